@@ -32,7 +32,7 @@ class Environment(_core.Environment):
 
     def snapshot(self, *, base: Environment | None = None) -> bytes:
         """The last commit as bytes: all of it, or only what differs from the present version of `base`."""
-        from strobe._snapshots import save
+        from strobe.snapshots import save
 
         return save(self, base)
 
@@ -47,7 +47,7 @@ class Environment(_core.Environment):
         output: TextIO | None = None,
     ) -> Self:
         """Host functions are not saved: `grants` gives them again by name. `limits` overrides the saved limits."""
-        from strobe._snapshots import restore
+        from strobe.snapshots import restore
 
         environment = restore(cls, snapshot, base, dict(grants or {}), limits)
         if output is not None:
@@ -62,7 +62,7 @@ class Environment(_core.Environment):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """Through a snapshot, with the same host functions."""
-        from strobe._snapshots import restore, save
+        from strobe.snapshots import restore, save
 
         grants: dict[str, Any] = {}
         return restore(type(self), save(self, None, grants), None, grants, None)
@@ -85,7 +85,7 @@ class Environment(_core.Environment):
 
 
 async def _run_in_steps(start: Callable[..., _core.Steps], *arguments: Any) -> Any:
-    from strobe._waiting import run_steps
+    from strobe.waiting import run_steps
 
     return await run_steps(start(*arguments))
 

@@ -64,7 +64,7 @@ class StrobeError(Exception):
 
     def report(self) -> str:
         """The error for a person: with its source line, a caret, a backtrace, and any likely spelling."""
-        from strobe._report import write_report
+        from strobe.report import write_report
 
         return write_report(self)
 
@@ -75,7 +75,7 @@ class StrobeError(Exception):
             self.line, self.column = line_and_column(text, offset)
 
     def _note_unbound(self, name: str, known_names: Iterable[str]) -> None:
-        from strobe._report import find_name
+        from strobe.report import find_name
 
         self._unbound, self._known_names = name, known_names
         if self._frames:

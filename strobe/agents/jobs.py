@@ -72,7 +72,7 @@ def call(function: Callable[..., Any], *arguments: object) -> Job[Any]:
 @cache
 def _waiting() -> Any:
     """Loaded on first use, because it loads asyncio."""
-    return import_module("strobe._waiting")
+    return import_module("strobe.waiting")
 
 
 async def _outcome(pending: Awaitable[Any]) -> Outcome:

@@ -5,7 +5,6 @@ A partner reads these, so they never hold a Python exception's text or a path. T
 
 import logging
 
-from strobe._faults import log_fault
 from strobe.agents.content import write_content
 from strobe.agents.message import Message, copies_of, is_scheme, reply_parameters, revised
 from strobe.errors import (
@@ -18,6 +17,7 @@ from strobe.errors import (
     StrobeError,
     UnknownAgent,
 )
+from strobe.faults import log_fault
 from strobe.values import Symbol
 
 logger = logging.getLogger("strobe.agents")

@@ -11,7 +11,7 @@ from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 
 def build_c_library(directory: Path) -> int:
     try:
-        from strobe.integrations.native._build import build
+        from strobe.integrations.native.build import build
     except ImportError as error:
         complain(str(error))
         return UNREADABLE

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import click
 
-from strobe import _snapshots
+from strobe import snapshots
 from strobe.agents.durable.encoding import CONVERSATION, conversation_id_of, name_of
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.environment import Environment, Limits
@@ -41,7 +41,7 @@ def _show(store: Store, key: Key) -> int:
     if (record := store.read(key)) is None:
         complain(f"the store has no such conversation of {key.agent!r} with {key.partner!r}")
         return FAILED
-    digest = _snapshots.base_digest(record.data)
+    digest = snapshots.base_digest(record.data)
     if (base_snapshot := store.base(digest)) is None:
         raise StoreError("the store is damaged: the conversation's base is missing")
     base = Environment.restore(base_snapshot, limits=LIMITS)

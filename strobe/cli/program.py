@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from strobe._system import grant_system, write_output
 from strobe.cli.files import Unreadable, read_text
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain, refuse_suspension
 from strobe.environment import Environment, Limits
 from strobe.errors import ReadError, StrobeError
+from strobe.system import grant_system, write_output
 from strobe.values import Symbol
 
 GOAL_FILE = "<goal>"

@@ -10,7 +10,6 @@ from typing import Any
 
 import click
 
-from strobe._extras import MissingExtra, require_extra, require_release
 from strobe.agents.agent import Agent
 from strobe.agents.durable.dispatcher import DurableDispatcher
 from strobe.agents.society import Society
@@ -18,6 +17,7 @@ from strobe.cli.files import Unreadable, is_prolog, read_text
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.environment import Limits
 from strobe.errors import ReadError, StoreError, StrobeError
+from strobe.extras import MissingExtra, require_extra, require_release
 from strobe.integrations.conversations import collect_output
 from strobe.serve.access import Access, BadSetting, read_tokens
 from strobe.serve.rules import MAX_WAITING

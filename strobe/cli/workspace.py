@@ -3,10 +3,10 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from strobe._system import grant_system, write_output
 from strobe.cli.status import refuse_suspension
 from strobe.environment import Environment, Limits
 from strobe.errors import ReadError, StrobeError
+from strobe.system import grant_system, write_output
 
 UNDO_DEPTH = 100
 # Ctrl-C stops an endless loop, but endless recursion would exhaust the machine before anyone pressed it.

@@ -7,12 +7,12 @@ import logging
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-from strobe import _report
-from strobe._faults import log_fault
-from strobe._waiting import run_steps
+from strobe import report
 from strobe.environment import Environment
 from strobe.errors import EvalError, LimitError, StoreError, StrobeError
+from strobe.faults import log_fault
 from strobe.values import Suspended
+from strobe.waiting import run_steps
 
 # Of output, and again of a value: about what is worth putting before a model.
 MAX_CHARACTERS = 20_000
@@ -94,8 +94,8 @@ async def run_async(environment: Environment, *arguments: Any, procedure: str = 
 
 def explain(error: StrobeError) -> str:
     """`error.report()` without its cause, which is for the host's eyes."""
-    place = _report.excerpt(error._frames[0]) if error._frames else []
-    return "\n".join([f"error: {error}", *place, *_report.suggestion(error), *_report.backtrace(error._frames)])
+    place = report.excerpt(error._frames[0]) if error._frames else []
+    return "\n".join([f"error: {error}", *place, *report.suggestion(error), *report.backtrace(error._frames)])
 
 
 def encodable(text: str) -> str:

@@ -1,5 +1,5 @@
 ;; Files, the standard ports, the clock and the process. All of it goes through host functions that
-;; strobe/_system.py grants, and that are #f until then. One that fails returns the vector #(reason).
+;; strobe/system.py grants, and that are #f until then. One that fails returns the vector #(reason).
 
 (define %host-read-line #f)
 (define %host-flush-output #f)

@@ -1,8 +1,8 @@
 """Language models, and a sandbox for the Python that they write. See docs/llm.md."""
 
-from strobe.llm._code import extract_code
-from strobe.llm._endpoint import ModelError
-from strobe.llm._model import LanguageModel
-from strobe.llm._sandbox import CodeError, Sandbox
+from strobe.llm.code import extract_code
+from strobe.llm.endpoint import ModelError
+from strobe.llm.model import LanguageModel
+from strobe.llm.sandbox import CodeError, Sandbox
 
 __all__ = ["CodeError", "LanguageModel", "ModelError", "Sandbox", "extract_code"]

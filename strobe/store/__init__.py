@@ -2,8 +2,8 @@
 
 import os
 
-from strobe._extras import MissingExtra
 from strobe.errors import StoreError
+from strobe.extras import MissingExtra
 from strobe.store.records import Store
 
 __all__: list[str] = []

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from strobe._extras import MissingExtra
+from strobe.extras import MissingExtra
 
 ROOT = Path(__file__).parents[2]
 SERVE = "from strobe.cli import main; main(['serve', 'shop.scm', '--{}'])"

@@ -6,7 +6,7 @@ import time
 import pytest
 
 import strobe
-from strobe._system import grant_system
+from strobe.system import grant_system
 
 
 @pytest.fixture

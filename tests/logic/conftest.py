@@ -5,8 +5,8 @@ import io
 import pytest
 
 import strobe
-from strobe._system import grant_system
 from strobe.logic import Knowledge
+from strobe.system import grant_system
 
 
 @pytest.fixture

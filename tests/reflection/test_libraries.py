@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from strobe import EvalError, StrobeError
-from strobe._system import grant_system
+from strobe.system import grant_system
 
 COUNTER = """
 (define-library (my counter)

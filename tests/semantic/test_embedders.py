@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from strobe.llm import ModelError
-from strobe.semantic import Embedder, EmbeddingError, _local
+from strobe.semantic import Embedder, EmbeddingError, local
 from tests.llm.server import answers
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -75,7 +75,7 @@ assert "torch" not in sys.modules
 
 def test_a_model_in_a_folder(english, tmp_path):
     expected = english.embed("tea")
-    source = _local.LocalModel(ENGLISH)._file("config.json").parent
+    source = local.LocalModel(ENGLISH)._file("config.json").parent
     assert Embedder(source, name=ENGLISH).embed("tea").similarity(expected) == pytest.approx(1)
 
     for file in source.iterdir():

@@ -140,7 +140,7 @@ from strobe.semantic import Embedder, VectorIndex
 index, embedder = VectorIndex(2), Embedder()
 assert not {"numba", "openai", "huggingface_hub", "pydantic_monty"} & sys.modules.keys()
 index.add([1, 0]), index.search([1, 0])
-stats = sys.modules["strobe.semantic._kernels"].keep_best.stats
+stats = sys.modules["strobe.semantic.kernels"].keep_best.stats
 assert stats.cache_hits and not stats.cache_misses
 """
     index_of([[1, 0]]).search([1, 0])

@@ -81,7 +81,7 @@ def test_grants_and_limits_are_those_of_today(start):
 def test_old_conversations_keep_their_base_until_they_are_moved(start, store):
     society, _ = start(grants={"rate": lambda: 1})
     tell(society, "(add! 5)")
-    old_base = strobe._snapshots.base_digest(store.records("conversation")[0].data)
+    old_base = strobe.snapshots.base_digest(store.records("conversation")[0].data)
     newer = SHOP.replace("version 1", "version 2")
     society, shop = start(newer, grants={"rate": lambda: 7})
     assert [tell(society, "(list version (add! (rate)))", name) for name in ("ann", "bob")] == [[1, 12], [2, 7]]

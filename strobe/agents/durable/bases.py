@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from strobe import _snapshots
+from strobe import snapshots
 from strobe.agents.durable.journal import Journal
 from strobe.environment import Environment
 from strobe.errors import SnapshotError
@@ -22,14 +22,14 @@ class Bases:
         self._agent, self._journal = agent, journal
         # Old conversations get the host functions of today's agent, so one that is withdrawn lapses.
         self._grants: dict[str, Any] = {}
-        _snapshots.save(agent._global, None, self._grants)
-        base = Base(_snapshots.catalogue(agent._global)[1], agent._global.snapshot())
+        snapshots.save(agent._global, None, self._grants)
+        base = Base(snapshots.catalogue(agent._global)[1], agent._global.snapshot())
         self.current = Version(base, agent._global)
         self._versions = {base.digest: self.current}
 
     def restore(self, partner: str, snapshot: bytes) -> tuple[Environment, Version]:
         """With the grants and the limits that the agent now gives that partner."""
-        agent, version = self._agent, self._version(_snapshots.base_digest(snapshot))
+        agent, version = self._agent, self._version(snapshots.base_digest(snapshot))
         grants = self._grants
         if agent._grants.varies:
             own = agent._grants.of(partner) or {}

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary, ref
 
-from strobe._snapshots import HEADER
 from strobe.environment import Environment
+from strobe.snapshots import HEADER
 from strobe.store.records import Key
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """A LangGraph node and tool whose interpreter rides in the graph's own checkpoints. See docs/integrations.md."""
 
-from strobe._extras import require_extra as _require_extra
-from strobe._extras import require_release as _require_release
+from strobe.extras import require_extra as _require_extra
+from strobe.extras import require_release as _require_release
 
 _require_extra("langgraph", "strobe.integrations.langgraph", "langgraph.graph")
 _require_release("langgraph", "strobe.integrations.langgraph", "langgraph")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from langgraph.types import StateSnapshot
 
-from strobe import _snapshots
+from strobe import snapshots
 from strobe.agents.policy import checked_grants, checked_limits, looser
 from strobe.environment import Environment, Limits
 from strobe.errors import SnapshotError
@@ -57,7 +57,7 @@ class Interpreter:
                 bases.append(Environment.restore(whole, grants=self._functions))
         # What the latest snapshots would restore to. A thread's next step takes its own, and saves that work.
         self._recent: OrderedDict[bytes, Environment] = OrderedDict()
-        self._bases = {_snapshots.catalogue(base)[1]: base for base in [*bases, self._base]}
+        self._bases = {snapshots.catalogue(base)[1]: base for base in [*bases, self._base]}
 
     @property
     def base(self) -> Environment:
@@ -94,7 +94,7 @@ class Interpreter:
         return {self._key: self._snapshot(environment)}
 
     def _snapshot(self, environment: Environment) -> bytes:
-        return _snapshots.save(environment, self._base)
+        return snapshots.save(environment, self._base)
 
     def _restore(self, snapshot: object) -> Environment:
         if not isinstance(snapshot, bytes):
@@ -102,15 +102,15 @@ class Interpreter:
         if not snapshot:
             return self._base.fork()
         try:
-            return _snapshots.restore(Environment, snapshot, self._base, self._functions, self._limits)
+            return snapshots.restore(Environment, snapshot, self._base, self._functions, self._limits)
         except SnapshotError:
-            base = self._bases.get(_snapshots.base_digest(snapshot))
+            base = self._bases.get(snapshots.base_digest(snapshot))
         if base is None:
             raise SnapshotError(
                 "this thread began with another source, or other grants: "
                 "give earlier=[Interpreter(old_source, grants=old_grants).base]"
             )
-        return _snapshots.restore(Environment, snapshot, base, self._functions, self._limits)
+        return snapshots.restore(Environment, snapshot, base, self._functions, self._limits)
 
     def _watched(self, state: Any, update: dict[str, Any]) -> Environment:
         """A turn that changes nothing then writes nothing, and one that cannot be saved fails."""
@@ -120,8 +120,8 @@ class Interpreter:
             environment = self._restore(snapshot)
 
         def record(_environment: Environment, version: Environment) -> None:
-            update[self._key] = saved = _snapshots.save(version, self._base)
-            if len(saved) + _snapshots.HEADER.unpack_from(saved)[4] <= MAX_RECENT_BYTES:
+            update[self._key] = saved = snapshots.save(version, self._base)
+            if len(saved) + snapshots.HEADER.unpack_from(saved)[4] <= MAX_RECENT_BYTES:
                 self._recent[saved] = version
                 if len(self._recent) > MAX_RECENT:
                     self._recent.popitem(last=False)
@@ -160,7 +160,7 @@ def _interruptible_copy(environment: Environment) -> Environment:
 
 def _functions_of(environment: Environment) -> dict[str, Any]:
     functions: dict[str, Any] = {}
-    _snapshots.save(environment, None, functions)
+    snapshots.save(environment, None, functions)
     return functions
 
 

@@ -1,9 +1,9 @@
 """Strobe and C: C functions as primitives here, and Strobe inside a C program by `strobe c-library`."""
 
-from strobe._extras import require_extra
+from strobe.extras import require_extra
 
 require_extra("native", "the C interface", "cffi")
 
-from strobe.integrations.native._functions import primitive  # noqa: E402
+from strobe.integrations.native.functions import primitive  # noqa: E402
 
 __all__ = ["primitive"]

@@ -1,4 +1,4 @@
-/* The functions of strobe.h. Each starts Python if need be, and calls its twin in _embedded.py. */
+/* The functions of strobe.h. Each starts Python if need be, and calls its twin in embedded.py. */
 #include <dlfcn.h>
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 """A pydantic-ai toolset whose programs call the application's tools. See docs/integrations.md."""
 
-from strobe._extras import require_extra as _require_extra
-from strobe._extras import require_release as _require_release
+from strobe.extras import require_extra as _require_extra
+from strobe.extras import require_release as _require_release
 
 _require_extra("pydantic-ai", "strobe.integrations.pydantic_ai", "pydantic_ai")
 _require_release("pydantic-ai", "strobe.integrations.pydantic_ai", "pydantic-ai-slim")

@@ -1,6 +1,6 @@
 """A society spread over Ray actors that share one PostgreSQL store. See docs/ray.md."""
 
-from strobe._extras import require_extra as _require_extra
+from strobe.extras import require_extra as _require_extra
 
 _require_extra("ray", "strobe.integrations.ray", "ray")
 

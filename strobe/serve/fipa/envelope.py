@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, TreeBuilder, 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
-from strobe.acl._dates import write_date
-from strobe.acl._syntax import excerpt
+from strobe.acl.dates import write_date
+from strobe.acl.syntax import excerpt
 from strobe.agents.message import Message
 from strobe.errors import ReadError
 

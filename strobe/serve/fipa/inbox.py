@@ -9,7 +9,7 @@ from http import HTTPStatus
 
 from aiohttp import web
 
-from strobe.acl._syntax import excerpt
+from strobe.acl.syntax import excerpt
 from strobe.agents.message import Message
 from strobe.errors import Overloaded, ReadError, StoreError
 from strobe.serve import rules

@@ -11,7 +11,7 @@ from typing import Any
 from aiohttp import MultipartWriter
 
 from strobe import acl
-from strobe.acl._syntax import excerpt
+from strobe.acl.syntax import excerpt
 from strobe.agents.message import Message
 from strobe.errors import ReadError
 from strobe.serve.fipa.envelope import Envelope, read_envelope, write_envelope

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from strobe._snapshots import DIGEST_SIZE, HEADER, digest
+from strobe.snapshots import DIGEST_SIZE, HEADER, digest
 
 FIRST_TEXT_TAG, FIRST_FIELD_TAG, TAGS = 5, 10, 58
 CONSTANTS = [number << 2 | 3 for number in (0, 1, 2, 3, 4, 5, 8, 105)]

@@ -2,10 +2,10 @@
 
 from typing import Literal, TypeAlias
 
-from strobe.acl._json import read_json, write_json
-from strobe.acl._reader import read_message
-from strobe.acl._syntax import FIPA, KQML, MAX_LENGTH, error_at
-from strobe.acl._writer import write_fipa, write_kqml
+from strobe.acl.json import read_json, write_json
+from strobe.acl.reader import read_message
+from strobe.acl.syntax import FIPA, KQML, MAX_LENGTH, error_at
+from strobe.acl.writer import write_fipa, write_kqml
 from strobe.agents.message import Message, mark_foreign
 from strobe.errors import ReadError
 

@@ -1,4 +1,4 @@
-# A turn as steps, for an event loop or a scheduler to drive: see `strobe._waiting`.
+# A turn as steps, for an event loop or a scheduler to drive: see `strobe.waiting`.
 
 @cython.final
 cdef class Steps:

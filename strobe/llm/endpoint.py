@@ -8,9 +8,9 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from strobe._extras import require_extra
 from strobe.errors import StrobeError
-from strobe.llm._checks import checked_count, checked_seconds, checked_text
+from strobe.extras import require_extra
+from strobe.llm.checks import checked_count, checked_seconds, checked_text
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI

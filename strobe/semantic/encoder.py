@@ -15,8 +15,8 @@ import numpy as np
 import tokenizers
 from safetensors import safe_open
 
-from strobe.semantic._kernels import kernel
-from strobe.semantic._vectors import Floats
+from strobe.semantic.kernels import kernel
+from strobe.semantic.vector_math import Floats
 
 MODULES = {"Transformer", "Pooling", "Normalize"}
 UNSUPPORTED = "only plain BERT with mean or CLS pooling runs locally; give a url or a function instead"

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from strobe.llm._checks import checked_count
-from strobe.semantic import _vectors
-from strobe.semantic._vectors import Doubles, Floats, Integers, Sketches, kernels
+from strobe.llm.checks import checked_count
+from strobe.semantic import vector_math
+from strobe.semantic.vector_math import Doubles, Floats, Integers, Sketches, kernels
 
 # Vectors, their squares and their sketches.
 Rows = tuple[Floats, Doubles, Sketches]
@@ -23,8 +23,8 @@ class VectorIndex:
 
     def __init__(self, dimensions: int) -> None:
         self._dimensions = checked_count("dimensions", dimensions, 1)
-        if dimensions > _vectors.MOST_DIMENSIONS:
-            raise ValueError(f"dimensions must be at most {_vectors.MOST_DIMENSIONS:,}, not {dimensions:,}")
+        if dimensions > vector_math.MOST_DIMENSIONS:
+            raise ValueError(f"dimensions must be at most {vector_math.MOST_DIMENSIONS:,}, not {dimensions:,}")
         self._adding = threading.Lock()
         # Replaced as one, and the rows below the count never change, so a search needs no lock.
         self._contents = self._blank_rows(0), 0
@@ -48,17 +48,17 @@ class VectorIndex:
 
     def add(self, vectors: ArrayLike) -> range:
         """Copies one vector, or rows of them, as float32, and gives their ids. If one is refused, none is added."""
-        given = _vectors.as_floats(vectors)
+        given = vector_math.as_floats(vectors)
         added = self._as_rows(given.reshape(0, self._dimensions) if given.shape == (0,) else given)
-        added_squares = _vectors.checked_squares(added, "vector")
+        added_squares = vector_math.checked_squares(added, "vector")
         with self._adding:
             rows, start = self._contents
             stop = start + len(added)
             if stop > len(rows[0]):
                 rows, old = self._blank_rows(max(stop, 2 * start)), rows
-                _vectors.copy_rows((*rows[:2], *rows[2]), (*old[:2], *old[2]), start)
+                vector_math.copy_rows((*rows[:2], *rows[2]), (*old[:2], *old[2]), start)
             rows[0][start:stop], rows[1][start:stop] = added, added_squares
-            kernels.sketch_all(added, added_squares, _vectors.ROW_LEVELS, rows[2], start)
+            kernels.sketch_all(added, added_squares, vector_math.ROW_LEVELS, rows[2], start)
             self._contents = rows, stop
         return range(start, stop)
 
@@ -70,15 +70,15 @@ class VectorIndex:
         For rows of queries, each of the two has a row for each query: it is a matrix, or with `threshold` a list.
         """
         k = (10 if threshold is None else None) if k is None else checked_count("k", k)
-        threshold = None if threshold is None else _vectors.checked_threshold(threshold)
-        given = _vectors.as_floats(query)
+        threshold = None if threshold is None else vector_math.checked_threshold(threshold)
+        given = vector_math.as_floats(query)
         queries = self._as_rows(given)
-        squares = _vectors.checked_squares(queries, "query")
+        squares = vector_math.checked_squares(queries, "query")
         rows, count = self._contents
         found: list[Found] = []
         for start in range(0, len(queries), BATCH):
             batch = queries[start : start + BATCH], squares[start : start + BATCH]
-            asked = *batch, _vectors.sketch_queries(*batch)
+            asked = *batch, vector_math.sketch_queries(*batch)
             floor = -1.0 if threshold is None else threshold
             found += _above(rows, count, asked, floor) if k is None else _best(rows, count, asked, floor, min(k, count))
         if given.ndim == 1:
@@ -98,7 +98,7 @@ class VectorIndex:
 
     def _blank_rows(self, count: int) -> Rows:
         vectors = np.empty((count, self._dimensions), np.float32)
-        return vectors, np.empty(count), _vectors.blank_sketches(count, self._dimensions)
+        return vectors, np.empty(count), vector_math.blank_sketches(count, self._dimensions)
 
 
 def _best(rows: Rows, count: int, asked: Rows, threshold: float, k: int) -> list[Found]:

@@ -11,11 +11,11 @@ from functools import partial
 from typing import Any
 
 from strobe.errors import EvalError
-from strobe.llm._calls import Call, Service, block_on, served
-from strobe.llm._checks import checked_count, checked_text, guest_text
-from strobe.llm._endpoint import Endpoint
-from strobe.semantic import _local, _vectors
-from strobe.semantic._embedding import Embedding, EmbeddingError
+from strobe.llm.calls import Call, Service, block_on, served
+from strobe.llm.checks import checked_count, checked_text, guest_text
+from strobe.llm.endpoint import Endpoint
+from strobe.semantic import local, vector_math
+from strobe.semantic.embedding import Embedding, EmbeddingError
 
 # A turn is charged for embeddings only once it has them all.
 MOST_TEXTS_FROM_A_GUEST = 10_000
@@ -52,13 +52,13 @@ class Embedder(Service):
         elif callable(model):
             own_name, self._source = getattr(model, "__name__", type(model).__name__), model
         else:
-            self._source = local = _local.LocalModel(_local.DEFAULT if model is None else model)
-            own_name = local.name
+            self._source = source = local.LocalModel(local.DEFAULT if model is None else model)
+            own_name = source.name
         self._name = own_name if name is None else checked_text("name", name)
-        if threshold is None and self._name not in _local.KNOWN:
+        if threshold is None and self._name not in local.KNOWN:
             raise ValueError(f"a threshold belongs to its model, so give threshold= for {self._name}")
-        self._threshold = _vectors.checked_threshold(
-            _local.KNOWN[self._name].threshold if threshold is None else threshold
+        self._threshold = vector_math.checked_threshold(
+            local.KNOWN[self._name].threshold if threshold is None else threshold
         )
         self._batch, self._cache = checked_count("batch", batch, 1), _Cache(checked_count("cache", cache))
         self._dimensions: int | None = None
@@ -123,7 +123,7 @@ class Embedder(Service):
 
     def _accept(self, texts: list[str], vectors: Any) -> dict[str, Embedding]:
         try:
-            rows = _vectors.as_floats(list(vectors) if isinstance(vectors, Iterator) else vectors)
+            rows = vector_math.as_floats(list(vectors) if isinstance(vectors, Iterator) else vectors)
         except (TypeError, ValueError) as error:
             raise EmbeddingError(f"{self._name} gave unfit vectors: {error}") from None
         if rows.ndim != 2 or len(rows) != len(texts):

@@ -10,9 +10,9 @@ from datetime import datetime
 from difflib import get_close_matches
 from typing import Any
 
-from strobe.acl._dates import read_date
-from strobe.acl._syntax import FIPA, Atom, Dialect, Group, Node, error_at, excerpt, read_tree
-from strobe.acl._vocabulary import ACTS, OWN_FIELDS, OWN_PRIORITY, PARAMETERS, TEXT_FIELDS, carrier_of
+from strobe.acl.dates import read_date
+from strobe.acl.syntax import FIPA, Atom, Dialect, Group, Node, error_at, excerpt, read_tree
+from strobe.acl.vocabulary import ACTS, OWN_FIELDS, OWN_PRIORITY, PARAMETERS, TEXT_FIELDS, carrier_of
 from strobe.agents.message import Message
 from strobe.errors import ReadError
 

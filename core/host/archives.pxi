@@ -1,4 +1,4 @@
-# Running the writer and the loader from Python. `strobe._snapshots` wraps the body that they deal in.
+# Running the writer and the loader from Python. `strobe.snapshots` wraps the body that they deal in.
 
 cdef enum:
     MAX_GUEST_DEPTH = 200

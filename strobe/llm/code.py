@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from strobe.llm._checks import checked_text
+from strobe.llm.checks import checked_text
 
 SPELLINGS = {"py": "python", "python3": "python", "py3": "python", "pl": "prolog", "scm": "scheme"}
 # Looser than Markdown's rule, since models also open a block at the end of a sentence.

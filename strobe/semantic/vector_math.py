@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from strobe.llm._checks import checked_number
+from strobe.llm.checks import checked_number
 
 Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
@@ -24,13 +24,13 @@ MOST_DIMENSIONS = 65_536
 
 class _LazyKernels:
     def __getattr__(self, name: str) -> Any:
-        return vars(self).setdefault(name, getattr(import_module("strobe.semantic._kernels"), name))
+        return vars(self).setdefault(name, getattr(import_module("strobe.semantic.kernels"), name))
 
 
 if TYPE_CHECKING:
-    from strobe.semantic import _kernels
+    from strobe.semantic import kernels as compiled
 
-    kernels = _kernels
+    kernels = compiled
 else:
     kernels = _LazyKernels()
 

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from strobe._core import Likeness
 from strobe.errors import StrobeError
-from strobe.llm._checks import checked_text
-from strobe.semantic import _vectors
-from strobe.semantic._shelves import Shelf, shelve
-from strobe.semantic._vectors import Floats, kernels
+from strobe.llm.checks import checked_text
+from strobe.semantic import vector_math
+from strobe.semantic.shelves import Shelf, shelve
+from strobe.semantic.vector_math import Floats, kernels
 
 # The threshold; the dimensions; the bytes of the model's name. Then come the vector, that name and the text.
 HEADER = Struct("<dII")
@@ -36,16 +36,16 @@ class Embedding(Likeness):
     __slots__ = ("_space", "_square", "_text", "_threshold", "_vector")
 
     def __init__(self, text: str, vector: ArrayLike, *, model: str, threshold: float) -> None:
-        self._text, self._threshold = checked_text("text", text), _vectors.checked_threshold(threshold)
-        floats = _vectors.as_floats(vector)
-        if floats.ndim != 1 or not 1 <= len(floats) <= _vectors.MOST_DIMENSIONS:
-            most = f"{_vectors.MOST_DIMENSIONS:,}"
+        self._text, self._threshold = checked_text("text", text), vector_math.checked_threshold(threshold)
+        floats = vector_math.as_floats(vector)
+        if floats.ndim != 1 or not 1 <= len(floats) <= vector_math.MOST_DIMENSIONS:
+            most = f"{vector_math.MOST_DIMENSIONS:,}"
             raise EmbeddingError(f"the vector of {text!r:.60} must be 1 to {most} numbers, not of shape {floats.shape}")
         self._space = checked_text("model", model), len(floats)
         # On bytes, so that nobody can make it writable: forks and caches share it.
         self._vector: Floats = np.frombuffer(floats.tobytes(), np.float32)
         self._square = kernels.dot(self._vector, self._vector)
-        if flaw := _vectors.flaw(self._square):
+        if flaw := vector_math.flaw(self._square):
             raise EmbeddingError(f"the vector of {text!r:.60} {flaw}")
         # Four bytes a dimension, and up to two for its sketch.
         self._words = math.ceil((OVERHEAD_BYTES + 6 * len(floats) + text.__sizeof__() + len(model)) / 8)

@@ -12,10 +12,10 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
-from strobe._extras import require_extra
 from strobe.errors import EvalError, StrobeError
-from strobe.llm._calls import Call, Service, block_on, served, wait_for
-from strobe.llm._checks import checked_count, checked_seconds, checked_text, guest_text
+from strobe.extras import require_extra
+from strobe.llm.calls import Call, Service, block_on, served, wait_for
+from strobe.llm.checks import checked_count, checked_seconds, checked_text, guest_text
 from strobe.values import Symbol
 
 LONGEST_CODE = 1 << 20

@@ -13,8 +13,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from strobe.semantic._tiles import tile
-from strobe.semantic._vectors import Doubles, Flags, Floats, Integers, Sketches
+from strobe.semantic.tiles import tile
+from strobe.semantic.vector_math import Doubles, Flags, Floats, Integers, Sketches
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

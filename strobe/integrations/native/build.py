@@ -25,7 +25,7 @@ import sys
 from {MODULE} import ffi, lib
 if {ROOT!a} not in sys.path:
     sys.path.insert(0, {ROOT!a})
-from strobe.integrations.native._embedded import Interface
+from strobe.integrations.native.embedded import Interface
 Interface(ffi, lib).install()
 """
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from strobe.environment import Environment, Limits, _run_in_steps
 from strobe.errors import EvalError
-from strobe.logic._proofs import Proof, proof_from_steps
+from strobe.logic.proofs import Proof, proof_from_steps
 from strobe.values import Suspended, Symbol, Term
 
 Dialect: TypeAlias = Literal["auto", "iso", "article"]
@@ -142,7 +142,7 @@ class Knowledge:
         return self._environment._apply(procedure, arguments, True, limits, None, _finished)
 
     async def _turn_async(self, procedure: str, arguments: Arguments, limits: Limits | None) -> Any:
-        from strobe._waiting import run_steps
+        from strobe.waiting import run_steps
 
         return await run_steps(self._environment._apply_in_steps(procedure, arguments, limits, None), _finished)
 

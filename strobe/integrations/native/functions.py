@@ -1,4 +1,4 @@
-"""Describes a C function to the core, in the letters of core/python/native.pxi."""
+"""Describes a C function to the core, in the letters of core/host/native.pxi."""
 
 import ctypes
 import platform

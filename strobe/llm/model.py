@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
 from strobe.errors import EvalError
-from strobe.llm._calls import Call, Service, block_on, served, wait_for
-from strobe.llm._checks import checked_text, guest_text
-from strobe.llm._code import extract_code
-from strobe.llm._endpoint import Endpoint, ModelError
+from strobe.llm.calls import Call, Service, block_on, served, wait_for
+from strobe.llm.checks import checked_text, guest_text
+from strobe.llm.code import extract_code
+from strobe.llm.endpoint import Endpoint, ModelError
 
 SET_BY_THE_CALL = {"model", "messages", "stream"}
 

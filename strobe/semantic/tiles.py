@@ -22,7 +22,7 @@ INT32 = ir.IntType(32)
 
 
 def _lanes(context: Any) -> int:
-    """How many int16 fill a register. It divides `_vectors.PADDING`, so the loop has no remainder."""
+    """How many int16 fill a register. It divides `vector_math.PADDING`, so the loop has no remainder."""
     _, _, features = context.codegen().magic_tuple()
     return 32 if "+avx512bw" in features else 16
 

@@ -11,7 +11,7 @@ cdef inline void need_logic_library(Machine* vm) noexcept nogil:
 
 cdef Value import_logic_library(Machine* _, Value* __, int ___) except -1:
     # The import's lock makes other threads wait.
-    __import__("strobe._logic_library")
+    __import__("strobe.logic_library")
     return UNSPECIFIED
 
 cdef Value library_relation(Machine* vm, Value table, Value name, int64_t arity) noexcept nogil:
@@ -64,8 +64,8 @@ cdef void install_logic(Machine* vm) noexcept:
 
 
 def _logic_host(*arguments):
-    __import__("strobe.logic._host")
-    return modules["strobe.logic._host"].prepare(*arguments)
+    __import__("strobe.logic.host")
+    return modules["strobe.logic.host"].prepare(*arguments)
 
 
 def load_logic_library(list files):

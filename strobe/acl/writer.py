@@ -6,9 +6,9 @@ Only a plain ASCII word is written bare, so no value can be taken for syntax.
 import re
 from collections.abc import Callable, Iterable
 
-from strobe.acl._dates import write_date
-from strobe.acl._syntax import KQML, read_tree
-from strobe.acl._vocabulary import (
+from strobe.acl.dates import write_date
+from strobe.acl.syntax import KQML, read_tree
+from strobe.acl.vocabulary import (
     ACTS,
     OWN_FIELDS,
     OWN_ID,

@@ -5,12 +5,12 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from strobe._extras import require_extra
-from strobe.llm._endpoint import ModelError
-from strobe.semantic._vectors import Floats
+from strobe.extras import require_extra
+from strobe.llm.endpoint import ModelError
+from strobe.semantic.vector_math import Floats
 
 if TYPE_CHECKING:
-    from strobe.semantic._encoder import Encoder
+    from strobe.semantic.encoder import Encoder
 
 
 class Known(NamedTuple):
@@ -40,7 +40,7 @@ class LocalModel:
         return self._encoder.encode(texts)
 
     def _load(self) -> "Encoder":
-        from strobe.semantic._encoder import Encoder
+        from strobe.semantic.encoder import Encoder
 
         try:
             return Encoder(self._file)

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from strobe.acl._syntax import MAX_ITEMS, error_at, excerpt
-from strobe.acl._vocabulary import TEXT_FIELDS
+from strobe.acl.syntax import MAX_ITEMS, error_at, excerpt
+from strobe.acl.vocabulary import TEXT_FIELDS
 from strobe.agents.message import Message
 from strobe.errors import ReadError
 

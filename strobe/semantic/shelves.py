@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from strobe.semantic import _vectors
-from strobe.semantic._vectors import Floats, kernels
+from strobe.semantic import vector_math
+from strobe.semantic.vector_math import Floats, kernels
 
 # Fewer rows than this are copied rather than chained to, or turns that abort now and then would leave a block a row.
 FEWEST_ROWS = 16
@@ -26,7 +26,7 @@ class Block:
 
     def __init__(self, earlier: "Shelf | None", rows: int, dimensions: int) -> None:
         self.earlier, self.claimed = earlier, 0
-        self.sketches, self.numbers = _vectors.blank_sketches(rows, dimensions), np.empty(rows, np.int64)
+        self.sketches, self.numbers = vector_math.blank_sketches(rows, dimensions), np.empty(rows, np.int64)
 
 
 class Shelf(NamedTuple):
@@ -35,7 +35,7 @@ class Shelf(NamedTuple):
 
     def near(self, vector: Floats, square: float, threshold: float) -> list[int]:
         """The numbers of at least every row whose cosine with the vector reaches the threshold."""
-        query = _vectors.sketch_queries(vector[np.newaxis], np.array([square]))
+        query = vector_math.sketch_queries(vector[np.newaxis], np.array([square]))
         numbers: list[int] = []
         for block, rows in self._chain():
             numbers += block.numbers[kernels.candidates(block.sketches, rows, query, threshold)[1]].tolist()
@@ -56,7 +56,7 @@ def shelve(shelf: Shelf | None, vector: Floats, square: float, number: int) -> S
     with _claiming:
         block, row = _next_row(shelf, len(vector))
         block.claimed = row + 1
-    kernels.sketch(vector, square, _vectors.ROW_LEVELS, block.sketches, row)
+    kernels.sketch(vector, square, vector_math.ROW_LEVELS, block.sketches, row)
     block.numbers[row] = number
     return Shelf(block, row + 1)
 
@@ -73,5 +73,5 @@ def _next_row(shelf: Shelf | None, dimensions: int) -> tuple[Block, int]:
     if rows >= FEWEST_ROWS:
         return Block(shelf, min(2 * rows, MOST_ROWS) if is_first else 1, dimensions), 0
     copy = Block(block.earlier, 2 * rows, dimensions)
-    _vectors.copy_rows((*copy.sketches, copy.numbers), (*block.sketches, block.numbers), rows)
+    vector_math.copy_rows((*copy.sketches, copy.numbers), (*block.sketches, block.numbers), rows)
     return copy, rows
