@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from strobe.extras import install_command
 from strobe.llm import LanguageModel, ModelError
 from tests.llm.server import answers, hangs, hangs_up, trickles
 
@@ -151,4 +152,4 @@ print(model.prompt("hi"))
 def test_a_missing_extra_gives_the_command(missing, statement, extra):
     program = f"import sys; sys.modules[{missing!r}] = None; import strobe.llm; {statement}"
     process = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
-    assert f"pip install 'strobe-agents[{extra}]'" in process.stderr.splitlines()[-1]
+    assert install_command(extra) in process.stderr.splitlines()[-1]

@@ -5,6 +5,7 @@ import sys
 from click.testing import CliRunner
 
 from strobe.cli import main
+from strobe.extras import install_command
 
 
 def demo(url):
@@ -34,4 +35,4 @@ def test_faults_end_it_with_a_message(server, monkeypatch):
         result = demo(url)
         assert (result.exit_code, message in result.stderr) == (status, True)
     monkeypatch.setitem(sys.modules, "pydantic_monty", None)
-    assert demo(None).stderr.count("\n") == demo(None).stderr.count("pip install 'strobe-agents[llm]'") == 1
+    assert demo(None).stderr.count("\n") == demo(None).stderr.count(install_command("llm")) == 1

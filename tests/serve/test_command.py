@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import strobe
 from strobe.cli import main
+from strobe.extras import install_command
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -62,7 +63,7 @@ def test_an_error_in_the_agent_is_placed_in_its_file(serve, source, status):
 
 def test_a_missing_extra_gets_the_install_command(serve, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['aiohttp'] = None")
-    line = "strobe serve --fipa needs the serve extra: pip install 'strobe-agents[serve]'\n"
+    line = f"strobe serve --fipa needs the serve extra: {install_command('serve')}\n"
     assert serve(variables={"PYTHONPATH": f"{tmp_path}{os.pathsep}{Path(strobe.__file__).parents[1]}"}).wait() == (
         2,
         line,

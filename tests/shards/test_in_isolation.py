@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from strobe.extras import install_command
 from tests.postgres import require_programs
 
 ISOLATED = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
@@ -44,4 +45,4 @@ def test_shards_on_ray(tmp_path):
 def test_a_missing_extra_is_one_line_with_the_command():
     program = "import sys; sys.modules['ray'] = None; import strobe.integrations.ray"
     error = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
-    assert error.splitlines()[-1].endswith("needs the ray extra: pip install 'strobe-agents[ray]'")
+    assert error.splitlines()[-1].endswith(f"needs the ray extra: {install_command('ray')}")

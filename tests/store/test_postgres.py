@@ -11,6 +11,7 @@ from threading import Barrier
 import pytest
 
 import strobe
+from strobe.extras import install_command
 from strobe.store import open_store
 from strobe.store.records import ABSENT, Change, Key
 from tests.postgres import PASSWORD
@@ -33,7 +34,7 @@ def all_that_it_tells(error):
 def test_a_missing_extra_is_one_line_with_the_command():
     program = "import sys; sys.modules['psycopg'] = None; import strobe.store; strobe.store.open_store('postgres://localhost')"
     error = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
-    assert error.splitlines()[-1].endswith("needs the postgres extra: pip install 'strobe-agents[postgres]'")
+    assert error.splitlines()[-1].endswith(f"needs the postgres extra: {install_command('postgres')}")
     assert "ModuleNotFoundError" not in error
 
 
