@@ -1,24 +1,26 @@
 """The store in a PostgreSQL database, which several processes may share.
 
-A call that loses the connection fails, and the next one connects again. No error holds the password, and none is
-chained to the driver's, which keeps the connection's settings.
+A call that finds the connection lost runs again on a new one, unless it had asked to commit. No error holds the
+password, and none is chained to the driver's, which keeps the connection's settings.
 """
 
+import os
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+import sys
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
+from weakref import WeakSet
 
 import psycopg
 from psycopg.errors import DeadlockDetected, ForeignKeyViolation
 
 from strobe.errors import Conflict, StoreError
 from strobe.store.postgres_address import connection_settings
+from strobe.store.postgres_schema import choose_schema, holds_store
 from strobe.store.records import FORMAT
-from strobe.store.sql import SCHEMA, SqlStore, require_format
-
-Result = TypeVar("Result")
+from strobe.store.sql import SCHEMA, Result, Session, SqlStore, require_format
 
 SESSION = (
     # A write that waited for another must see its outcome, to tell whether the revision is still the one expected.
@@ -35,24 +37,34 @@ INDEXED_NAME = r"""
     AS $$ SELECT CASE WHEN length($1) > 256 THEN '\xff'::bytea || sha256($1) ELSE $1 END $$
 """
 NAME_COLUMN = r"\b(agent|partner|name)\b"
+USE_SCHEMA = "SELECT set_config('search_path', quote_ident(?), false)"
+
+_sessions: "WeakSet[PostgresSession]" = WeakSet()
+
+
+class PostgresSession(psycopg.Connection[Any]):
+    def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
+        cursor = self.execute(_in_dialect(statement), parameters, binary=True)
+        return [] if cursor.description is None else cursor.fetchall()
+
+    def change(self, statement: str, rows: Sequence[Sequence[object]]) -> int:
+        cursor = self.cursor(binary=True)
+        cursor.executemany(_in_dialect(statement), rows)
+        return cursor.rowcount
 
 
 class PostgresStore(SqlStore):
     def __init__(self, address: str, *, create: bool) -> None:
         self._settings = connection_settings(address)
         database = self._settings.get("dbname")
-        self._name = "the PostgreSQL store" + (f" {database}" if database else "")
-        self._connection: psycopg.Connection[Any] | None = None
-        self._closed = False
+        super().__init__("the PostgreSQL store" + (f" {database}" if database else ""))
+        self._connection: PostgresSession | None = None
+        self._schema: str | None = None
         try:
             self._prepare(create)
         except BaseException:
             self.close()
             raise
-
-    def close(self) -> None:
-        self._closed = True
-        self._disconnect()
 
     def drop_unused_bases(self, keep: Collection[bytes]) -> None:
         # Another process has just put one to use. The others can go next time.
@@ -60,82 +72,108 @@ class PostgresStore(SqlStore):
             super().drop_unused_bases(keep)
 
     def _prepare(self, create: bool) -> None:
-        if create and self._is_blank():
-            with self._transaction():
-                self._query("SELECT pg_advisory_xact_lock(?)", (SCHEMA_LOCK,))
-                # Another process may have got there first.
-                if self._is_blank():
-                    self._create_tables()
-        if self._is_blank():
-            raise StoreError(f"{self._name} is not a Strobe store")
+        self._schema = schema = self._run(lambda session: choose_schema(session, self._name))
+        self._query(USE_SCHEMA, (schema,))
+        if not self._run(lambda session: holds_store(session, schema)):
+            if not create:
+                raise StoreError(f"{self._name} is not a Strobe store: the schema {schema} has none")
+            self._run(lambda session: _create_tables(session, schema), in_transaction=True)
         require_format(self._query("SELECT max(format) FROM strobe_format")[0][0], self._name)
 
-    def _is_blank(self) -> bool:
-        return not self._query("SELECT 1 FROM pg_class WHERE relname = 'strobe_format' AND pg_table_is_visible(oid)")
+    def _run(self, work: Callable[[Session], Result], *, in_transaction: bool = False) -> Result:
+        already_handled = sys.exception()
+        while True:
+            self._require_open()
+            # Only work that ends well puts the connection back.
+            connection, self._connection = self._connection, None
+            may_run_again = connection is not None
+            try:
+                if connection is None:
+                    connection = PostgresSession.connect(autocommit=True, **self._settings)
+                    self._set_up(connection)
+                if in_transaction:
+                    connection.query("BEGIN")
+                result = work(connection)
+                if in_transaction:
+                    # If the connection is lost from here on, the server may have committed.
+                    may_run_again = False
+                    connection.query("COMMIT")
+                self._connection, connection = connection, None
+                return result
+            except Exception as error:
+                # Cleaning up after Ctrl-C, the driver may fail in its turn, which must not hide the interruption.
+                if interruption := _interruption_behind(error, already_handled):
+                    raise interruption from None
+                if not isinstance(error, psycopg.Error):
+                    raise
+                if may_run_again and connection is not None and connection.broken:
+                    continue
+                failure = self._failure(error)
+            finally:
+                # The server rolls back what a connection leaves, whatever state an error or Ctrl-C left it in.
+                # Unlike `close`, `finish` is one call into C, which a second Ctrl-C cannot come before.
+                if connection is not None:
+                    connection.pgconn.finish()
+            raise failure
 
-    def _create_tables(self) -> None:
-        self._query(INDEXED_NAME)
-        for statement in SCHEMA:
-            if " INDEX " in statement:
-                statement = re.sub(NAME_COLUMN, r"strobe_indexed(\1)", statement)
-            self._query(statement.format(bytes="BYTEA", serial="BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"))
-        self._query("CREATE TABLE strobe_format (format INTEGER NOT NULL)")
-        self._query("INSERT INTO strobe_format VALUES (?)", (FORMAT,))
-
-    def _query(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
-        def rows(cursor: psycopg.Cursor[Any]) -> list[Any]:
-            cursor.execute(_in_dialect(statement), parameters)
-            return [] if cursor.description is None else cursor.fetchall()
-
-        return self._with_cursor(rows)
-
-    def _change(self, statement: str, rows: Sequence[Sequence[object]]) -> int:
-        def changed(cursor: psycopg.Cursor[Any]) -> int:
-            cursor.executemany(_in_dialect(statement), rows)
-            return cursor.rowcount
-
-        return self._with_cursor(changed)
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        try:
-            self._query("BEGIN")
-            yield
-            self._query("COMMIT")
-        except BaseException:
-            # The server rolls back what a connection leaves, whatever state an error or a Ctrl-C left it in.
-            self._disconnect()
-            raise
-
-    def _with_cursor(self, use: Callable[[psycopg.Cursor[Any]], Result]) -> Result:
-        if self._closed:
-            raise StoreError(f"{self._name} is closed")
-        try:
-            with (self._connection or self._connect()).cursor(binary=True) as cursor:
-                return use(cursor)
-        except (DeadlockDetected, ForeignKeyViolation):
-            failure: StoreError = Conflict("another process has written to the store")
-        except psycopg.Error as error:
-            reason = error.diag.message_primary or str(error).partition("\n")[0]
-            failure = StoreError(f"{self._name} failed: {reason}")
-        except BaseException:
-            self._disconnect()
-            raise
-        self._disconnect()
-        raise failure
-
-    def _connect(self) -> psycopg.Connection[Any]:
-        self._connection = psycopg.connect(autocommit=True, **self._settings)
-        self._connection.execute("; ".join(SESSION))
-        return self._connection
+    def _set_up(self, connection: PostgresSession) -> None:
+        _sessions.add(connection)
+        connection.execute("; ".join(SESSION))
+        if self._schema is not None:
+            connection.query(USE_SCHEMA, (self._schema,))
 
     def _disconnect(self) -> None:
         connection, self._connection = self._connection, None
         if connection is not None:
             connection.close()
 
+    def _failure(self, error: psycopg.Error) -> StoreError:
+        if isinstance(error, DeadlockDetected | ForeignKeyViolation):
+            return Conflict("another process has written to the store")
+        reason = error.diag.message_primary or str(error).partition("\n")[0]
+        return StoreError(f"{self._name} failed: {reason}")
+
+
+def _interruption_behind(error: BaseException | None, outer: BaseException | None) -> BaseException | None:
+    """Returns the KeyboardInterrupt or SystemExit in whose handling `error` was raised, if it is newer than `outer`."""
+    while error is not None and error is not outer:
+        if isinstance(error, KeyboardInterrupt | SystemExit):
+            return error
+        error = error.__context__
+    return None
+
+
+def _create_tables(session: Session, schema: str) -> None:
+    session.query("SELECT pg_advisory_xact_lock(?)", (SCHEMA_LOCK,))
+    # Another process may have got there first.
+    if holds_store(session, schema):
+        return
+    session.query(INDEXED_NAME)
+    for statement in SCHEMA:
+        if " INDEX " in statement:
+            statement = re.sub(NAME_COLUMN, r"strobe_indexed(\1)", statement)
+        session.query(statement.format(bytes="BYTEA", serial="BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"))
+    session.query("CREATE TABLE strobe_format (format INTEGER NOT NULL)")
+    session.query("INSERT INTO strobe_format VALUES (?)", (FORMAT,))
+
 
 @cache
 def _in_dialect(statement: str) -> str:
-    """With psycopg's marks for parameters, and with names compared as they are indexed."""
+    """Returns the statement with psycopg's marks for parameters, and with names compared as they are indexed."""
     return re.sub(rf"{NAME_COLUMN} = \?", r"strobe_indexed(\1) = strobe_indexed(?)", statement).replace("?", "%s")
+
+
+def _let_go_of_sockets() -> None:
+    """Points a forked child's copies of the parent's sockets at the null device.
+
+    The child then cannot write to the parent's sessions, nor keep their locks alive after the parent dies.
+    """
+    for session in _sessions:
+        if not session.closed:
+            with open(os.devnull, "r+b") as null:
+                os.dup2(null.fileno(), session.fileno(), inheritable=False)
+    _sessions.clear()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_let_go_of_sockets)

@@ -1,6 +1,8 @@
 """The interface of a store: records under keys, changed together or not at all, and only by one who has seen them.
 
 A store gives no meaning to a record's data. Every method raises StoreError if the store fails, and can be tried again.
+After Ctrl-C it can be used again, and an interrupted commit has happened whole or not at all. In a child of `os.fork`,
+`close` does nothing and every other method raises StoreError.
 """
 
 from collections.abc import Collection, Sequence

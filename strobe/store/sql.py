@@ -3,14 +3,16 @@
 Names are kept as bytes, since no database's text holds every Python string. They reach a query only as parameters.
 """
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from strobe.errors import Conflict, StoreError
 from strobe.store.records import ABSENT, ANYTHING, FORMAT, Change, Heading, Key, Record, require_revision
+
+Result = TypeVar("Result")
 
 # A backend fills in its types for `bytes`, and for `serial`, a primary key that grows.
 SCHEMA = (
@@ -43,21 +45,45 @@ DELETE = f"{DISCARD} AND revision = ?"
 UNUSED = "NOT EXISTS (SELECT 1 FROM strobe_records WHERE base = digest)"
 
 
+class Session(Protocol):
+    """An open connection. Statements mark their parameters with `?`."""
+
+    def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
+        """Runs the statement and returns its rows."""
+
+    def change(self, statement: str, rows: Sequence[Sequence[object]]) -> int:
+        """Runs the statement for each row of parameters, and returns how many records that changed."""
+
+
 class SqlStore(ABC):
-    @abstractmethod
-    def _query(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
-        """The rows of a statement whose parameters are marked `?`. Raises StoreError for the driver's errors."""
+    """A backend is handed its work as a function, and not in a `with` block. It can then run the work again on a new
+    connection, and Ctrl-C cannot fall between a transaction's start and the `try` that ends it.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._process = os.getpid()
+        self._is_closed = False
 
     @abstractmethod
-    def _change(self, statement: str, rows: Sequence[Sequence[object]]) -> int:
-        """Runs it for each row of parameters, and gives how many records that changed."""
+    def _run(self, work: Callable[[Session], Result], *, in_transaction: bool = False) -> Result:
+        """Calls `work` with a session, perhaps twice, and raises StoreError for the driver's errors.
+
+        A transaction commits durably, or leaves nothing if `work` raises.
+        """
 
     @abstractmethod
-    def _transaction(self) -> AbstractContextManager[object]:
-        """Commits durably, or rolls back after an exception."""
+    def _disconnect(self) -> None:
+        """Closes the connection, if there is one."""
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        self._is_closed = True
+        if not self.is_inherited():
+            self._disconnect()
+
+    def is_inherited(self) -> bool:
+        """Returns whether this process is a fork of the one that opened the store."""
+        return self._process != os.getpid()
 
     def read(self, key: Key) -> Record | None:
         rows = self._query(READ, _columns(key))
@@ -82,21 +108,25 @@ class SqlStore(ABC):
         return bytes(rows[0][0]) if rows else None
 
     def may_have_other_writers(self) -> bool:
+        self._require_open()
         return True
 
     def commit(self, changes: Sequence[Change], revision: int) -> None:
         bases = {change.base.digest: change.base for change in changes if change.base is not None}
         # Sorted stably, so that records of one kind are still created in order.
         statements = sorted((_statement(change, revision) for change in changes), key=lambda each: each[0])
+
+        def write(session: Session) -> None:
+            for digest, base in bases.items():
+                if not session.query("SELECT 1 FROM strobe_bases WHERE digest = ?", (digest,)):
+                    session.change("INSERT INTO strobe_bases VALUES (?, ?) ON CONFLICT DO NOTHING", [base])
+            for statement, group in groupby(statements, key=lambda each: each[0]):
+                rows = [row for _, row in group]
+                if session.change(statement, rows) != len(rows) and statement != DISCARD:
+                    raise Conflict("another process has written to the store")
+
         try:
-            with self._transaction():
-                for digest, base in bases.items():
-                    if not self._query("SELECT 1 FROM strobe_bases WHERE digest = ?", (digest,)):
-                        self._change("INSERT INTO strobe_bases VALUES (?, ?) ON CONFLICT DO NOTHING", [base])
-                for statement, group in groupby(statements, key=lambda each: each[0]):
-                    rows = [row for _, row in group]
-                    if self._change(statement, rows) != len(rows) and statement != DISCARD:
-                        raise Conflict("another process has written to the store")
+            self._run(write, in_transaction=True)
         except Conflict:
             for change in changes:
                 require_revision(self, change.key, change.expected)
@@ -105,8 +135,17 @@ class SqlStore(ABC):
     def drop_unused_bases(self, keep: Collection[bytes]) -> None:
         unused = [row for row in self._query(f"SELECT digest FROM strobe_bases WHERE {UNUSED}") if row[0] not in keep]
         if unused:
-            with self._transaction():
-                self._change(f"DELETE FROM strobe_bases WHERE digest = ? AND {UNUSED}", unused)
+            delete = f"DELETE FROM strobe_bases WHERE digest = ? AND {UNUSED}"
+            self._run(lambda session: session.change(delete, unused), in_transaction=True)
+
+    def _require_open(self) -> None:
+        if self.is_inherited():
+            raise StoreError(f"{self._name} was opened before this process was forked; open it again here")
+        if self._is_closed:
+            raise StoreError(f"{self._name} is closed")
+
+    def _query(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
+        return self._run(lambda session: session.query(statement, parameters))
 
     def _select(
         self, columns: str, kind: str, agent: str | None, partner: str | None, before: float | None

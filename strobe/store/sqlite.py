@@ -1,111 +1,189 @@
-"""The store in one SQLite file, with a write-ahead log that is synced at every commit."""
+"""The store in one SQLite file, with a write-ahead log that is synced at every commit.
+
+No connection is carried across `os.fork`. A child inherits SQLite's record of which locks the process holds, but not
+the locks, so even a new connection there would write to a log that another process may delete. Each store therefore
+closes its connection before a fork, and the parent connects again at its next call.
+"""
 
 import os
 import sqlite3
+import sys
+import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from strobe.errors import StoreError
 from strobe.store.records import FORMAT
-from strobe.store.sql import SCHEMA, SqlStore, require_format
+from strobe.store.sql import SCHEMA, Result, Session, SqlStore, require_format
 
 APPLICATION_ID = int.from_bytes(b"Strb")
 SECONDS_TO_WAIT_FOR_A_WRITER = 30
 # One large batch would otherwise leave the log at its size for good.
 LOG_BYTES_KEPT = 4 << 20
+SETTINGS = (
+    "PRAGMA synchronous = FULL",
+    # On macOS a plain fsync leaves the data in the drive's cache.
+    "PRAGMA fullfsync = ON",
+    f"PRAGMA journal_size_limit = {LOG_BYTES_KEPT}",
+)
+
+# Held to connect, and for the length of a fork. It guards `_stores`, and is never taken under a store's own lock.
+_connecting = threading.RLock()
+_stores: "WeakSet[SqliteStore]" = WeakSet()
+
+
+class SqliteSession(sqlite3.Connection):
+    has_settings = False
+
+    def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
+        return self.execute(statement, parameters).fetchall()
+
+    def change(self, statement: str, rows: Sequence[Sequence[object]]) -> int:
+        return self.executemany(statement, rows).rowcount
 
 
 class SqliteStore(SqlStore):
     def __init__(self, path: str | os.PathLike[str], *, create: bool) -> None:
         if os.fspath(path) in ("", ":memory:"):
             raise ValueError(f"store must name a file, not {path!r}; without store=, all is kept in memory")
-        self._name = f"the store {os.fspath(path)}"
-        try:
-            self._connection = sqlite3.connect(
-                f"{Path(path).absolute().as_uri()}?mode={'rwc' if create else 'rw'}",
-                uri=True,
-                timeout=SECONDS_TO_WAIT_FOR_A_WRITER,
-                isolation_level=None,
-                check_same_thread=False,
-            )
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
+        super().__init__(f"the store {os.fspath(path)}")
+        self._path = Path(os.path.realpath(path))
+        self._may_create = create
+        self._connection: SqliteSession | None = None
+        self._in_use = threading.RLock()
         try:
             self._prepare(create)
-            self._version_at_opening = self._setting("data_version")
+            self._version_at_opening = self._run(_data_version)
         except BaseException:
             self.close()
             raise
 
-    def close(self) -> None:
-        self._connection.close()
-
     def may_have_other_writers(self) -> bool:
-        return self._setting("data_version") != self._version_at_opening
+        return self._run(_data_version) != self._version_at_opening
+
+    def prepare_for_fork(self) -> None:
+        """Waits for a call that another thread has under way, and closes the connection."""
+        if not self.is_inherited():
+            self._disconnect()
+
+    def is_connected_to(self, path: Path) -> bool:
+        return self._connection is not None and self._path == path
 
     def _prepare(self, create: bool) -> None:
-        """Writes nothing to a file that is not a store in this format."""
-        self._query("PRAGMA synchronous = FULL")
-        if create and self._is_blank():
-            with self._transaction():
-                # Another process may have got there first.
-                if self._is_blank():
-                    for statement in SCHEMA:
-                        self._query(statement.format(bytes="BLOB", serial="INTEGER PRIMARY KEY"))
-                    self._query(f"PRAGMA application_id = {APPLICATION_ID}")
-                    self._query(f"PRAGMA user_version = {FORMAT}")
-        if self._setting("application_id") != APPLICATION_ID:
+        """Checks the file, and makes a blank one a store if `create`. It writes nothing to any other file."""
+        if create and self._run(_is_blank):
+            self._run(_create_tables, in_transaction=True)
+        if self._query("PRAGMA application_id") != [(APPLICATION_ID,)]:
             raise StoreError(f"{self._name} is not a Strobe store")
-        require_format(self._setting("user_version"), self._name)
-        if create:
-            self._start_log()
-        self._query(f"PRAGMA journal_size_limit = {LOG_BYTES_KEPT}")
+        require_format(self._query("PRAGMA user_version")[0][0], self._name)
+        if create and not self._run(_start_log):
+            raise StoreError(f"{self._name} failed: another process keeps it locked")
 
-    def _start_log(self) -> None:
-        # SQLite does not itself wait for this lock, which another process that is opening the file may hold.
-        for _ in range(SECONDS_TO_WAIT_FOR_A_WRITER * 100):
+    def _run(self, work: Callable[[Session], Result], *, in_transaction: bool = False) -> Result:
+        while True:
+            self._require_open()
+            connection = None
             try:
-                self._connection.execute("PRAGMA journal_mode = WAL").fetchall()
-                return
+                with self._in_use:
+                    if (connection := self._connection) is not None:
+                        if not connection.has_settings:
+                            _apply_settings(connection)
+                        return _transact(connection, work) if in_transaction else work(connection)
+                self._connect()
             except sqlite3.Error as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                # A signal handler that forks closes the connection under the work, which then starts again.
+                if not (isinstance(error, sqlite3.ProgrammingError) and connection is not self._connection):
                     raise self._failure(error) from error
-            time.sleep(0.01)
-        raise StoreError(f"{self._name} failed: another process keeps it locked")
 
-    def _is_blank(self) -> bool:
-        return not (self._setting("application_id") or self._query("SELECT 1 FROM sqlite_master LIMIT 1"))
+    def _connect(self) -> None:
+        with _connecting:
+            # A program written in C can fork without running Python's hooks.
+            if any(store.is_inherited() and store.is_connected_to(self._path) for store in _stores):
+                raise StoreError(f"{self._name} was open when this process was forked; open it only after the fork")
+            _stores.add(self)
+            self._connection = sqlite3.connect(
+                f"{self._path.as_uri()}?mode={'rwc' if self._may_create else 'rw'}",
+                uri=True,
+                timeout=SECONDS_TO_WAIT_FOR_A_WRITER,
+                isolation_level=None,
+                check_same_thread=False,
+                factory=SqliteSession,
+            )
+            self._may_create = False
 
-    def _setting(self, name: str) -> int:
-        return int(self._query(f"PRAGMA {name}")[0][0])
-
-    def _query(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
-        try:
-            return self._connection.execute(statement, parameters).fetchall()
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
-
-    def _change(self, statement: str, rows: Sequence[Sequence[object]]) -> int:
-        try:
-            return self._connection.executemany(statement, rows).rowcount
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        try:
-            self._query("BEGIN IMMEDIATE")
-            yield
-            self._query("COMMIT")
-        except BaseException:
-            with suppress(sqlite3.Error):
-                self._connection.rollback()
-            raise
+    def _disconnect(self) -> None:
+        with self._in_use:
+            connection, self._connection = self._connection, None
+            if connection is not None:
+                connection.close()
 
     def _failure(self, error: sqlite3.Error) -> StoreError:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
             return StoreError(f"{self._name} is not a Strobe store")
         return StoreError(f"{self._name} failed: {error}")
+
+
+def _apply_settings(connection: SqliteSession) -> None:
+    for setting in SETTINGS:
+        connection.query(setting)
+    connection.has_settings = True
+
+
+def _transact(connection: SqliteSession, work: Callable[[Session], Result]) -> Result:
+    # Nothing but calls into C ends the transaction, so Ctrl-C cannot come first.
+    try:
+        connection.execute("BEGIN IMMEDIATE")
+        result = work(connection)
+        connection.commit()
+    except BaseException:
+        connection.rollback()
+        raise
+    return result
+
+
+def _data_version(session: Session) -> tuple[Session, list[Any]]:
+    """Returns a value that changes when another connection commits. SQLite's number holds only for one connection."""
+    return session, session.query("PRAGMA data_version")
+
+
+def _is_blank(session: Session) -> bool:
+    return not (session.query("PRAGMA application_id")[0][0] or session.query("SELECT 1 FROM sqlite_master LIMIT 1"))
+
+
+def _create_tables(session: Session) -> None:
+    # Another process may have got there first.
+    if _is_blank(session):
+        for statement in SCHEMA:
+            session.query(statement.format(bytes="BLOB", serial="INTEGER PRIMARY KEY"))
+        session.query(f"PRAGMA application_id = {APPLICATION_ID}")
+        session.query(f"PRAGMA user_version = {FORMAT}")
+
+
+def _start_log(session: Session) -> bool:
+    """Turns the write-ahead log on. Returns False if the file stays locked."""
+    # SQLite does not itself wait for this lock, which another process that is opening the file may hold.
+    for _ in range(SECONDS_TO_WAIT_FOR_A_WRITER * 100):
+        try:
+            session.query("PRAGMA journal_mode = WAL")
+            return True
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+        time.sleep(0.01)
+    return False
+
+
+def _disconnect_all() -> None:
+    for store in list(_stores):
+        store.prepare_for_fork()
+
+
+if sys.platform != "win32":
+    # The hooks before a fork run last first. The lock's own methods are in C, where Ctrl-C cannot skip them.
+    os.register_at_fork(before=_disconnect_all)
+    os.register_at_fork(
+        before=_connecting.acquire, after_in_parent=_connecting.release, after_in_child=_connecting.release
+    )

@@ -3,10 +3,12 @@
 import random
 import subprocess
 import sys
+import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, nullcontext
 from threading import Barrier
+from urllib.parse import quote
 
 import pytest
 
@@ -14,15 +16,20 @@ import strobe
 from strobe.extras import install_command
 from strobe.store import open_store
 from strobe.store.records import ABSENT, Change, Key
-from tests.postgres import PASSWORD
+from tests.postgres import PASSWORD, USER
 
 ANN, BOB = (Key("conversation", "shop", partner, "") for partner in ("ann", "bob"))
+SESSIONS = "FROM pg_stat_activity WHERE application_name = 'strobe' AND datname = current_database()"
 
 
 @pytest.fixture
 def store(postgres_url):
     with closing(open_store(postgres_url)) as opened:
         yield opened
+
+
+def hang_up(server, url):
+    assert (True,) in server.execute(f"SELECT pg_terminate_backend(pid, 60000) {SESSIONS}", url=url)
 
 
 def all_that_it_tells(error):
@@ -94,7 +101,7 @@ def test_a_connection_lost_in_the_middle_of_a_commit_leaves_none_of_it(postgres_
     assert [record.data for record in store.records("conversation")] == [b"a"]
 
 
-def test_a_turn_that_loses_the_connection_fails_cleanly_and_the_next_connects_again(postgres_server, postgres_url):
+def test_a_turn_goes_on_after_the_server_has_restarted(postgres_server, postgres_url):
     def bump():
         return society.ask(strobe.Message("order", sender="ann", receiver="shop", content="(set! n (+ n 1)) n")).value
 
@@ -103,10 +110,83 @@ def test_a_turn_that_loses_the_connection_fails_cleanly_and_the_next_connects_ag
         assert bump() == 1
         postgres_server.stop()
         postgres_server.start()
-        with pytest.raises(strobe.StoreError) as raised:
-            bump()
-        assert PASSWORD not in "".join(traceback.format_exception(raised.value))
-        assert bump() == 2
+        assert [bump(), bump()] == [2, 3]
+
+
+def test_an_idle_connection_that_was_dropped_is_opened_again(postgres_server, postgres_url, store):
+    hang_up(postgres_server, postgres_url)
+    store.commit([Change(ANN, ABSENT, b"a")], 1)
+    hang_up(postgres_server, postgres_url)
+    assert store.read(ANN).data == b"a"
+    hang_up(postgres_server, postgres_url)
+    with pytest.raises(strobe.Conflict, match="'ann'"):
+        store.commit([Change(ANN, ABSENT, b"b")], 2)
+
+
+@pytest.mark.parametrize(("moment", "is_repeated"), [("IMMEDIATE", True), ("DEFERRED", False)])
+def test_a_write_is_repeated_only_if_it_had_not_asked_to_commit(
+    postgres_server, postgres_url, store, moment, is_repeated
+):
+    postgres_server.execute(
+        f"""CREATE SEQUENCE tries;
+            CREATE FUNCTION hang_up_once() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                IF nextval('tries') = 1 THEN PERFORM pg_terminate_backend(pg_backend_pid()); END IF; RETURN NEW;
+            END $$;
+            CREATE CONSTRAINT TRIGGER hang_up AFTER INSERT ON strobe_records DEFERRABLE INITIALLY {moment}
+            FOR EACH ROW EXECUTE FUNCTION hang_up_once()""",
+        url=postgres_url,
+    )
+    with nullcontext() if is_repeated else pytest.raises(strobe.StoreError, match="connection"):
+        store.commit([Change(ANN, ABSENT, b"a")], 1)
+    assert store.count("conversation", "shop") == is_repeated
+
+
+@pytest.mark.parametrize(
+    ("schema", "path"), [("shop", "shop,public"), ("shop", "SHOP,public"), ('"A, ""b"', '"A,\\ ""b",public')]
+)
+def test_a_store_later_in_the_search_path_is_another_store(postgres_server, postgres_url, store, schema, path, caplog):
+    store.commit([Change(ANN, ABSENT, b"public")], 1)
+    address = f"{postgres_url}?options={quote(f'-csearch_path={path}')}"
+    with pytest.raises(strobe.StoreError, match=r"the schema .* does not exist"):
+        open_store(address)
+    postgres_server.execute(f"CREATE SCHEMA {schema}", url=postgres_url)
+    with pytest.raises(strobe.StoreError, match="not a Strobe store"):
+        open_store(address, create=False)
+    with closing(open_store(address)) as other:
+        other.commit([Change(ANN, ABSENT, b"own")], 1)
+        hang_up(postgres_server, postgres_url)
+        assert [each.read(ANN).data for each in (store, other)] == [b"public", b"own"]
+    assert "apart from the store in public" in caplog.text
+
+
+def test_a_schema_named_after_the_role_does_not_hide_its_store(postgres_server, postgres_url, store):
+    store.commit([Change(ANN, ABSENT, b"public")], 1)
+    postgres_server.execute(f"CREATE SCHEMA {USER}", url=postgres_url)
+    with closing(open_store(postgres_url)) as again:
+        assert again.read(ANN).data == b"public"
+    with closing(open_store(f"{postgres_url}?options=-csearch_path%3D{USER},public")) as named:
+        assert named.read(ANN) is None
+    # An open store keeps to its schema, although the default path now leads to another.
+    hang_up(postgres_server, postgres_url)
+    assert store.read(ANN).data == b"public"
+
+
+def test_a_forked_child_does_not_keep_the_session_of_a_parent_that_died(postgres_server, postgres_url):
+    program = f"""if True:
+        import os, sys, strobe.store
+        store = strobe.store.open_store({postgres_url!r})
+        if os.fork() == 0:
+            print(flush=True)
+            sys.stdin.read()
+        os._exit(0)
+    """
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
+        assert parent.stdout.readline()
+        for _ in range(600):
+            if not (sessions := postgres_server.execute(f"SELECT pid {SESSIONS}", url=postgres_url)):
+                break
+            time.sleep(0.05)
+        assert sessions == []
 
 
 def test_each_schema_is_a_store_of_its_own(postgres_server, postgres_url, store):

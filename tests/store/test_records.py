@@ -1,6 +1,15 @@
 """The interface that every backend gives."""
 
-from contextlib import closing
+import ctypes
+import gc
+import itertools
+import os
+import signal
+import sys
+import threading
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 
@@ -61,3 +70,192 @@ def test_a_missing_store_is_not_made_unless_that_is_wanted(location):
     for _ in range(2):
         with pytest.raises(strobe.StoreError):
             open_store(location, create=False)
+
+
+def test_sqlite_asks_the_drive_to_flush_its_cache(sqlite_location):
+    with closing(open_store(sqlite_location)) as store:
+        for _ in range(2):
+            assert [store._query(f"PRAGMA {name}") for name in ("fullfsync", "synchronous")] == [[(1,)], [(2,)]]
+            store.prepare_for_fork()
+
+
+@contextmanager
+def at_step(number, act):
+    """Calls `act` at one of the places where Python runs signal handlers: a function's start, or after a call to C."""
+    steps, reached = itertools.count(), []
+
+    def watch(frame, event, _):
+        if event in ("call", "c_return") and frame.f_code.co_name != "__del__" and next(steps) == number:
+            reached.append(True)
+            act()
+
+    previous = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        yield reached
+    finally:
+        sys.setprofile(previous)
+
+
+def interrupt():
+    raise KeyboardInterrupt
+
+
+def move_on(store, revision):
+    """Gives both records the next revision."""
+    store.commit([Change(key, revision, b"", base=Base(b"base", b"")) for key in (ANN, BOB)], revision + 1)
+
+
+def revision_of_both(store):
+    (revision,) = {record.revision for record in store.records("conversation")}
+    return revision
+
+
+# Python reports and drops an exception that is raised while it closes a generator.
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_ctrl_c_at_any_step_leaves_no_transaction_and_no_lock(store, location):
+    move_on(store, ABSENT)
+    # PostgreSQL's driver takes many steps, and each interruption costs a connection.
+    stride, interrupted = 11 if "://" in location else 1, 0
+    with closing(open_store(location)) as other:
+        for step in itertools.count(1, stride):
+            revision = revision_of_both(store)
+            try:
+                with at_step(step, interrupt) as reached:
+                    move_on(store, revision)
+                    store.read(ANN)
+            except KeyboardInterrupt:
+                interrupted += 1
+            # This write waits for a commit that is on its way, and fails if a lock was left.
+            with suppress(strobe.Conflict):
+                move_on(other, revision)
+            assert revision_of_both(store) == revision + 1
+            if not reached:
+                break
+    assert interrupted > 30
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(revision_of_both, store).result(60) == revision + 1
+
+
+needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs os.fork")
+forks_with_threads = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+
+
+@contextmanager
+def child(work, fork=None):
+    """Forks, runs the block in the parent, and then requires that `work` succeeds in the child."""
+    wait, go = os.pipe()
+    if not (pid := (fork or os.fork)()):
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(60)
+            work(lambda: os.read(wait, 1))
+            os._exit(0)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(1)
+    try:
+        yield
+    finally:
+        os.write(go, b"x")
+        status = os.waitpid(pid, 0)[1]
+        os.close(wait)
+        os.close(go)
+    assert status == 0
+
+
+@needs_fork
+@forks_with_threads
+@pytest.mark.parametrize("closes", [True, False])
+def test_a_child_is_refused_and_leaves_its_parent_alone(location, closes):
+    stores = [open_store(location)]
+    move_on(stores[0], ABSENT)
+
+    def work(wait):
+        wait()
+        for use in (revision_of_both, lambda store: move_on(store, 2), lambda store: store.may_have_other_writers()):
+            with pytest.raises(strobe.StoreError, match="forked"):
+                use(stores[0])
+        if closes:
+            stores[0].close()
+        stores.clear()
+        gc.collect()
+
+    with child(work):
+        move_on(stores[0], 1)
+    with closing(stores[0]) as store, closing(open_store(location)) as other:
+        move_on(store, 2)
+        assert revision_of_both(other) == 3
+
+
+@needs_fork
+@forks_with_threads
+def test_what_a_child_commits_to_its_own_store_outlasts_the_close_of_its_parent(store, location):
+    move_on(store, ABSENT)
+    opened, tell = os.pipe()
+
+    def work(wait):
+        own = open_store(location)
+        move_on(own, 1)
+        os.write(tell, b"x")
+        wait()
+        move_on(own, 2)
+
+    with child(work):
+        os.close(tell)
+        os.read(opened, 1)
+        os.close(opened)
+        assert store.may_have_other_writers()
+        store.close()
+    with closing(open_store(location)) as again:
+        assert revision_of_both(again) == 3
+
+
+@needs_fork
+@forks_with_threads
+def test_a_fork_beside_a_thread_that_commits(store, location):
+    move_on(store, ABSENT)
+    done = threading.Event()
+
+    def keep_committing():
+        revision = 1
+        while not done.is_set():
+            move_on(store, revision)
+            revision += 1
+        return revision
+
+    with ThreadPoolExecutor(1) as pool:
+        last = pool.submit(keep_committing)
+        try:
+            for _ in range(10):
+                with child(lambda _: revision_of_both(open_store(location))):
+                    pass
+        finally:
+            done.set()
+        assert last.result() == revision_of_both(store)
+
+
+@needs_fork
+@forks_with_threads
+def test_a_signal_handler_may_fork_in_the_middle_of_a_commit(sqlite_location):
+    def fork():
+        with child(lambda _: None):
+            pass
+
+    with closing(open_store(sqlite_location)) as store:
+        for revision in range(60):
+            with at_step(revision, fork):
+                move_on(store, revision)
+            assert revision_of_both(store) == revision + 1
+
+
+@needs_fork
+def test_after_a_fork_that_python_never_saw_the_file_is_refused(sqlite_location):
+    def work(_):
+        for use in (lambda: store.read(ANN), lambda: open_store(sqlite_location)):
+            with pytest.raises(strobe.StoreError, match="forked"):
+                use()
+
+    with closing(open_store(sqlite_location)) as store, child(work, ctypes.PyDLL(None).fork):
+        move_on(store, ABSENT)
