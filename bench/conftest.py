@@ -40,13 +40,18 @@ def pytest_configure(config):
     config.stash[FINDINGS] = defaultdict(Findings)
 
 
+def file_of(item):
+    """The test's file, as docs/performance.md names it: relative to bench/."""
+    return item.path.relative_to(Path(__file__).parent).as_posix()
+
+
 def pytest_itemcollected(item):
-    item.config.stash[FINDINGS][item.path.name].tests += 1
+    item.config.stash[FINDINGS][file_of(item)].tests += 1
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
-    item.config.stash[CURRENT] = item.config.stash[FINDINGS][item.path.name]
+    item.config.stash[CURRENT] = item.config.stash[FINDINGS][file_of(item)]
 
 
 @pytest.hookimpl(wrapper=True)

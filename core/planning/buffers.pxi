@@ -53,7 +53,7 @@ cdef class Meter:
 @cython.no_gc
 @cython.internal
 cdef class Ints:
-    """A growing array. `data` moves when it grows."""
+    """A growing array of 32-bit integers. `data` moves when the array grows."""
 
     cdef int32_t* data
     cdef Py_ssize_t size
@@ -83,7 +83,7 @@ cdef class Ints:
         return 0
 
     cdef int resize(self, Py_ssize_t size, int32_t value) except -1:
-        """New elements get `value`."""
+        """Sets the size, and fills any new elements with `value`."""
         self.reserve(size)
         cdef Py_ssize_t index
         for index in range(self.size, size):
@@ -103,7 +103,7 @@ cdef class Ints:
         return self.data[self.size]
 
     cdef int extend(self, const int32_t* values, Py_ssize_t count) except -1:
-        """`values` must lie outside this array."""
+        """Appends `count` values, which must not lie in this array."""
         self.reserve(self.size + count)
         memcpy(self.data + self.size, values, count * sizeof(int32_t))
         self.size += count
@@ -136,7 +136,7 @@ cdef class Rows:
         self.slots = Ints(meter, 64, -1)
 
     cdef inline int32_t* row(self, int32_t number) noexcept:
-        """Valid until the next row is added."""
+        """Returns the row's words. The pointer is valid until the next row is added."""
         return self.words.data + self.starts.data[number]
 
     cdef inline int32_t length(self, int32_t number) noexcept:
@@ -153,11 +153,11 @@ cdef class Rows:
         return slot
 
     cdef inline int32_t find(self, const int32_t* row, Py_ssize_t length) noexcept:
-        """The row's number, or -1."""
+        """Returns the row's number, or -1 if the table does not hold it."""
         return self.slot(row, length, hash_row(row, length))[0]
 
     cdef int32_t add(self, const int32_t* row, Py_ssize_t length) except -1:
-        """The row's number, which is the former `count` if it is new. `row` must lie outside this table."""
+        """Returns the row's number, adding the row if it is new. `row` must not lie in this table."""
         if 4 * <Py_ssize_t>self.count >= self.slots.size:
             self.grow()
         cdef uint32_t hashed = hash_row(row, length)

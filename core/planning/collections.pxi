@@ -50,7 +50,7 @@ cdef inline int push_pair(Ints pairs, int32_t first, int32_t second) except -1:
 @cython.final
 @cython.internal
 cdef class Lists:
-    """A list for each key from 0. They are written in order, or all at once by `grouped`."""
+    """A list of integers for each key from 0. The lists are written in key order, or all at once by `grouped`."""
 
     cdef Ints items
     cdef Ints starts
@@ -68,7 +68,7 @@ cdef class Lists:
         return self.starts.data[key + 1] - self.starts.data[key]
 
     cdef Lists inverse(self, int32_t count):
-        """For each item below `count`, the keys that list it."""
+        """Returns, for each item below `count`, the keys whose lists hold it."""
         cdef Ints pairs = Ints(self.items.meter)
         cdef int32_t key, item
         pairs.reserve(2 * self.items.size)
@@ -79,7 +79,7 @@ cdef class Lists:
 
 
 cdef Lists grouped(Ints pairs, int32_t count):
-    """From (key, item) pairs, keeping their order."""
+    """Groups (key, item) pairs into a list for each key below `count`, keeping their order."""
     cdef Lists lists = Lists(pairs.meter)
     cdef Py_ssize_t index
     lists.starts.resize(count + 1, 0)
@@ -99,7 +99,7 @@ cdef Lists grouped(Ints pairs, int32_t count):
 @cython.final
 @cython.internal
 cdef class Heap:
-    """Items by least key, and then least item."""
+    """A binary heap whose top is the item with the least key. Ties go to the least item."""
 
     cdef Ints entries           # of two words each
 

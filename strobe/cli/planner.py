@@ -13,12 +13,13 @@ from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.errors import LimitError
 from strobe.planning.budget import Budget
 from strobe.planning.errors import InvalidPlan, ModelError, NoPlan
-from strobe.planning.loading import parse
-from strobe.planning.model import Problem
-from strobe.planning.partial_order import PartialOrderPlan
-from strobe.planning.plan import Plan, read_atom
-from strobe.planning.semantics import resolve
-from strobe.planning.solving import read_plan, require_classical, solve_checked
+from strobe.planning.model.problems import Problem
+from strobe.planning.model.semantics import resolve
+from strobe.planning.model.wellformed import require_classical
+from strobe.planning.pddl.loading import parse
+from strobe.planning.plans.partial_order import PartialOrderPlan
+from strobe.planning.plans.plan import Plan, read_atom
+from strobe.planning.solving import read_plan, solve_checked
 from strobe.planning.solving import validate as validate_plan
 
 TABLES = ("durations", "uses", "capacities")
@@ -105,7 +106,7 @@ def _read_tables(path: Path, problem: Problem) -> dict[str, Any]:
 
 
 def _scheduled(plan: Plan, tables: dict[str, Any], budget: Budget) -> Plan:
-    from strobe.planning.scheduling import schedule
+    from strobe.planning.scheduling.scheduler import schedule
 
     if not isinstance(plan, PartialOrderPlan):
         raise ModelError(f"only a partial-order plan can be scheduled, and this one is {plan.kind}")

@@ -5,20 +5,20 @@ from importlib import import_module
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from strobe.planning.budget import Budget
-    from strobe.planning.continuous import ContinuousPlanner, Mend
-    from strobe.planning.delegation import ByContractNet, ByRequest
     from strobe.planning.errors import InvalidPlan, ModelError, NoPlan, StepFailed
-    from strobe.planning.execution import Execution, execute, execute_async
-    from strobe.planning.formulas import And, Atom, Exists, Forall, Formula, Not, OneOf, Or, Parameter, When
-    from strobe.planning.loading import load, parse
-    from strobe.planning.model import Action, Domain, Method, Network, Problem, parameters
-    from strobe.planning.monitoring import Monitor, Repair
-    from strobe.planning.partial_order import Link, PartialOrderPlan
-    from strobe.planning.plan import Plan
-    from strobe.planning.scheduling import schedule
-    from strobe.planning.sequential import SequentialPlan
+    from strobe.planning.execution.continuous import ContinuousPlanner, Mend
+    from strobe.planning.execution.delegation import ByContractNet, ByRequest
+    from strobe.planning.execution.executor import Execution, execute, execute_async
+    from strobe.planning.execution.monitoring import Monitor, Repair
+    from strobe.planning.model.formulas import And, Atom, Exists, Forall, Formula, Not, OneOf, Or, Parameter, When
+    from strobe.planning.model.problems import Action, Domain, Method, Network, Problem, parameters
+    from strobe.planning.pddl.loading import load, parse
+    from strobe.planning.plans.partial_order import Link, PartialOrderPlan
+    from strobe.planning.plans.plan import Plan
+    from strobe.planning.plans.sequential import SequentialPlan
+    from strobe.planning.scheduling.plan import Schedule, Slot
+    from strobe.planning.scheduling.scheduler import schedule
     from strobe.planning.solving import read_plan, solve, validate
-    from strobe.planning.timed import Schedule, Slot
 
 __all__ = [
     "Action", "And", "Atom", "Budget", "ByContractNet", "ByRequest", "ContinuousPlanner", "Domain",
@@ -28,19 +28,32 @@ __all__ = [
     "parameters", "parse", "read_plan", "schedule", "solve", "validate",
 ]  # fmt: skip
 
-# Each comes after those that it imports, so the first to have a name is the one that defines it.
-_MODULES = (
-    *("errors", "budget", "formulas", "model", "loading", "plan", "sequential", "partial_order", "solving"),
-    *("timed", "scheduling", "monitoring", "continuous", "execution", "delegation"),
-)
+# The module that defines each name of `__all__`, as in the imports above.
+_EXPORTS = {
+    "budget": ("Budget",),
+    "errors": ("InvalidPlan", "ModelError", "NoPlan", "StepFailed"),
+    "execution.continuous": ("ContinuousPlanner", "Mend"),
+    "execution.delegation": ("ByContractNet", "ByRequest"),
+    "execution.executor": ("Execution", "execute", "execute_async"),
+    "execution.monitoring": ("Monitor", "Repair"),
+    "model.formulas": ("And", "Atom", "Exists", "Forall", "Formula", "Not", "OneOf", "Or", "Parameter", "When"),
+    "model.problems": ("Action", "Domain", "Method", "Network", "Problem", "parameters"),
+    "pddl.loading": ("load", "parse"),
+    "plans.partial_order": ("Link", "PartialOrderPlan"),
+    "plans.plan": ("Plan",),
+    "plans.sequential": ("SequentialPlan",),
+    "scheduling.plan": ("Schedule", "Slot"),
+    "scheduling.scheduler": ("schedule",),
+    "solving": ("read_plan", "solve", "validate"),
+}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Modules load on first use, so that `strobe plan` pays only for the planner that it runs."""
-        for module in _MODULES if name in __all__ else ():
-            if name in (found := vars(import_module(f"{__name__}.{module}"))):
-                return globals().setdefault(name, found[name])
+        for module, names in _EXPORTS.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"{__name__}.{module}"), name))
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -1,13 +1,16 @@
 """What a search may use. Every loop of every planner reports here, which is also how progress gets shown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from time import monotonic
 
 from strobe.errors import OutOfFuel, OutOfMemory, OutOfTime
+from strobe.planning.errors import ModelError
 
+DEFAULT_MEMORY = 2 << 30
 PROGRESS_INTERVAL = 1.0
-# Set for a search that shares its time with an event loop: see slices.py.
+# Set for a search that shares its time with an event loop: see time_slicing.py.
 PAUSE: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
 
 
@@ -68,3 +71,28 @@ class Budget:
 
     def release(self, size: int) -> None:
         self.held = max(self.held - size, 0)
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Releases, at the end of the block, all the memory that was counted within it."""
+        held = self.held
+        try:
+            yield
+        finally:
+            self.held = held
+
+
+def or_default(budget: Budget | None) -> Budget:
+    """Returns `budget`, or if that is None a budget whose only limit is `DEFAULT_MEMORY`."""
+    return budget or Budget(memory=DEFAULT_MEMORY)
+
+
+@contextmanager
+def within_python_limits() -> Iterator[None]:
+    """Turns Python's `MemoryError` and `RecursionError` into the errors that planning documents."""
+    try:
+        yield
+    except MemoryError:
+        raise OutOfMemory("the process ran out of memory before a plan was found or ruled out") from None
+    except RecursionError:
+        raise ModelError("a formula is nested too deeply, or has too many quantified variables") from None

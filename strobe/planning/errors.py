@@ -1,10 +1,21 @@
 """How planning fails. Running out of time, memory or fuel is a `strobe.LimitError`."""
 
+from typing import Self
+
 from strobe.errors import StrobeError
+
+SHOWN_LENGTH = 70
 
 
 class ModelError(StrobeError):
     """A domain, a problem or a plan is not well-formed, or uses a feature that is not supported."""
+
+    @classmethod
+    def at(cls, message: str, file: str | None, text: str, offset: int) -> Self:
+        """Returns an error that points at an offset in `text`."""
+        error = cls(message)
+        error._locate([(None, file, text, offset)])
+        return error
 
 
 class NoPlan(StrobeError):
@@ -20,3 +31,10 @@ class InvalidPlan(StrobeError):
 
 class StepFailed(StrobeError):
     """Raised by whatever performs a step, to say that it could not."""
+
+
+def shown(item: object) -> str:
+    """Returns the start of `item` as printable text, for quoting in an error message."""
+    text = str(item)
+    start = "".join([each if each.isprintable() else repr(each)[1:-1] for each in text[:SHOWN_LENGTH]])
+    return start if len(text) <= SHOWN_LENGTH else f"{start}..."

@@ -9,15 +9,15 @@ from typing import Any
 
 from strobe._core import host_allowance, host_charge
 from strobe.errors import OutOfFuel, OutOfTime
-from strobe.planning.budget import PAUSE, Budget
+from strobe.planning.budget import DEFAULT_MEMORY, PAUSE, Budget, within_python_limits
 from strobe.planning.errors import ModelError, NoPlan
-from strobe.planning.execution import call_async, execute, execute_async
-from strobe.planning.formulas import Atom
-from strobe.planning.loading import CHARACTER_FUEL, parse_within
-from strobe.planning.model import Problem
-from strobe.planning.monitoring import Monitor
+from strobe.planning.execution.executor import call_async, execute, execute_async
+from strobe.planning.execution.monitoring import Monitor
+from strobe.planning.model.formulas import Atom
+from strobe.planning.model.problems import Problem
+from strobe.planning.pddl.loading import CHARACTER_FUEL, parse_within
 from strobe.planning.pddl.syntax import MAX_DEPTH, TOKEN, Form, Source
-from strobe.planning.solving import DEFAULT_MEMORY, solve_checked, within_python_limits
+from strobe.planning.solving import solve_checked
 from strobe.values import Pair, Symbol
 
 CALL_FUEL = 30_000
@@ -131,7 +131,7 @@ def execute_plan(budget: Budget, domain: object, problem: object, perform: objec
 
 
 async def _execute_plan_async(budget: Budget, domain: object, problem: object, perform: Any, perceive: Any) -> Any:
-    from strobe.planning.slices import in_slices
+    from strobe.planning.time_slicing import in_slices
 
     async def see() -> list[Atom]:
         return _atoms(await call_async(perceive), budget)
@@ -174,7 +174,7 @@ class _Awaited:
         return self._call().__await__()
 
     async def _call(self) -> Any:
-        from strobe.planning.slices import in_slices
+        from strobe.planning.time_slicing import in_slices
 
         with _serving(self._name) as budget:
             if self._name == "execute-plan":
@@ -183,11 +183,20 @@ class _Awaited:
         return False
 
 
+def _in_event_loop() -> bool:
+    if (asyncio := sys.modules.get("asyncio")) is None:  # importing it would take longer than a small search
+        return False
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
 def call(name: Symbol, *arguments: object) -> Any:
     """What library/planning.scm calls: first with `awaited` before the procedure's name and, given #t, without."""
     if str(name) == "awaited":
-        asyncio = sys.modules.get("asyncio")
-        return asyncio is None or asyncio._get_running_loop() is None or _Awaited(*arguments)
+        return _Awaited(*arguments) if _in_event_loop() else True
     with _serving(name) as budget:
         return PROCEDURES[str(name)](budget, *arguments)
     return False

@@ -1,43 +1,15 @@
 """Solves, checks and reads a plan by the kind of its problem. Each planner is imported only when it is needed."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from importlib import import_module
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, Protocol
 
-from strobe.errors import OutOfMemory
-from strobe.planning.budget import Budget
+from strobe.planning.budget import Budget, or_default, within_python_limits
 from strobe.planning.errors import InvalidPlan, ModelError
-from strobe.planning.model import Problem
-from strobe.planning.partial_order import PartialOrderPlan
-from strobe.planning.plan import Plan, read_atom, read_steps
-from strobe.planning.sequential import SequentialPlan, check_sequence
-from strobe.planning.wellformed import check_problem
-
-DEFAULT_MEMORY = 2 << 30
-
-
-@contextmanager
-def within_python_limits() -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise OutOfMemory("the process ran out of memory before a plan was found or ruled out") from None
-    except RecursionError:
-        raise ModelError("a formula is nested too deeply, or has too many quantified variables") from None
-
-
-def or_default(budget: Budget | None) -> Budget:
-    return budget or Budget(memory=DEFAULT_MEMORY)
-
-
-def require_classical(problem: Problem, purpose: str) -> None:
-    if problem.kind != "classical":
-        raise ModelError(f"{purpose} is for classical problems, and this one is {problem.kind}")
-
-
-def _package(problem: Problem) -> Any:
-    return import_module(f"strobe.planning.{'hierarchical' if problem.kind == 'hierarchical' else 'uncertain'}")
+from strobe.planning.model.problems import Kind, Problem
+from strobe.planning.model.wellformed import check_problem, require_classical
+from strobe.planning.plans.partial_order import PartialOrderPlan
+from strobe.planning.plans.plan import Plan, read_atom, read_steps
+from strobe.planning.plans.sequential import SequentialPlan, check_sequence
 
 
 def solve(
@@ -75,20 +47,38 @@ def solve_checked(
         raise ModelError(f"sharing is for hierarchical problems, and this one is {problem.kind}")
     if priorities and problem.kind not in ("classical", "hierarchical"):
         raise ModelError(f"priorities are for classical and hierarchical problems, and this one is {problem.kind}")
-    options = {name: value for name, value in (("sharing", sharing), ("priorities", priorities)) if value}
-    if options:
-        planner = import_module("strobe.planning.hierarchical")
-    elif problem.kind == "classical":
-        planner = import_module(f"strobe.planning.{'classical' if search == 'forward' else 'plan_space'}")
-    else:
-        planner = _package(problem)
-    held = budget.held
-    try:
-        with within_python_limits():
-            plan: Plan = planner.solve(problem, budget, **options)
-            return plan
-    finally:
-        budget.held = held
+    with budget.scope(), within_python_limits():
+        if priorities:
+            from strobe.planning.hierarchical.priorities import by_levels
+
+            return by_levels(problem, budget, priorities, sharing).popitem()[1]
+        if problem.kind == "hierarchical":
+            from strobe.planning.hierarchical import planner
+
+            return planner.solve(problem, budget, sharing or None)
+        return _planner_for(problem.kind, search)(problem, budget)
+
+
+def _planner_for(kind: Kind, search: str) -> Callable[[Problem, Budget], Plan]:
+    if kind == "sensorless":
+        from strobe.planning.uncertain import sensorless
+
+        return sensorless.solve
+    if kind == "fully-observable":
+        from strobe.planning.uncertain import strong_cyclic
+
+        return strong_cyclic.solve
+    if kind == "partially-observable":
+        from strobe.planning.uncertain import contingent
+
+        return contingent.solve
+    if search == "plan-space":
+        from strobe.planning.classical import plan_space
+
+        return plan_space.solve
+    from strobe.planning.classical import forward
+
+    return forward.solve
 
 
 def validate(problem: Problem, plan: Plan, budget: Budget | None = None, *, sharing: bool = False) -> None:
@@ -97,22 +87,33 @@ def validate(problem: Problem, plan: Plan, budget: Budget | None = None, *, shar
         check_problem(problem)
         if sharing and problem.kind != "hierarchical":
             raise ModelError(f"sharing is for hierarchical problems, and this one is {problem.kind}")
-        if problem.kind != "classical":
-            _package(problem).check(problem, plan, or_default(budget), **({"sharing": True} if sharing else {}))
-            return
-        from strobe.planning.partial_order_check import check_partial_order
-        from strobe.planning.timed import Schedule, check_schedule
+        if problem.kind == "classical":
+            _check_classical(problem, plan, budget)
+        elif problem.kind == "hierarchical":
+            from strobe.planning.hierarchical.checker import check_hierarchical
 
-        match plan:
-            case SequentialPlan():
-                check_sequence(problem, plan.steps, budget)
-            case PartialOrderPlan():
-                check_partial_order(problem, plan, budget)
-            case Schedule():
-                check_partial_order(problem, plan.plan, budget)
-                check_schedule(plan)
-            case _:
-                raise InvalidPlan(f"a {plan.kind} plan is not for a classical problem")
+            check_hierarchical(problem, plan, or_default(budget), sharing)
+        else:
+            from strobe.planning.uncertain.checker import check_uncertain
+
+            check_uncertain(problem, plan, or_default(budget))
+
+
+def _check_classical(problem: Problem, plan: Plan, budget: Budget | None) -> None:
+    from strobe.planning.plans.partial_order_checker import check_partial_order
+    from strobe.planning.scheduling.checker import check_schedule
+    from strobe.planning.scheduling.plan import Schedule
+
+    match plan:
+        case SequentialPlan():
+            check_sequence(problem, plan.steps, budget)
+        case PartialOrderPlan():
+            check_partial_order(problem, plan, budget)
+        case Schedule():
+            check_partial_order(problem, plan.plan, budget)
+            check_schedule(plan)
+        case _:
+            raise InvalidPlan(f"a {plan.kind} plan is not for a classical problem")
 
 
 def read_plan(problem: Problem, text: str, file: str | None = None) -> Plan:
@@ -122,33 +123,51 @@ def read_plan(problem: Problem, text: str, file: str | None = None) -> Plan:
         return _read_json(problem, text, file)
     if problem.kind == "classical":
         return SequentialPlan(tuple(read_steps(text, file)))
-    plan: Plan = _package(problem).read_plan(problem, text, file)
-    return plan
+    return _reader_for(problem.kind).read_plan(problem, text, file)
 
 
 def _read_json(problem: Problem, text: str, file: str | None) -> Plan:
     import json
 
-    from strobe.planning.timed import Schedule
-
     try:
         data = json.loads(text)
-        if problem.kind != "classical":
-            plan: Plan = _package(problem).plan_from_data(problem, data)
-            return plan
-        match data["kind"]:
-            case SequentialPlan.kind:
-                return SequentialPlan(tuple(map(read_atom, data["steps"])))
-            case PartialOrderPlan.kind:
-                return PartialOrderPlan.from_data(data)
-            case Schedule.kind:
-                return Schedule.from_data(data)
-        raise ModelError(f"a plan of kind {data['kind']!r} is not for a classical problem")
+        if problem.kind == "classical":
+            return _classical_from_data(data)
+        return _reader_for(problem.kind).plan_from_data(problem, data)
     except json.JSONDecodeError as fault:
-        error = ModelError(f"this is not JSON: {fault.msg}")
-        error._locate([(None, file, text, fault.pos)])
-        raise error from None
+        raise ModelError.at(f"this is not JSON: {fault.msg}", file, text, fault.pos) from None
     except KeyError as missing:
         raise ModelError(f"{file or 'the plan'} lacks the field {missing}") from None
     except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as fault:
         raise ModelError(f"{file or 'the plan'} has a field of the wrong form: {fault}") from None
+
+
+def _classical_from_data(data: dict[str, Any]) -> Plan:
+    from strobe.planning.scheduling.plan import Schedule
+
+    match data["kind"]:
+        case SequentialPlan.kind:
+            return SequentialPlan(tuple(map(read_atom, data["steps"])))
+        case PartialOrderPlan.kind:
+            return PartialOrderPlan.from_data(data)
+        case Schedule.kind:
+            return Schedule.from_data(data)
+    raise ModelError(f"a plan of kind {data['kind']!r} is not for a classical problem")
+
+
+class _PlanReader(Protocol):
+    """A module that reads the plans for some kinds of problem."""
+
+    def read_plan(self, problem: Problem, text: str, file: str | None) -> Plan: ...
+
+    def plan_from_data(self, problem: Problem, data: dict[str, Any]) -> Plan: ...
+
+
+def _reader_for(kind: Kind) -> _PlanReader:
+    if kind == "hierarchical":
+        from strobe.planning.hierarchical import reading as hierarchical
+
+        return hierarchical
+    from strobe.planning.uncertain import reading as uncertain
+
+    return uncertain

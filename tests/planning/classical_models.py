@@ -21,7 +21,7 @@ from strobe.planning import (
     parse,
     validate,
 )
-from strobe.planning.semantics import holds, successors
+from strobe.planning.model.semantics import holds, successors
 
 BLOCKS = """
 (define (domain blocks)

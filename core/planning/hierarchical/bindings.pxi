@@ -21,7 +21,7 @@ cdef class Bindings:
         cdef Py_ssize_t start = self.contains.size, member
         if members not in self.numbers:
             self.numbers[members] = len(self.members)
-            self.members.append(Run(members))
+            self.members.append(FixedRow(members))
             self.contains.resize(start + self.objects, False)
             for member in members:
                 self.contains.data[start + member] = True
@@ -30,13 +30,13 @@ cdef class Bindings:
     cdef inline bint has(self, int sort, int member) noexcept:
         return self.contains.data[sort * self.objects + member]
 
-    cdef inline Run range_of(self, int variable):
-        return <Run>self.members[self.sorts.data[variable]]
+    cdef inline FixedRow range_of(self, int variable):
+        return <FixedRow>self.members[self.sorts.data[variable]]
 
     cdef int meet(self, int first, int second) except -1:
         if first == second:
             return first
-        cdef Run members = <Run>self.members[first]
+        cdef FixedRow members = <FixedRow>self.members[first]
         if (first, second) not in self.meets:
             common = [member for member in members.data[:members.size] if self.has(second, member)]
             self.meets[first, second] = self.sort_of(tuple(common))
@@ -63,7 +63,7 @@ cdef class Bindings:
         return self.trail.push(self.sorts.data[variable])
 
     cdef int unify(self, int first, int second) except -1:
-        """Whether the terms can be made equal. A failure may leave changes to undo."""
+        """Unifies two terms, and returns whether that succeeded. A failure may leave changes to undo."""
         first, second = self.resolve(first), self.resolve(second)
         if first == second or first == ANY:
             return True

@@ -14,8 +14,8 @@ cdef class Facts:
     cdef Ints bits, changed     # the current state, and the one being made from it
 
     def __init__(self, Meter meter, list rigid, list fluent):
-        """The fluent atoms become state 0."""
-        cdef Run atom
+        """Numbers the initial atoms, and makes the fluent ones state 0."""
+        cdef FixedRow atom
         self.meter, self.lists = meter, []
         self.atoms, self.states, self.headings = Rows(meter), Rows(meter), Rows(meter)
         self.nothing, self.bits, self.changed = Ints(meter), Ints(meter), Ints(meter)
@@ -40,7 +40,7 @@ cdef class Facts:
         return number
 
     cdef inline Ints listed(self, int predicate, int place, int value):
-        """The atoms met so far with that argument, true or not. Place 0 lists all of the predicate's."""
+        """Returns the atoms met so far, true or not, that have `value` at `place`. Place 0 lists all of the predicate's."""
         cdef int32_t[3] key = [predicate, place, value]
         cdef int heading = self.headings.find(key, 3)
         return self.nothing if heading < 0 else <Ints>self.lists[heading]

@@ -39,7 +39,7 @@ cdef class Matcher:
 
     @cython.final
     cdef inline int instantiate(self, Literal literal) except -1:
-        """Writes the literal's atom to `atom`, and tells whether it is ground."""
+        """Writes the literal's atom to `atom`, and returns whether it is ground."""
         cdef bint ground = True
         cdef int place
         self.atom.size = 0
@@ -57,7 +57,7 @@ cdef class Matcher:
 
     @cython.final
     cdef Ints candidates(self):
-        """The shortest list that holds every instance of `atom`."""
+        """Returns the shortest index list that holds every instance of `atom`."""
         cdef Ints best = None, listed
         cdef int place
         for place in range(1, self.atom.size):
@@ -106,7 +106,7 @@ cdef class Matcher:
 
     @cython.final
     cdef int follow_hints(self, Operator op) except -1:
-        """Whether every hint can hold. One that can hold in a single way binds its variables."""
+        """Returns whether every hint can hold. A hint that can hold in only one way binds its variables."""
         cdef Py_ssize_t mark
         cdef int atom, only = 0, ways
         cdef Literal hint
@@ -136,7 +136,7 @@ cdef class Matcher:
         cdef Py_ssize_t mark = self.bindings.trail.size
         cdef int variable, term, member
         cdef Test test
-        cdef Run members
+        cdef FixedRow members
         while done < len(op.tests):
             test = <Test>op.tests[done]
             for variable in test.variables.data[:test.variables.size]:
@@ -171,7 +171,7 @@ cdef class Matcher:
                     return junction.some
             return not junction.some
         cdef int variable = junction.variables.data[quantified], member
-        cdef Run members = self.bindings.range_of(variable)
+        cdef FixedRow members = self.bindings.range_of(variable)
         for member in members.data[:members.size]:
             self.bindings.values.data[variable] = member
             if self.holds(junction, quantified + 1) == junction.some:
@@ -180,7 +180,7 @@ cdef class Matcher:
 
     @cython.final
     cdef int successor(self, Operator op) except -1:
-        """The state after an action whose parameters are bound."""
+        """Returns the number of the state that follows an action whose parameters are bound."""
         cdef int atom
         copy_into(self.facts.changed, self.facts.bits.data, self.facts.bits.size)
         self.added.size = 0
@@ -194,7 +194,7 @@ cdef class Matcher:
     @cython.final
     cdef int apply(self, Effect effect, int quantified) except -1:
         cdef int variable, member, atom
-        cdef Run members
+        cdef FixedRow members
         if quantified < effect.variables.size:
             variable = effect.variables.data[quantified]
             members = self.bindings.range_of(variable)

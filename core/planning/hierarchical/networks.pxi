@@ -18,7 +18,7 @@ cdef enum:
     TASK_WORDS = 6
     PACKED_WORDS = 5
 
-cdef enum:                      # an outlook
+cdef enum:                      # the fields of an outlook, which sums up what is left in a network
     COST
     ROOTS                       # how many of the problem's own tasks are left
     SUPPLIES                    # a bit for each goal atom that some task may add
@@ -69,7 +69,7 @@ cdef class Networks:
         return self.pool.data[task.successors + index]
 
     cdef int unpack(self, int32_t* words) except -1:
-        """Fills the front, which is empty only if the network is."""
+        """Unpacks a network into the front, which is then empty only if the whole network is."""
         cdef int place
         self.header = (<Packed*>words)[0]
         self.count, self.pool.size = self.header.tasks, 0
@@ -97,7 +97,7 @@ cdef class Networks:
         return 0
 
     cdef int may_gain_partner(self, int place) except -1:
-        """Whether a task that is not after this free action may yet free an equal one. Spoils `places`."""
+        """Returns whether a task that does not follow this free action may yet free an equal one. Overwrites `places`."""
         cdef Task* action = self.front(place)
         cdef Task* task
         cdef int other, index, marks
@@ -172,7 +172,7 @@ cdef class Networks:
         return 0
 
     cdef bint ends_in_line(self, int count) noexcept:
-        """Whether the last of the first `count` drafted tasks is ground and follows the others."""
+        """Returns whether the last of the first `count` drafted tasks is ground and follows all the others."""
         cdef int place, index
         cdef Task* task = self.draft(count - 1)
         for index in range(task.arity):
@@ -250,7 +250,7 @@ cdef class Networks:
         """Numbers the task with its variables blanked, and works out once which goal atoms it may add."""
         cdef int known = self.patterns.count, index, pattern, goal
         cdef Py_ssize_t start = self.pattern_outlooks.size
-        cdef Run supply
+        cdef FixedRow supply
         copy_into(self.key, &task.symbol, 1)
         for index in range(task.arity if task.symbol != RETURN else 0):
             self.key.push(max(-1, self.bindings.resolve(self.terms(task)[index])))
@@ -266,7 +266,7 @@ cdef class Networks:
 
 
 cdef inline int place_in(Ints seen, int value) except -1:
-    """The place of a value in a short list, which gains it if it is new."""
+    """Returns the index of `value` in a short list, appending it first if it is new."""
     cdef int place
     for place in range(seen.size):
         if seen.data[place] == value:

@@ -10,7 +10,7 @@ cpdef enum:
 
 
 @cython.final
-cdef class Run:
+cdef class FixedRow:
     """A fixed row of integers."""
 
     cdef int32_t* data
@@ -32,22 +32,22 @@ cdef class Run:
 cdef class Literal:
     cdef int predicate
     cdef bint positive
-    cdef Run terms
+    cdef FixedRow terms
 
     def __init__(self, predicate, positive, terms):
-        self.predicate, self.positive, self.terms = predicate, positive, Run(terms)
+        self.predicate, self.positive, self.terms = predicate, positive, FixedRow(terms)
 
 
 @cython.final
 cdef class Junction:
-    """All of the parts, or some of them. With variables, the parts are tried for each object of their sorts."""
+    """A conjunction, or with `some` a disjunction. With variables, it quantifies over the objects of their sorts."""
 
     cdef bint some
     cdef list parts
-    cdef Run variables
+    cdef FixedRow variables
 
     def __init__(self, some, parts, variables=()):
-        self.some, self.parts, self.variables = some, parts, Run(variables)
+        self.some, self.parts, self.variables = some, parts, FixedRow(variables)
 
 
 @cython.final
@@ -55,29 +55,29 @@ cdef class Test:
     """A condition that binds nothing. Its variables take each object in turn, unless they are bound before."""
 
     cdef object formula
-    cdef Run variables
+    cdef FixedRow variables
 
     def __init__(self, formula, variables):
-        self.formula, self.variables = formula, Run(variables)
+        self.formula, self.variables = formula, FixedRow(variables)
 
 
 @cython.final
 cdef class Effect:
-    cdef Run variables
+    cdef FixedRow variables
     cdef Junction condition
     cdef Literal literal
 
     def __init__(self, variables, condition, literal):
-        self.variables, self.condition, self.literal = Run(variables), condition, literal
+        self.variables, self.condition, self.literal = FixedRow(variables), condition, literal
 
 
 @cython.final
 cdef class Subtask:
     cdef int symbol
-    cdef Run terms, successors
+    cdef FixedRow terms, successors
 
     def __init__(self, symbol, terms, successors):
-        self.symbol, self.terms, self.successors = symbol, Run(terms), Run(successors)
+        self.symbol, self.terms, self.successors = symbol, FixedRow(terms), FixedRow(successors)
 
 
 @cython.final
@@ -85,19 +85,19 @@ cdef class Operator:
     """A method, or the one way to perform an action."""
 
     cdef int number
-    cdef Run head, sorts
+    cdef FixedRow head, sorts
     cdef list matches       # the atoms of the precondition, which bind variables
-    cdef list tests         # the rest of it
+    cdef list tests         # the rest of the precondition
     cdef list hints         # literals that subtasks will need and that nothing before them can supply
-    cdef list subtasks      # each before its successors
+    cdef list subtasks      # in topological order
     cdef list effects
     cdef list advice        # the values that its variables had in a coarser plan
     cdef bint reads_state
 
     def __init__(self, number, head, sorts, *, matches, tests, hints, subtasks, effects, advice, reads_state):
-        self.number, self.head, self.sorts = number, Run(head), Run(sorts)
+        self.number, self.head, self.sorts = number, FixedRow(head), FixedRow(sorts)
         self.matches, self.tests, self.hints, self.subtasks, self.effects = matches, tests, hints, subtasks, effects
-        self.advice, self.reads_state = [Run(values) for values in advice], reads_state
+        self.advice, self.reads_state = [FixedRow(values) for values in advice], reads_state
 
 
 @cython.final
@@ -112,11 +112,11 @@ cdef class Symbol:
 
     def __init__(self, *, primitive, tabled, cost, operators, leads_to, supplies):
         self.primitive, self.tabled, self.cost, self.operators = primitive, tabled, cost, operators
-        self.leads_to, self.supplies = leads_to, [Run(supply) for supply in supplies]
+        self.leads_to, self.supplies = leads_to, [FixedRow(supply) for supply in supplies]
 
 
 cdef inline bint agree(const int32_t* first, const int32_t* second, int count) noexcept:
-    """Whether two rows of objects are the same wherever neither is blank."""
+    """Returns whether two rows of objects are the same wherever neither is blank."""
     cdef int index
     for index in range(count):
         if first[index] >= 0 and second[index] >= 0 and first[index] != second[index]:

@@ -3,12 +3,12 @@
 # Where tasks are not interleaved, a task that recurs before its end is tabled: it is solved once for each state, and
 # each of its answers resumes each of its callers. That makes the space finite, left recursion included.
 
-cpdef enum Weaving:
+cpdef enum Interleaving:
     WHOLE_TASKS                 # a task is finished before the next is begun
-    EVERY_TREE                  # and tasks go in the order written, with no two paths merged
+    EVERY_TREE                  # whole tasks go in the order written, and no two paths are merged
     FOCUSED                     # tasks interleave, but a method's first action follows its precondition at once
-    LOOSE                       # other actions may come between the two
-    SHARING                     # and one action may stand for several
+    LOOSE                       # other actions may come between a method's precondition and its first action
+    SHARING                     # tasks interleave loosely, and one action may stand for several
 
 cdef enum:
     FIRST_ALLOWANCE = 24
@@ -31,9 +31,9 @@ cdef class Call:
 @cython.final
 cdef class Progression(Matcher):
     cdef Networks networks
-    cdef Agenda agenda
-    cdef Guide guide                # or None. It has to see the whole network, so with it nothing is tabled
-    cdef Weaving weaving
+    cdef OpenList open_list
+    cdef CompositionHeuristic heuristic     # may be None; it must see the whole network, so it turns tabling off
+    cdef Interleaving interleaving
     cdef Operator goal
     cdef bint advised, solved
     cdef Rows keys                  # of the nodes: a state, a call, a serial where paths are kept apart, and a network
@@ -41,23 +41,23 @@ cdef class Progression(Matcher):
     cdef list calls
     cdef Ints nodes, details, key, free, gone
     cdef Ints goals, wanted         # atoms, and whether the node in hand has yet to add each
-    cdef Run needed_for             # -1 for an atom of the goal itself, or an earlier one that takes it
+    cdef FixedRow needed_for             # -1 for an atom of the goal itself, or an earlier one that takes it
     cdef int32_t current, state, call
 
-    def __init__(self, encoding, Weaving weaving, Order order, budget, relaxation):
+    def __init__(self, encoding, Interleaving interleaving, Order order, budget, relaxation):
         cdef Meter meter = Meter(budget)
-        cdef Run atom
+        cdef FixedRow atom
         bindings = Bindings(meter, len(encoding.objects), encoding.sorts)
         super().__init__(meter, Facts(meter, encoding.rigid, encoding.fluent), bindings)
-        self.weaving, self.goal, self.advised = weaving, encoding.goal, encoding.advised
+        self.interleaving, self.goal, self.advised = interleaving, encoding.goal, encoding.advised
         self.nodes, self.details, self.goals = Ints(meter), Ints(meter), Ints(meter)
         self.key, self.free, self.gone = Ints(meter), Ints(meter), Ints(meter, 1)
         for atom in encoding.goal_atoms:
             self.goals.push(self.facts.number(atom.data, atom.size))
-        self.needed_for, self.wanted = Run(encoding.needed_for), Ints(meter, self.goals.size)
+        self.needed_for, self.wanted = FixedRow(encoding.needed_for), Ints(meter, self.goals.size)
         self.networks = Networks(meter, bindings, encoding.symbols, encoding.width, self.goals.size)
-        self.agenda = Agenda(meter, order, weaving == WHOLE_TASKS)
-        self.guide = None if relaxation is None else Guide(meter, self.facts, encoding, relaxation)
+        self.open_list = OpenList(meter, order, interleaving == WHOLE_TASKS)
+        self.heuristic = None if relaxation is None else CompositionHeuristic(meter, self.facts, encoding, relaxation)
         self.keys, self.call_keys, self.calls = Rows(meter), Rows(meter), [Call(meter)]
         self.call_keys.add(self.key.data, 0)
         self.networks.start_draft(1)
@@ -66,7 +66,7 @@ cdef class Progression(Matcher):
 
     @property
     def exhausted(self):
-        return self.agenda.heap.size == 0
+        return self.open_list.heap.size == 0
 
     def __len__(self):
         return self.keys.count
@@ -74,8 +74,8 @@ cdef class Progression(Matcher):
     def advance(self, int64_t work):
         """Searches for about that much fuel. Returns the steps of the next solution, or None."""
         work += self.meter.budget.spent
-        while self.meter.budget.spent < work and self.agenda.heap.size:
-            self.expand(self.agenda.pop())
+        while self.meter.budget.spent < work and self.open_list.heap.size:
+            self.expand(self.open_list.pop())
             if self.solved:
                 self.solved = False
                 return self.steps_to(self.current)
@@ -97,15 +97,15 @@ cdef class Progression(Matcher):
         self.allowance = self.node(number).allowance
         if self.networks.count == 0:
             return self.instances(self.goal, NULL)
-        if self.guide is not None:
-            self.guide.move_to(self.state)      # so an action's child is ranked as if the state had not changed
+        if self.heuristic is not None:
+            self.heuristic.move_to(self.state)      # so an action's child is ranked as if the state had not changed
         self.networks.list_free(self.free)
         self.gone.data[0] = self.chosen(self.node(number).choice)
         cdef Task* task = self.networks.front(self.gone.data[0])
         cdef Symbol symbol = <Symbol>self.networks.symbols[task.symbol]
         if task.symbol == RETURN:
             return self.answer(number)
-        if symbol.tabled and self.weaving == WHOLE_TASKS and self.guide is None and self.node(number).parent >= 0:
+        if symbol.tabled and self.interleaving == WHOLE_TASKS and self.heuristic is None and self.node(number).parent >= 0:
             self.make_call(task[0], symbol)
         else:
             for op in symbol.operators:
@@ -113,15 +113,17 @@ cdef class Progression(Matcher):
         cdef Node* node = self.node(number)
         if self.allowance <= 0:
             node.allowance = 4 * min(node.allowance, INT32_MAX // 4)    # children made again are dropped as duplicates
-        elif node.choice + 1 < self.free.size and self.weaving != EVERY_TREE:
+        elif node.choice + 1 < self.free.size and self.interleaving != EVERY_TREE:
             node.choice += 1
         else:
             return 0
-        return self.agenda.push(node, number, True)
+        return self.open_list.push(node, number, True)
 
     cdef int chosen(self, int choice) except -1:
-        """A free task's place. For the sake of sharing, compound tasks go first, and last the actions that should wait."""
-        if self.weaving != SHARING:
+        """
+        Returns the place of the free task to try. With sharing, compound tasks go first and actions that may be shared last.
+        """
+        if self.interleaving != SHARING:
             return self.free.data[choice]
         cdef int urgency, place
         self.spend(self.free.size * self.networks.count >> 1)
@@ -145,11 +147,11 @@ cdef class Progression(Matcher):
         if self.is_action(place):
             return self.perform(op, self.successor(op), place_in(self.free, place) + 1)
         networks.replace(
-            place, op.subtasks, 1 + networks.count if self.current else 0, self.free if self.weaving < FOCUSED else None
+            place, op.subtasks, 1 + networks.count if self.current else 0, self.free if self.interleaving < FOCUSED else None
         )
-        if self.weaving == FOCUSED and count == 0:
+        if self.interleaving == FOCUSED and count == 0:
             start, end = networks.header.focus_start, networks.header.focus_end - 1
-        elif self.weaving == FOCUSED or (self.weaving == LOOSE and not op.reads_state):
+        elif self.interleaving == FOCUSED or (self.interleaving == LOOSE and not op.reads_state):
             start, end = place, place + count
         self.step(op, self.state, start, end)
         networks.pool.size = used
@@ -160,7 +162,7 @@ cdef class Progression(Matcher):
         cdef Networks networks = self.networks
         cdef Py_ssize_t used = networks.pool.size, mark = self.bindings.trail.size, index
         cdef Task* task
-        for index in range(partners, self.free.size if self.weaving == SHARING else 0):
+        for index in range(partners, self.free.size if self.interleaving == SHARING else 0):
             task = networks.front(self.free.data[index])
             if self.may_share(task) and self.bindings.unify_all(op.head.data, networks.terms(task), task.arity):
                 self.gone.push(self.free.data[index])
@@ -184,7 +186,7 @@ cdef class Progression(Matcher):
         cdef Node node = self.node(self.current)[0]
         cdef int variable
         cdef bint departs = self.advised
-        cdef Run advice
+        cdef FixedRow advice
         node.parent, node.place, node.op, node.detail = self.current, self.gone.data[0], op.number, self.details.size
         self.details.push(op.sorts.size)
         for variable in range(op.sorts.size):
@@ -201,12 +203,12 @@ cdef class Progression(Matcher):
         return 0
 
     cdef int emit(self, Node node, int state, int call, int tail, int focus_start, int focus_end) except -1:
-        """Queues the draft, unless it is known or cannot reach the goal. Tells whether it did."""
+        """Queues the draft, unless it is a duplicate or cannot reach the goal. Returns whether it was queued."""
         cdef int number = self.keys.count, index, later
-        cdef int32_t[3] start = [state, call, number if self.weaving == EVERY_TREE else 0]
+        cdef int32_t[3] start = [state, call, number if self.interleaving == EVERY_TREE else 0]
         cdef Ints outlook = self.networks.outlook
         copy_into(self.key, start, 3)
-        self.networks.pack(self.key, tail, focus_start, focus_end, self.weaving == SHARING)
+        self.networks.pack(self.key, tail, focus_start, focus_end, self.interleaving == SHARING)
         self.spend(32 + self.key.size + (self.goals.size >> 2))
         node.unmet = 0
         for index in range(self.goals.size):
@@ -218,18 +220,18 @@ cdef class Progression(Matcher):
                 if not has_bit(outlook.data + SUPPLIES, outlook.size - SUPPLIES, index):
                     return False
                 node.unmet += 1
-        if self.guide is not None and number:
-            node.cost = self.guide.estimate(self.key.data + 3, self.networks.tails)
+        if self.heuristic is not None and number:
+            node.cost = self.heuristic.estimate(self.key.data + 3, self.networks.tails)
         else:
             node.cost = min(outlook.data[COST] + (<Call>self.calls[call]).cost, MOST_COST)
         if node.cost == OUT_OF_REACH or self.keys.add(self.key.data, self.key.size) < number:
             return False
         node.roots = outlook.data[ROOTS] + (<Call>self.calls[call]).roots
-        node.choice, node.allowance = 0, INT32_MAX if self.weaving == EVERY_TREE else FIRST_ALLOWANCE
-        if self.agenda.order == NOVEL and state != self.state:
-            node.stale = not self.agenda.is_novel(&node, self.facts.states.row(state), self.facts.states.length(state))
+        node.choice, node.allowance = 0, INT32_MAX if self.interleaving == EVERY_TREE else FIRST_ALLOWANCE
+        if self.open_list.order == NOVEL and state != self.state:
+            node.stale = not self.open_list.is_novel(&node, self.facts.states.row(state), self.facts.states.length(state))
         self.nodes.extend(<int32_t*>&node, NODE_WORDS)
-        self.agenda.push(&node, number, False)
+        self.open_list.push(&node, number, False)
         return True
 
     cdef int make_call(self, Task task, Symbol symbol) except -1:
@@ -288,7 +290,7 @@ cdef class Progression(Matcher):
         return 0
 
     cdef list steps_to(self, int number):
-        """Each step is an operator, the places of the tasks that it does, and its values, -1 where still unbound."""
+        """Returns the path to a node. Each step is an operator, the places of its tasks, and its values, -1 if unbound."""
         cdef Node* node
         cdef int32_t* values
         steps, waiting = [], [(number, 0)]

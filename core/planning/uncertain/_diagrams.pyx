@@ -52,7 +52,7 @@ cdef class Diagrams:
         return self.node(function).variable
 
     cdef inline int32_t side(self, int32_t function, int32_t variable, bint value) noexcept:
-        """The function with a variable fixed, which is at its root or above it."""
+        """Returns the cofactor of the function for a variable, which must be at its root or above it."""
         cdef Node* node = self.node(function)
         if node.variable != variable:
             return function
@@ -155,7 +155,7 @@ cdef class Diagrams:
         return self.remember(function, care, CONSTRAIN, result)
 
     cdef int32_t project(self, int32_t function, int32_t variables, int depth) except -1:
-        """`variables` is their conjunction."""
+        """Quantifies the function existentially over `variables`, which is given as their conjunction."""
         if function <= 1:
             return function
         cdef int32_t top = self.top(function)
@@ -190,7 +190,7 @@ cdef class Diagrams:
         return result ^ (function & 1)
 
     cdef set parts(self, int32_t function):
-        """The functions that are met on the way down from this one, but for the constants."""
+        """Returns the function and all those below it in the diagram, apart from the constants."""
         cdef set found = set()
         cdef Ints pending = Ints(self.meter, 1, self.checked(function))
         while pending.size:
@@ -217,11 +217,11 @@ cdef class Diagrams:
         return self.select(self.checked(first), 1, self.checked(second), 0)
 
     def constrain(self, int32_t function, int32_t care):
-        """The function whose value at each assignment is this one's at the `nearest` that satisfies `care`."""
+        """Returns the generalised cofactor: its value anywhere is the function's at the `nearest` that satisfies `care`."""
         return self.cofactor(self.checked(function), self.checked(care), 0)
 
     def constrain_all(self, dict functions, int32_t care):
-        """Constrains each value, and leaves out those that become false."""
+        """Returns the dict with each function constrained by `care`, leaving out those that become false."""
         cdef dict result = {}
         cdef int32_t function
         self.checked(care)
@@ -243,7 +243,7 @@ cdef class Diagrams:
         return self.substitute(self.checked(function), replacement, {}, 0)
 
     def nearest(self, int32_t function, assignment):
-        """The assignment that satisfies the function and keeps to this one the longest, from the smallest variable."""
+        """Returns the satisfying assignment that agrees with `assignment` on the longest prefix of the variable order."""
         cdef set result = set(assignment)
         cdef int32_t top
         cdef bint value
@@ -259,7 +259,7 @@ cdef class Diagrams:
         return result
 
     def satisfied(self, dict functions, set assignment not None):
-        """The keys whose functions are true."""
+        """Returns the keys whose functions are true under the assignment."""
         cdef list found = []
         cdef int32_t function
         for key, function in functions.items():
@@ -278,7 +278,7 @@ cdef class Diagrams:
         return {self.top(part) for part in self.parts(function)}
 
     def forced(self, int32_t function):
-        """The variables that have one value wherever the function is true, with that value."""
+        """Returns a dict of the variables that have one value wherever the function is true, with that value."""
         cdef dict values = {}, furthest = {}, result = {}
         cdef int32_t part, top, child, value, passed = 0
         for part in self.parts(function):

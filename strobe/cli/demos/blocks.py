@@ -5,8 +5,8 @@ from importlib.resources import files
 
 from strobe.cli.demos.stage import Stage
 from strobe.planning import Atom, ContinuousPlanner, Problem, parse
-from strobe.planning.model import State
-from strobe.planning.semantics import holds, successors
+from strobe.planning.model.problems import State
+from strobe.planning.model.semantics import holds, successors
 
 PROBLEM = """
 (define (problem tower) (:domain blocks)

@@ -5,8 +5,8 @@ from typing import Literal
 
 from strobe.cli.demos.stage import Stage
 from strobe.planning.errors import NoPlan
-from strobe.planning.loading import parse
-from strobe.planning.model import Problem
+from strobe.planning.model.problems import Problem
+from strobe.planning.pddl.loading import parse
 from strobe.planning.solving import solve, validate
 
 

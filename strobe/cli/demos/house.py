@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from strobe.cli.demos.hierarchies import bundled, show_plan
 from strobe.cli.demos.stage import Stage
-from strobe.planning.formulas import Atom
 from strobe.planning.hierarchical import refinements
+from strobe.planning.model.formulas import Atom
 
 
 def play(stage: Stage) -> None:

@@ -7,8 +7,8 @@ from random import Random
 from strobe.cli.demos.hierarchies import bundled
 from strobe.cli.demos.stage import Stage
 from strobe.planning import And, Atom, Problem, SequentialPlan, solve, validate
-from strobe.planning.model import State
-from strobe.planning.semantics import holds, successors
+from strobe.planning.model.problems import State
+from strobe.planning.model.semantics import holds, successors
 from strobe.planning.uncertain import ConditionalPlan
 
 WORLDS = (

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import final
+from typing import Protocol, final, type_check_only
 
 from strobe.planning.budget import Budget
-from strobe.planning.hierarchical.encoding import Encoding
 
 ANY: int
 EQUALITY: int
 RETURN: int
 ROOT: int
 
-class Weaving(IntEnum):
+class Interleaving(IntEnum):
     WHOLE_TASKS = ...
     EVERY_TREE = ...
     FOCUSED = ...
@@ -27,7 +26,7 @@ class Order(IntEnum):
     FAITHFUL = ...
 
 @final
-class Run:
+class FixedRow:
     def __init__(self, values: Sequence[int]) -> None: ...
 
 @final
@@ -80,10 +79,25 @@ class Symbol:
         supplies: Sequence[Sequence[int]],
     ) -> None: ...
 
+@type_check_only
+class Encoding(Protocol):
+    objects: list[str]
+    sorts: list[tuple[int, ...]]
+    symbols: list[Symbol]
+    rigid: list[FixedRow]
+    fluent: list[FixedRow]
+    goal: Operator
+    goal_atoms: list[FixedRow]
+    needed_for: list[int]
+    width: int
+    advised: bool
+    def atom(self, row: list[int]) -> object: ...
+    def task(self, row: list[int]) -> object: ...
+
 @final
 class Progression:
     def __init__(
-        self, encoding: Encoding, weaving: Weaving, order: Order, budget: Budget, relaxation: object
+        self, encoding: Encoding, interleaving: Interleaving, order: Order, budget: Budget, relaxation: object
     ) -> None: ...
     @property
     def exhausted(self) -> bool: ...

@@ -14,16 +14,16 @@ from graphlib import TopologicalSorter
 
 from strobe.planning.budget import Budget
 from strobe.planning.errors import InvalidPlan
-from strobe.planning.formulas import Atom, Binding, Formula, atoms_in, conjuncts
-from strobe.planning.hierarchical.tree import HierarchicalPlan
-from strobe.planning.model import Method, Network, Problem
-from strobe.planning.plan import Plan
-from strobe.planning.semantics import changes, holds, resolve, unmet
+from strobe.planning.hierarchical.plan import HierarchicalPlan
+from strobe.planning.model.formulas import Atom, Binding, Formula, atoms_in, conjuncts
+from strobe.planning.model.problems import Method, Network, Problem
+from strobe.planning.model.semantics import changes, holds, resolve, unmet
+from strobe.planning.plans.plan import Plan
 
 Visit = Generator[tuple[int, int], int, int]  # asks for a node to be checked from a moment on, and is told its end
 
 
-def check(problem: Problem, plan: Plan, budget: Budget, sharing: bool = False) -> None:
+def check_hierarchical(problem: Problem, plan: Plan, budget: Budget, sharing: bool = False) -> None:
     if not isinstance(plan, HierarchicalPlan):
         raise InvalidPlan(f"a {plan.kind} plan is not for a hierarchical problem, which needs the tree")
     _check_shape(plan, sharing)

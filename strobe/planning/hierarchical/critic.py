@@ -8,44 +8,46 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import chain, islice, repeat
 
-from strobe.planning.formulas import Atom
-from strobe.planning.hierarchical._progression import Order, Weaving
+from strobe.planning.hierarchical._progression import Interleaving, Order
 from strobe.planning.hierarchical.encoding import Advice
-from strobe.planning.hierarchical.guidance import guided
-from strobe.planning.hierarchical.rules import Hierarchy
-from strobe.planning.hierarchical.search import SHARING, Attempts, attempts, in_turn, strategies
-from strobe.planning.hierarchical.tree import HierarchicalPlan
-from strobe.planning.hierarchical.weakening import without_undoing
-from strobe.planning.model import Action, Domain, Method, Network, Problem
+from strobe.planning.hierarchical.hierarchy import Hierarchy
+from strobe.planning.hierarchical.plan import HierarchicalPlan
+from strobe.planning.hierarchical.portfolio import SHARING, Attempts, attempts, in_turn, strategies
+from strobe.planning.hierarchical.relaxations import delete_relaxation
+from strobe.planning.hierarchical.relaxed_composition import heuristic_attempts
+from strobe.planning.model.formulas import Atom
+from strobe.planning.model.problems import Action, Domain, Method, Network, Problem
 
-POLISH = 20  # turns for a draft that works as it is
+REVISION_TURNS = 20  # turns for a draft that works as it is
 
 
-def criticised(hierarchy: Hierarchy, advice: Advice | None) -> Attempts:
+def search_with_critic(hierarchy: Hierarchy, advice: Advice | None) -> Attempts:
     """Drafts are of three kinds: those that work, those that would if no action undid anything, and all trees."""
     problem, budget = hierarchy.problem, hierarchy.budget
     chosen = strategies(hierarchy, advised=advice is not None)
-    peaceful = Hierarchy(without_undoing(problem, hierarchy.changeable), budget)
+    delete_free = Hierarchy(delete_relaxation(problem, hierarchy.changeable), budget)
     return in_turn(
         _refutation(hierarchy),
-        chain((plan and _polished(hierarchy, plan) for plan in attempts(hierarchy, chosen, advice)), repeat(None)),
-        chain(_mended(hierarchy, attempts(peaceful, chosen, advice)), repeat(None)),
-        _mended(hierarchy, attempts(Hierarchy(_bare(problem), budget), [(Weaving.EVERY_TREE, Order.SHORTEST)])),
+        chain((plan and _shortened(hierarchy, plan) for plan in attempts(hierarchy, chosen, advice)), repeat(None)),
+        chain(_revised(hierarchy, attempts(delete_free, chosen, advice)), repeat(None)),
+        _revised(
+            hierarchy, attempts(Hierarchy(_skeleton(problem), budget), [(Interleaving.EVERY_TREE, Order.SHORTEST)])
+        ),
     )
 
 
 def _refutation(hierarchy: Hierarchy) -> Attempts:
     """Recursion makes drafts without end, so this ends instead if no sharing at all can help."""
-    for plan in guided(hierarchy, [Weaving.SHARING]):
+    for plan in heuristic_attempts(hierarchy, [Interleaving.SHARING]):
         yield from [None] if plan is None else repeat(None)
 
 
-def _polished(hierarchy: Hierarchy, plan: HierarchicalPlan) -> HierarchicalPlan:
-    revisions = filter(None, islice(_revisions(hierarchy, plan), POLISH))
+def _shortened(hierarchy: Hierarchy, plan: HierarchicalPlan) -> HierarchicalPlan:
+    revisions = filter(None, islice(_revisions(hierarchy, plan), REVISION_TURNS))
     return min([plan, *revisions], key=lambda each: len(each.steps))
 
 
-def _mended(hierarchy: Hierarchy, drafts: Attempts) -> Attempts:
+def _revised(hierarchy: Hierarchy, drafts: Attempts) -> Attempts:
     seen = set()
     for draft in drafts:
         if draft is not None and (shape := _shape(draft)) not in seen:
@@ -94,7 +96,7 @@ def _pinned(problem: Problem, draft: HierarchicalPlan) -> Problem:
     return replace(problem, domain=replace(domain, tasks=tasks, methods=methods), network=network)
 
 
-def _bare(problem: Problem) -> Problem:
+def _skeleton(problem: Problem) -> Problem:
     """Nothing but the names of tasks and methods."""
 
     def bare(network: Network) -> Network:

@@ -3,18 +3,36 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import Literal
 
-from strobe.planning.budget import Budget
+from strobe.planning.budget import Budget, or_default, within_python_limits
 from strobe.planning.errors import ModelError
-from strobe.planning.formulas import Atom, atoms_in
-from strobe.planning.hierarchical.decomposing import decompositions
 from strobe.planning.hierarchical.encoding import Advice
-from strobe.planning.hierarchical.tree import HierarchicalPlan
-from strobe.planning.hierarchical.weakening import ignoring
-from strobe.planning.model import Problem
-from strobe.planning.plan import Plan
+from strobe.planning.hierarchical.plan import HierarchicalPlan
+from strobe.planning.hierarchical.planner import decompositions
+from strobe.planning.hierarchical.relaxations import ignoring
+from strobe.planning.model.formulas import Atom, atoms_in
+from strobe.planning.model.problems import Problem
+from strobe.planning.model.wellformed import check_problem
+from strobe.planning.plans.plan import Plan
 
 COARSE_TURNS = 100  # a coarse hierarchy can be the harder one, so its level is skipped after this long
+
+
+def refinements(
+    problem: Problem,
+    priorities: Mapping[str, int],
+    budget: Budget | None = None,
+    *,
+    sharing: Literal["choice", "critic"] | None = None,
+) -> dict[int, Plan]:
+    """The plan at each level of priority, coarsest first. The last is the one that `solve` gives."""
+    if problem.kind != "hierarchical" and (sharing or problem.kind != "classical"):
+        raise ModelError(f"{'sharing is' if sharing else 'priorities are'} not for a {problem.kind} problem")
+    budget = or_default(budget)
+    with budget.scope(), within_python_limits():
+        check_problem(problem)
+        return by_levels(problem, budget, priorities, sharing)
 
 
 def by_levels(problem: Problem, budget: Budget, priorities: Mapping[str, int], sharing: str | None) -> dict[int, Plan]:
@@ -22,7 +40,7 @@ def by_levels(problem: Problem, budget: Budget, priorities: Mapping[str, int], s
     levels = _levels(problem, _checked(problem, priorities))
     plans: dict[int, Plan] = {}
     if problem.kind == "classical":
-        from strobe.planning.hierarchical.bridging import refined
+        from strobe.planning.hierarchical.classical_refinement import refined
 
         outline: tuple[Atom, ...] = ()
         for level, coarse in levels:

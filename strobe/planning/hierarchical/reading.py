@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from strobe.planning.errors import InvalidPlan, ModelError
-from strobe.planning.formulas import Atom
-from strobe.planning.hierarchical.tree import HEADING, Decomposition, HierarchicalPlan
-from strobe.planning.model import Problem
-from strobe.planning.pddl.syntax import shown
-from strobe.planning.plan import read_atom, read_steps
+from strobe.planning.errors import InvalidPlan, ModelError, shown
+from strobe.planning.hierarchical.plan import HEADING, Decomposition, HierarchicalPlan
+from strobe.planning.model.formulas import Atom
+from strobe.planning.model.problems import Problem
+from strobe.planning.plans.plan import read_atom, read_steps
 
 OUTLINE = re.compile(
     r";\s*(?:\[(?P<depth>\d{1,9})\]\s*|(?P<bars>(?:\|\s*)*))"
@@ -20,7 +19,7 @@ Lines = Iterator[tuple[str, str]]  # where each is, and what it says
 
 
 def read_plan(problem: Problem, text: str, file: str | None = None) -> HierarchicalPlan:
-    stripped = [line.strip() for line in text.lower().removeprefix("\ufeff").splitlines()]
+    stripped = [line.strip() for line in text.lower().splitlines()]
     lines = ((f"{file or 'plan'}, line {number}", line) for number, line in enumerate(stripped, 1) if line)
     for _, line in lines:
         if line == "==>":

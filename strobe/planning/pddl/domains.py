@@ -1,9 +1,10 @@
 """Reads `(define (domain ...))`."""
 
-from strobe.planning.formulas import And, Atom, Formula, Parameter
-from strobe.planning.model import Action, Domain, Method
+from strobe.planning.errors import shown
+from strobe.planning.model.formulas import And, Atom, Formula, Parameter
+from strobe.planning.model.problems import Action, Domain, Method
 from strobe.planning.pddl.expressions import NETWORK_KEYS, TOTAL_COST, Reader, as_number, members
-from strobe.planning.pddl.syntax import Form, shown
+from strobe.planning.pddl.syntax import Form
 
 SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions", ":action", ":task", ":method")
 

@@ -5,10 +5,10 @@ from itertools import pairwise
 from math import isfinite
 from typing import TypeVar
 
-from strobe.planning.errors import ModelError
-from strobe.planning.formulas import TRUE, And, Atom, Exists, Forall, Formula, Not, OneOf, Or, Parameter, When
-from strobe.planning.model import Network
-from strobe.planning.pddl.syntax import Form, Source, shown
+from strobe.planning.errors import ModelError, shown
+from strobe.planning.model.formulas import TRUE, And, Atom, Exists, Forall, Formula, Not, OneOf, Or, Parameter, When
+from strobe.planning.model.problems import Network
+from strobe.planning.pddl.syntax import Form, Source
 
 Node = TypeVar("Node")
 

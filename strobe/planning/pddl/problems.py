@@ -5,10 +5,11 @@ from collections.abc import Set
 from dataclasses import replace
 
 from strobe.planning.budget import Budget
-from strobe.planning.formulas import And, Atom, Formula, Not, OneOf, atoms_in, conjuncts
-from strobe.planning.model import Domain, Problem
+from strobe.planning.errors import shown
+from strobe.planning.model.formulas import And, Atom, Formula, Not, OneOf, atoms_in, conjuncts
+from strobe.planning.model.problems import Domain, Problem
 from strobe.planning.pddl.expressions import NETWORK_KEYS, TOTAL_COST, Reader, as_number, members
-from strobe.planning.pddl.syntax import Form, shown
+from strobe.planning.pddl.syntax import Form
 
 SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":htn", ":metric")
 

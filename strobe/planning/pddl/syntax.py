@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from strobe.planning.errors import ModelError
-from strobe.planning.formulas import Atom
+from strobe.planning.errors import ModelError, shown
+from strobe.planning.model.formulas import Atom
 
 # A `?` starts a new word, so that `(p?x)` reads as `(p ?x)`.
 TOKEN = re.compile(r";[^\r\n]*|[()]|\??[^\s();?\ufeff\x1a]+|\?")
 MAX_DEPTH = 100
-SHOWN_LENGTH = 70
 
 
 class Form(list["Form | str"]):
@@ -26,12 +25,6 @@ class Form(list["Form | str"]):
     @property
     def head(self) -> str:
         return self[0] if self and isinstance(self[0], str) else ""
-
-
-def shown(item: object) -> str:
-    text = str(item)
-    start = "".join([each if each.isprintable() else repr(each)[1:-1] for each in text[:SHOWN_LENGTH]])
-    return start if len(text) <= SHOWN_LENGTH else f"{start}..."
 
 
 class Source:
@@ -68,9 +61,7 @@ class Source:
     def _error_at(self, message: str, position: int, word: str | None = None) -> ModelError:
         tokens = list(islice(TOKEN.finditer(self.text), position, None))
         offsets = [token.start() for token in tokens if token[0].lower() == word] or [t.start() for t in tokens[:1]]
-        error = ModelError(message)
-        error._locate([(None, self.file, self.text, offsets[0] if offsets else 0)])
-        return error
+        return ModelError.at(message, self.file, self.text, offsets[0] if offsets else 0)
 
     def form(self, item: Form | str, within: Form, expected: str) -> Form:
         if isinstance(item, str):

@@ -6,19 +6,19 @@ from itertools import count
 
 from strobe.planning.uncertain.beliefs import Belief, Beliefs, Part
 from strobe.planning.uncertain.partial_states import Facts
-from strobe.planning.uncertain.samples import Samples, Step
+from strobe.planning.uncertain.sampling import Samples, Step
 
 Search = Generator[None, None, list[Step] | None]  # yields now and then, so that searches can take turns
 Trail = tuple[Step, "Trail"] | None
 
 
 def search_beliefs(
-    beliefs: Beliefs, samples: Samples, start: Belief, real: Facts | None, is_lost: Callable[[Belief], bool]
+    beliefs: Beliefs, samples: Samples, start: Belief, real: Facts | None, is_dead_end: Callable[[Belief], bool]
 ) -> Search:
     """
     Steps after which the goal is known to hold, given what would be observed in the `real` state, if there is one.
 
-    No step may risk a belief that `is_lost`.
+    No step may risk a belief that `is_dead_end`.
     """
     goal, budget, serials = beliefs.task.goal, beliefs.budget, count()
     seen: set[Hashable] = set()
@@ -36,7 +36,9 @@ def search_beliefs(
         first = beliefs.state(belief, set()) if real is None else real
         estimate = 0 if worst is None else samples.estimate([first, beliefs.state(belief, worst)])
         if estimate is not None:
-            heappush(queue, (-1 if worst is None else estimate + belief.doubt(), next(serials), belief, real, trail))
+            heappush(
+                queue, (-1 if worst is None else estimate + belief.unknown_count(), next(serials), belief, real, trail)
+            )
 
     offer(start, real, None)
     while queue and queue[0][0] >= 0:
@@ -50,7 +52,7 @@ def search_beliefs(
             parts = beliefs.split(
                 beliefs.after(belief, index), () if real is None else beliefs.operators[index].observes
             )
-            if any(is_lost(part.belief) for part in parts):
+            if any(is_dead_end(part.belief) for part in parts):
                 continue
             if real is None:
                 offer(parts[0].belief, None, (Step(index), trail))
@@ -62,14 +64,17 @@ def search_beliefs(
 
 
 def _results(beliefs: Beliefs, state: Facts, operator: int) -> Iterator[tuple[Step, Facts]]:
-    """Each state that the operator may lead to, with one throw that does."""
+    """Each state that the operator may lead to, with one draw that does."""
     diagrams, before = beliefs.diagrams, beliefs.single(state)
     after, untried = beliefs.after(before, operator), 1
     while untried:
         assignment = diagrams.nearest(untried, ())
         result, same = beliefs.state(after, assignment), 1
-        dice = enumerate(beliefs.dice_of(operator), before.unused)
-        yield Step(operator, frozenset(die for variable, die in dice if variable in assignment)), result
+        chance_facts = enumerate(beliefs.chance_facts_of(operator), before.unused)
+        yield (
+            Step(operator, frozenset(chance for variable, chance in chance_facts if variable in assignment)),
+            result,
+        )
         for fact, function in after.values.items():
             same = diagrams.both(same, function ^ (fact not in result))
         untried = diagrams.both(untried, same ^ 1)

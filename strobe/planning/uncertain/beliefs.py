@@ -13,26 +13,26 @@ from typing import NamedTuple
 
 from strobe.planning.budget import Budget
 from strobe.planning.errors import ModelError
-from strobe.planning.formulas import And, Atom, Formula, Not, OneOf, Or
-from strobe.planning.ground import ALWAYS, Condition
-from strobe.planning.grounding import Grounding
-from strobe.planning.model import Problem
+from strobe.planning.grounding.grounder import Grounding
+from strobe.planning.model.formulas import And, Atom, Formula, Not, OneOf, Or
+from strobe.planning.model.ground import ALWAYS, Condition
+from strobe.planning.model.problems import Problem
 from strobe.planning.uncertain._diagrams import Diagrams
-from strobe.planning.uncertain.dice import with_dice
-from strobe.planning.uncertain.ordering import ordered_atoms
+from strobe.planning.uncertain.chance_facts import with_chance_facts
 from strobe.planning.uncertain.partial_states import Facts, facts_in
+from strobe.planning.uncertain.variable_ordering import ordered_atoms
 
 Values = dict[int, int]  # functions by fact, without those that are false
 Observation = tuple[tuple[int, bool], ...]
 
 
 class Belief(NamedTuple):
-    """The variables from `unused` on are free for the throws of later dice."""
+    """The variables from `unused` on are free for the throws of later chance_facts."""
 
     values: Values
     unused: int
 
-    def doubt(self) -> int:
+    def unknown_count(self) -> int:
         """How many facts are unknown."""
         return len(self.values) - countOf(self.values.values(), 1)
 
@@ -48,14 +48,14 @@ class Part(NamedTuple):
 class Beliefs:
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.budget = problem, budget
-        rewritten, dice = with_dice(problem, budget)
+        rewritten, chance_facts = with_chance_facts(problem, budget)
         self.operators = Grounding(rewritten, budget)
         self.task = self.operators.task
         self.diagrams = Diagrams(budget)
         numbers = self.operators.numbers
-        self.dice = frozenset(numbers[die] for die in dice)
+        self.chance_facts = frozenset(numbers[chance] for chance in chance_facts)
         self._uncertain = [numbers[atom] for atom in ordered_atoms(problem)]
-        self._dice_of: dict[int, list[int]] = {}
+        self._chance_facts_of: dict[int, list[int]] = {}
         certain = [fact for fact in range(len(numbers)) if fact not in self.varying]
         self.facts_by_variable = list(dict.fromkeys([*certain, *self._uncertain, *sorted(self.varying)]))
         self.variables = {fact: variable for variable, fact in enumerate(self.facts_by_variable)}
@@ -128,10 +128,10 @@ class Beliefs:
             self.truth(Condition(choices=(choice,)), values) == 1 for choice in condition.choices
         )
 
-    def dice_of(self, operator: int) -> list[int]:
-        if (found := self._dice_of.get(operator)) is None:
+    def chance_facts_of(self, operator: int) -> list[int]:
+        if (found := self._chance_facts_of.get(operator)) is None:
             tested = (fact for effect in self.operators[operator].outcomes[0] for fact in facts_in(effect.condition))
-            found = self._dice_of[operator] = sorted(self.dice.intersection(tested))
+            found = self._chance_facts_of[operator] = sorted(self.chance_facts.intersection(tested))
         return found
 
     def changes(self, operator: int, values: Values) -> Values:
@@ -148,15 +148,17 @@ class Beliefs:
                 changed[fact] = diagrams.either(changed.get(fact, values.get(fact, 0)), when)
         return changed
 
-    def after(self, belief: Belief, operator: int, throw: Facts | None = None) -> Belief:
-        """`throw` has the dice that come up true. Without it, each die gets a new variable."""
+    def after(self, belief: Belief, operator: int, draw: Facts | None = None) -> Belief:
+        """`draw` has the chance_facts that come up true. Without it, each chance gets a new variable."""
         values, unused = belief
-        if self.dice and (dice := self.dice_of(operator)):
-            if throw is None:
-                values = values | {die: self.diagrams.variable(number) for number, die in enumerate(dice, unused)}
-                unused += len(dice)
+        if self.chance_facts and (chance_facts := self.chance_facts_of(operator)):
+            if draw is None:
+                values = values | {
+                    chance: self.diagrams.variable(number) for number, chance in enumerate(chance_facts, unused)
+                }
+                unused += len(chance_facts)
             else:
-                values = values | dict.fromkeys(throw, 1)
+                values = values | dict.fromkeys(draw, 1)
         changed = self.changes(operator, values)
         values = belief.values | changed
         for fact, function in changed.items():
@@ -183,7 +185,7 @@ class Beliefs:
         return self.diagrams.satisfied(belief.values, assignment)
 
     def single(self, state: Facts) -> Belief:
-        return Belief(dict.fromkeys(state - self.dice, 1), self.start.unused)
+        return Belief(dict.fromkeys(state - self.chance_facts, 1), self.start.unused)
 
     def worst(self, condition: Condition, belief: Belief, among: int = 1) -> set[int] | None:
         """An assignment under which much of the condition fails, or None if it holds under all."""

@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 from strobe.planning.budget import Budget
 from strobe.planning.errors import InvalidPlan
-from strobe.planning.formulas import And, Atom, Binding, Formula, conjuncts, substitute
-from strobe.planning.model import Action, Problem
-from strobe.planning.plan import Plan
-from strobe.planning.semantics import cost_of, resolve
-from strobe.planning.sequential import SequentialPlan
-from strobe.planning.uncertain.conditional import ConditionalPlan
+from strobe.planning.model.formulas import And, Atom, Binding, Formula, conjuncts, substitute
+from strobe.planning.model.problems import Action, Problem
+from strobe.planning.model.semantics import cost_of, resolve
+from strobe.planning.plans.plan import Plan
+from strobe.planning.plans.sequential import SequentialPlan
+from strobe.planning.uncertain.plan import ConditionalPlan
 from strobe.planning.uncertain.state_sets import Change, States, StateSets
 
 SHOWN_ATOMS = 8
@@ -32,17 +32,14 @@ class Passage(NamedTuple):
     exits: list[tuple[int, int | None]]
 
 
-def check(problem: Problem, plan: Plan, budget: Budget) -> None:
-    held = budget.held
-    try:
+def check_uncertain(problem: Problem, plan: Plan, budget: Budget) -> None:
+    with budget.scope():
         if isinstance(plan, SequentialPlan):
             _check_sequence(StateSets(problem, budget), plan.steps)
         elif isinstance(plan, ConditionalPlan):
             _Checker(problem, plan, budget).check()
         else:
             raise InvalidPlan(f"a {plan.kind} plan is not for a {problem.kind} problem")
-    finally:
-        budget.held = held
 
 
 def _check_sequence(sets: StateSets, steps: Sequence[Atom]) -> None:
@@ -176,7 +173,7 @@ class _Checker:
 
     def check_loops(self, order: list[int], edges: list[tuple[int, int]]) -> None:
         sets, diagrams = self.sets, self.diagrams
-        hopeful = dict.fromkeys(self.reached, 0)  # the states at each node from which the plan can stop
+        can_stop = dict.fromkeys(self.reached, 0)  # the states at each node from which the plan can stop
         sources: dict[int, list[int]] = {number: [] for number in self.reached}
         for number, target in edges:
             sources[target].append(number)
@@ -191,16 +188,16 @@ class _Checker:
 
             wanted = 0
             for taken, target in exits:
-                wanted = diagrams.either(wanted, diagrams.both(taken, 1 if target is None else hopeful[target]))
+                wanted = diagrams.either(wanted, diagrams.both(taken, 1 if target is None else can_stop[target]))
             found = diagrams.both(before.diagram, diagrams.exists(diagrams.compose(wanted, earlier), change.choices))
-            found, old = 1 if found == before.diagram else found, hopeful[number]
-            hopeful[number] = found
+            found, old = 1 if found == before.diagram else found, can_stop[number]
+            can_stop[number] = found
             return sources[number] if found != old else []
 
         _settle(order, self.reached, retreat)
         for number in order:
-            if hopeful.get(number, 1) != 1:
-                instance = self.instance(self.reached[number], hopeful[number] ^ 1)
+            if can_stop.get(number, 1) != 1:
+                instance = self.instance(self.reached[number], can_stop[number] ^ 1)
                 raise InvalidPlan(f"step {number}: from {self.nodes[number].step} it may loop for ever{instance}")
 
 

@@ -17,17 +17,17 @@ from typing import NamedTuple
 
 from strobe.planning.budget import Budget
 from strobe.planning.errors import NoPlan
-from strobe.planning.formulas import Atom
-from strobe.planning.ground import Condition, conjunction
-from strobe.planning.model import Problem
-from strobe.planning.uncertain.agenda import ordered_goals
+from strobe.planning.model.formulas import Atom
+from strobe.planning.model.ground import Condition, conjunction
+from strobe.planning.model.problems import Problem
 from strobe.planning.uncertain.belief_search import finish, part_with, search_beliefs
 from strobe.planning.uncertain.beliefs import Belief, Beliefs, Observation
-from strobe.planning.uncertain.conditional import ConditionalPlan, Test, numbered
+from strobe.planning.uncertain.goal_agenda import ordered_goals
 from strobe.planning.uncertain.partial_states import Facts
+from strobe.planning.uncertain.plan import ConditionalPlan, Test, numbered
 from strobe.planning.uncertain.regions import Regions
-from strobe.planning.uncertain.samples import Samples
-from strobe.planning.uncertain.trial import Stage, Trial
+from strobe.planning.uncertain.sampling import Samples
+from strobe.planning.uncertain.simulation import Simulation, Stage
 
 FEW_SAMPLES = 4
 
@@ -45,7 +45,7 @@ class Draft:
         return self if self.replacement is None else self.replacement
 
 
-class Opening(NamedTuple):
+class OpenBranch(NamedTuple):
     """A branch that has no target yet. `owed` is None where it would be the whole belief."""
 
     source: Draft
@@ -54,10 +54,10 @@ class Opening(NamedTuple):
     owed: Belief | None
 
 
-def solve_partially_observable(problem: Problem, budget: Budget) -> ConditionalPlan:
+def solve(problem: Problem, budget: Budget) -> ConditionalPlan:
     builder = _Builder(Beliefs(problem, budget))
     while (start := builder.attempt()) is None:
-        if builder.is_lost(builder.beliefs.start):
+        if builder.is_dead_end(builder.beliefs.start):
             raise NoPlan
     return numbered(None if start is builder.stop else start, builder.describe)
 
@@ -69,23 +69,23 @@ class _Builder:
         self.agenda = ordered_goals(beliefs, self.samples)
         self.regions: Regions[Draft] = Regions(beliefs)
         self.stop = Draft(region=self.regions.goal)
-        self.lost: set[Hashable] = set()  # the beliefs from which there is no plan
+        self.dead_ends: set[Hashable] = set()  # the beliefs from which there is no plan
         self.by_key: dict[Hashable, Draft] = {}  # only with uncertain effects
-        self.pending: list[Opening | Draft] = []  # a node waits below its branches, to be closed after them
+        self.pending: list[OpenBranch | Draft] = []  # a node waits below its branches, to be closed after them
         self.count = 0
 
-    def is_lost(self, belief: Belief) -> bool:
-        return bool(self.lost) and self.beliefs.key(belief) in self.lost
+    def is_dead_end(self, belief: Belief) -> bool:
+        return bool(self.dead_ends) and self.beliefs.key(belief) in self.dead_ends
 
     def attempt(self) -> Draft | None:
         """The first node, or None on finding a belief that is lost. Finished parts are kept for the next attempt."""
         entry = Draft()
-        self.pending, self.by_key = [Opening(entry, (), self.beliefs.start, None)], {}
+        self.pending, self.by_key = [OpenBranch(entry, (), self.beliefs.start, None)], {}
         while self.pending:
             if isinstance(item := self.pending.pop(), Draft):
                 self.close(item)
             elif not self.fill(item):
-                self.lost.add(self.beliefs.key(item.belief))
+                self.dead_ends.add(self.beliefs.key(item.belief))
                 self.budget.hold(500 + 200 * len(item.belief.values))
                 return None
         return entry.targets[()].final()
@@ -94,68 +94,68 @@ class _Builder:
         return self.stop if self.beliefs.knows(self.goal, belief) else self.regions.find(belief)
 
     def key(self, belief: Belief, owed: Belief | None) -> Hashable:
-        if not self.beliefs.dice:
+        if not self.beliefs.chance_facts:
             return None
         whole = self.beliefs.key(belief)
         return whole, whole if owed is None else self.beliefs.key(owed)
 
-    def fill(self, opening: Opening) -> bool:
+    def fill(self, opening: OpenBranch) -> bool:
         source, observation, belief, owed = opening
         if (target := self.finished(belief) or self.by_key.get(self.key(belief, owed))) is not None:
             source.targets[observation] = target
             return True
-        if self.beliefs.dice:
+        if self.beliefs.chance_facts:
             belief = self.beliefs.renewed(belief)
-        if (stages := self.course(belief, self.beliefs.state(owed or belief, set()))) is None:
+        if (stages := self.weak_plan(belief, self.beliefs.state(owed or belief, set()))) is None:
             return False
         made = {}
         for stage in stages:
             if (key := self.key(belief, owed)) in self.by_key:
                 break
             self.count += 1
-            self.budget.hold(700 + (300 * len(belief.values) if self.beliefs.dice else 0))
+            self.budget.hold(700 + (300 * len(belief.values) if self.beliefs.chance_facts else 0))
             node = made[key] = source.targets[observation] = Draft(stage.step.operator)
             self.pending.append(node)
             openings = self.openings(node, stage, owed or belief)
             source, observation, belief, owed = openings.pop(stage.taken.observation)
             self.pending += openings.values()
-        self.pending.append(Opening(source, observation, belief, owed))
-        if self.beliefs.dice:  # not before, or a course could join itself
+        self.pending.append(OpenBranch(source, observation, belief, owed))
+        if self.beliefs.chance_facts:  # not before, or a course could join itself
             self.by_key.update(made)
         return True
 
-    def openings(self, node: Draft, stage: Stage, owed: Belief) -> dict[Observation, Opening]:
-        beliefs, (operator, throw) = self.beliefs, stage.step
-        openings = {part.observation: Opening(node, part.observation, part.belief, None) for part in stage.parts}
-        if beliefs.dice:
-            for _, rest, _ in beliefs.split(beliefs.after(owed, operator, throw), beliefs.operators[operator].observes):
+    def openings(self, node: Draft, stage: Stage, owed: Belief) -> dict[Observation, OpenBranch]:
+        beliefs, (operator, draw) = self.beliefs, stage.step
+        openings = {part.observation: OpenBranch(node, part.observation, part.belief, None) for part in stage.parts}
+        if beliefs.chance_facts:
+            for _, rest, _ in beliefs.split(beliefs.after(owed, operator, draw), beliefs.operators[operator].observes):
                 observation = part_with(stage.parts, beliefs.state(rest, set())).observation
                 openings[observation] = openings[observation]._replace(owed=rest)
         return openings
 
-    def course(self, belief: Belief, real: Facts) -> list[Stage] | None:
+    def weak_plan(self, belief: Belief, real: Facts) -> list[Stage] | None:
         """Steps that make progress if this is the real state, or None if the belief is lost."""
-        self.budget.status = f"{self.count:,} steps planned, {len(self.lost):,} dead ends"
+        self.budget.status = f"{self.count:,} steps planned, {len(self.dead_ends):,} dead ends"
         # Until there is a dead end, a course may stop once it has learnt something, or reached one more of the goals.
-        hasty = not self.lost and not self.beliefs.dice
-        goal = self.next_goal(belief) if hasty and belief.doubt() else self.goal
+        hasty = not self.dead_ends and not self.beliefs.chance_facts
+        goal = self.next_goal(belief) if hasty and belief.unknown_count() else self.goal
         states = [real]
         while (steps := self.samples.search(states, goal)) is not None:
-            trial = Trial(self.beliefs, belief, steps, real, self.finished)
-            if any(self.is_lost(part.belief) for stage in trial.stages for part in stage.parts):
+            simulation = Simulation(self.beliefs, belief, steps, real, self.finished)
+            if any(self.is_dead_end(part.belief) for stage in simulation.stages for part in stage.parts):
                 break
-            if (state := trial.counterexample(goal)) is None:
-                return trial.stages
+            if (state := simulation.counterexample(goal)) is None:
+                return simulation.stages
             if state in states:
                 break
-            learning = [place for place, stage in enumerate(trial.stages, 1) if len(stage.parts) > 1]
+            learning = [place for place, stage in enumerate(simulation.stages, 1) if len(stage.parts) > 1]
             if hasty and learning and len(states) >= FEW_SAMPLES:
-                return trial.stages[: learning[-1]]
+                return simulation.stages[: learning[-1]]
             states.append(state)
         else:
             return None
-        steps = finish(search_beliefs(self.beliefs, self.samples, belief, real, self.is_lost))
-        return None if steps is None else Trial(self.beliefs, belief, steps, real, self.finished).stages
+        steps = finish(search_beliefs(self.beliefs, self.samples, belief, real, self.is_dead_end))
+        return None if steps is None else Simulation(self.beliefs, belief, steps, real, self.finished).stages
 
     def next_goal(self, belief: Belief) -> Condition:
         """The agenda, as far as the first goal that is not known to hold."""

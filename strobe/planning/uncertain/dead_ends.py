@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from strobe.planning.budget import Budget
-from strobe.planning.ground import ALWAYS, Condition, Task
-from strobe.planning.uncertain.partial_states import Facts, Partial, facts_in, from_literals
+from strobe.planning.model.ground import ALWAYS, Condition, Task
+from strobe.planning.uncertain.partial_states import Facts, PartialState, facts_in, from_literals
 
 
 class Reachability:
@@ -15,7 +15,7 @@ class Reachability:
         self._users: list[list[int]] = [[] for _ in range(self._literals)]  # rules, by proposition
         self._counts: list[int] = []  # by rule, how many propositions it needs
         self._yields: list[list[int]] = []
-        self._clauses: dict[Partial, int] = {}
+        self._clauses: dict[PartialState, int] = {}
         self._in_conditions: set[int] = set()  # of effects, where either value of a fact may be the better
         self._goal = self._proposition()
         self._rule(self._needs(task.goal), [self._goal])
@@ -52,7 +52,7 @@ class Reachability:
                 self._rule(self._needs(alternative), needs[-1:])
         return needs
 
-    def ban(self, operator: int, states: Partial) -> None:
+    def ban(self, operator: int, states: PartialState) -> None:
         if (outside := self._clauses.get(states)) is None:
             outside = self._clauses[states] = self._proposition()
             for literal in states.condition().literals():
@@ -60,12 +60,12 @@ class Reachability:
         self._users[outside].append(self._rules[operator])
         self._counts[self._rules[operator]] += 1
 
-    def relevant_part(self, state: Facts) -> Partial:
+    def relevant_part(self, state: Facts) -> PartialState:
         """Covers the states that are no better off than this one: those that have no more that any rule needs."""
         lacking = (literal for literal in range(self._literals) if (literal >> 1 in state) == literal & 1)
         return from_literals([each ^ 1 for each in lacking if self._users[each] or each >> 1 in self._in_conditions])
 
-    def explain(self, state: Facts) -> Partial | None:
+    def explain(self, state: Facts) -> PartialState | None:
         """Part of the state that puts the goal out of reach whatever else holds, or None if it may be in reach."""
         missing, reached, fatal = self._counts.copy(), bytearray(len(self._users)), {self._goal}
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Set
 from typing import Generic, NamedTuple, TypeVar
 
-from strobe.planning.ground import ALWAYS, Condition, Effect
+from strobe.planning.model.ground import ALWAYS, Condition, Effect
 
 Facts = frozenset[int]
 Item = TypeVar("Item")
 
 
-class Partial(NamedTuple):
+class PartialState(NamedTuple):
     """All the states in which the facts of `true` hold, and those of `false` do not."""
 
     true: Facts = frozenset()
@@ -20,18 +20,18 @@ class Partial(NamedTuple):
     def covers(self, state: Set[int]) -> bool:
         return self.true <= state and self.false.isdisjoint(state)
 
-    def implies(self, other: Partial) -> bool:
+    def implies(self, other: PartialState) -> bool:
         return self.true >= other.true and self.false >= other.false
 
-    def union(self, other: Partial) -> Partial:
-        return Partial(self.true | other.true, self.false | other.false)
+    def union(self, other: PartialState) -> PartialState:
+        return PartialState(self.true | other.true, self.false | other.false)
 
-    def without(self, other: Partial) -> Partial:
-        return Partial(self.true - other.true, self.false - other.false)
+    def without(self, other: PartialState) -> PartialState:
+        return PartialState(self.true - other.true, self.false - other.false)
 
-    def clash(self, other: Partial) -> Partial:
+    def clash(self, other: PartialState) -> PartialState:
         """Its literals that the other denies."""
-        return Partial(self.true & other.false, self.false & other.true)
+        return PartialState(self.true & other.false, self.false & other.true)
 
     def size(self) -> int:
         return len(self.true) + len(self.false)
@@ -40,7 +40,7 @@ class Partial(NamedTuple):
         return Condition(tuple(sorted(self.true)), tuple(sorted(self.false)))
 
 
-def reason(condition: Condition, state: Set[int]) -> Partial | None:
+def reason(condition: Condition, state: Set[int]) -> PartialState | None:
     """Enough of the state for the condition to hold, or None if it does not."""
     if (literals := condition.support(lambda literal: (literal >> 1 in state) != literal & 1)) is None:
         return None
@@ -55,18 +55,18 @@ def facts_in(condition: Condition) -> Iterator[int]:
             yield from facts_in(alternative)
 
 
-def from_literals(literals: list[int]) -> Partial:
-    return Partial(*(frozenset([literal >> 1 for literal in literals if literal & 1 == sign]) for sign in (0, 1)))
+def from_literals(literals: list[int]) -> PartialState:
+    return PartialState(*(frozenset([literal >> 1 for literal in literals if literal & 1 == sign]) for sign in (0, 1)))
 
 
 class Outcome:
     def __init__(self, effects: Iterable[Effect]) -> None:
         effects = list(effects)
         self.conditional = [effect for effect in effects if effect.condition != ALWAYS]
-        self.sure = _combined([effect for effect in effects if effect.condition == ALWAYS], Partial())
+        self.sure = _combined([effect for effect in effects if effect.condition == ALWAYS], PartialState())
         self.touched = frozenset(fact for effect in effects for fact in (*effect.added, *effect.deleted))
 
-    def changes(self, state: Facts) -> Partial:
+    def changes(self, state: Facts) -> PartialState:
         fired = [effect for effect in self.conditional if reason(effect.condition, state) is not None]
         return _combined(fired, self.sure) if fired else self.sure
 
@@ -74,7 +74,7 @@ class Outcome:
         added, deleted = self.changes(state)
         return (state - deleted) | added
 
-    def regress(self, wanted: Partial, state: Facts) -> Partial:
+    def regress(self, wanted: PartialState, state: Facts) -> PartialState:
         """Enough of a state, from which the outcome leads to `wanted`, for it still to do so."""
         needed = wanted.without(self.changes(state))
         for condition, added, deleted in self.conditional:
@@ -84,28 +84,28 @@ class Outcome:
                 needed = needed.union(decided)
         return needed
 
-    def progress(self, before: Partial) -> Partial:
+    def progress(self, before: PartialState) -> PartialState:
         """What is sure to hold afterwards."""
         readded = {fact for effect in self.conditional for fact in effect.added}
         true, false = before.true - self.touched, before.false - self.touched
-        return Partial(true | self.sure.true, false | (self.sure.false - readded))
+        return PartialState(true | self.sure.true, false | (self.sure.false - readded))
 
 
-def _combined(effects: list[Effect], base: Partial) -> Partial:
+def _combined(effects: list[Effect], base: PartialState) -> PartialState:
     added = base.true.union(*(effect.added for effect in effects))
-    return Partial(added, base.false.union(*(effect.deleted for effect in effects)) - added)
+    return PartialState(added, base.false.union(*(effect.deleted for effect in effects)) - added)
 
 
-class Shelves(Generic[Item]):
+class FactIndex(Generic[Item]):
     """Items filed under one of the facts that they need, so that a state has few to look through."""
 
     def __init__(self) -> None:
-        self._shelves: dict[int, list[Item]] = {-1: []}
+        self._index: dict[int, list[Item]] = {-1: []}
 
     def add(self, needs: Iterable[int], item: Item) -> None:
-        emptiest = min(needs, key=lambda fact: len(self._shelves.get(fact, ())), default=-1)
-        self._shelves.setdefault(emptiest, []).append(item)
+        emptiest = min(needs, key=lambda fact: len(self._index.get(fact, ())), default=-1)
+        self._index.setdefault(emptiest, []).append(item)
 
     def candidates(self, state: Iterable[int]) -> Iterator[Item]:
-        for fact in (*(self._shelves.keys() & state), -1):
-            yield from self._shelves[fact]
+        for fact in (*(self._index.keys() & state), -1):
+            yield from self._index[fact]

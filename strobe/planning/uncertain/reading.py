@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from strobe.planning.errors import ModelError
-from strobe.planning.formulas import Atom
-from strobe.planning.model import Problem
-from strobe.planning.pddl.syntax import Form, Source, shown
-from strobe.planning.plan import Plan, read_atom
-from strobe.planning.sequential import SequentialPlan
-from strobe.planning.uncertain.conditional import Branch, ConditionalPlan, Node, Test
+from strobe.planning.errors import ModelError, shown
+from strobe.planning.model.formulas import Atom
+from strobe.planning.model.problems import Problem
+from strobe.planning.pddl.syntax import Form, Source
+from strobe.planning.plans.plan import Plan, read_atom
+from strobe.planning.plans.sequential import SequentialPlan
+from strobe.planning.uncertain.plan import Branch, ConditionalPlan, Node, Test
 
 
 def read_plan(problem: Problem, text: str, file: str | None = None) -> Plan:

@@ -3,7 +3,7 @@
 from typing import Generic, TypeVar
 
 from strobe.planning.uncertain.beliefs import Belief, Beliefs, Observation
-from strobe.planning.uncertain.partial_states import Partial, Shelves
+from strobe.planning.uncertain.partial_states import FactIndex, PartialState
 
 Node = TypeVar("Node")
 MAX_SIZE = 5_000  # nodes of a diagram, past which a region costs more than it saves
@@ -14,7 +14,7 @@ class Regions(Generic[Node]):
 
     def __init__(self, beliefs: Beliefs) -> None:
         self._beliefs, self._diagrams = beliefs, beliefs.diagrams
-        self._shelves: Shelves[tuple[Partial, int, Node]] = Shelves()
+        self._index: FactIndex[tuple[PartialState, int, Node]] = FactIndex()
         # A fact that is known and never changes is left out, which keeps the diagrams much smaller.
         task = beliefs.task
         effects = (effect for index in range(len(task.operators)) for effect in task.operators[index].outcomes[0])
@@ -38,22 +38,26 @@ class Regions(Generic[Node]):
             wanted = diagrams.compose(
                 wanted, lambda each: changed[each] if each in changed else diagrams.variable(each)
             )
-        wanted = diagrams.exists(wanted ^ 1, [beliefs.variables[die] for die in beliefs.dice_of(index)]) ^ 1
+        wanted = (
+            diagrams.exists(wanted ^ 1, [beliefs.variables[chance] for chance in beliefs.chance_facts_of(index)]) ^ 1
+        )
         region = diagrams.both(wanted, beliefs.truth(operator.precondition, values))
         if diagrams.size(region) > MAX_SIZE:
             return 0
         forced = {beliefs.facts_by_variable[variable]: value for variable, value in diagrams.forced(region).items()}
-        needs = Partial(*(frozenset([fact for fact in forced if forced[fact] == value]) for value in (True, False)))
+        needs = PartialState(
+            *(frozenset([fact for fact in forced if forced[fact] == value]) for value in (True, False))
+        )
         beliefs.budget.hold(700 + 60 * len(forced))
-        self._shelves.add(needs.true, (needs, region, node))
+        self._index.add(needs.true, (needs, region, node))
         return region
 
     def find(self, belief: Belief) -> Node | None:
         beliefs, values, facts = self._beliefs, belief.values, self._beliefs.facts_by_variable
         known = {fact for fact, function in values.items() if function == 1}
-        shelved = list(self._shelves.candidates(known))
-        beliefs.budget.spend(200 + 5 * len(values) + 10 * len(shelved))
-        entries = [entry for entry in shelved if entry[0].true <= known and values.keys().isdisjoint(entry[0].false)]
+        candidates = list(self._index.candidates(known))
+        beliefs.budget.spend(200 + 5 * len(values) + 10 * len(candidates))
+        entries = [entry for entry in candidates if entry[0].true <= known and values.keys().isdisjoint(entry[0].false)]
         regions = {place: region for place, (_, region, _) in enumerate(entries)}
         # The whole test is costly, so a state that one region lacks is used to rule out others too.
         assignment: set[int] = set()

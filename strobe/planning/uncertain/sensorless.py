@@ -9,23 +9,23 @@ as few states as it easily can. Those two may paint themselves into a corner, an
 
 from collections.abc import Generator
 
-from strobe.planning._classical import GaveUp
+from strobe.planning._classical import StateLimitReached
 from strobe.planning.budget import Budget
 from strobe.planning.errors import NoPlan
-from strobe.planning.model import Problem
-from strobe.planning.sequential import SequentialPlan
+from strobe.planning.model.problems import Problem
+from strobe.planning.plans.sequential import SequentialPlan
 from strobe.planning.uncertain.belief_search import Search, search_beliefs
 from strobe.planning.uncertain.beliefs import Belief, Beliefs
 from strobe.planning.uncertain.partial_states import Facts
-from strobe.planning.uncertain.samples import Samples, Step
-from strobe.planning.uncertain.trial import Trial
+from strobe.planning.uncertain.sampling import Samples, Step
+from strobe.planning.uncertain.simulation import Simulation
 
 FIRST_LIMIT = 1_000  # states in one turn; raised whenever it falls short
 HEAD_START = 20_000_000  # fuel, for the search whose plans are shorter
 SHORTENING_FUEL = 20_000_000
 
 
-def solve_sensorless(problem: Problem, budget: Budget) -> SequentialPlan:
+def solve(problem: Problem, budget: Budget) -> SequentialPlan:
     planner = _Planner(Beliefs(problem, budget))
     afresh = planner.afresh()
     spent = {afresh: 0, planner.appending(planner.beliefs.start, []): HEAD_START, planner.coercing(): HEAD_START}
@@ -53,12 +53,12 @@ class _Planner:
         steps: list[Step] | None = []
         states: list[Facts] = []
         while steps is not None:
-            if (state := Trial(self.beliefs, start, steps).counterexample(self.goal)) is None:
+            if (state := Simulation(self.beliefs, start, steps).counterexample(self.goal)) is None:
                 break
-            if state in states:  # the plan fails only if some die falls both ways in turn
+            if state in states:  # the plan fails only if some chance falls both ways in turn
                 return (yield from search_beliefs(self.beliefs, self.samples, start, None, lambda _: False))
             states.append(state)
-            steps = yield from self.suit(states)
+            steps = yield from self.search_samples(states)
         return steps
 
     def coercing(self) -> Search:
@@ -73,7 +73,7 @@ class _Planner:
                 ahead, repeats, seen = belief, 0, set()
                 while beliefs.knows(beliefs.operators[operator].precondition, ahead):
                     ahead, repeats = beliefs.after(ahead, operator), repeats + 1
-                    if ahead.doubt() < belief.doubt():
+                    if ahead.unknown_count() < belief.unknown_count():
                         plan += [Step(operator)] * repeats
                         belief, repeats = ahead, 0
                     if (possible := frozenset(ahead.values)) in seen or repeats > len(beliefs.varying):
@@ -87,29 +87,29 @@ class _Planner:
             done = beliefs.truth(self.goal, belief.values)
             states = [beliefs.state(belief, worst)]
             while True:  # until the steps are possible everywhere, and spoil no state that had the goal
-                if (steps := (yield from self.suit(states))) is None:
+                if (steps := (yield from self.search_samples(states))) is None:
                     return None
-                trial = Trial(beliefs, belief, steps)
-                if (state := trial.counterexample(self.goal, among=done)) is None:
-                    if beliefs.truth(self.goal, trial.end.values) != done:
+                simulation = Simulation(beliefs, belief, steps)
+                if (state := simulation.counterexample(self.goal, among=done)) is None:
+                    if beliefs.truth(self.goal, simulation.end.values) != done:
                         break
-                    state = trial.counterexample(self.goal)
+                    state = simulation.counterexample(self.goal)
                 if state is None or state in states:
                     return None
                 states.append(state)
             self.budget.hold(100 * len(steps))
             plan += steps
-            belief = trial.end
+            belief = simulation.end
         return plan
 
-    def suit(self, states: list[Facts]) -> Generator[None, None, list[Step] | None]:
+    def search_samples(self, states: list[Facts]) -> Generator[None, None, list[Step] | None]:
         limit = FIRST_LIMIT
         while True:
             yield
             self.budget.status = f"planning for {len(states):,} sample states"
             try:
                 return self.samples.search(states, self.goal, limit)
-            except GaveUp:
+            except StateLimitReached:
                 limit = min(4 * limit, 1 << 31)
 
     def shortened(self, plan: list[int]) -> list[int]:

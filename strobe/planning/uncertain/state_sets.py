@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from strobe.planning.budget import Budget
 from strobe.planning.errors import ModelError
-from strobe.planning.formulas import And, Atom, Binding, Exists, Forall, Formula, Not, OneOf, Or, When, atoms_in
-from strobe.planning.model import Problem
-from strobe.planning.semantics import bindings
+from strobe.planning.model.formulas import And, Atom, Binding, Exists, Forall, Formula, Not, OneOf, Or, When, atoms_in
+from strobe.planning.model.problems import Problem
+from strobe.planning.model.semantics import bindings
 from strobe.planning.uncertain._diagrams import Diagrams
-from strobe.planning.uncertain.ordering import ordered_atoms
+from strobe.planning.uncertain.variable_ordering import ordered_atoms
 
 View = Callable[[Atom], int]  # says where each atom holds
 SPACING = 64  # between variables, so that a later one can be put beside those that it depends on

@@ -26,10 +26,10 @@ class Planner:
                 abandoned.set()
 
     def _search(self, domain: str, problem: str, abandoned: Event) -> str:
-        from strobe.planning.budget import Budget
+        from strobe.planning.budget import Budget, within_python_limits
         from strobe.planning.errors import NoPlan
-        from strobe.planning.loading import parse
-        from strobe.planning.solving import solve_checked, within_python_limits
+        from strobe.planning.pddl.loading import parse
+        from strobe.planning.solving import solve_checked
 
         def stop_if_abandoned(_progress: str) -> None:
             if abandoned.is_set():

@@ -5,7 +5,7 @@ from contextlib import suppress
 from strobe import LimitError
 from strobe.planning import Budget, ModelError, NoPlan, parse, solve, validate
 from tests.hardening.fuzz.mangling import mangled
-from tests.planning.test_reader import CHORES, DOMAIN, HIERARCHY, PROBLEM
+from tests.planning.pddl.test_reader import CHORES, DOMAIN, HIERARCHY, PROBLEM
 
 DOORS = """(define (domain doors) (:types door) (:predicates (open ?d - door) (safe ?d - door) (out))
 (:action look :parameters (?d - door) :observe (safe ?d))

@@ -1,0 +1,97 @@
+"""Follows the plan for a problem that is not classical, and plans again when a step fails or the world surprises."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import replace
+
+from strobe.planning.budget import Budget, within_python_limits
+from strobe.planning.errors import NoPlan
+from strobe.planning.execution.monitoring import Repair, compared
+from strobe.planning.execution.percepts import Percept, perceived
+from strobe.planning.model.formulas import And, Atom, Not
+from strobe.planning.model.problems import Action, Problem, State
+from strobe.planning.model.semantics import successors
+from strobe.planning.model.wellformed import check_problem
+
+
+def _without(action: Action, avoided: Collection[Atom]) -> Action:
+    bindings = [
+        action.binding(step) for step in sorted(avoided) if (step.name, len(step.arguments)) == action.signature
+    ]
+    bans = [Not(And(tuple(Atom("=", *pair) for pair in binding.items()))) for binding in bindings]
+    return replace(action, precondition=And((action.precondition, *bans))) if bans else action
+
+
+class Replanner(ABC):
+    """It has those methods of a `OnlinePlanner` that `execute` calls. The first plan waits for the first percept."""
+
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        with within_python_limits():
+            check_problem(problem)
+        self.problem, self.state, self._budget = problem, problem.init, budget
+        self._avoided: set[Atom] = set()
+        self._cause: str | None = None
+        self._planned = False
+        self._before = self.state
+        self._outcomes: list[State] = []  # of a step that has been done, until the plan moves past it
+
+    def perceive(self, percept: Percept) -> None:
+        expected = self._outcomes or [self.state]
+        states = [perceived(state, percept) for state in expected]
+        self.state = next(
+            (state for state, outcome in zip(states, expected, strict=True) if state == outcome), states[0]
+        )
+        if self.state in expected:
+            return
+        check_problem(replace(self.problem, init=self.state), self._budget)
+        if self._outcomes and self.state == self._before:
+            self._outcomes = []  # the step did nothing, so it is still to do
+        else:
+            changed = [atom if atom in self.state else ~atom for atom in sorted(self.state ^ expected[0])]
+            self._cause = f"unexpectedly {' '.join(map(str, changed))}"
+
+    def avoid(self, step: Atom) -> None:
+        self._avoided.add(step)
+        self._cause = f"{step} is to be avoided"
+
+    def advance(self) -> None:
+        step = self.next_step()
+        assert step is not None
+        self._before, self._outcomes = self.state, successors(self.problem, step, self.state)
+        if self.state not in self._outcomes:
+            self.state = self._outcomes[0]
+
+    def mend(self) -> Repair | None:
+        if self._outcomes:
+            self._outcomes = []
+            self._move_on()
+        if self._planned and self._cause is None:
+            return None
+        cause, old = self._cause if self._planned else None, self._steps()
+        domain = self.problem.domain
+        actions = [_without(action, self._avoided) for action in domain.actions]
+        self._budget.renew()
+        try:
+            self._plan(replace(self.problem, init=self.state, domain=replace(domain, actions=actions)))
+        except NoPlan:
+            if not self._planned:
+                raise
+            without = " ".join(map(str, sorted(self._avoided)))
+            raise NoPlan(f"no plan exists for what is left{without and ' without '}{without}") from None
+        self._planned, self._cause = True, None
+        return None if cause is None or self._steps() == old else compared(cause, old, self._steps())
+
+    @abstractmethod
+    def next_step(self) -> Atom | None:
+        """After `mend`."""
+
+    @abstractmethod
+    def _steps(self) -> tuple[Atom, ...]:
+        """Those that the plan may still do."""
+
+    @abstractmethod
+    def _move_on(self) -> None: ...
+
+    @abstractmethod
+    def _plan(self, problem: Problem) -> None:
+        """`problem` starts from the present state, and lacks the avoided steps."""

@@ -1,0 +1,212 @@
+"""From a problem to a ground task: this numbers the names and lays out each action, and the core does the rest."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from strobe.planning._classical import Grounder, Node, Shape
+from strobe.planning.budget import Budget
+from strobe.planning.grounding.joins import Pattern, join_order
+from strobe.planning.grounding.normal_forms import narrowed, negation_inward, outcomes
+from strobe.planning.model.formulas import And, Atom, Exists, Forall, Formula, Not, Or, When, children, conjuncts
+from strobe.planning.model.ground import Condition, Operator, Task
+from strobe.planning.model.problems import Action, Problem
+
+Scope = Mapping[str, int]
+NODE_FUEL, NODE_BYTES = 400, 200
+FACT_FUEL, FACT_BYTES = 150, 200
+
+
+def _changed(effect: Formula) -> Iterator[str]:
+    if isinstance(effect, Atom):
+        yield effect.name
+    for part in (effect.effect,) if isinstance(effect, When) else children(effect):
+        yield from _changed(part)
+
+
+class Grounding(Sequence[Operator]):
+    """
+    The operators of a problem, each unpacked when it is first asked for.
+
+    To the core, having a type, being equal and having a cost are all static predicates. The predicates in `keep`
+    are taken to change, although no action changes them.
+    """
+
+    def __init__(self, problem: Problem, budget: Budget, keep: Iterable[str] = ()) -> None:
+        self.problem, self.budget = problem, budget
+        actions = problem.domain.actions
+        self.changing = {
+            *keep,
+            *(name for action in actions for name in _changed(action.effect)),
+            *(atom.name for action in actions for atom in action.observes),
+            *(atom.name for atom in problem.uncertain_atoms),
+        }
+        budget.status = "grounding"
+        budget.spend(FACT_FUEL * len(problem.init))
+        self._core = Grounder(budget)
+        self._terms: dict[Hashable, int] = {}
+        self._unpacked: dict[int, Operator] = {}
+        initial = sorted(problem.init)
+        self._static: list[tuple[Hashable, ...]] = [atom for atom in initial if atom[0] not in self.changing]
+        self._static += [("=", name, name) for name in problem.types_of]
+        self._static += [(("cost", term.name), *term.arguments) for term in problem.values]
+        self._counts = Counter(atom[0] for atom in self._static)
+        for action in actions:
+            self._add_action(action)
+        initial = [atom for atom in initial if atom[0] in self.changing]
+        rows = [
+            [self._row(atom, {}) for atom in atoms] for atoms in (self._static, (*initial, *problem.uncertain_atoms))
+        ]
+        self._core.run(len(self._terms), *rows)
+        self.packed = self._core.operators
+        self._names: list[Any] = list(self._terms)
+        budget.hold(FACT_BYTES * self._core.fact_count())
+        self.facts = [self._atom(self._core.fact(fact)) for fact in range(self._core.fact_count())]
+        self._known = len(initial)
+        self.goal = self.condition(problem.goal)
+
+    @property
+    def task(self) -> Task:
+        unknown = range(self._known, self._known + len(self.problem.uncertain_atoms))
+        return Task(self.facts, self, frozenset(range(self._known)), tuple(unknown), self.goal)
+
+    @cached_property
+    def numbers(self) -> Mapping[Atom, int]:
+        return {atom: fact for fact, atom in enumerate(self.facts)}
+
+    def condition(self, formula: Formula) -> Condition:
+        node = self._node(negation_inward(formula), {})
+        return self._core.condition(node, len(self._terms))
+
+    def literal(self, number: int) -> Atom | Not:
+        return Not(self.facts[number >> 1]) if number & 1 else self.facts[number >> 1]
+
+    def find(self, step: Atom) -> int | None:
+        """The operator for a step, unless it can never be done."""
+        index = self._core.find_step([self._terms.get(word, -1) for word in step])
+        return None if index < 0 else index
+
+    def step(self, index: int) -> Atom:
+        return self._atom(self._core.step(index))
+
+    def cost(self, index: int) -> float:
+        if not self.problem.uses_costs:
+            return 1
+        step = self.step(index)
+        action = self.problem.domain.action_for(step)
+        binding, values = action.binding(step), self.problem.values
+        return sum(values[term.bind(binding)] if isinstance(term, Atom) else term for term in action.costs)
+
+    @cached_property
+    def costs(self) -> Sequence[float]:
+        self.budget.hold(40 * len(self))
+        return [self.cost(index) for index in range(len(self))]
+
+    def __len__(self) -> int:
+        return len(self.packed)
+
+    def __getitem__(self, index: int) -> Operator:  # type: ignore[override]
+        if (operator := self._unpacked.get(index)) is None:
+            step = self.step(index)
+            precondition, effects = self.packed.operator(index)
+            action = self.problem.domain.action_for(step)
+            observes = tuple(self.numbers[atom.bind(action.binding(step))] for atom in action.observes)
+            self.budget.hold(500 + 400 * sum(map(len, effects)))
+            operator = self._unpacked[index] = Operator(step, precondition, effects, self.cost(index), observes)
+        return operator
+
+    def _atom(self, symbols: list[int]) -> Atom:
+        self.budget.spend(FACT_FUEL)
+        return tuple.__new__(Atom, [self._names[symbol] for symbol in symbols])
+
+    def _objects_of(self, types: tuple[str, ...]) -> tuple[str, ...]:
+        self.budget.spend(10 * len(self.problem.types_of))
+        return self.problem.objects_of(types)
+
+    def _term(self, name: Hashable) -> int:
+        return self._terms.setdefault(name, len(self._terms))
+
+    def _variable(self) -> int:
+        return self._term(object())
+
+    def _row(self, atom: Iterable[Any], scope: Scope) -> tuple[int, ...]:
+        terms = self._terms
+        return tuple([scope[word] if word in scope else terms.setdefault(word, len(terms)) for word in atom])
+
+    def _node(self, formula: Formula, scope: Scope) -> Node:
+        """For an effect, or a condition with its negations inward."""
+        self.budget.spend(NODE_FUEL)
+        self.budget.hold(NODE_BYTES)
+        make = self._core.node
+        match formula:
+            case (Atom() as atom) | Not(Atom() as atom):
+                shape = Shape.PRESENT if atom is formula else Shape.ABSENT
+                return make(shape, self._row(atom, scope), static=atom[0] not in self.changing)
+            case And() | Or():
+                parts = tuple([self._node(part, scope) for part in formula.parts])
+                return make(Shape.EVERY if isinstance(formula, And) else Shape.SOME, (), parts)
+            case When():
+                condition = self._node(negation_inward(formula.condition), scope)
+                return make(Shape.WHEN, (), (condition, self._node(formula.effect, scope)))
+            case Exists((parameter,), body) | Forall((parameter,), body):
+                variable = self._variable()
+                terms = (variable, *self._row(self._objects_of(parameter.types), {}))
+                shape = Shape.EVERY if isinstance(formula, Forall) else Shape.SOME
+                return make(shape, terms, (self._node(body, {**scope, parameter.name: variable}),))
+            case Forall():
+                return self._node(narrowed(formula), scope)
+        raise TypeError(f"cannot ground {formula}")
+
+    def _add_action(self, action: Action) -> None:
+        scope = {parameter.name: self._variable() for parameter in action.parameters}
+        patterns: list[Pattern] = []
+        left: list[Formula] = []  # what the joins do not settle
+        for part in conjuncts(negation_inward(action.precondition)):
+            atom = part.operand if isinstance(part, Not) else part
+            if isinstance(atom, Atom) and atom.name not in self.changing:
+                patterns.append(self._pattern(atom, scope, negated=atom is not part))
+                continue
+            left.append(part)
+            if isinstance(part, Atom) and not scope.keys().isdisjoint(part):
+                patterns.append(self._pattern(part, scope))
+        sizes = {}
+        for name, types in action.parameters:
+            objects = self._objects_of(types)
+            sizes[scope[name]] = len(objects)
+            if types not in self._counts:
+                self.budget.hold(FACT_BYTES * len(objects))
+                self._counts[types] = len(objects)
+                self._static += [(types, member) for member in objects]
+            patterns.append(self._pattern((types, name), scope))
+        for term in action.costs if self.problem.uses_costs else ():
+            if isinstance(term, Atom):
+                patterns.append(self._pattern((("cost", term.name), *term.arguments), scope))
+        patterns = list(dict.fromkeys(patterns))
+        prompts: Sequence[Pattern | None] = [pattern for pattern in patterns if pattern.size is None]
+        self._core.add_schema(
+            (self._term(action.name), *scope.values()),
+            self._node(And(tuple(left)), scope),
+            tuple(self._node(outcome, scope) for outcome in outcomes(self.problem, action.effect, self.budget)),
+            self._node(And(action.observes), scope),
+            [(prompt and prompt.terms[0], self._join(prompt, patterns, sizes)) for prompt in prompts or [None]],
+        )
+
+    def _pattern(self, atom: Sequence[Any], scope: Scope, negated: bool = False) -> Pattern:
+        count = None if atom[0] in self.changing else self._counts[atom[0]]
+        return Pattern(self._row(atom, scope), frozenset(scope[word] for word in atom if word in scope), count, negated)
+
+    def _join(self, prompt: Pattern | None, patterns: list[Pattern], sizes: Mapping[int, int]) -> tuple[Node, ...]:
+        """The steps that complete an instance, once a new atom has matched `prompt`."""
+        self.budget.spend(NODE_FUEL * len(patterns) * (1 + len(sizes) // 2))
+        self.budget.hold(NODE_BYTES * len(patterns))
+        others = [pattern for pattern in patterns if pattern is not prompt]
+        ordered = [prompt, *join_order(others, prompt.variables, sizes)] if prompt else join_order(others, set(), sizes)
+        steps, unbound = [], set(sizes)
+        for pattern in ordered:
+            if binds := tuple([at for at, term in enumerate(pattern.terms) if term in unbound]):
+                steps.append(self._core.scan(pattern.terms, binds, pattern is not prompt))
+                unbound -= pattern.variables
+            else:
+                steps.append(self._core.node(Shape.ABSENT if pattern.negated else Shape.PRESENT, pattern.terms))
+        return tuple(steps)

@@ -1,0 +1,3 @@
+"""What a planning problem is: formulas, domains and problems, their meaning, and their ground form."""
+
+__all__: list[str] = []

@@ -1,0 +1,116 @@
+"""What formulas and actions mean, on sets of atoms. Checkers rest on this alone: no planner uses it to search."""
+
+from collections.abc import Iterator, Set
+from itertools import product
+
+from strobe.planning.errors import InvalidPlan
+from strobe.planning.model.formulas import (
+    And,
+    Atom,
+    Binding,
+    Exists,
+    Forall,
+    Formula,
+    Not,
+    OneOf,
+    Or,
+    Parameter,
+    When,
+    conjuncts,
+    substitute,
+)
+from strobe.planning.model.problems import Action, Problem, State
+
+Change = tuple[State, State]  # what is added, and what is deleted
+NOTHING: State = frozenset()
+
+
+def bindings(problem: Problem, parameters: tuple[Parameter, ...], outer: Binding) -> Iterator[dict[str, str]]:
+    names = [parameter.name for parameter in parameters]
+    for values in product(*(problem.objects_of(parameter.types) for parameter in parameters)):
+        yield {**outer, **dict(zip(names, values, strict=True))}
+
+
+def holds(problem: Problem, formula: Formula, state: Set[Atom], binding: Binding) -> bool:
+    match formula:
+        case Atom():
+            atom = formula.bind(binding)
+            return atom[1] == atom[2] if atom[0] == "=" else atom in state
+        case Not():
+            return not holds(problem, formula.operand, state, binding)
+        case And():
+            return all(holds(problem, part, state, binding) for part in formula.parts)
+        case Or():
+            return any(holds(problem, part, state, binding) for part in formula.parts)
+        case OneOf():
+            return sum(holds(problem, part, state, binding) for part in formula.parts) == 1
+        case Exists() | Forall():
+            cases = bindings(problem, formula.parameters, binding)
+            quantify = any if isinstance(formula, Exists) else all
+            return quantify(holds(problem, formula.body, state, case) for case in cases)
+    raise TypeError(f"not a condition: {formula}")
+
+
+def unmet(problem: Problem, formula: Formula, state: Set[Atom], binding: Binding) -> Formula | None:
+    """The first conjunct that does not hold, with its variables filled in."""
+    for part in conjuncts(formula):
+        if not holds(problem, part, state, binding):
+            return substitute(part, binding)
+    return None
+
+
+def changes(problem: Problem, effect: Formula, state: Set[Atom], binding: Binding) -> list[Change]:
+    """One change for each way that the effect can turn out."""
+    match effect:
+        case Atom():
+            return [(frozenset([effect.bind(binding)]), NOTHING)]
+        case Not(Atom() as atom):
+            return [(NOTHING, frozenset([atom.bind(binding)]))]
+        case When():
+            applies = holds(problem, effect.condition, state, binding)
+            return changes(problem, effect.effect, state, binding) if applies else [(NOTHING, NOTHING)]
+        case OneOf():
+            return [change for part in effect.parts for change in changes(problem, part, state, binding)]
+        case And():
+            parts = [changes(problem, part, state, binding) for part in effect.parts]
+        case Forall():
+            cases = bindings(problem, effect.parameters, binding)
+            parts = [changes(problem, effect.body, state, case) for case in cases]
+        case _:
+            raise TypeError(f"not an effect: {effect}")
+    return [
+        (NOTHING.union(*(added for added, _ in chosen)), NOTHING.union(*(deleted for _, deleted in chosen)))
+        for chosen in product(*parts)
+    ]
+
+
+def resolve(problem: Problem, step: Atom) -> tuple[Action, Binding]:
+    """The action that a step names, with its arguments, which must be objects of the right types."""
+    actions = problem.domain.actions_by_signature
+    if (action := actions.get((step.name, len(step.arguments)))) is None:
+        if arities := [str(arity) for name, arity in sorted(actions) if name == step.name]:
+            raise InvalidPlan(f"{step}: {step.name} takes {' or '.join(arities)} arguments")
+        raise InvalidPlan(f"{step}: there is no action {step.name}")
+    for argument, parameter in zip(step.arguments, action.parameters, strict=True):
+        if problem.types_of.get(argument, set()).isdisjoint(parameter.types):
+            raise InvalidPlan(f"{step}: {argument} is not an object of type {' or '.join(parameter.types)}")
+    return action, action.binding(step)
+
+
+def successors(problem: Problem, step: Atom, state: State) -> list[State]:
+    """The states that a step can lead to. An atom that is both added and deleted ends up true."""
+    action, binding = resolve(problem, step)
+    if (missing := unmet(problem, action.precondition, state, binding)) is not None:
+        raise InvalidPlan(f"{step} needs {missing}, which does not hold")
+    return [(state - deleted) | added for added, deleted in changes(problem, action.effect, state, binding)]
+
+
+def cost_of(problem: Problem, step: Atom) -> float:
+    if not problem.uses_costs:
+        return 1
+    action, binding = resolve(problem, step)
+    terms = [term.bind(binding) if isinstance(term, Atom) else term for term in action.costs]
+    for term in terms:
+        if isinstance(term, Atom) and term not in problem.values:
+            raise InvalidPlan(f"{step} costs {term}, which has no value")
+    return sum(problem.values[term] if isinstance(term, Atom) else term for term in terms)

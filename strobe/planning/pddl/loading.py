@@ -1,0 +1,57 @@
+"""From files or texts to a problem that is known to be well-formed."""
+
+import os
+from pathlib import Path
+
+from strobe.planning.budget import Budget
+from strobe.planning.errors import ModelError
+from strobe.planning.model.formulas import Atom, Formula
+from strobe.planning.model.problems import Problem
+from strobe.planning.model.wellformed import Malformed, check_problem
+from strobe.planning.pddl.domains import DomainReader
+from strobe.planning.pddl.expressions import Reader, is_arithmetic
+from strobe.planning.pddl.problems import ProblemReader
+
+CHARACTER_FUEL, CHARACTER_BYTES = 150, 60
+
+
+def parse(domain: str, problem: str, *, files: tuple[str, str] = ("domain", "problem")) -> Problem:
+    """Reads PDDL or HDDL. `files` are what errors call the two texts."""
+    return parse_within(domain, problem, files, Budget())
+
+
+def parse_within(domain: str, problem: str, files: tuple[str, str], budget: Budget) -> Problem:
+    budget.spend(CHARACTER_FUEL * (len(domain) + len(problem)))
+    budget.hold(CHARACTER_BYTES * (len(domain) + len(problem)))
+    domain_reader, problem_reader = DomainReader(domain, files[0]), ProblemReader(problem, files[1])
+    model = problem_reader.problem(domain_reader.domain(), budget)
+    try:
+        check_problem(model, budget)
+    except Malformed as fault:
+        for reader in (domain_reader, problem_reader):
+            for node, form in reader.places:
+                if node is fault.node:
+                    if isinstance(node, Atom) and node.name not in model.domain.predicates and is_arithmetic(node):
+                        raise reader.unsupported("numeric fluents", form) from None
+                    raise reader.error(fault.message, form, fault.word) from None
+        raise
+    return model
+
+
+def load(domain: str | os.PathLike[str], problem: str | os.PathLike[str]) -> Problem:
+    """Reads a domain file and a problem file."""
+    return parse(_read(domain), _read(problem), files=(os.fspath(domain), os.fspath(problem)))
+
+
+def _read(path: str | os.PathLike[str]) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ModelError(f"{os.fspath(path)} is not UTF-8 text; save the file as UTF-8") from None
+
+
+def read_formula(text: str) -> Formula:
+    reader = Reader(text, None)
+    if len(reader.top) != 1:
+        raise ModelError(f"expected one formula, not {text!r}")
+    return reader.formula(reader.top[0], reader.top)
