@@ -10,7 +10,7 @@ httpx = pytest.importorskip("httpx")
 from strobe.serve import rules  # noqa: E402
 from strobe.serve.access import Access  # noqa: E402
 from strobe.serve.asgi import CALLER, Gate  # noqa: E402
-from strobe.serve.mcp.turnstile import Turnstile  # noqa: E402
+from strobe.serve.keyed_lock import KeyedLock  # noqa: E402
 from tests.serve.conftest import TOKENS, bearer  # noqa: E402
 
 
@@ -75,18 +75,18 @@ def test_without_tokens_the_host_is_this_machine_or_the_address(host, status):
 
 def test_a_cancelled_call_passes_its_turn_on():
     async def order_of_entry():
-        turnstile, entered = Turnstile(), []
+        lock, entered = KeyedLock(), []
 
         async def visit(name):
-            await turnstile.enter("key")
+            await lock.acquire("key")
             entered.append(name)
-            turnstile.leave("key")
+            lock.release("key")
 
-        await turnstile.enter("key")
+        await lock.acquire("key")
         visits = [asyncio.create_task(visit(name)) for name in "abcd"]
         await asyncio.sleep(0)
         visits[1].cancel()  # while it waits
-        turnstile.leave("key")
+        lock.release("key")
         visits[0].cancel()  # as it is let in
         await asyncio.wait(visits, timeout=10)
         await asyncio.wait_for(visit("e"), 10)

@@ -7,9 +7,9 @@ import pytest
 
 from strobe import Message, Symbol
 from strobe.serve.access import Refusal
-from strobe.serve.fipa.courier import Courier
+from strobe.serve.fipa.outbox import Outbox
+from strobe.serve.fipa.partners import Partners
 from strobe.serve.fipa.routes import Routes
-from strobe.serve.roster import Roster
 
 
 @pytest.mark.parametrize(
@@ -73,12 +73,12 @@ def test_an_idle_conversation_loses_its_state_and_its_place(serve, peer):
 
 def test_only_silent_partners_expire():
     closed = []
-    roster = Roster(2, 10, closed.append, clock=iter([0, 1, 9, 10, 11]).__next__)
+    partners = Partners(2, 10, closed.append, clock=iter([0, 1, 9, 10, 11]).__next__)
     for partner in ("ann", "bob", "ann"):
-        roster.admit(partner)
+        partners.admit(partner)
     with pytest.raises(Refusal, match="too many conversations"):
-        roster.admit("cat")
-    roster.admit("cat")
+        partners.admit("cat")
+    partners.admit("cat")
     assert closed == ["bob"]
 
 
@@ -88,7 +88,7 @@ def test_the_backlog_of_one_receiver_is_bounded_and_takes_no_room_from_another(p
 
     async def flood():
         routes = Routes({"ann": peer.url, "bob": peer.url}, [])
-        courier = Courier(
+        outbox = Outbox(
             peer.url,
             routes,
             {},
@@ -96,8 +96,8 @@ def test_the_backlog_of_one_receiver_is_bounded_and_takes_no_room_from_another(p
             lambda message: None,
         )
         for receiver in ["ann"] * 17 + ["bob"]:
-            courier.send(Message("inform", sender="shop", receiver=receiver, **{field: "x" * (1 << 20)}))
-        await courier.close()
+            outbox.send(Message("inform", sender="shop", receiver=receiver, **{field: "x" * (1 << 20)}))
+        await outbox.close()
 
     asyncio.run(flood())
     assert reports == [("ann", "too many messages are waiting to be sent")]

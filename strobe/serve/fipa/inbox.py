@@ -16,8 +16,8 @@ from strobe.serve import rules
 from strobe.serve.access import Access, Refusal
 from strobe.serve.fipa.log import logger
 from strobe.serve.fipa.packet import read_packet
+from strobe.serve.fipa.partners import Partners
 from strobe.serve.fipa.routes import Routes
-from strobe.serve.roster import Roster
 
 PATH = "/acc"
 # A longer body is parsed on a thread, so that other requests go on.
@@ -31,14 +31,14 @@ class Inbox:
         agent: str,
         access: Access,
         routes: Routes,
-        roster: Roster,
+        partners: Partners,
         max_size: int,
     ) -> None:
         self._deliver = deliver
         self._agent = agent
         self._access = access
         self._routes = routes
-        self._roster = roster
+        self._partners = partners
         self._max_size = max_size
 
     async def handle(self, request: web.BaseRequest) -> web.Response:
@@ -85,7 +85,7 @@ class Inbox:
 
         addresses = {envelope.sender or sender: envelope.sender_addresses, **(message.addresses or {})}
         for name in (sender, *(message.reply_to or ())):
-            self._roster.admit(name)
+            self._partners.admit(name)
             self._routes.learn(name, addresses.get(name, ()), known_as)
         fields = message._fields()
         fields.update(sender=sender, receiver=self._agent, receivers=None, addresses=None)

@@ -1,4 +1,4 @@
-"""One agent on FIPA's HTTP transport: joins the inbox and the courier to its society, starts them and stops them."""
+"""One agent on FIPA's HTTP transport: joins the inbox and the outbox to its society, starts them and stops them."""
 
 import asyncio
 from collections.abc import Callable
@@ -14,11 +14,11 @@ from strobe.agents.replies import NOTICES
 from strobe.agents.society import Society
 from strobe.errors import Overloaded, StoreError
 from strobe.serve.access import Access, BadSetting, Refusal
-from strobe.serve.fipa.courier import Courier
 from strobe.serve.fipa.inbox import PATH, Inbox
 from strobe.serve.fipa.log import http_logger, log_message, logger
+from strobe.serve.fipa.outbox import Outbox
+from strobe.serve.fipa.partners import Partners
 from strobe.serve.fipa.routes import Routes, checked_url
-from strobe.serve.roster import Roster
 from strobe.serve.rules import SECONDS_TO_FINISH, SECONDS_TO_KEEP_ALIVE, check_waiting
 from strobe.serve.signals import stop_requests
 from strobe.values import Symbol
@@ -52,17 +52,17 @@ class FipaServer:
             listener = stack.enter_context(self.access.listen())
             address = self.address or self.access.url(listener, PATH)
 
-            courier = Courier(address, self.routes, self.access.tokens, self._report_undelivered, self.society._release)
-            stack.push_async_callback(courier.close)
-            turns = asyncio.create_task(self.society._serve(courier.send, releases=True))
+            outbox = Outbox(address, self.routes, self.access.tokens, self._report_undelivered, self.society._release)
+            stack.push_async_callback(outbox.close)
+            turns = asyncio.create_task(self.society._serve(outbox.send, releases=True))
             turns.add_done_callback(lambda _: stop.set())
-            stack.push_async_callback(self._finish, turns, courier)
+            stack.push_async_callback(self._finish, turns, outbox)
 
-            roster = Roster(self.max_conversations, self.idle_seconds, self._close_conversation)
+            partners = Partners(self.max_conversations, self.idle_seconds, self._close_conversation)
             with suppress(Refusal):
                 for partner in self.routes.partners:  # from a store
-                    roster.admit(partner)
-            inbox = Inbox(self._hand_to_agent, self.agent.name, self.access, self.routes, roster, self.max_size)
+                    partners.admit(partner)
+            inbox = Inbox(self._hand_to_agent, self.agent.name, self.access, self.routes, partners, self.max_size)
             server = web.Server(
                 inbox.handle,
                 logger=http_logger,
@@ -77,11 +77,11 @@ class FipaServer:
             announce(address)
             await stop.wait()
 
-    async def _finish(self, turns: asyncio.Task[None], courier: Courier) -> None:
+    async def _finish(self, turns: asyncio.Task[None], outbox: Outbox) -> None:
         """Gives the messages that were accepted a little time to be handled and answered."""
         with suppress(TimeoutError):
             async with asyncio.timeout(SECONDS_TO_FINISH):
-                while not (turns.done() or (self.society._dispatcher.is_quiet() and courier.is_idle)):
+                while not (turns.done() or (self.society._dispatcher.is_quiet() and outbox.is_idle)):
                     await asyncio.sleep(0.01)
         turns.cancel()
         with suppress(asyncio.CancelledError):

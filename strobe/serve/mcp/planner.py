@@ -6,7 +6,7 @@ from threading import Event
 from strobe.environment import Limits
 from strobe.errors import LimitError, StrobeError
 from strobe.integrations import programs
-from strobe.serve.mcp.desk import Mistake
+from strobe.serve.mcp.conversations import Mistake
 
 
 class Planner:

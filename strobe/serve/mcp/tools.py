@@ -16,7 +16,7 @@ from strobe.integrations import guide, programs
 from strobe.integrations.conversations import ANONYMOUS, Key
 from strobe.serve import rules
 from strobe.serve.asgi import CALLER
-from strobe.serve.mcp.desk import UNDO_DEPTH, Desk, Mistake
+from strobe.serve.mcp.conversations import UNDO_DEPTH, Conversations, Mistake
 from strobe.serve.mcp.planner import Planner
 
 Call = Context[Any, Any]
@@ -47,14 +47,14 @@ class Tools:
     """All are coroutines, because the SDK would run any other on a worker thread."""
 
     def __init__(self, agent: Agent, max_size: int) -> None:
-        self._desk, self._planner = Desk(agent, max_size), Planner(agent._global.limits)
+        self._conversations, self._planner = Conversations(agent, max_size), Planner(agent._global.limits)
         self._max_size, self._is_verbose = max_size, rules.logger.isEnabledFor(logging.INFO)
 
     async def eval(
         self, conversation: Conversation, source: Annotated[str, Field(description=guide.SOURCE)], call: Call
     ) -> str:
         key = self._admit("eval", call, conversation, source)
-        return await _explained(self._desk.change(key, programs.EVALUATE, source))
+        return await _explained(self._conversations.change(key, programs.EVALUATE, source))
 
     async def consult(
         self,
@@ -63,7 +63,7 @@ class Tools:
         call: Call,
     ) -> str:
         key = self._admit("consult", call, conversation, source)
-        return await _explained(self._desk.change(key, "%consult-for-model", source))
+        return await _explained(self._conversations.change(key, "%consult-for-model", source))
 
     async def query(
         self,
@@ -72,10 +72,10 @@ class Tools:
         call: Call,
         limit: Annotated[int, Field(ge=1, le=10_000, description="The most solutions to give.")] = 20,
     ) -> str:
-        return await _explained(self._desk.query(self._admit("query", call, conversation, goal), goal, limit))
+        return await _explained(self._conversations.query(self._admit("query", call, conversation, goal), goal, limit))
 
     async def bindings(self, conversation: Conversation, call: Call) -> str:
-        return await _explained(self._desk.bindings(self._admit("bindings", call, conversation)))
+        return await _explained(self._conversations.bindings(self._admit("bindings", call, conversation)))
 
     async def fork(
         self,
@@ -84,16 +84,16 @@ class Tools:
         call: Call,
     ) -> str:
         keys = self._admit("fork", call, conversation), self._admit("fork to", call, new_conversation)
-        return await _explained(self._desk.fork(*keys))
+        return await _explained(self._conversations.fork(*keys))
 
     async def undo(self, conversation: Conversation, call: Call) -> str:
-        return await _explained(self._desk.undo(self._admit("undo", call, conversation)))
+        return await _explained(self._conversations.undo(self._admit("undo", call, conversation)))
 
     async def close(self, conversation: Conversation, call: Call) -> str:
-        return await _explained(self._desk.close(self._admit("close", call, conversation)))
+        return await _explained(self._conversations.close(self._admit("close", call, conversation)))
 
     async def conversations(self, call: Call) -> str:
-        return await _explained(self._desk.names(_caller(call)))
+        return await _explained(self._conversations.names(_caller(call)))
 
     async def plan(
         self,

@@ -9,7 +9,7 @@ from strobe.environment import Environment
 from strobe.errors import StrobeError
 from strobe.integrations import conversations, guide, programs
 from strobe.integrations.conversations import Key, Visit
-from strobe.serve.mcp.turnstile import Turnstile
+from strobe.serve.keyed_lock import KeyedLock
 
 # Each earlier state may hold as much as the limit on memory.
 UNDO_DEPTH = 10
@@ -21,22 +21,22 @@ class Mistake(StrobeError):
     """The caller can put it right."""
 
 
-class Desk:
+class Conversations:
     def __init__(self, agent: Agent, max_size: int) -> None:
         self._agent, self._max_size = agent, max_size
         # Undoing and closing replace the environment, which would lose a turn that was under way in it.
-        self._turnstile = Turnstile()
+        self._lock = KeyedLock()
         # The start of each call's text, and the state before it. They go when their conversation leaves memory.
         self._pasts: WeakKeyDictionary[Environment, deque[tuple[str, Environment]]] = WeakKeyDictionary()
 
     async def change(self, key: Key, procedure: str, text: str) -> str:
-        await self._turnstile.enter(key)
+        await self._lock.acquire(key)
         try:
             with Visit(self._agent, key) as environment:
                 before = environment._version()
                 answer, error = await programs.run_async(environment, text, procedure=procedure, limit=self._max_size)
         finally:
-            self._turnstile.leave(key)
+            self._lock.release(key)
         if error is not None:
             raise Mistake(answer)
         if (past := self._pasts.get(environment)) is None:
@@ -94,8 +94,8 @@ class Desk:
 
     async def _await_earlier_calls(self, key: Key) -> None:
         """No later one starts until the caller next awaits."""
-        await self._turnstile.enter(key)
-        self._turnstile.leave(key)
+        await self._lock.acquire(key)
+        self._lock.release(key)
 
     def _existing(self, key: Key) -> Environment:
         if (environment := self._agent._conversations.find(key)) is None:

@@ -26,7 +26,7 @@ class Undeliverable(Exception):
     pass
 
 
-class Courier:
+class Outbox:
     """Calls `report(message, reason)` for a message that does not arrive, and `release` once it is done with any.
 
     Made and used in the event loop.

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Hashable
 
 
-class Turnstile:
+class KeyedLock:
     def __init__(self) -> None:
         self._waiting: dict[Hashable, list[asyncio.Future[None]]] = {}  # has the keys that are held
 
-    async def enter(self, key: Hashable) -> None:
+    async def acquire(self, key: Hashable) -> None:
         if key not in self._waiting:
             self._waiting[key] = []
             return
@@ -17,10 +17,10 @@ class Turnstile:
             await turn
         except asyncio.CancelledError:
             if not turn.cancelled():  # it had just been let in
-                self.leave(key)
+                self.release(key)
             raise
 
-    def leave(self, key: Hashable) -> None:
+    def release(self, key: Hashable) -> None:
         waiting = self._waiting[key]
         while waiting:
             if not (turn := waiting.pop(0)).cancelled():

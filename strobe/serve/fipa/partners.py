@@ -8,7 +8,7 @@ from http import HTTPStatus
 from strobe.serve.access import Refusal
 
 
-class Roster:
+class Partners:
     def __init__(
         self,
         capacity: int,
