@@ -75,7 +75,7 @@ class Gate:
         self._total += 1
         try:
             if (body := await self._read(receive)) is not None:
-                await self._app(scope, _replaying(body, receive), send)
+                await self._app(scope, replaying(body, receive), send)
         except asyncio.CancelledError:
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping") from None
         finally:
@@ -83,7 +83,7 @@ class Gate:
             self._total -= 1
 
     def _check_host(self, header: str) -> None:
-        """A web page can have its own name resolve to loopback."""
+        """Refuses a foreign Host, since a web page can have its own name resolve to loopback."""
         try:
             host = urlsplit(f"//{header}").hostname or ""
             is_local = host in ("localhost", self._own_host) or ipaddress.ip_address(host).is_loopback
@@ -94,7 +94,7 @@ class Gate:
         self._last_host = header
 
     async def _read(self, receive: Receive) -> bytes | None:
-        """None if the caller has left."""
+        """Returns the whole body, or None if the caller has left."""
         body, task = bytearray(), asyncio.current_task()
         self._reading[task] = monotonic()
         if self._timer is None:
@@ -127,12 +127,12 @@ class Gate:
 
 class Server(uvicorn.Server):
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        """uvicorn's own would raise the signal again, and so end the process before the store is closed."""
+        """Captures none, since uvicorn would raise a signal again and end the process before the store is closed."""
         return nullcontext()
 
 
 async def serve(access: Access, path: str, make_app: Callable[[str], ASGIApp], announce: Callable[[str], None]) -> None:
-    """`make_app` and then `announce` are given the URL of that path."""
+    """Serves until a signal says to stop. `make_app` and then `announce` are given the URL of `path`."""
     with stop_requests() as stop, access.listen() as listener:
         url = access.url(listener, path)
         config = uvicorn.Config(
@@ -156,7 +156,8 @@ async def serve(access: Access, path: str, make_app: Callable[[str], ASGIApp], a
         await serving
 
 
-def _replaying(body: bytes, receive: Receive) -> Receive:
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """Returns a `receive` that gives a body which has been read already, and then what `receive` gives."""
     unread: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
 
     async def replay() -> Message:

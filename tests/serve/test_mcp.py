@@ -1,6 +1,7 @@
 """`strobe serve --mcp` in a process of its own, with the SDK's client on standard input and output and on HTTP."""
 
 import asyncio
+import http.client
 import json
 import os
 import sqlite3
@@ -17,6 +18,7 @@ import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+from mcp_types.version import KNOWN_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
 import strobe
 from tests.serve.conftest import PATIENCE, SHOP, SLOW_INCREMENT, bearer, servers_in, tokens_in, unhurried
@@ -95,6 +97,15 @@ def test_the_tools_describe_themselves(ann):
     assert set(tools) == {"eval", "fork", "undo", "bindings", "consult", "query", "plan", "close", "conversations"}
     assert tools["eval"].input_schema["required"] == ["conversation", "source"]
     assert "(add! n)" in tools["eval"].description
+
+
+def test_the_hints_say_what_each_tool_may_do(ann):
+    hints = {tool.name: tool.annotations for tool in ann.portal.call(ann.client.list_tools).tools}
+    reading = {"query", "bindings", "conversations", "plan"}
+    assert {name for name, each in hints.items() if each.read_only_hint} == reading
+    assert {name for name, each in hints.items() if each.destructive_hint is False} == reading | {"fork"}
+    assert {name for name, each in hints.items() if each.idempotent_hint} == reading | {"fork", "close"}
+    assert {each.open_world_hint for each in hints.values()} == {False}
 
 
 def test_conversations_are_apart_and_numbers_exact(ann):
@@ -246,6 +257,109 @@ def handshake():
     return opening + '\r\n{"jsonrpc": "2.0", "method": "notifications/initialized"}\n'
 
 
+MALFORMED = [
+    (b'{"jsonrpc": "2.0", "id": 41,', None, -32700),
+    (b'{"jsonrpc": "2.0", "id": 42, "method": "ping", "params": {"caf\xe9": 1}}', None, -32700),
+    (b"[" * 100_000, None, -32700),
+    (b'{"jsonrpc": "2.0", "id": 43}', 43, -32600),
+    (b'{"jsonrpc": "2.0", "id": "x", "method": 5}', "x", -32600),
+    (b'{"jsonrpc": "2.0", "id": true, "method": "ping"}', None, -32600),
+    (b'{"jsonrpc": "2.0", "method": 1, "params": "bar"}', None, -32600),
+    (b"[]", None, -32600),
+    (b"null", None, -32600),
+]
+
+
+def test_each_malformed_line_gets_one_error_and_no_notification_or_response_gets_any(tmp_path):
+    (tmp_path / "shop.scm").write_text(SHOP)
+    silent = [b'{"jsonrpc": "2.0", "method": "unknown"}', b'{"jsonrpc": "2.0", "id": 7, "result": {}}', b" "]
+    last = request(1, "eval", conversation="a", source="(+ 1 2)").encode()
+    lines = [handshake().encode(), *(line for line, _, _ in MALFORMED), *silent, last]
+    done = subprocess.run(
+        COMMAND, input=b"\n".join(lines), capture_output=True, cwd=tmp_path, env=VARIABLES, timeout=PATIENCE
+    )
+    replies = [json.loads(line) for line in done.stdout.splitlines()]
+    errors = [(each["id"], each["error"]["code"]) for each in replies if "error" in each]
+    assert sorted(errors, key=repr) == sorted([each[1:] for each in MALFORMED], key=repr)
+    assert [each["id"] for each in replies if "result" in each] == [0, 1]
+
+
+@pytest.fixture(scope="module")
+def patient(tmp_path_factory):
+    """A server on which `(spin)` ends only if it is cancelled."""
+    folder = tmp_path_factory.mktemp("patient")
+    with servers_in(folder) as start:
+        yield start(*tokens_in(folder), "--fuel", str(1 << 60), "--seconds", "1000", "--verbose", protocol="--mcp")
+
+
+def post(server, version, method, params, caller="ann", headers=(), **fields):
+    """Returns the connection, without waiting for the answer."""
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream", **dict(headers)}
+    if version in MODERN_PROTOCOL_VERSIONS:
+        meta = {"io.modelcontextprotocol/protocolVersion": version, "io.modelcontextprotocol/clientCapabilities": {}}
+        params = {**params, "_meta": meta}
+        headers.update({"Mcp-Method": method, "Mcp-Name": params.get("name", "")})
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=PATIENCE)
+    body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **fields})
+    connection.request("POST", "/mcp", body, {"MCP-Protocol-Version": version, **bearer(caller), **headers})
+    return closing(connection)
+
+
+def post_eval(server, version, conversation, source, number=1, **options):
+    params = {"name": "eval", "arguments": {"conversation": conversation, "source": source}}
+    call = post(server, version, "tools/call", params, id=number, **options)
+    while repr(conversation) not in server.next_log_line():
+        pass
+    return call
+
+
+def cancel(server, version, **options):
+    with post(server, version, "notifications/cancelled", {"requestId": 1}, **options) as connection:
+        assert connection.getresponse().status == 202
+
+
+def text_from(connection):
+    return json.load(connection.getresponse())["result"]["content"][0]["text"]
+
+
+@pytest.mark.parametrize("version", KNOWN_PROTOCOL_VERSIONS)
+@pytest.mark.parametrize("way", ["notification", "disconnection"])
+def test_a_call_that_is_cancelled_over_http_is_undone(patient, version, way):
+    with post_eval(patient, version, way + version, "(add! 1) (spin)") as call:
+        if way == "notification":
+            cancel(patient, version)
+            assert "cancelled" in text_from(call)
+    with post_eval(patient, version, way + version, "total", 2) as call:
+        assert text_from(call) == "0"
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_sdks_client_cancels_only_its_own_call(patient, mode):
+    async def two_clients():
+        async with on_http(patient, bearer("ann"), mode) as one, on_http(patient, bearer("ann"), mode) as other:
+            calls = []
+            for client, name in ((one, f"one {mode}"), (other, f"other {mode}")):
+                arguments = {"conversation": name, "source": "(add! 1) (spin)"}
+                calls.append(asyncio.create_task(client.call_tool("eval", arguments)))
+                while repr(name) not in await asyncio.to_thread(patient.next_log_line):
+                    pass
+            for call, name in zip(calls, ("one", "other"), strict=True):
+                assert not call.done()
+                call.cancel()
+                result = await one.call_tool("eval", {"conversation": f"{name} {mode}", "source": "total"})
+                assert result.content[0].text == "0"
+
+    asyncio.run(two_clients())
+
+
+@pytest.mark.parametrize("stranger", [{"caller": "bob"}, {"headers": {"Mcp-Session-Id": "another"}}])
+def test_nobody_else_can_cancel_a_call(patient, stranger):
+    version, source = "2025-06-18", "(do ((i 0 (+ i 1))) ((= i 200000000))) (add! 1)"
+    with post_eval(patient, version, str(list(stranger)), source) as call:
+        cancel(patient, version, **stranger)
+        assert text_from(call) == "1"
+
+
 @pytest.mark.parametrize("has_left", [False, True])
 def test_a_client_that_stops_reading_does_not_hold_up_the_end(tmp_path, has_left):
     (tmp_path / "shop.scm").write_text(SHOP)
@@ -314,3 +428,18 @@ def test_another_process_on_the_store_loses_no_update(serve, tmp_path):
             society.agent("shop", SHOP, environments="conversation").environment("anonymous", "a").call("add!", 10)
         assert "send it again" in caller.mistake("eval", conversation="a", source="(add! 100)")
         assert caller.eval("a", "(add! 100)") == "111"
+
+
+def test_a_call_that_only_reads_sees_what_another_process_wrote(serve, tmp_path):
+    with calling(on_http(serve("--store", "shop.db", protocol="--mcp"))) as caller:
+        caller.eval("a", "(add! 1)")
+        with strobe.Society(store=tmp_path / "shop.db") as society:
+            theirs = society.agent("shop", SHOP, environments="conversation").environment("anonymous", "a")
+            theirs.call("add!", 10)
+            assert "total = 11" in caller.answer("bindings", conversation="a")
+            theirs.call("add!", 10)
+            caller.answer("fork", conversation="a", new_conversation="b")
+            assert caller.eval("b", "total") == "21"
+            theirs.call("add!", 10)
+            assert "send it again" in caller.mistake("eval", conversation="a", source="total")
+            assert caller.eval("a", "total") == "31"

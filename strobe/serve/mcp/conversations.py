@@ -5,8 +5,10 @@ from collections import deque
 from weakref import WeakKeyDictionary
 
 from strobe.agents.agent import Agent
+from strobe.agents.durable.dispatcher import DurableDispatcher
+from strobe.agents.message import Message
 from strobe.environment import Environment
-from strobe.errors import StrobeError
+from strobe.errors import Conflict, StrobeError
 from strobe.integrations import conversations, guide, programs
 from strobe.integrations.conversations import Key, Visit
 from strobe.serve.keyed_lock import KeyedLock
@@ -18,7 +20,7 @@ WIDTH = 70
 
 
 class Mistake(StrobeError):
-    """The caller can put it right."""
+    """An error that the caller of a tool can put right."""
 
 
 class Conversations:
@@ -32,6 +34,8 @@ class Conversations:
     async def change(self, key: Key, procedure: str, text: str) -> str:
         await self._lock.acquire(key)
         try:
+            if self._refresh(key):
+                raise Conflict("another process has changed this conversation")
             with Visit(self._agent, key) as environment:
                 before = environment._version()
                 answer, error = await programs.run_async(environment, text, procedure=procedure, limit=self._max_size)
@@ -93,17 +97,29 @@ class Conversations:
         return guide.listing(names, MAX_LISTED) or "; you have no conversations"
 
     async def _await_earlier_calls(self, key: Key) -> None:
-        """No later one starts until the caller next awaits."""
+        """Waits for the conversation's earlier calls. No later call starts until the caller next awaits."""
         await self._lock.acquire(key)
         self._lock.release(key)
 
+    def _refresh(self, key: Key) -> bool:
+        """Reads the conversation again if another process has written it, and tells whether one has."""
+        dispatcher, conversations = self._agent._dispatcher, self._agent._conversations
+        if not isinstance(dispatcher, DurableDispatcher):
+            return False
+        known = conversations.find(key)
+        with dispatcher.batch():
+            dispatcher.check_copy(self._agent, Message("request", sender=key[0], conversation_id=key[1]))
+            return conversations.find(key) is not known
+
     def _existing(self, key: Key) -> Environment:
+        self._refresh(key)
         if (environment := self._agent._conversations.find(key)) is None:
             raise _unknown(key)
         return environment
 
     def _copy(self, key: Key) -> Environment:
-        """For a call that changes nothing, and so opens no conversation. It does keep one from expiring."""
+        """Returns a copy for a call that only reads. That opens no conversation, but keeps one from expiring."""
+        self._refresh(key)
         if key not in self._agent._conversations:
             return self._agent._fresh(key[0])
         with Visit(self._agent, key) as environment:

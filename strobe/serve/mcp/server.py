@@ -12,6 +12,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 
 from strobe.serve import asgi
 from strobe.serve.access import Access
+from strobe.serve.mcp.cancellation import Cancellation
 from strobe.serve.mcp.stdio import Wire
 from strobe.serve.signals import stop_requests
 
@@ -46,4 +47,4 @@ async def serve_http(server: MCPServer[Any], access: Access, max_size: int, anno
         max_request_body_size=max_size,
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
-    await asgi.serve(access, PATH, lambda _: asgi.Gate(app, access, max_size), announce)
+    await asgi.serve(access, PATH, lambda _: asgi.Gate(Cancellation(app), access, max_size), announce)

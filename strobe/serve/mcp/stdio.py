@@ -1,6 +1,7 @@
 """The lines of standard input and output, for the SDK's transport.
 
-Its own would outlast SIGTERM in a blocked read or write, and at the end of the input would drop the calls under way.
+The SDK's own streams would outlast SIGTERM in a blocked read or write, drop the calls under way at the end of the
+input, and leave a malformed line unanswered.
 """
 
 import asyncio
@@ -10,6 +11,8 @@ from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, BinaryIO
+
+from mcp.types import INVALID_REQUEST, PARSE_ERROR
 
 from strobe.serve.rules import SECONDS_TO_FINISH
 
@@ -23,6 +26,7 @@ class Wire:
         self._unanswered: set[str] = set()
         self._progress = asyncio.Event()
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
+        self._writing = asyncio.Lock()
         self._sent = asyncio.Event()
         self._is_abandoned = False
         self._loop = asyncio.get_running_loop()
@@ -40,13 +44,23 @@ class Wire:
     async def __aiter__(self) -> AsyncIterator[str]:
         Thread(target=self._read, daemon=True).start()
         while (line := await self._lines.get()) is not None:
-            if text := line.decode("utf-8-sig", errors="replace").strip():
-                match _parsed(text):
-                    case {"method": _, "id": int() | str() as request}:
-                        self._unanswered.add(repr(request))
-                    case {"method": "notifications/cancelled", "params": {"requestId": request}}:
-                        self._unanswered.discard(repr(request))
+            try:
+                if not (text := line.decode("utf-8-sig").strip()):
+                    continue
+                message = json.loads(text)
+            except (ValueError, RecursionError) as error:
+                await self._refuse(None, PARSE_ERROR, f"Parse error: {error}")
+                continue
+            match message:
+                case {"method": "notifications/cancelled", "params": {"requestId": request}}:
+                    self._unanswered.discard(repr(request))
+                case {"method": _, "id": request} if _is_id(request):
+                    self._unanswered.add(repr(request))
+            if _is_for_the_sdk(message):
                 yield text
+            else:
+                request = message.get("id") if isinstance(message, dict) else None
+                await self._refuse(request if _is_id(request) else None, INVALID_REQUEST, "Invalid request")
         with suppress(TimeoutError):
             async with asyncio.timeout(SECONDS_TO_FINISH):
                 while self._unanswered:
@@ -54,17 +68,26 @@ class Wire:
                     await self._progress.wait()
 
     async def write(self, text: str) -> None:
-        if not self._is_abandoned:
-            self._sent.clear()
-            self._outbox.put(text.encode())
-            await self._sent.wait()
-        match _parsed(text):
+        await self._write_line(text)
+        match json.loads(text):
             case {"id": request}:
                 self._unanswered.discard(repr(request))
                 self._progress.set()
 
     async def flush(self) -> None:
-        """Each write is whole."""
+        """Does nothing, since `write` returns only when its line is out."""
+
+    async def _refuse(self, request: int | str | None, code: int, cause: str) -> None:
+        await self._write_line(
+            json.dumps({"jsonrpc": "2.0", "id": request, "error": {"code": code, "message": cause}}) + "\n"
+        )
+
+    async def _write_line(self, text: str) -> None:
+        async with self._writing:
+            if not self._is_abandoned:
+                self._sent.clear()
+                self._outbox.put(text.encode())
+                await self._sent.wait()
 
     def _abandon(self) -> None:
         self._is_abandoned = True
@@ -90,9 +113,15 @@ class Wire:
             self._loop.call_soon_threadsafe(self.end_input)
 
 
-def _parsed(text: str) -> Any:
-    """The SDK answers what is malformed."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
+def _is_id(value: object) -> bool:
+    return type(value) in (int, str)
+
+
+def _is_for_the_sdk(message: Any) -> bool:
+    """Tells whether it is a request, which the SDK answers even if malformed, or a notification or a response."""
+    match message:
+        case {"method": _, "id": _} | {"result": _} | {"error": _}:
+            return True
+        case {"jsonrpc": "2.0", "method": str()}:
+            return isinstance(message.get("params"), dict | list | None)
+    return False

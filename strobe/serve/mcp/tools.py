@@ -1,10 +1,11 @@
 """The tools as a model sees them. A conversation is found by the caller's identity as well as by its name."""
 
 import logging
-from collections.abc import Awaitable
+from collections.abc import Coroutine
 from importlib.metadata import version
 from typing import Annotated, Any
 
+from anyio import CancelScope
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
@@ -16,6 +17,7 @@ from strobe.integrations import guide, programs
 from strobe.integrations.conversations import ANONYMOUS, Key
 from strobe.serve import rules
 from strobe.serve.asgi import CALLER
+from strobe.serve.mcp.cancellation import CANCEL_SCOPE
 from strobe.serve.mcp.conversations import UNDO_DEPTH, Conversations, Mistake
 from strobe.serve.mcp.planner import Planner
 
@@ -41,10 +43,13 @@ DESCRIPTIONS = {
 }
 MOST_BYTES_A_CHARACTER = 4
 READ_ONLY = {"query", "bindings", "conversations", "plan"}
+# These can overwrite or delete what a conversation holds, and these do nothing more when they are repeated.
+DESTRUCTIVE = {"eval", "consult", "undo", "close"}
+IDEMPOTENT = READ_ONLY | {"fork", "close"}
 
 
 class Tools:
-    """All are coroutines, because the SDK would run any other on a worker thread."""
+    """Each tool is a coroutine, because the SDK would run a plain function on a worker thread."""
 
     def __init__(self, agent: Agent, max_size: int) -> None:
         self._conversations, self._planner = Conversations(agent, max_size), Planner(agent._global.limits)
@@ -54,7 +59,7 @@ class Tools:
         self, conversation: Conversation, source: Annotated[str, Field(description=guide.SOURCE)], call: Call
     ) -> str:
         key = self._admit("eval", call, conversation, source)
-        return await _explained(self._conversations.change(key, programs.EVALUATE, source))
+        return await _answer(call, self._conversations.change(key, programs.EVALUATE, source))
 
     async def consult(
         self,
@@ -63,7 +68,7 @@ class Tools:
         call: Call,
     ) -> str:
         key = self._admit("consult", call, conversation, source)
-        return await _explained(self._conversations.change(key, "%consult-for-model", source))
+        return await _answer(call, self._conversations.change(key, "%consult-for-model", source))
 
     async def query(
         self,
@@ -72,10 +77,12 @@ class Tools:
         call: Call,
         limit: Annotated[int, Field(ge=1, le=10_000, description="The most solutions to give.")] = 20,
     ) -> str:
-        return await _explained(self._conversations.query(self._admit("query", call, conversation, goal), goal, limit))
+        return await _answer(
+            call, self._conversations.query(self._admit("query", call, conversation, goal), goal, limit)
+        )
 
     async def bindings(self, conversation: Conversation, call: Call) -> str:
-        return await _explained(self._conversations.bindings(self._admit("bindings", call, conversation)))
+        return await _answer(call, self._conversations.bindings(self._admit("bindings", call, conversation)))
 
     async def fork(
         self,
@@ -84,24 +91,25 @@ class Tools:
         call: Call,
     ) -> str:
         keys = self._admit("fork", call, conversation), self._admit("fork to", call, new_conversation)
-        return await _explained(self._conversations.fork(*keys))
+        return await _answer(call, self._conversations.fork(*keys))
 
     async def undo(self, conversation: Conversation, call: Call) -> str:
-        return await _explained(self._conversations.undo(self._admit("undo", call, conversation)))
+        return await _answer(call, self._conversations.undo(self._admit("undo", call, conversation)))
 
     async def close(self, conversation: Conversation, call: Call) -> str:
-        return await _explained(self._conversations.close(self._admit("close", call, conversation)))
+        return await _answer(call, self._conversations.close(self._admit("close", call, conversation)))
 
     async def conversations(self, call: Call) -> str:
-        return await _explained(self._conversations.names(_caller(call)))
+        return await _answer(call, self._conversations.names(_caller(call)))
 
     async def plan(
         self,
         domain: Annotated[str, Field(description="The text of (define (domain ...) ...).")],
         problem: Annotated[str, Field(description="The text of (define (problem ...) ...).")],
+        call: Call,
     ) -> str:
         self._check_size(domain + problem)
-        return await _explained(self._planner.plan(domain, problem))
+        return await _answer(call, self._planner.plan(domain, problem))
 
     def _admit(self, tool: str, call: Call, conversation: str, text: str = "") -> Key:
         if not rules.is_name(conversation):
@@ -117,10 +125,16 @@ class Tools:
             raise ToolError(rules.large_body(size, self._max_size).message)
 
 
-async def _explained(work: Awaitable[str]) -> str:
-    """Only the text of a ToolError reaches the caller."""
+async def _answer(call: Call, work: Coroutine[Any, Any, str]) -> str:
+    """Does a tool's work unless it is cancelled. Errors become a ToolError, as only its text reaches the caller."""
+    request = call.request_context.request
     try:
-        return await work
+        # On standard input the SDK itself cancels the call.
+        with CancelScope() if request is None else request.scope[CANCEL_SCOPE] as scope:
+            if not scope.cancel_called:
+                return await work
+            work.close()
+        raise ToolError("the call was cancelled, so nothing of it was kept")
     except (Mistake, SnapshotError) as error:
         raise ToolError(error.message) from None
     except Overloaded as error:
@@ -139,7 +153,10 @@ def make_server(agent: Agent, max_size: int) -> MCPServer[Any]:
     tools = Tools(agent, max_size)
     for name, description in {"eval": programs.encodable(guide.describe(agent._global)), **DESCRIPTIONS}.items():
         hints = ToolAnnotations(
-            read_only_hint=name in READ_ONLY, destructive_hint=name == "close", open_world_hint=False
+            read_only_hint=name in READ_ONLY,
+            destructive_hint=name in DESTRUCTIVE,
+            idempotent_hint=name in IDEMPOTENT,
+            open_world_hint=False,
         )
         server.add_tool(getattr(tools, name), description=description, annotations=hints, structured_output=False)
     return server

@@ -1,0 +1,84 @@
+"""Cancels a call over HTTP when its client sends `notifications/cancelled` or drops the connection.
+
+Without sessions the SDK serves each request alone, so it cannot tell which call a notification means.
+"""
+
+import asyncio
+import json
+import secrets
+from typing import Any
+
+from anyio import CancelScope
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from strobe.serve.asgi import CALLER, replaying
+
+# The key, in a request's scope, of the cancel scope in which its tool must run.
+CANCEL_SCOPE = "strobe.cancel_scope"
+CLIENT_HEADER = "Mcp-Session-Id"
+
+# The caller, the client and the request's id.
+CallKey = tuple[str, str | None, int | str]
+
+
+class Cancellation:
+    """Stands behind the `Gate`, which has identified the caller and gives the body in one piece."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._calls: dict[CallKey, list[CancelScope]] = {}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        body = (await receive())["body"]
+        client = scope[CALLER], Headers(scope=scope).get(CLIENT_HEADER)
+        match _parsed(body):
+            case {"method": "tools/call", "id": int() | str() as request}:
+                await self._call((*client, request), body, scope, receive, send)
+                return
+            case {"method": "notifications/cancelled", "params": {"requestId": int() | str() as request}}:
+                # Two calls with one key are those of clients that cannot be told apart, and either may be another's.
+                if len(calls := self._calls.get((*client, request), [])) == 1:
+                    calls[0].cancel()
+            case {"method": "initialize"}:
+                send = _naming_the_client(send)
+        await self._app(scope, replaying(body, receive), send)
+
+    async def _call(self, key: CallKey, body: bytes, scope: Scope, receive: Receive, send: Send) -> None:
+        scope[CANCEL_SCOPE] = call = CancelScope()
+        self._calls.setdefault(key, []).append(call)
+        watcher = asyncio.create_task(_cancel_on_disconnect(receive, call))
+        try:
+            await self._app(scope, replaying(body, receive), send)
+        finally:
+            watcher.cancel()
+            self._calls[key].remove(call)
+            if not self._calls[key]:
+                del self._calls[key]
+
+
+async def _cancel_on_disconnect(receive: Receive, call: CancelScope) -> None:
+    await receive()  # After the body there comes only the disconnection.
+    call.cancel()
+
+
+def _naming_the_client(send: Send) -> Send:
+    """Clients of one caller number their requests alike, so each gets a name to send back. The server keeps none."""
+
+    async def send_with_name(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            MutableHeaders(scope=message)[CLIENT_HEADER] = secrets.token_hex(16)
+        await send(message)
+
+    return send_with_name
+
+
+def _parsed(body: bytes) -> Any:
+    """Returns None for a body that is not JSON, which the SDK answers."""
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return None
