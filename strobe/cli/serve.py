@@ -20,6 +20,7 @@ from strobe.errors import ReadError, StoreError, StrobeError
 from strobe.extras import MissingExtra, require_extra, require_release
 from strobe.integrations.conversations import collect_output
 from strobe.serve.access import Access, BadSetting, read_tokens
+from strobe.serve.fipa.names import folded
 from strobe.serve.rules import MAX_WAITING
 
 # Each way to serve: its extra, the distribution that matters most, and the modules.
@@ -32,7 +33,7 @@ EXTRAS = {
 
 @dataclass(kw_only=True)
 class Options:
-    """Those of the command."""
+    """The options of `strobe serve`."""
 
     path: Path
     protocol: str
@@ -61,7 +62,7 @@ class Options:
 
 
 def run_server(path: Path, *, name: str | None, **given: Any) -> int:
-    """Gives the exit status."""
+    """Serves the agent in `path` until it is told to stop, and returns the exit status."""
     options = Options(path=path, name=path.stem if name is None else name, **given)
     logging.basicConfig(format="%(asctime)s %(message)s")
     if options.verbose:
@@ -99,6 +100,7 @@ def _serve_fipa(options: Options, access: Access) -> None:
             agent=_load_agent(society, options),
             access=access,
             routes=routes,
+            reach=options.reach,
             address=options.address,
             max_size=options.max_size,
             max_conversations=options.max_conversations,
@@ -131,7 +133,7 @@ def _serve_mcp(options: Options, access: Access) -> None:
 
 
 def _load_for_callers(society: Society, options: Options) -> Agent:
-    """For a protocol in which a caller names its conversations, and gets their output."""
+    """Loads the agent for a protocol in which a caller names its conversations and gets their output."""
     collect_output(society)
     return _load_agent(society, options, environments="conversation", max_conversations=options.max_conversations)
 
@@ -172,6 +174,6 @@ def _partner_urls(options: Sequence[str]) -> dict[str, str]:
         name, _, url = option.partition("=")
         if not (name and url):
             raise BadSetting(f"--partner needs NAME=URL, not {option!r}")
-        if urls.setdefault(name, url) != url:
+        if urls.setdefault(folded(name), url) != url:
             raise BadSetting(f"--partner gives {name!r} two addresses")
     return urls

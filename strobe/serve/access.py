@@ -27,7 +27,7 @@ class Refusal(StrobeError):
 
 
 class Access:
-    """Where a server listens, and its tokens by partner. None can be made that opens a network without tokens."""
+    """Where a server listens, and its tokens by partner. Any address but loopback is refused without tokens."""
 
     def __init__(self, host: str, port: int, tokens: Mapping[str, str]) -> None:
         try:
@@ -56,7 +56,7 @@ class Access:
         return f"http://{host}:{listener.getsockname()[1]}{path}"
 
     def identify(self, headers: Mapping[str, str]) -> str | None:
-        """The partner whose token the request carries, or None on a server without tokens."""
+        """Returns the partner whose token the request carries, or None on a server without tokens."""
         # Loopback is no barrier to a web page in the operator's browser.
         if "Origin" in headers:
             raise Refusal(HTTPStatus.FORBIDDEN, "requests from web pages, which have an Origin header, are refused")
@@ -70,7 +70,7 @@ class Access:
 
 
 def read_tokens(text: str, file: str) -> dict[str, str]:
-    """From lines of `PARTNER TOKEN`. No error repeats a line, since it may hold a secret."""
+    """Reads lines of `PARTNER TOKEN`. No error repeats a line, since it may hold a secret."""
     tokens: dict[str, str] = {}
     seen: set[str] = set()
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):

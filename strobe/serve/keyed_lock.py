@@ -1,4 +1,4 @@
-"""A first-come lock for each key. One that nobody holds costs nothing, and one that nobody waits for very little."""
+"""A first-come asyncio lock for each key. A key takes memory only while its lock is held."""
 
 import asyncio
 from collections.abc import Hashable

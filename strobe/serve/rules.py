@@ -3,6 +3,7 @@
 import logging
 from http import HTTPStatus
 
+from strobe.agents.message import Message
 from strobe.serve.access import Refusal
 
 MAX_NAME_LENGTH = 500
@@ -10,6 +11,8 @@ MAX_NAME_LENGTH = 500
 MAX_WAITING = 1000
 # So that one partner cannot take all of those places.
 MAX_WAITING_FROM_ONE = 100
+# What a waiting message counts for besides its text.
+ALLOWANCE = 1024
 SECONDS_TO_READ = 30
 SECONDS_TO_FINISH = 5
 SECONDS_TO_KEEP_ALIVE = 75
@@ -25,6 +28,14 @@ logger = logging.getLogger("strobe.serve")
 
 def is_name(text: str) -> bool:
     return 0 < len(text) <= MAX_NAME_LENGTH and text.isprintable()
+
+
+def weight_of(message: Message) -> int:
+    """Returns about how much memory a waiting message takes, in characters."""
+    # A reply repeats the partner's own parameters, which can be as long as any content.
+    parameters = (message.conversation_id, message.in_reply_to, message.language, message.ontology, message.protocol)
+    texts = (message.performative, message.receiver, message.content, *parameters)
+    return sum(len(text) for text in texts if text is not None) + ALLOWANCE
 
 
 def check_encoding(content_encoding: str | None) -> None:

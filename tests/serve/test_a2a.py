@@ -33,9 +33,11 @@ async def client_of(server, caller):
         yield await create_client(server.url, ClientConfig(httpx_client=http))
 
 
-async def send_async(client, part, context, **metadata):
+async def send_async(client, part, context, id=None, **metadata):
     part = new_text_part(part) if isinstance(part, str) else part
-    message = Message(message_id=str(uuid4()), role=Role.ROLE_USER, parts=[part], context_id=context, metadata=metadata)
+    message = Message(
+        message_id=id or str(uuid4()), role=Role.ROLE_USER, parts=[part], context_id=context, metadata=metadata
+    )
     (response,) = [each async for each in client.send_message(SendMessageRequest(message=message))]
     return response.message if response.HasField("message") else response.task
 
@@ -166,10 +168,63 @@ def test_performatives_prolog_and_questions(shop):
     assert value(shop, "5", "acts", performative="inform", in_reply_to=question.metadata["reply_with"]) == "5"
 
 
-def test_further_messages_of_a_turn_do_not_fill_the_queue(shop):
-    chatty = "(set! evaluate-kqmlmsg (lambda (m) (make-list 600 (kqmlmsg 'inform (self) (message-sender m) 1))))"
+def texts(reply):
+    return [part.text for part in reply.parts]
+
+
+def test_further_messages_of_a_turn_are_further_parts_of_its_own_reply(shop):
+    chatty = """(set! evaluate-kqmlmsg (lambda (m)
+        (map (lambda (n) (kqmlmsg 'inform (self) (message-sender m) (+ n (message-content m)))) (iota 600))))"""
     value(shop, chatty, "chatty")
-    assert [value(shop, "0", "chatty") for _ in range(3)] == ["1"] * 3
+
+    async def together():
+        async with client_of(shop, "ann") as client:
+            return await asyncio.gather(*(send_async(client, str(start), "chatty") for start in (0, 1000, 2000)))
+
+    for start, reply in zip((0, 1000, 2000), asyncio.run(together()), strict=True):
+        assert texts(reply) == [str(start + n) for n in range(600)]
+        assert reply.parts[-1].metadata["performative"] == "inform"
+
+
+def test_a_reply_that_no_request_waits_for_comes_with_the_next(serve):
+    server = started(serve, "--store", "shop.db")
+    value(server, "(guard (e (#t (add! 1) 'gave-up)) (ask 'anonymous 'query-ref 'amount 0.01))", "late")
+    while len(seen := texts(send(server, "total", "late"))) == 1:
+        pass
+    assert seen[1:] == ["gave-up"]
+    assert texts(send(server, "total", "late")) == ["1"]
+
+
+def test_a_protocol_is_told_that_it_cannot_reach_a_caller(shop):
+    value(shop, "(define heard #f) (start-request 'ann 5 (lambda (outcomes) (set! heard outcomes)) 600)", "protocol")
+    while (heard := value(shop, "heard", "protocol")) == "#f":
+        pass
+    assert heard.startswith("((ann failed (failure undeliverable")
+
+
+@pytest.mark.parametrize("context", ["basket", None])
+@pytest.mark.parametrize("metadata", [{}, {"fork_from": "trunk"}])
+def test_a_retry_is_applied_once_and_gets_the_same_reply(serve, context, metadata):
+    server = started(serve, "--store", "shop.db")
+    value(server, "(add! 0)", "trunk")
+
+    def attempt(_=None):
+        return send(server, '(display "hello") (add! 5)', context, id="m1", **metadata)
+
+    with ThreadPoolExecutor() as threads:
+        first, *retries = threads.map(attempt, range(3))
+    assert (texts(first), retries) == (["5", "hello"], [first, first])
+    server.process.kill()
+    server.wait()
+    server = started(serve, "--store", "shop.db")
+    assert (attempt().parts[0].text, attempt().context_id) == ("5", first.context_id)
+    assert value(server, "total", first.context_id) == "5"
+    assert "id-reused" in trouble(server, "(add! 6)", first.context_id, id="m1")[1]
+
+
+def test_callers_that_choose_one_id_do_not_meet(shop):
+    anns, bobs = (send(shop, "(add! 1)", None, caller, id="shared") for caller in ("ann", "bob"))
+    assert (texts(anns), texts(bobs), anns.context_id == bobs.context_id) == (["1"], ["1"], False)
 
 
 def test_concurrent_messages_lose_no_update(shop):

@@ -7,6 +7,7 @@ import pytest
 
 from strobe import Message, Symbol
 from strobe.serve.access import Refusal
+from strobe.serve.fipa.names import Spellings
 from strobe.serve.fipa.outbox import Outbox
 from strobe.serve.fipa.partners import Partners
 from strobe.serve.fipa.routes import Routes
@@ -91,6 +92,7 @@ def test_the_backlog_of_one_receiver_is_bounded_and_takes_no_room_from_another(p
         outbox = Outbox(
             peer.url,
             routes,
+            Spellings([], []),
             {},
             lambda message, reason: reports.append((message.receiver, reason)),
             lambda message: None,
@@ -103,10 +105,10 @@ def test_the_backlog_of_one_receiver_is_bounded_and_takes_no_room_from_another(p
     assert reports == [("ann", "too many messages are waiting to be sent")]
 
 
-def test_asking_again_at_each_undeliverable_message_comes_to_an_end(serve, peer):
+def test_asking_again_at_each_undeliverable_message_is_slowed_and_never_left_waiting(serve, peer):
     server = serve("--allow", peer.url, "--reach", "nobody")
     server.post(peer.message("(let again () (guard (e (#t (add! 1))) (ask 'nobody 'request 1)) (again))"))
-    for _ in range(1001):
+    for _ in range(1002):
         assert "no allowed address" in server.next_log_line()
     server.post(peer.message("total"))
-    assert peer.next_message().value == 1000
+    assert 1000 < peer.next_message().value < 1100

@@ -2,6 +2,7 @@
 
 import logging
 from collections import OrderedDict
+from contextlib import suppress
 
 from a2a.server.agent_execution import AgentExecutor, RequestContext
 from a2a.server.context import ServerCallContext
@@ -12,24 +13,41 @@ from a2a.utils.errors import TaskNotCancelableError
 
 from strobe.agents.agent import Agent
 from strobe.agents.society import Society
-from strobe.errors import Conflict, NoReply, Overloaded, ReadError, StoreError
-from strobe.integrations import conversations
+from strobe.errors import Conflict, LimitError, NoReply, Overloaded, ReadError, StoreError
+from strobe.integrations.conversations import Key
 from strobe.integrations.programs import Output
 from strobe.serve.a2a.messages import read_message, write_reply
+from strobe.serve.a2a.outbox import Outbox
+from strobe.serve.a2a.retries import Answer, RecentAnswers, fingerprint
+from strobe.serve.keyed_lock import KeyedLock
 from strobe.serve.rules import CONFLICT, logger
 
 MAX_TASKS = 100
 FAILED, REJECTED = TaskState.TASK_STATE_FAILED, TaskState.TASK_STATE_REJECTED
 STATES = {"failure": FAILED, "refuse": REJECTED, "not-understood": REJECTED}
+# Bound, in a context that began as a copy, to the name of the message that asked for it. A retry finds it there.
+FORKED_BY = "%forked-by"
+# How the content of the one reply starts after which a retry runs.
+OVERLOADED = "(failure overloaded "
 
 
 class Executor(AgentExecutor):
-    def __init__(self, society: Society, agent: Agent, max_size: int) -> None:
-        self._society, self._agent, self._max_size = society, agent, max_size
+    def __init__(self, society: Society, agent: Agent, outbox: Outbox, max_size: int) -> None:
+        self._society, self._agent, self._outbox, self._max_size = society, agent, outbox, max_size
+        # One request of a context at a time, so that each reply carries the further messages of its own turn.
+        self._lock = KeyedLock()
+        self._recent = RecentAnswers()
         self._is_verbose = logger.isEnabledFor(logging.INFO)
 
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
-        reply, state = await self._answer(context.message or Message(), context.call_context.user.user_name)
+        incoming, caller = context.message or Message(), context.call_context.user.user_name
+        key, name = (caller, incoming.context_id), fingerprint(caller, incoming)
+        await self._lock.acquire(key)
+        try:
+            reply, state = self._recent.find(name) or await self._answer(incoming, key, name)
+        finally:
+            self._lock.release(key)
+        reply.message_id, reply.context_id = name, incoming.context_id
         if state is None:
             await event_queue.enqueue_event(reply)
         else:
@@ -40,38 +58,45 @@ class Executor(AgentExecutor):
     async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:
         raise TaskNotCancelableError
 
-    async def _answer(self, incoming: Message, caller: str) -> tuple[Message, TaskState | None]:
-        context_id = incoming.context_id
+    async def _answer(self, incoming: Message, key: Key, name: str) -> Answer:
+        reply = None
         try:
-            message, parent = read_message(incoming, caller, self._agent.name)
+            message, parent = read_message(incoming, key[0], self._agent.name)
             if self._is_verbose:
-                logger.info("%r in %.60r: %.60r %.200r", caller, context_id, message.performative, message.content)
+                logger.info("%r in %.60r: %.60r %.200r", *key, message.performative, message.content)
             if parent is not None:
-                self._fork(caller, parent, context_id)
-            with Output(self._max_size) as output:
+                self._fork(parent, key, name)
+            with self._outbox.collecting(key) as others, Output(self._max_size) as output, suppress(NoReply):
                 reply = await self._society.ask_async(message)
-        except (ReadError, Overloaded) as error:
-            return write_reply(context_id, error.message), REJECTED
-        except NoReply:
-            return write_reply(context_id, "", output.text), None
+        except (ReadError, Overloaded, LimitError) as error:
+            return write_reply(error.message), REJECTED
         except Conflict:
-            return write_reply(context_id, CONFLICT), FAILED
+            return write_reply(CONFLICT), FAILED
         except StoreError as error:
             logger.error("%s", error)
-            return write_reply(context_id, "the store failed, so this message may not have been kept"), FAILED
-        return write_reply(context_id, reply.content or "", output.text, reply), STATES.get(reply.performative)
+            return write_reply("the store failed, so this message may not have been kept: send it again"), FAILED
+        text, state = ("", None) if reply is None else (reply.content or "", STATES.get(reply.performative))
+        written = write_reply(text, output.text, reply, others)
+        if len(written.parts) > 1 and not (state == FAILED and text.startswith(OVERLOADED)):
+            self._recent.add(name, written, state)
+        return written, state
 
-    def _fork(self, caller: str, parent: str, context_id: str) -> None:
-        try:
-            is_new = conversations.fork(self._agent, (caller, parent), (caller, context_id))
-        except KeyError:
-            raise ReadError(f"fork_from: you have no context {parent!r}") from None
-        if not is_new:
-            raise ReadError(f"fork_from opens a new context, and you already have {context_id!r}")
+    def _fork(self, parent: str, key: Key, name: str) -> None:
+        """Opens the context as a copy of `parent`, unless an earlier try of the message called `name` has."""
+        conversations, parent_key = self._agent._conversations, (key[0], parent)
+        if (context := conversations.find(key)) is None:
+            if (original := conversations.find(parent_key)) is None:
+                raise ReadError(f"fork_from: you have no context {parent!r}")
+            # Unlike a fork, a version is charged for all that it holds, so copying sheds no limit.
+            copy = original._version()
+            copy[FORKED_BY] = name
+            context = conversations.add_fork(key, copy, parent_key)
+        if FORKED_BY not in context or context[FORKED_BY] != name:
+            raise ReadError(f"fork_from opens a new context, and you already have {key[1]!r}")
 
 
 class RecentTasks(InMemoryTaskStore):
-    """The SDK's own store, which shows a task only to its owner, would keep every one for ever."""
+    """Keeps the latest `MAX_TASKS` tasks in the SDK's store, which shows a task only to its owner."""
 
     def __init__(self) -> None:
         super().__init__()

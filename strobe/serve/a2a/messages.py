@@ -1,12 +1,12 @@
-"""From A2A's message to Strobe's, and back. Values travel as text, because a data part holds only doubles."""
+"""Translates between A2A's messages and Strobe's. Values travel as text, because a data part holds only doubles."""
 
+from collections.abc import Iterable
 from typing import Any
-from uuid import uuid4
 
 from a2a import types
 
 from strobe.agents.content import write_call
-from strobe.agents.message import Message, assemble
+from strobe.agents.message import Message
 from strobe.errors import ReadError
 from strobe.integrations.programs import encodable
 from strobe.serve import rules
@@ -18,27 +18,34 @@ SHAPE = 'a message is text parts, or one data part {"call": NAME, "arguments": [
 
 
 def read_message(incoming: types.Message, caller: str, agent: str) -> tuple[Message, str | None]:
-    """The message, and the context that it asks to start from. Raises ReadError, with what the caller should change."""
+    """Returns the message and the context that it asks to start from, or raises ReadError with what to change."""
     if not rules.is_name(context_id := incoming.context_id):
         raise ReadError(f"the contextId must be {rules.NAME_RULE}")
     fields = _metadata(incoming) if incoming.HasField("metadata") else {}
     performative, parent = fields.pop("performative", "order"), fields.pop("fork_from", None)
-    return assemble(
-        performative.lower(), caller, agent, _content(incoming), {"conversation_id": context_id, **fields}
-    ), parent
+    fields.update(conversation_id=context_id, id=incoming.message_id or None)
+    return Message(performative, sender=caller, receiver=agent, content=_content(incoming), **fields), parent
 
 
-def write_reply(context_id: str, text: str, output: str = "", reply: Message | None = None) -> types.Message:
-    message = types.Message(message_id=str(uuid4()), context_id=context_id, role=types.Role.ROLE_AGENT)
+def write_reply(
+    text: str, output: str = "", reply: Message | None = None, others: Iterable[Message] = ()
+) -> types.Message:
+    """Returns a message whose parts are `text`, what was displayed, and each of the agent's other messages."""
+    message = types.Message(role=types.Role.ROLE_AGENT)
     message.parts.add(text=encodable(text))
     if output:
         message.parts.add(text=output).metadata["output"] = True
+    for other in others:
+        message.parts.add(text=encodable(other.content or "")).metadata.update(_description(other))
     # Metadata is slow to write and to read as JSON, so the usual reply has none.
     if reply is not None and (reply.performative != "executed" or reply.reply_with is not None):
-        message.metadata["performative"] = encodable(reply.performative)
-        if reply.reply_with is not None:
-            message.metadata["reply_with"] = reply.reply_with
+        message.metadata.update(_description(reply))
     return message
+
+
+def _description(message: Message) -> dict[str, str]:
+    question = {} if message.reply_with is None else {"reply_with": message.reply_with}
+    return {"performative": encodable(message.performative), **question}
 
 
 def _metadata(incoming: types.Message) -> dict[str, Any]:
@@ -63,7 +70,7 @@ def _content(incoming: types.Message) -> str:
 
 
 def _exact(value: Any) -> Any:
-    """From a protobuf `Value`. That has turned 3 into 3.0, so a whole number is taken as an integer."""
+    """Converts a protobuf `Value`, in which 3 has become 3.0, so a whole number is taken as an integer."""
     match value.WhichOneof("kind"):
         case "number_value":
             if not abs(number := value.number_value) < FIRST_INEXACT:

@@ -17,14 +17,15 @@ from starlette.requests import Request
 from starlette.types import ASGIApp
 
 from strobe.agents.agent import Agent
-from strobe.agents.message import Message
 from strobe.agents.society import Society
 from strobe.integrations.conversations import ANONYMOUS
 from strobe.serve import asgi
 from strobe.serve.a2a.card import make_card
 from strobe.serve.a2a.executor import Executor, RecentTasks
+from strobe.serve.a2a.outbox import Outbox
+from strobe.serve.a2a.retries import RepeatableContexts
 from strobe.serve.access import Access, BadSetting
-from strobe.serve.rules import logger
+from strobe.serve.undelivered import Undelivered
 
 PATH = "/"
 
@@ -43,12 +44,14 @@ async def serve(
 
     def make_app(url: str) -> ASGIApp:
         card = make_card(agent, address or url, bool(access.tokens))
-        handler = DefaultRequestHandler(Executor(society, agent, max_size), RecentTasks(), card)
+        outbox = Outbox(society, agent, Undelivered(society))
+        executor = Executor(society, agent, outbox, max_size)
+        handler = DefaultRequestHandler(executor, RecentTasks(), card, request_context_builder=RepeatableContexts())
 
         @asynccontextmanager
         async def lifespan(_app: Starlette) -> AsyncIterator[None]:
-            # It runs the deadlines of questions, and keeps a turn's further messages from filling the queue.
-            delivering = asyncio.create_task(society._serve(_drop))
+            # It runs the turns that no request starts, such as that of a question whose time is up.
+            delivering = asyncio.create_task(society._serve(outbox.send, releases=True))
             yield
             await handler.aclose()
             delivering.cancel()
@@ -73,12 +76,8 @@ def _check_address(address: str | None, access: Access) -> None:
     raise BadSetting(f"--address must be an http or https URL, not {address!r}")
 
 
-def _drop(message: Message) -> None:
-    logger.warning("dropped %.60r for %r: a request gets only one reply", message.performative, message.receiver)
-
-
 def _shorten_bad_request(record: logging.LogRecord) -> bool:
-    """The SDK gives a traceback for what is only the caller's mistake, and then logs that again in a line."""
+    """Keeps one line of what the SDK logs for a caller's mistake, and drops the traceback."""
     if record.exc_info and isinstance(error := record.exc_info[1], UnicodeError):
         record.msg, record.args, record.exc_info = "refused a request: %s", (error,), None
     return not (record.exc_info and str(record.msg).startswith("Failed to"))

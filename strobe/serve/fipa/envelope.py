@@ -61,7 +61,7 @@ def read_envelope(xml: bytes) -> Envelope:
 
 
 def write_envelope(message: Message, payload_length: int) -> bytes:
-    """For a message in UTF-8 that has a sender and one receiver."""
+    """Returns the envelope of a message in UTF-8 that has a sender and one receiver."""
     root = Element("envelope")
     params = SubElement(root, "params", index="1")
 

@@ -4,7 +4,7 @@ A 200 means that the message is queued. Any other answer is one line that names 
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from http import HTTPStatus
 
 from aiohttp import web
@@ -14,10 +14,13 @@ from strobe.agents.message import Message
 from strobe.errors import Overloaded, ReadError, StoreError
 from strobe.serve import rules
 from strobe.serve.access import Access, Refusal
+from strobe.serve.fipa import ams
 from strobe.serve.fipa.log import logger
+from strobe.serve.fipa.names import Spellings, folded, readdressed
 from strobe.serve.fipa.packet import read_packet
 from strobe.serve.fipa.partners import Partners
 from strobe.serve.fipa.routes import Routes
+from strobe.serve.undelivered import undeliverable
 
 PATH = "/acc"
 # A longer body is parsed on a thread, so that other requests go on.
@@ -31,6 +34,7 @@ class Inbox:
         agent: str,
         access: Access,
         routes: Routes,
+        spellings: Spellings,
         partners: Partners,
         max_size: int,
     ) -> None:
@@ -38,6 +42,7 @@ class Inbox:
         self._agent = agent
         self._access = access
         self._routes = routes
+        self._spellings = spellings
         self._partners = partners
         self._max_size = max_size
 
@@ -79,17 +84,41 @@ class Inbox:
             wanted = f"no agent here is named {excerpt(receivers[0])}" if receivers else "the message has no receiver"
             raise Refusal(HTTPStatus.NOT_FOUND, f"{wanted}; this server's agent is {self._agent!r}")
         _check_name("receiver", known_as)
-        self._check_partner("sender", sender, caller)
-        for name in message.reply_to or ():
-            self._check_partner("reply-to", name, caller)
+        given = {envelope.sender or sender: envelope.sender_addresses, **(message.addresses or {})}
+        addresses = {folded(name): urls for name, urls in given.items()}
+        if failure := self._failure_of_receiver(message, sender, caller, addresses.get(folded(sender), ())):
+            self._deliver(failure)
+            return
 
-        addresses = {envelope.sender or sender: envelope.sender_addresses, **(message.addresses or {})}
-        for name in (sender, *(message.reply_to or ())):
+        sender = self._checked_partner("sender", sender, caller)
+        reply_to = [self._checked_partner("reply-to", name, caller) for name in message.reply_to or ()]
+        for name in map(self._spellings.of, (sender, *reply_to)):
             self._partners.admit(name)
-            self._routes.learn(name, addresses.get(name, ()), known_as)
-        fields = message._fields()
-        fields.update(sender=sender, receiver=self._agent, receivers=None, addresses=None)
-        self._deliver(Message(message.performative, **fields))
+            self._spellings.add(name)
+            self._routes.learn(name, addresses.get(folded(name), ()), known_as)
+        sender, *reply_to = map(self._spellings.of, (sender, *reply_to))
+        self._deliver(readdressed(message, sender, self._agent, reply_to=reply_to, addresses=None))
+
+    def _failure_of_receiver(
+        self, message: Message, sender: str, caller: str | None, addresses: Sequence[str]
+    ) -> Message | None:
+        """Turns a platform's notice about one of its agents into a failure from that agent. Returns None otherwise."""
+        if (notice := ams.read_delivery_failure(sender, message)) is None:
+            return None
+        receiver, reason = self._spellings.of(notice[0]), notice[1]
+        urls = self._routes.to(receiver).urls
+        if platform := ams.platform_of(receiver):
+            was_addressed = platform == ams.platform_of(sender)
+        else:
+            # Only an address links such a name to a platform. Where there are tokens, the operator must give it.
+            claimed = self._routes.allowed(addresses) if caller is None else ()
+            was_addressed = not set(urls).isdisjoint(self._routes.fixed(sender) or claimed)
+        has_right = caller is None or folded(caller) in (folded(sender), folded(receiver))
+        if not (urls and was_addressed and has_right) or self._is_local(receiver):
+            return None
+        failure = Message("failure", sender=receiver, receiver=self._agent, content=undeliverable(reason))
+        thread = {name: getattr(message, name) for name in ("conversation_id", "in_reply_to", "protocol")}
+        return readdressed(failure, receiver, self._agent, language="scheme", **thread)
 
     async def _read_body(self, request: web.BaseRequest) -> bytes:
         size = request.content_length
@@ -109,17 +138,19 @@ class Inbox:
             raise ReadError("the body is shorter than its Content-Length") from None
 
     def _is_local(self, name: str) -> bool:
-        """As in JADE, case does not count. An agent whose name has no platform answers under any."""
+        """Tells whether `name` is the served agent's. An agent whose name has no platform answers under any."""
         if "@" not in self._agent:
             name = name.partition("@")[0]
-        return name.casefold() == self._agent.casefold()
+        return folded(name) == folded(self._agent)
 
-    def _check_partner(self, role: str, name: str, caller: str | None) -> None:
+    def _checked_partner(self, role: str, name: str, caller: str | None) -> str:
+        """Returns the name, spelled as its token spells it if it has one, or refuses a name that may not be used."""
         _check_name(role, name)
         if self._is_local(name):
             raise Refusal(HTTPStatus.FORBIDDEN, f"the {role} {excerpt(name)} is the name of a local agent")
-        if caller is not None and name != caller:
+        if caller is not None and folded(name) != folded(caller):
             raise Refusal(HTTPStatus.FORBIDDEN, f"the {role} cannot be {excerpt(name)}: the token is for {caller!r}")
+        return caller or name
 
 
 def _check_name(role: str, name: str) -> None:

@@ -15,7 +15,7 @@ def log_message(message: Message) -> None:
 
 
 def _shorten_bad_http(record: logging.LogRecord) -> bool:
-    """aiohttp gives a traceback for what is only the sender's mistake."""
+    """Replaces with one line the traceback that aiohttp logs for a sender's mistake."""
     if record.exc_info and isinstance(error := record.exc_info[1], HttpProcessingError):
         record.msg, record.args, record.exc_info = "refused bad HTTP: %.200r", (error.message,), None
     return True

@@ -10,8 +10,10 @@ import aiohttp
 
 from strobe.agents.message import Message, is_scheme
 from strobe.serve.fipa.log import log_message, logger
+from strobe.serve.fipa.names import Spellings, folded, readdressed
 from strobe.serve.fipa.packet import write_packet
 from strobe.serve.fipa.routes import Routes
+from strobe.serve.rules import weight_of
 
 SECONDS_TO_CONNECT_OR_ANSWER = 10
 SECONDS_TO_EXPLAIN = 1
@@ -19,7 +21,6 @@ PAUSES_WHEN_BUSY = (0.1, 0.5, 2)
 # In characters of text, with an allowance for the rest of each message.
 MAX_BACKLOG = 256 << 20
 MAX_BACKLOG_FOR_ONE = 16 << 20
-ALLOWANCE = 1024
 
 
 class Undeliverable(Exception):
@@ -27,22 +28,24 @@ class Undeliverable(Exception):
 
 
 class Outbox:
-    """Calls `report(message, reason)` for a message that does not arrive, and `release` once it is done with any.
+    """Calls `release(message)` for a message that arrives, and `report(message, reason)` for one that does not.
 
-    Made and used in the event loop.
+    It is made and used in the event loop.
     """
 
     def __init__(
         self,
         address: str,
         routes: Routes,
+        spellings: Spellings,
         tokens: Mapping[str, str],
         report: Callable[[Message, str], None],
         release: Callable[[Message], None],
     ) -> None:
         self._address = address
         self._routes = routes
-        self._tokens = tokens
+        self._spellings = spellings
+        self._tokens = {folded(partner): token for partner, token in tokens.items()}
         self._report = report
         self._release = release
         self._queues: dict[str, deque[tuple[Message, Message]]] = {}
@@ -64,27 +67,31 @@ class Outbox:
 
     def send(self, message: Message) -> None:
         log_message(message)
-        (receiver,) = message.receivers
+        receiver = self._spellings.of(message.receivers[0])
         route = self._routes.to(receiver)
         if not route.urls:
             self._report(message, "it has no allowed address")
-            self._release(message)
             return
         if self._backlog > MAX_BACKLOG or self._backlogs[receiver] > MAX_BACKLOG_FOR_ONE:
             self._report(message, "too many messages are waiting to be sent")
-            self._release(message)
             return
         sender = route.known_as or message.sender
-        fields = {**message._fields(), "sender": sender, "addresses": {sender: [self._address], receiver: route.urls}}
-        if is_scheme(message):
-            fields.setdefault("language", "scheme")
+        addressed = readdressed(
+            message,
+            sender,
+            receiver,
+            addresses={sender: [self._address], receiver: route.urls},
+            language=message.language or ("scheme" if is_scheme(message) else None),
+            # A question that is sent again after a restart must not be acted on twice. A protocol sees to that itself.
+            id=message.id or (None if message.protocol else message.reply_with),
+        )
         if receiver not in self._queues:
             self._queues[receiver] = deque()
             task = asyncio.create_task(self._empty_queue(receiver))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
-        self._queues[receiver].append((message, Message(message.performative, **fields)))
-        self._charge(receiver, _weight(message))
+        self._queues[receiver].append((message, addressed))
+        self._charge(receiver, weight_of(message))
 
     async def close(self) -> None:
         if unsent := sum(map(len, self._queues.values())):
@@ -106,9 +113,10 @@ class Outbox:
                 await self._deliver(addressed, receiver)
             except Undeliverable as error:
                 self._report(message, str(error))
-            self._release(message)
+            else:
+                self._release(message)
             queue.popleft()
-            self._charge(receiver, -_weight(message))
+            self._charge(receiver, -weight_of(message))
         del self._queues[receiver], self._backlogs[receiver]
 
     async def _deliver(self, message: Message, receiver: str) -> None:
@@ -128,8 +136,8 @@ class Outbox:
 
     async def _post(self, message: Message, receiver: str, url: str) -> None:
         headers = {"Cache-Control": "no-cache", "Mime-Version": "1.0"}
-        if receiver in self._tokens:
-            headers["Authorization"] = f"Bearer {self._tokens[receiver]}"
+        if token := self._tokens.get(folded(receiver)):
+            headers["Authorization"] = f"Bearer {token}"
         for pause in (*PAUSES_WHEN_BUSY, None):
             packet = write_packet(message)
             async with self._session.post(url, data=packet, headers=headers, allow_redirects=False) as response:
@@ -147,9 +155,3 @@ async def _explanation(response: aiohttp.ClientResponse) -> str:
             async with asyncio.timeout(SECONDS_TO_EXPLAIN):
                 return f": {(await response.content.read(300)).decode(errors='replace').strip()!r}"
     return ""
-
-
-def _weight(message: Message) -> int:
-    # A reply repeats the partner's own parameters, which can be as long as any content.
-    texts = (message.performative, *message._fields().values())
-    return sum(len(text) for text in texts if isinstance(text, str)) + ALLOWANCE

@@ -24,7 +24,7 @@ CHARSET = re.compile(r"utf-?8|utf-16(be|le)?|(us-)?ascii|iso-8859-\d\d?|(windows
 
 
 class PlainHeaders(email.policy.Compat32):
-    """`email` takes quadratic time over the parameters of a long header, and trips on some RFC 2231 ones."""
+    """Refuses long headers, over which `email` takes quadratic time, and RFC 2231 parameters, on which it trips."""
 
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         if sum(map(len, sourcelines)) > MAX_HEADER_LENGTH:

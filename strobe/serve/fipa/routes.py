@@ -6,6 +6,7 @@ from typing import NamedTuple
 from yarl import URL
 
 from strobe.serve.access import BadSetting
+from strobe.serve.fipa.names import folded
 
 
 class Route(NamedTuple):
@@ -16,26 +17,34 @@ class Route(NamedTuple):
 
 class Routes:
     def __init__(self, partners: Mapping[str, str], allowed: Iterable[str]) -> None:
-        self._fixed = {name: (checked_url(f"--partner {name}", url),) for name, url in partners.items()}
+        self._fixed = {folded(name): (checked_url(f"--partner {name}", url),) for name, url in partners.items()}
         self._allowed = {checked_url("--allow", url) for url in allowed}
         self._learned: dict[str, Route] = {}
 
     @property
     def partners(self) -> list[str]:
-        """Those that have been heard from."""
+        """The names of the partners that have been heard from."""
         return list(self._learned)
 
     def learn(self, partner: str, addresses: Iterable[str], known_as: str) -> None:
-        """Keeps the allowed ones among a partner's own addresses. With none, it keeps those that it had."""
-        urls = tuple(dict.fromkeys(url for url in map(_normal_form, addresses) if url in self._allowed))
+        """Keeps the allowed ones among a partner's addresses. If none is allowed, the partner keeps those it had."""
+        urls = self.allowed(addresses)
         self._learned[partner] = Route(urls or self.to(partner).urls, known_as)
+
+    def allowed(self, addresses: Iterable[str]) -> tuple[str, ...]:
+        """Returns those of `addresses` to which the operator lets the server send."""
+        return tuple(dict.fromkeys(url for url in map(_normal_form, addresses) if url in self._allowed))
 
     def forget(self, partner: str) -> None:
         self._learned.pop(partner, None)
 
+    def fixed(self, partner: str) -> tuple[str, ...]:
+        """Returns the address that the operator gave for `partner`, if any."""
+        return self._fixed.get(folded(partner), ())
+
     def to(self, partner: str) -> Route:
         learned = self._learned.get(partner, Route((), None))
-        return Route(self._fixed.get(partner, learned.urls), learned.known_as)
+        return Route(self.fixed(partner) or learned.urls, learned.known_as)
 
 
 def checked_url(option: str, text: str) -> str:
@@ -45,7 +54,7 @@ def checked_url(option: str, text: str) -> str:
 
 
 def _normal_form(text: str) -> str:
-    """Empty for anything but an HTTP URL."""
+    """Returns the URL as it is compared, or "" if `text` is not a plain HTTP URL."""
     if len(text) > 2000:
         return ""
     try:

@@ -1,30 +1,25 @@
 """One agent on FIPA's HTTP transport: joins the inbox and the outbox to its society, starts them and stops them."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 
 from aiohttp import web
 
 from strobe.agents.agent import Agent
-from strobe.agents.content import write_content
-from strobe.agents.message import Message, revised
-from strobe.agents.replies import NOTICES
+from strobe.agents.message import Message
 from strobe.agents.society import Society
-from strobe.errors import Overloaded, StoreError
 from strobe.serve.access import Access, BadSetting, Refusal
 from strobe.serve.fipa.inbox import PATH, Inbox
-from strobe.serve.fipa.log import http_logger, log_message, logger
+from strobe.serve.fipa.log import http_logger, log_message
+from strobe.serve.fipa.names import Reach, Spellings, folded, readdressed, spelled_as
 from strobe.serve.fipa.outbox import Outbox
 from strobe.serve.fipa.partners import Partners
 from strobe.serve.fipa.routes import Routes, checked_url
 from strobe.serve.rules import SECONDS_TO_FINISH, SECONDS_TO_KEEP_ALIVE, check_waiting
 from strobe.serve.signals import stop_requests
-from strobe.values import Symbol
-
-# Or else a guest that asks again at each failure would keep the server busy for ever, with nobody talking to it.
-MAX_FAILURES_BETWEEN_MESSAGES = 1000
+from strobe.serve.undelivered import Undelivered
 
 
 @dataclass(kw_only=True)
@@ -33,13 +28,21 @@ class FipaServer:
     agent: Agent
     access: Access
     routes: Routes
+    reach: Sequence[str]
     address: str | None
     max_size: int
     max_conversations: int
     idle_seconds: float | None
 
     def __post_init__(self) -> None:
-        self._failures = 0
+        tokens: dict[str, str] = {}
+        for name in self.access.tokens:
+            if (other := tokens.setdefault(folded(name), name)) != name:
+                raise BadSetting(f"--tokens lists {other!r} and {name!r}, which in FIPA are one name")
+        in_use = [*(partner for partner, _ in self.agent.conversations()), *self.routes.partners]
+        self._spellings = Spellings([*self.reach, *self.access.tokens], in_use)
+        self.agent._reach = Reach(self.reach)  # type: ignore[assignment]
+        self._undelivered = Undelivered(self.society)
         if self.address is not None:
             self.address = checked_url("--address", self.address)
         elif self.access.host.is_unspecified:
@@ -52,7 +55,8 @@ class FipaServer:
             listener = stack.enter_context(self.access.listen())
             address = self.address or self.access.url(listener, PATH)
 
-            outbox = Outbox(address, self.routes, self.access.tokens, self._report_undelivered, self.society._release)
+            report, release = self._undelivered.report, self.society._release
+            outbox = Outbox(address, self.routes, self._spellings, self.access.tokens, report, release)
             stack.push_async_callback(outbox.close)
             turns = asyncio.create_task(self.society._serve(outbox.send, releases=True))
             turns.add_done_callback(lambda _: stop.set())
@@ -62,7 +66,9 @@ class FipaServer:
             with suppress(Refusal):
                 for partner in self.routes.partners:  # from a store
                     partners.admit(partner)
-            inbox = Inbox(self._hand_to_agent, self.agent.name, self.access, self.routes, partners, self.max_size)
+            inbox = Inbox(
+                self._hand_to_agent, self.agent.name, self.access, self.routes, self._spellings, partners, self.max_size
+            )
             server = web.Server(
                 inbox.handle,
                 logger=http_logger,
@@ -88,26 +94,24 @@ class FipaServer:
             await turns
 
     def _hand_to_agent(self, message: Message) -> None:
+        if (asked := spelled_as(message.sender or "", self._awaited_from(message))) is not None:
+            message = readdressed(message, asked, self.agent.name)
         self.society._admit(message)
         check_waiting(self.society._dispatcher.mailbox.scheduler.count_from(message.sender or ""))
         self.society.send(message)
-        self._failures = 0
+        self._undelivered.note_incoming()
         log_message(message)
+
+    def _awaited_from(self, message: Message) -> Sequence[str]:
+        """Returns whom the question or the protocol that `message` answers was put to, as the agent spelled them."""
+        if (question := self.agent._questions.named(message.in_reply_to)) is not None:
+            return question.message.receivers
+        run = self.society._protocols.ledger.runs.get(message.conversation_id or "") if message.protocol else None
+        return () if run is None else list(run.states)
 
     def _close_conversation(self, partner: str) -> None:
         self.routes.forget(partner)
+        self._spellings.remove(partner)
         # A partner whose messages were all turned away never had an environment.
         with suppress(KeyError):
             self.agent.close(partner)
-
-    def _report_undelivered(self, message: Message, reason: str) -> None:
-        logger.warning("could not send %.60r to %r: %s", message.performative, message.receiver, reason)
-        if message.performative in NOTICES or (message.reply_with is None and message.protocol is None):
-            return
-        self._failures += 1
-        if self._failures > MAX_FAILURES_BETWEEN_MESSAGES:
-            return
-        # The agent is waiting for an answer, so it gets one in the receiver's name.
-        content = write_content([Symbol("failure"), Symbol("undeliverable"), reason])
-        with suppress(Overloaded, StoreError):
-            self.society.send(revised(revised(message, reply_to=None).reply("failure", content), language="scheme"))

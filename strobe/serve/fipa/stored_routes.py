@@ -36,6 +36,7 @@ class StoredRoutes(Routes):
 
     def _save(self, partner: str, route: Route | None) -> None:
         key = Key(ROUTE, self._agent, partner, "")
+        data = route and encode({"urls": route.urls, "known_as": route.known_as})
         with self._journal.changing():
             record = self._journal.read(key)
-            self._journal.put(key, ABSENT if record is None else record.revision, route and encode(route._asdict()))
+            self._journal.put(key, ABSENT if record is None else record.revision, data)

@@ -1,0 +1,68 @@
+"""The agent's messages to callers, other than first replies. Each waits for the next reply in its context."""
+
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from strobe.agents.agent import Agent
+from strobe.agents.message import Message
+from strobe.agents.society import Society
+from strobe.integrations.conversations import Key
+from strobe.serve.rules import weight_of
+from strobe.serve.undelivered import Undelivered
+
+# In characters, for the messages of all contexts that have no request under way.
+MAX_BACKLOG = 16 << 20
+
+
+class Outbox:
+    def __init__(self, society: Society, agent: Agent, undelivered: Undelivered) -> None:
+        self._society, self._agent, self._undelivered = society, agent, undelivered
+        self._under_way: dict[Key, list[Message]] = {}
+        self._waiting: OrderedDict[Key, list[Message]] = OrderedDict()  # The longest waiting comes first.
+        self._backlog = 0
+
+    def send(self, message: Message) -> None:
+        key = message.receiver or "", message.conversation_id or ""
+        if message.protocol is not None:
+            self._undelivered.report(message, "A2A does not carry FIPA's protocols")
+        elif key in self._under_way:
+            self._under_way[key].append(message)
+        else:
+            self._waiting.setdefault(key, []).append(message)
+            self._backlog += weight_of(message)
+            while self._backlog > MAX_BACKLOG:
+                self._give_up(next(iter(self._waiting)))
+
+    @contextmanager
+    def collecting(self, key: Key) -> Iterator[list[Message]]:
+        """Gives a list that holds, once the block has ended, all the context's messages for the caller to send.
+
+        If the block raises, they go on waiting.
+        """
+        self._undelivered.note_incoming()
+        self._under_way[key] = messages = self._take(key)
+        try:
+            yield messages
+            # The society's own task may not yet have handed over what the block's turn sent.
+            for message in self._society._dispatcher.mailbox.take_outgoing():
+                self.send(message)
+        except BaseException:
+            for message in self._under_way.pop(key):
+                self.send(message)
+            raise
+        for message in self._under_way.pop(key):
+            self._society._release(message)
+
+    def _take(self, key: Key) -> list[Message]:
+        messages = self._waiting.pop(key, [])
+        self._backlog -= sum(map(weight_of, messages))
+        return messages
+
+    def _give_up(self, key: Key) -> None:
+        is_open = key in self._agent._conversations
+        for message in self._take(key):
+            if is_open:
+                self._undelivered.report(message, "too many messages are waiting for their callers")
+            else:  # There is no sender left to tell.
+                self._society._release(message)

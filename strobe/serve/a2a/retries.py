@@ -1,0 +1,60 @@
+"""What a retry needs besides the agent's receipt for its `messageId`: the same context, and the whole reply."""
+
+from collections import OrderedDict
+from hashlib import sha256
+from uuid import NAMESPACE_OID, uuid5
+
+from a2a.server.agent_execution import RequestContext, SimpleRequestContextBuilder
+from a2a.server.context import ServerCallContext
+from a2a.types import Message, SendMessageRequest, Task, TaskState
+
+from strobe.serve.rules import ALLOWANCE
+
+MAX_REMEMBERED = 16 << 20
+
+# A reply, and the state of its task if it needs one.
+Answer = tuple[Message, TaskState | None]
+
+
+def fingerprint(caller: str, message: Message) -> str:
+    """Returns a UUID that is the same for a message and its retries, and differs for any other."""
+    digest = sha256(message.message_id.encode())
+    for part in message.parts:
+        digest.update(part.SerializeToString(deterministic=True))
+    digest.update(message.metadata.SerializeToString(deterministic=True))
+    return str(uuid5(NAMESPACE_OID, repr((caller, message.context_id, digest.hexdigest()))))
+
+
+class RepeatableContexts(SimpleRequestContextBuilder):
+    """Names a new context after the message that opens it. The SDK's random name would give a retry another."""
+
+    async def build(
+        self,
+        context: ServerCallContext,
+        params: SendMessageRequest | None = None,
+        task_id: str | None = None,
+        context_id: str | None = None,
+        task: Task | None = None,
+    ) -> RequestContext:
+        if params is not None and not context_id:
+            context_id = fingerprint(context.user.user_name, params.message)
+        return await super().build(context, params, task_id, context_id, task)
+
+
+class RecentAnswers:
+    """The latest answers that hold more than a receipt does, such as displayed text, up to `MAX_REMEMBERED` bytes."""
+
+    def __init__(self) -> None:
+        self._answers: OrderedDict[str, tuple[bytes, TaskState | None]] = OrderedDict()
+        self._size = 0
+
+    def find(self, name: str) -> Answer | None:
+        found = self._answers.get(name)
+        return None if found is None else (Message.FromString(found[0]), found[1])
+
+    def add(self, name: str, reply: Message, state: TaskState | None) -> None:
+        self._answers[name] = (data := reply.SerializeToString()), state
+        self._size += len(data) + ALLOWANCE
+        while self._size > MAX_REMEMBERED:
+            _, (oldest, _) = self._answers.popitem(last=False)
+            self._size -= len(oldest) + ALLOWANCE

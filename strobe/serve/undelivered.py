@@ -1,0 +1,75 @@
+"""Tells a served agent that a message of its own did not arrive, by a `failure` in the receiver's name."""
+
+import asyncio
+from collections.abc import Hashable
+
+from strobe.agents.content import write_content
+from strobe.agents.message import Message, revised
+from strobe.agents.replies import NOTICES
+from strobe.agents.society import Society
+from strobe.errors import Overloaded, StoreError
+from strobe.serve.rules import logger
+from strobe.values import Symbol
+
+# A guest that sends again at each failure would otherwise keep the server busy with nobody talking to it.
+MAX_PROMPT_FAILURES = 1000
+SECONDS_BETWEEN_LATE_FAILURES = 5
+# The `reply_with` of a failure that nothing waits for. A reply to such a failure gets no failure in its turn.
+UNAWAITED = "undeliverable"
+
+
+def undeliverable(reason: str) -> str:
+    """Returns the content of the failure for a message that did not arrive."""
+    return write_content([Symbol("failure"), Symbol("undeliverable"), reason])
+
+
+class Undelivered:
+    """Queues the failures, and keeps those that cannot be queued yet. It is made and used in the event loop."""
+
+    def __init__(self, society: Society) -> None:
+        self._society = society
+        self._prompt_failures = 0
+        self._late: dict[Hashable, tuple[Message, Message]] = {}
+        self._timer: asyncio.TimerHandle | None = None
+
+    def report(self, message: Message, reason: str) -> None:
+        """Tells the agent why `message` did not arrive. A store keeps the message until that failure is queued."""
+        logger.warning("could not send %.60r to %r: %s", message.performative, message.receiver, reason)
+        failure = revised(revised(message, reply_to=None).reply("failure", undeliverable(reason)), language="scheme")
+        if message.performative not in NOTICES and (message.reply_with or message.protocol):
+            key: Hashable = id(message)
+        else:
+            # One late failure speaks for all such messages to a receiver, which bounds how many are kept.
+            key = message.receiver, message.conversation_id
+            failure = revised(failure, protocol=None, reply_with=UNAWAITED)
+            if message.in_reply_to == UNAWAITED or key in self._late:
+                self._society._release(message)
+                return
+        self._prompt_failures += 1
+        if self._prompt_failures > MAX_PROMPT_FAILURES or not self._queue(message, failure):
+            self._late[key] = message, failure
+            self._set_timer()
+
+    def note_incoming(self) -> None:
+        """Notes that a partner has written, after which failures are prompt again."""
+        self._prompt_failures = 0
+
+    def _queue(self, message: Message, failure: Message) -> bool:
+        try:
+            self._society.send(failure)
+        except (Overloaded, StoreError):
+            return False
+        self._society._release(message)
+        return True
+
+    def _set_timer(self) -> None:
+        if self._late and self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(SECONDS_BETWEEN_LATE_FAILURES, self._queue_late)
+
+    def _queue_late(self) -> None:
+        self._timer = None
+        for key, late in list(self._late.items()):
+            if not self._queue(*late):
+                break
+            del self._late[key]
+        self._set_timer()
