@@ -6,34 +6,63 @@ the plain and the async form of a call are the same code, with the same deadline
 
 import asyncio
 import os
+import selectors
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Coroutine, Generator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any, Generic, TypeVar
 
 from strobe.environment import Environment
+from strobe.llm.forks import LockPerProcess, allow_forks, delay_forks, forks_delayed
 
 Result = TypeVar("Result")
 
-_starting = threading.Lock()
+_starting = LockPerProcess()
+
+
+class _Selector(selectors.DefaultSelector):
+    """Lets the process fork only while the loop is idle, since a request may import modules at any point."""
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        allow_forks()
+        try:
+            return super().select(timeout)
+        finally:
+            delay_forks()
+
+
+class _Executor(ThreadPoolExecutor):
+    """Keeps the process from forking during what the loop hands to a thread, such as looking up a host's name."""
+
+    def submit(self, work: Callable[..., Result], /, *arguments: Any, **named: Any) -> Future[Result]:
+        return super().submit(forks_delayed()(work), *arguments, **named)
 
 
 @cache
-def _loop_of(process: int) -> asyncio.AbstractEventLoop:
-    """By process, since a child of `os.fork` does not inherit the thread."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="strobe-calls", daemon=True).start()
-    return loop
+def _service_of(process: int) -> tuple[asyncio.AbstractEventLoop, threading.Thread]:
+    """Starts the loop and its thread. Each process has its own, since a child of `os.fork` inherits no thread."""
+    loop = asyncio.SelectorEventLoop(_Selector())
+    loop.set_default_executor(_Executor())
+
+    def serve() -> None:
+        with forks_delayed():
+            loop.run_forever()
+
+    thread = threading.Thread(target=serve, name="strobe-calls", daemon=True)
+    thread.start()
+    return loop, thread
 
 
-def service_loop() -> asyncio.AbstractEventLoop:
-    with _starting:
-        return _loop_of(os.getpid())
+def _service() -> tuple[asyncio.AbstractEventLoop, threading.Thread]:
+    with _starting.here():
+        return _service_of(os.getpid())
 
 
 def block_on(work: Coroutine[Any, Any, Result], seconds: float | None = None) -> Result:
-    if asyncio._get_running_loop() is (loop := service_loop()):
+    loop, thread = _service()
+    if threading.current_thread() is thread:
         work.close()
         raise RuntimeError("this call would wait for its own event loop; use its _async form")
     future = asyncio.run_coroutine_threadsafe(work, loop)
@@ -44,7 +73,8 @@ def block_on(work: Coroutine[Any, Any, Result], seconds: float | None = None) ->
 
 
 async def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, service_loop()))
+    loop, _ = _service()
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
 
 
 class Call(Generic[Result]):

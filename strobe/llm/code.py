@@ -32,7 +32,7 @@ def _usual_name(language: str) -> str:
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str]]:
-    """Each block's language and code. One that is never closed, as in a reply that was cut off, runs to the end."""
+    """Yields each fenced block's language and code. A block that is never closed runs to the end of the text."""
     lines = iter(text.split("\n"))
     for line in lines:
         if short := ON_ONE_LINE.search(line):

@@ -12,6 +12,9 @@ from strobe.llm.code import extract_code
 from strobe.llm.endpoint import Endpoint, ModelError
 
 SET_BY_THE_CALL = {"model", "messages", "stream"}
+# What servers give as `finish_reason` when the model ended its reply itself. Some give none.
+FINISHED = {"", "stop", "stop_sequence", "eos", "eos_token", "end_turn", "complete"}
+UNFINISHED = {"length": "it was cut off at the limit on tokens", "content_filter": "a content filter stopped it"}
 
 
 class LanguageModel(Service):
@@ -80,12 +83,28 @@ class LanguageModel(Service):
             )
         )
         match answer:
-            case {"choices": [{"message": {"refusal": str(reason)}}, *_]} if reason:
-                raise self._endpoint.error(f"refused: {self._endpoint.quote(reason)}")
-            case {"choices": [{"message": {"content": str(reply)}}, *_]}:
-                # JSON can spell half of a surrogate pair, which is no character.
-                return reply.encode(errors="replace").decode()
+            case {"choices": [{"message": dict(message)} as choice, *_]}:
+                return self._whole_reply(message, str(choice.get("finish_reason") or "").lower())
         raise self._endpoint.error(f"answered without a reply's text: {self._endpoint.quote(answer)}")
+
+    def _whole_reply(self, message: dict[str, Any], finish_reason: str) -> str:
+        """Returns the message's text, or raises ModelError if it was refused, cut off or is empty."""
+        if not isinstance(content := message.get("content") or "", str):
+            raise self._endpoint.error(f"answered without a reply's text: {self._endpoint.quote(message)}")
+        # JSON can spell half of a surrogate pair, which is no character.
+        reply = content.encode(errors="replace").decode()
+        if refusal := message.get("refusal"):
+            reason = f"it refused: {self._endpoint.quote(refusal)}"
+        elif finish_reason not in FINISHED:
+            reason = UNFINISHED.get(finish_reason, f"it ended early, with {self._endpoint.quote(finish_reason)}")
+        elif not reply.strip():
+            reason = "it was empty"
+        else:
+            return reply
+        # By these words, library/logic/models.pl tells a failed attempt from a fault of the server.
+        error = self._endpoint.error(f"gave no usable reply: {reason}")
+        error.reply = reply
+        raise error
 
 
 def _extract_for_guest(reply: object, language: object = "python") -> str:

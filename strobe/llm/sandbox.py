@@ -24,6 +24,22 @@ MOST_ITEMS = 1_000_000
 DEEPEST = 100
 # After the limit on seconds and this, a worker that has not stopped itself is killed.
 GRACE_SECONDS = 1
+# Monty hands over a function, a range, an iterator or a cycle as its repr, which would pass for text. This runs in the
+# sandbox, and describes the first such part of a value. Its defaults keep the built-ins that the code may rebind.
+FIND_DISGUISED = f"""
+from collections import deque as __deque
+def __find_disguised(value, depth=0, isinstance=isinstance, repr=repr, dict=dict,
+                     atoms=(int, float, str, bytes, complex), sequences=(list, tuple, set, frozenset, __deque)):
+    if depth > {DEEPEST}:
+        return "a value that contains itself"
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    elif not isinstance(value, sequences):
+        return None if value is None or isinstance(value, atoms) else repr(value)
+    for item in value:
+        if not isinstance(item, atoms) and (found := __find_disguised(item, depth + 1)):
+            return found
+"""
 
 
 class CodeError(StrobeError):
@@ -94,7 +110,7 @@ class _Run:
         import pydantic_monty as monty
 
         try:
-            value = self._run_in_worker(code, variable)
+            return self._run_in_worker(code, variable)
         except (monty.MontySyntaxError, monty.MontyRuntimeError) as error:
             raise CodeError(_shortened(error.display())) from None
         except monty.MontyCrashedError as error:
@@ -102,7 +118,6 @@ class _Run:
             raise CodeError(_shortened(cause)) from None
         except (monty.MontyError, OSError, RuntimeError) as error:
             raise StrobeError("the sandbox cannot be started, so the code was not run") from error
-        return _Copier(variable, self._memory).copy(value)
 
     def abandon(self) -> None:
         """From another thread: ends the worker, if it still runs."""
@@ -134,6 +149,7 @@ class _Run:
             ) as session,
             self._watching(session.worker_pid),
         ):
+            session.feed_run(FIND_DISGUISED)
             # The last line keeps the value of a closing expression inside the worker.
             session.feed_run(f"{code.removeprefix(chr(0xFEFF))}\n\npass", print_callback=lambda *_: None)
             try:
@@ -142,10 +158,10 @@ class _Run:
                 if isinstance(error.exception(), NameError):
                     raise CodeError(f"the code did not set the variable {variable}") from None
                 raise
-            # Monty hands over a function, a range or an iterator as its repr, which would pass for an answer.
-            copy = f"{variable}_copy"
-            if isinstance(value, str) and not session.feed_run(f"{variable} == {copy}", inputs={copy: value}):
-                raise _not_plain(variable, f"{value:.60}")
+            copier = _Copier(variable, self._memory)
+            value = copier.copy(value)
+            if copier.has_met_text and (found := session.feed_run(f"__find_disguised({variable})")):
+                raise _not_plain(variable, f"{found!s:.60}")
             return value
 
 
@@ -173,9 +189,11 @@ class _Copier:
 
     def __init__(self, variable: str, memory: int) -> None:
         self._variable, self._items_left, self._bytes_left = variable, MOST_ITEMS, memory
+        self.has_met_text = False
 
     def copy(self, value: Any, depth: int = 0, is_key: bool = False) -> Any:
         self._items_left -= 1
+        self.has_met_text |= isinstance(value, str)
         self._bytes_left -= value.__sizeof__() if isinstance(value, str | bytes | int) else 0
         if min(self._items_left, self._bytes_left) < 0 or depth > DEEPEST:
             raise CodeError(f"the value of {self._variable} is too large, or is nested too deep")

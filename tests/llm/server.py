@@ -33,8 +33,9 @@ def answers(status, body, **headers):
     return lambda handler: handler.send(status, body, {"Retry-After-Ms": 1, **headers})
 
 
-def says(text):
-    return answers(200, {"choices": [{"index": 0, "message": {"role": "assistant", "content": text}}]})
+def says(text, finish_reason="stop", **more):
+    message = {"role": "assistant", "content": text, **more}
+    return answers(200, {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]})
 
 
 def hangs(handler):

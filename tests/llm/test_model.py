@@ -1,6 +1,7 @@
 """The client, against a scripted server."""
 
 import asyncio
+import os
 import socket
 import subprocess
 import sys
@@ -9,7 +10,8 @@ import pytest
 
 from strobe.extras import install_command
 from strobe.llm import LanguageModel, ModelError
-from tests.llm.server import answers, hangs, hangs_up, trickles
+from strobe.llm.endpoint import is_this_machine
+from tests.llm.server import answers, hangs, hangs_up, says, trickles
 
 
 def test_a_prompt_is_sent_as_it_is(server):
@@ -62,8 +64,14 @@ def test_a_passing_fault_is_retried(server, fault):
         (answers(307, b"", Location="/elsewhere"), 1, "answered 307"),
         (answers(200, b"<html>\n" + b"x" * 10_000), 1, "did not answer in JSON: <html> xxx"),
         (answers(200, {"choices": []}), 1, "answered without a reply's text"),
-        (answers(200, {"choices": [{"message": {"content": None}}]}), 1, "answered without a reply's text"),
-        (answers(200, {"choices": [{"message": {"content": None, "refusal": "No."}}]}), 1, "refused: No."),
+        (says([1]), 1, "answered without a reply's text"),
+        (says(None), 1, "gave no usable reply: it was empty"),
+        (says(" \n"), 1, "gave no usable reply: it was empty"),
+        (says(None, refusal="No."), 1, "gave no usable reply: it refused: No."),
+        (says("It is", "length"), 1, "gave no usable reply: it was cut off"),
+        (says("", "length", reasoning="First"), 1, "gave no usable reply: it was cut off"),
+        (says("It is", "content_filter"), 1, "gave no usable reply: a content filter"),
+        (says("It is", "abort"), 1, "gave no usable reply: it ended early, with abort"),
     ],
 )
 def test_a_lasting_fault_names_the_endpoint(server, fault, requests, message):
@@ -79,6 +87,37 @@ def test_the_timeout_covers_the_whole_call(server, fault):
     server.otherwise = fault
     with pytest.raises(ModelError, match=rf"{server.url} did not answer within 0\.3 s"):
         LanguageModel(server.url, "small", timeout=0.3).prompt("hi")
+
+
+def test_only_a_finished_reply_is_returned(server):
+    server.will(says("a", None), says("b", "eos"), says("c", "STOP"), says("It is", "length"))
+    model = LanguageModel(server.url, "small")
+    assert [model.prompt("hi") for _ in range(3)] == ["a", "b", "c"]
+    with pytest.raises(ModelError, match="cut off") as caught:
+        asyncio.run(model.prompt_async("hi"))
+    assert caught.value.reply == "It is"
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "ALL_PROXY"])
+def test_a_loopback_url_never_goes_through_a_proxy(server, monkeypatch, variable):
+    from strobe.semantic import Embedder
+
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    # The server is its own proxy. A request that is meant for a proxy has a whole URL as its path.
+    monkeypatch.setenv(variable, server.url.removesuffix("/v1"))
+    server.otherwise = answers(200, {"choices": [{"message": {"content": "hello"}}], "data": [{"embedding": [1]}]})
+    for url in (server.url, server.url.replace("127.0.0.1", "LocalHost")):
+        model, embedder = LanguageModel(url, "small"), Embedder("small", url=url, threshold=0.5)
+        assert model.prompt("hi") == asyncio.run(model.prompt_async("hi")) == "hello"
+        assert embedder.embed("a") == asyncio.run(embedder.embed_async("b"))
+    assert {request.path for request in server.requests} == {"/v1/chat/completions", "/v1/embeddings"}
+
+
+def test_which_hosts_are_this_machine():
+    own = ["localhost.", "a.localhost", "127.8.0.1", "127.1", "0.0.0.0", "::1", "::", "::ffff:127.0.0.1"]
+    others = ["localhost.example.com", "127.0.0.1.example.com", "notlocalhost", "192.0.2.1", "2001:db8::1"]
+    assert [host for host in own + others if is_this_machine(host)] == own
 
 
 def test_a_server_that_is_not_listening():
@@ -138,6 +177,24 @@ print(model.prompt("hi"))
     command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", program, server.url]
     process = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True)
     assert (process.stdout.split(), process.stderr) == (["one", "two", "three"], "")
+
+
+def test_a_fork_during_the_first_request_leaves_a_child_that_works(server):
+    program = """
+import os, signal, sys, threading, time
+from strobe.llm import LanguageModel
+model = LanguageModel(sys.argv[1], "small")
+threading.Thread(target=model.prompt, args=["hi"]).start()
+while "openai" not in sys.modules:
+    time.sleep(0.001)
+if not os.fork():
+    signal.alarm(30)
+    print(model.prompt("hi"), flush=True)
+    os._exit(0)
+os.wait()
+"""
+    server.otherwise = "hello"
+    assert subprocess.check_output([sys.executable, "-c", program, server.url], text=True, timeout=60) == "hello\n"
 
 
 @pytest.mark.parametrize(

@@ -148,6 +148,25 @@ def test_the_model_is_shown_its_code_and_the_error(env, server):
     assert ("SyntaxError" in third, "ZeroDivisionError" in third) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("unusable", "reason"),
+    [
+        (says("```python\nresult = 1\n# Now square it", "length"), "it was cut off"),
+        (says(fenced("result = 1"), "content_filter"), "a content filter"),
+        (says(None, refusal="No ~w."), "it refused: No ~w."),
+        (says(""), "it was empty"),
+    ],
+)
+def test_an_unusable_reply_is_a_failed_attempt(env, server, unusable, reason):
+    kb = Knowledge(env)
+    server.will(unusable, fenced("result = 42"), unusable, fenced("result = 43"), unusable, unusable)
+    assert list(kb.solutions("generate_and_run(task, 2, R)")) == [{"R": 42}]
+    assert reason in server.prompts[1]
+    assert asyncio.run(kb.first_async("generate_and_run(task, 2, R)")) == {"R": 43}
+    with pytest.raises(EvalError, match=f"not enough attempts: the reply could not be used: {reason}"):
+        kb.holds("generate_and_run(task, 2, _)")
+
+
 def test_the_attempts_are_bounded(env, server):
     server.otherwise = fenced("answer = 1")
     with pytest.raises(EvalError, match="not enough attempts: the code did not set the variable result"):

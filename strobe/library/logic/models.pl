@@ -22,7 +22,7 @@ embed(Text, Embedded) :- '$granted'(embed, [Text], Embedded, embed/2).
     ;   '$call_function'(Name, Arguments, Result)
     ).
 
-% Generate, run, correct. Only the code's own failures are tried again: a fault of the model's server is thrown.
+% Generate, run, correct. Failed code and unusable replies are tried again. A fault of the model's server is thrown.
 
 generate_and_run(Task, Attempts, Value) :-
     '$check'(nonvar, Task, generate_and_run/3),
@@ -33,15 +33,28 @@ generate_and_run(Task, Attempts, Value) :-
     '$attempt'(Request, Request, Attempts, Value).
 
 '$attempt'(Request, Prompt, Attempts, Value) :-
-    prompt(Prompt, Reply),
-    extract_code(Reply, Code),
-    try_python(Code, result, Outcome),
+    '$catch'(prompt(Prompt, Reply), Error, true),
+    (   var(Error) -> extract_code(Reply, Code), try_python(Code, result, Outcome)
+    ;   '$unusable_reply'(Error, Reason) -> Outcome = unusable(Reason)
+    ;   throw(Error)
+    ),
     '$correct'(Outcome, Request, Code, Attempts, Value).
+
+% A host function's exception reaches Prolog only as its message. strobe/llm/model.py writes this one.
+'$unusable_reply'(error(host_error(Message), _), Reason) :-
+    split_string(Message, " ", "", [_, "the", "model", "at", _, "gave", "no", "usable", "reply:"|Words]),
+    atomic_list_concat(Words, ' ', Reason).
 
 '$correct'(ok(Value), _, _, _, Value).
 '$correct'(error(Message), Request, Code, Attempts, Value) :-
-    (   Attempts > 1 -> Left is Attempts - 1
-    ;   throw(error(resource_error(attempts), context(generate_and_run/3, Message)))
-    ),
     format(string(Prompt), "~w~n~nThis code failed:~n```python~n~w~n```~n~w~n~nCorrect it.", [Request, Code, Message]),
-    '$attempt'(Request, Prompt, Left, Value).
+    '$attempt_again'(Message, Request, Prompt, Attempts, Value).
+'$correct'(unusable(Reason), Request, _, Attempts, Value) :-
+    format(string(Message), "the reply could not be used: ~w", [Reason]),
+    format(string(Prompt), "~w~n~nLast time ~w~n~nAnswer with short code, and nothing else.", [Request, Message]),
+    '$attempt_again'(Message, Request, Prompt, Attempts, Value).
+
+'$attempt_again'(Message, Request, Prompt, Attempts, Value) :-
+    (   Attempts > 1 -> Left is Attempts - 1, '$attempt'(Request, Prompt, Left, Value)
+    ;   throw(error(resource_error(attempts), context(generate_and_run/3, Message)))
+    ).
