@@ -120,7 +120,9 @@ class _Run:
         if isinstance(planner, Problem):
             if self.perceive is None and planner.kind in ("fully-observable", "partially-observable"):
                 raise ModelError(f"a {planner.kind} problem needs a function that perceives")
-            yield from self._run_planner(_planner_for(planner, or_default(budget)))
+            budget = or_default(budget)
+            with budget.scope():
+                yield from self._run_planner(_planner_for(planner, budget))
         elif budget is not None:
             raise ValueError("a budget goes with a problem: a planner has its own, and a plan needs none")
         else:

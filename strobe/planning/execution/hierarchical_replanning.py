@@ -53,7 +53,10 @@ class TreeReplanner(Replanner):
             node.begun, node = True, node.parent
 
     def _solve(self, problem: Problem) -> HierarchicalPlan:
-        return cast(HierarchicalPlan, solve_checked(problem, self._budget))
+        """Returns a plan that names each method by its index, since several methods may have one name."""
+        methods = [replace(method, name=str(index)) for index, method in enumerate(problem.domain.methods)]
+        numbered = replace(problem, domain=replace(problem.domain, methods=methods))
+        return cast(HierarchicalPlan, solve_checked(numbered, self._budget))
 
     def _plan(self, problem: Problem) -> None:
         if not self._top.begun:
@@ -112,9 +115,6 @@ class TreeReplanner(Replanner):
         return nodes, Network(tuple(node.task for node in nodes), tuple(orderings))
 
     def _graft(self, plan: HierarchicalPlan, roots: list[_Node]) -> None:
-        methods = defaultdict(list)
-        for method in self.problem.domain.methods:
-            methods[method.name, method.task.name, *(task.name for task in method.network.subtasks)].append(method)
         nodes = dict(zip(plan.roots, roots, strict=True))
         for number, _ in plan.walk():
             node = nodes[number]
@@ -122,6 +122,5 @@ class TreeReplanner(Replanner):
             if (decomposition := plan.decomposition(number)) is not None:
                 node.children = [_Node(plan.task(child), node, node.depth + 1) for child in decomposition.children]
                 nodes.update(zip(decomposition.children, node.children, strict=True))
-                key = (decomposition.method, node.task.name, *(child.task.name for child in node.children))
-                node.orderings = methods[key][0].network.orderings
+                node.orderings = self.problem.domain.methods[int(decomposition.method)].network.orderings
         self._left = deque(nodes[number] for number in range(len(plan.steps)))

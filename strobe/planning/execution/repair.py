@@ -16,6 +16,8 @@ from strobe.planning.model.wellformed import check_problem
 
 REJOIN_POINTS = 3
 BRIDGE_STATES = 400  # past this many, a bridge costs about as much as a new plan
+# A ground task keeps every condition that a repair has aimed for, so it is made afresh now and then.
+REPAIRS_PER_GROUNDING = 500
 
 
 class Repairer:
@@ -42,6 +44,7 @@ class Repairer:
         self.grounding, self._space, self._static = grounding, space, static
         self.plan, self._goal, self._regressed = plan, goal, regressed
         self.budget.held = held  # the former grounding is gone
+        self._repairs = 0
 
     @staticmethod
     def _operators(grounding: Grounding, steps: Collection[Atom]) -> list[int]:
@@ -100,6 +103,9 @@ class Repairer:
 
     def repair(self, state: State, point: int, goal: Formula) -> None:
         """Follows a plan from this state on, as like the rest of the old one as it can be."""
+        if self._repairs >= REPAIRS_PER_GROUNDING:
+            self._ground(self.grounding.problem, self.grounding.changing)
+        self._repairs += 1
         facts = self.facts(state)
         condition = self._goal if goal is self.goal else self.grounding.condition(goal)
         forbidden = set(self._operators(self.grounding, self.avoided))

@@ -43,7 +43,9 @@ class Replanner(ABC):
         )
         if self.state in expected:
             return
-        check_problem(replace(self.problem, init=self.state), self._budget)
+        self._budget.renew()
+        with self._budget.scope():
+            check_problem(replace(self.problem, init=self.state), self._budget)
         if self._outcomes and self.state == self._before:
             self._outcomes = []  # the step did nothing, so it is still to do
         else:

@@ -1,5 +1,7 @@
 """Puts together the searches that a hierarchical problem calls for."""
 
+from dataclasses import replace
+
 from strobe.planning.budget import Budget
 from strobe.planning.errors import NoPlan
 from strobe.planning.hierarchical._progression import Interleaving
@@ -9,6 +11,7 @@ from strobe.planning.hierarchical.hierarchy import Hierarchy
 from strobe.planning.hierarchical.plan import HierarchicalPlan
 from strobe.planning.hierarchical.portfolio import SHARING, Attempts, attempts, in_turn, strategies
 from strobe.planning.hierarchical.relaxed_composition import heuristic_attempts
+from strobe.planning.model.formulas import And, Atom
 from strobe.planning.model.problems import Problem
 
 
@@ -20,7 +23,7 @@ def decompositions(problem: Problem, budget: Budget, sharing: str | None, advice
     """Goes on until the caller has a plan, or raises `NoPlan`."""
     if sharing not in (None, "choice", "critic"):
         raise ValueError(f"sharing is 'choice', 'critic' or None, not {sharing!r}")
-    hierarchy = Hierarchy(problem, budget)
+    hierarchy = Hierarchy(_requiring_costs(problem), budget)
     if hierarchy.totally_ordered:
         sharing = None  # only unordered tasks can share
     if sharing == "critic":
@@ -31,3 +34,19 @@ def decompositions(problem: Problem, budget: Budget, sharing: str | None, advice
         interleavings = sorted({Interleaving.WHOLE_TASKS, max(interleaving for interleaving, _ in chosen)})
         yield from in_turn(plain, plain, heuristic_attempts(hierarchy, interleavings))
     raise NoPlan("no plan exists: no decomposition of the tasks can be executed and reach the goal")
+
+
+def _requiring_costs(problem: Problem) -> Problem:
+    """Returns the problem with the precondition, on each action, that the terms of its cost have values."""
+    if not problem.uses_costs:
+        return problem
+
+    def has_value(term: Atom) -> Atom:
+        return Atom(f"cost {term.name}", *term.arguments)  # no predicate's name has a blank
+
+    actions = []
+    for action in problem.domain.actions:
+        terms = [term for term in action.costs if isinstance(term, Atom)]
+        actions.append(replace(action, precondition=And((action.precondition, *map(has_value, terms)))))
+    init = problem.init.union(map(has_value, problem.values))
+    return replace(problem, domain=replace(problem.domain, actions=actions), init=init)

@@ -236,3 +236,20 @@ def test_a_long_life_does_not_use_up_the_memory(make):
     for turn in range(600):
         planner.perceive({"(road b c)": turn % 2 == 0, "(road a b)": turn % 3 != 0, "(road a x)": True})
         assert planner.next_step() is not None
+
+
+@PLANNERS
+def test_memory_does_not_grow_with_the_number_of_repairs(make, monkeypatch):
+    monkeypatch.setattr("strobe.planning.execution.repair.REPAIRS_PER_GROUNDING", 10)
+    random, budget, held = Random(0), Budget(), []
+    problem = towers(7, random)
+    planner = make(problem, budget=budget)
+    for _ in range(400):
+        planner.perceive(state := towers(7, random).init)
+        planner.next_step()
+        held.append(budget.held)
+    assert max(held[300:]) < max(held[:100]) + 10_000
+    while (step := planner.next_step()) is not None:
+        (state,) = successors(problem, step, state)
+        planner.advance()
+    assert holds(problem, problem.goal, state, {})

@@ -7,7 +7,7 @@ import pytest
 import strobe
 from strobe.planning import Atom, Budget, ModelError, NoPlan, execute, parse
 from strobe.planning.model.semantics import holds, successors
-from tests.planning.classical_models import atoms
+from tests.planning.classical_models import BLOCKS, SUSSMAN, atoms
 
 
 def texts(domain, problem):
@@ -138,3 +138,33 @@ def test_from_scheme():
     env["texts"] = list(CHORES)
     done = env.eval("(map car (execute-plan (car texts) (cadr texts) (lambda (step) (not (equal? step '(wait))))))")
     assert " ".join(map(str, done)) == "pay sweep mop wipe wring rest"
+
+
+def test_the_time_that_steps_take_is_not_charged_to_a_repair(monkeypatch):
+    done = []
+    monkeypatch.setattr("strobe.planning.budget.monotonic", lambda: 60.0 * len(done))
+    record = execute(DAY, done.append, lambda: {"(sunny)": len(done) < 2}, budget=Budget(seconds=1))
+    assert names(record) == "pay sweep mop wipe wring rest"
+
+
+@pytest.mark.parametrize("problem", [DAY, parse(BLOCKS, SUSSMAN)], ids=["hierarchical", "classical"])
+def test_a_run_gives_its_memory_back_to_the_budget(problem):
+    budget = Budget()
+    assert execute(problem, lambda step: None, budget=budget).done
+    assert budget.held == 0
+
+
+def test_a_repair_keeps_the_order_of_the_method_in_use_and_not_of_its_namesake():
+    problem = parse(
+        *texts(
+            """(:task job)
+               (:method m :task (job) :precondition (never) :subtasks (and (x (begin)) (y (paint)) (z (sand)))
+                 :ordering (and (< x y) (< y z)))
+               (:method m :task (job) :subtasks (and (x (begin)) (y (paint)) (z (sand)))
+                 :ordering (and (< x z) (< z y)))
+               (:action begin) (:action paint) (:action sand)""",
+            "(:htn :subtasks (job)) (:init (sunny))",
+        )
+    )
+    done = []
+    assert names(execute(problem, done.append, lambda: {"(sunny)": not done})) == "begin sand paint"

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from strobe import LimitError
 from strobe.cli.demos.hierarchies import bundled
 from strobe.planning.budget import Budget
 from strobe.planning.errors import InvalidPlan, ModelError
@@ -169,3 +170,71 @@ def test_a_wrong_plan_with_many_equal_tasks_is_refused_without_trying_every_pair
 def test_unreadable_plans(text, complaint):
     with pytest.raises(ModelError, match=complaint):
         read_plan(PROBLEM, text)
+
+
+def idle_pairs(count, orderings):
+    """A plan with `count` pairs of tasks: one can start only after the plan's step, and the other only before."""
+    tasks = " ".join(f"(l{n} (prepare a)) (e{n} (send a))" for n in range(count))
+    problem = parse(
+        """(define (domain d) (:task prepare :parameters (?l)) (:task send :parameters (?l)) (:action stick :effect (p))
+        """
+        + " ".join(
+            f"(:method late{n} :parameters (?l) :task (prepare ?l) :precondition (p) :subtasks ())"
+            f"(:method early{n} :parameters (?l) :task (send ?l) :precondition (not (p)) :subtasks ())"
+            for n in range(count)
+        )
+        + ")",
+        f"(define (problem p) (:objects a) (:htn :subtasks (and (s (stick)) {tasks}) :ordering (and {orderings})))",
+    )
+    parts = [
+        Decomposition(Atom(task, "a"), f"{method}{n}", ())
+        for n in range(count)
+        for task, method in (("prepare", "late"), ("send", "early"))
+    ]
+    return problem, HierarchicalPlan((Atom("stick"),), tuple(parts), tuple(range(1 + len(parts))))
+
+
+def test_equal_tasks_without_steps_may_be_listed_in_any_order():
+    problem = parse(
+        """(define (domain d) (:task look) (:action flip :effect (on))
+        (:method lit :task (look) :precondition (on) :subtasks ())
+        (:method dark :task (look) :precondition (not (on)) :subtasks ()))""",
+        f"(define (problem p) (:htn :ordered-subtasks (and {'(look) ' * 20} (flip) {'(look) ' * 20})))",
+    )
+
+    def plan(lit):
+        parts = [Decomposition(Atom("look"), method, ()) for method in ["lit"] * lit + ["dark"] * (40 - lit)]
+        return HierarchicalPlan((Atom("flip"),), tuple(parts), tuple(range(41)))
+
+    validate(problem, plan(20), Budget(fuel=10_000_000))
+    with pytest.raises(InvalidPlan, match=r"comes before|precondition"):
+        validate(problem, plan(21), Budget(fuel=10_000_000))
+
+
+def test_a_child_that_fails_under_every_pairing_is_reported_at_once():
+    problem, plan = idle_pairs(15, " ".join(f"(< e{n} l{n})" for n in range(15)))
+    validate(problem, plan)
+    with pytest.raises(InvalidPlan, match="constraints of early"):
+        validate(replace(problem, init=frozenset([Atom("p")])), plan, Budget(fuel=1_000_000))
+
+
+def test_too_many_pairings_are_a_limit_and_no_verdict(monkeypatch):
+    monkeypatch.setattr("strobe.planning.hierarchical.pairing.MAX_TRIES", 1_000)
+    with pytest.raises(InvalidPlan, match="constraints of early"):
+        validate(*idle_pairs(3, "(< l0 e0) (< l1 e1) (< l2 e2)"))
+    with pytest.raises(LimitError, match="the roots can be paired in too many ways"):
+        validate(*idle_pairs(15, " ".join(f"(< l{n} e{n})" for n in range(15))))
+
+
+def test_a_step_whose_cost_has_no_value_cannot_be_done():
+    problem = parse(
+        """(define (domain d) (:functions (total-cost) (fare ?x)) (:task travel)
+        (:method m :parameters (?x) :task (travel) :subtasks (ride ?x))
+        (:action ride :parameters (?x) :effect (increase (total-cost) (fare ?x))))""",
+        """(define (problem p) (:objects bus tram) (:htn :subtasks (travel)) (:init (= (fare tram) 2))
+        (:metric minimize (total-cost)))""",
+    )
+    plan = solve(problem)
+    assert plan.steps == (Atom("ride", "tram"),)
+    with pytest.raises(InvalidPlan, match=r"costs \(fare bus\), which has no value"):
+        validate(problem, replace(plan, steps=(Atom("ride", "bus"),)))

@@ -9,6 +9,7 @@ import pytest
 
 from strobe.planning.budget import Budget
 from strobe.planning.errors import InvalidPlan, NoPlan
+from strobe.planning.hierarchical import Decomposition, HierarchicalPlan
 from strobe.planning.hierarchical._progression import Interleaving
 from strobe.planning.hierarchical.hierarchy import Hierarchy
 from strobe.planning.hierarchical.relaxed_composition import heuristic_attempts
@@ -211,7 +212,7 @@ def test_the_search_with_an_estimate_loses_no_plan(interleaving):
             validate(problem, plan, sharing=sharing)
 
 
-def is_valid(problem, plan, any_pairing):
+def is_valid(problem, plan):
     """Gives every node a span of moments, trying each ground method and each moment for its precondition."""
     methods, states = ground_methods(problem), [problem.init]
     for step in plan.steps:
@@ -224,7 +225,7 @@ def is_valid(problem, plan, any_pairing):
             return {(node, node + 1)}
         task, name, listed = (Atom("top"), "top", plan.roots) if node is None else plan.decomposition(node)
         found = set()
-        for children in permutations(listed) if any_pairing else [listed]:
+        for children in permutations(listed):
             for guard, subtasks, orderings, method in methods[task]:
                 if (method, subtasks) == (name, [plan.task(child) for child in children]):
                     moments = [moment for moment, state in enumerate(states) if holds(problem, guard, state, {})]
@@ -270,9 +271,59 @@ def test_the_checker_on_spoiled_plans():
             try:
                 validate(problem, wrong, sharing=True)
             except InvalidPlan:
-                assert not is_valid(problem, wrong, any_pairing=False), seed
+                assert not is_valid(problem, wrong), seed
                 verdicts["refused"] += 1
             else:
-                assert is_valid(problem, wrong, any_pairing=True), seed
+                assert is_valid(problem, wrong), seed
                 verdicts["accepted"] += 1
     assert min(verdicts["refused"], verdicts["accepted"]) > 30
+
+
+def tree_of_equal_tasks(rng):
+    """A problem and a plan whose children are shuffled. Few tasks have steps, and most methods share their names."""
+    on, steps, parts, methods = Atom("on"), [], [], []
+    flip = Action("flip", effect=When(on, ~on) & When(~on, on))
+
+    def grow(depth):
+        """A random network, and a child for each subtask: a step's number, or the complement of a part's."""
+        tasks, children = [], []
+        for _ in range(rng.choice([[2, 3, 4], [0, 0, 1, 2, 3], [0]][depth])):
+            if rng.random() < 0.35:
+                tasks.append(Atom("flip"))
+                children.append(len(steps))
+                steps.append(tasks[-1])
+            else:
+                network, below = grow(depth + 1)
+                tasks.append(Atom("task", rng.choice("aab")))
+                methods.append(Method(rng.choice("mnopqr"), tasks[-1], network, rng.choice([on, ~on, TRUE])))
+                children.append(~len(parts))
+                parts.append((tasks[-1], methods[-1].name, below))
+        places = range(len(tasks))
+        pairs = pairwise(places) if rng.random() < 0.6 else [p for p in combinations(places, 2) if rng.random() < 0.5]
+        lifted = [task.bind({"a": "?x", "b": "?y"}) if rng.random() < 0.5 else task for task in tasks]
+        return Network(tuple(lifted), tuple(pairs), (Parameter("?x"), Parameter("?y"))), children
+
+    def shuffled(children):
+        return tuple(child if child >= 0 else len(steps) + ~child for child in rng.sample(children, len(children)))
+
+    network, roots = grow(0)
+    domain = Domain(
+        "equal", [flip], {"small": ("thing",)}, OBJECTS, tasks={"task": (Parameter("?x"),)}, methods=methods
+    )
+    decompositions = tuple(Decomposition(task, name, shuffled(children)) for task, name, children in parts)
+    return Problem("equal", domain, network=network), HierarchicalPlan(tuple(steps), decompositions, shuffled(roots))
+
+
+def test_a_plan_is_valid_if_any_pairing_of_children_with_subtasks_is():
+    verdicts = Counter()
+    for seed in range(400):
+        problem, plan = tree_of_equal_tasks(random.Random(seed))
+        try:
+            validate(problem, plan)
+        except InvalidPlan:
+            assert not is_valid(problem, plan), seed
+            verdicts["refused"] += 1
+        else:
+            assert is_valid(problem, plan), seed
+            verdicts["accepted"] += 1
+    assert min(verdicts["refused"], verdicts["accepted"]) > 100
