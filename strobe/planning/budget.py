@@ -1,4 +1,4 @@
-"""What a search may use. Every loop of every planner reports here, which is also how progress gets shown."""
+"""The limits on a search. Every loop of every planner reports to a `Budget`, which also shows progress."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -40,7 +40,7 @@ class Budget:
         self.renew()
 
     def renew(self) -> None:
-        """Starts the time and the fuel again. What is held stays counted."""
+        """Starts the time and the fuel again. Memory that is held stays counted."""
         self.spent = 0
         self._started = monotonic()
         self._next_report = PROGRESS_INTERVAL

@@ -10,12 +10,10 @@ SHOWN_LENGTH = 70
 class ModelError(StrobeError):
     """A domain, a problem or a plan is not well-formed, or uses a feature that is not supported."""
 
-    @classmethod
-    def at(cls, message: str, file: str | None, text: str, offset: int) -> Self:
-        """Returns an error that points at an offset in `text`."""
-        error = cls(message)
-        error._locate([(None, file, text, offset)])
-        return error
+    def at(self, file: str | None, text: str, offset: int) -> Self:
+        """Points the error at an offset in `text`, and returns it."""
+        self._locate([(None, file, text, offset)])
+        return self
 
 
 class NoPlan(StrobeError):

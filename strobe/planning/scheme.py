@@ -25,7 +25,7 @@ DATUM_FUEL = 200
 
 
 class _TurnBudget(Budget):
-    """Asks the turn each time, since a procedure that planning calls back uses the same fuel and the same clock."""
+    """A budget that charges the calling turn. It reads what is left each time, since callbacks use that up too."""
 
     def __init__(self) -> None:
         allowance = host_allowance()
@@ -46,7 +46,7 @@ class _TurnBudget(Budget):
 
 
 def _text(datum: object, budget: Budget, depth: int = 0) -> str:
-    """PDDL for a datum. A string inside one is a name, and can be nothing more."""
+    """Returns the PDDL text of a Scheme datum. A string inside the datum must be a single name."""
     budget.spend(DATUM_FUEL)
     if isinstance(datum, list) and depth <= MAX_DEPTH:
         return f"({' '.join([_text(part, budget, depth + 1) for part in datum])})"
@@ -72,7 +72,7 @@ def _atoms(data: object, budget: Budget) -> list[Atom]:
 
 
 def _datum(data: object, budget: Budget) -> Any:
-    """A plan's JSON for Scheme: an object is an association list, a step is a list of symbols, and null is #f."""
+    """Converts a plan's JSON for Scheme: an object to an association list, a step to symbols, and null to #f."""
     budget.spend(DATUM_FUEL)
     match data:
         case dict():
@@ -151,7 +151,7 @@ PROCEDURES: dict[str, Callable[..., Any]] = {
 
 @contextmanager
 def _serving(name: object) -> Iterator[Budget]:
-    """If there is no plan, the block just ends."""
+    """Yields the budget for one call of a procedure. It swallows `NoPlan`, and puts `name` before a `ModelError`."""
     host_charge(CALL_FUEL)
     try:
         with within_python_limits(), suppress(NoPlan):
@@ -161,13 +161,13 @@ def _serving(name: object) -> Iterator[Budget]:
 
 
 class _Awaited:
-    """A call that lets the event loop run. A turn that cannot await it gets #t, which is no procedure's result."""
+    """A planning call that lets the event loop run. A turn that cannot await it gets #t, which no procedure returns."""
 
     def __init__(self, name: object, *arguments: object) -> None:
         self._name, self._arguments = str(name), arguments
 
     def _block(self, seconds: float | None) -> bool:
-        """This may be called from outside the host function, where the work would count against no turn."""
+        """Declines to plan: a plain turn may call this outside the host function, where no turn would be charged."""
         return True
 
     def __await__(self) -> Generator[Any, None, Any]:
@@ -194,7 +194,12 @@ def _in_event_loop() -> bool:
 
 
 def call(name: Symbol, *arguments: object) -> Any:
-    """What library/planning.scm calls: first with `awaited` before the procedure's name and, given #t, without."""
+    """
+    Runs the planning procedure `name` for library/planning.scm.
+
+    The library first calls with `awaited` before the name. If that returns #t, the turn cannot await, and the library
+    calls again without it.
+    """
     if str(name) == "awaited":
         return _Awaited(*arguments) if _in_event_loop() else True
     with _serving(name) as budget:

@@ -21,7 +21,7 @@ def solve(
     priorities: Mapping[str, int] | None = None,
 ) -> Plan:
     """
-    A plan of the kind that the problem calls for. Without a budget there is no limit but 2 GB of memory.
+    Returns a plan of the kind that the problem calls for. Without a budget the only limit is 2 GB of memory.
 
     Raises `NoPlan` only if there is none, and a `strobe.LimitError` if the budget runs out first.
     """
@@ -37,6 +37,7 @@ def solve_checked(
     sharing: str | None = None,
     priorities: Mapping[str, int] | None = None,
 ) -> Plan:
+    """Does what `solve` does, for a problem that is already known to be well-formed."""
     if search not in ("forward", "plan-space"):
         raise ValueError(f"search is 'forward' or 'plan-space', not {search!r}")
     if search == "plan-space":
@@ -135,7 +136,7 @@ def _read_json(problem: Problem, text: str, file: str | None) -> Plan:
             return _classical_from_data(data)
         return _reader_for(problem.kind).plan_from_data(problem, data)
     except json.JSONDecodeError as fault:
-        raise ModelError.at(f"this is not JSON: {fault.msg}", file, text, fault.pos) from None
+        raise ModelError(f"this is not JSON: {fault.msg}").at(file, text, fault.pos) from None
     except KeyError as missing:
         raise ModelError(f"{file or 'the plan'} lacks the field {missing}") from None
     except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as fault:

@@ -18,7 +18,7 @@ from strobe.planning.budget import PAUSE
 Result = TypeVar("Result")
 
 SLICE_SECONDS = 0.001
-PASSES_PER_SLICE = 4  # of the loop, since a timer or a socket takes several to wake its task
+PASSES_PER_SLICE = 4  # A timer or a socket takes several passes of the loop to wake its task.
 
 
 class _Abandoned(BaseException):
@@ -26,7 +26,7 @@ class _Abandoned(BaseException):
 
 
 async def in_slices(work: Callable[..., Result], *arguments: object) -> Result:
-    """The work must report to a `Budget`, which is where it pauses."""
+    """Returns `work(*arguments)`, letting the event loop run between slices. The work pauses only in `Budget.spend`."""
     results: list[Result] = []
     errors: list[BaseException] = []
     resumed, paused = Semaphore(0), Semaphore(0)
@@ -67,4 +67,4 @@ async def in_slices(work: Callable[..., Result], *arguments: object) -> Result:
         # At exit a daemon thread never runs again.
         if thread.is_alive() and not is_finalizing():
             thread.join()
-        errors.clear()  # or a cycle through its traceback would keep all that the search made
+        errors.clear()  # A cycle through the traceback would otherwise keep all that the search made.

@@ -14,14 +14,19 @@ GroundLink = tuple[int, int, int]  # the producer, the literal and the consumer
 
 
 class Deordering:
-    """Steps are numbered from 1, and a set of them is a mask. `later[i]` are some of those that must follow i."""
+    """
+    The causal `links` of a valid sequence, and the orderings that protect them.
+
+    Steps are numbered from 1, and a set of steps is a bit mask. `later[i]` has steps that must follow step i; its
+    transitive closure is the whole order.
+    """
 
     def __init__(self, steps: Sequence[Operator], start: Set[int], goal: Condition, budget: Budget) -> None:
         self.links: list[GroundLink] = []
         self.later = [0] * (len(steps) + 2)
         self._start = start
         self._yielding: dict[int, int] = defaultdict(int)  # by literal, the steps that do yield it
-        self._able: dict[int, int] = defaultdict(int)  # and those that might in another order
+        self._able: dict[int, int] = defaultdict(int)  # by literal, the steps that might yield it in some order
         self._conditions: dict[tuple[int, int], list[Condition]] = defaultdict(list)  # by step and literal
         for number, step in enumerate(steps, 1):
             budget.spend(500 * len(step.outcomes[0]))
@@ -63,7 +68,9 @@ class Deordering:
         return condition.support(is_true)
 
     def _link(self, literal: int, consumer: int) -> int:
-        """From the earliest producer after which the literal stays true, which it returns."""
+        """
+        Links the literal to `consumer` from the earliest producer after which it stays true, and returns that producer.
+        """
         undone = (self._yielding[literal ^ 1] & (1 << consumer) - 1).bit_length() - 1
         if undone < 0 and (literal >> 1 in self._start) != literal & 1:
             producer = 0
@@ -83,7 +90,7 @@ class Deordering:
         return producer
 
     def _order_before(self, earlier: list[int], budget: Budget) -> None:
-        """Enters these in `later`, but for those that the others imply."""
+        """Adds the orderings of `earlier` to `later`, leaving out those that the others imply."""
         for step, left in enumerate(earlier):
             budget.spend(100)
             while left:
@@ -95,7 +102,7 @@ class Deordering:
 def assemble(
     grounding: Grounding, steps: Sequence[Operator], links: Iterable[GroundLink], later: Sequence[int], goal: Formula
 ) -> PartialOrderPlan:
-    """The plan in the problem's own words, with links for the static conditions that grounding took away."""
+    """Returns the plan with atoms for its numbers, and with links for the static conditions that grounding removed."""
     found = [Link(producer, grounding.literal(literal), consumer) for producer, literal, consumer in sorted(links)]
     actions = [grounding.problem.domain.action_for(step.step) for step in steps]
     conditions = [(action.precondition, action.binding(step.step)) for action, step in zip(actions, steps, strict=True)]

@@ -26,16 +26,19 @@ def solve(problem: Problem, budget: Budget) -> PartialOrderPlan:
     grounding = Grounding(problem, budget)
     task = grounding.task
     plan = find_sequence(grounding, StateSpace(task, budget), task.init, task.goal)
-    return explain(grounding, plan, task.init, problem.goal, budget)
+    return deorder(grounding, plan, task.init, problem.goal, budget)
 
 
 def find_sequence(
     grounding: Grounding, space: StateSpace, start: Collection[int], goal: Condition, forbidden: Collection[int] = ()
 ) -> list[int]:
+    """
+    Returns the operators of a short plan from `start` to `goal` that uses none of `forbidden`, or raises `NoPlan`.
+    """
     if (moves := space.search(start, goal, forbidden)) is None:
         raise NoPlan
     plan = space.trim(start, [operator for operator, _ in moves], goal)
-    # Landmarks can lure a search into meeting its goals one by one, so a cheap one without them has its say too.
+    # Landmarks can lead a search to meet its goals one by one, so a brief search without them may find a shorter plan.
     if len(plan) < (states := min(SECOND_SEARCH_STATES * len(plan), SECOND_SEARCH_EFFORT // (1 + len(grounding)))):
         with suppress(StateLimitReached):
             moves = space.search(start, goal, forbidden, states, landmarks=False) or moves
@@ -55,9 +58,9 @@ def _cheapened(
     goal: Condition,
     forbidden: Collection[int],
 ) -> list[int]:
-    """The cheapest of this plan and those that a search guided by costs finds soon."""
+    """Returns the cheapest of `plan` and the plans that a brief anytime A* search finds."""
     budget, effort = grounding.budget, CHEAPENING_FUEL
-    # The plan in hand must not be lost for the sake of a better one.
+    # Running out of budget here would lose the plan in hand, so at most a quarter of what is left is used.
     if budget.fuel is not None:
         effort = min(effort, (budget.fuel - budget.spent) // 4)
     if budget.seconds is not None:
@@ -77,10 +80,10 @@ def _cheapened(
     return min(plans, key=lambda steps: (sum(costs[index] for index in steps), len(steps)))
 
 
-def explain(
+def deorder(
     grounding: Grounding, plan: Iterable[int], start: Set[int], goal: Formula, budget: Budget
 ) -> PartialOrderPlan:
-    """The partial-order plan for a sequence that works."""
+    """Returns the partial-order plan that deordering a valid sequence gives."""
     steps, condition = [grounding[index] for index in plan], grounding.condition(goal)
     with budget.scope():
         deordering = Deordering(steps, start, condition, budget)

@@ -28,7 +28,7 @@ class OpenCondition(NamedTuple):
 
 
 class Threat(NamedTuple):
-    """If `condition` holds, `step` undoes the link's literal."""
+    """A threat to a causal link: if `condition` holds, `step` undoes the link's literal."""
 
     link: GroundLink
     step: int
@@ -39,7 +39,7 @@ Flaw = TypeVar("Flaw", OpenCondition, Threat)
 
 
 class PartialPlan(NamedTuple):
-    """`later[i]` has a bit for every step that must follow step i."""
+    """A plan whose flaws are its `needs` and `threats`. `later[i]` has a bit for every step that must follow step i."""
 
     operators: tuple[int, ...] = (NO_OPERATOR, NO_OPERATOR)
     later: tuple[int, ...] = (1 << FINISH, 0)
@@ -56,16 +56,23 @@ class PartialPlan(NamedTuple):
     def may_intrude(self, step: int, link: GroundLink) -> bool:
         return not self.precedes(step, link[0]) and self.may_precede(step, link[2])
 
+    def with_needs(self, needs: tuple[OpenCondition, ...]) -> PartialPlan:
+        return PartialPlan(self.operators, self.later, self.links, needs, self.threats)
+
+    def with_threats(self, threats: tuple[Threat, ...]) -> PartialPlan:
+        return PartialPlan(self.operators, self.later, self.links, self.needs, threats)
+
     def ordered(self, first: int, second: int) -> PartialPlan:
-        """Without the threats that this averts."""
+        """Returns the plan with `first` before `second`, and without the threats that this ordering averts."""
         if self.precedes(first, second):
             return self
         added = self.later[second] | 1 << second
         later = [mask | added if step == first or mask >> first & 1 else mask for step, mask in enumerate(self.later)]
-        plan = self._replace(later=tuple(later))
-        return plan._replace(threats=tuple([each for each in self.threats if plan.may_intrude(each.step, each.link)]))
+        plan = PartialPlan(self.operators, tuple(later), self.links, self.needs)
+        return plan.with_threats(tuple([each for each in self.threats if plan.may_intrude(each.step, each.link)]))
 
     def needing(self, step: int, condition: Condition) -> PartialPlan:
+        """Returns the plan with an open condition at `step` for each part of `condition` that no link supports."""
         if condition == ALWAYS:
             return self
         known = {literal for _, literal, consumer in self.links if consumer == step}
@@ -73,10 +80,10 @@ class PartialPlan(NamedTuple):
             *(literal for literal in condition.literals() if literal not in known),
             *(each for each in condition.choices if Condition(choices=(each,)).support(known.__contains__) is None),
         ]
-        return self._replace(needs=tuple(dict.fromkeys([*self.needs, *(OpenCondition(step, each) for each in wanted)])))
+        return self.with_needs(tuple(dict.fromkeys([*self.needs, *(OpenCondition(step, each) for each in wanted)])))
 
     def sequence(self) -> list[int]:
-        """The steps in an order that the plan allows, from the start to the finish."""
+        """Returns the steps in an order that the plan allows, from the start to the finish."""
         return sorted(range(len(self.later)), key=lambda step: -self.later[step].bit_count())
 
 
@@ -95,7 +102,7 @@ class Refiner:
         return (literal >> 1 in self.start) != literal & 1
 
     def achievers(self, literal: int) -> list[int]:
-        """But for those that yield it only where it holds already."""
+        """Returns the operators that can make the literal true, leaving out those that need it to be true already."""
         if (found := self._useful.get(literal)) is None:
             found = self._useful[literal] = [
                 operator
@@ -105,7 +112,7 @@ class Refiner:
         return found
 
     def effects(self, operator: int) -> dict[int, list[Condition]]:
-        """By literal, the conditions on which the operator yields it."""
+        """Returns, for each literal that the operator can yield, the conditions on which it does."""
         if (found := self._effects.get(operator)) is None:
             found = self._effects[operator] = {}
             for effect in self.grounding[operator].outcomes[0]:
@@ -129,7 +136,9 @@ class Refiner:
                     yield from (Threat(link, step, condition) for condition in conditions)
 
     def producers(self, plan: PartialPlan, literal: int, consumer: int) -> Iterator[tuple[int, Condition]]:
-        """The steps that the plan already has."""
+        """
+        Yields each existing step that could supply the literal to `consumer`, with the condition on which it would.
+        """
         if self.is_initial(literal):
             yield START, ALWAYS
         for step, operator in enumerate(plan.operators):
@@ -138,9 +147,9 @@ class Refiner:
 
     def refinements(self, plan: PartialPlan, flaw: OpenCondition | Threat) -> Iterator[PartialPlan]:
         if isinstance(flaw, Threat):
-            yield from self._resolutions(plan._replace(threats=_without(plan.threats, flaw)), flaw)
+            yield from self._resolutions(plan.with_threats(_without(plan.threats, flaw)), flaw)
             return
-        plan = plan._replace(needs=_without(plan.needs, flaw))
+        plan = plan.with_needs(_without(plan.needs, flaw))
         consumer, wanted = flaw
         if not isinstance(wanted, int):
             yield from (plan.needing(consumer, alternative) for alternative in wanted)
@@ -162,7 +171,9 @@ class Refiner:
         return len(self.achievers(flaw.wanted)) + sum(1 for _ in self.producers(plan, flaw.wanted, flaw.step))
 
     def _resolutions(self, plan: PartialPlan, threat: Threat) -> Iterator[PartialPlan]:
-        """Demotion, promotion, and confrontation: seeing to it that the harmful effect does not take place."""
+        """
+        Yields the plans that resolve a threat by demotion, promotion or confrontation, which falsifies its condition.
+        """
         (producer, _, consumer), step, condition = threat
         if plan.may_precede(step, producer):
             yield plan.ordered(step, producer)
@@ -174,14 +185,15 @@ class Refiner:
     def _with_step(self, plan: PartialPlan, operator: int) -> PartialPlan:
         step = len(plan.operators)
         later = (plan.later[START] | 1 << step, *plan.later[1:], 1 << FINISH)
-        plan = plan._replace(operators=(*plan.operators, operator), later=later)
-        plan = plan._replace(threats=(*plan.threats, *self.threats(plan, plan.links, [step])))
+        plan = PartialPlan((*plan.operators, operator), later, plan.links, plan.needs, plan.threats)
+        plan = plan.with_threats((*plan.threats, *self.threats(plan, plan.links, [step])))
         return plan.needing(step, self.grounding[operator].precondition)
 
     def _linked(self, plan: PartialPlan, link: GroundLink, condition: Condition) -> PartialPlan:
         plan = plan.ordered(link[0], link[2])
         threats = self.threats(plan, [link], range(len(plan.operators)))
-        return plan._replace(links=(*plan.links, link), threats=(*plan.threats, *threats)).needing(link[0], condition)
+        plan = PartialPlan(plan.operators, plan.later, (*plan.links, link), plan.needs, (*plan.threats, *threats))
+        return plan.needing(link[0], condition)
 
     def finished(self, plan: PartialPlan, goal: Formula) -> PartialOrderPlan:
         order = plan.sequence()

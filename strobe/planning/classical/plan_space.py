@@ -60,7 +60,7 @@ def _search(refiner: Refiner, root: PartialPlan, next_flaw: Strategy, weight: in
 
 
 def _local_needs(plan: PartialPlan) -> list[OpenCondition]:
-    """Those of the step that last got any."""
+    """Returns the open conditions of the step that most recently gained one."""
     return [need for need in plan.needs if need.step == plan.needs[-1].step]
 
 
@@ -85,7 +85,7 @@ def _most_constrained_local(refiner: Refiner, plan: PartialPlan) -> OpenConditio
 
 
 def _remaining(refiner: Refiner, plan: PartialPlan) -> float:
-    """The additive estimate for the needs that no step of the plan could meet."""
+    """Returns the additive estimate for the open conditions that no step of the plan could supply."""
     if any(not refiner.count_refinements(plan, threat) for threat in plan.threats):
         return inf
     return sum(

@@ -13,7 +13,7 @@ from itertools import count
 from typing import Literal, NamedTuple
 
 from strobe.planning.budget import Budget
-from strobe.planning.classical.forward import explain
+from strobe.planning.classical.forward import deorder
 from strobe.planning.execution.online_planner import OnlinePlanner
 from strobe.planning.model.formulas import And, Atom, Formula, Not, conjuncts
 from strobe.planning.model.problems import Problem
@@ -38,7 +38,7 @@ class Mend(NamedTuple):
 
 
 class Step(NamedTuple):
-    """`undoes` are the conditions that it may make false."""
+    """A step of the plan. `undoes` are the conditions that it may make false."""
 
     atom: Atom
     cost: float
@@ -46,7 +46,11 @@ class Step(NamedTuple):
 
 
 class ContinuousPlanner(OnlinePlanner[Mend]):
-    """Starts with no steps, and with the problem's goal as its first new goals. A goal stays until it is dropped."""
+    """
+    Keeps a partial-order plan for goals that may change. A goal is kept up until it is dropped.
+
+    It starts with no steps, and with the problem's goal as its first new goals.
+    """
 
     def __init__(self, problem: Problem, *, budget: Budget | None = None) -> None:
         super().__init__(problem, budget)
@@ -84,7 +88,7 @@ class ContinuousPlanner(OnlinePlanner[Mend]):
         return tuple([step.atom for step in self._steps.values()])
 
     def plan(self) -> PartialOrderPlan:
-        """Mends every flaw, and gives the plan from the present state."""
+        """Mends every flaw, and returns the plan from the present state."""
         self.next_step()
         place = self._places()
         links = [Link(place[source], needed, place[step]) for (step, needed), source in self._links.items()]
@@ -130,7 +134,7 @@ class ContinuousPlanner(OnlinePlanner[Mend]):
         return {step: place for place, step in enumerate((START, *self._steps, FINISH))}
 
     def _clobberers(self) -> dict[Atom | Not, int]:
-        """For each condition, a bit for the place of each step that may undo it."""
+        """Returns for each condition a mask of the places of the steps that may undo it."""
         found: dict[Atom | Not, int] = defaultdict(int)
         for place, step in enumerate(self._steps.values(), 1):
             for condition in step.undoes:
@@ -138,7 +142,7 @@ class ContinuousPlanner(OnlinePlanner[Mend]):
         return found
 
     def _later(self, place: dict[int, int]) -> list[int]:
-        """For each place, a bit for each that a link or an ordering puts after it."""
+        """Returns for each place a mask of the places that a link or an ordering puts after it."""
         later = [0] * len(place)
         pairs = [(producer, consumer) for (consumer, _), producer in self._links.items()]
         for first, second in pairs + [pair for protecting in self._orderings.values() for pair in protecting]:
@@ -178,12 +182,12 @@ class ContinuousPlanner(OnlinePlanner[Mend]):
             yield Mend("redundant step", remedy)
 
     def _look_ahead(self) -> tuple[dict[int, Step], dict[Need, int]]:
-        """The steps and the links of a guide, in which the plan's own steps keep their numbers."""
+        """Returns the steps and the links of a new guide, in which the plan's own steps keep their numbers."""
         repairer = self._repairer
         point = max(len(repairer.steps) - len(self._steps), 0)
         repairer.repair(self._state, point, And(tuple(self._goals)))
         grounding = repairer.grounding
-        guide = explain(
+        guide = deorder(
             grounding, repairer.plan, frozenset(repairer.facts(self._state)), repairer.goal, repairer.budget
         )
         present = defaultdict(list)
@@ -226,7 +230,12 @@ class ContinuousPlanner(OnlinePlanner[Mend]):
         self._guided_by = self._repairer.grounding
 
     def _resolve_conflicts(self) -> Iterator[Mend]:
-        """A clobberer that the guide has inside a link does no harm: other links keep its effect from taking place."""
+        """
+        Orders each step that could undo a link before or after that link, as the guide does.
+
+        A step that the guide has inside the link stays there, since other links keep its harmful effect from taking
+        place.
+        """
         place, clobberers = self._places(), self._clobberers()
         order, later = list(place), self._later(place)
         for first in reversed(range(len(later))):

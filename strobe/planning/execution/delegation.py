@@ -57,7 +57,9 @@ class Society(Protocol):
 
 
 class _Delegation(ABC):
-    """A step is done once a participant says `inform`. `options` are those of the protocol, such as `deadline`."""
+    """
+    Performs steps by a protocol, with `options` such as `deadline`. A step is done once a participant says `inform`.
+    """
 
     def __init__(self, society: Society, initiator: str, options: dict[str, Any]) -> None:
         self._society, self._initiator, self._options = society, initiator, options
@@ -71,7 +73,7 @@ class _Delegation(ABC):
         self._conclude(step, await self._start(step, asynchronous=True))
 
     def _content(self, step: Atom) -> str:
-        """A list of symbols, whatever characters the names have."""
+        """Returns the step as the text of a list of symbols, escaped so that any name reads back unchanged."""
         return str(self._writer.call("written", [Symbol(word) for word in step]))
 
     @abstractmethod
@@ -131,17 +133,17 @@ class ByContractNet(_Delegation):
             raise TypeError(f"bidders are a list of names, not the string {bidders!r}")
         super().__init__(society, initiator, {**options, "choose": choose})
         self._bidders = bidders if callable(bidders) else list(bidders)
-        self._let_down: dict[Atom, set[str]] = defaultdict(set)
+        self._failed_winners: dict[Atom, set[str]] = defaultdict(set)
 
     def _start(self, step: Atom, asynchronous: bool) -> Any:
         bidders = list(self._bidders(step) if callable(self._bidders) else self._bidders)
         if not bidders:
             raise StepFailed("there is no bidder")
-        bidders = [name for name in bidders if name not in self._let_down.get(step, ())] or bidders
+        bidders = [name for name in bidders if name not in self._failed_winners.get(step, ())] or bidders
         tender = self._society.contract_net_async if asynchronous else self._society.contract_net
         return tender(self._initiator, bidders, self._content(step), **self._options)
 
     def _conclude(self, step: Atom, interaction: Interaction) -> None:
         if interaction.result is None:
-            self._let_down[step].update(interaction.winners)
+            self._failed_winners[step].update(interaction.winners)
         super()._conclude(step, interaction)

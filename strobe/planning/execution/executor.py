@@ -1,4 +1,4 @@
-"""Carries a plan out: perceives, mends, acts, and again."""
+"""Carries a plan out, in a loop that perceives, mends the plan and acts."""
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Mapping
@@ -73,7 +73,7 @@ async def execute_async(
     max_steps: int = 10_000,
     budget: Budget | None = None,
 ) -> Execution:
-    """Like `execute`, but the functions may be coroutines, and a long search lets the event loop run."""
+    """Does what `execute` does, but the functions may be coroutines, and a long search lets the event loop run."""
     from strobe.planning.time_slicing import in_slices
 
     run = _Run(perform, perceive, attempts, max_steps)
@@ -105,7 +105,7 @@ def _planner_for(problem: Problem, budget: Budget) -> Monitor | Replanner:
 
 
 class _Run:
-    """Its generators yield each call to make, and are sent the result. So one loop serves with and without `await`."""
+    """One execution. Its generators yield each call to make and are sent the result, so they serve sync and async."""
 
     def __init__(self, perform: Perform, perceive: Callable[[], Any] | None, attempts: int, max_steps: int) -> None:
         if attempts < 1 or max_steps < 1:
@@ -116,7 +116,7 @@ class _Run:
         self.record = Execution()
 
     def calls(self, planner: Planner, budget: Budget | None) -> Generator[Call | None, Any, None]:
-        """The last is None."""
+        """Yields each function to call with its arguments, and None at the end."""
         if isinstance(planner, Problem):
             if self.perceive is None and planner.kind in ("fully-observable", "partially-observable"):
                 raise ModelError(f"a {planner.kind} problem needs a function that perceives")
@@ -135,7 +135,7 @@ class _Run:
                 raise ModelError(f"no function is given for the action {name}")
 
     def _attempt(self, step: Atom) -> Generator[Call, Any, str | None]:
-        """Returns why it failed, if it did."""
+        """Performs the step once. Returns why it failed, or None if it worked."""
         if len(self.record.done) + len(self.record.failed) == self.max_steps:
             raise LimitError(f"the goal does not hold after {self.max_steps:,} steps")
         perform = self.perform

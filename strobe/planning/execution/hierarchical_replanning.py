@@ -1,5 +1,5 @@
 """
-Carries a tree out. A repair decomposes again the tasks that have not begun, from the present state.
+Carries out a hierarchical plan. A repair decomposes again the tasks that have not begun, from the present state.
 
 If that fails, it also starts again the tasks that are under way, the innermost first.
 """
@@ -79,10 +79,12 @@ class TreeReplanner(Replanner):
                 return
             if not depth:
                 raise NoPlan
-            depth = max(depth - 1 - (deepest - depth) // 4, 0)  # ever faster, for recursion can be thousands deep
+            depth = max(depth - 1 - (deepest - depth) // 4, 0)  # Strides grow, as a tree can be thousands deep.
 
     def _rest(self, unfinished: set[_Node], depth: int) -> tuple[list[_Node], Network]:
-        """What is left to do, if the tasks under way keep their methods down to this depth."""
+        """
+        Returns the nodes left to do, and their network, if the tasks under way keep their methods down to `depth`.
+        """
         earlier: dict[Event, list[Event]] = defaultdict(list)
         pending, whole = [self._top], set()
         while pending:
@@ -115,6 +117,7 @@ class TreeReplanner(Replanner):
         return nodes, Network(tuple(node.task for node in nodes), tuple(orderings))
 
     def _graft(self, plan: HierarchicalPlan, roots: list[_Node]) -> None:
+        """Puts the plan's decompositions under the nodes `roots`, and makes its steps the ones that are left."""
         nodes = dict(zip(plan.roots, roots, strict=True))
         for number, _ in plan.walk():
             node = nodes[number]

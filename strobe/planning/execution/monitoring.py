@@ -14,7 +14,7 @@ from strobe.planning.plans.sequential import SequentialPlan, count_steps
 
 
 class Repair(NamedTuple):
-    """The steps that were left of the old plan are either `dropped` or `kept`."""
+    """A change to a plan, and its cause. Each step that was left of the old plan is either `dropped` or `kept`."""
 
     cause: str
     added: tuple[Atom, ...]
@@ -71,11 +71,12 @@ class Monitor(OnlinePlanner[Repair]):
         old = self.steps
         self._repairer.repair(self._state, self._point, self._repairer.goal)
         self._point, self._checked = 0, True
-        if self.steps == old:  # they work for another reason than they did
+        if self.steps == old:  # The same steps still work, though by other causal links.
             return None
         return compared(cause, old, self.steps)
 
     def _trouble(self) -> str | None:
+        """Returns why the plan needs a repair, or None if it does not."""
         repairer, state, point = self._repairer, self._state, self._point
         watched = self.steps[:1] if self._watch == "action" else self.steps
         for step in repairer.avoided and watched:
@@ -91,12 +92,13 @@ class Monitor(OnlinePlanner[Repair]):
 
 
 def compared(cause: str, old: tuple[Atom, ...], new: tuple[Atom, ...]) -> Repair:
+    """Returns the `Repair` that turns the steps `old` into the steps `new`."""
     kept, added = _partition(new, old)
     return Repair(cause, added, _partition(old, kept)[1], kept)
 
 
 def _partition(steps: Iterable[Atom], others: Iterable[Atom]) -> tuple[tuple[Atom, ...], tuple[Atom, ...]]:
-    """Those that have a match among the others, and those that have none."""
+    """Returns the steps that have a match among `others`, and the steps that have none. Each match is used once."""
     left = Counter(others)
     matched: list[Atom] = []
     unmatched: list[Atom] = []

@@ -1,4 +1,4 @@
-"""What monitors and continuous planners have in common: a belief about the world, and a next step."""
+"""The base class of monitors and continuous planners, which keep a believed state and a plan from it."""
 
 from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
@@ -14,7 +14,7 @@ Change = TypeVar("Change")
 
 
 class OnlinePlanner(ABC, Generic[Change]):
-    """The budget's time and fuel start again whenever the plan is mended."""
+    """Keeps a plan valid as the world changes. The budget's time and fuel start again whenever the plan is mended."""
 
     def __init__(self, problem: Problem, budget: Budget | None) -> None:
         with within_python_limits():
@@ -31,7 +31,7 @@ class OnlinePlanner(ABC, Generic[Change]):
     @property
     @abstractmethod
     def steps(self) -> tuple[Atom, ...]:
-        """What is left of the plan, as it stands."""
+        """The steps that are left to do, as the plan stands."""
 
     def perceive(self, percept: Percept) -> None:
         """Takes all the facts that hold, or a mapping from some facts to whether they do."""
@@ -43,18 +43,18 @@ class OnlinePlanner(ABC, Generic[Change]):
             self._invalidate()
 
     def avoid(self, step: Fact) -> None:
-        """No plan will have this step from now on."""
+        """Keeps the step out of every plan from now on."""
         self._repairer.avoided.add(as_atom(step))
         self._invalidate()
 
     def mend(self) -> Change | None:
-        """Makes one change that the plan needs, and returns it; or None if it needs none."""
+        """Makes one change that the plan needs, and returns it. Returns None if the plan needs none."""
         self._repairer.budget.renew()
         with within_python_limits():
             return self._mend()
 
     def next_step(self) -> Atom | None:
-        """Mends the plan, and says what to do now. None means that the goal holds."""
+        """Mends the plan, and returns the step to do now, or None if the goal holds."""
         while self.mend() is not None:
             pass
         return next(iter(self.steps), None)
@@ -68,10 +68,13 @@ class OnlinePlanner(ABC, Generic[Change]):
         self._invalidate()
 
     @abstractmethod
-    def _invalidate(self) -> None: ...
+    def _invalidate(self) -> None:
+        """Notes that the state, the goals or the avoided steps have changed, so that the plan is checked again."""
 
     @abstractmethod
-    def _mend(self) -> Change | None: ...
+    def _mend(self) -> Change | None:
+        """Makes and returns one change that the plan needs, or returns None."""
 
     @abstractmethod
-    def _drop_first(self) -> None: ...
+    def _drop_first(self) -> None:
+        """Removes the plan's first step, which has been done."""

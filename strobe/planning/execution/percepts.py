@@ -22,6 +22,7 @@ def as_atom(fact: Fact) -> Atom:
 
 
 def perceived(state: State, percept: Percept) -> State:
+    """Returns the state after a percept. A collection of facts replaces the state, and a mapping updates it."""
     if isinstance(percept, Mapping):
         seen = {as_atom(fact): holds for fact, holds in percept.items()}
         return state.difference(seen).union(atom for atom, holds in seen.items() if holds)

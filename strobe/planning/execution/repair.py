@@ -21,7 +21,7 @@ REPAIRS_PER_GROUNDING = 500
 
 
 class Repairer:
-    """`steps` lead from `start` to `goal`. A point is the number of them that come before it."""
+    """Holds a plan, whose `steps` lead from `start` to `goal`, and repairs it. A point is a count of steps done."""
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.budget = problem, budget
@@ -51,7 +51,7 @@ class Repairer:
         return [index for index in map(grounding.find, steps) if index is not None]
 
     def facts(self, state: State) -> list[int]:
-        """Grounds again if the state is one that no action could have led to."""
+        """Returns the numbers of the state's changing facts. Grounds again if no action could have led to the state."""
         changing = state - self._static
         if len(changing) + len(self._static) == len(state):
             with suppress(KeyError):
@@ -62,7 +62,7 @@ class Repairer:
         return self.facts(state)
 
     def adopt(self, steps: Sequence[Atom]) -> None:
-        """A plan for the problem as it was given."""
+        """Takes the steps as the plan from the problem's initial state. Raises `InvalidPlan` if they do not work."""
         facts, plan = self.facts(self.problem.init), self._operators(self.grounding, steps)
         if len(plan) < len(steps) or not self._space.works(facts, plan):
             for number, step in enumerate(steps, 1):
@@ -84,25 +84,25 @@ class Repairer:
         return self._static.union(map(self.grounding.facts.__getitem__, facts))
 
     def can_go_on(self, state: State, point: int) -> bool:
-        """Whether the next step can be done or, at the end, whether the goal holds."""
+        """Returns whether the step at `point` can be done or, at the end of the plan, whether the goal holds."""
         facts = self.facts(state)
         if point == len(self.plan):
             return self._space.works(facts, [], self._goal)
         return bool(self._space.attempt(facts, [self.plan[point]])[0])
 
     def furthest(self, state: State) -> int:
-        """The last point from which the rest works, or -1."""
+        """Returns the last point from which the remaining steps work in this state, or -1 if there is none."""
         facts = self.facts(state)
         return self._regressed.furthest(facts)
 
     def lacking(self, state: State, point: int) -> list[Atom | Not]:
-        """What the rest needs at this point, and does not have."""
+        """Returns the literals that the steps from `point` on need, and that the state lacks."""
         needs, atoms = self._regressed.needs(point), self.grounding.facts
         absent = [atoms[fact] for fact in needs.positive if atoms[fact] not in state]
         return [*absent, *(Not(atoms[fact]) for fact in needs.negative if atoms[fact] in state)]
 
     def repair(self, state: State, point: int, goal: Formula) -> None:
-        """Follows a plan from this state on, as like the rest of the old one as it can be."""
+        """Replaces the plan by one from `state` to `goal`, as like the old steps from `point` on as it can be."""
         if self._repairs >= REPAIRS_PER_GROUNDING:
             self._ground(self.grounding.problem, self.grounding.changing)
         self._repairs += 1
@@ -123,7 +123,9 @@ class Repairer:
         self._follow(state, facts, plan, goal, condition)
 
     def _beginnings(self, facts: list[int], point: int, forbidden: set[int]) -> Iterator[list[int]]:
-        """Sequences that keep to the old plan, the likeliest first. Any of their steps may have to be left out."""
+        """
+        Yields sequences that keep to the old plan, the most promising first. Some of their steps may be inapplicable.
+        """
         first = max([number for number, index in enumerate(self.plan, 1) if index in forbidden], default=0)
         if (furthest := self._regressed.furthest(facts)) >= max(first, point):
             yield self.plan[furthest:]
@@ -138,6 +140,7 @@ class Repairer:
         yield rest
 
     def _bridge(self, facts: list[int], target: Condition, forbidden: set[int]) -> list[int] | None:
+        """Returns operators that lead from the facts to `target`, or None if a short search finds none."""
         if self._space.works(facts, [], target):
             return []
         try:

@@ -15,6 +15,7 @@ from strobe.planning.model.wellformed import check_problem
 
 
 def _without(action: Action, avoided: Collection[Atom]) -> Action:
+    """Returns the action with a precondition that rules out the avoided steps."""
     bindings = [
         action.binding(step) for step in sorted(avoided) if (step.name, len(step.arguments)) == action.signature
     ]
@@ -23,7 +24,11 @@ def _without(action: Action, avoided: Collection[Atom]) -> Action:
 
 
 class Replanner(ABC):
-    """It has those methods of a `OnlinePlanner` that `execute` calls. The first plan waits for the first percept."""
+    """
+    Follows a plan, and plans again when needed. It has the methods of an `OnlinePlanner` that `execute` calls.
+
+    The first plan is made at the first `mend`, so that it starts from the first percept.
+    """
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
         with within_python_limits():
@@ -33,7 +38,7 @@ class Replanner(ABC):
         self._cause: str | None = None
         self._planned = False
         self._before = self.state
-        self._outcomes: list[State] = []  # of a step that has been done, until the plan moves past it
+        self._outcomes: list[State] = []  # the states that the last step may lead to, until the next `mend`
 
     def perceive(self, percept: Percept) -> None:
         expected = self._outcomes or [self.state]
@@ -85,15 +90,16 @@ class Replanner(ABC):
 
     @abstractmethod
     def next_step(self) -> Atom | None:
-        """After `mend`."""
+        """Returns the step to do now, or None at the end of the plan. Call `mend` first."""
 
     @abstractmethod
     def _steps(self) -> tuple[Atom, ...]:
-        """Those that the plan may still do."""
+        """Returns the steps that the plan may still do."""
 
     @abstractmethod
-    def _move_on(self) -> None: ...
+    def _move_on(self) -> None:
+        """Moves the plan past the step that has just been done."""
 
     @abstractmethod
     def _plan(self, problem: Problem) -> None:
-        """`problem` starts from the present state, and lacks the avoided steps."""
+        """Makes a new plan for `problem`, which starts from the present state and rules out the avoided steps."""

@@ -14,12 +14,12 @@ from strobe.planning.plans.sequential import SequentialPlan
 from strobe.planning.solving import solve_checked
 from strobe.planning.uncertain.plan import Branch, ConditionalPlan, Node
 
-# No name in a model has a blank.
+# These cannot clash with a model's predicates, whose names have no blanks.
 CAUGHT_UP, ASTRAY = Atom("caught up"), Atom("gone astray")
 
 
 class PolicyReplanner(Replanner):
-    """For an agent that sees everything."""
+    """Follows the conditional plan for a fully observable problem."""
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
         super().__init__(problem, budget)
@@ -53,7 +53,7 @@ class PolicyReplanner(Replanner):
 
 
 class BeliefReplanner(PolicyReplanner):
-    """For an agent that sees only what its steps observe. Its `state` stays the known part of the start."""
+    """Follows the plan of an agent that sees only what its steps observe. `state` stays the known part of the start."""
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
         super().__init__(problem, budget)
@@ -72,7 +72,9 @@ class BeliefReplanner(PolicyReplanner):
         self._number = self._policy.after(self._number, self._seen.__contains__)
 
     def _plan(self, problem: Problem) -> None:
-        """The belief is not written down. The new problem is made to begin with the past, which is then skipped."""
+        """
+        Plans from the present belief, by making the new problem begin with the past steps, and then skipping those.
+        """
         if not self._history:
             super()._plan(problem)
             return
@@ -90,7 +92,11 @@ class BeliefReplanner(PolicyReplanner):
             self._number = self._policy.after(self._number, seen.__contains__)
 
     def _past(self) -> list[tuple[Action, State]]:
-        """An action for each step done. Where a step observed, another excuses the states that look otherwise."""
+        """
+        Returns an action for each step done, with what was seen after it.
+
+        A step that observed is followed by a second action, which excuses from the goal the states that look otherwise.
+        """
         past = []
         for step, seen in self._history:
             action, binding = resolve(self.problem, step)

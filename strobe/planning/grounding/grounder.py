@@ -1,4 +1,6 @@
-"""From a problem to a ground task: this numbers the names and lays out each action, and the core does the rest."""
+"""
+Grounds a problem. This module numbers the names and lays out each action, and the compiled `Grounder` does the rest.
+"""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
@@ -8,7 +10,7 @@ from typing import Any
 from strobe.planning._classical import Grounder, Node, Shape
 from strobe.planning.budget import Budget
 from strobe.planning.grounding.joins import Pattern, join_order
-from strobe.planning.grounding.normal_forms import narrowed, negation_inward, outcomes
+from strobe.planning.grounding.normal_forms import miniscoped, negation_normal_form, outcomes
 from strobe.planning.model.formulas import And, Atom, Exists, Forall, Formula, Not, Or, When, children, conjuncts
 from strobe.planning.model.ground import Condition, Operator, Task
 from strobe.planning.model.problems import Action, Problem
@@ -76,14 +78,14 @@ class Grounding(Sequence[Operator]):
         return {atom: fact for fact, atom in enumerate(self.facts)}
 
     def condition(self, formula: Formula) -> Condition:
-        node = self._node(negation_inward(formula), {})
+        node = self._node(negation_normal_form(formula), {})
         return self._core.condition(node, len(self._terms))
 
     def literal(self, number: int) -> Atom | Not:
         return Not(self.facts[number >> 1]) if number & 1 else self.facts[number >> 1]
 
     def find(self, step: Atom) -> int | None:
-        """The operator for a step, unless it can never be done."""
+        """Returns the index of the operator for a step, or None if the step can never be done."""
         index = self._core.find_step([self._terms.get(word, -1) for word in step])
         return None if index < 0 else index
 
@@ -135,7 +137,7 @@ class Grounding(Sequence[Operator]):
         return tuple([scope[word] if word in scope else terms.setdefault(word, len(terms)) for word in atom])
 
     def _node(self, formula: Formula, scope: Scope) -> Node:
-        """For an effect, or a condition with its negations inward."""
+        """Returns the core's node for an effect, or for a condition in negation normal form."""
         self.budget.spend(NODE_FUEL)
         self.budget.hold(NODE_BYTES)
         make = self._core.node
@@ -147,7 +149,7 @@ class Grounding(Sequence[Operator]):
                 parts = tuple([self._node(part, scope) for part in formula.parts])
                 return make(Shape.EVERY if isinstance(formula, And) else Shape.SOME, (), parts)
             case When():
-                condition = self._node(negation_inward(formula.condition), scope)
+                condition = self._node(negation_normal_form(formula.condition), scope)
                 return make(Shape.WHEN, (), (condition, self._node(formula.effect, scope)))
             case Exists((parameter,), body) | Forall((parameter,), body):
                 variable = self._variable()
@@ -155,14 +157,14 @@ class Grounding(Sequence[Operator]):
                 shape = Shape.EVERY if isinstance(formula, Forall) else Shape.SOME
                 return make(shape, terms, (self._node(body, {**scope, parameter.name: variable}),))
             case Forall():
-                return self._node(narrowed(formula), scope)
+                return self._node(miniscoped(formula), scope)
         raise TypeError(f"cannot ground {formula}")
 
     def _add_action(self, action: Action) -> None:
         scope = {parameter.name: self._variable() for parameter in action.parameters}
         patterns: list[Pattern] = []
         left: list[Formula] = []  # what the joins do not settle
-        for part in conjuncts(negation_inward(action.precondition)):
+        for part in conjuncts(negation_normal_form(action.precondition)):
             atom = part.operand if isinstance(part, Not) else part
             if isinstance(atom, Atom) and atom.name not in self.changing:
                 patterns.append(self._pattern(atom, scope, negated=atom is not part))
@@ -183,29 +185,33 @@ class Grounding(Sequence[Operator]):
             if isinstance(term, Atom):
                 patterns.append(self._pattern((("cost", term.name), *term.arguments), scope))
         patterns = list(dict.fromkeys(patterns))
-        prompts: Sequence[Pattern | None] = [pattern for pattern in patterns if pattern.size is None]
+        triggers: Sequence[Pattern | None] = [pattern for pattern in patterns if pattern.size is None]
         self._core.add_schema(
             (self._term(action.name), *scope.values()),
             self._node(And(tuple(left)), scope),
             tuple(self._node(outcome, scope) for outcome in outcomes(self.problem, action.effect, self.budget)),
             self._node(And(action.observes), scope),
-            [(prompt and prompt.terms[0], self._join(prompt, patterns, sizes)) for prompt in prompts or [None]],
+            [(trigger and trigger.terms[0], self._join(trigger, patterns, sizes)) for trigger in triggers or [None]],
         )
 
     def _pattern(self, atom: Sequence[Any], scope: Scope, negated: bool = False) -> Pattern:
         count = None if atom[0] in self.changing else self._counts[atom[0]]
         return Pattern(self._row(atom, scope), frozenset(scope[word] for word in atom if word in scope), count, negated)
 
-    def _join(self, prompt: Pattern | None, patterns: list[Pattern], sizes: Mapping[int, int]) -> tuple[Node, ...]:
-        """The steps that complete an instance, once a new atom has matched `prompt`."""
+    def _join(self, trigger: Pattern | None, patterns: list[Pattern], sizes: Mapping[int, int]) -> tuple[Node, ...]:
+        """
+        Returns the join that completes an instance once a new atom has matched `trigger`, or from scratch without one.
+        """
         self.budget.spend(NODE_FUEL * len(patterns) * (1 + len(sizes) // 2))
         self.budget.hold(NODE_BYTES * len(patterns))
-        others = [pattern for pattern in patterns if pattern is not prompt]
-        ordered = [prompt, *join_order(others, prompt.variables, sizes)] if prompt else join_order(others, set(), sizes)
+        others = [pattern for pattern in patterns if pattern is not trigger]
+        ordered = (
+            [trigger, *join_order(others, trigger.variables, sizes)] if trigger else join_order(others, set(), sizes)
+        )
         steps, unbound = [], set(sizes)
         for pattern in ordered:
             if binds := tuple([at for at, term in enumerate(pattern.terms) if term in unbound]):
-                steps.append(self._core.scan(pattern.terms, binds, pattern is not prompt))
+                steps.append(self._core.scan(pattern.terms, binds, pattern is not trigger))
                 unbound -= pattern.variables
             else:
                 steps.append(self._core.node(Shape.ABSENT if pattern.negated else Shape.PRESENT, pattern.terms))

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence, Set
 from math import prod
 from typing import NamedTuple
 
-# Of the atoms that a changing predicate could have, fewer are reached than are not.
+# The share of a changing predicate's possible atoms that is assumed to be reachable.
 FLUENT_DENSITY = 0.5
 
 
 class Pattern(NamedTuple):
-    """An atom as numbers. `size` is how many atoms its predicate has, if that never changes."""
+    """An atom whose words are numbered. `size` is how many atoms its predicate has, or None if that can change."""
 
     terms: tuple[int, ...]
     variables: frozenset[int]
@@ -18,7 +18,7 @@ class Pattern(NamedTuple):
 
 
 def join_order(patterns: Sequence[Pattern], bound: Set[int], sizes: Mapping[int, int]) -> list[Pattern]:
-    """Each test as soon as its variables are known, and otherwise the pattern that is expected to match least."""
+    """Orders the patterns greedily: any whose variables are all bound first, then the one expected to match least."""
 
     def matches(pattern: Pattern) -> float:
         if pattern.size is None:

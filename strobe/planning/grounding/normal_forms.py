@@ -21,19 +21,19 @@ from strobe.planning.model.formulas import (
 from strobe.planning.model.problems import Problem
 
 
-def negation_inward(condition: Formula, negated: bool = False) -> Formula:
-    """The same condition, or its negation, with `not` only on atoms and one variable to a quantifier."""
+def negation_normal_form(condition: Formula, negated: bool = False) -> Formula:
+    """Returns the condition, or its negation, with `not` only on atoms and one variable to each quantifier."""
     match condition:
         case Atom():
             return Not(condition) if negated else condition
         case Not():
-            return negation_inward(condition.operand, not negated)
+            return negation_normal_form(condition.operand, not negated)
         case And() | Or():
             junction = And if isinstance(condition, And) != negated else Or
-            parts = [negation_inward(part, negated) for part in condition.parts]
+            parts = [negation_normal_form(part, negated) for part in condition.parts]
             return junction(tuple(inner for part in parts for inner in _parts(part, junction)))
         case Exists() | Forall():
-            body = negation_inward(condition.body, negated)
+            body = negation_normal_form(condition.body, negated)
             quantifier, junction = (Exists, And) if isinstance(condition, Exists) != negated else (Forall, Or)
             for parameter in reversed(condition.parameters):
                 # What does not depend on the variable goes outside, where it may save the whole loop.
@@ -43,8 +43,8 @@ def negation_inward(condition: Formula, negated: bool = False) -> Formula:
     raise TypeError(f"not a condition: {condition}")
 
 
-def narrowed(effect: Forall) -> Formula:
-    """The same effect with one variable to a quantifier, and each condition tested as early as it can be."""
+def miniscoped(effect: Forall) -> Formula:
+    """Returns an equivalent effect with one variable to each quantifier, and each condition as far out as it can go."""
     body = effect.body
     for parameter in reversed(effect.parameters):
         if isinstance(body, When):
@@ -60,7 +60,7 @@ def _parts(formula: Formula, junction: type[And] | type[Or]) -> tuple[Formula, .
 
 
 def _split(parts: tuple[Formula, ...], variable: str) -> tuple[tuple[Formula, ...], tuple[Formula, ...]]:
-    """Those that do not mention the variable, and those that do."""
+    """Returns the parts that do not mention the variable, and the parts that do."""
     sides: tuple[list[Formula], list[Formula]] = ([], [])
     for part in parts:
         sides[any(isinstance(inner, Atom) and variable in inner for inner in walk(part))].append(part)
@@ -68,7 +68,7 @@ def _split(parts: tuple[Formula, ...], variable: str) -> tuple[tuple[Formula, ..
 
 
 def outcomes(problem: Problem, effect: Formula, budget: Budget) -> list[Formula]:
-    """An effect without `oneof` for each way that this one can turn out."""
+    """Returns an effect without `oneof` for each way that `effect` can turn out."""
     if not any(isinstance(part, OneOf) for part in walk(effect)):
         return [effect]
     match effect:

@@ -47,7 +47,7 @@ def _check_shape(plan: HierarchicalPlan, sharing: bool) -> None:
 
 
 class _History(Set[Atom]):
-    """The state at any `moment`, which counts the steps done."""
+    """The state at any moment of a plan. Set `moment`, the number of steps done, to choose which."""
 
     def __init__(self, init: Set[Atom]) -> None:
         self.flips: dict[Atom, list[int]] = {atom: [0] for atom in init}

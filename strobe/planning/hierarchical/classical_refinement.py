@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from strobe.planning._classical import StateLimitReached, StateSpace
 from strobe.planning.budget import Budget
-from strobe.planning.classical.forward import explain, find_sequence
+from strobe.planning.classical.forward import deorder, find_sequence
 from strobe.planning.grounding.grounder import Grounding
 from strobe.planning.model.formulas import Atom
 from strobe.planning.model.ground import Operator
@@ -15,13 +15,13 @@ LONGEST_SEARCH = 10_000  # states, for one bridge
 
 
 def refined(problem: Problem, outline: Sequence[Atom], budget: Budget) -> PartialOrderPlan:
-    """An outline that leads nowhere is dropped, and the problem is planned afresh."""
+    """Returns a plan that does the steps of `outline` in order or, if short searches find none, a fresh plan."""
     grounding = Grounding(problem, budget)
     task = grounding.task
     space = StateSpace(task, budget)
     if not outline or (sequence := _bridged(grounding, space, outline)) is None:
         sequence = find_sequence(grounding, space, task.init, task.goal)
-    return explain(grounding, sequence, task.init, problem.goal, budget)
+    return deorder(grounding, sequence, task.init, problem.goal, budget)
 
 
 def _bridged(grounding: Grounding, space: StateSpace, outline: Sequence[Atom]) -> list[int] | None:

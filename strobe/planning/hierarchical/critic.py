@@ -1,5 +1,5 @@
 """
-Sharing as an afterthought: methods are chosen as if nothing were shared, and a critic then mends the draft.
+Sharing by a critic: methods are chosen as if nothing were shared, and the critic then mends that draft.
 
 The critic keeps every method of a draft. It may merge equal actions, reorder, and change what variables stand for.
 """
@@ -11,7 +11,7 @@ from itertools import chain, islice, repeat
 from strobe.planning.hierarchical._progression import Interleaving, Order
 from strobe.planning.hierarchical.encoding import Advice
 from strobe.planning.hierarchical.hierarchy import Hierarchy
-from strobe.planning.hierarchical.plan import HierarchicalPlan
+from strobe.planning.hierarchical.plan import Decomposition, HierarchicalPlan
 from strobe.planning.hierarchical.portfolio import SHARING, Attempts, attempts, in_turn, strategies
 from strobe.planning.hierarchical.relaxations import delete_relaxation
 from strobe.planning.hierarchical.relaxed_composition import heuristic_attempts
@@ -22,7 +22,7 @@ REVISION_TURNS = 20  # turns for a draft that works as it is
 
 
 def search_with_critic(hierarchy: Hierarchy, advice: Advice | None) -> Attempts:
-    """Drafts are of three kinds: those that work, those that would if no action undid anything, and all trees."""
+    """Revises drafts from three searches in turn: of the problem, of its delete relaxation, and of all trees."""
     problem, budget = hierarchy.problem, hierarchy.budget
     chosen = strategies(hierarchy, advised=advice is not None)
     delete_free = Hierarchy(delete_relaxation(problem, hierarchy.changeable), budget)
@@ -37,7 +37,7 @@ def search_with_critic(hierarchy: Hierarchy, advice: Advice | None) -> Attempts:
 
 
 def _refutation(hierarchy: Hierarchy) -> Attempts:
-    """Recursion makes drafts without end, so this ends instead if no sharing at all can help."""
+    """Yields None for ever, unless it proves that no sharing gives a plan. That ends a search with endless drafts."""
     for plan in heuristic_attempts(hierarchy, [Interleaving.SHARING]):
         yield from [None] if plan is None else repeat(None)
 
@@ -67,13 +67,14 @@ def _revisions(hierarchy: Hierarchy, draft: HierarchicalPlan) -> Attempts:
             yield None
             continue
         parts = [
-            part._replace(task=Atom(part.task.name.split()[0], *part.task.arguments)) for part in plan.decompositions
+            Decomposition(Atom(task.name.split()[0], *task.arguments), method, children)
+            for task, method, children in plan.decompositions
         ]
         yield replace(plan, decompositions=tuple(parts))
 
 
 def _pinned(problem: Problem, draft: HierarchicalPlan) -> Problem:
-    """The problem whose only tree is the draft's: each node is a task of its own, with the one method."""
+    """Returns a problem whose only tree is the draft's: each node is a task of its own, with the draft's method."""
     domain, by_name = problem.domain, defaultdict(list)
     for method in domain.methods:
         by_name[method.task.name, method.name].append(method)
@@ -97,7 +98,9 @@ def _pinned(problem: Problem, draft: HierarchicalPlan) -> Problem:
 
 
 def _skeleton(problem: Problem) -> Problem:
-    """Nothing but the names of tasks and methods."""
+    """
+    Returns the problem with only the names of its tasks, actions and methods: no arguments, orderings or conditions.
+    """
 
     def bare(network: Network) -> Network:
         return Network(tuple(Atom(subtask.name) for subtask in network.subtasks))

@@ -49,7 +49,11 @@ MOST_COST = 1 << 20
 
 
 class Encoding:
-    """`interleaved` says whether the actions of unordered tasks may alternate, which leaves less to foresee."""
+    """
+    A hierarchy as the compiled search reads it.
+
+    `interleaved` says whether the actions of unordered tasks may alternate, in which case fewer hints are sound.
+    """
 
     def __init__(self, hierarchy: Hierarchy, interleaved: bool, advice: Advice | None = None) -> None:
         problem = hierarchy.problem
@@ -164,7 +168,9 @@ class Encoding:
         )
 
     def _quantify(self, parameters: Sequence[Parameter], scope: Scope, sorts: list[Sort]) -> tuple[Scope, range]:
-        """Adds variables to those of the operator."""
+        """
+        Adds quantified variables to an operator's `sorts`. Returns the wider scope, and the new variables' numbers.
+        """
         added = range(len(sorts), len(sorts) + len(parameters))
         sorts += map(self.hierarchy.sort, parameters)
         return {**scope, **{parameter.name: ~added[at] for at, parameter in enumerate(parameters)}}, added

@@ -26,7 +26,12 @@ TOP = Atom("(top)")  # the task that the problem's network decomposes; no model 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """`subtasks` come before their `successors`, and `written` gives the place of each in the method's own list."""
+    """
+    A method or an action. `sorts` gives each variable the objects that it may stand for.
+
+    `subtasks` are in topological order. For each, `successors` has the places of those that must follow it, and
+    `written` its place in the method's own list.
+    """
 
     name: str
     head: Atom
@@ -47,7 +52,9 @@ class Rule:
 
 
 class Hierarchy:
-    """`costs` gives each task that can be finished the fewest steps that do it, were there no preconditions."""
+    """
+    The usable `rules` of a problem. `costs` gives each task the fewest steps that finish it, ignoring preconditions.
+    """
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.budget = problem, budget
@@ -84,7 +91,7 @@ class Hierarchy:
         return {parameter.name: self.sort(parameter) for parameter in parameters}
 
     def changes(self, effect: Formula, quantified: dict[str, Sort]) -> Iterator[tuple[bool, Atom, dict[str, Sort]]]:
-        """Each atom that an effect may add or delete, with the variables of the `forall`s around it."""
+        """Yields each atom that an effect may change, with whether it is added and the `forall` variables around it."""
         match effect:
             case Atom():
                 yield True, effect, quantified
@@ -131,7 +138,7 @@ class Hierarchy:
 
 
 def _in_order(network: Network) -> tuple[tuple[int, ...], tuple[tuple[int, ...], ...]]:
-    """The subtasks' places in the order nearest to the written one that the orderings allow, and their successors."""
+    """Returns the subtasks' places in the topological order nearest to the written one, and the successors of each."""
     later: list[list[int]] = [[] for _ in network.subtasks]
     waits = [0] * len(later)
     for first, second in set(network.orderings):

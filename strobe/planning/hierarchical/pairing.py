@@ -77,7 +77,7 @@ class Layout:
 
     @cached_property
     def interchangeable(self) -> set[int]:
-        """The subtasks for which any child that fits is as good as another, since all its rivals are its twins."""
+        """The places of the subtasks whose only rivals for a child are identical subtasks with identical orderings."""
         subtasks, later = self.network.subtasks, defaultdict(set)
         for first, second in self.network.orderings:
             later[first].add(second)

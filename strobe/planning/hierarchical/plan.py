@@ -12,7 +12,7 @@ MAX_BARS = 24  # a deeper line gives its depth as a number, so that the text sta
 
 
 class Decomposition(NamedTuple):
-    """`children` are nodes, in the order of the method's subtasks."""
+    """How one compound task is done: by `method`, with the nodes `children` in the order of its subtasks."""
 
     task: Atom
     method: str
@@ -33,14 +33,14 @@ class HierarchicalPlan(Plan):
     roots: tuple[int, ...]
 
     def decomposition(self, node: int) -> Decomposition | None:
-        """None if the node is a step."""
+        """Returns the node's decomposition, or None if the node is a step."""
         return self.decompositions[node - len(self.steps)] if node >= len(self.steps) else None
 
     def task(self, node: int) -> Atom:
         return self.steps[node] if node < len(self.steps) else self.decompositions[node - len(self.steps)].task
 
     def walk(self) -> Iterator[tuple[int, int]]:
-        """Each node and its depth, a parent before its children."""
+        """Yields each node and its depth, a parent before its children."""
         pending = [(root, 0) for root in reversed(self.roots)]
         while pending:
             node, depth = pending.pop()

@@ -1,4 +1,4 @@
-"""Grows the tree from the steps of a search, giving each task the arguments that later steps bound."""
+"""Builds a plan's tree from the moves of a search, giving each task the arguments that later moves bound."""
 
 from dataclasses import dataclass, field
 
@@ -24,7 +24,7 @@ class _Node:
 
 
 def extract_plan(encoding: Encoding, moves: list[tuple[int, list[int], list[int]]], to_front: bool) -> HierarchicalPlan:
-    """`to_front` says that subtasks went to the front of the network, and not to their task's place."""
+    """Replays the moves, and returns their plan. `to_front` says that subtasks went to the front of the network."""
     top = _Node(TOP.name, [])
     network, tasks = [top], []  # the network is kept last first, where most changes are cheap
     steps: list[_Node] = []
@@ -75,5 +75,5 @@ def _unify(old: _Variable | str, new: _Variable | str) -> None:
 
 
 def _ground(node: _Node) -> Atom:
-    """A variable that nothing has bound may be any object of its sort."""
+    """Returns the node's task without variables. One that nothing has bound gets the first object of its sort."""
     return Atom(node.name, *(term if isinstance(term, str) else min(term.sort) for term in map(_resolve, node.terms)))

@@ -20,7 +20,7 @@ def solve(problem: Problem, budget: Budget, sharing: str | None) -> Hierarchical
 
 
 def decompositions(problem: Problem, budget: Budget, sharing: str | None, advice: Advice | None = None) -> Attempts:
-    """Goes on until the caller has a plan, or raises `NoPlan`."""
+    """Yields a plan or None after each turn of the searches. Raises `NoPlan` once they have no more."""
     if sharing not in (None, "choice", "critic"):
         raise ValueError(f"sharing is 'choice', 'critic' or None, not {sharing!r}")
     hierarchy = Hierarchy(_requiring_costs(problem), budget)

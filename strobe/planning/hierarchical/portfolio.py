@@ -16,7 +16,7 @@ SHARING = [(Interleaving.SHARING, Order.SHORTEST), (Interleaving.SHARING, Order.
 
 
 def strategies(hierarchy: Hierarchy, advised: bool) -> list[Strategy]:
-    """The freest interleaving among them can reach every plan that shares nothing."""
+    """Returns the searches to run. The freest interleaving among them can reach every plan that shares nothing."""
     orders = [Order.SHORTEST, Order.GREEDY, Order.DEEPEST, Order.NOVEL]
     chosen = [(Interleaving.WHOLE_TASKS, order) for order in [Order.FAITHFUL] * advised + orders]
     if hierarchy.totally_ordered:
@@ -34,7 +34,7 @@ def strategies(hierarchy: Hierarchy, advised: bool) -> list[Strategy]:
 def attempts(
     hierarchy: Hierarchy, chosen: Sequence[Strategy], advice: Advice | None = None, relaxation: object = None
 ) -> Attempts:
-    """Ends when the freest interleaving has no more plans."""
+    """Runs the chosen searches in turn, yielding a plan or None after each turn, until the freest has no more plans."""
     if TOP.name not in hierarchy.costs:
         return
     budget, waiting = hierarchy.budget, list(chosen)
@@ -61,5 +61,5 @@ def attempts(
 
 
 def in_turn(*searches: Attempts) -> Attempts:
-    """Ends as soon as one of them does."""
+    """Takes a turn of each search in rotation, and ends as soon as one of them does."""
     return map(next, cycle(searches))

@@ -26,7 +26,7 @@ def refinements(
     *,
     sharing: Literal["choice", "critic"] | None = None,
 ) -> dict[int, Plan]:
-    """The plan at each level of priority, coarsest first. The last is the one that `solve` gives."""
+    """Returns the plan at each level of priority, coarsest first. The last is the one that `solve` gives."""
     if problem.kind != "hierarchical" and (sharing or problem.kind != "classical"):
         raise ModelError(f"{'sharing is' if sharing else 'priorities are'} not for a {problem.kind} problem")
     budget = or_default(budget)
@@ -36,7 +36,7 @@ def refinements(
 
 
 def by_levels(problem: Problem, budget: Budget, priorities: Mapping[str, int], sharing: str | None) -> dict[int, Plan]:
-    """A plan for each level. The last is for the problem itself."""
+    """Returns a plan for each level, coarsest first. The last is for the problem itself."""
     levels = _levels(problem, _checked(problem, priorities))
     plans: dict[int, Plan] = {}
     if problem.kind == "classical":
@@ -78,6 +78,7 @@ def _levels(problem: Problem, priorities: dict[str, int]) -> Iterator[tuple[int,
 
 
 def _advice(problem: Problem, plan: HierarchicalPlan) -> Advice:
+    """Returns the values that the plan gave the variables of each method and action, for the next level to prefer."""
     advice, methods = defaultdict(list), defaultdict(list)
     for step in dict.fromkeys(plan.steps):
         advice[step.name].append(problem.domain.action_for(step).binding(step))

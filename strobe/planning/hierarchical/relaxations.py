@@ -1,4 +1,4 @@
-"""Easier versions of a problem: whatever solves the problem solves these too."""
+"""Relaxations of a problem: any plan for the problem is a plan for each of these too."""
 
 from collections.abc import Callable, Container
 from dataclasses import replace
@@ -11,7 +11,7 @@ FALSE = Or(())
 
 
 def ignoring(problem: Problem, ignored: Ignored) -> Problem:
-    """The problem with these literals taken to hold, in preconditions, constraints and the goal."""
+    """Returns the problem with the ignored literals taken to hold, in preconditions, constraints and the goal."""
 
     def weak(formula: Formula, positive: bool = True) -> Formula:
         match formula:
@@ -40,14 +40,14 @@ def ignoring(problem: Problem, ignored: Ignored) -> Problem:
 
 
 def delete_relaxation(problem: Problem, changeable: Container[str]) -> Problem:
-    """No action deletes, and no fact that can change has to be false."""
+    """Returns the problem with no deletes, and with no condition that a changeable fact be false."""
     problem = ignoring(problem, lambda positive, atom: not positive and atom.name in changeable)
     actions = [replace(action, effect=_additions(action.effect)) for action in problem.domain.actions]
     return replace(problem, domain=replace(problem.domain, actions=actions))
 
 
 def _additions(effect: Formula) -> Formula:
-    """All that the effect may add, whatever its conditions."""
+    """Returns an effect that unconditionally adds all that `effect` may add."""
     match effect:
         case And():
             return And(tuple(map(_additions, effect.parts)))

@@ -1,5 +1,5 @@
 """
-Search with an estimate, for when the methods' own advice has not been enough.
+The relaxed composition heuristic, for when the searches without a heuristic find nothing soon.
 
 The estimate comes from a classical problem in which having done a task is a fact: an action adds its own, and a method
 is an action that needs those of its subtasks. Nothing is ever undone there and order plays no part, so a task that is
@@ -25,6 +25,7 @@ FACT_BYTES = 300  # for the index of tasks
 
 
 def heuristic_attempts(hierarchy: Hierarchy, interleavings: Sequence[Interleaving]) -> Attempts:
+    """Waits until the other searches have spent as much as grounding takes, and then searches with the heuristic."""
     relaxation, wait = None, FIRST_WAIT
     while relaxation is None:
         yield from repeat(None, wait)
@@ -40,7 +41,7 @@ def heuristic_attempts(hierarchy: Hierarchy, interleavings: Sequence[Interleavin
 
 
 class _SubBudget(Budget):
-    """A part of another budget."""
+    """A budget with limits of its own, whose work is also charged to the budget `whole`."""
 
     def __init__(self, whole: Budget, fuel: int) -> None:
         super().__init__(fuel=fuel, memory=whole.memory and max(1, (whole.memory - whole.held) // 4))
@@ -52,7 +53,7 @@ class _SubBudget(Budget):
 
 
 class Relaxation:
-    """Raises `LimitError` if grounding takes more than `fuel`, or much of the memory."""
+    """The ground relaxed problem. Making it raises `LimitError` past `fuel`, or a quarter of the free memory."""
 
     def __init__(self, problem: Problem, budget: Budget, fuel: int) -> None:
         from strobe.planning._classical import StateSpace  # few problems come this far
@@ -77,11 +78,11 @@ class Relaxation:
         return self._numbers.get(atom)
 
     def distances(self, state: list[int | None]) -> list[int | None]:
-        """To each literal."""
+        """Returns the estimated distance from the state to each literal, or None for one that is out of reach."""
         return self._space.distances([fact for fact in state if fact is not None])
 
     def instances(self, task: Atom) -> list[int]:
-        """The literals which say that a task of this pattern is done."""
+        """Returns the literals which say that some instance of the task is done. `BLANK` matches any object."""
         pattern = _done(task)
         given = [(place, name) for place, name in enumerate(pattern) if name != BLANK]
         listed = min((self._done.get((pattern.name, *each), []) for each in given), key=len)
@@ -96,6 +97,7 @@ def _done(task: Atom) -> Atom:
 
 
 def _composition(problem: Problem) -> Problem:
+    """Returns the classical problem in which each action and method adds the fact that its task is done."""
     actions = [
         replace(action, effect=action.effect & _done(Atom(action.name, *(each.name for each in action.parameters))))
         for action in problem.domain.actions

@@ -24,7 +24,7 @@ def as_literal(formula: Formula) -> Need | None:
 
 
 def reachable_tasks(hierarchy: Hierarchy) -> dict[str, set[str]]:
-    """Each task and action, with all that it may lead to, itself included."""
+    """Returns for each task and action the names of all that it may decompose into, itself included."""
     below: dict[str, set[str]] = defaultdict(set)
     for rule in hierarchy.rules:
         below[rule.head.name].update(subtask.name for subtask in rule.subtasks)
@@ -41,7 +41,7 @@ def reachable_tasks(hierarchy: Hierarchy) -> dict[str, set[str]]:
 
 
 def recurring_early(hierarchy: Hierarchy, reached: dict[str, set[str]]) -> set[str]:
-    """The tasks through which a network can grow without bound."""
+    """Returns the tasks that recur before the end of a method, through which a network can grow without bound."""
     return {
         subtask.name
         for rule in hierarchy.rules
@@ -51,7 +51,9 @@ def recurring_early(hierarchy: Hierarchy, reached: dict[str, set[str]]) -> set[s
 
 
 def find_hints(hierarchy: Hierarchy, reached: dict[str, set[str]], interleaved: bool) -> dict[Rule, list[Need]]:
-    """For each method, literals that must hold as it starts, since a subtask needs them and nothing supplies them."""
+    """
+    Returns for each method the literals that must hold as it starts, as a subtask needs them and none supplies them.
+    """
     effects = defaultdict(list)
     for rule in hierarchy.rules:
         for positive, atom, quantified in hierarchy.changes(rule.effect, {}):
@@ -96,7 +98,7 @@ def find_hints(hierarchy: Hierarchy, reached: dict[str, set[str]], interleaved: 
 
 
 def _may_precede(rule: Rule, reached: dict[str, set[str]]) -> list[set[str]]:
-    """For each subtask, the tasks and actions that its method may put before it."""
+    """Returns for each subtask the tasks and actions that its method may put before it."""
     places: dict[str, int] = defaultdict(int)
     not_before = [1 << place for place in range(len(rule.subtasks))]
     for place in reversed(range(len(rule.subtasks))):
@@ -121,7 +123,7 @@ def _passed_up(needs: set[Need], rule: Rule) -> Iterator[Need]:
 
 
 def find_supplies(hierarchy: Hierarchy, goals: Sequence[Atom]) -> dict[str, set[Supply]]:
-    """The atoms of the goals' predicates that each task may add."""
+    """Returns for each task the patterns of the atoms that it may add, among those of the goals' predicates."""
     wanted = {goal.name for goal in goals}
     users = defaultdict(list)
     pending: list[tuple[str, Supply]] = []
@@ -155,7 +157,11 @@ def find_supplies(hierarchy: Hierarchy, goals: Sequence[Atom]) -> dict[str, set[
 
 
 def find_landmarks(hierarchy: Hierarchy, goals: Sequence[Atom]) -> dict[Atom, int]:
-    """The goals, with -1, and then atoms with the place of an earlier one that cannot be added without them."""
+    """
+    Returns the goals and their landmarks, as a dict in order of discovery.
+
+    A goal's value is -1. A landmark's is the index of an earlier entry that cannot be added without it.
+    """
     adders = defaultdict(list)
     for rule in hierarchy.rules:
         for positive, atom, quantified in hierarchy.changes(rule.effect, {}):

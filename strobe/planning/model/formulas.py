@@ -149,7 +149,7 @@ def children(formula: Formula) -> tuple[Formula, ...]:
 
 
 def walk(formula: Formula) -> Iterator[Formula]:
-    """The formula and all that is inside it."""
+    """Yields the formula and every formula inside it."""
     yield formula
     for child in children(formula):
         yield from walk(child)

@@ -1,4 +1,4 @@
-"""A problem without variables, in which facts are numbers."""
+"""The ground form of a problem, which has no variables, and in which facts are numbers."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -8,7 +8,7 @@ from strobe.planning.model.formulas import Atom
 
 
 class Condition(NamedTuple):
-    """All of `positive` hold, none of `negative`, and at least one alternative of each of the `choices`."""
+    """A ground condition: all of `positive` hold, none of `negative`, and some alternative of each of `choices`."""
 
     positive: tuple[int, ...] = ()
     negative: tuple[int, ...] = ()
@@ -23,11 +23,11 @@ class Condition(NamedTuple):
         return alternatives[0] if len(alternatives) == 1 else Condition(choices=(alternatives,))
 
     def literals(self) -> list[int]:
-        """Those outside the choices. A literal is twice its fact, plus 1 if it is negated."""
+        """Returns the literals outside the choices. A literal is twice its fact, plus 1 if it is negated."""
         return [2 * fact for fact in self.positive] + [2 * fact + 1 for fact in self.negative]
 
     def support(self, is_true: Callable[[int], object]) -> list[int] | None:
-        """True literals that are enough for it to hold, or None if it does not."""
+        """Returns true literals that are enough for the condition to hold, or None if it does not hold."""
         found = self.literals()
         if not all(map(is_true, found)):
             return None
@@ -58,7 +58,7 @@ class Effect(NamedTuple):
 
 
 class Operator(NamedTuple):
-    """The world picks one of the `outcomes`. Its conditions are read first, then it deletes, and then it adds."""
+    """A ground action. The world picks one of its `outcomes`, whose deletes take place before its adds."""
 
     step: Atom
     precondition: Condition
@@ -68,7 +68,11 @@ class Operator(NamedTuple):
 
 
 class Task(NamedTuple):
-    """`init` is known to hold, and `unknown` may. An atom that is not in `facts` keeps its initial value for ever."""
+    """
+    A ground problem. The facts of `init` hold at the start, and those of `unknown` may.
+
+    An atom that is not in `facts` keeps its initial value for ever.
+    """
 
     facts: Sequence[Atom]
     operators: Sequence[Operator]

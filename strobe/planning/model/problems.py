@@ -14,13 +14,18 @@ State = frozenset[Atom]
 
 
 def parameters(**types: str) -> tuple[Parameter, ...]:
-    """`parameters(x="block", y="place")` is PDDL's `(?x - block ?y - place)`."""
+    """Returns typed variables: `parameters(x="block", y="place")` is PDDL's `(?x - block ?y - place)`."""
     return tuple(Parameter(f"?{name.lower()}", (kind.lower(),)) for name, kind in types.items())
 
 
 @dataclass(frozen=True)
 class Action:
-    """`costs` are summed; each is a number, or a term that the problem gives a value. `observes` are sensed after."""
+    """
+    An action schema, which gives a step for each choice of objects for its parameters.
+
+    Its cost is the sum of `costs`, each a number or a term that the problem gives a value. The agent learns the atoms
+    of `observes` after the effects.
+    """
 
     name: str
     parameters: tuple[Parameter, ...] = ()
@@ -31,7 +36,7 @@ class Action:
 
     @property
     def signature(self) -> tuple[str, int]:
-        """What tells it from the domain's other actions."""
+        """The name and the number of parameters, which tell the action from the domain's others."""
         return self.name, len(self.parameters)
 
     def binding(self, step: Atom) -> dict[str, str]:
@@ -60,7 +65,10 @@ class Method:
 
 @dataclass(frozen=True)
 class Domain:
-    """`types` gives each type's parents and `constants` each object's types; `tasks` are the compound ones."""
+    """
+    A planning domain. `types` gives each type's parents, `constants` each object's types, and `tasks` the parameters of
+    each compound task.
+    """
 
     name: str
     actions: Sequence[Action]
@@ -83,7 +91,7 @@ class Domain:
         return self.actions_by_signature[step[0], len(step) - 1]
 
     def ancestors(self, types: Iterable[str]) -> set[str]:
-        """These types and all above them."""
+        """Returns the given types and all their supertypes."""
         found, pending = {"object"}, list(types)
         while pending:
             if (name := pending.pop()) not in found:
@@ -95,10 +103,12 @@ class Domain:
 @dataclass(frozen=True)
 class Problem:
     """
-    `init` is known to hold at the start. The atoms of `unknown`, and those that `constraints` mention, may hold or
-    not, as far as the constraints allow. All others are false.
+    A planning problem: a domain with objects, an initial state, and a goal or a task network.
 
-    `values` are those of the terms in actions' costs. Unless `uses_costs`, every step costs 1.
+    `init` is known to hold at the start. The atoms of `unknown`, and those that `constraints` mention, may hold or not,
+    as far as the constraints allow. All others are false.
+
+    `values` gives the terms in actions' costs their values. Unless `uses_costs` is set, every step costs 1.
     """
 
     name: str
@@ -143,7 +153,7 @@ class Problem:
         return {}
 
     def objects_of(self, types: tuple[str, ...]) -> tuple[str, ...]:
-        """The constants and objects that have any of these types, in the order of their declarations."""
+        """Returns the constants and objects that have any of these types, in the order of their declarations."""
         if (found := self._objects_by_types.get(types)) is None:
             found = tuple(name for name, own in self.types_of.items() if not own.isdisjoint(types))
             self._objects_by_types[types] = found

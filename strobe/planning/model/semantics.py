@@ -52,7 +52,7 @@ def holds(problem: Problem, formula: Formula, state: Set[Atom], binding: Binding
 
 
 def unmet(problem: Problem, formula: Formula, state: Set[Atom], binding: Binding) -> Formula | None:
-    """The first conjunct that does not hold, with its variables filled in."""
+    """Returns the first conjunct that does not hold, with its variables filled in, or None if all hold."""
     for part in conjuncts(formula):
         if not holds(problem, part, state, binding):
             return substitute(part, binding)
@@ -60,7 +60,7 @@ def unmet(problem: Problem, formula: Formula, state: Set[Atom], binding: Binding
 
 
 def changes(problem: Problem, effect: Formula, state: Set[Atom], binding: Binding) -> list[Change]:
-    """One change for each way that the effect can turn out."""
+    """Returns the atoms that are added and deleted, for each way that the effect can turn out."""
     match effect:
         case Atom():
             return [(frozenset([effect.bind(binding)]), NOTHING)]
@@ -85,7 +85,7 @@ def changes(problem: Problem, effect: Formula, state: Set[Atom], binding: Bindin
 
 
 def resolve(problem: Problem, step: Atom) -> tuple[Action, Binding]:
-    """The action that a step names, with its arguments, which must be objects of the right types."""
+    """Returns the action that a step names, and its binding. Raises `InvalidPlan` for a wrong name or argument."""
     actions = problem.domain.actions_by_signature
     if (action := actions.get((step.name, len(step.arguments)))) is None:
         if arities := [str(arity) for name, arity in sorted(actions) if name == step.name]:
@@ -98,7 +98,7 @@ def resolve(problem: Problem, step: Atom) -> tuple[Action, Binding]:
 
 
 def successors(problem: Problem, step: Atom, state: State) -> list[State]:
-    """The states that a step can lead to. An atom that is both added and deleted ends up true."""
+    """Returns the states that a step can lead to. An atom that is both added and deleted ends up true."""
     action, binding = resolve(problem, step)
     if (missing := unmet(problem, action.precondition, state, binding)) is not None:
         raise InvalidPlan(f"{step} needs {missing}, which does not hold")

@@ -1,4 +1,4 @@
-"""Checks that a model means something, whether it was read or built: names are declared, and parts are in place."""
+"""Checks that a model, read or built, is well-formed: its names are declared, and each formula suits its place."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from graphlib import CycleError, TopologicalSorter
@@ -32,7 +32,7 @@ CONNECTIVES = {
 
 
 class Malformed(ModelError):
-    """A fault in `node`, which a reader can trace to its line."""
+    """A fault in the part `node` of a model. The reader that made the part can trace it to its line."""
 
     def __init__(self, message: str, node: object = None, word: str | None = None) -> None:
         super().__init__(message)
@@ -40,6 +40,7 @@ class Malformed(ModelError):
 
 
 def check_problem(problem: Problem, budget: Budget | None = None) -> None:
+    """Raises `Malformed` at the first fault in the problem or its domain."""
     if budget is not None:
         # At worst, every object has every type.
         types = 1 + sum(map(len, problem.domain.types.values()))
@@ -58,7 +59,7 @@ class _Checker:
         self.problem = problem
         self.domain = domain = problem.domain
         self.types = {"object", *domain.types, *(parent for parents in domain.types.values() for parent in parents)}
-        # A type that both an object and an action's parameter have is no slip of the pen, though it is not declared.
+        # An undeclared type is accepted if both an object and an action's parameter have it, as that is no misspelling.
         taken = {name for action in domain.actions for each in action.parameters for name in each.types}
         self.types |= {name for types in problem.objects.values() for name in types if name in taken}
         self.arities = {

@@ -11,7 +11,10 @@ SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions"
 
 class DomainReader(Reader):
     def domain(self) -> Domain:
-        """Requirements are not consulted: a feature is accepted or refused where it is used."""
+        """
+        Returns the domain that the text defines. A feature is accepted or refused where used, whatever `:requirements`
+        says.
+        """
         name, sections = self.definition("domain", SECTIONS)
         types: dict[str, tuple[str, ...]] = {}
         constants: dict[str, tuple[str, ...]] = {}
@@ -70,7 +73,7 @@ class DomainReader(Reader):
         listed = fields.get(":parameters", Form())
         twins: list[Formula] = []
         for variable in self.typed_list(listed, listed):
-            if variable.name in variables:  # it keeps its place among the arguments, and both get the same object
+            if variable.name in variables:  # A repeated variable is a second argument, equal to the first.
                 twin = self.placed(Parameter(f"{variable.name}?{len(variables)}", variable.types), listed)
                 twins.append(Atom("=", variable.name, twin.name))
                 variable = twin

@@ -34,7 +34,7 @@ NETWORK_KEYS = (":parameters", *SUBTASKS, ":ordering", ":order", ":constraints")
 
 
 def members(form: Form) -> Iterator[Form | str]:
-    """What a list holds, when it may be empty, one member, or several in an `and`."""
+    """Yields the members of a form that may be empty, a single member, or an `and` of several."""
     if form.head == "and":
         for item in form[1:]:
             yield from members(item) if isinstance(item, Form) else [item]
@@ -53,13 +53,15 @@ def as_number(item: Form | str) -> float | None:
 
 
 def is_arithmetic(atom: Atom) -> bool:
-    """Whether it looks like `(> fuel 2)`, in which a function has no parentheses. It may yet be a predicate's."""
+    """Returns whether the atom looks like `(> fuel 2)`, a comparison of a function written without parentheses."""
     is_operator = atom.name == "=" or UNSUPPORTED.get(atom.name) == "numeric fluents"
     return is_operator and len(atom) == 3 and any(as_number(word) is not None for word in atom.arguments)
 
 
 class Reader(Source):
-    """Notes in `places` the form that each node came from, so that a later check can point at it."""
+    """
+    Reads the parts of a model. `places` keeps the form that each came from, so that a later check can point at it.
+    """
 
     def __init__(self, text: str, file: str | None) -> None:
         super().__init__(text, file)
@@ -78,7 +80,7 @@ class Reader(Source):
         return self.error(f"{shown(word)} is not supported here; expected one of {' '.join(expected)}", form, word)
 
     def definition(self, kind: str, keys: Collection[str]) -> tuple[str, list[Form]]:
-        """The name and the sections of the text's `(define (KIND name) ...)`."""
+        """Returns the name and the sections of the text's `(define (KIND name) ...)`."""
         forms = [self.form(item, self.top, "(define ...)") for item in self.top]
         forms = [form for form in forms if form.head != "in-package"]
         for form in forms:
@@ -99,7 +101,7 @@ class Reader(Source):
         return self.word(form[1][1], form), sections
 
     def fields(self, form: Form, start: int, keys: Collection[str]) -> dict[str, Form]:
-        """The `:key (value)` pairs of a form."""
+        """Returns the `:key (value)` pairs of a form, from the index `start` on."""
         found: dict[str, Form] = {}
         for index in range(start, len(form), 2):
             if (key := self.word(form[index], form, "a keyword")) not in keys:
@@ -136,11 +138,11 @@ class Reader(Source):
                 raise self.error(f"{name} is given more than {MAX_TYPES} types", section, name)
 
     def variables(self, form: Form | None) -> tuple[Parameter, ...]:
-        """A variable that is repeated counts once."""
+        """Returns the typed variables that a form lists. One that is repeated counts once."""
         return () if form is None else tuple(dict.fromkeys(self.typed_list(form, form)))
 
     def formula(self, item: Form | str | None, within: Form) -> Formula:
-        """A condition or an effect: which may stand where is checked later, as it is for models built in Python."""
+        """Reads a condition or an effect. `check_problem` later checks that it suits its place."""
         if item is None:
             return TRUE
         form = self.form(item, within, "a formula in parentheses")

@@ -1,4 +1,4 @@
-"""From files or texts to a problem that is known to be well-formed."""
+"""Reads files or texts into a problem, and checks that it is well-formed."""
 
 import os
 from pathlib import Path
@@ -16,11 +16,12 @@ CHARACTER_FUEL, CHARACTER_BYTES = 150, 60
 
 
 def parse(domain: str, problem: str, *, files: tuple[str, str] = ("domain", "problem")) -> Problem:
-    """Reads PDDL or HDDL. `files` are what errors call the two texts."""
+    """Reads the texts of a domain and a problem in PDDL or HDDL. `files` are the names that errors give them."""
     return parse_within(domain, problem, files, Budget())
 
 
 def parse_within(domain: str, problem: str, files: tuple[str, str], budget: Budget) -> Problem:
+    """Does what `parse` does, and charges the work to `budget`."""
     budget.spend(CHARACTER_FUEL * (len(domain) + len(problem)))
     budget.hold(CHARACTER_BYTES * (len(domain) + len(problem)))
     domain_reader, problem_reader = DomainReader(domain, files[0]), ProblemReader(problem, files[1])

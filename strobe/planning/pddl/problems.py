@@ -87,8 +87,9 @@ class ProblemReader(Reader):
 
 def _closed(constraint: Formula, own: Set[Atom], budget: Budget) -> Formula:
     """
-    In `(oneof (and a b) (and c d))` each part lists what is true, as `:init` does, so the first makes c and d false.
+    Applies the closed-world assumption to each part of a `oneof` of conjunctions.
 
+    In `(oneof (and a b) (and c d))` each part lists what is true, as `:init` does, so the first makes c and d false.
     That goes only for the atoms in `own`, about which nothing else is said.
     """
     if not isinstance(constraint, OneOf) or And not in map(type, constraint.parts):

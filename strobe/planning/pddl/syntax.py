@@ -1,4 +1,4 @@
-"""Text into nested lists of lower-case words, which can say where they came from."""
+"""Reads text into nested lists of lower-case words, each list with its position in the text."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Form(list["Form | str"]):
 
 
 class Source:
-    """A text, whose forms are in `top`."""
+    """A text and its parse. `top` lists its outermost forms."""
 
     def __init__(self, text: str, file: str | None = None) -> None:
         self.text, self.file = text, file
@@ -53,7 +53,7 @@ class Source:
             raise self.error(f"this ( is never closed: {shown(current)}", current)
 
     def error(self, message: str, form: Form, item: Form | str | None = None) -> ModelError:
-        """An error at `item`, which is somewhere in `form`, or else at `form`."""
+        """Returns an error that points at `item`, which is somewhere in `form`, or without an item at `form`."""
         if isinstance(item, Form):
             return self._error_at(message, item.start)
         return self._error_at(message, form.start, item)
@@ -61,7 +61,7 @@ class Source:
     def _error_at(self, message: str, position: int, word: str | None = None) -> ModelError:
         tokens = list(islice(TOKEN.finditer(self.text), position, None))
         offsets = [token.start() for token in tokens if token[0].lower() == word] or [t.start() for t in tokens[:1]]
-        return ModelError.at(message, self.file, self.text, offsets[0] if offsets else 0)
+        return ModelError(message).at(self.file, self.text, offsets[0] if offsets else 0)
 
     def form(self, item: Form | str, within: Form, expected: str) -> Form:
         if isinstance(item, str):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 
 def bits(mask: int) -> Iterator[int]:
+    """Yields the index of each set bit, lowest first."""
     while mask:
         lowest = mask & -mask
         yield lowest.bit_length() - 1
@@ -11,7 +12,7 @@ def bits(mask: int) -> Iterator[int]:
 
 
 def fewest_orderings(later: Sequence[int]) -> tuple[tuple[int, int], ...]:
-    """The pairs that imply all others, where `later[i]` has a bit for each higher number that must follow i."""
+    """Returns the transitive reduction of an order. `later[i]` has a bit for each higher number that must follow i."""
     implied = [0] * len(later)
     pairs = []
     for first in reversed(range(len(later))):

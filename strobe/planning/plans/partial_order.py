@@ -12,7 +12,7 @@ from strobe.planning.plans.sequential import count_steps
 
 
 class Link(NamedTuple):
-    """`producer` makes `condition` true for `consumer`, and no step undoes it in between."""
+    """A causal link: `producer` makes `condition` true for `consumer`, and no step undoes it in between."""
 
     producer: int
     condition: Atom | Not
@@ -53,7 +53,10 @@ class PartialOrderPlan(Plan):
         return {
             "steps": [str(step) for step in self.steps],
             "orderings": [list(pair) for pair in self.orderings],
-            "links": [{**link._asdict(), "condition": str(link.condition)} for link in self.links],
+            "links": [
+                {"producer": producer, "condition": str(condition), "consumer": consumer}
+                for producer, condition, consumer in self.links
+            ],
             "cost": self.cost,
         }
 
@@ -67,7 +70,7 @@ class PartialOrderPlan(Plan):
         return cls(tuple(map(read_atom, data["steps"])), orderings, tuple(links), float(data["cost"]))
 
     def to_dot(self) -> str:
-        """Links are labelled arrows, and orderings that only avert a threat are dashed."""
+        """Returns a drawing in which links are labelled arrows, and orderings that only avert a threat are dashed."""
         links = _grouped(((link.producer, link.consumer), str(link.condition)) for link in self.links)
         return digraph([
             "0 [label=start, shape=ellipse]",

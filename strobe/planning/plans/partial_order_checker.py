@@ -64,7 +64,7 @@ class _Checker:
         return f"step {number} {self.plan.steps[number - 1]}" if number in self.actions else self.plan.label(number)
 
     def find_earlier(self) -> list[int]:
-        """For each step, a bit for every one that must come before it."""
+        """Returns for each step a mask of the steps that must come before it."""
         earlier = [0, *[1] * len(self.plan.steps), (1 << self.finish) - 1]
         for first, second in sorted(self.plan.orderings):
             if not 0 < first < second < self.finish:
@@ -76,7 +76,9 @@ class _Checker:
         return bool(self.earlier[second] >> first & 1)
 
     def find_changeable(self) -> set[Atom]:
-        """The atoms that some order might change, were the effects that are ruled out never to take place."""
+        """
+        Returns the atoms that some order of the steps might change, as the least fixed point over conditional effects.
+        """
         changeable: set[Atom] = set()
         init = self.problem.init
         while True:
@@ -117,7 +119,7 @@ class _Checker:
         return None if undecided else not deciding
 
     def effects(self, effect: Formula, binding: Binding, known: Knowledge) -> Iterator[tuple[Fact, bool]]:
-        """What may take place, and whether it is sure to."""
+        """Yields each literal that the effect may make true, and whether it is sure to."""
         match effect:
             case And():
                 for part in effect.parts:

@@ -17,15 +17,15 @@ class Plan(ABC):
 
     @abstractmethod
     def to_text(self) -> str:
-        """Lines for a person, with no newline at the end."""
+        """Returns the plan as lines for a person to read, with no newline at the end."""
 
     @abstractmethod
     def to_data(self) -> dict[str, Any]:
-        """Lists, dicts, text and numbers, in which a step or a fact is text such as `(move a b)`."""
+        """Returns the plan as lists, dicts, text and numbers. A step or a fact is text such as `(move a b)`."""
 
     @abstractmethod
     def to_dot(self) -> str:
-        """A drawing, in Graphviz's language."""
+        """Returns a drawing of the plan, in Graphviz's language."""
 
     def to_json(self) -> str:
         import json
@@ -37,7 +37,7 @@ class Plan(ABC):
 
 
 def dot_text(text: object) -> str:
-    """A quoted label, which Graphviz shows as it is."""
+    """Returns `text` as a quoted label, escaped so that Graphviz shows it unchanged."""
     escaped = str(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;").replace("\n", "\\n")
     return f'"{escaped}"'
 
@@ -47,7 +47,7 @@ def digraph(statements: Iterable[str]) -> str:
 
 
 def read_steps(text: str, file: str | None = None) -> list[Atom]:
-    """The `(action argument ...)` forms of a text. Some planners put `TIME:` before each, and `[DURATION]` after."""
+    """Returns the `(action argument ...)` forms of a text. Each may have `TIME:` before it and `[DURATION]` after."""
     source, steps, latest = Source(text, file), [], 0.0
     for item in source.top:
         if isinstance(item, str) and re.fullmatch(r"\d+(\.\d+)?:", item):

@@ -33,7 +33,7 @@ def count_steps(steps: Sequence[Atom]) -> str:
 
 
 def check_sequence(problem: Problem, steps: Iterable[Atom], budget: Budget | None = None) -> float:
-    """Does the steps in turn, and returns their cost."""
+    """Does the steps in turn, and returns their cost. Raises `InvalidPlan` unless they work and reach the goal."""
     state, cost = problem.init, 0.0
     for number, step in enumerate(steps, 1):
         if budget is not None:

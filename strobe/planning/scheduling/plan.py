@@ -1,4 +1,4 @@
-"""A partial-order plan with a time for each step, its written forms, and its checker."""
+"""A partial-order plan with a time for each step, and its written forms."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,7 +14,9 @@ TOLERANCE = 1e-9  # of the makespan, for sums of fractions that floats cannot ho
 
 @dataclass(frozen=True)
 class Slot:
-    """A step may start up to `slack` late, pushing back those that wait for it, without delaying the end."""
+    """
+    The time of one step. It may start up to `slack` late, pushing back what waits for it, without delaying the end.
+    """
 
     start: float
     duration: float
@@ -29,10 +31,10 @@ class Slot:
 @dataclass(frozen=True)
 class Schedule(Plan):
     """
-    `slots` go with `plan.steps`. Pairs and paths number the steps from 1.
+    A partial-order plan with a `Slot` for each of `plan.steps`. Pairs and paths number the steps from 1.
 
-    In each of the `handovers`, the second step waits for a resource that the first has used. `optimal` says whether
-    it was proved that no schedule of this plan ends sooner.
+    In each of the `handovers`, the second step waits for a resource that the first has used. `optimal` says whether it
+    was proved that no schedule of this plan ends sooner.
     """
 
     kind = "schedule"
@@ -49,7 +51,7 @@ class Schedule(Plan):
 
     @property
     def steps(self) -> tuple[Atom, ...]:
-        """In the order of their starts."""
+        """The steps, in the order of their starts."""
         return tuple(self.plan.steps[number - 1] for number in self._by_start())
 
     def _by_start(self) -> list[int]:
@@ -98,7 +100,7 @@ class Schedule(Plan):
         return schedule
 
     def to_dot(self) -> str:
-        """The critical path is bold, and handovers are dashed."""
+        """Returns a drawing in which the critical path is bold, and handovers are dashed."""
         labels = [dot_text(f"{step}\n{self._times(number)}") for number, step in enumerate(self.plan.steps, 1)]
         return digraph([
             *(f"{number} [label={label}]" for number, label in enumerate(labels, 1)),

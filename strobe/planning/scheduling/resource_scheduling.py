@@ -1,8 +1,9 @@
 """
-Finds start times under limited resources. Jobs are numbered from 0 so that each follows its predecessors.
+Resource-constrained project scheduling. Jobs are numbered from 0 so that each follows its predecessors.
 
-A list of the jobs gives a timetable by starting each in turn as early as it fits, and some list gives the shortest.
-Lists come first from a priority rule, then from justifying and from sampling, and last from branch and bound.
+The serial generation scheme turns a list of the jobs into a schedule by starting each in turn as early as it fits, and
+some list gives the shortest. Lists come first from a priority rule, then from double justification and from sampling,
+and last from branch and bound.
 """
 
 from bisect import bisect_right
@@ -27,7 +28,8 @@ class Jobs(NamedTuple):
     successors: Sequence[Sequence[int]]
 
     def mirrored(self) -> "Jobs":
-        return self._replace(predecessors=self.successors, successors=self.predecessors)
+        """Returns the same jobs with time running backwards."""
+        return Jobs(self.durations, self.demands, self.capacities, self.successors, self.predecessors)
 
     def makespan(self, starts: Sequence[int]) -> int:
         return max(map(sum, zip(starts, self.durations, strict=True)), default=0)
@@ -36,7 +38,7 @@ class Jobs(NamedTuple):
         return max([starts[other] + self.durations[other] for other in self.predecessors[job]], default=0)
 
     def earliest(self, order: Iterable[int]) -> list[int]:
-        """The starts if resources were no limit."""
+        """Returns the earliest starts if resources were no limit. `order` lists each job after its predecessors."""
         starts = [0] * len(self.durations)
         for job in order:
             starts[job] = self.ready(job, starts)
@@ -97,7 +99,7 @@ class _PartialSchedule:
 
 
 def _serial_schedule(jobs: Jobs, priorities: Sequence[float], budget: Budget) -> list[int]:
-    """Of the jobs whose predecessors are placed, that with the highest priority goes next."""
+    """Returns the starts given by always placing next the job of highest priority whose predecessors are placed."""
     table = _PartialSchedule(jobs, budget)
     waiting = [len(predecessors) for predecessors in jobs.predecessors]
     ready = [(-priorities[job], job) for job, count in enumerate(waiting) if not count]
@@ -120,7 +122,9 @@ def _justified(jobs: Jobs, starts: list[int], budget: Budget) -> list[int]:
 
 
 class Search:
-    """`best` is the shortest timetable found, and `proved` says that there is no shorter."""
+    """
+    Searches as it is made. `best` has the starts of the shortest schedule found; `proved` says that none is shorter.
+    """
 
     def __init__(self, jobs: Jobs, budget: Budget) -> None:
         self.jobs, self.budget = jobs, budget
@@ -147,7 +151,10 @@ class Search:
             starts = _serial_schedule(self.jobs, [tail * random.randint(50, 100) for tail in self.tails], self.budget)
 
     def _branch(self, table: _PartialSchedule, last: tuple[int, int], enough: int) -> bool:
-        """Tries the lists in which (start, job) rises from `last`, and says whether it could try them all."""
+        """
+        Tries the lists in which (start, job) rises from `last`. Returns whether it tried all before `enough` fuel was
+        spent.
+        """
         jobs = self.jobs
         left = [job for job in range(len(jobs.durations)) if job not in table.starts]
         if not left:

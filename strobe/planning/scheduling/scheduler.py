@@ -112,7 +112,7 @@ def _neighbours(count: int, pairs: Sequence[Pair]) -> tuple[list[list[int]], lis
 
 
 def _handovers(jobs: Jobs, starts: Sequence[int], order: Sequence[int]) -> list[Pair]:
-    """Orderings that pass each unit of a resource from job to job, so that no delay can overload it."""
+    """Returns orderings that pass each unit of a resource from job to job, so that no delay can overload it."""
     holders = {name: {-1: capacity} for name, capacity in jobs.capacities.items()}  # -1 is nobody yet
     earlier: dict[int, int] = {}
     pairs = []

@@ -16,9 +16,10 @@ def search_beliefs(
     beliefs: Beliefs, samples: Samples, start: Belief, real: Facts | None, is_dead_end: Callable[[Belief], bool]
 ) -> Search:
     """
-    Steps after which the goal is known to hold, given what would be observed in the `real` state, if there is one.
+    Returns steps after which the goal is known to hold, or None if there are none.
 
-    No step may risk a belief that `is_dead_end`.
+    They follow what would be observed in the `real` state, if that is given. No step may risk a belief for which
+    `is_dead_end` is true.
     """
     goal, budget, serials = beliefs.task.goal, beliefs.budget, count()
     seen: set[Hashable] = set()
@@ -64,7 +65,7 @@ def search_beliefs(
 
 
 def _results(beliefs: Beliefs, state: Facts, operator: int) -> Iterator[tuple[Step, Facts]]:
-    """Each state that the operator may lead to, with one draw that does."""
+    """Yields each state that the operator may lead to, with a step whose draw leads there."""
     diagrams, before = beliefs.diagrams, beliefs.single(state)
     after, untried = beliefs.after(before, operator), 1
     while untried:
@@ -81,7 +82,7 @@ def _results(beliefs: Beliefs, state: Facts, operator: int) -> Iterator[tuple[St
 
 
 def part_with(parts: list[Part], state: Facts | dict[int, int]) -> Part:
-    """The part whose observation is made in this state."""
+    """Returns the part whose observation is made in this state."""
     return next(part for part in parts if all((fact in state) == value for fact, value in part.observation))
 
 
@@ -94,6 +95,7 @@ def _steps(trail: Trail) -> list[Step]:
 
 
 def finish(search: Search) -> list[Step] | None:
+    """Runs a search to its end, and returns its result."""
     while True:
         try:
             next(search)

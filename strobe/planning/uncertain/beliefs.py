@@ -2,7 +2,7 @@
 Beliefs: the sets of states that an agent may be in.
 
 A belief gives each fact as a function of hidden variables, and every assignment to those is one of its states. So a
-fact is known when its function is a constant, a step costs no more than its effects, and independent doubts stay apart.
+fact is known when its function is a constant, a step costs no more than its effects, and independent facts stay apart.
 """
 
 from collections.abc import Hashable, Iterator
@@ -27,13 +27,13 @@ Observation = tuple[tuple[int, bool], ...]
 
 
 class Belief(NamedTuple):
-    """The variables from `unused` on are free for the throws of later chance_facts."""
+    """A set of states. The variables from `unused` on are free, for the chance facts of later steps."""
 
     values: Values
     unused: int
 
     def unknown_count(self) -> int:
-        """How many facts are unknown."""
+        """Returns how many facts are unknown."""
         return len(self.values) - countOf(self.values.values(), 1)
 
 
@@ -46,6 +46,8 @@ class Part(NamedTuple):
 
 
 class Beliefs:
+    """A ground problem, with the operations on its beliefs. `start` is the initial belief."""
+
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.budget = problem, budget
         rewritten, chance_facts = with_chance_facts(problem, budget)
@@ -77,7 +79,7 @@ class Beliefs:
         return frozenset(found)
 
     def itself(self, fact: int) -> int:
-        """The variable that stands for a fact, as a function."""
+        """Returns the function that is just the fact's own variable."""
         return self.diagrams.variable(self.variables[fact])
 
     def _initial(self) -> Belief:
@@ -105,6 +107,7 @@ class Beliefs:
         return none ^ 1 if isinstance(formula, Or) else every or one
 
     def truth(self, condition: Condition, values: Values) -> int:
+        """Returns the function that says under which assignments the condition holds."""
         both, result = self.diagrams.both, 1
         for fact in condition.positive:
             if not (result := both(result, values.get(fact, 0))):
@@ -119,7 +122,7 @@ class Beliefs:
         return result
 
     def knows(self, condition: Condition, belief: Belief) -> bool:
-        """Whether it holds throughout. This is quicker than `truth`, as it need not join the parts."""
+        """Returns whether the condition holds in every state of the belief. This is quicker than `truth`."""
         values = belief.values
         for fact in condition.positive:
             if values.get(fact) != 1:
@@ -135,7 +138,7 @@ class Beliefs:
         return found
 
     def changes(self, operator: int, values: Values) -> Values:
-        """The new function of each fact that may change, false ones included."""
+        """Returns the new function of each fact that the operator may change, false ones included."""
         diagrams, (effects,) = self.diagrams, self.operators[operator].outcomes
         self.budget.spend(150 + 60 * len(effects) + len(values))
         fired = [(effect, 1 if effect[0] == ALWAYS else self.truth(effect[0], values)) for effect in effects]
@@ -149,7 +152,9 @@ class Beliefs:
         return changed
 
     def after(self, belief: Belief, operator: int, draw: Facts | None = None) -> Belief:
-        """`draw` has the chance_facts that come up true. Without it, each chance gets a new variable."""
+        """
+        Returns the belief after an operator. `draw` has the true chance facts; without it each gets a new variable.
+        """
         values, unused = belief
         if self.chance_facts and (chance_facts := self.chance_facts_of(operator)):
             if draw is None:
@@ -167,7 +172,9 @@ class Beliefs:
         return Belief(values, unused)
 
     def split(self, belief: Belief, facts: tuple[int, ...]) -> list[Part]:
-        """By what may be observed of these facts. An observation leaves out what is known by then."""
+        """
+        Splits the belief by the values that these facts may be observed to have. An observation omits known facts.
+        """
         parts = [Part((), belief, ())]
         for fact in facts:
             whole, parts = parts, []
@@ -188,7 +195,7 @@ class Beliefs:
         return Belief(dict.fromkeys(state - self.chance_facts, 1), self.start.unused)
 
     def worst(self, condition: Condition, belief: Belief, among: int = 1) -> set[int] | None:
-        """An assignment under which much of the condition fails, or None if it holds under all."""
+        """Returns an assignment within `among` under which much of the condition fails, or None if there is none."""
         failing = 0
         for part in conjuncts(condition):
             self.budget.spend(100)
@@ -196,17 +203,17 @@ class Beliefs:
         return self.diagrams.nearest(failing, ()) if failing else None
 
     def key(self, belief: Belief) -> Hashable:
-        """Equal for beliefs with the same states."""
+        """Returns a key that is equal for beliefs with the same states."""
         known = frozenset([fact for fact, function in belief.values.items() if function == 1])
         return known, frozenset(belief.values), self._membership(belief)
 
     def renewed(self, belief: Belief) -> Belief:
-        """The same states, without the variables of past throws."""
+        """Returns a belief with the same states that does not use the variables of past chance facts."""
         values = {fact: 1 if function == 1 else self.itself(fact) for fact, function in belief.values.items()}
         return Belief(self.diagrams.constrain_all(values, self._membership(belief)), self.start.unused)
 
     def _membership(self, belief: Belief) -> int:
-        """Which values of the unknown facts go together, as a function of the facts' own variables."""
+        """Returns a function of the facts' own variables that says which values of the unknown facts go together."""
         diagrams = self.diagrams
         facts = sorted([fact for fact, value in belief.values.items() if value > 1], key=self.variables.__getitem__)
         # Going down, each fact splits the cases that are left; equal cases meet. Then the diagram is built going up.

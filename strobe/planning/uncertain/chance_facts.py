@@ -1,5 +1,5 @@
 """
-Turns each `oneof` effect into conditional effects on chance_facts: unknown atoms that are drawn again at every step.
+Turns each `oneof` effect into conditional effects on chance facts: unknown atoms that are drawn anew at every step.
 
 An action then has one outcome, however many independent choices the world makes in it.
 """
@@ -13,6 +13,7 @@ from strobe.planning.model.problems import Problem
 
 
 def with_chance_facts(problem: Problem, budget: Budget) -> tuple[Problem, list[Atom]]:
+    """Returns the problem without `oneof` effects, and the chance facts that it has in their place."""
     chance_facts: list[Atom] = []
     serials = count()
 
@@ -34,7 +35,7 @@ def with_chance_facts(problem: Problem, budget: Budget) -> tuple[Problem, list[A
             case When(condition, inner):
                 return When(condition, rewrite(inner, quantified))
             case Forall(parameters, body):
-                # A variable may hide an outer one of the same name, whose values still need chance_facts of their own.
+                # A variable may hide an outer one of the same name, whose values need chance facts of their own.
                 fresh = {each.name: Parameter(f"{each.name} {next(serials)}", each.types) for each in parameters}
                 body = substitute(body, {name: parameter.name for name, parameter in fresh.items()})
                 return Forall(tuple(fresh.values()), rewrite(body, (*quantified, *fresh.values())))

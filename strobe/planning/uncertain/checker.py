@@ -44,7 +44,7 @@ def check_uncertain(problem: Problem, plan: Plan, budget: Budget) -> None:
 
 def _check_sequence(sets: StateSets, steps: Sequence[Atom]) -> None:
     problem, diagrams, start = sets.problem, sets.diagrams, sets.start()
-    # Constrained, the functions take every assignment to some possible start, so no other need be thought of.
+    # Once constrained, the functions map every assignment to a possible start, so all assignments can be checked alike.
     values = {atom: diagrams.constrain(sets.value(atom, start), start.diagram) for atom in start.varying}
 
     def view(atom: Atom) -> int:
@@ -122,7 +122,7 @@ class _Checker:
             self.check_loops(order, edges)
 
     def finishing_order(self) -> list[int]:
-        """Each node after those that it leads to, but for loops."""
+        """Returns the reachable nodes in postorder: each after those that it leads to, except along a loop."""
         order, seen, path = [], {1}, [(1, iter(self.nodes[1].branches))]
         while path:
             target = next((to for _, to in path[-1][1] if to is not None and to not in seen), None)
@@ -134,7 +134,7 @@ class _Checker:
         return order
 
     def advance(self, number: int) -> list[int]:
-        """Carries the states at a node along its branches, and says which nodes gain any."""
+        """Carries the states at a node along its branches, and returns the nodes that gain any."""
         sets, (step, branches), (action, binding) = self.sets, self.nodes[number], self.actions[number]
         self.budget.status = f"checking: {len(self.reached):,} of {len(self.nodes):,} steps reached"
         before = self.reached[number]

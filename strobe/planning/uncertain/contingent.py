@@ -34,7 +34,7 @@ FEW_SAMPLES = 4
 
 @dataclass(eq=False)
 class Draft:
-    """A node. One without an operator is where the plan stops."""
+    """A node of the plan being built. One without an operator is where the plan stops."""
 
     operator: int | None = None
     targets: dict[Observation, Draft] = field(default_factory=dict)
@@ -78,7 +78,9 @@ class _Builder:
         return bool(self.dead_ends) and self.beliefs.key(belief) in self.dead_ends
 
     def attempt(self) -> Draft | None:
-        """The first node, or None on finding a belief that is lost. Finished parts are kept for the next attempt."""
+        """
+        Builds the plan, and returns its first node, or None on finding a dead end. Finished parts are kept for reuse.
+        """
         entry = Draft()
         self.pending, self.by_key = [OpenBranch(entry, (), self.beliefs.start, None)], {}
         while self.pending:
@@ -100,6 +102,7 @@ class _Builder:
         return whole, whole if owed is None else self.beliefs.key(owed)
 
     def fill(self, opening: OpenBranch) -> bool:
+        """Gives an open branch a target, making nodes as needed. Returns False if its belief is a dead end."""
         source, observation, belief, owed = opening
         if (target := self.finished(belief) or self.by_key.get(self.key(belief, owed))) is not None:
             source.targets[observation] = target
@@ -120,7 +123,7 @@ class _Builder:
             source, observation, belief, owed = openings.pop(stage.taken.observation)
             self.pending += openings.values()
         self.pending.append(OpenBranch(source, observation, belief, owed))
-        if self.beliefs.chance_facts:  # not before, or a course could join itself
+        if self.beliefs.chance_facts:  # Any earlier, and the new steps could join themselves.
             self.by_key.update(made)
         return True
 
@@ -130,13 +133,13 @@ class _Builder:
         if beliefs.chance_facts:
             for _, rest, _ in beliefs.split(beliefs.after(owed, operator, draw), beliefs.operators[operator].observes):
                 observation = part_with(stage.parts, beliefs.state(rest, set())).observation
-                openings[observation] = openings[observation]._replace(owed=rest)
+                openings[observation] = OpenBranch(node, observation, openings[observation].belief, rest)
         return openings
 
     def weak_plan(self, belief: Belief, real: Facts) -> list[Stage] | None:
-        """Steps that make progress if this is the real state, or None if the belief is lost."""
+        """Returns steps that make progress if `real` is the real state, or None if the belief is a dead end."""
         self.budget.status = f"{self.count:,} steps planned, {len(self.dead_ends):,} dead ends"
-        # Until there is a dead end, a course may stop once it has learnt something, or reached one more of the goals.
+        # Until there is a dead end, a weak plan may stop once it has learnt something, or reached one more goal.
         hasty = not self.dead_ends and not self.beliefs.chance_facts
         goal = self.next_goal(belief) if hasty and belief.unknown_count() else self.goal
         states = [real]
@@ -158,7 +161,7 @@ class _Builder:
         return None if steps is None else Simulation(self.beliefs, belief, steps, real, self.finished).stages
 
     def next_goal(self, belief: Belief) -> Condition:
-        """The agenda, as far as the first goal that is not known to hold."""
+        """Returns the conjunction of the agenda's goals, up to the first that is not known to hold."""
         first = next(place for place, goal in enumerate(self.agenda) if not self.beliefs.knows(goal, belief))
         return conjunction(self.agenda[: first + 1])
 

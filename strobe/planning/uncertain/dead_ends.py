@@ -1,4 +1,4 @@
-"""Finds the few facts that make a state a dead end, so that one lesson covers many states."""
+"""Generalises a dead end to the few facts that cause it, so that one covers many states."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from strobe.planning.uncertain.partial_states import Facts, PartialState, facts_
 
 
 class Reachability:
-    """What can be reached if nothing is ever lost. Propositions start with the literals; rules yield propositions."""
+    """Reachability with deletes ignored, as rules over propositions. The first propositions are the literals."""
 
     def __init__(self, task: Task, budget: Budget) -> None:
         self._budget, self._init, self._literals = budget, task.init, 2 * len(task.facts)
@@ -53,6 +53,7 @@ class Reachability:
         return needs
 
     def ban(self, operator: int, states: PartialState) -> None:
+        """Keeps the operator from being applied in these states."""
         if (outside := self._clauses.get(states)) is None:
             outside = self._clauses[states] = self._proposition()
             for literal in states.condition().literals():
@@ -61,16 +62,22 @@ class Reachability:
         self._counts[self._rules[operator]] += 1
 
     def relevant_part(self, state: Facts) -> PartialState:
-        """Covers the states that are no better off than this one: those that have no more that any rule needs."""
+        """
+        Returns a partial state that covers the states that are no better off: they have nothing more that a rule needs.
+        """
         lacking = (literal for literal in range(self._literals) if (literal >> 1 in state) == literal & 1)
         return from_literals([each ^ 1 for each in lacking if self._users[each] or each >> 1 in self._in_conditions])
 
     def explain(self, state: Facts) -> PartialState | None:
-        """Part of the state that puts the goal out of reach whatever else holds, or None if it may be in reach."""
+        """
+        Returns a part of the state that puts the goal out of reach whatever else holds, or None if it may be in reach.
+        """
         missing, reached, fatal = self._counts.copy(), bytearray(len(self._users)), {self._goal}
 
         def admit(propositions: Iterable[int]) -> bool:
-            """Adds these and all that follow, unless something fatal does."""
+            """
+            Adds the propositions and all that follows from them, unless something fatal does. Returns whether it did.
+            """
             pending, added, harmless = list(propositions), [], True
             while pending and harmless:
                 if not reached[proposition := pending.pop()] and (harmless := proposition not in fatal):
@@ -90,7 +97,7 @@ class Reachability:
         free = [each for rule, count in enumerate(missing) if not count for each in self._yields[rule]]
         if not admit([*free, *(2 * fact + (fact not in state) for fact in range(self._literals // 2))]):
             return None
-        # What the way here has used up is tried first, so that the lesson does not depend on that way.
+        # Literals that held at the start are tried first, so that the result does not depend on the path to this state.
         lacking = [literal for literal in range(self._literals) if not reached[literal]]
         for literal in sorted(lacking, key=lambda literal: (literal >> 1 in self._init) == literal & 1):
             if not admit([literal]):

@@ -1,4 +1,4 @@
-"""Search as if the agent chose each outcome, among the steps that are not yet known to risk a dead end."""
+"""The all-outcomes determinisation: search as if the agent chose each outcome, avoiding known dead ends."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -47,7 +47,9 @@ class Determinisation:
         return found
 
     def search(self, state: Facts, aim: PartialState | None) -> list[Move] | None:
-        """Moves to `aim` if that is near, and otherwise to the goal. None means that the state is a dead end."""
+        """
+        Returns moves to `aim` if that is near, and otherwise to the goal. Returns None if the state is a dead end.
+        """
         while (moves := self._search(state, aim)) is not None:
             # Most problems have no dead ends, so the outcomes are looked into only once one has been met.
             if not self._dead_ends or not self._learn_from(state, moves):
@@ -64,7 +66,7 @@ class Determinisation:
         return None if moves is None else [Move(*move) for move in moves]
 
     def _learn_from(self, state: Facts, moves: list[Move]) -> bool:
-        """Bans the moves whose other outcomes are plainly dead ends, and says whether there were any."""
+        """Bans the moves whose other outcomes are plainly dead ends, and returns whether there were any."""
         risks = [
             (before, move)
             for before, move, after in self._other_outcomes(state, moves)
@@ -126,6 +128,6 @@ class Determinisation:
 
     @cached_property
     def _uncertain_outcomes(self) -> list[tuple[int, Outcome]]:
-        """The outcomes of uncertain operators, but for those with conditional effects."""
+        """The outcomes of the operators that have several, leaving out those with conditional effects."""
         uncertain = [index for index in range(len(self.operators)) if len(self.operators[index].outcomes) > 1]
         return [(index, outcome) for index in uncertain for outcome in self.outcomes(index) if not outcome.conditional]

@@ -1,4 +1,4 @@
-"""An order for the goals. Taken one at a time, the branches for one do not multiply with those for the next."""
+"""Orders the goals. If they are planned for one at a time, the branches for one do not multiply with the next's."""
 
 from contextlib import suppress
 from math import inf
@@ -12,7 +12,7 @@ MAX_STATES = 100  # states
 
 
 def ordered_goals(beliefs: Beliefs, samples: Samples) -> list[Condition]:
-    """First what must never be lost, then what is nearest, and last what holds at the start and can be won back."""
+    """Returns the goals in order: those that hold and cannot be regained, the unmet ones by distance, then the rest."""
     operators = beliefs.operators
     effects = (effect for index in range(len(operators)) for effect in operators[index].outcomes[0])
     attainable = {literal for effect in effects for literal in effect.literals()}

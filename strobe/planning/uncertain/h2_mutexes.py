@@ -1,4 +1,4 @@
-"""Pairs of facts that never hold together. A set of facts is the bits of a number here."""
+"""Finds pairs of facts that never hold together, by the heuristic h². A set of facts is a bit mask here."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -58,7 +58,7 @@ class Mutexes:
             self._companions[taker] |= gained
 
     def excluded(self, facts: Iterable[int]) -> int:
-        """The facts that cannot hold while all of these do."""
+        """Returns a mask of the facts that cannot hold while all of these do."""
         beside = -1
         for fact in facts:
             beside &= self._companions[fact]

@@ -30,7 +30,7 @@ class PartialState(NamedTuple):
         return PartialState(self.true - other.true, self.false - other.false)
 
     def clash(self, other: PartialState) -> PartialState:
-        """Its literals that the other denies."""
+        """Returns the literals of this partial state that the other denies."""
         return PartialState(self.true & other.false, self.false & other.true)
 
     def size(self) -> int:
@@ -41,7 +41,7 @@ class PartialState(NamedTuple):
 
 
 def reason(condition: Condition, state: Set[int]) -> PartialState | None:
-    """Enough of the state for the condition to hold, or None if it does not."""
+    """Returns enough of the state for the condition to hold, or None if it does not hold."""
     if (literals := condition.support(lambda literal: (literal >> 1 in state) != literal & 1)) is None:
         return None
     return from_literals(literals)
@@ -75,7 +75,7 @@ class Outcome:
         return (state - deleted) | added
 
     def regress(self, wanted: PartialState, state: Facts) -> PartialState:
-        """Enough of a state, from which the outcome leads to `wanted`, for it still to do so."""
+        """Returns enough of `state`, from which the outcome leads to `wanted`, for it still to do so."""
         needed = wanted.without(self.changes(state))
         for condition, added, deleted in self.conditional:
             if any(fact in wanted.true or fact in wanted.false for fact in (*added, *deleted)):
@@ -85,7 +85,7 @@ class Outcome:
         return needed
 
     def progress(self, before: PartialState) -> PartialState:
-        """What is sure to hold afterwards."""
+        """Returns what is sure to hold after the outcome, given that `before` held."""
         readded = {fact for effect in self.conditional for fact in effect.added}
         true, false = before.true - self.touched, before.false - self.touched
         return PartialState(true | self.sure.true, false | (self.sure.false - readded))

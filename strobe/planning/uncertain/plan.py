@@ -14,14 +14,16 @@ Test = tuple[tuple[Atom, bool], ...]
 
 
 class Branch(NamedTuple):
-    """If each atom of `test` has the value beside it, go to the node numbered `target`, or stop if that is None."""
+    """
+    An edge to the node numbered `target`, or a stop if that is None. It applies if each atom has its value in `test`.
+    """
 
     test: Test
     target: int | None
 
 
 class Node(NamedTuple):
-    """Do the step, and then take the first branch whose test passes."""
+    """A step and its branches. After the step, the plan takes the first branch whose test passes."""
 
     step: Atom
     branches: tuple[Branch, ...]
@@ -29,7 +31,7 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class ConditionalPlan(Plan):
-    """Nodes are numbered from 1, which is where it starts."""
+    """A graph of steps that branches on observations. Nodes are numbered from 1, and the plan starts at node 1."""
 
     kind = "conditional"
     nodes: tuple[Node, ...]
@@ -40,7 +42,7 @@ class ConditionalPlan(Plan):
         return self.nodes[number - 1]
 
     def after(self, number: int, holds: Callable[[Atom], object]) -> int | None:
-        """Where to go once this node's step is done, or None to stop. `holds` is asked only what the node tests."""
+        """Returns the node that follows this one's step, or None to stop. `holds` is asked only what the node tests."""
         node = self._node(number)
         seen: dict[Atom, bool] = {}
 
@@ -95,7 +97,7 @@ def _written(test: Test) -> str:
 def numbered(
     start: Draft | None, describe: Callable[[Draft], tuple[Atom, Sequence[tuple[Test, Draft | None]]]]
 ) -> ConditionalPlan:
-    """The plan that a planner's own nodes make. Where it can, a node's last branch leads to the next number."""
+    """Numbers a planner's own nodes, and returns their plan. Where it can, a last branch leads to the next number."""
     numbers: dict[Draft | None, int] = {}
     described = []
     pending = [start]

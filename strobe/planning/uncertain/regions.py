@@ -10,7 +10,7 @@ MAX_SIZE = 5_000  # nodes of a diagram, past which a region costs more than it s
 
 
 class Regions(Generic[Node]):
-    """A region is a function of the facts' own variables. False is always a safe one."""
+    """Finished nodes by their regions. A region is a function of the facts' own variables, and may be understated."""
 
     def __init__(self, beliefs: Beliefs) -> None:
         self._beliefs, self._diagrams = beliefs, beliefs.diagrams
@@ -23,7 +23,7 @@ class Regions(Generic[Node]):
         self.goal = beliefs.truth(task.goal, self._anywhere)
 
     def add(self, node: Node, index: int, branches: list[tuple[Observation, int]]) -> int:
-        """Files a node, given its operator and the regions that its branches lead to, and returns its own."""
+        """Adds a node, given its operator and the regions that its branches lead to, and returns the node's region."""
         beliefs, diagrams, operator = self._beliefs, self._diagrams, self._beliefs.operators[index]
         if not all(region for _, region in branches):
             return 0
@@ -53,6 +53,7 @@ class Regions(Generic[Node]):
         return region
 
     def find(self, belief: Belief) -> Node | None:
+        """Returns a finished node whose region holds every state of the belief, or None if there is none."""
         beliefs, values, facts = self._beliefs, belief.values, self._beliefs.facts_by_variable
         known = {fact for fact, function in values.items() if function == 1}
         candidates = list(self._index.candidates(known))

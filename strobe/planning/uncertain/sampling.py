@@ -20,7 +20,7 @@ EFFECT_BYTES = 300  # until it is packed
 
 
 class Step(NamedTuple):
-    """`draw` has the chance_facts that come up true in the real state."""
+    """An operator, and in `draw` the chance facts that are true in the real state when it is applied."""
 
     operator: int
     draw: Facts = frozenset()
@@ -32,7 +32,7 @@ class Samples:
         self._tasks: dict[int, _Copies] = {}
 
     def _copies(self, samples: Sequence[Facts]) -> "_Copies":
-        """A task does not depend on what the samples are, so a few sizes serve every search."""
+        """Returns a task with a copy for each sample. Sizes are rounded up, so that a few tasks serve every search."""
         unit = 1 << max((len(samples) - 1).bit_length() - 2, 0)
         size = -(-len(samples) // unit) * unit
         if size not in self._tasks:
@@ -40,7 +40,9 @@ class Samples:
         return self._tasks[size]
 
     def search(self, samples: Sequence[Facts], goal: Condition, limit: int | None = None) -> list[Step] | None:
-        """Raises `StateLimitReached` after `limit` states."""
+        """
+        Returns steps that reach the goal from all samples, or None. Raises `StateLimitReached` after `limit` states.
+        """
         copies, chance_facts = self._copies(samples), self._beliefs.chance_facts
         state, target = copies.state(samples), copies.everywhere(goal)
         if (moves := copies.space.search(state, target, limit=limit)) is None:
@@ -54,7 +56,7 @@ class Samples:
         return steps
 
     def estimate(self, samples: Sequence[Facts]) -> int | None:
-        """Roughly how many steps the goal is away, or None if it is out of reach."""
+        """Returns roughly how many steps the goal is away, or None if it is out of reach."""
         copies = self._copies(samples)
         return copies.space.estimate(copies.state(samples))
 
@@ -70,7 +72,7 @@ class _Copies:
             for fact in sorted(self.varying):
                 own[fact], count = count, count + 1
         self.ruled_out = {copy: count + copy - 1 for copy in range(1, size)} if sensing else {}
-        self.turned: dict[int, int] = {}  # chance_facts, by the operators that turn them over
+        self.turned: dict[int, int] = {}  # by operator, the chance fact that it flips
         self._goals: dict[Condition, Condition] = {}
         operators = [self._operator(beliefs.operators[index]) for index in range(len(beliefs.operators))]
         for chance in sorted(beliefs.chance_facts) if sensing else ():
@@ -88,7 +90,9 @@ class _Copies:
         self.budget.release(sum(EFFECT_BYTES * len(operator.outcomes[0]) for operator in operators))
 
     def state(self, samples: Sequence[Facts]) -> list[int]:
-        """A spare copy is ruled out, or else repeats the first sample."""
+        """
+        Returns the joint state of the samples. A spare copy is ruled out or, without sensing, repeats the first sample.
+        """
         state = list(samples[0])
         for copy, numbers in enumerate(self.numbers[1:], 1):
             if copy < len(samples) or not self.ruled_out:
@@ -131,7 +135,8 @@ class _Copies:
             effects += self._ruling_out(_holds_after(fact, original))
         self.budget.spend(1_000 + 300 * len(effects))
         self.budget.hold(EFFECT_BYTES * len(effects))
-        return operator._replace(precondition=self._for_all(operator.precondition), outcomes=(tuple(effects),))
+        precondition = self._for_all(operator.precondition)
+        return Operator(operator.step, precondition, (tuple(effects),), operator.cost, operator.observes)
 
     def _ruling_out(self, seen: Condition) -> Iterator[Effect]:
         unseen = seen.negation()

@@ -4,7 +4,7 @@ One sequence for every possible start and outcome.
 Three searches take turns. All plan for a few sample states and add a sample wherever the plan fails. The first plans
 afresh each time, which gives short plans and can prove that there is none. The second keeps its steps and appends more
 for the states that are left, so it needs few samples at a time. The third does the same after coercing the world into
-as few states as it easily can. Those two may paint themselves into a corner, and then they drop out.
+as few states as it easily can. Those two may reach a dead end, and then they drop out.
 """
 
 from collections.abc import Generator
@@ -49,13 +49,16 @@ class _Planner:
         self.samples = Samples(beliefs, sensing=False)
 
     def afresh(self) -> Search:
+        """
+        Plans from the start for ever more sample states, until a plan suits every state or none suits the samples.
+        """
         start = self.beliefs.start
         steps: list[Step] | None = []
         states: list[Facts] = []
         while steps is not None:
             if (state := Simulation(self.beliefs, start, steps).counterexample(self.goal)) is None:
                 break
-            if state in states:  # the plan fails only if some chance falls both ways in turn
+            if state in states:  # the plan fails only if some chance fact differs from one step to another
                 return (yield from search_beliefs(self.beliefs, self.samples, start, None, lambda _: False))
             states.append(state)
             steps = yield from self.search_samples(states)
@@ -82,6 +85,9 @@ class _Planner:
         return (yield from self.appending(belief, plan)) if plan else None
 
     def appending(self, belief: Belief, plan: list[Step]) -> Search:
+        """
+        Extends `plan`, which leads to `belief`, with steps for the states that lack the goal. Returns None if stuck.
+        """
         beliefs = self.beliefs
         while (worst := beliefs.worst(self.goal, belief)) is not None:
             done = beliefs.truth(self.goal, belief.values)
@@ -113,7 +119,7 @@ class _Planner:
                 limit = min(4 * limit, 1 << 31)
 
     def shortened(self, plan: list[int]) -> list[int]:
-        """Without the steps that it can do without, as far as a little more work finds them."""
+        """Returns the plan without the steps that it does not need, as far as a little more work finds them."""
         budget, belief = self.budget, self.beliefs.start
         budget.status = f"shortening a plan of {len(plan):,} steps"
         allowed = budget.spent + min(SHORTENING_FUEL, budget.spent, ((budget.fuel or 1 << 60) - budget.spent) // 2)
@@ -131,7 +137,7 @@ class _Planner:
         return kept + rest[::-1]
 
     def what_remains(self, belief: Belief, plan: list[int]) -> list[int] | None:
-        """The steps that are possible from this belief, if they reach the goal."""
+        """Returns those steps of `plan` that are possible from the belief, or None if they do not reach the goal."""
         beliefs, possible = self.beliefs, []
         for operator in plan:
             self.budget.spend(50)

@@ -20,7 +20,11 @@ class Stage(NamedTuple):
 
 
 class Simulation:
-    """`stages` go as far as the steps are possible, or to a belief that is `settled`. `end` is what they leave."""
+    """
+    Runs steps on a belief, while they are possible and the belief is not `settled`.
+
+    `stages` are the steps that were done, and `end` is the belief that they leave.
+    """
 
     def __init__(
         self,
@@ -50,7 +54,7 @@ class Simulation:
                 break
 
     def counterexample(self, goal: Condition, among: int = 1) -> Facts | None:
-        """A state at the start, with chance_facts, in which a step is not possible or else the goal is not reached."""
+        """Returns a start state, with chance facts, from which a step is impossible or the goal is missed; or None."""
         beliefs = self._beliefs
         if self.settled:
             return None

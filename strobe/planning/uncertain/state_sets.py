@@ -22,7 +22,7 @@ SPACING = 64  # between variables, so that a later one can be put beside those t
 
 
 class States(NamedTuple):
-    """`diagram` relates the `varying` atoms. Any other is as `problem.init` says, unless it is `flipped`."""
+    """A set of states. `diagram` relates the `varying` atoms. Any other is as in `problem.init`, unless `flipped`."""
 
     flipped: frozenset[Atom]
     varying: frozenset[Atom]
@@ -106,7 +106,9 @@ class StateSets:
         return result ^ negated
 
     def change(self, effect: Formula, view: View, binding: Binding, serial: int = 0) -> Change:
-        """Changes with the same `serial` share the variables of their choices."""
+        """
+        Returns the change that an effect makes. Changes with the same `serial` share the variables of their choices.
+        """
         diagrams = self.diagrams
         added: dict[Atom, int] = {}
         deleted: dict[Atom, int] = {}
@@ -165,9 +167,11 @@ class StateSets:
         return after if diagram == states.diagram else self._simplified(after)
 
     def where(self, states: States, condition: int) -> States:
-        """Those that meet a condition, as some must."""
+        """Returns the states that meet a condition. At least one must."""
         diagram = self.diagrams.both(states.diagram, condition)
-        return states if diagram == states.diagram else self._simplified(states._replace(diagram=diagram))
+        return (
+            states if diagram == states.diagram else self._simplified(States(states.flipped, states.varying, diagram))
+        )
 
     def union(self, first: States, second: States) -> States:
         varying = first.varying | second.varying | (first.flipped ^ second.flipped)
@@ -184,13 +188,13 @@ class StateSets:
         return result
 
     def example(self, states: States, condition: int) -> list[Atom]:
-        """The varying atoms that hold in one state that meets the condition."""
+        """Returns the varying atoms that hold in one state that meets the condition."""
         true = self.diagrams.nearest(self.diagrams.both(states.diagram, condition), ())
         return sorted(atom for atom in states.varying if self._variables[atom] in true)
 
     def _simplified(self, states: States) -> States:
         forced = self.diagrams.forced(states.diagram)
-        states = states._replace(diagram=self.diagrams.exists(states.diagram, forced))
+        states = States(states.flipped, states.varying, self.diagrams.exists(states.diagram, forced))
         return self._with(states, {self.atom(variable): value for variable, value in forced.items()})
 
     def _with(self, states: States, values: dict[Atom, int]) -> States:

@@ -25,7 +25,7 @@ ANYTHING = PartialState()
 
 @dataclass(eq=False)
 class Draft:
-    """A node. One without a move is a goal."""
+    """A node of the plan being built. One without a move is a goal."""
 
     state: Facts
     needs: PartialState
@@ -34,7 +34,7 @@ class Draft:
     sources: dict[tuple[Draft, int], None] = field(default_factory=dict)
 
     def distance(self) -> int | None:
-        """Steps to the goal by the chosen outcomes, unless one of them is open."""
+        """Returns the number of steps to the goal by the chosen outcomes, or None if one of those is still open."""
         node, steps = self, 0
         while node.move is not None:
             if node.move.outcome not in node.targets:
@@ -58,7 +58,7 @@ class _Builder:
         self.open: list[tuple[Draft, int]] = []
 
     def attempt(self) -> Draft | None:
-        """The first node, or None on learning of a dead end that the plan so far runs into."""
+        """Builds the plan, and returns its first node, or None on learning of a dead end that the plan runs into."""
         world = self.world
         # A node found for the start may come to need more than the start has.
         while (start := self.find(world.init, False)) is None or self.open:
@@ -89,7 +89,9 @@ class _Builder:
         return None if must_lead_on or not fitting else fitting[0]
 
     def extend(self, state: Facts, rejoin: Draft | None) -> Draft | None:
-        """New nodes from a state to the goal, or to a node that leads there. None if the state is a dead end."""
+        """
+        Makes nodes from a state to the goal, or to a node that leads there. Returns the first, or None at a dead end.
+        """
         aim = rejoin.needs if rejoin is not None and rejoin.distance() is not None else None
         # A state that has a node already is joined only to its equals. Those joins last, so the mending ends.
         exact = any(node.state == state for node in self.index.candidates(state))
@@ -152,7 +154,9 @@ class _Builder:
             self.index.add(node.needs.true, node)
 
     def describe(self, node: Draft) -> tuple[Atom, list[tuple[Test, Draft | None]]]:
-        """Its step and branches. That of the chosen outcome is first, so that the outcome always makes progress."""
+        """
+        Returns a node's step and branches. The chosen outcome's is first, so that this outcome always makes progress.
+        """
         assert node.move is not None
         self.budget.spend(2_000)
         operator, chosen = node.move
@@ -172,7 +176,7 @@ class _Builder:
             branches.append(branch)
         while len(branches) > 1 and branches[-2][1] is branches[-1][1]:
             del branches[-2]
-        if len(branches) == 2 and len(branches[0][0]) == 1:  # so that the expected course reads straight down
+        if len(branches) == 2 and len(branches[0][0]) == 1:  # so that the expected path reads straight down
             ((atom, value),) = branches[0][0]
             branches = [(((atom, not value),), branches[1][1]), ((), branches[0][1])]
         return self.world.operators[operator].step, branches

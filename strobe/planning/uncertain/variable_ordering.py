@@ -5,7 +5,7 @@ from strobe.planning.model.problems import Problem
 
 
 def ordered_atoms(problem: Problem) -> list[Atom]:
-    """Breadth first through the constraints, from the widest: it is the likeliest to say which others matter."""
+    """Returns the uncertain atoms, breadth first through the constraints from the one that mentions the most."""
     groups = [[atom for atom in atoms_in(each) if atom not in problem.init] for each in problem.constraints]
     mentions: dict[Atom, list[list[Atom]]] = {}
     for group in groups:

@@ -245,6 +245,6 @@ def test_the_searches_that_suit_large_sensorless_problems_agree_too(monkeypatch,
         assert compare(make, "sensorless", chancy, range(150, 250))["plan"] >= 5
 
 
-def test_so_do_courses_that_stop_as_soon_as_they_have_learnt_something(monkeypatch):
+def test_so_do_weak_plans_that_stop_as_soon_as_they_have_learnt_something(monkeypatch):
     monkeypatch.setattr(contingent, "FEW_SAMPLES", 1)
     assert compare(random_maze, "partially-observable", False, range(150, 300))["plan"] >= 5
