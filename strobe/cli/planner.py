@@ -14,7 +14,6 @@ from strobe.errors import LimitError
 from strobe.planning.budget import Budget
 from strobe.planning.errors import InvalidPlan, ModelError, NoPlan
 from strobe.planning.model.problems import Problem
-from strobe.planning.model.semantics import resolve
 from strobe.planning.model.wellformed import require_classical
 from strobe.planning.pddl.loading import parse
 from strobe.planning.plans.partial_order import PartialOrderPlan
@@ -68,7 +67,7 @@ def run_planner(
 
 
 def _spare_the_collector() -> None:
-    """Planning makes many objects and few cycles, and the collections at exit take longer than a small search."""
+    """Makes garbage collection rare. Planning makes few cycles, and collecting at exit outlasts a small search."""
     click.get_current_context().call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
     gc.set_threshold(200_000, 50, 100)
     atexit.register(gc.freeze)
@@ -83,6 +82,8 @@ def _read_priority(text: str) -> tuple[str, int]:
 
 def _read_tables(path: Path, problem: Problem) -> dict[str, Any]:
     import tomllib
+
+    from strobe.planning.model.semantics import resolve
 
     require_classical(problem, "scheduling")
     try:

@@ -9,7 +9,7 @@ from strobe.planning.model.problems import Kind, Problem
 from strobe.planning.model.wellformed import check_problem, require_classical
 from strobe.planning.plans.partial_order import PartialOrderPlan
 from strobe.planning.plans.plan import Plan, read_atom, read_steps
-from strobe.planning.plans.sequential import SequentialPlan, check_sequence
+from strobe.planning.plans.sequential import SequentialPlan
 
 
 def solve(
@@ -102,6 +102,7 @@ def validate(problem: Problem, plan: Plan, budget: Budget | None = None, *, shar
 
 def _check_classical(problem: Problem, plan: Plan, budget: Budget | None) -> None:
     from strobe.planning.plans.partial_order_checker import check_partial_order
+    from strobe.planning.plans.sequential_checker import check_sequence
     from strobe.planning.scheduling.checker import check_schedule
     from strobe.planning.scheduling.plan import Schedule
 

@@ -29,7 +29,7 @@ from strobe.planning.model.formulas import (
 from strobe.planning.model.problems import Problem
 from strobe.planning.model.semantics import bindings, resolve
 from strobe.planning.plans.partial_order import Link, PartialOrderPlan
-from strobe.planning.plans.sequential import check_sequence
+from strobe.planning.plans.sequential_checker import check_sequence
 
 Fact = tuple[Atom, bool]
 Knowledge = Callable[[Atom], bool | None]

@@ -1,14 +1,10 @@
-"""Plans that are a plain sequence of steps, and their checker."""
+"""Plans that are a plain sequence of steps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from strobe.planning.budget import Budget
-from strobe.planning.errors import InvalidPlan
 from strobe.planning.model.formulas import Atom
-from strobe.planning.model.problems import Problem
-from strobe.planning.model.semantics import cost_of, successors, unmet
 from strobe.planning.plans.plan import Plan, digraph, dot_text
 
 
@@ -30,19 +26,3 @@ class SequentialPlan(Plan):
 
 def count_steps(steps: Sequence[Atom]) -> str:
     return f"{len(steps)} step{'s' * (len(steps) != 1)}"
-
-
-def check_sequence(problem: Problem, steps: Iterable[Atom], budget: Budget | None = None) -> float:
-    """Does the steps in turn, and returns their cost. Raises `InvalidPlan` unless they work and reach the goal."""
-    state, cost = problem.init, 0.0
-    for number, step in enumerate(steps, 1):
-        if budget is not None:
-            budget.spend(5_000 + 5 * len(state))
-        try:
-            (state,) = successors(problem, step, state)
-            cost += cost_of(problem, step)
-        except InvalidPlan as fault:
-            raise InvalidPlan(f"step {number}: {fault.message}") from None
-    if (missing := unmet(problem, problem.goal, state, {})) is not None:
-        raise InvalidPlan(f"the goal {missing} does not hold at the end")
-    return cost
