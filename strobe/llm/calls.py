@@ -15,7 +15,7 @@ from functools import cache
 from typing import Any, Generic, TypeVar
 
 from strobe.environment import Environment
-from strobe.llm.forks import LockPerProcess, allow_forks, delay_forks, forks_delayed
+from strobe.llm.forks import LockPerProcess, allow_forks, delay_forks, forks_delayed, require_clean_fork
 
 Result = TypeVar("Result")
 
@@ -55,17 +55,21 @@ def _service_of(process: int) -> tuple[asyncio.AbstractEventLoop, threading.Thre
     return loop, thread
 
 
-def _service() -> tuple[asyncio.AbstractEventLoop, threading.Thread]:
-    with _starting.here():
-        return _service_of(os.getpid())
+def _submit(work: Coroutine[Any, Any, Result], *, will_block: bool) -> Future[Result]:
+    try:
+        require_clean_fork()
+        with _starting.here():
+            loop, thread = _service_of(os.getpid())
+        if will_block and threading.current_thread() is thread:
+            raise RuntimeError("this call would wait for its own event loop; use its _async form")
+    except BaseException:
+        work.close()
+        raise
+    return asyncio.run_coroutine_threadsafe(work, loop)
 
 
 def block_on(work: Coroutine[Any, Any, Result], seconds: float | None = None) -> Result:
-    loop, thread = _service()
-    if threading.current_thread() is thread:
-        work.close()
-        raise RuntimeError("this call would wait for its own event loop; use its _async form")
-    future = asyncio.run_coroutine_threadsafe(work, loop)
+    future = _submit(work, will_block=True)
     try:
         return future.result(seconds)
     finally:
@@ -73,8 +77,7 @@ def block_on(work: Coroutine[Any, Any, Result], seconds: float | None = None) ->
 
 
 async def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
-    loop, _ = _service()
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
+    return await asyncio.wrap_future(_submit(work, will_block=False))
 
 
 class Call(Generic[Result]):

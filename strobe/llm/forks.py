@@ -1,7 +1,7 @@
 """Keeps a child of `os.fork` from waiting for a lock that one of its parent's other threads held.
 
 Our own locks are made anew in each process. Those of Python's imports, of Numba's compiler and of BLAS cannot be, so a
-fork waits until no other thread is inside work that takes them.
+fork waits until no other thread is inside work that takes them. If it waits in vain, the child refuses such work.
 """
 
 # These two take locks before a fork. Imported first, they do so only once the work that may need them has ended.
@@ -14,11 +14,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
+from strobe.errors import StrobeError
+
 # After this a fork goes ahead, since the work may itself be waiting for the thread that forks.
 LONGEST_DELAY_SECONDS = 30
 
 _forking = threading.RLock()
 _delaying: list[int] = []  # a thread's id, once for each piece of such work that it is inside
+_lost: list[int] = []  # the threads that were still inside it when this process was forked
 
 
 class LockPerProcess:
@@ -39,11 +42,20 @@ def delay_forks() -> None:
 
 
 def allow_forks() -> None:
-    _delaying.remove(threading.get_ident())
+    # Numba reports the end of a compilation that began before anyone listened.
+    if (thread := threading.get_ident()) in _delaying:
+        _delaying.remove(thread)
+
+
+def require_clean_fork() -> None:
+    """Raises StrobeError if this process may hold a lock that no thread of its own will release."""
+    if _lost:
+        raise StrobeError("this process was forked while another thread was busy with a model; spawn the process")
 
 
 @contextmanager
 def forks_delayed() -> Iterator[None]:
+    require_clean_fork()
     delay_forks()
     try:
         yield
@@ -58,6 +70,7 @@ def _wait_for_other_threads() -> None:
 
 
 def _forget_other_threads() -> None:
+    _lost.extend(set(_delaying) - {threading.get_ident()})
     _delaying[:] = [thread for thread in _delaying if thread == threading.get_ident()]
 
 

@@ -16,6 +16,7 @@ from strobe.errors import EvalError, StrobeError
 from strobe.extras import require_extra
 from strobe.llm.calls import Call, Service, block_on, served, wait_for
 from strobe.llm.checks import checked_count, checked_seconds, checked_text, guest_text
+from strobe.llm.forks import forks_delayed
 from strobe.values import Symbol
 
 LONGEST_CODE = 1 << 20
@@ -107,7 +108,8 @@ class _Run:
         self._process: int | None = None
 
     def value_of(self, code: str, variable: str) -> Any:
-        import pydantic_monty as monty
+        with forks_delayed():
+            import pydantic_monty as monty
 
         try:
             return self._run_in_worker(code, variable)

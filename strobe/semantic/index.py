@@ -1,14 +1,15 @@
 """`VectorIndex`: exact search by cosine. It scans a sketch of each vector, and scores only those that might qualify."""
 
-import threading
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from strobe.llm.checks import checked_count
+from strobe.llm.forks import LockPerProcess
 from strobe.semantic import vector_math
-from strobe.semantic.vector_math import Doubles, Floats, Integers, Sketches, kernels
+from strobe.semantic.arrays import Doubles, Floats, Integers, Sketches
+from strobe.semantic.vector_math import kernels
 
 # Vectors, their squares and their sketches.
 Rows = tuple[Floats, Doubles, Sketches]
@@ -25,7 +26,7 @@ class VectorIndex:
         self._dimensions = checked_count("dimensions", dimensions, 1)
         if dimensions > vector_math.MOST_DIMENSIONS:
             raise ValueError(f"dimensions must be at most {vector_math.MOST_DIMENSIONS:,}, not {dimensions:,}")
-        self._adding = threading.Lock()
+        self._adding = LockPerProcess()
         # Replaced as one, and the rows below the count never change, so a search needs no lock.
         self._contents = self._blank_rows(0), 0
 
@@ -51,7 +52,7 @@ class VectorIndex:
         given = vector_math.as_floats(vectors)
         added = self._as_rows(given.reshape(0, self._dimensions) if given.shape == (0,) else given)
         added_squares = vector_math.checked_squares(added, "vector")
-        with self._adding:
+        with self._adding.here():
             rows, start = self._contents
             stop = start + len(added)
             if stop > len(rows[0]):

@@ -12,9 +12,12 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+import numpy.ma  # Numba would import it in the first call, when nothing delays a fork
+from numba.core import event
 
+from strobe.llm.forks import allow_forks, delay_forks
+from strobe.semantic.arrays import Doubles, Flags, Floats, Integers, Sketches
 from strobe.semantic.tiles import tile
-from strobe.semantic.vector_math import Doubles, Flags, Floats, Integers, Sketches
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,6 +25,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 CHUNK = 64
 # More than the float32 arithmetic of a bound can lose.
 ROUNDING = 1e-5
+
+
+class _Compiling(event.Listener):
+    """Keeps the process from forking while a thread holds Numba's lock, which the child would never get."""
+
+    def on_start(self, _: object) -> None:
+        delay_forks()
+
+    def on_end(self, _: object) -> None:
+        allow_forks()
+
+
+event.register("numba:compiler_lock", _Compiling())  # type: ignore[no-untyped-call]
 
 
 def kernel(function: Function) -> Function:

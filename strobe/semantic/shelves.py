@@ -5,20 +5,21 @@ the block's next row; any other, such as a second fork, starts a block of its ow
 and a search reads no row that its own shelf did not add. Shelves hold no vectors: unification makes the exact test.
 """
 
-import threading
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from strobe.llm.forks import LockPerProcess
 from strobe.semantic import vector_math
-from strobe.semantic.vector_math import Floats, kernels
+from strobe.semantic.arrays import Floats
+from strobe.semantic.vector_math import kernels
 
 # Fewer rows than this are copied rather than chained to, or turns that abort now and then would leave a block a row.
 FEWEST_ROWS = 16
 MOST_ROWS = 4096
 
-_claiming = threading.Lock()
+_claiming = LockPerProcess()
 
 
 class Block:
@@ -53,7 +54,7 @@ class Shelf(NamedTuple):
 
 def shelve(shelf: Shelf | None, vector: Floats, square: float, number: int) -> Shelf:
     """A shelf with one more row. The given one stays as it was."""
-    with _claiming:
+    with _claiming.here():
         block, row = _next_row(shelf, len(vector))
         block.claimed = row + 1
     kernels.sketch(vector, square, vector_math.ROW_LEVELS, block.sketches, row)

@@ -1,19 +1,14 @@
 """Checks vectors, makes room for their sketches, and loads the kernels when the first is needed."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from strobe.llm.checks import checked_number
-
-Floats: TypeAlias = NDArray[np.float32]
-Doubles: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.int64]
-Flags: TypeAlias = NDArray[np.bool_]
-# Codes; scales; slacks.
-Sketches: TypeAlias = tuple[NDArray[np.signedinteger[Any]], Floats, Floats]
+from strobe.llm.forks import forks_delayed
+from strobe.semantic.arrays import Doubles, Floats, Sketches
 
 # Codes are padded with zeros to a multiple of this.
 PADDING = 32
@@ -24,7 +19,8 @@ MOST_DIMENSIONS = 65_536
 
 class _LazyKernels:
     def __getattr__(self, name: str) -> Any:
-        return vars(self).setdefault(name, getattr(import_module("strobe.semantic.kernels"), name))
+        with forks_delayed():
+            return vars(self).setdefault(name, getattr(import_module("strobe.semantic.kernels"), name))
 
 
 if TYPE_CHECKING:
