@@ -7,7 +7,7 @@ The empty list says that there are no more.
 
 from __future__ import annotations
 
-from _thread import allocate_lock
+import threading
 from collections.abc import Awaitable, Callable, Generator
 from types import AsyncGeneratorType, GeneratorType
 from typing import Any
@@ -23,15 +23,15 @@ ANYTHING = Variable("_")
 class Unbound(Variable):
     """What a granted function gets for a variable that has no value."""
 
-    __slots__ = ("_value",)
+    __slots__ = ("value",)
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._value: Any = Variable(name)
+        self.value: Any = Variable(name)
 
     def bind(self, value: Any) -> None:
         """Gives the variable this value when the function next returns or yields."""
-        self._value = value
+        self.value = value
 
     def _fields(self) -> tuple[Any, ...]:
         return (self.name,)
@@ -76,7 +76,7 @@ class Call:
         return self._step(result, False)
 
     def _step(self, result: Any, following: Position | bool) -> Step:
-        values = [unbound._value for unbound in self.unbound.values()]
+        values = [unbound.value for unbound in self.unbound.values()]
         return [values, self._as_solution(result) if self.is_goal else result, following]
 
     def _as_solution(self, result: Any) -> bool | list[Any]:
@@ -114,7 +114,7 @@ class Position:
 
     def __init__(self, call: Call, generator: Any) -> None:
         self.call, self.generator, self.__name__ = call, generator, call.__name__
-        self.claim = allocate_lock()
+        self.claim = threading.Lock()
         self.step: Step | None = None
         self.error: BaseException | None = None
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import AsyncGenerator, Generator, Iterable, Mapping
+from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping
 from itertools import islice
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
+# Loaded now, since a child of `os.fork` would wait for ever for another thread's first query to finish importing it.
+import strobe.logic_library  # noqa: F401
 from strobe.environment import Environment, Limits, _run_in_steps
 from strobe.errors import EvalError
+from strobe.logic.patterns import row_pattern
 from strobe.logic.proofs import Proof, proof_from_steps
 from strobe.values import Suspended, Symbol, Term
 
@@ -46,9 +49,7 @@ class Knowledge:
 
     def fork(self, *, limits: Limits | None = None) -> Knowledge:
         """The knowledge of a fork of the environment."""
-        forked = Knowledge(self._environment.fork(limits=limits))
-        forked._dialect = self._dialect
-        return forked
+        return Knowledge(self._environment.fork(limits=limits), dialect=cast(Dialect, self._dialect.name))
 
     def consult(
         self, text: str, *, file: File = None, dialect: Dialect | None = None, limits: Limits | None = None
@@ -86,11 +87,11 @@ class Knowledge:
 
     def add_facts(self, name: str, rows: Rows, *, limits: Limits | None = None) -> None:
         """Asserts a fact of that name with each row as its arguments, all of them or none."""
-        self._turn("%change-facts", _facts("$add_facts", name, rows), limits)
+        self._turn("%change-facts", _facts("$add_facts", name, rows, list), limits)
 
     def retract_facts(self, name: str, rows: Rows, *, limits: Limits | None = None) -> int:
-        """Retracts every fact that unifies with a row, and gives their number."""
-        return int(self._turn("%change-facts", _facts("$retract_facts", name, rows), limits))
+        """Retracts every fact that matches a row, and returns their number. An embedding matches no similar one."""
+        return int(self._turn("%change-facts", _facts("$retract_facts", name, rows, row_pattern), limits))
 
     async def consult_async(
         self, text: str, *, file: File = None, dialect: Dialect | None = None, limits: Limits | None = None
@@ -121,10 +122,10 @@ class Knowledge:
         return proof_from_steps(steps) if steps else None
 
     async def add_facts_async(self, name: str, rows: Rows, *, limits: Limits | None = None) -> None:
-        await self._turn_async("%change-facts", _facts("$add_facts", name, rows), limits)
+        await self._turn_async("%change-facts", _facts("$add_facts", name, rows, list), limits)
 
     async def retract_facts_async(self, name: str, rows: Rows, *, limits: Limits | None = None) -> int:
-        return int(await self._turn_async("%change-facts", _facts("$retract_facts", name, rows), limits))
+        return int(await self._turn_async("%change-facts", _facts("$retract_facts", name, rows, row_pattern), limits))
 
     def _each(self, question: Arguments, limits: Limits | None) -> Generator[Solution, None, None]:
         query, solution = self._turn("%start-solutions", question, limits)
@@ -175,12 +176,12 @@ def _checked_dialect(dialect: str) -> Symbol:
     return DIALECTS[dialect]
 
 
-def _facts(action: str, name: str, rows: Rows) -> Arguments:
+def _facts(action: str, name: str, rows: Rows, convert: Callable[[Any], object]) -> Arguments:
     rows = list(rows)  # before the turn, so that they may come from a query of this knowledge
     for row in rows:
         if not isinstance(row, (tuple, list)):
             raise TypeError(f"a row is a tuple or a list of a fact's arguments, not {row!r}")
-    remaining = map(list, rows)
+    remaining = map(convert, rows)
     return Symbol(action), Symbol(name), lambda: list(islice(remaining, BATCH))
 
 

@@ -11,13 +11,16 @@ from strobe._core import Likeness
 from strobe.errors import StrobeError
 from strobe.llm.checks import checked_text
 from strobe.semantic import vector_math
+from strobe.semantic.arrays import Floats
 from strobe.semantic.shelves import Shelf, shelve
-from strobe.semantic.vector_math import Floats, kernels
+from strobe.semantic.vector_math import kernels
 
 # The threshold; the dimensions; the bytes of the model's name. Then come the vector, that name and the text.
 HEADER = Struct("<dII")
 # What an embedding holds besides its vector and text, with its place on a shelf.
 OVERHEAD_BYTES = 512
+# Two embeddings of one text by one model reach this cosine. They need not be identical: rounding depends on the batch.
+SAME_VECTOR = 0.999
 
 # A model's name and its dimensions. Only vectors of one space can be compared.
 Space = tuple[str, int]
@@ -66,19 +69,37 @@ class Embedding(Likeness):
     def threshold(self) -> float:
         return self._threshold
 
+    @property
+    def space(self) -> Space:
+        return self._space
+
+    @property
+    def square(self) -> float:
+        """The vector's product with itself."""
+        return self._square
+
+    @property
+    def size(self) -> int:
+        """The bytes that holding it is taken to cost."""
+        return 8 * self._words
+
+    def exact_pattern(self) -> "Embedding":
+        """Returns a value that unifies with this text's embedding by this model, and with no other that is similar."""
+        return _ExactPattern(self._text, self._vector, model=self.model, threshold=SAME_VECTOR)
+
     def similarity(self, other: "Embedding") -> float:
         """The cosine, exactly as `==` and `VectorIndex` compute it."""
         if not isinstance(other, Embedding):
             raise TypeError(f"expected an Embedding, not {type(other).__name__}")
-        if self._space != other._space:
-            ours, theirs = (f"{model} ({dimensions} dimensions)" for model, dimensions in (self._space, other._space))
+        if self._space != other.space:
+            ours, theirs = (f"{model} ({dimensions} dimensions)" for model, dimensions in (self._space, other.space))
             raise EmbeddingError(f"text embedded by {ours} cannot be compared with text embedded by {theirs}")
-        return kernels.cosine(self._vector, self._square, other._vector, other._square)
+        return kernels.cosine(self._vector, self._square, other.vector, other.square)
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Embedding):
+        if not isinstance(other, Embedding) or isinstance(other, _ExactPattern):
             return NotImplemented
-        return self.similarity(other) >= max(self._threshold, other._threshold)
+        return self.similarity(other) >= max(self._threshold, other.threshold)
 
     __hash__ = None  # type: ignore[assignment]
 
@@ -118,3 +139,12 @@ class Embedding(Likeness):
             raise ValueError("an embedding is cut short")
         model, text = (each.decode(errors="surrogatepass") for each in (data[model_at:text_at], data[text_at:]))
         return cls(text, np.frombuffer(data[HEADER.size : model_at], "<f4"), model=model, threshold=threshold)
+
+
+class _ExactPattern(Embedding):
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Embedding):
+            return NotImplemented
+        return (self.text, self.space) == (other.text, other.space) and self.similarity(other) >= SAME_VECTOR

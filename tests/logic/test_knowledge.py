@@ -320,3 +320,16 @@ def test_a_long_proof_lets_the_event_loop_run_and_can_be_cancelled(kb):
 
     asyncio.run(main())
     assert not kb.holds("current_predicate(trace/0)")
+
+
+def test_retract_facts_finds_rows_that_hold_dicts(kb):
+    def rows():
+        details = [{"page": 1}, {"page": 2}, {}, ({"page": 1},), [{"page": 1}], (1,), (1.0,), "page"]
+        return [("tea", each) for each in details]
+
+    kb.add_facts("source", rows() + rows()[:1] + [("milk", {"page": 1})])
+    assert [kb.retract_facts("source", [row]) for row in rows()] == [2, 1, 1, 1, 1, 1, 1, 1]
+    assert kb.retract_facts("source", [(Variable("_"), {"page": 2})]) == 0
+    assert list(kb.solutions("source(Topic, Detail)")) == [{"Topic": "milk", "Detail": {"page": 1}}]
+    assert kb.retract_facts("source", [(Variable("_"), {"page": 1})]) == 1
+    assert kb.retract_facts("unknown", rows()) == 0

@@ -9,8 +9,8 @@ import zlib
 import numpy as np
 import pytest
 
-from strobe import Environment, EvalError, Limits, Message, OutOfFuel, OutOfMemory, Society
-from strobe.logic import Knowledge
+from strobe import ConversionError, Environment, EvalError, Limits, Message, OutOfFuel, OutOfMemory, Pair, Society
+from strobe.logic import Knowledge, Term, Variable
 from strobe.semantic import Embedder, Embedding
 from tests.semantic.test_embedders import ARTICLE
 
@@ -235,3 +235,40 @@ def test_embedding_parks_an_async_turn_and_a_list_is_one_batch():
         return await knowledge(Embedder(slow, threshold=0.5)).holds_async('embed(["a", "b"], _), append(["a", "b"])')
 
     assert (asyncio.run(run()), batches) == (True, [["a", "b"]])
+
+
+def nested(value, depth=1500):
+    for _ in range(depth):
+        value = Term("in", value)
+    return value
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [lambda e: e, lambda e: [1, Term("f", e)], lambda e: Pair(1, e), lambda e: (1, e), lambda e: {"k": [e]}, nested],
+)
+def test_retract_facts_removes_exactly_the_fact_given(embedder, wrap):
+    texts = [f"tea {number}" for number in range(20)]
+    kb = Knowledge()
+    kb.add_facts("record", [(wrap(each), each.text) for each in embedder.embed_many(texts)])
+    kb = Knowledge(Environment.restore(kb.environment.snapshot()))
+    first, second, absent = ((wrap(embedder.embed(text)), Variable("_")) for text in ("tea 3", "tea 4", "tea time"))
+    assert [kb.retract_facts("record", [row]) for row in (absent, first, first)] == [0, 1, 0]
+    assert asyncio.run(kb.retract_facts_async("record", [second])) == 1
+    assert kb.first("findall(_T, record(_, _T), Texts)")["Texts"] == texts[:3] + texts[5:]
+
+
+def test_retract_facts_allows_for_rounding_and_passes_over_other_models():
+    def row(vector, model="m"):
+        return (Embedding("tea", vector, model=model, threshold=0.5),)
+
+    kb = Knowledge()
+    kb.add_facts("record", [row([1, 0], "earlier"), row([1, 0]), row([1, 0.5])])
+    assert kb.retract_facts("record", [row([1, 1e-6])]) == 1
+    assert [(each["E"].model, each["E"].vector[1]) for each in kb.solutions("record(E)")] == [
+        ("earlier", 0),
+        ("m", 0.5),
+    ]
+    (cycle := []).append(cycle)
+    with pytest.raises(ConversionError, match="contains itself"):
+        kb.retract_facts("record", [(cycle,)])
