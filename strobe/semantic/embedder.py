@@ -3,7 +3,6 @@
 import asyncio
 import inspect
 import os
-import threading
 import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Iterable, Iterator
@@ -14,8 +13,10 @@ from strobe.errors import EvalError
 from strobe.llm.calls import Call, Service, block_on, served
 from strobe.llm.checks import checked_count, checked_text, guest_text
 from strobe.llm.endpoint import Endpoint
+from strobe.llm.forks import LockPerProcess
 from strobe.semantic import local, vector_math
 from strobe.semantic.embedding import Embedding, EmbeddingError
+from strobe.semantic.remote import RemoteModel
 
 # A turn is charged for embeddings only once it has them all.
 MOST_TEXTS_FROM_A_GUEST = 10_000
@@ -48,7 +49,7 @@ class Embedder(Service):
         self._source: Source
         if url is not None:
             own_name = checked_text("with a url, model", model)
-            self._source = partial(served, _ask_endpoint, Endpoint(url, api_key, timeout, retries), own_name)
+            self._source = partial(served, RemoteModel(Endpoint(url, api_key, timeout, retries), own_name).vectors)
         elif callable(model):
             own_name, self._source = getattr(model, "__name__", type(model).__name__), model
         else:
@@ -142,25 +143,25 @@ class _Cache:
     """The most recently used embeddings that fit in so many bytes."""
 
     def __init__(self, size: int) -> None:
-        self._room, self._lock = size, threading.Lock()
+        self._room, self._lock = size, LockPerProcess()
         self._kept: OrderedDict[str, Embedding] = OrderedDict()
 
     def find(self, texts: list[str]) -> dict[str, Embedding]:
-        with self._lock:
+        with self._lock.here():
             found = {text: self._kept[text] for text in texts if text in self._kept}
             for text in found:
                 self._kept.move_to_end(text)
         return found
 
     def keep(self, embedding: Embedding) -> Embedding:
-        """Gives the one that it has, if another thread was first."""
-        with self._lock:
+        """Stores the embedding and returns it, or returns the one of that text that another thread stored first."""
+        with self._lock.here():
             if (kept := self._kept.get(embedding.text)) is not None:
                 return kept
             self._kept[embedding.text] = embedding
-            self._room -= 8 * embedding._words
-            while self._room < 0:
-                self._room += 8 * self._kept.popitem(last=False)[1]._words
+            self._room -= embedding.size
+            while self._room < 0 and self._kept:
+                self._room += self._kept.popitem(last=False)[1].size
         return embedding
 
 
@@ -178,14 +179,3 @@ def _similarity_for_guest(left: object, right: object) -> float:
 
 async def _result(pending: Awaitable[Any]) -> Any:
     return await pending
-
-
-async def _ask_endpoint(endpoint: Endpoint, model: str, texts: list[str]) -> list[Any]:
-    answer = await endpoint.request(
-        lambda client: client.embeddings.with_raw_response.create(model=model, input=texts, encoding_format="float")
-    )
-    try:
-        by_index = {item.get("index", at): item["embedding"] for at, item in enumerate(answer["data"])}
-        return [by_index[at] for at in range(len(texts))]
-    except (AttributeError, KeyError, TypeError):
-        raise endpoint.error(f"did not give a vector for each text: {endpoint.quote(answer)}") from None

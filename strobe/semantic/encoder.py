@@ -4,7 +4,6 @@ The table of words, which is most of a multilingual model, stays on disk and is 
 batch lie end to end in one matrix, so no work goes into padding.
 """
 
-import json
 import math
 from collections.abc import Callable
 from itertools import groupby
@@ -15,47 +14,46 @@ import numpy as np
 import tokenizers
 from safetensors import safe_open
 
+from strobe.semantic.arrays import Floats
 from strobe.semantic.kernels import kernel
-from strobe.semantic.vector_math import Floats
+from strobe.semantic.recipe import Recipe
 
-MODULES = {"Transformer", "Pooling", "Normalize"}
-UNSUPPORTED = "only plain BERT with mean or CLS pooling runs locally; give a url or a function instead"
 WORDS = "embeddings.word_embeddings.weight"
 # The tokenizer reads all of a text before it drops the end, so a huge one is cut first.
 CHARACTERS_A_TOKEN = 100
 # Abramowitz and Stegun, 7.1.28: erf(x) is 1 - p(x) ** -16, to within 3e-7. The coefficients of p, highest first.
 ERF = (0.0000430638, 0.0002765672, 0.0001520143, 0.0092705272, 0.0422820123, 0.0705230784, 1.0)
+# Each turns the rows of a text's tokens into one vector, given their places in the text, which count from 1.
+POOLERS: dict[str, Callable[[Floats, Floats], Any]] = {
+    "cls": lambda rows, _: rows[0],
+    "max": lambda rows, _: rows.max(axis=0),
+    "mean": lambda rows, _: rows.mean(axis=0),
+    "mean_sqrt_len_tokens": lambda rows, _: rows.sum(axis=0) / math.sqrt(len(rows)),
+    "weightedmean": lambda rows, places: places @ rows / places.sum(),
+    "lasttoken": lambda rows, _: rows[-1],
+}
 
 
 class Encoder:
-    def __init__(self, file: Callable[[str], Path]) -> None:
-        def settings(name: str) -> Any:
-            return json.loads(file(name).read_bytes())
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self._tokenizer = _tokenizer(recipe.tokenizer, recipe.most_tokens)
+        # Pooling leaves out this many tokens: the opening mark and the prompt.
+        self._unpooled = len(self.tokens("")) - 1 if recipe.prompt and not recipe.pools_prompt else 0
 
-        config = settings("config.json")
-        kind = config["model_type"], config.get("hidden_act"), config.get("position_embedding_type", "absolute")
-        if kind != ("bert", "gelu", "absolute"):
-            raise ValueError(UNSUPPORTED)
-        modules = {module["type"].rpartition(".")[2] for module in settings("modules.json")}
-        pooling = {key for key, on in settings("1_Pooling/config.json").items() if key.startswith("pooling") and on}
-        self._takes_mean = pooling == {"pooling_mode_mean_tokens"}
-        if modules - MODULES or not (self._takes_mean or pooling == {"pooling_mode_cls_token"}):
-            raise ValueError(UNSUPPORTED)
-        self._layers, self._heads = config["num_hidden_layers"], config["num_attention_heads"]
-        self._epsilon = config["layer_norm_eps"]
-
-        sentences = settings("sentence_bert_config.json")
-        self._most_tokens = min(sentences["max_seq_length"], config["max_position_embeddings"])
-        self._lowers = sentences.get("do_lower_case", False)
-        self._tokenizer = _tokenizer(file("tokenizer.json"), self._most_tokens)
-
-        tensors: Any = safe_open(file("model.safetensors"), "numpy")
+        tensors: Any = safe_open(recipe.weights, "numpy")
         self._words = tensors.get_slice(WORDS)
         names = set(tensors.keys()) - {WORDS}
         self._weights = {name: tensors.get_tensor(name).astype(np.float32, copy=False) for name in names}
 
+    def tokens(self, text: str) -> list[int]:
+        """Returns the tokens that the model reads of the text, after its prompt and between its marks."""
+        text = (self._recipe.prompt + text).strip()[: CHARACTERS_A_TOKEN * self._recipe.most_tokens]
+        text = text.encode(errors="replace").decode()
+        return list(self._tokenizer.encode(text.lower() if self._recipe.lowers else text).ids)
+
     def encode(self, texts: list[str]) -> Floats:
-        tokens = [self._tokenizer.encode(self._cleaned(text)).ids for text in texts]
+        tokens = [self.tokens(text) for text in texts]
         order = sorted(range(len(texts)), key=lambda at: len(tokens[at]))
         lengths = np.array([len(tokens[at]) for at in order])
         starts = lengths.cumsum() - lengths
@@ -63,19 +61,21 @@ class Encoder:
         state += self._weights["embeddings.position_embeddings.weight"][np.arange(len(state)) - starts.repeat(lengths)]
         state += self._weights["embeddings.token_type_embeddings.weight"][0]
         state = self._normalised("embeddings", state)
-        for layer in (f"encoder.layer.{number}" for number in range(self._layers)):
+        for layer in (f"encoder.layer.{number}" for number in range(self._recipe.layers)):
             attended = self._linear(f"{layer}.attention.output.dense", self._attend(layer, state, lengths.tolist()))
             state = self._normalised(f"{layer}.attention.output", state + attended)
             inner = self._linear(f"{layer}.intermediate.dense", state)
             _gelu(inner.reshape(-1))
             state = self._normalised(f"{layer}.output", state + self._linear(f"{layer}.output.dense", inner))
-        pooled = np.add.reduceat(state, starts) if self._takes_mean else state[starts]
+        pooled = np.stack([self._pooled(rows) for rows in np.split(state, starts[1:])])
         vectors: Floats = (pooled / np.linalg.norm(pooled, axis=1, keepdims=True))[np.argsort(order)]
         return vectors
 
-    def _cleaned(self, text: str) -> str:
-        text = text.strip()[: CHARACTERS_A_TOKEN * self._most_tokens].encode(errors="replace").decode()
-        return text.lower() if self._lowers else text
+    def _pooled(self, rows: Floats) -> Floats:
+        first = min(self._unpooled, len(rows) - 1)
+        places = np.arange(first + 1, len(rows) + 1, dtype=np.float32)
+        joined = np.concatenate([POOLERS[mode](rows[first:], places) for mode in self._recipe.pooling])
+        return joined[: self._recipe.dimensions]
 
     def _linear(self, name: str, state: Floats) -> Floats:
         result: Floats = state @ self._weights[f"{name}.weight"].T
@@ -84,7 +84,7 @@ class Encoder:
 
     def _normalised(self, name: str, state: Floats) -> Floats:
         state -= state.mean(axis=1, keepdims=True)
-        state /= np.sqrt(np.square(state).mean(axis=1, keepdims=True) + self._epsilon)
+        state /= np.sqrt(np.square(state).mean(axis=1, keepdims=True) + self._recipe.epsilon)
         state *= self._weights[f"{name}.LayerNorm.weight"]
         state += self._weights[f"{name}.LayerNorm.bias"]
         return state
@@ -92,11 +92,11 @@ class Encoder:
     def _attend(self, layer: str, state: Floats, lengths: list[int]) -> Floats:
         """Texts of one length are neighbours, and attend as one stack."""
         parts = [self._linear(f"{layer}.attention.self.{name}", state) for name in ("query", "key", "value")]
-        result, start, size = np.empty_like(state), 0, state.shape[1] // self._heads
+        result, start, size = np.empty_like(state), 0, state.shape[1] // self._recipe.heads
         for length, group in groupby(lengths):
             stop = start + length * len(list(group))
             query, key, value = (
-                part[start:stop].reshape(-1, length, self._heads, size).swapaxes(1, 2) for part in parts
+                part[start:stop].reshape(-1, length, self._recipe.heads, size).swapaxes(1, 2) for part in parts
             )
             scores = query @ key.swapaxes(2, 3) / math.sqrt(size)
             weights = np.exp(scores - scores.max(axis=3, keepdims=True))
@@ -106,7 +106,10 @@ class Encoder:
 
 
 def _tokenizer(file: Path, most_tokens: int) -> Any:
-    """One that truncates and does not pad. Many libraries hold `tokenizers` below 1.0, where it is set up otherwise."""
+    """Returns a tokenizer that truncates and does not pad.
+
+    `tokenizers` 1.0 has another interface than 0.x. Both are current, since `transformers` requires 0.x.
+    """
     tokenizer: Any = tokenizers.Tokenizer.from_file(str(file))
     if hasattr(tokenizer, "compile"):
         tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(most_tokens)
@@ -118,7 +121,7 @@ def _tokenizer(file: Path, most_tokens: int) -> Any:
 
 @kernel
 def _gelu(values: Floats) -> None:
-    """In place. NumPy has no erf, and the C library's takes longer than the layer's products."""
+    """Applies GELU in place. NumPy has no erf, and the C library's takes longer than the layer's products."""
     for at in range(len(values)):
         distance, series = abs(values[at]) / math.sqrt(2), 0.0
         for coefficient in ERF:

@@ -6,8 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx2
 import numpy as np
 import pytest
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 
 from strobe.llm import ModelError
 from strobe.semantic import Embedder, EmbeddingError, local
@@ -45,7 +47,7 @@ def test_the_encoder_computes_what_the_models_onnx_export_does(english):
     export = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
     session, lengths = onnxruntime.InferenceSession(export, providers=["CPUExecutionProvider"]), []
     for text, embedding in zip(texts, ours, strict=True):
-        ids = np.array([english._source._encoder._tokenizer.encode(text).ids], np.int64)
+        ids = np.array([english._source._encoder.tokens(text)], np.int64)
         states = session.run(None, {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0})
         mean = states[0][0].mean(axis=0)
         assert embedding.vector == pytest.approx(mean / np.linalg.norm(mean), abs=1e-5)
@@ -75,7 +77,7 @@ assert "torch" not in sys.modules
 
 def test_a_model_in_a_folder(english, tmp_path):
     expected = english.embed("tea")
-    source = local.LocalModel(ENGLISH)._file("config.json").parent
+    source = local.LocalModel(ENGLISH).file("config.json").parent
     assert Embedder(source, name=ENGLISH).embed("tea").similarity(expected) == pytest.approx(1)
 
     for file in source.iterdir():
@@ -88,6 +90,98 @@ def test_a_model_in_a_folder(english, tmp_path):
         Embedder(tmp_path, threshold=0.5).embed("tea")
     with pytest.raises(ModelError, match="no such folder"):
         Embedder(Path("absent"), threshold=0.5).embed("tea")
+
+
+@pytest.fixture
+def saved(english, tmp_path_factory):
+    """Gives an embedder of the English model, with some of its files written anew."""
+    source = local.LocalModel(ENGLISH).file("config.json").parent
+
+    def saved(written):
+        folder = tmp_path_factory.mktemp("model")
+        (folder / "1_Pooling").mkdir()
+        for name, content in written.items():
+            (folder / name).write_text(json.dumps(content))
+        for name in ("modules", "config", "sentence_bert_config", "tokenizer", "1_Pooling/config"):
+            if f"{name}.json" not in written:
+                (folder / f"{name}.json").symlink_to(source / f"{name}.json")
+        (folder / "model.safetensors").symlink_to(source / "model.safetensors")
+        return Embedder(folder, name=ENGLISH)
+
+    return saved
+
+
+PROMPTED = {"config_sentence_transformers.json": {"prompts": {"q": "query: "}, "default_prompt_name": "q"}}
+
+
+def test_the_layout_of_sentence_transformers_5_4(english, saved):
+    embedder = saved(
+        {
+            "1_Pooling/config.json": {"embedding_dimension": 384, "pooling_mode": "mean", "include_prompt": True},
+            "sentence_bert_config.json": {"transformer_task": "feature-extraction"},
+            "tokenizer_config.json": {"model_max_length": 5},
+        }
+    )
+    assert embedder.embed("one two three four").vector == pytest.approx(english.embed("one two three").vector, abs=1e-6)
+
+
+def test_a_default_prompt_and_fewer_dimensions(english, saved):
+    expected = english.embed("query: tea").vector
+    assert saved(PROMPTED).embed("tea").vector == pytest.approx(expected, abs=1e-6)
+    short = saved({"config_sentence_transformers.json": {"truncate_dim": 64}}).embed("query: tea").vector
+    assert short == pytest.approx(expected[:64] / np.linalg.norm(expected[:64]), abs=1e-6)
+
+
+# The first numbers of the unit vector that sentence-transformers 6.3.0 gives for "Hello world".
+@pytest.mark.parametrize(
+    ("mode", "expected"),
+    [
+        ("mean", [0.017808, 0.056049, 0.000226]),
+        ("cls", [-0.019684, 0.035333, 0.043507]),
+        ("max", [0.029657, 0.042346, 0.044275]),
+        ("mean_sqrt_len_tokens", [0.017808, 0.056049, 0.000226]),
+        ("weightedmean", [0.023318, 0.058185, -0.004821]),
+        ("lasttoken", [0.041201, 0.058831, -0.007733]),
+        (["cls", "mean"], [-0.016403, 0.029444, 0.036255]),
+    ],
+)
+def test_pooling_that_leaves_out_the_prompt(saved, mode, expected):
+    embedder = saved({**PROMPTED, "1_Pooling/config.json": {"pooling_mode": mode, "include_prompt": False}})
+    assert embedder.embed_many(["Hello world", "Tea"])[0].vector[:3] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ({"1_Pooling/config.json": {"pooling_mode": "median"}}, "not the pooling median"),
+        ({"modules.json": [{"type": "a.Transformer"}, {"type": "a.Pooling"}, {"type": "a.Dense"}]}, "Dense"),
+        ({"sentence_bert_config.json": {"processing_kwargs": {"text": {"truncation": False}}}}, "truncation"),
+        ({"config_sentence_transformers.json": {"prompts": {}, "default_prompt_name": "q"}}, "lacks 'q'"),
+    ],
+)
+def test_a_model_that_would_be_computed_wrongly_is_refused(saved, written, message):
+    with pytest.raises(ModelError, match=message):
+        saved(written).embed("tea")
+
+
+@pytest.mark.parametrize("status", [404, 503, None])
+def test_a_default_prompt_that_cannot_be_fetched_is_not_taken_for_absent(english, monkeypatch, status):
+    source = local.LocalModel(ENGLISH).file("config.json").parent
+
+    def download(model, name, revision):
+        if name != "config_sentence_transformers.json":
+            return source / name
+        response = httpx2.Response(status or 200, request=httpx2.Request("HEAD", "http://127.0.0.1/"))
+        cause = HfHubHTTPError("refused", response=response) if status else ConnectionError()
+        raise LocalEntryNotFoundError("the hub cannot be reached") from cause
+
+    expected, embedder = english.embed("tea"), Embedder("some/model", name=ENGLISH)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    if status == 404:
+        assert embedder.embed("tea").similarity(expected) == pytest.approx(1)
+    else:
+        with pytest.raises(ModelError, match="cannot be reached"):
+            embedder.embed("tea")
 
 
 def test_a_model_that_is_not_known_needs_a_threshold(server):
@@ -108,7 +202,7 @@ def test_texts_go_in_batches_and_each_only_once():
 
 def test_the_cache_keeps_the_most_recently_used_that_fit():
     calls = []
-    size = 8 * Embedder(by_length([]), threshold=0.9).embed("a")._words
+    size = Embedder(by_length([]), threshold=0.9).embed("a").size
     embedder = Embedder(by_length(calls), threshold=0.9, cache=2 * size)
     for text in "abacab":
         embedder.embed(text)
@@ -166,3 +260,42 @@ def test_an_endpoint_that_gives_no_vector_is_named(server, body):
     server.will(answers(200, body))
     with pytest.raises(ModelError, match=f"{server.url} did not give a vector"):
         Embedder("nomic", url=server.url, threshold=0.6).embed("a")
+
+
+def with_limit(characters, status, message):
+    def answer(handler):
+        texts = handler.body["input"]
+        if max(map(len, texts)) > characters:
+            return answers(status, {"error": {"message": message}})(handler)
+        return handler.send(200, {"data": [{"embedding": [len(text), 1]} for text in texts]})
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("status", "message"),
+    [
+        (400, "This model's maximum context length is 8192 tokens, however you requested 20000 tokens"),
+        (400, "the input length exceeds the context length"),
+        (413, ""),
+        (422, "`inputs` must have less than 512 tokens"),
+        (500, "input is too large to process. increase the physical batch size"),
+    ],
+)
+def test_a_long_text_is_cut_and_spares_its_batch(server, status, message):
+    server.otherwise = with_limit(1000, status, message)
+    embedder, long = Embedder("nomic", url=server.url, threshold=0.6, retries=0), "tea " * 10_000
+    short, cut, full, last = embedder.embed_many(["a", long, "b" * 1000, "cc"])
+    assert [each.vector[0] for each in (short, full, last)] == [1, 1000, 2]
+    assert (cut.text, 875 <= cut.vector[0] <= 1000) == (long, True)
+
+
+@pytest.mark.parametrize(
+    ("characters", "status", "message", "requests"),
+    [(50, 400, "no such model", 1), (50, 500, "context deadline exceeded", 1), (0, 413, "too large", 3)],
+)
+def test_no_text_is_cut_for_another_fault(server, characters, status, message, requests):
+    server.otherwise = with_limit(characters, status, message)
+    with pytest.raises(ModelError, match=message):
+        Embedder("nomic", url=server.url, threshold=0.6, retries=0).embed_many(["a" * 100, "b"])
+    assert len(server.requests) == requests
