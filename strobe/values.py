@@ -30,6 +30,51 @@ class _Value:
         return type(self), self._fields()
 
 
+class _Tree(_Value):
+    """A value that may nest thousands deep, and so is compared, shown and copied without recursion."""
+
+    __slots__ = ()
+
+    def _flattened(self) -> tuple[tuple[type[_Tree] | None, Any], ...]:
+        """Lists the nodes in prefix order: each tree as its type and its number of fields, each leaf after None."""
+        nodes: list[tuple[type[_Tree] | None, Any]] = []
+        waiting: list[Any] = [self]
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, _Tree):
+                fields = node._fields()
+                nodes.append((type(node), len(fields)))
+                waiting += reversed(fields)
+            else:
+                nodes.append((None, node))
+        return tuple(nodes)
+
+    def __eq__(self, other: object) -> bool:
+        return self._flattened() == other._flattened() if type(other) is type(self) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._flattened())
+
+    def __repr__(self) -> str:
+        texts: list[str] = []
+        for kind, detail in reversed(self._flattened()):
+            texts.append(
+                f"{kind.__name__}({', '.join([texts.pop() for _ in range(detail)])})" if kind else repr(detail)
+            )
+        return texts[0]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _tree_from, (self._flattened(),)
+
+
+def _tree_from(nodes: tuple[tuple[type[_Tree] | None, Any], ...]) -> Any:
+    """Rebuilds a tree from its nodes in prefix order. Pickles refer to this function by name."""
+    built: list[Any] = []
+    for kind, detail in reversed(nodes):
+        built.append(kind(*[built.pop() for _ in range(detail)]) if kind else detail)
+    return built[0]
+
+
 class Symbol(_Value):
     """A symbol. It is not equal to the string of its name, which `str()` gives."""
 
@@ -58,7 +103,7 @@ class Char(_Value):
         return self.text
 
 
-class Pair(_Value):
+class Pair(_Tree):
     """A pair that does not start a proper list: `(1 2 . 3)` is `Pair(1, Pair(2, 3))`."""
 
     __slots__ = __match_args__ = ("car", "cdr")
@@ -95,7 +140,7 @@ class Suspended(_Value):
         self.value = value
 
 
-class Term(_Value):
+class Term(_Tree):
     """A compound term of Prolog: `parent(tom, "Ann")` is `Term("parent", Symbol("tom"), "Ann")`."""
 
     __slots__ = __match_args__ = ("name", "args")
