@@ -152,6 +152,43 @@ cdef void copy_reachable(Copier* copier) noexcept nogil:
         large, copier.unscanned = copier.unscanned, copier.unscanned.unscanned
         forward_slots(copier, large.cells)
 
+cdef bint has_survived(Copier* copier, Value value) noexcept nogil:
+    """Says whether a major collection, which has finished copying, reached the object."""
+    cdef Value* cell = cells(value)
+    if not is_pointer(value) or is_pointer(cell[0]):
+        return True
+    cdef Span* span = span_holding(copier, cell)
+    if cell[0] & COMMITTED:
+        return span == NULL or span.copies[cell - span.start] != 0
+    return is_large(copier.vm, size_of(cell)) and not copier.moves_large and chunk_starting_at(cell).marked_words != 0
+
+cdef Value copy_live_identities(Copier* copier, Value node) noexcept nogil:
+    """Copies a trie of identities, leaving out the entries whose owners have not survived."""
+    cdef Value children[32]
+    cdef Value* cell
+    cdef uint32_t rest, bitmap = 0
+    cdef int count = 0
+    if node == NIL or has_flag(node, COMMITTED) and span_holding(copier, slots(node)) == NULL:
+        return node
+    if not is_branch(node):
+        if not has_survived(copier, slots(node)[IDENTITY_OWNER]):
+            return NIL
+        node = forward_root(copier, node)
+        slots(node)[IDENTITY_OWNER] = forward_root(copier, slots(node)[IDENTITY_OWNER])
+        return node
+    rest = bitmap_of(node)
+    while rest:
+        children[count] = copy_live_identities(copier, slots(node)[slot_for(node, rest & -rest)])
+        if children[count] != NIL:
+            bitmap, count = bitmap | rest & -rest, count + 1
+        rest &= rest - 1
+    if not count:
+        return NIL
+    cell, copier.free = copier.free, copier.free + CHILDREN + count
+    cell[0], cell[BITMAP] = make_header(BRANCH, CHILDREN + count) | MATURE, fixnum(bitmap)
+    memcpy(cell + CHILDREN, children, count * sizeof(Value))
+    return object_at(cell)
+
 cdef bint collect_young(Machine* vm) noexcept nogil:
     cdef Chunk* chunk
     cdef Copier copier
@@ -177,6 +214,7 @@ cdef bint collect_all(Machine* vm, Span* spans, int span_count, bint moves_large
     """Leaves all that it moves in one chunk of mature space. False if the process is out of memory."""
     cdef Copier copier = Copier(vm, NULL, NULL, COMMITTED, spans, span_count, moves_large, NULL, 0)
     cdef int64_t index, words = 0
+    cdef Value identities = vm.roots.identities
     cdef Chunk* chunk
     if span_count and vm.roots.overlay != NIL:
         detach_folded_pages(&copier)
@@ -187,7 +225,9 @@ cdef bint collect_all(Machine* vm, Span* spans, int span_count, bint moves_large
         return False
     copier.start = copier.free = chunk.cells
     unmark_large(vm)
+    vm.roots.identities = NIL
     copy_reachable(&copier)
+    vm.roots.identities = copy_live_identities(&copier, identities)
     clear_map(&vm.seen)
     empty_nursery(vm)
     empty_mature_space(vm)

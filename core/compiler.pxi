@@ -193,7 +193,7 @@ cdef Value enter_loop(Function* function, Value form) noexcept nogil:
     for index in range(operand_count(form)):
         compile_part(function, form, OPERANDS + index, take_registers(function, 1))
         let_go_if_last_use(function, items(form)[OPERANDS + index])
-    place_label(function, label, first)
+    set_place(function, label, first)
     function.loop_floor = first
     end_instruction(function)
     receive_parameters(function, slots(items(form)[LOOP_LAMBDA])[LAMBDA_PARAMETERS], first)
@@ -264,8 +264,8 @@ cdef void compile_call(Function* function, Value form, int64_t target) noexcept 
     cdef int64_t index, frame
     mark_position(function, items(form)[CALL_POSITION])
     if has_kind(called, VARIABLE) and variable_is(called, IS_LABEL):
-        compile_operands_over(function, form, first_register_of(function, called), function.free_register)
-        emit_loop(function, integer_of(slots(called)[LABEL_ADDRESS]))
+        compile_operands_over(function, form, register_of(function, called), function.free_register)
+        emit_loop(function, address_of(function, called))
         return
     if target == TAIL:
         compile_tail_call(function, form)

@@ -14,6 +14,7 @@ cdef struct Function:
     int64_t frame_size
     int64_t loop_floor          # variables from this register on are not needed by another round of any loop
     ListBuilder captured
+    Value places                # of the variables and labels that it may not write to, as an association list
     Value meanings              # only when tracing (see tracing.pxi), and otherwise FALSE
     Value sites
 
@@ -21,7 +22,7 @@ cdef struct Function:
 cdef Function start_function(Machine* vm, Value itself) noexcept nogil:
     vm.roots.serial += 1
     return Function(vm, fixnum(vm.roots.serial), itself, vm.code.count, vm.constants.count, vm.positions.count,
-                    0, 0, ARGUMENTS, ARGUMENTS, ARGUMENTS, start_list(), FALSE, NIL)
+                    0, 0, ARGUMENTS, ARGUMENTS, ARGUMENTS, start_list(), NIL, FALSE, NIL)
 
 cdef inline int64_t here(Function* function) noexcept nogil:
     return function.vm.code.count - function.first_instruction
@@ -119,31 +120,33 @@ cdef inline int64_t take_registers(Function* function, int64_t count) noexcept n
             pass_limit(function.vm, "a procedure has more than 32,000 operands and variables at once")
     return function.free_register - count
 
-cdef inline void place_variable(Function* function, Value variable, int64_t register) noexcept nogil:
-    if is_tracing(function):
-        note_meaning(function, register, variable, THE_VARIABLE)
+cdef inline void set_place(Function* function, Value variable, int64_t register) noexcept nogil:
+    """Notes where a variable or a label lives: in itself, unless it is committed or this is only a trace."""
+    cdef Machine* vm = function.vm
+    if is_tracing(function) or unlikely(has_flag(variable, COMMITTED)):
+        function.places = cons(vm, cons(vm, variable, cons(vm, fixnum(register), fixnum(here(function)))), function.places)
     else:
         slots(variable)[VARIABLE_OWNER], slots(variable)[VARIABLE_REGISTER] = function.identity, fixnum(register)
+        if variable_is(variable, IS_LABEL):
+            slots(variable)[LABEL_ADDRESS] = fixnum(here(function))
 
-cdef inline void place_label(Function* function, Value label, int64_t first_register) noexcept nogil:
-    if is_tracing(function):
-        note_meaning(function, -first_register, label, THE_LABEL)
-    else:
-        slots(label)[VARIABLE_REGISTER], slots(label)[LABEL_ADDRESS] = fixnum(first_register), fixnum(here(function))
-
-cdef inline int64_t first_register_of(Function* function, Value label) noexcept nogil:
-    if is_tracing(function):
-        return -traced_register(function, label, THE_LABEL)
-    return integer_of(slots(label)[VARIABLE_REGISTER])
+cdef inline void place_variable(Function* function, Value variable, int64_t register) noexcept nogil:
+    set_place(function, variable, register)
+    note_part(function, variable, THE_VARIABLE, register)
 
 cdef inline int64_t register_of(Function* function, Value variable) noexcept nogil:
-    """0 if it is not in this frame."""
-    if is_tracing(function):
-        if variable != function.itself:
-            return traced_register(function, variable, THE_VARIABLE)
-    elif slots(variable)[VARIABLE_OWNER] == function.identity:
+    """Returns the register of a variable, or the first of a label's. It is 0 if that is not in this frame."""
+    cdef Value place
+    if slots(variable)[VARIABLE_OWNER] == function.identity:
         return integer_of(slots(variable)[VARIABLE_REGISTER])
+    place = find_pair(function.vm, variable, function.places) if unlikely(function.places != NIL) else FALSE
+    if place != FALSE:
+        return integer_of(cadr(function.vm, place))
     return CALLEE if variable == function.itself else 0
+
+cdef inline int64_t address_of(Function* function, Value label) noexcept nogil:
+    cdef Value place = find_pair(function.vm, label, function.places)
+    return integer_of(slots(label)[LABEL_ADDRESS] if place == FALSE else cddr(function.vm, place))
 
 cdef int64_t closure_slot(Function* function, Value variable) noexcept nogil:
     cdef Value rest = function.captured.head
@@ -170,6 +173,7 @@ cdef Value finish_function(Function* function, Value form) noexcept nogil:
     cdef int64_t offset = traced + PROLOGUE_WORDS
     cdef Value* cell = slots(make_long(vm, CODE, offset + count + positions + 1 - ITEMS))
     cdef Instruction* entry = <Instruction*>(cell + offset)
+    cdef Value awaited = slots(form)[LAMBDA_CAPTURED]
     if count > MAX_INSTRUCTIONS:
         pass_limit(vm, "a procedure is longer than 16 million instructions")
     cell[CODE_TRACED], cell[CODE_LAMBDA], cell[CODE_ORIGIN] = fixnum(traced), form, vm.registers.origin
@@ -183,7 +187,7 @@ cdef Value finish_function(Function* function, Value form) noexcept nogil:
     cell[offset + count + positions] = positions
     end_function(function)
     slots(form)[LAMBDA_ITSELF], slots(form)[LAMBDA_CAPTURED] = function.itself, function.captured.head
-    cell = new_object(vm, CLOSURE, CLOSURE_ENTRY)
+    cell = closure_cells(awaited) if is_closure(awaited) else new_object(vm, CLOSURE, CLOSURE_ENTRY)
     cell[CLOSURE_ENTRY] = address_value(entry)
     slots(form)[LAMBDA_CODE] = closure_at(cell)
     return closure_at(cell)

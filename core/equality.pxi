@@ -5,6 +5,15 @@ cdef enum:
     TRUSTING_STEPS = 1 << 12    # before it starts to remember pairings
     HASHED_NODES = 96
 
+# How to hash an object that is equal only to itself.
+cdef enum Hashing:
+    INTERNAL                    # by its serial, for a hash that no program sees and no snapshot keeps
+    LASTING                     # by its identity
+
+cdef struct Hasher:
+    int nodes_left
+    Hashing hashing
+
 
 cdef bint same_bytes(Machine* vm, Value left, Value right, int width) noexcept nogil:
     cdef int64_t size = width * length_of(left)
@@ -105,39 +114,43 @@ cdef uint64_t hash_bytes(Machine* vm, Value sequence, int64_t size) noexcept nog
         bits = scramble(bits + item_at(vm, sequence, index))
     return bits
 
-cdef uint64_t eqv_hash(Machine* vm, Value value) noexcept nogil:
+cdef uint64_t eqv_hash(Machine* vm, Value value, Hashing hashing) noexcept nogil:
     if is_symbol(value):
         return symbol_of(value).hash
     if not is_pointer(value):
-        return scramble(value)
+        return similar_hash(vm, value) if hashing == LASTING and is_likeness(value) else scramble(value)
     if is_float(value):
         return 0 if isnan(float_of(value)) else scramble(slots(value)[1])
     if has_kind(value, BIGNUM):
         return hash_bytes(vm, value, length_of(value))
     if has_kind(value, RATIO) or has_kind(value, COMPLEX):
-        return scramble(eqv_hash(vm, slots(value)[1]) * 31 + eqv_hash(vm, slots(value)[2]))
-    return scramble(~identity_of(vm, value))
+        return scramble(eqv_hash(vm, slots(value)[1], hashing) * 31 + eqv_hash(vm, slots(value)[2], hashing))
+    return scramble(~(identity_of(vm, value) if hashing == LASTING else serial_of(vm, value)))
 
-cdef uint64_t equal_hash(Machine* vm, Value value, int* nodes) noexcept nogil:
-    """Looks at no more than `nodes` parts."""
+cdef uint64_t hash_parts(Machine* vm, Value value, Hasher* hasher) noexcept nogil:
     cdef uint64_t bits = 1
     cdef int64_t index = 0
-    nodes[0] -= 1
+    hasher.nodes_left -= 1
     vm.fuel -= 1
     if is_pair(value):
-        if nodes[0] > 0:
-            bits = equal_hash(vm, car(vm, value), nodes)
-        return scramble(bits * 31 + equal_hash(vm, cdr(vm, value), nodes)) if nodes[0] > 0 else bits
+        if hasher.nodes_left > 0:
+            bits = hash_parts(vm, car(vm, value), hasher)
+        return scramble(bits * 31 + hash_parts(vm, cdr(vm, value), hasher)) if hasher.nodes_left > 0 else bits
     if has_kind(value, STRUCTURE):
-        while index <= arity_of(value) and nodes[0] > 0:
-            bits = scramble(bits * 31 + equal_hash(vm, slots(value)[FUNCTOR + index], nodes))
+        while index <= arity_of(value) and hasher.nodes_left > 0:
+            bits = scramble(bits * 31 + hash_parts(vm, slots(value)[FUNCTOR + index], hasher))
             index += 1
         return bits
     if has_kind(value, VECTOR):
-        while index < length_of(value) and nodes[0] > 0:
-            bits = scramble(bits * 31 + equal_hash(vm, item_at(vm, value, index), nodes))
+        while index < length_of(value) and hasher.nodes_left > 0:
+            bits = scramble(bits * 31 + hash_parts(vm, item_at(vm, value, index), hasher))
             index += 1
         return bits
     if has_kind(value, STRING) or has_kind(value, BYTEVECTOR):
         return hash_bytes(vm, value, length_of(value) * (sizeof(Char) if has_kind(value, STRING) else 1))
-    return eqv_hash(vm, value)
+    return eqv_hash(vm, value, hasher.hashing)
+
+cdef inline uint64_t equal_hash(Machine* vm, Value value, Hashing hashing) noexcept nogil:
+    """Hashes no more than the first HASHED_NODES parts of the value, so it ends on cyclic data."""
+    cdef Hasher hasher = Hasher(HASHED_NODES, hashing)
+    return hash_parts(vm, value, &hasher)

@@ -37,7 +37,7 @@ cdef enum:
     LAMBDA_POSITION = 7
     # The compiler's.
     LAMBDA_ITSELF = 8           # the variable that it is bound to, which it need not capture; or FALSE
-    LAMBDA_CAPTURED = 9         # the variables in its closures
+    LAMBDA_CAPTURED = 9         # the variables in its closures; until then NIL, or a loaded closure to use for the next
     LAMBDA_CODE = 10            # a closure without them
 
 cdef enum:
@@ -120,6 +120,10 @@ cdef Value lambda_form(Machine* vm, Value parameters, int64_t arity, Value body,
     cell[LAMBDA_POSITION] = fixnum(vm.form_position)
     cell[LAMBDA_ITSELF], cell[LAMBDA_CAPTURED], cell[LAMBDA_CODE] = FALSE, NIL, FALSE
     return object_at(cell)
+
+cdef inline bint is_compiled(Value form) noexcept nogil:
+    """Says whether the form is a lambda that has code. The lambda of a loop never has."""
+    return has_kind(form, LAMBDA_FORM) and slots(form)[LAMBDA_CODE] != FALSE
 
 cdef inline Value named(Value form, Value name) noexcept nogil:
     """A lambda takes the name that it is first bound to."""

@@ -217,12 +217,3 @@ cdef inline void add_item(Machine* vm, ListBuilder* builder, Value item) noexcep
     cdef Value pair = cons(vm, item, NIL)
     end_list(builder, pair)
     builder.last = pair
-
-
-cdef int64_t identity_of(Machine* vm, Value value) noexcept nogil:
-    """The object's serial, which moving it does not change."""
-    cdef Value* cell = cells(value)
-    if header_serial(cell[0]) == 0 and not cell[0] & COMMITTED:
-        vm.roots.serial += 1
-        cell[0] = with_serial(cell[0], vm.roots.serial)
-    return header_serial(cell[0])

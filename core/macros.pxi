@@ -96,6 +96,8 @@ cdef Value identifiers_in(Expansion* use, Value form, int64_t depth, Value found
         found = identifiers_in(use, item, depth + ellipses, found)
     if has_kind(form, VECTOR):
         found = identifiers_in(use, vector_to_list(vm, form), depth, found)
+    elif is_table_literal(form):
+        found = identifiers_in(use, table_items(vm, form), depth, found)
     elif is_identifier(form):
         found = cons(vm, cons(vm, form, fixnum(depth)), found)
     use.escaped = was_escaped
@@ -155,6 +157,8 @@ cdef bint match_pattern(Expansion* use, Value pattern, Value form, Value* found)
     elif has_kind(pattern, VECTOR):
         matches = has_kind(form, VECTOR) and match_list(use, vector_to_list(vm, pattern),
                                                         transcribed_list(vm, vector_to_list(vm, form)), found)
+    elif is_table_literal(pattern):
+        matches = is_table_literal(form) and match_list(use, table_items(vm, pattern), transcribed_entries(vm, form), found)
     elif not is_identifier(pattern):
         matches = is_equal(vm, pattern, form)
     elif is_pattern_variable(use, pattern):
@@ -249,6 +253,10 @@ cdef Value fill_list(Expansion* use, Value template, Value found) noexcept nogil
         fill_repeated(use, item, ellipses, found, &made)
     return end_list(&made, fill_template(use, template, found))
 
+cdef bint is_filled_in(Machine* vm, Value atom, Value found) noexcept nogil:
+    """Says whether the atom keeps a table in a template from being a constant."""
+    return is_identifier(atom) and (find_pair(vm, atom, found) != FALSE or is_unquote(vm, atom, NIL))
+
 cdef Value fill_template(Expansion* use, Value template, Value found) noexcept nogil:
     cdef Machine* vm = use.vm
     cdef Value made = template
@@ -266,6 +274,8 @@ cdef Value fill_template(Expansion* use, Value template, Value found) noexcept n
         made = fill_list(use, template, found)
     elif has_kind(template, VECTOR):
         made = transcribed(long_from_list(vm, VECTOR, fill_list(use, vector_to_list(vm, template), found)))
+    elif is_table_literal(template) and holds_atom(vm, template, is_filled_in, found):
+        made = transcribed(table_like(vm, template, fill_list(use, table_items(vm, template), found)))
     vm.depth -= 1
     return made
 

@@ -3,7 +3,7 @@
 cdef struct Names:
     Value quote, quasiquote, unquote, unquote_splicing
     Value ellipsis, underscore, arrow, otherwise, lambda_, define
-    Value eq, eqv, cons_star, append, list_to_vector
+    Value eq, eqv, cons_star, append, list_to_vector, list_to_table
     Value signal, rewind, negated
     Value evaluate, evaluator, replace_evaluate, reflect, local_environment, amendments, features, hidden_count, extensions
     Value nil, dot, logic_variable, relations, settings
@@ -27,6 +27,7 @@ cdef void intern_names(Machine* vm) noexcept nogil:
     names.cons_star = intern_ascii(vm, "cons*")
     names.append = intern_ascii(vm, "append")
     names.list_to_vector = intern_ascii(vm, "list->vector")
+    names.list_to_table = intern_ascii(vm, "%list->table")
     names.signal = intern_ascii(vm, "%signal")
     names.rewind = intern_ascii(vm, "%rewind")
     names.negated = intern_ascii(vm, "%negated")

@@ -1,4 +1,5 @@
-# `quasiquote`, to calls of the library's `cons*`, `append` and `list->vector`. A constant tail stays a constant.
+# `quasiquote`, to calls of the library's `cons*`, `append`, `list->vector` and `%list->table`.
+# A constant tail stays a constant.
 
 cdef inline bint is_tagged(Machine* vm, Value form, Value scope, Value tag) noexcept nogil:
     return (is_pair(form) and is_pair(cdr(vm, form)) and cddr(vm, form) == NIL
@@ -45,8 +46,11 @@ cdef Value expand_quasi(Machine* vm, Value template, Value scope, int64_t level)
     elif has_kind(template, VECTOR):
         made = expand_quasi_list(vm, vector_to_list(vm, template), scope, level)
         made = library_call(vm, names.list_to_vector, list1(vm, made))
+    elif is_table_literal(template) and holds_atom(vm, template, is_unquote, NIL):
+        made = expand_quasi_list(vm, table_items(vm, template), scope, level)
+        made = library_call(vm, names.list_to_table, list2(vm, slots(template)[TABLE_BY_IDENTITY], made))
     else:
-        made = constant_form(vm, bare_name(template))
+        made = constant_form(vm, strip_aliases(vm, template))
     vm.depth -= 1
     return made
 

@@ -273,7 +273,7 @@ cdef Value finish_sequence(Reader* reader, Open* closed) noexcept nogil:
     while rest != NIL:
         item, rest = car(vm, rest), cdr(vm, rest)
         if closed.kind == IN_TABLE and is_pair(item):
-            table_put(vm, made, car(vm, item), cdr(vm, item))
+            add_literal_entry(vm, made, car(vm, item), cdr(vm, item))
         elif closed.kind == IN_BYTEVECTOR and is_byte(item):
             (<uint8_t*>items(made))[index], index = integer_of(item), index + 1
         else:

@@ -117,6 +117,14 @@ cdef inline Value transcribed(Value fresh) noexcept nogil:
     cells(fresh)[0] |= TRANSCRIBED
     return fresh
 
+cdef Value transcribed_entries(Machine* vm, Value table) noexcept nogil:
+    """Returns the table's association list, with every pair marked as one that may hold aliases."""
+    cdef Value entries = table_items(vm, table), rest = entries
+    while rest != NIL:
+        transcribed(car(vm, transcribed(rest)))
+        rest = cdr(vm, rest)
+    return entries
+
 cdef Value strip_aliases(Machine* vm, Value form) noexcept nogil:
     """The form as plain data. Only what a macro built is copied, so cycles that were read are kept."""
     cdef ListBuilder copy = start_list()
@@ -124,6 +132,8 @@ cdef Value strip_aliases(Machine* vm, Value form) noexcept nogil:
         return bare_name(form)
     if has_kind(form, VECTOR):
         return long_from_list(vm, VECTOR, strip_list(vm, vector_to_list(vm, form)))
+    if has_kind(form, TABLE):
+        return table_like(vm, form, strip_list(vm, transcribed_entries(vm, form)))
     descend(vm)
     while is_pair(form) and is_transcribed(form):
         charge(vm, 1)

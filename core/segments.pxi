@@ -13,6 +13,8 @@ cdef enum:
     SEGMENT_OVERHEAD = 12       # words
     SMALL_SEGMENT = 160         # one's own segment of this size is merged at every commit
     LONGEST_CHAIN = 48
+    MOST_BORROWINGS = 2
+    PINNED = 24                 # as a number of borrowings, it keeps heirs from merging a segment
 
 cdef uint32_t seal_count = 0
 
@@ -94,11 +96,23 @@ cdef int take_mature_space(Machine* vm, Segment segment) except -1:
         segment.cells = <Value*>memcpy(memory, vm.mature.cells, size)
     return 0
 
+cdef void number_inner_branches(Value node) noexcept nogil:
+    """Keeps the shape of the overlay's trie, which depends on addresses, from changing the serials of later objects."""
+    cdef int64_t slot
+    cdef Value child
+    for slot in range(CHILDREN, size_of(slots(node)) if is_branch(node) and not has_flag(node, COMMITTED) else 0):
+        child = slots(node)[slot]
+        if is_branch(child) and not has_flag(child, COMMITTED):
+            slots(child)[0] = with_serial(slots(child)[0], header_serial(slots(child)[0]) or INNER_BRANCH_SERIAL)
+            number_inner_branches(child)
+
 cdef Segment freeze(Machine* vm, Segment segment, Segment parent, Inheritance* inherited):
     """Moves the mature space, which `collect_all` has just compacted, into the segment."""
     global seal_count
     cdef Relocation move = Relocation(&vm.mature.cells[0], vm.mature_free, NULL)
     cdef int64_t slot, words, cost, total = SEGMENT_OVERHEAD, heirlooms = 0
+    if vm.roots.overlay != NIL:
+        number_inner_branches(vm.roots.overlay)
     take_mature_space(vm, segment)
     cdef Value* cell = segment.cells
     move.destination = cell
@@ -148,6 +162,16 @@ cdef Value find_by_serial(Segment segment, int64_t serial) noexcept:
     return UNBOUND
 
 
+cdef Segment common_ancestor(Segment first, Segment second):
+    """Returns the newest segment that is in both chains, or None if there is none."""
+    while first is not second and first is not None and second is not None:
+        if first.depth >= second.depth:
+            first = first.parent
+        else:
+            second = second.parent
+    return first if first is second else None
+
+
 cdef int merge_down_to(Machine* vm, Segment top, Segment floor) except -1:
     """Compacts the turn's heap, together with the segments above `floor`."""
     cdef Span spans[LONGEST_CHAIN + 8]
@@ -184,7 +208,7 @@ cdef bint worth_merging(Segment segment, int64_t words_above, int64_t serial, In
     # The bar rises for its siblings, lest each of them make a copy of their common base.
     if segment.words << segment.borrowings > words_above:
         return False
-    segment.borrowings = min(segment.borrowings + 1, 2)
+    segment.borrowings = min(segment.borrowings + 1, MOST_BORROWINGS)
     return True
 
 cdef Segment seal(Machine* vm, Segment top, Segment kept, Inheritance* inherited, bint thorough):

@@ -60,7 +60,7 @@ cdef struct Trailed:
 
 cdef enum:
     LAYERS = 3
-    ROOT_VALUES = LAYERS + 3
+    ROOT_VALUES = LAYERS + 4
     REGISTER_VALUES = 11
     SYMBOL_CACHE = 1024
     PAGE_CACHE = 1024
@@ -73,6 +73,7 @@ cdef struct Roots:
     Value layers[LAYERS]        # global bindings; higher layers shadow lower ones
     Value overlay
     Value exports               # values that Python holds handles on
+    Value identities            # the numbers that programs have been given for objects
     Value parked                # the registers of turns that wait for a host function, or NIL
     uint64_t redefined          # a bit for each inlined primitive that has been rebound
     int64_t turn

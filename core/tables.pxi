@@ -26,8 +26,8 @@ cdef inline void add_to_slot(Machine* vm, Value table, int slot, int64_t amount)
     store(vm, slots(table), slot, load(vm, slots(table), slot) + fixnum(amount))
 
 cdef inline int64_t key_hash(Machine* vm, Value table, Value key) noexcept nogil:
-    cdef int nodes = HASHED_NODES
-    return trie_key(eqv_hash(vm, key) if slots(table)[TABLE_BY_IDENTITY] == TRUE else equal_hash(vm, key, &nodes))
+    cdef bint by_identity = slots(table)[TABLE_BY_IDENTITY] == TRUE
+    return trie_key(eqv_hash(vm, key, INTERNAL) if by_identity else equal_hash(vm, key, INTERNAL))
 
 cdef Value find_in_chain(Machine* vm, Value table, Value entry, Value key) noexcept nogil:
     cdef bint by_identity = slots(table)[TABLE_BY_IDENTITY] == TRUE
@@ -87,6 +87,13 @@ cdef void table_put(Machine* vm, Value table, Value key, Value value) noexcept n
         return
     set_chain(vm, table, bits, make_entry(vm, bits, key, value, number, chain))
 
+cdef void table_append(Machine* vm, Value table, int64_t bits, Value key, Value value) noexcept nogil:
+    """Adds an entry under the given hash, without looking for another that has the key."""
+    cdef Value number = load(vm, slots(table), TABLE_INSERTIONS)
+    add_to_slot(vm, table, TABLE_INSERTIONS, 1)
+    add_to_slot(vm, table, TABLE_COUNT, 1)
+    set_chain(vm, table, bits, make_entry(vm, bits, key, value, number, chain_for(vm, table, bits)))
+
 cdef void table_remove(Machine* vm, Value table, Value key) noexcept nogil:
     cdef int64_t bits = key_hash(vm, table, key)
     cdef Value chain = chain_for(vm, table, bits)
@@ -115,21 +122,21 @@ cdef void push_entries(Machine* vm, Value table) noexcept nogil:
         memmove(vm.work.data + base, vm.work.data + end, (vm.work.count - end) * sizeof(Value))
     vm.work.count -= end - base
 
-cdef Value pairs_in_order(Machine* vm, int64_t base) noexcept nogil:
-    """Takes numbers and entries from `vm.work`, and gives an association list."""
+cdef void sort_entries(Machine* vm, int64_t base) noexcept nogil:
+    """Sorts the numbers and entries on `vm.work`, from `base` up, into the order of insertion."""
     cdef int64_t count = (vm.work.count - base) // 2
-    cdef Value entry, pairs = NIL
     if count:
         charge_estimate(vm, count * (4 + 1.5 * log2(count)))
         qsort(vm.work.data + base, count, 2 * sizeof(Value), by_number)
+
+cdef Value table_items(Machine* vm, Value table) noexcept nogil:
+    """Returns the keys and values as a fresh association list, in order of insertion."""
+    cdef int64_t base = vm.work.count
+    cdef Value entry, pairs = NIL
+    push_entries(vm, table)
+    sort_entries(vm, base)
     while vm.work.count > base:
         entry = pop(&vm.work)
         pop(&vm.work)
         pairs = cons(vm, cons(vm, slots(entry)[ENTRY_KEY], slots(entry)[ENTRY_VALUE]), pairs)
     return pairs
-
-cdef Value table_items(Machine* vm, Value table) noexcept nogil:
-    """A fresh association list, in order of insertion."""
-    cdef int64_t base = vm.work.count
-    push_entries(vm, table)
-    return pairs_in_order(vm, base)

@@ -6,7 +6,6 @@
 
 cdef enum:
     THE_VARIABLE = -1
-    THE_LABEL = -2              # where a loop's variables start, negated, so that it hides nothing
     MEANING_REGISTER = 1
     MEANING_FORM = 2
     MEANING_PART = 3
@@ -30,15 +29,6 @@ cdef void forget_registers(Function* function, int64_t count) noexcept nogil:
     cdef int64_t register
     for register in range(function.free_register, function.free_register + count):
         note_meaning(function, register, FALSE, 0)
-
-cdef int64_t traced_register(Function* function, Value variable, int64_t part) noexcept nogil:
-    cdef Value rest = function.meanings
-    cdef Value* meaning
-    while rest != NIL:
-        meaning, rest = slots(car(function.vm, rest)), cdr(function.vm, rest)
-        if meaning[MEANING_FORM] == variable and meaning[MEANING_PART] == fixnum(part):
-            return integer_of(meaning[MEANING_REGISTER])
-    return 0
 
 cdef inline void note_site(Function* function, Value form, int64_t index, int64_t registers, bint negated) noexcept nogil:
     cdef Value* site

@@ -65,6 +65,7 @@ cdef enum Kind:
     BINDING
     EXPORT
     PAGE
+    IDENTITY
     RATIO
     COMPLEX
     CONDITION

@@ -49,7 +49,7 @@ class Environment(_core.Environment):
         """Host functions are not saved: `grants` gives them again by name. `limits` overrides the saved limits."""
         from strobe.snapshots import restore
 
-        environment = restore(cls, snapshot, base, dict(grants or {}), limits)
+        environment = restore(cls, snapshot, base, dict(grants or {}), limits, setup_turns=int(output is not None))
         if output is not None:
             environment._grant("%write-output", output.write)
         return environment
@@ -62,10 +62,7 @@ class Environment(_core.Environment):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """Through a snapshot, with the same host functions."""
-        from strobe.snapshots import restore, save
-
-        grants: dict[str, Any] = {}
-        return restore(type(self), save(self, None, grants), None, grants, None)
+        return _core.deep_copy(self)
 
     def resume(self, answer: Any = None, *, limits: Limits | None = None) -> Any:
         """Starts a turn in which the pending `suspend` returns the answer."""

@@ -27,17 +27,17 @@ def digest(data: bytes) -> bytes:
 
 
 def catalogue(base: Environment) -> tuple[Catalogue, bytes]:
-    """The base's present version, and the digest that names it."""
+    """Returns the catalogue of the base's present version, and the digest that names that version."""
     if not isinstance(base, Environment):
         raise TypeError(f"base must be an Environment, not {type(base).__name__}")
     found = _core.catalogue_of(base)
     if found.digest is None:
-        found.digest = digest(found.body)
+        found.digest = digest(found.content)
     return found, found.digest
 
 
 def save(environment: Environment, base: Environment | None, grants: dict[str, Any] | None = None) -> bytes:
-    """Adds the host functions that it meets to `grants`."""
+    """Returns a snapshot of the last commit, and adds the host functions that it holds to `grants`, by name."""
     version, name = (None, NO_BASE) if base is None else catalogue(base)
     body, turn, charged = _core.save(environment, version, grants)
     limits = environment.limits
@@ -47,7 +47,7 @@ def save(environment: Environment, base: Environment | None, grants: dict[str, A
 
 
 def base_digest(snapshot: bytes) -> bytes:
-    """Which base it needs, or NO_BASE. Refuses all but an intact snapshot in a format that this release knows."""
+    """Returns the digest of the snapshot's base, or NO_BASE. Raises SnapshotError if it is damaged or too new."""
     if not snapshot.startswith(MAGIC) and not (snapshot and MAGIC.startswith(snapshot)):
         raise SnapshotError("this is not a Strobe snapshot")
     if len(snapshot) >= PREFIX.size and (found := PREFIX.unpack_from(snapshot)[1]) != FORMAT:
@@ -59,15 +59,22 @@ def base_digest(snapshot: bytes) -> bytes:
 
 @lru_cache(maxsize=64)
 def saved_limits(fuel: int, memory: int, seconds: float) -> Limits:
-    """Cached, so that a million restored conversations share one object."""
+    """Returns the limits in a header. They are cached, so that restored conversations share one object."""
     if not seconds >= 0:
         raise SnapshotError("the snapshot is invalid: its limit on seconds is no duration")
     return Limits(fuel=fuel or None, memory=memory or None, seconds=seconds or None)
 
 
 def restore(
-    kind: type[Restored], snapshot: bytes, base: Environment | None, grants: dict[str, Any], limits: Limits | None
+    kind: type[Restored],
+    snapshot: bytes,
+    base: Environment | None,
+    grants: dict[str, Any],
+    limits: Limits | None,
+    *,
+    setup_turns: int = 0,
 ) -> Restored:
+    """Returns the saved environment. The turns that the caller will take to finish setting it up are not counted."""
     if not isinstance(snapshot, bytes | bytearray | memoryview):
         raise TypeError(f"a snapshot is bytes, not {type(snapshot).__name__}")
     for name, function in grants.items():
@@ -85,4 +92,4 @@ def restore(
     if max(turn, charged) > LARGEST:
         raise SnapshotError("the snapshot is invalid: a number in its header is out of range")
     body = snapshot[HEADER.size : -DIGEST_SIZE]
-    return _core.restore(kind, body, version, grants, saved_limits(*saved), limits, turn, charged)
+    return _core.restore(kind, body, version, grants, saved_limits(*saved), limits, turn - setup_turns, charged)

@@ -16,25 +16,39 @@ cdef class Catalogue:
     cdef Environment version        # keeps the objects where they are
     cdef bytes objects
     cdef Base base
-    cdef readonly bytes body        # its whole snapshot
+    cdef bytes body                 # its whole snapshot
+    cdef int64_t content_size
     cdef public object digest
 
     def __dealloc__(self):
         clear_map(&self.base.numbers, 0)
+        if self.version is not None and self.version.segment is not None:
+            self.version.segment.borrowings = min(self.version.segment.borrowings, MOST_BORROWINGS)
+
+    @property
+    def content(self):
+        """The part of its whole snapshot's body that its digest covers."""
+        return self.body[:self.content_size]
 
     cdef int number_objects(self, Machine* vm) except -1:
         cdef int64_t number
+        cdef Value value
         if self.base.numbers.count == 0:
             for number in range(self.base.count):
                 # The library's objects go by name, even one that the base has also written out for a frame.
-                if self.base.objects[number] and not map_get(&standard_names, self.base.objects[number]):
-                    map_put(vm, &self.base.numbers, self.base.objects[number], number + 1)
+                value = self.base.objects[number]
+                if value and not map_get(&standard_names, value):
+                    map_put(vm, &self.base.numbers, value, number + 1)
+                    if is_instance(value, &host_info):
+                        map_put(vm, &self.base.numbers, fixnum(header_serial(slots(value)[0])), number + 1)
         return 0
 
 
-cdef Catalogue make_catalogue(Environment version, Value* objects, int64_t count, bytes body):
+cdef Catalogue make_catalogue(Environment version, Value* objects, int64_t count, bytes body, int64_t content_size):
     cdef Catalogue catalogue = Catalogue.__new__(Catalogue)
-    catalogue.version, catalogue.body = version, body
+    catalogue.version, catalogue.body, catalogue.content_size = version, body, content_size
+    if version.segment is not None:
+        version.segment.borrowings = PINNED     # or forks would copy its objects, and have to save their copies
     catalogue.objects = (<char*>objects)[:count * sizeof(Value)] if count else b""
     catalogue.base.roots, catalogue.base.layer = version.roots, version.layer
     catalogue.base.objects, catalogue.base.count = <Value*><char*>catalogue.objects, count
@@ -49,6 +63,7 @@ cdef class Transfer:
     cdef Archive archive
     cdef Catalogue base
     cdef dict grants
+    cdef list functions             # for a deep copy: the host function, or None, of each grant in the body
     cdef bytes body                 # that is being loaded
     cdef int depth
     cdef dict guests                # shared with the transfers inside it: by guest when saving, by number when loading
@@ -56,6 +71,8 @@ cdef class Transfer:
     def __dealloc__(self):
         trim_buffer(&self.archive.objects, 0)
         trim_buffer(&self.archive.details, 0)
+        trim_buffer(&self.archive.hashes, 0)
+        trim_buffer(&self.archive.unshared, 0)
         clear_map(&self.archive.numbers, 0)
         clear_map(&self.archive.notes, 0)
         if self.body is None:
@@ -67,11 +84,12 @@ cdef class Transfer:
         if empty_catalogue is None:
             describe_format()
             name_standard_objects(vm, standard.roots.layers[0])
-            empty_catalogue = make_catalogue(Environment(), NULL, 0, b"")
+            empty_catalogue = make_catalogue(Environment(), NULL, 0, b"", 0)
         if self.depth > MAX_GUEST_DEPTH:
             raise face.SnapshotError(f"forked environments are inside each other more than {self.depth - 1} deep")
         if self.base is not None and self.body is None:
             self.base.number_objects(vm)
+            self.note_unshared(vm, turn.segment)
         self.archive.base = &(empty_catalogue if self.base is None else self.base).base
         vm.frame[ARGUMENTS], vm.frame[ARGUMENTS + 1] = <Value>&self.archive, boolean(exports)
         call_instead(vm, make_primitive(vm, info, FALSE, 0), info.least)
@@ -81,17 +99,18 @@ cdef class Transfer:
             raise face.SnapshotError(error.message) from None
         return 0
 
+    cdef void note_unshared(self, Machine* vm, Segment ours) noexcept:
+        cdef Segment segment = self.base.version.segment, shared = common_ancestor(segment, ours)
+        while segment is not shared:
+            push(vm, &self.archive.unshared, <Value>segment.cells)
+            push(vm, &self.archive.unshared, <Value>(segment.cells + segment.words))
+            segment = segment.parent
+
     cdef bytes save(self, Environment version):
         cdef Turn turn = new_turn(version, self)
-        cdef int64_t number
-        cdef Value value
         try:
             turn.start(version, no_limits, None)
             self.run(turn, &save_info, False)
-            for number in range(self.archive.objects.count if self.grants is not None else 0):
-                value = self.archive.objects.data[number]
-                if is_instance(value, &host_info) and data_of(value)[IS_GRANTED] == TRUE:
-                    self.grants.setdefault(name_to_python(name_of(value)), <object>host_of(data_of(value)[HOST_FUNCTION]))
         finally:
             turn.close()
         return (<char*>self.archive.data)[:self.archive.at] if self.archive.at else b""
@@ -126,7 +145,7 @@ cdef Transfer new_transfer(Catalogue base, dict grants):
 
 cdef Transfer transfer_inside(Transfer outer):
     cdef Transfer transfer = new_transfer(outer.base, outer.grants)
-    transfer.depth, transfer.guests = outer.depth + 1, outer.guests
+    transfer.depth, transfer.guests, transfer.functions = outer.depth + 1, outer.guests, outer.functions
     return transfer
 
 cdef inline Transfer transfer_of(Machine* vm):
@@ -136,6 +155,18 @@ cdef Environment blank_heir(Catalogue base, kind, Limits limits):
     cdef Environment heir = blank(kind) if base is None else base.version.fork_as(kind, limits)
     heir.limits, heir.catalogue = limits, None
     return heir
+
+cdef Value note_grant(Machine* vm, Value* value, int _) except -1:
+    cdef Transfer transfer = transfer_of(vm)
+    function = <object>host_of(data_of(value[0])[HOST_FUNCTION]) if is_instance(value[0], &host_info) else None
+    if transfer.functions is not None:
+        transfer.functions.append(function)
+    if transfer.grants is not None and function is not None:
+        # Of several functions that have had one name, it stands for the one that has it now.
+        name = name_to_python(name_of(value[0]))
+        if name not in transfer.grants or transfer.depth == 0 and global_value(vm, name_of(value[0])) == value[0]:
+            transfer.grants[name] = function
+    return UNSPECIFIED
 
 cdef Value write_guest(Machine* vm, Value* value, int _) except -1:
     cdef Transfer outer = transfer_of(vm)
@@ -164,7 +195,7 @@ cdef Value load_in_python(Machine* vm, Value* value, int tag) except -1:
     cdef Value made
     cdef Guest guest
     if tag == SAVED_GRANT:
-        function = outer.grants.get(name_to_python(value[0]))
+        function = outer.grants.get(name_to_python(value[0])) if outer.functions is None else outer.functions.pop()
         made = make_primitive(vm, &missing_grant_info if function is None else &host_info, value[0], 2)
         data_of(made)[HOST_FUNCTION] = FALSE if function is None else hold_object(vm, function)
         data_of(made)[IS_GRANTED] = TRUE
@@ -191,31 +222,50 @@ def catalogue_of(Environment environment not None):
     if catalogue is None:
         version, transfer = copy_version(environment, environment), new_transfer(None, None)
         body = transfer.save(version)
-        catalogue = make_catalogue(version, transfer.archive.objects.data, transfer.archive.objects.count, body)
+        catalogue = make_catalogue(version, transfer.archive.objects.data, transfer.archive.content_count, body,
+                                   transfer.archive.content_size)
         if environment.segment is version.segment:
             environment.catalogue = catalogue
     return catalogue
 
 
+cdef inline int64_t charged_bytes(Version version) noexcept:
+    return 0 if version.segment is None else (version.segment.total - version.inherited.total) * sizeof(Value)
+
+
 def save(Environment environment not None, Catalogue base, dict grants):
-    """The body, the turn's number and the bytes that the environment is charged for. Adds its grants to the dict."""
+    """Returns the body, the turn's number and the bytes that the environment is charged for. Adds to `grants`."""
     cdef Catalogue known = environment.catalogue
     cdef Environment version = copy_version(environment, environment)
-    cdef int64_t charged = 0 if version.segment is None else version.segment.total - version.inherited.total
     # A version keeps the bytes that it was restored from, and so its digest, whatever this release would write.
     body = known.body if base is None and grants is None and known is not None else None
-    return body or new_transfer(base, grants).save(version), version.roots.turn, charged * sizeof(Value)
+    return body or new_transfer(base, grants).save(version), version.roots.turn, charged_bytes(version)
+
+
+cdef Environment load_environment(Transfer transfer, kind, bytes body, Limits limits, int64_t turn, int64_t charged):
+    cdef Environment environment = blank_heir(transfer.base, kind, limits)
+    cdef Value objects
+    transfer.load(environment, body, turn, transfer.base is None)
+    if transfer.base is None:
+        objects = slots(trie_find(environment.roots.exports, 0))[EXPORT_VALUE]
+        environment.roots.exports = NIL
+        environment.inherited.total = max(environment.segment.total - charged // <int64_t>sizeof(Value), 0)
+        version = copy_version(environment, environment)
+        environment.catalogue = make_catalogue(version, items(objects), length_of(objects), body,
+                                               transfer.archive.content_size)
+    return environment
 
 
 def restore(kind, bytes body not None, Catalogue base, dict grants not None, Limits saved not None, Limits limits,
             int64_t turn, int64_t charged):
-    cdef Environment environment = blank_heir(base, kind, saved.overridden(limits))
-    cdef Value objects
-    new_transfer(base, grants).load(environment, body, turn, base is None)
-    if base is None:
-        objects = slots(trie_find(environment.roots.exports, 0))[EXPORT_VALUE]
-        environment.roots.exports = NIL
-        environment.inherited.total = max(environment.segment.total - charged // sizeof(Value), 0)
-        version = copy_version(environment, environment)
-        environment.catalogue = make_catalogue(version, items(objects), length_of(objects), body)
-    return environment
+    return load_environment(new_transfer(base, grants), kind, body, saved.overridden(limits), turn, charged)
+
+
+def deep_copy(Environment environment not None):
+    """Returns a copy made through a whole snapshot, in which every host function is the same one, whatever its name."""
+    cdef Environment version = copy_version(environment, environment)
+    cdef Transfer saving = new_transfer(None, None), loading = new_transfer(None, {})
+    saving.functions = []
+    body = saving.save(version)
+    loading.functions = saving.functions[::-1]
+    return load_environment(loading, type(environment), body, version.limits, version.roots.turn, charged_bytes(version))

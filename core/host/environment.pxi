@@ -15,12 +15,11 @@ cdef class Environment(Version):
     cdef object __weakref__
 
     def __cinit__(self):
-        self.roots.overlay = self.roots.exports = self.roots.parked = NIL
+        self.roots.overlay = self.roots.exports = self.roots.identities = self.roots.parked = NIL
         for index in range(LAYERS):
             self.roots.layers[index] = NIL
         self.limits = default_limits
-        if standard is not None:
-            self.roots.serial = self.inherited.serial = standard.roots.serial
+        self.roots.serial = self.inherited.serial = FIRST_SERIAL
 
     def __init__(self, Limits limits=None):
         self.limits = default_limits.overridden(limits)
@@ -198,7 +197,7 @@ def initialise(classes, list library):
     cdef Machine* vm
     if standard is not None:
         return
-    face = classes
+    face, environment.roots.serial = classes, SCHEME_LIBRARY_SERIALS
     find_handlers()
     try:
         wait_for_admission(turn)

@@ -45,6 +45,20 @@ cdef Guest weighed(Guest guest, Segment shared, Machine* vm):
     guest.words = HOST_OBJECT_WORDS + weigh_guests(vm, [guest], shared, guest.inherited.serial)
     return guest
 
+cdef int bound_history(Guest guest, int64_t words_before, Segment shared, Machine* vm) except -1:
+    """Shortens the history of a new guest that has grown past half of its owner's limit, which it must leave room in."""
+    cdef int64_t step = (vm.memory_words >> 4) + 1
+    cdef Segment floor
+    # Only at each step of its growth, so that a guest with that much live data is not compacted at every call.
+    if guest.words > 8 * step and guest.words // step > words_before // step:
+        floor = common_ancestor(guest.segment, shared)
+        guest.segment = seal(vm, guest.segment, floor, &guest.inherited, True)
+        guest.segment = shorten_history(vm, guest.segment, floor, &guest.inherited,
+                                        weighed(guest, shared, vm).words - 7 * step, SLIGHT_VALUE)
+        guest.roots = vm.roots
+        weighed(guest, shared, vm)
+    return 0
+
 
 def _fork_running_turn():
     cdef Turn owner = current_host()
@@ -67,7 +81,8 @@ def _call_in_guest(Guest original not None, name, list arguments not None):
         if handle_count > handles or turn.vm.suspended:
             raise face.EvalError("the value is not plain data, so it cannot leave its environment")
         turn.commit()
-        return [weighed(guest, owner.segment, turn.vm), result]
+        bound_history(weighed(guest, owner.segment, turn.vm), original.words, owner.segment, turn.vm)
+        return [guest, result]
     finally:
         turn.close()
 

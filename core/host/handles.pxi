@@ -78,7 +78,7 @@ cdef Handle make_handle(Turn turn, Value value):
     cdef Handle handle = Procedure.__new__(Procedure) if is_procedure(value) else Handle.__new__(Handle)
     cdef Printer printer = Printer(vm, ABBREVIATE, 0)
     handle_count += 1
-    handle.environment, handle.number, handle.identity = turn.environment, handle_count, eqv_hash(vm, value)
+    handle.environment, handle.number, handle.identity = turn.environment, handle_count, eqv_hash(vm, value, INTERNAL)
     handle.host_call, vm.text.count = turn.host_call, 0
     put_opaque(&printer, value)
     handle.description = text_to_python(vm.text.data, vm.text.count)
@@ -96,7 +96,8 @@ cdef inline void export(Machine* vm, int64_t number, Value value) noexcept nogil
 cdef Value pending_value(Turn turn, Value value, Segment source) noexcept:
     """Where the turn has a value that was read from that version. UNBOUND if it has compacted it away."""
     cdef int64_t serial = header_serial(cells(value)[0]) if is_pointer(value) else 0
-    return value if source is turn.kept or serial <= standard.roots.serial else find_by_serial(turn.segment, serial)
+    cdef bint is_fixed = serial == 0 or serial >= SCHEME_LIBRARY_SERIALS
+    return value if source is turn.kept or is_fixed else find_by_serial(turn.segment, serial)
 
 cdef Value handle_value(Turn turn, Handle handle) except -1:
     cdef Value value = UNBOUND, leaf = trie_find(turn.vm.roots.exports, handle.number)

@@ -75,6 +75,7 @@ def load_logic_library(list files):
     cdef Turn turn = new_turn(environment, None)
     if logic_library is not None:
         return
+    environment.roots.serial = PROLOG_LIBRARY_SERIALS
     try:
         wait_for_admission(turn)
         turn.start(environment, None, None)

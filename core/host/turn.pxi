@@ -134,6 +134,8 @@ cdef class Turn(Version):
     cdef int make_do(self) except -1:
         """When the environment seems to be past its limit: finds out how much of it is garbage."""
         self.seal(None, True)
+        self.segment = fit_history(self.vm, self.segment, &self.inherited)
+        self.count_memory()
         if self.vm.committed_words > self.vm.memory_words:
             raise limit_error(self.vm, OUT_OF_MEMORY)
         return 0

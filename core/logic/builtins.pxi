@@ -85,7 +85,8 @@ cdef bint test_acyclic(Machine* vm, Value* args) noexcept nogil:
     return index == base
 
 cdef bint test_order(Machine* vm, Value* args) noexcept nogil:
-    return term_order(vm, args[0], args[1]) & builtin_variant(vm) != 0
+    cdef int accepted = builtin_variant(vm)
+    return term_order(vm, args[0], args[1], INTERNAL if accepted in (SAME, LESS | MORE) else LASTING) & accepted != 0
 
 cdef bint unify_arguments(Machine* vm, Value* args) noexcept nogil:
     return unify_terms(vm, args[0], args[1], builtin_variant(vm))
@@ -98,7 +99,7 @@ cdef bint do_not_unify(Machine* vm, Value* args) noexcept nogil:
     return not unified
 
 cdef bint compare_terms(Machine* vm, Value* args) noexcept nogil:
-    cdef int order = term_order(vm, args[1], args[2])
+    cdef int order = term_order(vm, args[1], args[2], LASTING)
     if not is_unknown(args[0]) and need_atom(vm, args[0]) not in (atoms.less, atoms.equals, atoms.more):
         domain_error(vm, "order", args[0])
     return unify(vm, args[0], atoms.less if order == LESS else atoms.equals if order == SAME else atoms.more)
@@ -161,7 +162,7 @@ cdef void merge_runs(Machine* vm, Value* source, Value* target, int64_t middle, 
     cdef int64_t at, left = 0, right = middle
     charge(vm, end)
     for at in range(0, end, 2):
-        if left == middle or right < end and term_order(vm, source[left], source[right]) == wrong:
+        if left == middle or right < end and term_order(vm, source[left], source[right], LASTING) == wrong:
             target[at], target[at + 1], right = source[right], source[right + 1], right + 2
         else:
             target[at], target[at + 1], left = source[left], source[left + 1], left + 2
@@ -191,7 +192,7 @@ cdef Value sorted_list(Machine* vm, Value rest, int64_t position, int accepted) 
             at += 2 * run
         source, target, run = target, source, 2 * run
     for at in range(0, words, 2):
-        if accepted & SAME or at == 0 or term_order(vm, source[at - 2], source[at]) != SAME:
+        if accepted & SAME or at == 0 or term_order(vm, source[at - 2], source[at], INTERNAL) != SAME:
             add_item(vm, &made, source[at + 1])
     return made.head
 

@@ -22,10 +22,9 @@ cdef inline uint32_t key_of(Machine* vm, Value term) noexcept nogil:
     return 0 if is_unknown(term) else key_of_other(vm, term)
 
 cdef uint32_t key_of_other(Machine* vm, Value term) noexcept nogil:
-    cdef int nodes = 1
     if is_host(term):
         return LIKENESS_KEY if is_likeness(term) else 0
-    return <uint32_t>equal_hash(vm, term, &nodes) | 1 if has_kind(term, STRING) or is_number(term) else OPAQUE_KEY
+    return <uint32_t>equal_hash(vm, term, INTERNAL) | 1 if has_kind(term, STRING) or is_number(term) else OPAQUE_KEY
 
 
 cdef bint mix_keys(Machine* vm, Value term, bint in_call, uint64_t* mixed, int* nodes) noexcept nogil:

@@ -155,7 +155,7 @@ cdef int order_of_names(Machine* vm, Value left, Value right) noexcept nogil:
     vm.fuel -= min(symbol_of(left).length, symbol_of(right).length) >> 3
     return order_of(by_name(&left, &right), 0)
 
-cdef int order_at_top(Machine* vm, Value left, Value right) noexcept nogil:
+cdef int order_at_top(Machine* vm, Value left, Value right, Hashing hashing) noexcept nogil:
     cdef int kind = order_class(left), order = order_of(kind, order_class(right))
     if order != SAME:
         return order
@@ -171,25 +171,26 @@ cdef int order_at_top(Machine* vm, Value left, Value right) noexcept nogil:
     if has_kind(left, STRING):
         return string_order(vm, left, right)
     if is_unknown(left):
-        return order_of(identity_of(vm, left), identity_of(vm, right))
-    return order_of_opaque(vm, left, right)
+        return order_of(identity_of(vm, left), identity_of(vm, right)) if hashing == LASTING else LESS
+    return order_of_opaque(vm, left, right, hashing)
 
-cdef int order_of_opaque(Machine* vm, Value left, Value right) noexcept nogil:
-    """Arbitrary. A Python object is identical only to itself, since its own equality need not be transitive."""
-    cdef int left_nodes = HASHED_NODES, right_nodes = HASHED_NODES
+cdef int order_of_opaque(Machine* vm, Value left, Value right, Hashing hashing) noexcept nogil:
+    """An arbitrary order. A Python object is identical only to itself, since its own equality need not be transitive."""
     if is_equal(vm, left, right):
         return SAME
-    cdef int order = order_of(equal_hash(vm, left, &left_nodes), equal_hash(vm, right, &right_nodes))
-    return order_of(eqv_hash(vm, left), eqv_hash(vm, right)) if order == SAME else order
+    cdef int64_t first = equal_hash(vm, left, hashing), second = equal_hash(vm, right, hashing)
+    if first == second:
+        first, second = eqv_hash(vm, left, hashing), eqv_hash(vm, right, hashing)
+    return order_of(left, right) if first == second else order_of(first, second)
 
-cdef int term_order(Machine* vm, Value left, Value right) noexcept nogil:
-    """LESS, SAME or MORE, in the standard order."""
+cdef int term_order(Machine* vm, Value left, Value right, Hashing hashing) noexcept nogil:
+    """Returns LESS, SAME or MORE in the standard order. INTERNAL hashing is enough to tell SAME from the other two."""
     cdef int64_t base = vm.work.count, steps = 0
     cdef int order = SAME
     while True:
         left, right = deref(vm, left), deref(vm, right)
         if left != right:
-            order = order_of(left, right) if are_fixnums(left, right) else order_at_top(vm, left, right)
+            order = order_of(left, right) if are_fixnums(left, right) else order_at_top(vm, left, right, hashing)
             if order == SAME and is_compound(left) and not is_assumed_equal(vm, left, right, &steps):
                 push_arguments(vm, left, right)
                 left, right = arguments_of(left)[0], arguments_of(right)[0]

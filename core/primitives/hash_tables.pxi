@@ -9,6 +9,17 @@ cdef Value new_table(Machine* vm, Value* args, int64_t _) noexcept nogil:
     slots(table)[TABLE_CUSTOM] = args[1]
     return table
 
+cdef Value list_to_table(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """(%list->table by-eqv? entries) makes the value of a quasiquoted table, as the reader would have from its text."""
+    cdef Value entry, rest = args[1], table = make_table(vm, args[0] != FALSE)
+    for _ in range(expect_list(vm, rest)):
+        entry, rest = car(vm, rest), cdr(vm, rest)
+        if not is_pair(entry):
+            start_message(vm, names.quasiquote, "a hash table holds (key . value) pairs, not")
+            raise_message(vm, PLAIN_ERROR, list1(vm, entry))
+        add_literal_entry(vm, table, car(vm, entry), cdr(vm, entry))
+    return table
+
 cdef Value table_field(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return load(vm, slots(expect(vm, args[0], TABLE)), variant(vm))
 
@@ -31,6 +42,7 @@ cdef Value table_change(Machine* vm, Value* args, int64_t count) noexcept nogil:
 
 cdef void install_hash_tables(Machine* vm) noexcept nogil:
     define(vm, "%make-table", new_table, 2, 2)
+    define(vm, "%list->table", list_to_table, 2, 2)
     define_variant(vm, "hash-table-size", table_field, 1, 1, TABLE_COUNT)
     define_variant(vm, "%table-by-eqv?", table_field, 1, 1, TABLE_BY_IDENTITY)
     define_variant(vm, "%table-custom", table_field, 1, 1, TABLE_CUSTOM)

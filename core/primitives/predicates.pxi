@@ -53,8 +53,7 @@ cdef Value test_equivalence(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return boolean(are_equivalent(vm, variant(vm), args[0], args[1]))
 
 cdef Value hash_value(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    cdef int nodes = HASHED_NODES
-    return fixnum(trie_key(eqv_hash(vm, args[0]) if variant(vm) == BY_EQV else equal_hash(vm, args[0], &nodes)))
+    return fixnum(trie_key(eqv_hash(vm, args[0], LASTING) if variant(vm) == BY_EQV else equal_hash(vm, args[0], LASTING)))
 
 
 cdef void install_predicates(Machine* vm) noexcept nogil:

@@ -91,7 +91,7 @@ cdef Value make_record_type(Machine* vm, Value* args, int64_t _) noexcept nogil:
     for index in range(length_of(fields)):
         number = scramble(number + symbol_of(expect_symbol(vm, items(fields)[index])).hash)
     made = make3(vm, RECORD_TYPE, intern(vm, name.name + bracketed, name.length - 2 * bracketed), fields, 0)
-    slots(made)[TYPE_NUMBER] = fixnum(trie_key(scramble(number + identity_of(vm, made))))
+    slots(made)[TYPE_NUMBER] = fixnum(trie_key(scramble(number + serial_of(vm, made))))
     return made
 
 cdef Value field_slot(Machine* vm, Value record_type, Value field) noexcept nogil:

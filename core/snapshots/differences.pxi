@@ -2,19 +2,23 @@
 # difference from an empty environment.
 #
 # An object is the base's if it is at the same address, so no ancestry has to be known or trusted: a version that
-# shares less with its base just has more to write. Shared parts of the tries are skipped unread.
+# shares less with its base just has more to write. That includes a fork whose sealing has merged some of the base's
+# segments, and so has copies of their objects. Shared parts of the tries are skipped unread.
 
-cdef void push_differing_leaves(Machine* vm, Value ours, Value theirs) noexcept nogil:
-    """From both."""
+cdef void push_unshared_leaves(Machine* vm, Value ours, Value theirs) noexcept nogil:
+    """Adds to `vm.work` every leaf of `ours` that `theirs` lacks, and perhaps a few that it has."""
     cdef int index
     if ours == theirs:
         return
     if not is_branch(ours) or not is_branch(theirs):
         push_leaves(vm, ours)
-        push_leaves(vm, theirs)
         return
     for index in range(32):
-        push_differing_leaves(vm, child_or_nil(ours, 1U << index), child_or_nil(theirs, 1U << index))
+        push_unshared_leaves(vm, child_or_nil(ours, 1U << index), child_or_nil(theirs, 1U << index))
+
+cdef void push_differing_leaves(Machine* vm, Value ours, Value theirs) noexcept nogil:
+    push_unshared_leaves(vm, ours, theirs)
+    push_unshared_leaves(vm, theirs, ours)
 
 cdef inline Value child_or_nil(Value branch, uint32_t bit) noexcept nogil:
     return slots(branch)[slot_for(branch, bit)] if bitmap_of(branch) & bit else NIL
@@ -86,39 +90,13 @@ cdef inline Value* page_in_base(Base* base, Value* original) noexcept nogil:
     cdef Value page = trie_find(base.roots.overlay, page_key(original))
     return original if page == NIL else slots(page) + PAGE_DATA
 
-cdef Value entry_in(Machine* vm, Value table, Value trie, Value entry) noexcept nogil:
-    """The entry for the same insertion in another version of the table, or NIL."""
-    cdef Value found = find_in_chain(vm, table, trie_find(trie, integer_of(slots(entry)[KEY])), slots(entry)[ENTRY_KEY])
-    if found == NIL or slots(found)[ENTRY_KEY] != slots(entry)[ENTRY_KEY]:
-        return NIL
-    return found if slots(found)[ENTRY_NUMBER] == slots(entry)[ENTRY_NUMBER] else NIL
-
-cdef void write_table_change(Archive* archive, Value table) noexcept nogil:
-    cdef Machine* vm = archive.vm
-    cdef Value ours = load(vm, slots(table), TABLE_TRIE), theirs = page_in_base(archive.base, slots(table) + 1)[0]
-    cdef Value entry, other, changes = NIL
-    cdef int64_t index, first = vm.work.count, end
-    push_differing_leaves(vm, ours, theirs)
-    end = vm.work.count
-    # Removals come first, and then the rest in order of insertion.
-    for index in range(first, end):
-        entry = vm.work.data[index]
-        while entry != NIL:
-            other = entry_in(vm, table, theirs, entry)
-            if other == entry and entry_in(vm, table, ours, entry) == NIL:
-                changes = cons(vm, cons(vm, slots(entry)[ENTRY_KEY], UNBOUND), changes)
-            elif other == NIL or slots(other)[ENTRY_VALUE] != slots(entry)[ENTRY_VALUE]:
-                push(vm, &vm.work, slots(entry)[ENTRY_NUMBER])
-                push(vm, &vm.work, entry)
-            entry = slots(entry)[ENTRY_NEXT]
-    other = pairs_in_order(vm, end)
-    vm.work.count = first
-    if changes != NIL or other != NIL:
-        start_root(archive, archive.binding)
-        add_field(archive, table)
-        add_pairs(archive, changes)
-        add_pairs(archive, other)
-        finish_root(archive, SAVED_TABLE_CHANGE, first)
+cdef bint is_shared(Archive* archive, Value value) noexcept nogil:
+    """Says whether the object has an entry in the base and is not in a segment that only the base has."""
+    cdef int64_t index
+    for index in range(0, archive.unshared.count, 2):
+        if archive.unshared.data[index] <= value < archive.unshared.data[index + 1]:
+            return False
+    return number_in_base(archive.base, value) != 0
 
 cdef void write_page_change(Archive* archive, Value owner, int64_t first_slot) noexcept nogil:
     cdef Machine* vm = archive.vm
@@ -158,8 +136,7 @@ cdef void write_changes(Archive* archive) noexcept nogil:
     for index in range(vm.work.count):
         page = vm.work.data[index]
         owner = slots(page)[PAGE_OWNER]
-        if (map_get(&archive.base.numbers, owner) and size_of(slots(page)) > PAGE_DATA
-                and not map_get(&archive.notes, slots(page)[KEY])):
+        if is_shared(archive, owner) and size_of(slots(page)) > PAGE_DATA and not map_get(&archive.notes, slots(page)[KEY]):
             map_put(vm, &archive.notes, slots(page)[KEY], TRUE)
             write_page_change(archive, owner, page_address(integer_of(slots(page)[KEY])) - cells(owner))
     vm.work.count = 0

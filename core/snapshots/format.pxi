@@ -66,7 +66,10 @@ cdef enum:
     SAVED_CHANGE = 55
     SAVED_TABLE_CHANGE = 56
     SAVED_RELATION_CHANGE = 57
-    SAVED_TAGS = 58
+    # These begin the supplement.
+    SAVED_HASHES = 58
+    SAVED_IDENTITIES = 59
+    SAVED_TAGS = 60
 
 # The low two bits of a field.
 cdef enum:
@@ -117,7 +120,7 @@ cdef void describe_format() noexcept:
     lay_out(SAVED_CONDITION, CONDITION, "nvvbvpY", "", True)    # kind, message, irritants, #f, place
     lay_out(SAVED_RECORD, RECORD, "t", "v", True)
     lay_out(SAVED_RECORD_TYPE, RECORD_TYPE, "yn", "y", False)   # name, number, fields
-    lay_out(SAVED_TABLE, TABLE, "bv", "vv", False)              # by eqv?, the library's state, keys and values
+    lay_out(SAVED_TABLE, TABLE, "bv", "vv", False)              # by eqv?, library's state or #t if a macro's, entries
     lay_out(SAVED_MACRO, MACRO, "Yvvs", "", True)
     lay_out(SAVED_ALIAS, ALIAS, "dsY", "", True)
     lay_out(SAVED_SCOPE, SCOPE, "s", "dm", False)
@@ -146,6 +149,8 @@ cdef void describe_format() noexcept:
     lay_out(SAVED_CHANGE, PAGE, "v", "nu", False)               # object; index and value
     lay_out(SAVED_TABLE_CHANGE, PAGE, "T", "vu", False)         # keys, each with a value or unbound
     lay_out(SAVED_RELATION_CHANGE, PAGE, "Rn", "nv", False)     # flags; place and clause
+    lay_out(SAVED_HASHES, PAGE, "n", "nnn", False)              # the last serial; a table's entry, a key's field, its hash
+    lay_out(SAVED_IDENTITIES, PAGE, "n", "vn", False)           # the last given; object and identity, or 0 for none
     lay_out_primitive(SAVED_CONTINUATION, &continuation_info, "Fvvvb", "")  # winds, handlers, parameters, dead?
     lay_out_primitive(SAVED_PARAMETER, &parameter_info, "Yvv", "")
     lay_out_primitive(SAVED_CLAUSES, &clauses_info, "Y", "c")
@@ -162,7 +167,7 @@ cdef struct Base:
     int layer
     Value* objects
     int64_t count
-    WordMap numbers             # from an object to 1 + its number
+    WordMap numbers             # from an object, or a host function's serial, to 1 + its number
 
 # The work areas of one save or load. A Python object owns them, so a non-local exit leaks nothing.
 cdef struct Archive:
@@ -176,4 +181,10 @@ cdef struct Archive:
     int64_t size
     int64_t at
     int64_t written
+    int64_t content_size        # the bytes and the entries that come before the supplement
+    int64_t content_count
+    Buffer hashes               # saving: the fields of SAVED_HASHES
+    Buffer unshared             # saving: the start and end of each segment that the base has and the version lacks
+    bint has_custom_table       # saving
+    bint has_identities         # loading
     Value binding               # the name that is being saved, for errors

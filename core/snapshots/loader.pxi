@@ -106,20 +106,30 @@ cdef Value empty_object(Archive* archive, int tag, int64_t count) noexcept nogil
         made = value_at(new_object(vm, layout.kind, count))
     return transcribed(made) if tag == SAVED_MACRO_PAIR or tag == SAVED_MACRO_VECTOR else made
 
+cdef inline Value only_closure(Value form, Value otherwise) noexcept nogil:
+    """Returns the one closure that a compiled lambda with no free variables evaluates to, or else `otherwise`."""
+    return slots(form)[LAMBDA_CODE] if is_compiled(form) and slots(form)[LAMBDA_CAPTURED] == NIL else otherwise
+
 cdef void read_entry(Archive* archive) noexcept nogil:
     """Its fields stay as they are stored, since they may refer to later entries."""
     cdef Machine* vm = archive.vm
+    cdef int64_t start = archive.at
     cdef uint64_t tag = read_number(archive)
     cdef uint64_t index, count = read_number(archive)
     cdef Value made, fields = FALSE
     insist(archive, tag < SAVED_TAGS, "an entry has an unknown tag")
     insist(archive, count <= <uint64_t>(archive.size - archive.at), "an entry is cut short")
+    if tag >= SAVED_HASHES and start < archive.content_size:
+        archive.content_size, archive.content_count = start, archive.objects.count
+    archive.has_identities |= tag == SAVED_IDENTITIES
     if tag < SAVED_PAIR:
         made = load_bytes(archive, tag, count) if tag < SAVED_STRING else load_text(archive, tag, count)
     else:
         made, fields = empty_object(archive, tag, count), make_long(vm, VECTOR, count)
         for index in range(count):
             items(fields)[index] = read_number(archive)
+        if tag == SAVED_CLOSURE and count == 1 and items(fields)[0] & 3 == BASE_FIELD:
+            made = only_closure(field_value(archive, items(fields)[0], c'l'), made)
     push(vm, &archive.objects, made)
     push(vm, &archive.details, tag)
     push(vm, &archive.details, fields)
@@ -183,7 +193,11 @@ cdef void fill_object(Machine* vm, int tag, Value made, Value* fields, int64_t c
         cell[TYPE_NAME], cell[TYPE_NUMBER] = fields[0], fields[1]
         cell[TYPE_FIELDS] = long_from_list(vm, VECTOR, list_of(vm, fields + 2, count - 2, NIL))
     elif tag == SAVED_TABLE:
-        cell[TABLE_BY_IDENTITY], cell[TABLE_CUSTOM] = fields[0], fields[1]
+        cell[TABLE_BY_IDENTITY], cell[TABLE_CUSTOM] = fields[0], FALSE if fields[1] == TRUE else fields[1]
+        if fields[1] == TRUE:
+            transcribed(made)
+    elif tag == SAVED_BINDING:
+        note_rebinding(vm, fields[0])   # before compiling, since inlined calls have a limit that others have not
     elif tag == SAVED_SCOPE:
         cell[SCOPE_PARENT], cell[SCOPE_BINDINGS] = fields[0], pairs_from(vm, fields + 1, count - 1)
     elif tag == SAVED_VARIABLE:
@@ -200,7 +214,7 @@ cdef void fill_closure(Archive* archive, Value made, Value* fields, int64_t coun
     insist(archive, closure != FALSE, "a closure is made of a loop")
     closure = close_over(archive.vm, closure, pairs_from(archive.vm, fields + 1, count - 1))
     insist(archive, size_of(cells(closure)) <= size_of(cells(made)), "a closure lacks a variable")
-    copy_words(cells(made), cells(closure), size_of(cells(closure)))
+    copy_words(cells(made) + 1, cells(closure) + 1, size_of(cells(closure)) - 1)
     cells(made)[0] = make_header(CLOSURE, size_of(cells(closure)))
 
 cdef void apply_change(Archive* archive, Value owner, int64_t index, Value value) noexcept nogil:
@@ -234,10 +248,10 @@ cdef enum:
     RESOLVING
     FILLING
     CHECKING
-    CHECKING_FORMS
     COMPILING
     CLOSING
     FRAMING
+    REMOVING
     CHANGING
     HASHING
     PASSES
@@ -252,17 +266,20 @@ cdef void load_entry(Archive* archive, int stage, int tag, Value made, Value sav
         load_logic_entry(archive, stage, tag, made, fields, count)
     elif stage == CHANGING and tag == SAVED_RELATION_CHANGE:
         change_relation(archive, fields[0], fields + 1, count - 1)
+    elif stage == FILLING and tag == SAVED_HASHES:
+        note_saved_hashes(archive, fields, count)
     elif stage == FILLING:
         fill_object(vm, tag, made, fields, count)
     elif stage == CHECKING:
         check_object(archive, tag, made, fields, count)
-    elif stage == CHECKING_FORMS and tag == SAVED_LAMBDA and is_outermost(archive, made):
-        check_outermost(archive, made)
+        if tag == SAVED_CLOSURE and count == 1 and not is_compiled(fields[0]) and not has_flag(fields[0], COMMITTED):
+            slots(fields[0])[LAMBDA_CAPTURED] = made    # so that it stays `eq?` to what its lambda evaluates to
     elif stage == COMPILING and tag == SAVED_LAMBDA and is_outermost(archive, made):
+        check_outermost(archive, made)
         vm.registers.origin = fields[6]
         compile_procedure(vm, made, slots(made)[LAMBDA_ITSELF])
         vm.registers.origin = FALSE
-    elif stage == CLOSING and tag == SAVED_CLOSURE:
+    elif stage == CLOSING and tag == SAVED_CLOSURE and not has_flag(made, COMMITTED):
         fill_closure(archive, made, fields, count)
     elif stage == FRAMING and tag == SAVED_FRAME:
         slots(made)[CONTENT] = rebuild_frame(archive, saved)
@@ -273,9 +290,14 @@ cdef void load_entry(Archive* archive, int stage, int tag, Value made, Value sav
     elif stage == CHANGING and tag == SAVED_CHANGE:
         for index in range(1, count, 2):
             apply_change(archive, fields[0], integer_of(fields[index]), fields[index + 1])
-    elif stage == HASHING and (tag == SAVED_TABLE or tag == SAVED_TABLE_CHANGE):
-        for index in range(2 if tag == SAVED_TABLE else 1, count, 2):
-            put_or_remove(vm, made if tag == SAVED_TABLE else fields[0], fields[index], fields[index + 1])
+    elif stage == REMOVING and tag == SAVED_TABLE_CHANGE:
+        remove_saved_keys(vm, fields[0], fields + 1, count - 1)
+    elif stage == HASHING and tag == SAVED_TABLE_CHANGE:
+        put_saved_entries(archive, fields[0], fields + 1, count - 1)
+    elif stage == HASHING and tag == SAVED_TABLE:
+        put_saved_entries(archive, made, fields + 2, count - 2)
+    elif stage == HASHING and tag == SAVED_IDENTITIES:
+        restore_identities(archive, fields, count)
     elif stage == HASHING and tag == SAVED_BINDING:
         restore_binding(archive, fields, count)
 
@@ -285,9 +307,10 @@ cdef Value load_version(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef int64_t number
     cdef int stage
     cdef Value objects
-    archive.vm = vm
+    archive.vm, archive.content_size, archive.content_count = vm, archive.size, UNLIMITED
     while archive.at < archive.size:
         read_entry(archive)
+    archive.content_count = min(archive.content_count, archive.objects.count)
     for stage in range(PASSES):
         for number in range(archive.objects.count):
             if tag_of_entry(archive, number) >= SAVED_PAIR:
@@ -298,8 +321,8 @@ cdef Value load_version(Machine* vm, Value* args, int64_t _) noexcept nogil:
     if archive.base.count:
         in_python(vm, grant_what_the_base_lacks, NULL, 0)
     if args[1] != FALSE:
-        objects = make_long(vm, VECTOR, archive.objects.count)
-        for number in range(archive.objects.count):
+        objects = make_long(vm, VECTOR, archive.content_count)
+        for number in range(archive.content_count):
             items(objects)[number] = archive.objects.data[number] if is_offered(archive, number) else 0
         export(vm, 0, objects)
     return UNSPECIFIED

@@ -1,5 +1,9 @@
 # What the expander and the primitives guarantee of the objects that they make, checked for objects that were loaded.
 # `archive.numbers` holds what is known of each.
+#
+# Forms are a tree, but that a lambda which has been compiled may be part of any number of other procedures, which then
+# bind the same variables. That happens when the base has a closure and the version has the procedure that made it. So each
+# outermost lambda is compiled as soon as it has been checked.
 
 cdef enum:
     HAS_PARENT = 1              # a form that is part of another
@@ -78,23 +82,25 @@ cdef void check_object(Archive* archive, int tag, Value made, Value* fields, int
             insist(archive, fields[other] != fields[index], "a constructor names a field twice")
     for index in range(count if SAVED_QUOTE <= tag <= SAVED_LOOP else 0):
         if is_form_node(fields[index]):
-            insist(archive, not has_flag(fields[index], COMMITTED) and not map_get(&archive.numbers, fields[index]),
+            insist(archive, has_kind(fields[index], LAMBDA_FORM)
+                   or not has_flag(fields[index], COMMITTED) and not map_get(&archive.numbers, fields[index]),
                    "a form is part of two others")
             map_put(archive.vm, &archive.numbers, fields[index], HAS_PARENT)
 
 cdef inline bint is_outermost(Archive* archive, Value form) noexcept nogil:
-    return not map_get(&archive.numbers, form) or map_get(&archive.notes, <Value>slots(form))
+    return not map_get(&archive.numbers, form)
 
 
 cdef void enter_scope(Archive* archive, Value variable, bint is_label) noexcept nogil:
-    insist(archive, has_kind(variable, VARIABLE) and not has_flag(variable, COMMITTED)
-           and not map_get(&archive.numbers, variable) and variable_is(variable, IS_LABEL) == is_label,
-           "a variable is bound twice, or as what it is not")
+    insist(archive, has_kind(variable, VARIABLE) and map_get(&archive.numbers, variable) >> 2 != archive.written
+           and variable_is(variable, IS_LABEL) == is_label, "a variable is bound twice, or as what it is not")
     map_put(archive.vm, &archive.numbers, variable, 4 * archive.written + IN_SCOPE)
     push(archive.vm, &archive.vm.work, variable)
 
 cdef void check_parameters(Archive* archive, Value form) noexcept nogil:
     cdef Value rest = slots(form)[LAMBDA_PARAMETERS]
+    insist(archive, not has_flag(form, COMMITTED) and map_get(&archive.numbers, form) != CHECKED,
+           "a form is part of two others")
     map_put(archive.vm, &archive.numbers, form, CHECKED)
     while rest != NIL:
         enter_scope(archive, car(archive.vm, rest), False)
@@ -105,8 +111,15 @@ cdef void check_use(Archive* archive, Value variable, bint needs_box) noexcept n
     insist(archive, map_get(&archive.numbers, variable) != 4 * archive.written + OUT_OF_SCOPE
            and not variable_is(variable, IS_LABEL) and (is_boxed(variable) or not needs_box),
            "a variable is used where or as it cannot be")
-    if not has_flag(variable, COMMITTED):
-        slots(variable)[VARIABLE_USES] += ONE
+    # Code depends on the count, so it stays once the variable has a register. A free variable may have uses elsewhere.
+    if not has_flag(variable, COMMITTED) and slots(variable)[VARIABLE_OWNER] == TRUE:
+        slots(variable)[VARIABLE_USES] += fixnum(1 if map_get(&archive.numbers, variable) >> 2 == archive.written else 2)
+
+cdef void check_captured(Archive* archive, Value form) noexcept nogil:
+    cdef Value rest = slots(form)[LAMBDA_CAPTURED]
+    while rest != NIL:
+        check_use(archive, car(archive.vm, rest), False)
+        rest = cdr(archive.vm, rest)
 
 cdef void check_call(Archive* archive, Value form, Loops* loops) noexcept nogil:
     cdef int64_t index, first = OPERATOR
@@ -118,16 +131,18 @@ cdef void check_call(Archive* archive, Value form, Loops* loops) noexcept nogil:
     for index in range(first, length_of(form)):
         check_form(archive, items(form)[index], NULL)
 
-cdef void check_loop(Archive* archive, Value form, Loops* outer) noexcept nogil:
+cdef Loops* check_loop_entry(Archive* archive, Value form, Loops* outer) noexcept nogil:
+    """Checks all of a loop but its body, and returns the loops that the body is in tail position of."""
     cdef Value procedure = items(form)[LOOP_LAMBDA]
-    cdef Loops loops = Loops(items(form)[LOOP_LABEL], operand_count(form), outer)
+    cdef Loops* loops = <Loops*>allocate(archive.vm, sizeof(Loops) // sizeof(Value))
     cdef int64_t index
+    loops[0] = Loops(items(form)[LOOP_LABEL], operand_count(form), outer)
     insist(archive, slots(procedure)[LAMBDA_ARITY] == fixnum(loops.operands), "a loop gets the wrong number of values")
     for index in range(OPERANDS, length_of(form)):
         check_form(archive, items(form)[index], NULL)
     enter_scope(archive, loops.label, True)
     check_parameters(archive, procedure)
-    check_form(archive, slots(procedure)[LAMBDA_BODY], &loops)
+    return loops
 
 cdef void check_steps(Archive* archive, Value form) noexcept nogil:
     cdef int64_t index
@@ -139,12 +154,16 @@ cdef void check_steps(Archive* archive, Value form) noexcept nogil:
         check_form(archive, items(form)[index], NULL)
 
 cdef void check_form(Archive* archive, Value form, Loops* loops) noexcept nogil:
+    """Recurses only where the compiler does, so that no procedure which was compiled is too deep to load."""
     cdef Machine* vm = archive.vm
     cdef int64_t first_variable = vm.work.count
+    cdef int depth = vm.depth
     cdef Value* cell
-    descend(vm)
-    while is_form_node(form):
-        map_put(vm, &archive.numbers, form, CHECKED)
+    if is_form_node(form):
+        descend(vm)
+    while is_form_node(form) and not is_compiled(form):
+        if not has_kind(form, LAMBDA_FORM):
+            map_put(vm, &archive.numbers, form, CHECKED)
         cell = slots(form)
         if has_kind(form, IF_FORM) and is_constant(cell[OTHERWISE]) and not is_form_node(cell[OTHERWISE]):
             check_form(archive, cell[TEST], NULL)
@@ -159,6 +178,9 @@ cdef void check_form(Archive* archive, Value form, Loops* loops) noexcept nogil:
         elif has_kind(form, BIND_FORM):
             check_steps(archive, form)
             form = body_of(form)
+        elif has_kind(form, LOOP_FORM):
+            loops = check_loop_entry(archive, form, loops)
+            form = slots(items(form)[LOOP_LAMBDA])[LAMBDA_BODY]
         elif has_kind(form, LAMBDA_FORM):
             check_parameters(archive, form)
             form, loops = cell[LAMBDA_BODY], NULL
@@ -169,21 +191,20 @@ cdef void check_form(Archive* archive, Value form, Loops* loops) noexcept nogil:
         else:
             if has_kind(form, CALL_FORM):
                 check_call(archive, form, loops)
-            elif has_kind(form, LOOP_FORM):
-                check_loop(archive, form, loops)
             elif has_kind(form, LOCATION_FORM):
                 check_use(archive, cell[CONTENT], True)
             form = FALSE
     if has_kind(form, VARIABLE):
         check_use(archive, form, False)
+    elif is_compiled(form):
+        check_captured(archive, form)
     while vm.work.count > first_variable:
         map_put(vm, &archive.numbers, pop(&vm.work), 4 * archive.written + OUT_OF_SCOPE)
-    vm.depth -= 1
+    vm.depth = depth
 
 cdef void check_outermost(Archive* archive, Value form) noexcept nogil:
     cdef Value itself = slots(form)[LAMBDA_ITSELF]
     archive.written += 1
-    map_put(archive.vm, &archive.notes, <Value>slots(form), TRUE)
     check_form(archive, form, NULL)
     if itself != FALSE:
         insist(archive, not is_boxed(itself), "a procedure's own name is assigned")

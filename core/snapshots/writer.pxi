@@ -45,6 +45,18 @@ cdef uint64_t entry_field(Archive* archive, Value key, Value value, int64_t deta
         map_put(vm, &archive.numbers, key, archive.objects.count)
     return map_get(&archive.numbers, key) - 1 << 2 | ENTRY_FIELD
 
+cdef int64_t number_in_base(Base* base, Value value) noexcept nogil:
+    """Returns 1 plus the number of the base's entry for the value, or 0 if there is none."""
+    cdef int64_t number = map_get(&base.numbers, value)
+    if number or not is_instance(value, &host_info):
+        return number
+    # Sealing may have copied a host function of the base's. Saved by name, the copy would need a grant of its own.
+    number = map_get(&base.numbers, fixnum(header_serial(slots(value)[0])))
+    return number if number and is_same_grant(base.objects[number - 1], value) else 0
+
+cdef inline bint is_same_grant(Value first, Value second) noexcept nogil:
+    return name_of(first) == name_of(second) and data_of(first)[HOST_FUNCTION] == data_of(second)[HOST_FUNCTION]
+
 cdef uint64_t field_for(Archive* archive, Value value) noexcept nogil:
     cdef int64_t number = integer_of(value)
     value = UNBOUND if is_stamp(value) else value
@@ -55,7 +67,7 @@ cdef uint64_t field_for(Archive* archive, Value value) noexcept nogil:
     for number in range(6 if is_immediate(value) else 0):
         if saved_constants[number] == value:
             return number << 2 | CONSTANT_FIELD
-    number = map_get(&archive.base.numbers, value)
+    number = number_in_base(archive.base, value)
     return number - 1 << 2 | BASE_FIELD if number else entry_field(archive, value, value, 0)
 
 cdef inline void add_field(Archive* archive, Value value) noexcept nogil:
@@ -157,9 +169,8 @@ cdef int add_object(Archive* archive, Value value) noexcept nogil:
         add_field(archive, cell[SCOPE_PARENT])
         add_pairs(archive, cell[SCOPE_BINDINGS])
     elif kind == TABLE:
-        add_field(archive, cell[TABLE_BY_IDENTITY])
-        add_field(archive, cell[TABLE_CUSTOM])
-        add_pairs(archive, table_items(vm, value))
+        add_table(archive, value)
+        return tag
     elif kind == RECORD_TYPE:
         add_field(archive, cell[TYPE_NAME])
         add_field(archive, cell[TYPE_NUMBER])
@@ -203,6 +214,7 @@ cdef void write_object(Archive* archive, Value value, int64_t detail) noexcept n
         in_python(vm, write_likeness if is_likeness(value) else write_guest, &value, 0)
     elif is_instance(value, &host_info) or is_instance(value, &missing_grant_info):
         write_name(archive, SAVED_GRANT, name_of(value))
+        in_python(vm, note_grant, &value, 0)
     elif has_kind(value, STRING):
         write_text(archive, SAVED_STRING, chars_of(vm, value), length_of(value))
     elif has_kind(value, BYTEVECTOR) or has_kind(value, BIGNUM):
@@ -238,6 +250,7 @@ cdef Value save_version(Machine* vm, Value* args, int64_t _) noexcept nogil:
     archive.vm = vm
     write_bindings(archive)
     write_changes(archive)
+    write_supplement(archive)
     return UNSPECIFIED
 
 

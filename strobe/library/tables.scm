@@ -78,9 +78,23 @@
 ;; Passes on the index's buckets, the key's hash, its bucket, and the bucket's tail at the key, or #f.
 (define (%locate-key table key proceed)
   (let* ((index (%table-custom table))
+         (buckets (%key-index-buckets index))
          (bits ((%key-index-hash index) key))
-         (bucket (%table-ref (%key-index-buckets index) bits '())))
-    (proceed (%key-index-buckets index) bits bucket (member key bucket (%key-index-equivalence index)))))
+         (bucket (%table-ref buckets bits '()))
+         (found (member key bucket (%key-index-equivalence index))))
+    (cond ((and (not found) (%table-ref buckets (eof-object) #f))
+           (%repair-index! table index buckets)
+           (%locate-key table key proceed))
+          (else (proceed buckets bits bucket found)))))
+
+;; The loader adds the end-of-file object to the buckets when the keys' hashes may have changed since they were saved.
+(define (%repair-index! table index buckets)
+  (let* ((keys (hash-table-keys table))
+         (hashes (map (%key-index-hash index) keys)))
+    (%table-delete! buckets (eof-object))
+    (unless (every (lambda (key bits) (memv key (%table-ref buckets bits '()))) keys hashes)
+      (hash-table-clear! buckets)
+      (for-each (lambda (key bits) (%table-set! buckets bits (cons key (%table-ref buckets bits '())))) keys hashes))))
 
 (define (%custom-table-ref table key default)
   (%locate-key table key

@@ -52,3 +52,18 @@ table                                                             ;=> #hash((b .
   (make-hash-table (lambda (a b) (= (length a) (length b))) (lambda (key bound) (modulo (length key) bound))))
 (hash-table-set! by-size '(a b) 'two)
 (hash-table-ref by-size '(c d))                         ;=> two
+
+;; A quasiquote fills in a literal: its values, its keys, whole entries, and tables inside other data.
+(define amount 5)
+`#hash(("amount" . ,amount) (,(+ amount 1) . (a ,@(list amount))))  ;=> #hash(("amount" . 5) (6 a 5))
+`#hash(,@'((a . 1)) (b . 2) ,@'((c . 3) (a . 4)))                 ;=> #hash((a . 4) (b . 2) (c . 3))
+`(#(#hash((inner . #hash((n . ,amount))))))                       ;=> (#(#hash((inner . #hash((n . 5))))))
+(let ((n 0)) (define (next) (set! n (+ n 1)) n) `#hash((,(next) . a) (,(next) . b))) ;=> #hash((1 . a) (2 . b))
+(hash-table-ref '#hash((a . ,amount)) 'a)                         ;=> (unquote amount)
+`#hash(,@'(1))                                                    ;!! quasiquote: a hash table holds (key . value) pairs, not 1
+
+;; So does a macro's template, and a pattern takes one apart.
+(define-syntax row (syntax-rules () ((_ key value) `#hash((key . ,value) (kind . row)))))
+(row b (* 2 3))                                                   ;=> #hash((b . 6) (kind . row))
+(define-syntax key-of (syntax-rules () ((_ #hash((key . value))) 'key)))
+(key-of #hash((a . 1)))                                           ;=> a
