@@ -1,6 +1,5 @@
-"""`Interpreter`: between a graph's state and an environment. The state alone says what a thread holds."""
+"""`Interpreter`: the node, the tool and the loading and saving of an environment that is kept in a graph's state."""
 
-from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,16 +9,14 @@ from langgraph.types import StateSnapshot
 from strobe import snapshots
 from strobe.agents.policy import checked_grants, checked_limits, looser
 from strobe.environment import Environment, Limits
-from strobe.errors import SnapshotError
 from strobe.integrations import programs
+from strobe.integrations.langgraph import tasks
+from strobe.integrations.langgraph.field import Field, value_of
 from strobe.integrations.langgraph.interrupts import interruptible, pass_on_interrupt
 from strobe.integrations.programs import MAX_CHARACTERS, Outcome
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
-
-MAX_RECENT = 500
-MAX_RECENT_BYTES = 64 << 10  # of each: its snapshot and the memory that it is charged for
 
 
 class Interpreter:
@@ -43,109 +40,76 @@ class Interpreter:
     ) -> None:
         if isinstance(earlier, str | bytes | Environment):
             raise TypeError("earlier must be a list of sources")
-        self._key, self._name = key, name
-        self._base = _load(source, grants, limits)
-        self._functions = {name: interruptible(each) for name, each in _functions_of(self._base).items()}
-        own = self._base.limits
-        self._limits = Limits(fuel=own.fuel, memory=own.memory, seconds=own.seconds)
+        self._name = name
+        base = _load(source, grants, limits)
+        functions = {name: interruptible(each) for name, each in _functions_of(base).items()}
         bases = []
         for each in earlier:
             if not isinstance(each, bytes):
                 bases.append(_load(each, grants, limits))
             if not isinstance(each, str):
                 whole = each if isinstance(each, bytes) else each.snapshot()
-                bases.append(Environment.restore(whole, grants=self._functions))
-        # What the latest snapshots would restore to. A thread's next step takes its own, and saves that work.
-        self._recent: OrderedDict[bytes, Environment] = OrderedDict()
-        self._bases = {snapshots.catalogue(base)[1]: base for base in [*bases, self._base]}
+                bases.append(Environment.restore(whole, grants=functions))
+        self._field = Field(key, base, bases, functions)
 
     @property
     def base(self) -> Environment:
         """A copy of the environment that each thread starts from."""
-        return self._base.fork()
+        return self._field.base.fork()
 
     @cached_property
     def tool(self) -> "BaseTool":
         """The tool `scheme(source)`, for a `ToolNode` in a graph whose state has `messages`."""
         from strobe.integrations.langgraph.tool import make_tool
 
-        return make_tool(self)
+        return make_tool(self._field, self._name)
 
     def node(self, state: Any) -> dict[str, Any]:
         """Runs the program in `source`. Sets `result` to its output and value, or to its error, and sets `failed`."""
-        update: dict[str, Any] = {}
-        return _concluded(state, update, programs.run(self._watched(state, update), _source(state)))
+        field, given, update = self._field, self._field.read(state), dict[str, Any]()
+        environment = field.record_changes(field.open(given, tasks.latest_snapshot(field.key, given)), update)
+        return _concluded(state, update, programs.run(environment, _source(state)))
 
     async def node_async(self, state: Any) -> dict[str, Any]:
         """Like `node`, but host functions may be coroutines, and a long program lets the event loop run."""
-        update: dict[str, Any] = {}
-        outcome = await programs.run_async(self._watched(state, update), _source(state), limit=MAX_CHARACTERS)
-        return _concluded(state, update, outcome)
+        field, given, update = self._field, self._field.read(state), dict[str, Any]()
+        environment = field.record_changes(
+            field.open(given, await tasks.latest_snapshot_async(field.key, given)), update
+        )
+        return _concluded(state, update, await programs.run_async(environment, _source(state), limit=MAX_CHARACTERS))
 
     def load(self, state: Any) -> Environment:
-        """The environment in a graph's state, or a new one. It is a copy: to keep a change, return `save` of it."""
-        if isinstance(state, StateSnapshot):
-            state = state.values
-        is_declared = state == {} or (self._key in state if isinstance(state, dict) else hasattr(state, self._key))
-        return self._restore(field(state, self._key) or (b"" if is_declared else None))
+        """Returns a copy of the environment in a graph's state, or a new one. To keep a change, return `save` of it."""
+        field, given = self._field, self._snapshot_in(state)
+        return field.open(given, given if isinstance(state, StateSnapshot) else tasks.latest_snapshot(field.key, given))
+
+    async def load_async(self, state: Any) -> Environment:
+        """Like `load`, for a node that is a coroutine. It can wait for an overlapping run's change to be saved."""
+        field, given = self._field, self._snapshot_in(state)
+        latest = given if isinstance(state, StateSnapshot) else await tasks.latest_snapshot_async(field.key, given)
+        return field.open(given, latest)
 
     def save(self, environment: Environment) -> dict[str, bytes]:
-        """The update that puts the environment in the state."""
-        return {self._key: self._snapshot(environment)}
+        """Returns the update that puts the environment in the state."""
+        return {self._field.key: self._field.save(environment)}
 
-    def _snapshot(self, environment: Environment) -> bytes:
-        return snapshots.save(environment, self._base)
-
-    def _restore(self, snapshot: object) -> Environment:
-        if not isinstance(snapshot, bytes):
-            raise TypeError(f"the graph's state needs the field `{self._key}: Snapshot`, as StrobeState has it")
-        if not snapshot:
-            return self._base.fork()
-        try:
-            return snapshots.restore(Environment, snapshot, self._base, self._functions, self._limits)
-        except SnapshotError:
-            base = self._bases.get(snapshots.base_digest(snapshot))
-        if base is None:
-            raise SnapshotError(
-                "this thread began with another source, or other grants: "
-                "give earlier=[Interpreter(old_source, grants=old_grants).base]"
-            )
-        return snapshots.restore(Environment, snapshot, base, self._functions, self._limits)
-
-    def _watched(self, state: Any, update: dict[str, Any]) -> Environment:
-        """A turn that changes nothing then writes nothing, and one that cannot be saved fails."""
-        snapshot = field(state, self._key)
-        environment = self._recent.pop(snapshot, None) if type(snapshot) is bytes else None
-        if environment is None:
-            environment = self._restore(snapshot)
-
-        def record(_environment: Environment, version: Environment) -> None:
-            update[self._key] = saved = snapshots.save(version, self._base)
-            if len(saved) + snapshots.HEADER.unpack_from(saved)[4] <= MAX_RECENT_BYTES:
-                self._recent[saved] = version
-                if len(self._recent) > MAX_RECENT:
-                    self._recent.popitem(last=False)
-
-        environment._watch(record)
-        return environment
-
-
-def field(state: Any, name: str) -> Any:
-    """A state is a dict, a dataclass or a pydantic model."""
-    return state.get(name) if isinstance(state, dict) else getattr(state, name, None)
+    def _snapshot_in(self, state: Any) -> bytes:
+        key, values = self._field.key, state.values if isinstance(state, StateSnapshot) else state
+        is_declared = values == {} or (key in values if isinstance(values, dict) else hasattr(values, key))
+        return b"" if is_declared and not value_of(values, key) else self._field.read(values)
 
 
 def _concluded(state: Any, update: dict[str, Any], outcome: Outcome) -> dict[str, Any]:
     pass_on_interrupt(outcome)
     update["result"] = outcome.text
     # To checkpoint a field takes longer than a small program does.
-    if (failed := outcome.error is not None) is not field(state, "failed"):
+    if (failed := outcome.error is not None) is not value_of(state, "failed"):
         update["failed"] = failed
     return update
 
 
 def _source(state: Any) -> str:
-    if not isinstance(source := field(state, "source"), str):
+    if not isinstance(source := value_of(state, "source"), str):
         raise TypeError(f"the node runs the Scheme text in the state's 'source', which is {source!r:.60}")
     return source
 

@@ -14,7 +14,7 @@ from strobe.integrations.programs import Outcome
 
 
 class Interrupted(LimitError):
-    """Carries it past the program's handlers, which would go on as if the person had been asked."""
+    """Carries an interrupt past a program's handlers, which would go on as if the person had been asked."""
 
 
 def interruptible(grant: Any) -> Any:

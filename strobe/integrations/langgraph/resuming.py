@@ -1,4 +1,4 @@
-"""A step that stopped halfway, at an interrupt or an error, and now goes on.
+"""How far a step had come when it stopped halfway, at an interrupt or an error.
 
 Where each call is a task, those that had finished do not run again. What they changed is not in the state yet, but
 among the checkpoint's pending writes, so the others must start from there.
@@ -11,9 +11,7 @@ from langchain_core.messages import ToolMessage
 from langgraph.prebuilt import ToolRuntime
 
 from strobe.integrations.langgraph.state import Revision, latest
-
-# Private to LangGraph. If they change, nothing is found here, and the channel refuses the step.
-RESUMING, CHECKPOINTER = "__pregel_resuming", "__pregel_checkpointer"
+from strobe.integrations.langgraph.tasks import saver_of
 
 
 class Progress(NamedTuple):
@@ -32,12 +30,11 @@ async def progress_async(runtime: ToolRuntime[Any, Any], key: str) -> Progress:
 
 
 def _checkpoint(runtime: ToolRuntime[Any, Any]) -> tuple[Any, object]:
-    settings, info = runtime.config.get("configurable", {}), runtime.execution_info
-    if info is None or not settings.get(RESUMING):
+    if (info := runtime.execution_info) is None:
         return None, None
     # The last part of a task's namespace is its own, and the rest its graph's.
     address = {"checkpoint_id": info.checkpoint_id, "checkpoint_ns": info.checkpoint_ns.rpartition("|")[0]}
-    return settings.get(CHECKPOINTER), {"configurable": {"thread_id": info.thread_id, **address}}
+    return saver_of(runtime.config), {"configurable": {"thread_id": info.thread_id, **address}}
 
 
 def _read(checkpoint: Any, runtime: ToolRuntime[Any, Any], key: str) -> Progress:

@@ -1,83 +1,113 @@
 """The calls of the tool in one message of a model. LangGraph starts them together, each from the same state.
 
 So that none loses another's update they share one environment, and so that a call can use what an earlier one
-defines they take their turns in the message's order.
+defines they take their turns in the message's order. A call that is tried again changes the environment only once.
 """
 
 import asyncio
 import secrets
 import time
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from hashlib import sha256
 from threading import Lock
+from typing import NamedTuple
 
 from strobe.environment import Environment
-from strobe.integrations.langgraph.resuming import Progress
+from strobe.errors import EvalError
+from strobe.integrations.langgraph.field import Field
 from strobe.integrations.langgraph.state import Revision
+from strobe.integrations.programs import Outcome
 
 # A call that a person or a middleware has turned down never comes, so the later ones wait only this long for it.
 SECONDS_TO_ARRIVE = 1.0
-MAX_UNFINISHED = 1000
+ALREADY_RUN = "this call has already run another source, whose changes were kept: make a new call"
+
+
+class Attempt(NamedTuple):
+    """One of LangGraph's tries at a task, counted from 1."""
+
+    task_id: str
+    number: int
 
 
 class Siblings:
-    def __init__(
-        self, calls: Sequence[str], progress: Progress, environment: Environment, save: Callable[[Environment], bytes]
-    ) -> None:
-        self.environment = environment
-        self.latest = progress.revision
-        self.arrived: set[str] = set()
-        self.done: dict[str, Future[None]] = {call: Future() for call in calls if call not in progress.answered}
-        self._save = save
-        environment._watch(self._record)
+    def __init__(self, calls: Sequence[str], environment: Environment, latest: Revision | None, field: Field) -> None:
+        self.environment, self.latest = environment, latest
+        self._lock = Lock()
+        # The end of each call's latest try, or of its first if that is still to come.
+        self._done: dict[str, Future[None]] = {call: Future() for call in calls}
+        self._arrived: dict[str, Attempt] = {}
+        field.watch(environment, self._record)
 
-    @contextmanager
-    def turn(self, call: str) -> Iterator[None]:
-        try:
-            yield
-        finally:
-            self.done[call].set_result(None)
+    def admits(self, call: str, attempt: Attempt) -> bool:
+        """Tells whether a call belongs here. It does not if LangGraph has begun again the only task that has come."""
+        with self._lock:
+            earlier = [each.task_id == attempt.task_id and each < attempt for each in self._arrived.values()]
+        return call in self._done and not (earlier and all(earlier))
 
-    def wait_for_earlier(self, call: str) -> None:
-        for earlier, seconds in self._waits(call):
-            wait([earlier], seconds)
+    def arrive(self, call: str, attempt: Attempt) -> "Turn":
+        with self._lock:
+            previous = self._done[call] if call in self._arrived else None
+            if previous is not None:
+                self._done[call] = Future()
+            self._arrived[call] = attempt
+            # The try before a retry has waited for the earlier calls.
+            waits = self._waits(call) if previous is None else iter([(previous, None)])
+            return Turn(waits, self._done[call])
 
-    async def wait_for_earlier_async(self, call: str) -> None:
-        for earlier, seconds in self._waits(call):
-            await asyncio.wait([asyncio.wrap_future(earlier)], timeout=seconds)
+    def recall(self, call: str, source: object) -> Outcome | None:
+        """Returns the outcome for a call that has already changed the environment, or None if it may run."""
+        if (applied := self._applied().get(call)) is None:
+            return None
+        digest, text = applied
+        return Outcome(text) if digest == _digest(source) else Outcome(f"error: {ALREADY_RUN}", EvalError(ALREADY_RUN))
+
+    def remember(self, call: str, source: object, outcome: Outcome, before: Revision | None) -> None:
+        """Notes the outcome of a call that began when the latest revision was `before`."""
+        with self._lock:
+            if outcome.error is None and self.latest is not None and self.latest is not before:
+                self.latest = {**self.latest, "applied": {**self._applied(), call: [_digest(source), outcome.text]}}
+
+    def _applied(self) -> dict[str, list[str]]:
+        return {} if self.latest is None else self.latest.get("applied", {})
 
     def _waits(self, call: str) -> Iterator[tuple[Future[None], float | None]]:
         deadline = time.monotonic() + SECONDS_TO_ARRIVE
-        for earlier, done in self.done.items():
+        for earlier in self._done:
             if earlier == call:
                 return
-            if earlier not in self.arrived:
-                yield done, max(deadline - time.monotonic(), 0)
-            if earlier in self.arrived and not done.done():
+            if earlier not in self._arrived:
+                yield self._done[earlier], max(deadline - time.monotonic(), 0)
+            if earlier in self._arrived and not (done := self._done[earlier]).done():
                 yield done, None
 
-    def _record(self, _environment: Environment, version: Environment) -> None:
-        earlier = [] if self.latest is None else self.latest["turns"]
-        self.latest = Revision(turns=[*earlier, secrets.token_hex(8)], snapshot=self._save(version))
-
-
-class Gatherings:
-    """Where siblings find each other. A set is forgotten once all have come, so a replay starts a new one."""
-
-    def __init__(self) -> None:
-        self._waiting: OrderedDict[Hashable, Siblings] = OrderedDict()
-        self._lock = Lock()
-
-    def join(self, step: Hashable, call: str, begin: Callable[[], Siblings]) -> Siblings:
+    def _record(self, snapshot: bytes) -> None:
         with self._lock:
-            siblings = self._waiting.get(step)
-            if siblings is None or call in siblings.arrived or call not in siblings.done:
-                siblings = self._waiting[step] = begin()
-            siblings.arrived.add(call)
-            if len(siblings.arrived) == len(siblings.done):
-                del self._waiting[step]
-            elif len(self._waiting) > MAX_UNFINISHED:
-                self._waiting.popitem(last=False)
-            return siblings
+            earlier = [] if self.latest is None else self.latest["turns"]
+            self.latest = Revision(turns=[*earlier, secrets.token_hex(8)], snapshot=snapshot, applied=self._applied())
+
+
+class Turn:
+    """A call's place among its siblings. Leaving the `with` block lets those that wait for it go on."""
+
+    def __init__(self, waits: Iterator[tuple[Future[None], float | None]], done: Future[None]) -> None:
+        self._waits, self._done = waits, done
+
+    def __enter__(self) -> "Turn":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._done.set_result(None)
+
+    def wait(self) -> None:
+        for earlier, seconds in self._waits:
+            wait([earlier], seconds)
+
+    async def wait_async(self) -> None:
+        for earlier, seconds in self._waits:
+            await asyncio.wait([asyncio.wrap_future(earlier)], timeout=seconds)
+
+
+def _digest(source: object) -> str:
+    return sha256(ascii(source).encode()).hexdigest()

@@ -1,7 +1,7 @@
 """The field of a graph's state that holds an interpreter. It is plain bytes, which every checkpointer can keep."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, NotRequired, Self, TypeAlias
 
 from langgraph.channels import LastValue
 from langgraph.errors import InvalidUpdateError
@@ -9,12 +9,17 @@ from langgraph.errors import InvalidUpdateError
 # Not that of `typing`, which a state could not inherit together with MessagesState.
 from typing_extensions import TypedDict
 
+from strobe.integrations.langgraph.runs import Run
+from strobe.integrations.langgraph.tasks import current_run, probe
+
 
 class Revision(TypedDict):
     """What a tool call writes if it has siblings. `turns` names each turn of the step that the snapshot holds."""
 
     turns: list[str]
     snapshot: bytes
+    # For each call whose changes the snapshot holds, a digest of its source and the text of its answer.
+    applied: NotRequired[dict[str, list[str]]]
 
 
 def latest(revisions: Sequence[Revision]) -> Revision | None:
@@ -28,6 +33,23 @@ class SnapshotChannel(LastValue[Any]):
         super().__init__(typ, key)
         # Never absent, so that a state which lacks the field, and would forget every call, can be told apart.
         self.value = b""
+        # Only the channel that LangGraph loads has one. Its copies serve to preview writes.
+        self._run: Run | None = None
+
+    def from_checkpoint(self, checkpoint: Any) -> Self:
+        channel = super().from_checkpoint(checkpoint)
+        channel._run = Run(channel.value, current_run(self.key))
+        return channel
+
+    def get(self) -> Any:
+        if self._run is not None and (found := probe.get()) is not None:
+            found.append(self._run)
+        return self.value
+
+    def checkpoint(self) -> Any:
+        if self._run is not None:
+            self._run.commit()
+        return self.value
 
     def update(self, values: Sequence[bytes | Revision | None]) -> bool:
         # A subgraph writes the field back whether or not it has changed it.
@@ -40,13 +62,19 @@ class SnapshotChannel(LastValue[Any]):
                 f"the interpreter at {self.key!r} was changed in parallel, and one change would be lost: "
                 "run those nodes one after the other, or give each an Interpreter with its own key"
             )
-        if changes:
-            self.value = changes[0] if last is None else last["snapshot"]
-        return bool(values)
+        before, written = self.value, last["snapshot"] if last is not None else next(iter(changes), None)
+        assert not isinstance(written, dict)
+        if self._run is None:
+            self.value = before if written is None else written
+            return bool(values)
+        self._run.end_step(written)
+        self.value = self._run.snapshot
+        # LangGraph leaves a channel that was never updated out of its checkpoints, and the run must hear of each.
+        return bool(values) or self.value != before or (self._run.has_joined and not self.value)
 
 
 class FlagChannel(LastValue[bool]):
-    """False until it is written, so a thread that never fails has one field less to save and load at each step."""
+    """A flag that is False until it is written, so a thread that never fails has one field less to save."""
 
     def __init__(self, typ: Any, key: str = "") -> None:
         super().__init__(typ, key)

@@ -1,5 +1,6 @@
 """The interpreter as a tool. A call that changes it answers with a `Command`, which updates the state too."""
 
+from threading import Lock
 from typing import Any
 
 from langchain_core.messages import AIMessage, ToolMessage
@@ -7,12 +8,14 @@ from langchain_core.tools import StructuredTool
 from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 
-from strobe.errors import ReadError
+from strobe.environment import Environment
+from strobe.errors import Conflict, ReadError
 from strobe.integrations import guide, programs
-from strobe.integrations.langgraph.interpreter import Interpreter, field
+from strobe.integrations.langgraph import runs, tasks
+from strobe.integrations.langgraph.field import Field, value_of
 from strobe.integrations.langgraph.interrupts import pass_on_interrupt
 from strobe.integrations.langgraph.resuming import Progress, progress, progress_async
-from strobe.integrations.langgraph.siblings import Gatherings, Siblings
+from strobe.integrations.langgraph.siblings import Attempt, Siblings, Turn
 from strobe.integrations.programs import MAX_CHARACTERS, Outcome
 
 NO_SOURCE = Outcome("error: the one argument is source, a string of Scheme", ReadError("there is no source"))
@@ -21,73 +24,94 @@ NO_RUNTIME: Any = None
 Answer = ToolMessage | Command[Any]
 
 
-def make_tool(interpreter: Interpreter) -> StructuredTool:
-    calls = _Calls(interpreter)
-    name, description = interpreter._name, guide.describe(interpreter._base)
+def make_tool(field: Field, name: str) -> StructuredTool:
+    calls, description = _Calls(field, name), guide.describe(field.base)
     return StructuredTool(
         name=name, description=description, args_schema=guide.PARAMETERS, func=calls.run, coroutine=calls.run_async
     )
 
 
 class _Calls:
-    def __init__(self, interpreter: Interpreter) -> None:
-        self._interpreter, self._gatherings = interpreter, Gatherings()
+    def __init__(self, field: Field, name: str) -> None:
+        self._field, self._name = field, name
+        self._lock = Lock()
 
     def run(self, runtime: ToolRuntime[Any, Any] = NO_RUNTIME, source: object = None, **_others: object) -> Answer:
         call, name, calls = self._identify(runtime)
+        field, given = self._field, self._field.read(runtime.state)
+        latest = tasks.latest_snapshot(field.key, given)
         if not calls:
             update: dict[str, Any] = {}
-            environment = self._interpreter._watched(runtime.state, update)
-            outcome = programs.run(environment, source) if isinstance(source, str) else NO_SOURCE
-            return _answer(call, name, outcome, update)
-        siblings = self._join(call, calls, runtime, progress(runtime, self._interpreter._key))
-        with siblings.turn(call):
-            siblings.wait_for_earlier(call)
-            outcome = programs.run(siblings.environment, source) if isinstance(source, str) else NO_SOURCE
+            return _answer(call, name, _run(field.record_changes(field.open(given, latest), update), source), update)
+        siblings, turn = self._join(call, calls, runtime, latest, progress(runtime, field.key))
+        with turn:
+            turn.wait()
+            if (outcome := siblings.recall(call, source)) is None:
+                before, outcome = siblings.latest, _run(siblings.environment, source)
+                siblings.remember(call, source, outcome, before)
             return _answer(call, name, outcome, self._update(siblings))
 
     async def run_async(
         self, runtime: ToolRuntime[Any, Any] = NO_RUNTIME, source: object = None, **_others: object
     ) -> Answer:
         call, name, calls = self._identify(runtime)
-        outcome = NO_SOURCE
+        field, given = self._field, self._field.read(runtime.state)
+        latest = await tasks.latest_snapshot_async(field.key, given)
         if not calls:
             update: dict[str, Any] = {}
-            environment = self._interpreter._watched(runtime.state, update)
-            if isinstance(source, str):
-                outcome = await programs.run_async(environment, source, limit=MAX_CHARACTERS)
-            return _answer(call, name, outcome, update)
-        siblings = self._join(call, calls, runtime, await progress_async(runtime, self._interpreter._key))
-        with siblings.turn(call):
-            await siblings.wait_for_earlier_async(call)
-            if isinstance(source, str):
-                outcome = await programs.run_async(siblings.environment, source, limit=MAX_CHARACTERS)
+            environment = field.record_changes(field.open(given, latest), update)
+            return _answer(call, name, await _run_async(environment, source), update)
+        siblings, turn = self._join(call, calls, runtime, latest, await progress_async(runtime, field.key))
+        with turn:
+            await turn.wait_async()
+            if (outcome := siblings.recall(call, source)) is None:
+                before, outcome = siblings.latest, await _run_async(siblings.environment, source)
+                siblings.remember(call, source, outcome, before)
             return _answer(call, name, outcome, self._update(siblings))
 
     def _identify(self, runtime: ToolRuntime[Any, Any]) -> tuple[str, str, tuple[str, ...]]:
-        """The call's id and the tool's name, which a copy may have changed; and with its siblings, if it has any."""
+        """Returns the call's id, the tool's name in the message, and the ids of all its calls if there are several."""
         if runtime is NO_RUNTIME:
             raise TypeError("the tool keeps its interpreter in a graph's state, so only a ToolNode can call it")
-        call, names = runtime.tool_call_id or "", _open_calls(field(runtime.state, "messages") or ())
-        name = names.get(call, self._interpreter._name)
+        call, names = runtime.tool_call_id or "", _open_calls(value_of(runtime.state, "messages") or ())
+        name = names.get(call, self._name)
         calls = tuple(each for each in names if names[each] == name)
         return call, name, calls if len(calls) > 1 and call in calls else ()
 
-    def _join(self, call: str, calls: tuple[str, ...], runtime: ToolRuntime[Any, Any], so_far: Progress) -> Siblings:
-        interpreter, state, info = self._interpreter, runtime.state, runtime.execution_info
-        snapshot = field(state, interpreter._key)
-        step = (info and (info.thread_id, info.checkpoint_id), calls, snapshot)
-        start = snapshot if so_far.revision is None else so_far.revision["snapshot"]
-        return self._gatherings.join(
-            step, call, lambda: Siblings(calls, so_far, interpreter._restore(start), interpreter._snapshot)
-        )
+    def _join(
+        self, call: str, calls: tuple[str, ...], runtime: ToolRuntime[Any, Any], latest: bytes, so_far: Progress
+    ) -> tuple[Siblings, Turn]:
+        """Finds the call's siblings in its run's current step, or is the first of them."""
+        field, given, info = self._field, self._field.read(runtime.state), runtime.execution_info
+        if (run := tasks.current_run(field.key)) is None or info is None:
+            raise TypeError(f"the graph's state must declare the field as `{field.key}: Snapshot`")
+        attempt = Attempt(info.task_id, info.node_attempt)
+        with self._lock:
+            siblings: Siblings | None = run.scratch.get((calls, given))
+            if siblings is None or not siblings.admits(call, attempt):
+                if so_far.revision is not None:
+                    if latest != given:  # The calls that have finished did not see the other run's change.
+                        raise Conflict(runs.LOST)
+                    given = latest = so_far.revision["snapshot"]
+                unanswered = [each for each in calls if each not in so_far.answered]
+                siblings = Siblings(unanswered, field.open(given, latest), so_far.revision, field)
+                run.scratch[calls, field.read(runtime.state)] = siblings
+            return siblings, siblings.arrive(call, attempt)
 
     def _update(self, siblings: Siblings) -> dict[str, Any]:
-        return {} if siblings.latest is None else {self._interpreter._key: siblings.latest}
+        return {} if siblings.latest is None else {self._field.key: siblings.latest}
+
+
+def _run(environment: Environment, source: object) -> Outcome:
+    return programs.run(environment, source) if isinstance(source, str) else NO_SOURCE
+
+
+async def _run_async(environment: Environment, source: object) -> Outcome:
+    return await programs.run_async(environment, source, limit=MAX_CHARACTERS) if isinstance(source, str) else NO_SOURCE
 
 
 def _open_calls(messages: Any) -> dict[str, str]:
-    """The name of the tool, for each call in the model's last message that has no answer yet."""
+    """Returns the name of the tool for each call in the model's last message that has no answer yet."""
     answered = set()
     for message in reversed(messages):
         if isinstance(message, AIMessage):
