@@ -5,7 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False  # importing `typing` would double the start-up time
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
+    from typing import Any, Self
 
     # The procedure, the file, the whole text, and an offset in it.
     Frame = tuple[str | None, str | None, str, int]
@@ -67,6 +67,11 @@ class StrobeError(Exception):
         from strobe.report import write_report
 
         return write_report(self)
+
+    def at(self, file: str | None, text: str, offset: int) -> Self:
+        """Points the error at an offset in `text`, and returns it."""
+        self._locate([(None, file, text, offset)])
+        return self
 
     def _locate(self, frames: list[Frame]) -> None:
         self._frames = tuple(frames)

@@ -186,7 +186,7 @@ cdef Value write_likeness(Machine* vm, Value* value, int _) except -1:
 cdef object load_likeness(bytes data):
     try:
         __import__("strobe.semantic")
-        return modules["strobe.semantic"]._likeness_from_bytes(data)
+        return modules["strobe.semantic"].Embedding._from_bytes(data)
     except (ImportError, ValueError) as error:
         raise face.SnapshotError(f"the snapshot's embedded text cannot be loaded: {error}") from None
 

@@ -52,9 +52,7 @@ COUNT = re.compile(r'#([0-9]+)"')
 
 
 def error_at(text: str, offset: int, problem: str) -> ReadError:
-    error = ReadError(problem)
-    error._locate([(None, None, text, offset)])
-    return error
+    return ReadError(problem).at(None, text, offset)
 
 
 def excerpt(text: str) -> str:

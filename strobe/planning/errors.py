@@ -1,7 +1,5 @@
 """How planning fails. Running out of time, memory or fuel is a `strobe.LimitError`."""
 
-from typing import Self
-
 from strobe.errors import StrobeError
 
 SHOWN_LENGTH = 70
@@ -9,11 +7,6 @@ SHOWN_LENGTH = 70
 
 class ModelError(StrobeError):
     """A domain, a problem or a plan is not well-formed, or uses a feature that is not supported."""
-
-    def at(self, file: str | None, text: str, offset: int) -> Self:
-        """Points the error at an offset in `text`, and returns it."""
-        self._locate([(None, file, text, offset)])
-        return self
 
 
 class NoPlan(StrobeError):

@@ -10,6 +10,3 @@ from strobe.semantic.embedding import Embedding, EmbeddingError
 from strobe.semantic.index import VectorIndex
 
 __all__ = ["Embedder", "Embedding", "EmbeddingError", "VectorIndex"]
-
-# The core loads the embeddings of a snapshot with this.
-_likeness_from_bytes = Embedding._from_bytes

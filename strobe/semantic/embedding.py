@@ -117,7 +117,7 @@ class Embedding(Likeness):
         return {**shelves, self._space: shelve(shelves.get(self._space), self._vector, self._square, number)}
 
     def _search(self, shelves: dict[Space, Shelf] | None) -> list[int]:
-        """With all of another model's: unifying with one that is not retracted raises, as it would with no index."""
+        """Returns the rows that may be equal, and all of other models, so that they raise as they would unindexed."""
         numbers: list[int] = []
         for space, shelf in (shelves or {}).items():
             numbers += shelf.near(self._vector, self._square, self._threshold) if space == self._space else shelf.all()
@@ -130,7 +130,7 @@ class Embedding(Likeness):
 
     @classmethod
     def _from_bytes(cls, data: bytes) -> Self:
-        """Any flaw is a ValueError."""
+        """Reads an embedding from a snapshot's bytes, for the core. Raises ValueError if they are damaged."""
         if len(data) < HEADER.size:
             raise ValueError("an embedding is cut short")
         threshold, dimensions, model_size = HEADER.unpack_from(data)

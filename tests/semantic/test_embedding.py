@@ -7,7 +7,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from strobe.semantic import Embedding, EmbeddingError, VectorIndex, _likeness_from_bytes
+from strobe.semantic import Embedding, EmbeddingError, VectorIndex
 
 
 def embedding(vector, threshold=0.5, model="test", text="text"):
@@ -72,7 +72,7 @@ def test_it_cannot_be_changed():
 
 def test_its_bytes_are_those_of_format_1():
     data = bytes.fromhex("000000000000e03f 02000000 01000000 0000803f 000000c0") + "mthé".encode()
-    for item in (_likeness_from_bytes(data), copy.deepcopy(embedding([1, -2], model="m", text="thé"))):
+    for item in (Embedding._from_bytes(data), copy.deepcopy(embedding([1, -2], model="m", text="thé"))):
         assert (item.text, item.vector.tolist(), item.model, item.threshold) == ("thé", [1, -2], "m", 0.5)
         assert item._to_bytes() == data
 
@@ -91,7 +91,7 @@ def test_its_bytes_are_those_of_format_1():
 )
 def test_damaged_bytes_are_refused(data, message):
     with pytest.raises(ValueError, match=message):
-        _likeness_from_bytes(data)
+        Embedding._from_bytes(data)
 
 
 def test_every_shelf_of_a_tree_of_forks_keeps_exactly_its_own():
