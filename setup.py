@@ -37,7 +37,7 @@ class BuildCore(build_ext):
         super().finalize_options()
         self.parallel = self.parallel or True
         if os.name == "nt":
-            self.compiler = self.compiler or "mingw32"  # Microsoft's lacks the built-ins of core/platform.h
+            self.compiler = self.compiler or "mingw32"  # Microsoft's lacks the built-ins of core/platform/platform.h
 
     def build_extensions(self) -> None:
         for extension in self.extensions:

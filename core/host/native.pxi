@@ -3,7 +3,7 @@
 # Types are letters as in Python's `struct`, with `s` for a string, `v` for no result, and `y` for a bytevector, which
 # is two parameters: its bytes and their number. A function gets copies, so it cannot change what forks share.
 
-cdef extern from "native.h" nogil:
+cdef extern from "platform/native.h" nogil:
     ctypedef union NativeWord "strobe_word":
         int64_t integer
         double real

@@ -143,7 +143,7 @@ def write_fixtures():
     private = {name for path in sources for name in re.findall(r"%[^\s()\"]+", path.read_text(encoding="utf-8"))}
     names = [name for name in sorted(private | set(Environment().names())) if is_in_library(name)]
     (FIXTURES / "library-names.txt").write_text("\n".join(names) + "\n", encoding="utf-8")
-    sources = [*ROOT.glob("strobe/library/logic/*.pl"), *ROOT.glob("core/logic/*.pxi")]
+    sources = [*ROOT.glob("strobe/library/logic/*.pl"), *ROOT.glob("core/languages/prolog/*.pxi")]
     private = {name for path in sources for name in re.findall(r"\$\w+", path.read_text(encoding="utf-8"))}
     indicators = filter(is_library_predicate, [f"{name}/{arity}" for name in sorted(private) for arity in range(16)])
     (FIXTURES / "library-predicates.txt").write_text("\n".join(indicators) + "\n", encoding="utf-8")

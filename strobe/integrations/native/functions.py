@@ -12,7 +12,7 @@ from cffi import FFI, CDefError, FFIError
 
 from strobe._core import NativeFunction
 
-# Those whose calling conventions core/native.h knows.
+# Those whose calling conventions core/platform/native.h knows.
 PROCESSORS = ("x86_64", "amd64", "aarch64", "arm64")
 LETTERS = {"double": "d", "float": "f", "_Bool": "?", "void": "v", "char *": "s"}
 INTEGERS = {1: "b", 2: "h", 4: "i", 8: "q"}

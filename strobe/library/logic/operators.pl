@@ -1,4 +1,4 @@
-% op/3 and current_op/3. core/logic/operators.pxi has the standard table, and says how a name's meanings are packed.
+% op/3 and current_op/3. core/languages/prolog/operators.pxi has the standard table, and says how a name's meanings are packed.
 
 :- sealed([op/3, current_op/3, char_conversion/2, current_char_conversion/2]).
 

@@ -83,7 +83,7 @@ write_canonical(Stream, Term) :- '$canonical_text'(Term, Text), '$put'(Stream, T
 '$canonical_text'(Term, Text) :-
     '$findall'(Made, ( '$letter_variables'(Term), '$styled_text'(Term, [quoted, ignore_ops, names], 1200, 0, Made) ), [Text]).
 
-% core/logic/writer.pxi has the same numbers.
+% core/languages/prolog/writer.pxi has the same numbers.
 '$style_bit'(quoted, 1).
 '$style_bit'(ignore_ops, 2).
 '$style_bit'(numbervars, 4).

@@ -103,7 +103,7 @@ def with_private_predicates():
 
 
 def private_names():
-    sources = [*ROOT.glob("strobe/library/logic/*.pl"), *ROOT.glob("core/logic/*.pxi")]
+    sources = [*ROOT.glob("strobe/library/logic/*.pl"), *ROOT.glob("core/languages/prolog/*.pxi")]
     return sorted({name for path in sources for name in re.findall(r"['\"](\$\w+)['\"]", path.read_text("utf-8"))})
 
 

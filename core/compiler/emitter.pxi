@@ -15,7 +15,7 @@ cdef struct Function:
     int64_t loop_floor          # variables from this register on are not needed by another round of any loop
     ListBuilder captured
     Value places                # of the variables and labels that it may not write to, as an association list
-    Value meanings              # only when tracing (see tracing.pxi), and otherwise FALSE
+    Value meanings              # only when tracing (see stack_maps.pxi), and otherwise FALSE
     Value sites
 
 

@@ -1,13 +1,5 @@
 # Prolog as text, in both directions.
 
-include "operators.pxi"
-include "text.pxi"
-include "tokens.pxi"
-include "skimming.pxi"
-include "parser.pxi"
-include "writer.pxi"
-
-
 cdef void install_syntax(Machine* vm) noexcept nogil:
     intern_lexicon(vm)
     install_operators(vm)

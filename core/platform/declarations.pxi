@@ -1,11 +1,6 @@
 # Declares platform.h and longs.h, and the parts of Python's C API that are used without the GIL or that Cython lacks.
 
-from cpython.object cimport PyTypeObject
-from libc.setjmp cimport jmp_buf
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
-
-
-cdef extern from "platform.h" nogil:
+cdef extern from "platform/platform.h" nogil:
     bint likely "strobe_likely"(bint test)
     bint unlikely "strobe_unlikely"(bint test)
     bint add_overflows "strobe_add_overflows"(int64_t a, int64_t b, int64_t* result)
@@ -28,7 +23,7 @@ cdef extern from "platform.h" nogil:
     void GO_TO(int opcode)
 
 
-cdef extern from "longs.h":
+cdef extern from "platform/longs.h":
     object long_from_bytes "strobe_long_from_bytes"(const uint8_t* data, size_t size)
     void long_to_bytes "strobe_long_to_bytes"(object number, uint64_t* words, size_t size)
 
