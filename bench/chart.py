@@ -5,8 +5,8 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure as Canvas
 
+from bench.core.languages.scheme.schemes import CHEZ, GUILE, GUILE_JIT, STROBE
 from bench.report import Figure
-from bench.schemes import CHEZ, GUILE, GUILE_JIT, STROBE
 
 # Shapes as well as colours, so that the chart reads in grey.
 PEERS = {"CPython": ("x", "#555555"), "Lua": ("s", "#cc79a7"), GUILE_JIT: ("o", "#e69f00"), CHEZ: ("^", "#009e73")}

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from bench import pages, report
-from bench.schemes import EXECUTABLES, ROOT, release, timers
+from bench.core.languages.scheme.schemes import EXECUTABLES, ROOT, release, timers
 
 
 @dataclass
@@ -115,7 +115,7 @@ def cpython(pytestconfig, peer):
         pytest.skip(f"there is no {python}; name another with --cpython")
 
     def run(function, arguments, expected):
-        result = module_output(python, "bench.cpython_peer", function, *arguments)
+        result = module_output(python, "bench.core.languages.scheme.cpython_peer", function, *arguments)
         peer(f"CPython at `{python}`", result["version"])
         assert result["answer"] == expected
         return result["seconds"]

@@ -1,4 +1,4 @@
-"""Fixtures for the tests of the Python face of the core."""
+"""Fixtures for the tests of the core."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""Work that a guest could once get for no fuel. bench/test_fuel.py looks for more."""
+"""Work that a guest could once get for no fuel. bench/core/test_fuel.py looks for more."""
 
 from itertools import product
 

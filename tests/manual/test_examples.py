@@ -16,8 +16,8 @@ from click.testing import CliRunner
 
 import strobe
 from strobe.cli import main
+from tests.core.languages.scheme.annotated import EXPECTATION, check, checked_paragraphs
 from tests.integrations.conftest import offline  # noqa: F401
-from tests.language.annotated import EXPECTATION, check, checked_paragraphs
 from tests.llm.server import server  # noqa: F401
 from tests.manual.pages import BLOCK, PAGES, ROOT, blocks_of, file_name, files_of, text_of
 from tests.serve.conftest import free_port, serve  # noqa: F401

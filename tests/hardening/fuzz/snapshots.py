@@ -5,8 +5,8 @@ from functools import partial
 
 from strobe import Environment, Limits, SnapshotError, StrobeError, Suspended
 from strobe.logic import Knowledge
+from tests.core.snapshots import test_fixtures as fixtures
 from tests.hardening.fuzz.forgery import forged
-from tests.snapshots import test_fixtures as fixtures
 
 LIMITS = Limits(fuel=50_000, memory=2 << 20, seconds=None)
 GRANTS = {"host": lambda *arguments: 1}

@@ -13,7 +13,7 @@ CUSTOMER, COPIES = 7, 2_000
 
 def test_snapshot(race, figure):
     base, state = Environment(), shop.new_state()
-    base.eval((Path(__file__).parent / "workloads" / "shop.scm").read_text(encoding="utf-8"))
+    base.eval((Path(__file__).parents[1] / "workloads" / "shop.scm").read_text(encoding="utf-8"))
     conversation = base.fork()
     for turn in shop.dialogue(CUSTOMER):
         conversation.eval(shop.as_message(turn)[1])

@@ -5,8 +5,8 @@ from statistics import geometric_mean
 
 import pytest
 
+from bench.core.languages.scheme.schemes import CHEZ, GUILE, GUILE_JIT, STROBE
 from bench.report import durations
-from bench.schemes import CHEZ, GUILE, GUILE_JIT, STROBE
 
 PROGRAMS = sorted((Path(__file__).parent / "suite").glob("*.scm"))
 

@@ -7,7 +7,7 @@ import pytest
 
 from strobe.logic import Knowledge
 
-SEEDS = Path(__file__).parents[3] / "shared" / "seeds"
+SEEDS = Path(__file__).parents[5] / "shared" / "seeds"
 
 
 class Vectordb:

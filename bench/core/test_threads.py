@@ -8,7 +8,7 @@ import strobe
 from bench.report import duration
 from bench.timing import equals, timed
 
-SOURCE = (Path(__file__).parent / "workloads" / "programs.scm").read_text(encoding="utf-8")
+SOURCE = (Path(__file__).parents[1] / "workloads" / "programs.scm").read_text(encoding="utf-8")
 TURN, ANSWER, TURNS = "(+ (fib 30) (trees 32 14))", 832040 + 1048544, 2
 
 

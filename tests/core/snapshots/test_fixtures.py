@@ -12,7 +12,7 @@ from strobe import Environment, EvalError, Limits, StrobeError, Symbol
 from strobe.logic import Knowledge, Term
 from strobe.semantic import Embedding
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 FIXTURES = Path(__file__).parent / "fixtures" / "format-1"
 
 BASE = """

@@ -8,11 +8,12 @@ from statistics import geometric_mean
 import pytest
 
 import strobe
+from bench.core.languages.scheme.schemes import CHEZ, GUILE, GUILE_JIT, ROOT, STROBE
 from bench.report import duration, durations
-from bench.schemes import CHEZ, GUILE, GUILE_JIT, STROBE
 from bench.timing import equals, timed
 
 HERE = Path(__file__).parent
+PROGRAMS_FILE = ROOT / "bench" / "workloads" / "programs.scm"
 PROGRAMS = {
     "fib": ((30,), 832040),
     "tak": ((24, 16, 8), 9),
@@ -26,7 +27,7 @@ VALUES, DEPTH = 300_000, 100_000
 @pytest.fixture(scope="module")
 def env():
     env = strobe.Environment()
-    for source in (HERE / "workloads" / "programs.scm", HERE / "generator.scm"):
+    for source in (PROGRAMS_FILE, HERE / "generator.scm"):
         env.eval(source.read_text(encoding="utf-8"))
     return env
 
@@ -56,7 +57,7 @@ def results():
 def test_program(env, race, cpython, lua, schemes, figure, results, name):
     arguments, answer = PROGRAMS[name]
     function, call = name.replace("-", "_"), f"({name} {' '.join(map(str, arguments))})"
-    source = (HERE / "workloads" / "programs.scm").read_text(encoding="utf-8")
+    source = PROGRAMS_FILE.read_text(encoding="utf-8")
     timers = schemes(f"{source}(define (run) {call}) (define expected {answer})")
     rivals = {
         "Lua": lambda: lua(function, arguments, answer),

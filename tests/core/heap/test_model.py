@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 import strobe
-from tests.core.model import Model
+from tests.core.heap.model import Model
 
 PRELUDE = Path(__file__).with_name("model.scm").read_text(encoding="utf-8")
 FAILURES = [

@@ -1,7 +1,7 @@
 """
 Random programs give the same answers run straight through as with a restore, fork, failed turn or paging between turns.
 
-`python -m tests.snapshots.test_differential FIRST LAST` tries more seeds.
+`python -m tests.core.snapshots.test_differential FIRST LAST` tries more seeds.
 """
 
 import copy
@@ -15,7 +15,7 @@ import pytest
 
 from strobe import Environment, EvalError, Message, Society, StrobeError, Suspended
 from strobe.snapshots import base_digest, catalogue
-from tests.snapshots.programs import RESUME, program
+from tests.core.snapshots.programs import RESUME, program
 
 GRANTS = {"host": lambda number: number + 1}
 BATCH = 100

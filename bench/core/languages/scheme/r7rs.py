@@ -16,8 +16,9 @@ from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from bench import pages, report, schemes
-from bench.schemes import GUILE, STROBE
+from bench import pages, report
+from bench.core.languages.scheme import schemes
+from bench.core.languages.scheme.schemes import GUILE, STROBE
 
 # A run is repeated, up to this often, until so many seconds have been measured.
 MOST_RUNS, ENOUGH_SECONDS = 3, 0.7
@@ -143,7 +144,7 @@ def listing(runs: dict[str, tuple[Run, Run]], across: int = 4) -> str:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python -m bench.r7rs", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m bench.core.languages.scheme.r7rs", description=__doc__)
     parser.add_argument("checkout", type=Path, metavar="DIRECTORY")
     parser.add_argument("programs", nargs="*", metavar="PROGRAM", help="default: all that the suite runs")
     parser.add_argument("--divide", type=int, default=50, help="divides the iteration counts (default: %(default)s)")
@@ -185,7 +186,7 @@ def main() -> int:
                 print(f"{name:12}{speed(ours, theirs):14}{times}", flush=True)
 
     figures = summary(runs)
-    command = f"python -m bench.r7rs DIRECTORY --divide {options.divide} --cap {options.cap:g}"
+    command = f"python -m bench.core.languages.scheme.r7rs DIRECTORY --divide {options.divide} --cap {options.cap:g}"
     setting = report.setting(command, {GUILE: schemes.release(GUILE)})
     if needs_stand_in:
         setting += "\nThe checkout lacked `inputs/bib`, so cat, tail and wc read random words of the same size."
@@ -194,7 +195,7 @@ def main() -> int:
         print(f"Failed, and so not counted: {', '.join(failed)}. Nothing was written.", file=sys.stderr)
         return 1
     if options.update_docs:
-        pages.write_group("r7rs.py", figures, listing(runs), setting)
+        pages.write_group("core/languages/scheme/r7rs.py", figures, listing(runs), setting)
     return 0
 
 

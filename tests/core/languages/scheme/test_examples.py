@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.language.annotated import check, checked_paragraphs
+from tests.core.languages.scheme.annotated import check, checked_paragraphs
 
 FILES = sorted(Path(__file__).parent.glob("examples/*.scm"))
 

@@ -1,11 +1,11 @@
-"""Times one workload in whichever CPython runs this: `python -m bench.cpython_peer FUNCTION ARGUMENT...`."""
+"""Times one workload in whichever CPython runs this module, whose arguments are FUNCTION ARGUMENT..."""
 
 import json
 import platform
 import sys
 import time
 
-from bench import generator
+from bench.core.languages.scheme import generator
 from bench.workloads import programs
 
 

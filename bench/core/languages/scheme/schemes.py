@@ -9,8 +9,8 @@ from pathlib import Path
 
 STROBE, GUILE, GUILE_JIT, CHEZ = "Strobe", "Guile", "Guile's JIT", "Chez"
 EXECUTABLES = {GUILE: "guile", CHEZ: "chezscheme"}
-ROOT = Path(__file__).parent.parent
-SUPPORT = ROOT / "bench" / "suite" / "support"
+ROOT = Path(__file__).parents[4]
+SUPPORT = Path(__file__).parent / "suite" / "support"
 
 
 def guile_compilation(source: Path) -> list[str]:

@@ -7,7 +7,7 @@ import pytest
 
 import strobe
 
-CASES = Path(__file__).resolve().parents[3] / "shared" / "scheme-cases"
+CASES = Path(__file__).resolve().parents[5] / "shared" / "scheme-cases"
 ABSENT = pytest.param(None, marks=pytest.mark.skip(reason="there is no ../shared/scheme-cases beside this checkout"))
 
 
