@@ -8,6 +8,7 @@ from typing import Any
 from strobe import snapshots
 from strobe.environment import Environment, Limits
 from strobe.errors import SnapshotError
+from strobe.integrations import programs
 
 MAX_RECENT = 500
 MAX_RECENT_BYTES = 64 << 10  # of each: its snapshot and the memory that it is charged for
@@ -80,3 +81,8 @@ class Field:
 def value_of(state: Any, name: str) -> Any:
     """Returns a field of a state that is a dict, a dataclass or a pydantic model, or None if it has no such field."""
     return state.get(name) if isinstance(state, dict) else getattr(state, name, None)
+
+
+def grant_output(environment: Environment) -> None:
+    """Sends what the environment displays to the outcome of the program that is running."""
+    environment._grant("%write-output", programs.write_output)

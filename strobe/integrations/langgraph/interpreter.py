@@ -11,7 +11,7 @@ from strobe.agents.policy import checked_grants, checked_limits, looser
 from strobe.environment import Environment, Limits
 from strobe.integrations import programs
 from strobe.integrations.langgraph import tasks
-from strobe.integrations.langgraph.field import Field, value_of
+from strobe.integrations.langgraph.field import Field, grant_output, value_of
 from strobe.integrations.langgraph.interrupts import interruptible, pass_on_interrupt
 from strobe.integrations.programs import MAX_CHARACTERS, Outcome
 
@@ -132,7 +132,7 @@ def _load(source: str | Environment | None, grants: object, limits: object) -> E
     if not isinstance(source, str | Environment | None):
         raise TypeError(f"source must be Scheme text or an Environment, not {type(source).__name__}")
     environment = _interruptible_copy(source) if isinstance(source, Environment) else Environment()
-    environment._grant("%write-output", programs.write_output)
+    grant_output(environment)
     for name, value in checked_grants({} if grants is None else grants).items():
         environment[name] = interruptible(value)
     limited = environment.fork(limits=None if limits is None else checked_limits(limits)).limits
