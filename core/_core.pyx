@@ -31,7 +31,11 @@ include "platform/modules.pxi"
 
 # How values and the machine's state are laid out.
 include "object/values.pxi"
+include "object/layouts.pxi"
+include "object/code.pxi"
 include "object/state.pxi"
+include "object/ordering.pxi"
+include "object/similarity.pxi"
 
 # Allocation, collection and commit.
 include "heap/fuel.pxi"
@@ -49,15 +53,20 @@ include "heap/history.pxi"
 
 # Operations on data, which all languages share.
 include "runtime/names.pxi"
+include "runtime/python_values.pxi"
+include "runtime/primitives.pxi"
 include "runtime/conditions.pxi"
 include "runtime/sequences.pxi"
 include "runtime/integers.pxi"
 include "runtime/numbers.pxi"
 include "runtime/numerals.pxi"
+include "runtime/text.pxi"
+include "runtime/structures.pxi"
 include "runtime/equality.pxi"
 include "runtime/tables.pxi"
 include "runtime/trail.pxi"
 include "runtime/arguments.pxi"
+include "runtime/records.pxi"
 include "runtime/printer.pxi"
 include "runtime/output_buffer.pxi"
 
@@ -98,6 +107,7 @@ include "languages/scheme/primitives/control.pxi"
 include "languages/scheme/primitives/ports.pxi"
 include "languages/scheme/primitives/evaluation.pxi"
 include "languages/scheme/primitives/reflective.pxi"
+include "languages/scheme/primitives/inlined.pxi"
 
 # Prolog.
 include "languages/prolog/terms.pxi"

@@ -8,19 +8,6 @@
 #   OP_REPEAT_BEYOND    0 to go round while above an immediate; all ones to complement both, and so while below
 #   OP_REPEAT_UNTIL     the bits that the register must lack, to be compared with an immediate
 
-cdef inline bint is_identity_test(int opcode) noexcept nogil:
-    return handled_as[opcode] == OP_EQ_IMMEDIATE
-
-cdef inline bint can_repeat(int opcode) noexcept nogil:
-    return OP_LESS <= handled_as[opcode] <= OP_SAME_IMMEDIATE or is_identity_test(opcode)
-
-cdef inline bint pay_for_round(Machine* vm, Instruction* shortcut) noexcept nogil:
-    cdef int64_t fuel = vm.fuel - shortcut[1].a
-    if unlikely(fuel < vm.alarm):
-        return False
-    vm.fuel = fuel
-    return True
-
 cdef void emit_shortcut(Function* function, int64_t address) noexcept nogil:
     cdef Instruction head = instruction_numbered(function, address)[0]
     cdef int orders = SAME if is_identity_test(head.op) else accepted_orders(&head), flip, bound
@@ -48,10 +35,3 @@ cdef void emit_loop(Function* function, int64_t address) noexcept nogil:
         emit_shortcut(function, address)
     fuse(function, OP_MOVE, OP_MOVE_THEN_LOOP)
     emit_wide(function, OP_LOOP, 1 + min(length >> 2, MAX_REGISTERS), here(function) - address)
-
-cdef void skip_shortcuts(Machine* vm) noexcept nogil:
-    """When a comparison has been rebound."""
-    cdef int opcode
-    for opcode in range(<int>OP_REPEAT, OP_REPEAT_UNTIL + 1):
-        vm.dispatch[opcode] = handlers[OP_SKIP]
-    vm.dispatch[<int>OP_MOVE_THEN_REPEAT_BEYOND] = vm.dispatch[<int>OP_MOVE_THEN_REPEAT_UNTIL] = handlers[OP_MOVE]

@@ -80,7 +80,7 @@ cdef Status check_interrupts(Machine* vm) noexcept with gil:
         PyErr_CheckSignals()
         return OUT_OF_TIME if vm.deadline and monotonic() > vm.deadline else RUNNING
     except BaseException as error:
-        (<Turn>vm.turn).error = error
+        keep_error(vm, error)
         return PYTHON_ERROR
 
 
@@ -117,5 +117,6 @@ cdef Value run_step(Machine* vm, PythonStep step, Value* args, int variant) noex
     except MemoryError:
         vm.deferred = OUT_OF_MEMORY
     except BaseException as error:
-        (<Turn>vm.turn).error, vm.deferred = error, PYTHON_ERROR
+        keep_error(vm, error)
+        vm.deferred = PYTHON_ERROR
     return 0

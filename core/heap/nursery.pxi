@@ -67,6 +67,10 @@ cdef inline void free_spares(Machine* vm, int64_t kept) noexcept nogil:
 cdef inline int64_t young_words(Machine* vm) noexcept nogil:
     return vm.young_retired + (vm.free - vm.young.cells)
 
+cdef inline void note_choice(Machine* vm) noexcept nogil:
+    vm.since_choice = vm.free
+    vm.trail_epoch += 1
+
 cdef void empty_nursery(Machine* vm) noexcept nogil:
     cdef Chunk* overflow
     if unlikely(vm.stressed):

@@ -184,6 +184,9 @@ cdef Value global_name(uint32_t identifier) noexcept nogil:
     return name
 
 
+cdef inline int64_t own_size(Value host) noexcept nogil:
+    return HOST_OBJECT_WORDS + (<Likeness>host_of(host))._words if is_likeness(host) else HOST_OBJECT_WORDS
+
 cdef inline int64_t foreign_size(Value value) noexcept nogil:
     return symbol_size(symbol_of(value).length) if is_symbol(value) else host_size(value)
 

@@ -156,31 +156,35 @@ cdef Environment blank_heir(Catalogue base, kind, Limits limits):
     heir.limits, heir.catalogue = limits, None
     return heir
 
-cdef Value note_grant(Machine* vm, Value* value, int _) except -1:
-    cdef Transfer transfer = transfer_of(vm)
-    function = <object>host_of(data_of(value[0])[HOST_FUNCTION]) if is_instance(value[0], &host_info) else None
+cdef int note_grant(Transfer transfer, Machine* vm, Value grant) except -1:
+    function = <object>host_of(data_of(grant)[HOST_FUNCTION]) if is_instance(grant, &host_info) else None
     if transfer.functions is not None:
         transfer.functions.append(function)
     if transfer.grants is not None and function is not None:
         # Of several functions that have had one name, it stands for the one that has it now.
-        name = name_to_python(name_of(value[0]))
-        if name not in transfer.grants or transfer.depth == 0 and global_value(vm, name_of(value[0])) == value[0]:
+        name = name_to_python(name_of(grant))
+        if name not in transfer.grants or transfer.depth == 0 and global_value(vm, name_of(grant)) == grant:
             transfer.grants[name] = function
-    return UNSPECIFIED
+    return 0
 
-cdef Value write_guest(Machine* vm, Value* value, int _) except -1:
-    cdef Transfer outer = transfer_of(vm)
-    cdef Guest guest = <Guest>host_of(value[0])
+cdef bytes guest_bytes(Transfer outer, Guest guest):
+    """Returns the turn and body of a subenvironment, or only its number if the snapshot already holds it."""
     cdef bytes data = outer.guests.get(guest)
     if data is None:
         data = (<object>guest.roots.turn).to_bytes(8, "little") + transfer_inside(outer).save(guest)
         outer.guests[guest] = (<object>len(outer.guests)).to_bytes(4, "little")
-    write_bytes(&outer.archive, SAVED_ENVIRONMENT, <const char*>data, len(data))
-    return UNSPECIFIED
+    return data
 
-cdef Value write_likeness(Machine* vm, Value* value, int _) except -1:
-    cdef bytes data = (<object>host_of(value[0]))._to_bytes()
-    write_bytes(&transfer_of(vm).archive, SAVED_LIKENESS, <const char*>data, len(data))
+cdef Value save_in_python(Machine* vm, Value* value, int tag) except -1:
+    """Notes a grant that the writer has named, or writes the entry of a Python object."""
+    cdef Transfer transfer = transfer_of(vm)
+    cdef bytes data
+    if tag == SAVED_GRANT:
+        note_grant(transfer, vm, value[0])
+    else:
+        item = <object>host_of(value[0])
+        data = item._to_bytes() if tag == SAVED_LIKENESS else guest_bytes(transfer, item)
+        write_bytes(&transfer.archive, tag, <const char*>data, len(data))
     return UNSPECIFIED
 
 cdef object load_likeness(bytes data):
@@ -212,6 +216,25 @@ cdef Value load_in_python(Machine* vm, Value* value, int tag) except -1:
         transfer_inside(outer).load(guest, data[8:], int.from_bytes(data[:7], "little"), False)
         outer.guests[len(outer.guests)] = guest
     return hold_object(vm, guest)
+
+
+cdef Value grant_what_the_base_lacks(Machine* vm, Value* _, int __) except -1:
+    cdef Value name
+    for text in transfer_of(vm).grants:
+        name = symbol_from_python(vm, text)
+        if is_instance(global_value(vm, name), &missing_grant_info) and name_of(global_value(vm, name)) == name:
+            set_global(vm, name, load_in_python(vm, &name, SAVED_GRANT))
+    return UNSPECIFIED
+
+cdef Value load_version(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """Loads an archive. If its second argument is true, it exports a vector of the objects as number 0."""
+    cdef Archive* archive = <Archive*>args[0]
+    load_body(vm, archive)
+    if archive.base.count:
+        in_python(vm, grant_what_the_base_lacks, NULL, 0)
+    if args[1] != FALSE:
+        export(vm, 0, offered_objects(archive))
+    return UNSPECIFIED
 
 
 def catalogue_of(Environment environment not None):

@@ -61,6 +61,10 @@ cdef inline void clear_registers(Machine* vm) noexcept:
     vm.registers = Registers(value=FALSE, site=FALSE, below=NIL, below_top=0, winds=NIL, handlers=NIL, parameters=NIL,
                              answer=FALSE, trail=FALSE, barrier=0, origin=FALSE)
 
+cdef void keep_error(Machine* vm, error) noexcept:
+    """Gives a Python exception to the machine's turn, which raises it when the machine stops with PYTHON_ERROR."""
+    (<Turn>vm.turn).error = error
+
 cdef void return_machine(Machine* vm) noexcept:
     """Whatever has not been sealed is gone."""
     global idle_count, busy_count

@@ -5,15 +5,6 @@ cdef Primitive library_file_info = Primitive(read_library_file, 1, 1, 0)
 cdef Environment logic_library = None
 
 
-cdef inline void need_logic_library(Machine* vm) noexcept nogil:
-    if unlikely(library_relations == FALSE):
-        in_python(vm, import_logic_library, NULL, 0)
-
-cdef Value import_logic_library(Machine* _, Value* __, int ___) except -1:
-    # The import's lock makes other threads wait.
-    __import__("strobe.logic_library")
-    return UNSPECIFIED
-
 cdef Value library_relation(Machine* vm, Value table, Value name, int64_t arity) noexcept nogil:
     cdef Value found = relation_in(vm, table, name, arity)
     if found == FALSE:

@@ -11,10 +11,14 @@ cdef class Guest(Environment):
     cdef int64_t words
 
 
-cdef inline int64_t host_size(Value value) noexcept nogil:
-    return (<Guest>host_of(value)).words if (<PyObject*>host_of(value)).ob_type == guest_type else own_size(value)
-
 cdef PyTypeObject* guest_type = <PyTypeObject*>Guest
+
+cdef inline bint is_guest(Value host) noexcept nogil:
+    return host_of(host).ob_type == guest_type
+
+cdef inline int64_t host_size(Value host) noexcept nogil:
+    """Returns the words that a turn is charged for holding the Python object."""
+    return (<Guest>host_of(host)).words if is_guest(host) else own_size(host)
 
 
 cdef Guest copy_as_guest(Version original, int layer):

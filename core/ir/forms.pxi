@@ -125,6 +125,10 @@ cdef inline bint is_compiled(Value form) noexcept nogil:
     """Says whether the form is a lambda that has code. The lambda of a loop never has."""
     return has_kind(form, LAMBDA_FORM) and slots(form)[LAMBDA_CODE] != FALSE
 
+cdef Value name_of(Value procedure) noexcept nogil:
+    """A symbol, or FALSE."""
+    return lambda_of(procedure)[LAMBDA_NAME] if is_closure(procedure) else slots(procedure)[PRIMITIVE_NAME]
+
 cdef inline Value named(Value form, Value name) noexcept nogil:
     """A lambda takes the name that it is first bound to."""
     if has_kind(form, LAMBDA_FORM) and slots(form)[LAMBDA_NAME] == FALSE:

@@ -14,13 +14,6 @@ cdef struct Symbol:
     bint is_twin
     Char name[1]
 
-cdef struct Instruction:
-    uint8_t op
-    uint8_t flags
-    uint16_t a
-    int16_t b
-    int16_t c
-
 cdef struct Buffer:
     Value* data
     int64_t count

@@ -107,19 +107,6 @@ cdef enum Kind:
     BYTEVECTOR
     BIGNUM
 
-cdef enum:
-    CAR = 1
-    CDR = 2
-    CONTENT = 1             # of a box, a quote form or a list of values
-    LENGTH = 1              # of a long object
-    ITEMS = 2
-    NUMERATOR = 1
-    DENOMINATOR = 2
-    REAL_PART = 1
-    IMAGINARY_PART = 2
-    CODE_TRACED = 2         # how many of a code object's words the collector follows
-    PAGE_DATA = 3
-
 
 cdef inline bint is_fixnum(Value value) noexcept nogil:
     return value & 3 == 0
@@ -323,6 +310,18 @@ cdef inline int64_t length_of(Value value) noexcept nogil:
 cdef inline Value* items(Value value) noexcept nogil:
     return slots(value) + ITEMS
 
+cdef inline bint is_index_of(Value index, Value sequence) noexcept nogil:
+    return is_fixnum(index) and <uint64_t>index < <uint64_t>slots(sequence)[LENGTH]
+
+cdef inline void copy_words(Value* target, Value* source, int64_t count) noexcept nogil:
+    cdef int64_t index
+    if count > 12:
+        memmove(target, source, count * sizeof(Value))
+    else:
+        for index in range(count):
+            target[index] = source[index]
+
+
 cdef inline bint is_float(Value value) noexcept nogil:
     return has_kind(value, FLOAT)
 
@@ -340,3 +339,11 @@ cdef inline bint is_number(Value value) noexcept nogil:
 
 cdef inline bint is_procedure(Value value) noexcept nogil:
     return is_closure(value) or has_kind(value, PRIMITIVE)
+
+cdef inline bint is_keyword(Value meaning) noexcept nogil:
+    return has_kind(meaning, SPECIAL) or has_kind(meaning, MACRO)
+
+cdef inline Value bare_name(Value identifier) noexcept nogil:
+    while has_kind(identifier, ALIAS):
+        identifier = slots(identifier)[ALIAS_NAME]
+    return identifier

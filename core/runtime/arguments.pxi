@@ -1,4 +1,18 @@
-# Checks on the arguments of primitives. Each raises an error that names the primitive and the value.
+# Checks on the arguments of primitives. Each `expect` raises an error that names the primitive and the value.
+
+# The types that are not one kind of object.
+cdef enum:
+    A_NUMBER
+    A_REAL
+    A_RATIONAL
+    AN_INTEGER
+    AN_EXACT_INTEGER
+    A_PAIR
+    A_LIST
+    A_SYMBOL
+    A_CHARACTER
+    A_BOOLEAN
+    A_PROCEDURE
 
 cdef struct Range:
     int64_t start
@@ -8,6 +22,10 @@ cdef struct Range:
 cdef const char* kind_name(Kind kind) noexcept nogil:
     return ("a string" if kind == STRING else "a vector" if kind == VECTOR else "a bytevector" if kind == BYTEVECTOR
             else "a hash table" if kind == TABLE else "an error object" if kind == CONDITION else "a record type")
+
+cdef inline bint has_common_type(Value value, int which) noexcept nogil:
+    return (is_number(value) if which == A_NUMBER else is_exact_integer(value) if which == AN_EXACT_INTEGER
+            else is_character(value) if which == A_CHARACTER else is_procedure(value))
 
 cdef inline Value expect(Machine* vm, Value value, Kind kind) noexcept nogil:
     return value if likely(has_kind(value, kind)) else wrong_type(vm, kind_name(kind), value)
@@ -26,12 +44,6 @@ cdef inline Value expect_exact_integer(Machine* vm, Value value) noexcept nogil:
 
 cdef inline Char expect_character(Machine* vm, Value value) noexcept nogil:
     return code_point(value if likely(is_character(value)) else wrong_type(vm, "a character", value))
-
-cdef inline bint is_scope(Value value) noexcept nogil:
-    return value == FALSE or value == TRUE or is_pair(value) or has_kind(value, SCOPE)
-
-cdef inline Value expect_scope(Machine* vm, Value value) noexcept nogil:
-    return value if is_scope(value) else wrong_type(vm, "a scope", value)
 
 cdef inline bint is_byte(Value value) noexcept nogil:
     return is_fixnum(value) and 0 <= integer_of(value) <= 255

@@ -1,13 +1,6 @@
 # Errors that a guest can catch. Raising one jumps to `run_protected`, which calls the current handler,
 # so none of these functions returns, and none may be called where there is no escape.
 
-cdef enum:
-    CONDITION_KIND = 1
-    CONDITION_MESSAGE = 2
-    CONDITION_IRRITANTS = 3
-    CONDITION_CAUSE = 4         # the Python exception behind it, or FALSE
-    CONDITION_PLACE = 5         # the three words of a Place
-
 cdef enum ErrorKind:
     PLAIN_ERROR
     READ_ERROR
@@ -28,6 +21,9 @@ cdef inline Place* place_of(Value condition) noexcept nogil:
 cdef bint is_error_of(Value value, ErrorKind kind) noexcept nogil:
     cdef Value own = slots(value)[CONDITION_KIND] if has_kind(value, CONDITION) else FALSE
     return own == fixnum(kind) or own == fixnum(LOGIC_READ_ERROR) and kind in (READ_ERROR, LOGIC_ERROR)
+
+cdef Value test_error_kind(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    return boolean(is_error_of(args[0], <ErrorKind>variant(vm)))
 
 cdef inline Place form_place(Machine* vm) noexcept nogil:
     return Place(vm.registers.origin, fixnum(vm.form_position), FALSE)
@@ -88,8 +84,3 @@ cdef Value wrong_count(Machine* vm, Value procedure, int64_t least, int64_t most
     if vm.argc:
         put_char(vm, c':')
     return raise_message(vm, PLAIN_ERROR, list_of(vm, vm.frame + ARGUMENTS, vm.argc, NIL))
-
-cdef Value bad_syntax(Machine* vm, const char* text, Value form) noexcept nogil:
-    cdef Value irritants = list1(vm, strip_aliases(vm, form))
-    start_message(vm, FALSE, text)
-    return raise_value(vm, make_condition(vm, PLAIN_ERROR, text_as_string(vm), irritants, form_place(vm)))

@@ -52,3 +52,15 @@ cdef void intern_names(Machine* vm) noexcept nogil:
     names.logic_variable = twin_of(vm, intern_ascii(vm, "logic-variable"))
     names.relations = twin_of(vm, intern_ascii(vm, "%relations"))
     names.settings = twin_of(vm, intern_ascii(vm, "%logic-settings"))
+
+cdef Value written_name(Machine* vm, Value name) noexcept nogil:
+    """A global's name as the program wrote it: without the "(library) " or "(macro) " that hides it."""
+    cdef Symbol* symbol = symbol_of(name)
+    cdef int64_t index
+    if symbol.name[0] != c'(':
+        return public_name(name)
+    vm.fuel -= symbol.length >> 1
+    for index in range(symbol.length - 1):
+        if symbol.name[index] == c')' and symbol.name[index + 1] == c' ':
+            return intern(vm, symbol.name + index + 2, symbol.length - index - 2)
+    return name

@@ -7,12 +7,6 @@ cdef enum Rank:
     FLOAT_RANK
     COMPLEX_RANK
 
-# The result of a comparison. A NaN gives none of them.
-cdef enum:
-    LESS = 1
-    SAME = 2
-    MORE = 4
-
 cdef enum Rounding:
     DOWNWARD
     UPWARD
@@ -162,9 +156,6 @@ cdef Value magnitude_of(Machine* vm, Value real) noexcept nogil:
         return make_float(vm, fabs(float_of(real)))
     return negate(vm, real) if integer_sign(numerator_of(real)) < 0 else real
 
-
-cdef inline int order_of(int64_t left, int64_t right) noexcept nogil:
-    return LESS if left < right else SAME if left == right else MORE
 
 cdef inline int float_order(double left, double right) noexcept nogil:
     return LESS * (left < right) | SAME * (left == right) | MORE * (left > right)

@@ -25,6 +25,14 @@ cdef inline Value cadr(Machine* vm, Value pair) noexcept nogil:
 cdef inline Value cddr(Machine* vm, Value pair) noexcept nogil:
     return cdr(vm, cdr(vm, pair))
 
+cdef inline Value follow_path(Machine* vm, Value value, int path) noexcept nogil:
+    """The path's bits, from the lowest up to a leading 1, choose the cdr or the car. UNBOUND if there is none."""
+    while is_pair(value):
+        value, path = load(vm, pair_cells(value), CAR + (path & 1)), path >> 1
+        if path == 1:
+            return value
+    return UNBOUND
+
 cdef Value find_pair(Machine* vm, Value key, Value pairs) noexcept nogil:
     """`assq`, but it raises no error."""
     while is_pair(pairs) and is_pair(car(vm, pairs)):

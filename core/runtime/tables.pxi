@@ -103,9 +103,6 @@ cdef void table_remove(Machine* vm, Value table, Value key) noexcept nogil:
         set_chain(vm, table, bits, chain_without(vm, chain, entry))
 
 
-cdef int by_number(const void* left, const void* right) noexcept nogil:
-    return order_of((<Value*>left)[0], (<Value*>right)[0]) - SAME
-
 cdef void push_entries(Machine* vm, Value table) noexcept nogil:
     """Adds the number and the entry of each item to `vm.work`, in no order."""
     cdef int64_t index, base = vm.work.count, end

@@ -17,10 +17,6 @@ cdef inline bint is_trailing(Machine* vm) noexcept nogil:
 cdef inline int64_t trail_depth(Machine* vm) noexcept nogil:
     return integer_of(slots(vm.registers.trail)[TRAIL_DEPTH]) if is_pointer(vm.registers.trail) else 0
 
-cdef inline void note_choice(Machine* vm) noexcept nogil:
-    vm.since_choice = vm.free
-    vm.trail_epoch += 1
-
 cdef bint needs_undoing(Machine* vm, Value target, Value key) noexcept nogil:
     cdef Trailed* recent = vm.trailed + (scramble(target + 31 * key) & (TRAIL_CACHE - 1))
     if is_pointer(target) and vm.since_choice <= cells(target) < vm.free:

@@ -12,14 +12,6 @@ cdef Value refuse_ungranted(Machine* vm, Value* _, int64_t count) noexcept nogil
         return call_instead(vm, granted, count)
     return fail_with(vm, "this host function was not granted again when the environment was restored", NIL)
 
-cdef Value grant_what_the_base_lacks(Machine* vm, Value* _, int __) except -1:
-    cdef Value name
-    for text in transfer_of(vm).grants:
-        name = symbol_from_python(vm, text)
-        if is_instance(global_value(vm, name), &missing_grant_info) and name_of(global_value(vm, name)) == name:
-            set_global(vm, name, load_in_python(vm, &name, SAVED_GRANT))
-    return UNSPECIFIED
-
 
 cdef Value invalid(Archive* archive, const char* problem) noexcept nogil:
     start_message(archive.vm, FALSE, "the snapshot is invalid: ")
@@ -301,12 +293,10 @@ cdef void load_entry(Archive* archive, int stage, int tag, Value made, Value sav
     elif stage == HASHING and tag == SAVED_BINDING:
         restore_binding(archive, fields, count)
 
-cdef Value load_version(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """If its second argument is true, exports a vector of the objects, as number 0."""
-    cdef Archive* archive = <Archive*>args[0]
+cdef void load_body(Machine* vm, Archive* archive) noexcept nogil:
+    """Makes the running turn's state that which the archive holds."""
     cdef int64_t number
     cdef int stage
-    cdef Value objects
     archive.vm, archive.content_size, archive.content_count = vm, archive.size, UNLIMITED
     while archive.at < archive.size:
         read_entry(archive)
@@ -318,14 +308,14 @@ cdef Value load_version(Machine* vm, Value* args, int64_t _) noexcept nogil:
                            fields_of_entry(archive, number))
     forget_globals(vm)
     note_amendments(vm)
-    if archive.base.count:
-        in_python(vm, grant_what_the_base_lacks, NULL, 0)
-    if args[1] != FALSE:
-        objects = make_long(vm, VECTOR, archive.content_count)
-        for number in range(archive.content_count):
-            items(objects)[number] = archive.objects.data[number] if is_offered(archive, number) else 0
-        export(vm, 0, objects)
-    return UNSPECIFIED
+
+cdef Value offered_objects(Archive* archive) noexcept nogil:
+    """Returns a vector of the loaded objects by number, with 0 for each that no difference may refer to."""
+    cdef Value objects = make_long(archive.vm, VECTOR, archive.content_count)
+    cdef int64_t number
+    for number in range(archive.content_count):
+        items(objects)[number] = archive.objects.data[number] if is_offered(archive, number) else 0
+    return objects
 
 cdef inline bint is_offered(Archive* archive, int64_t number) noexcept nogil:
     """Whether a difference may refer to it. A form that was never checked is not."""

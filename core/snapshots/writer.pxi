@@ -181,7 +181,7 @@ cdef int add_object(Archive* archive, Value value) noexcept nogil:
 
 cdef inline bint is_unsavable(Value value) noexcept nogil:
     if is_host(value):
-        return host_of(value).ob_type != guest_type and not is_likeness(value)
+        return not is_guest(value) and not is_likeness(value)
     return is_instance(value, &host_info) and data_of(value)[IS_GRANTED] == FALSE
 
 cdef void cannot_save(Archive* archive, Value value) noexcept nogil:
@@ -211,10 +211,10 @@ cdef void write_object(Archive* archive, Value value, int64_t detail) noexcept n
     elif is_unsavable(value):
         cannot_save(archive, value)
     elif is_host(value):
-        in_python(vm, write_likeness if is_likeness(value) else write_guest, &value, 0)
+        in_python(vm, save_in_python, &value, SAVED_LIKENESS if is_likeness(value) else SAVED_ENVIRONMENT)
     elif is_instance(value, &host_info) or is_instance(value, &missing_grant_info):
         write_name(archive, SAVED_GRANT, name_of(value))
-        in_python(vm, note_grant, &value, 0)
+        in_python(vm, save_in_python, &value, SAVED_GRANT)
     elif has_kind(value, STRING):
         write_text(archive, SAVED_STRING, chars_of(vm, value), length_of(value))
     elif has_kind(value, BYTEVECTOR) or has_kind(value, BIGNUM):
@@ -253,15 +253,6 @@ cdef Value save_version(Machine* vm, Value* args, int64_t _) noexcept nogil:
     write_supplement(archive)
     return UNSPECIFIED
 
-
-cdef int by_name(const void* left, const void* right) noexcept nogil:
-    cdef Symbol* first = symbol_of((<Value*>left)[0])
-    cdef Symbol* second = symbol_of((<Value*>right)[0])
-    cdef int64_t index
-    for index in range(min(first.length, second.length)):
-        if first.name[index] != second.name[index]:
-            return order_of(first.name[index], second.name[index]) - SAME
-    return order_of(2 * first.length + first.is_twin, 2 * second.length + second.is_twin) - SAME
 
 cdef void sort_names(Machine* vm, int64_t first) noexcept nogil:
     """Turns the bindings on `vm.work` into their names, in order."""

@@ -47,66 +47,6 @@ cdef int inline_as(Machine* vm, const char* name, Shape shape, int operands, int
     inlined_count += 1
     return index
 
-cdef void install_inlining(Machine* vm) noexcept nogil:
-    global not_index
-    cdef int none = 0
-    inline_as(vm, "+", COMPUTES, 2, OP_ADD, OP_ADD_IMMEDIATE)
-    inline_as(vm, "-", COMPUTES, 2, OP_SUBTRACT, OP_SUBTRACT_IMMEDIATE)
-    inline_as(vm, "*", COMPUTES, 2, OP_MULTIPLY, none)
-    inline_as(vm, "/", COMPUTES, 2, OP_DIVIDE, none)
-    inline_as(vm, "quotient", COMPUTES, 2, OP_QUOTIENT, none)
-    inline_as(vm, "remainder", COMPUTES, 2, OP_REMAINDER, none)
-    inline_as(vm, "modulo", COMPUTES, 2, OP_MODULO, none)
-    inline_as(vm, "cons", COMPUTES, 2, OP_CONS, none)
-    inline_as(vm, "car", COMPUTES, 1, OP_CAR, none)
-    inline_as(vm, "cdr", COMPUTES, 1, OP_CDR, none)
-    inline_as(vm, "cadr", COMPUTES, 1, OP_CADR, none)
-    inline_as(vm, "cddr", COMPUTES, 1, OP_CDDR, none)
-    inline_as(vm, "caar", COMPUTES, 1, OP_PATH, none)
-    inline_as(vm, "cdar", COMPUTES, 1, OP_PATH, none)
-    inline_as(vm, "cadar", COMPUTES, 1, OP_PATH, none)
-    inline_as(vm, "caddr", COMPUTES, 1, OP_PATH, none)
-    inline_as(vm, "cdddr", COMPUTES, 1, OP_PATH, none)
-    inline_as(vm, "cadddr", COMPUTES, 1, OP_PATH, none)
-    inline_as(vm, "vector-length", COMPUTES, 1, OP_LENGTH, none)
-    inline_as(vm, "string-length", COMPUTES, 1, OP_LENGTH, none)
-    inline_as(vm, "bytevector-length", COMPUTES, 1, OP_LENGTH, none)
-    inline_as(vm, "vector-ref", COMPUTES, 2, OP_VECTOR_REF, OP_VECTOR_REF_IMMEDIATE)
-    inline_as(vm, "string-ref", COMPUTES, 2, OP_STRING_REF, none)
-    inline_as(vm, "bytevector-u8-ref", COMPUTES, 2, OP_BYTE_REF, none)
-    inline_as(vm, "char->integer", COMPUTES, 1, OP_CODE_POINT, none)
-    inline_as(vm, "<", TESTS, 2, OP_LESS, OP_LESS_IMMEDIATE)
-    inline_as(vm, ">", TESTS, 2, OP_MORE, OP_MORE_IMMEDIATE)
-    inline_as(vm, "<=", TESTS, 2, OP_AT_MOST, OP_AT_MOST_IMMEDIATE)
-    inline_as(vm, ">=", TESTS, 2, OP_AT_LEAST, OP_AT_LEAST_IMMEDIATE)
-    inline_as(vm, "=", TESTS, 2, OP_SAME, OP_SAME_IMMEDIATE)
-    inlined[inline_as(vm, "zero?", TESTS, 1, OP_SAME_IMMEDIATE, none)].parameter = 0
-    inlined[inline_as(vm, "positive?", TESTS, 1, OP_MORE_IMMEDIATE, none)].parameter = 0
-    inlined[inline_as(vm, "negative?", TESTS, 1, OP_LESS_IMMEDIATE, none)].parameter = 0
-    inline_as(vm, "odd?", TESTS, 1, OP_PARITY, none)
-    inline_as(vm, "even?", TESTS, 1, OP_PARITY, none)
-    inline_as(vm, "char=?", TESTS, 2, OP_SAME_CHARACTER, OP_SAME_CHARACTER_IMMEDIATE)
-    inline_as(vm, "eq?", TESTS, 2, OP_EQ, OP_EQ_IMMEDIATE)
-    inline_as(vm, "eqv?", TESTS, 2, OP_EQV, none)
-    inline_as(vm, "equal?", TESTS, 2, OP_EQUAL, none)
-    not_index = inline_as(vm, "not", TESTS, 1, OP_EQ_IMMEDIATE, none)
-    inline_as(vm, "null?", TESTS, 1, OP_EQ_IMMEDIATE, none)
-    inline_as(vm, "eof-object?", TESTS, 1, OP_EQ_IMMEDIATE, none)
-    inline_as(vm, "pair?", TESTS, 1, OP_IS_PAIR, none)
-    inline_as(vm, "symbol?", TESTS, 1, OP_IS_SYMBOL, none)
-    inline_as(vm, "vector?", TESTS, 1, OP_HAS_KIND, none)
-    inline_as(vm, "string?", TESTS, 1, OP_HAS_KIND, none)
-    inline_as(vm, "number?", TESTS, 1, OP_HAS_TYPE, none)
-    inline_as(vm, "exact-integer?", TESTS, 1, OP_HAS_TYPE, none)
-    inline_as(vm, "char?", TESTS, 1, OP_HAS_TYPE, none)
-    inline_as(vm, "procedure?", TESTS, 1, OP_HAS_TYPE, none)
-    inline_as(vm, "set-car!", CHANGES, 2, OP_SET_CAR, none)
-    inline_as(vm, "set-cdr!", CHANGES, 2, OP_SET_CDR, none)
-    inline_as(vm, "vector-set!", CHANGES, 3, OP_VECTOR_SET, none)
-    inline_as(vm, "string-set!", CHANGES, 3, OP_STRING_SET, none)
-    inline_as(vm, "bytevector-u8-set!", CHANGES, 3, OP_BYTE_SET, none)
-    update_dispatch(vm)
-
 
 cdef inline bint is_redefined(Machine* vm, int index) noexcept nogil:
     return vm.roots.redefined >> index & 1
@@ -126,6 +66,19 @@ cdef inline Inlined* inlined_call(Machine* vm, Value form) noexcept nogil:
     if not name.inline_index or not name.is_twin and is_redefined(vm, name.inline_index):
         return NULL
     return inlined + name.inline_index if inlined[name.inline_index].operands == operand_count(form) else NULL
+
+cdef inline bint is_identity_test(int opcode) noexcept nogil:
+    return handled_as[opcode] == OP_EQ_IMMEDIATE
+
+cdef inline bint can_repeat(int opcode) noexcept nogil:
+    return OP_LESS <= handled_as[opcode] <= OP_SAME_IMMEDIATE or is_identity_test(opcode)
+
+cdef void skip_shortcuts(Machine* vm) noexcept nogil:
+    """When a comparison has been rebound."""
+    cdef int opcode
+    for opcode in range(<int>OP_REPEAT, OP_REPEAT_UNTIL + 1):
+        vm.dispatch[opcode] = handlers[OP_SKIP]
+    vm.dispatch[<int>OP_MOVE_THEN_REPEAT_BEYOND] = vm.dispatch[<int>OP_MOVE_THEN_REPEAT_UNTIL] = handlers[OP_MOVE]
 
 cdef void update_dispatch(Machine* vm) noexcept nogil:
     cdef int opcode, index

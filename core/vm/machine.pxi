@@ -24,11 +24,15 @@ cdef inline Instruction* branch(Instruction* pc, bint truth) noexcept nogil:
         return pc + pc.c
     return pc + 1
 
+cdef inline bint pay_for_round(Machine* vm, Instruction* shortcut) noexcept nogil:
+    cdef int64_t fuel = vm.fuel - shortcut[1].a
+    if unlikely(fuel < vm.alarm):
+        return False
+    vm.fuel = fuel
+    return True
+
 cdef inline int accepted_orders(Instruction* pc) noexcept nogil:
     return primitive_of(inlined_at(pc).primitive).variant
-
-cdef inline bint is_index_of(Value index, Value sequence) noexcept nogil:
-    return is_fixnum(index) and <uint64_t>index < <uint64_t>slots(sequence)[LENGTH]
 
 cdef inline bint can_write_in_place(Machine* vm, Value sequence, Kind kind, Value index) noexcept nogil:
     return is_plain(sequence, kind, COMMITTED) and is_index_of(index, sequence) and not is_trailing(vm)

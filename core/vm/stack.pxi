@@ -86,14 +86,6 @@ cdef inline void spill(Machine* vm) noexcept nogil:
     copy_words(vm.stack + CALLEE, vm.frame + CALLEE, 1 + vm.argc)
     vm.frame = vm.stack
 
-cdef inline void copy_words(Value* target, Value* source, int64_t count) noexcept nogil:
-    cdef int64_t index
-    if count > 12:
-        memmove(target, source, count * sizeof(Value))
-    else:
-        for index in range(count):
-            target[index] = source[index]
-
 cdef inline void raise_stack_limit(Machine* vm, Value* needed) noexcept nogil:
     if needed > vm.stack_limit:
         set_stack_limit(vm, vm.stack + max(needed - vm.stack, min(2 * (vm.stack_limit - vm.stack), SPILL_WORDS)))
@@ -148,6 +140,23 @@ cdef struct Walk:
     Value below
     Value below_top
     Place place
+
+cdef Place place_in(Instruction* entry, int64_t index) noexcept nogil:
+    """Of the instruction with this index."""
+    cdef Value* code = slots(code_at(entry))
+    cdef Value* form = slots(code[CODE_LAMBDA])
+    cdef Value* end = code + size_of(code) - 1
+    cdef Value* low = end - end[0]
+    cdef Value* first = low
+    cdef Value* middle
+    while low < end:
+        middle = low + (end - low) // 2
+        if middle[0] >> POSITION_BITS <= index:
+            low = middle + 1
+        else:
+            end = middle
+    return Place(code[CODE_ORIGIN], fixnum(low[-1] & (1LL << POSITION_BITS) - 1) if low > first else form[LAMBDA_POSITION],
+                 form[LAMBDA_NAME])
 
 cdef inline Place place_before(Value address) noexcept nogil:
     cdef Instruction* entry = entry_before(instruction_at(address))

@@ -64,18 +64,22 @@ cdef void need_acyclic(Machine* vm, Value term) noexcept nogil:
     if not test_acyclic(vm, &term):
         representation_error(vm, "acyclic_term")
 
+cdef enum:
+    BEING_WALKED = 1
+    WALKED
+
 cdef bint test_acyclic(Machine* vm, Value* args) noexcept nogil:
     """`vm.work` holds terms to enter and, under their arguments and after UNBOUND, terms to leave."""
     cdef int64_t index, base = vm.work.count
     cdef Value term = NIL
     push(vm, &vm.work, args[0])
-    while vm.work.count > base and map_get(&vm.seen, term) != ON_PATH:
+    while vm.work.count > base and map_get(&vm.seen, term) != BEING_WALKED:
         term = deref(vm, pop(&vm.work))
         if term == UNBOUND:
-            map_put(vm, &vm.seen, pop(&vm.work), CHECKED)
+            map_put(vm, &vm.seen, pop(&vm.work), WALKED)
         elif is_compound(term) and not map_get(&vm.seen, term):
             charge(vm, 12 + arity_of(term))
-            map_put(vm, &vm.seen, term, ON_PATH)
+            map_put(vm, &vm.seen, term, BEING_WALKED)
             push_two(vm, term, UNBOUND)
             for index in range(arity_of(term)):
                 push(vm, &vm.work, arguments_of(term)[index])

@@ -14,6 +14,15 @@ cdef enum:
     WATCHES_CUTS = 8            # a flag on the resumption
 
 
+cdef inline void need_logic_library(Machine* vm) noexcept nogil:
+    if unlikely(library_relations == FALSE):
+        in_python(vm, import_logic_library, NULL, 0)
+
+cdef Value import_logic_library(Machine* _, Value* __, int ___) except -1:
+    # The import's lock makes other threads wait.
+    __import__("strobe.logic_library")
+    return UNSPECIFIED
+
 cdef Value stopped_proof(Machine* vm) noexcept nogil:
     cdef Value* cell = new_object(vm, PROOF, PROOF_RESUMPTION)
     copy_words(cell + PROOF_GOALS, &vm.prover.goals, PROOF_CLOCK)
@@ -128,9 +137,6 @@ cdef Value construct_term(Machine* vm, Value* args, int64_t count) noexcept nogi
 
 cdef Value construct_variable(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return term1(vm, names.logic_variable, expect_symbol(vm, args[0]))
-
-cdef inline bint is_plain_term(Value value) noexcept nogil:
-    return has_kind(value, STRUCTURE) and not is_named_variable(value)
 
 cdef Value recognise_term(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return boolean(is_named_variable(args[0]) if variant(vm) else is_plain_term(args[0]))

@@ -2,36 +2,6 @@
 #
 # A hash cannot index them, so a relation hands each to a shelf: a persistent Python value that forks share.
 
-cdef class Likeness:
-    """
-    A subclass defines `__eq__`, and `_shelve(shelf, row)`, which returns a new shelf and leaves the old one as it was;
-    `_search(shelf)`, which gives at least the rows that are equal to it; and `_to_bytes()`, for snapshots.
-    """
-
-    cdef public int64_t _words      # what holding one is taken to cost
-    cdef uint64_t hash              # of its bytes, or 0 until that is first needed
-
-
-cdef PyTypeObject* likeness_type = <PyTypeObject*>Likeness
-
-cdef inline bint is_likeness(Value value) noexcept nogil:
-    return is_host(value) and PyType_IsSubtype(host_of(value).ob_type, likeness_type)
-
-cdef inline int64_t own_size(Value host) noexcept nogil:
-    return HOST_OBJECT_WORDS + (<Likeness>host_of(host))._words if is_likeness(host) else HOST_OBJECT_WORDS
-
-cdef Value hash_in_python(Machine* vm, Value* value, int _) except -1:
-    cdef Likeness similar = <Likeness>host_of(value[0])
-    cdef Value data = bytes_from_python(vm, BYTEVECTOR, similar._to_bytes())
-    similar.hash = hash_bytes(vm, data, length_of(data)) | 1
-    return UNSPECIFIED
-
-cdef uint64_t similar_hash(Machine* vm, Value value) noexcept nogil:
-    """Returns a hash of what a snapshot keeps of the value, which is therefore the same after a restore."""
-    if not (<Likeness>host_of(value)).hash:
-        in_python(vm, hash_in_python, &value, 0)
-    return (<Likeness>host_of(value)).hash
-
 
 cdef Value extend_shelf(Machine* vm, Value* args, int row) except -1:
     try:

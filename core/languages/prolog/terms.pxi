@@ -4,10 +4,6 @@
 # is an UNKNOWN, which holds its value or else a stamp of its age. Every other value is atomic. Terms are copied into
 # and out of a query, so nothing in one changes but its variables, and its pairs are read without the barrier.
 
-cdef enum:
-    FUNCTOR = 1
-    MAX_ARITY = MAX_SLOTS - 1
-
 cdef struct Atoms:
     Value comma, semicolon, arrow, soft_arrow, negation, cut, true, fail, false, call, neck, equals, is_
     Value less, more, minus, value, bar, colon, cleanup_point
@@ -40,17 +36,8 @@ cdef inline bint is_unknown(Value term) noexcept nogil:
 cdef inline bint is_atom(Value term) noexcept nogil:
     return is_symbol(term) or term == NIL
 
-cdef inline bint is_compound(Value term) noexcept nogil:
-    return is_pair(term) or has_kind(term, STRUCTURE)
-
 cdef inline bint is_callable(Value term) noexcept nogil:
     return is_atom(term) or is_compound(term)
-
-cdef inline int64_t arity_of(Value term) noexcept nogil:
-    return 2 if is_pair(term) else size_of(slots(term)) - FUNCTOR - 1 if has_kind(term, STRUCTURE) else 0
-
-cdef inline Value* arguments_of(Value compound) noexcept nogil:
-    return pair_cells(compound) + CAR if is_pair(compound) else slots(compound) + FUNCTOR + 1
 
 cdef inline Value argument(Machine* vm, Value compound, int64_t index) noexcept nogil:
     return deref(vm, arguments_of(compound)[index])
@@ -64,9 +51,6 @@ cdef inline Value atom_of(Value symbol) noexcept nogil:
 
 cdef inline Value functor_of(Value term) noexcept nogil:
     return atom_of(symbol_of_term(term))
-
-cdef inline bint is_term(Value term, Value symbol, int64_t arity) noexcept nogil:
-    return is_object(term) and has_shape(term, STRUCTURE, FUNCTOR + 1 + arity) and slots(term)[FUNCTOR] == symbol
 
 
 cdef inline Value make_atom(Machine* vm, const Char* codes, int64_t count) noexcept nogil:

@@ -4,6 +4,7 @@
 # goes on the trail only if the stamp is below the threshold, which is that of the newest choice point.
 
 cdef enum:
+    PYTHON_STEP_COST = 100
     BOUND_EARLIER = 1
     BOUND_UNKNOWN = 2
     BOUND_STAMP = 3
@@ -38,7 +39,7 @@ cdef inline Value start_attempt(Machine* vm) noexcept nogil:
 
 cdef Value ask_host(Machine* vm, PythonStep step, Value* args, int variant) noexcept nogil:
     """For a step that returns a condition when the host's code has failed."""
-    charge(vm, HOST_CALL_COST)
+    charge(vm, PYTHON_STEP_COST)
     cdef Value result = in_python(vm, step, args, variant)
     return raise_value(vm, result) if has_kind(result, CONDITION) else result
 
@@ -62,17 +63,6 @@ cdef bint same_atomic(Machine* vm, Value left, Value right) noexcept nogil:
         return is_equal(vm, left, right)
     pair[0], pair[1] = left, right
     return ask_host(vm, compare_hosts, pair, 0) == TRUE
-
-cdef inline bint same_functor(Value left, Value right) noexcept nogil:
-    """The left one is compound."""
-    return is_pair(right) if is_pair(left) else is_term(right, slots(left)[FUNCTOR], arity_of(left))
-
-cdef inline void push_arguments(Machine* vm, Value left, Value right) noexcept nogil:
-    """All pairs but the first, so that they are popped from left to right."""
-    cdef int64_t index, arity = arity_of(left)
-    charge(vm, arity)
-    for index in range(arity - 1, 0, -1):
-        push_two(vm, arguments_of(left)[index], arguments_of(right)[index])
 
 cdef inline bint is_assumed_equal(Machine* vm, Value left, Value right, int64_t* steps) noexcept nogil:
     steps[0] += 1
@@ -201,9 +191,6 @@ cdef int term_order(Machine* vm, Value left, Value right, Hashing hashing) noexc
         right = pop(&vm.work)
         left = pop(&vm.work)
 
-
-cdef inline bint is_named_variable(Value value) noexcept nogil:
-    return is_term(value, names.logic_variable, 1)
 
 cdef Value copy_variable(Machine* vm, Value key, Copying how) noexcept nogil:
     cdef Value made = map_get(&vm.seen, key)

@@ -31,14 +31,7 @@ cdef struct Open:
 
 cdef enum:
     OPEN_WORDS = 5
-    BYTE_ORDER_MARK = 0xFEFF
-    NAMED_CHARACTERS = 9
-
-cdef const char* character_names[NAMED_CHARACTERS]
-cdef Char named_characters[NAMED_CHARACTERS]
-character_names[:] = [b"alarm", b"backspace", b"tab", b"newline", b"return", b"delete", b"escape", b"null", b"space"]
-named_characters[:] = [7, 8, 9, 10, 13, 127, 27, 0, 32]
-cdef const char* ESCAPE_LETTERS = "abtnr"       # for the first five of those
+    LABEL_BOX = 2               # of a leaf in the trie of datum labels
 
 
 cdef Reader start_reading(Machine* vm, Value origin, int64_t at, bint marks_positions) noexcept nogil:
@@ -53,17 +46,6 @@ cdef Value unreadable(Reader* reader, int64_t at, const char* problem) noexcept 
 
 cdef inline Char peek(Reader* reader, int ahead) noexcept nogil:
     return reader.text[reader.at + ahead] if reader.at + ahead < reader.length else 0
-
-cdef inline bint is_blank(Char code) noexcept nogil:
-    if likely(code < 128):
-        return code == 32 or 9 <= code <= 13
-    return code == BYTE_ORDER_MARK or Py_UNICODE_ISSPACE(code)
-
-cdef inline bint is_delimiter(Char code) noexcept nogil:
-    return code in b"()[]\";|'" or is_blank(code)
-
-cdef inline bint is_scalar_value(int64_t code) noexcept nogil:
-    return 0 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF
 
 cdef void skip_block_comment(Reader* reader) noexcept nogil:
     cdef int64_t start = reader.at, depth = 0
@@ -226,12 +208,12 @@ cdef Value read_label(Reader* reader) noexcept nogil:
     reader.at += 1
     if peek(reader, -1) == c'=':
         label = make1(vm, BOX, UNBOUND)
-        reader.labels = trie_put(vm, reader.labels, make2(vm, EXPORT, fixnum(number), label))
+        reader.labels = trie_put(vm, reader.labels, make2(vm, NOTE, fixnum(number), label))
         return open_datum(reader, AFTER_LABEL, start, label)
     label = trie_find(reader.labels, number)
     if peek(reader, -1) != c'#' or label == NIL:
         unreadable(reader, start, "unknown datum label")
-    label = slots(label)[EXPORT_VALUE]
+    label = slots(label)[LABEL_BOX]
     if slots(label)[CONTENT] != UNBOUND:
         return slots(label)[CONTENT]
     reader.has_placeholders = True

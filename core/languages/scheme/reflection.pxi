@@ -68,19 +68,8 @@ cdef Value expand_current_top_level(Machine* _, Value __, Value scope) noexcept 
     return top_level_of(scope)
 
 
-cdef inline Value current_version(Machine* vm, Value closure) noexcept nogil:
-    """The closure that `constrain!` has put in this one's place, or itself."""
-    cdef Value version
-    if not is_redefined(vm, AMENDMENTS) or is_unmarked(closure):
-        return closure
-    version = library_entry(vm, names.amendments, closure)
-    return version if is_closure(version) else closure
-
-cdef void note_amendments(Machine* vm) noexcept nogil:
-    cdef Value table = library_value(vm, names.amendments)
-    if has_kind(table, TABLE) and table_count(vm, table):
-        vm.roots.redefined |= 1ULL << AMENDMENTS
-        update_dispatch(vm)
+cdef Value source_of(Machine* vm, Value closure) noexcept nogil:
+    return cons(vm, names.lambda_, strip_aliases(vm, lambda_of(current_version(vm, closure))[LAMBDA_SOURCE]))
 
 cdef Value amend(Machine* vm, Value closure, Value source) noexcept nogil:
     """A closure of the new (formals . body), in the old one's scope and with its variables."""

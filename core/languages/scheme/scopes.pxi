@@ -7,9 +7,6 @@
 # and a table of those that it imports.
 
 cdef enum:
-    ALIAS_NAME = 1
-    ALIAS_SCOPE = 2
-    ALIAS_GLOBAL = 3            # the global that it has defined at a top level, or FALSE
     SCOPE_PARENT = 1
     SCOPE_BINDINGS = 2          # from identifiers to variables and macros
 
@@ -17,16 +14,19 @@ cdef enum:
 cdef inline bint is_identifier(Value value) noexcept nogil:
     return is_symbol(value) or has_kind(value, ALIAS)
 
-cdef inline bint is_keyword(Value meaning) noexcept nogil:
-    return has_kind(meaning, SPECIAL) or has_kind(meaning, MACRO)
+cdef inline bint is_scope(Value value) noexcept nogil:
+    return value == FALSE or value == TRUE or is_pair(value) or has_kind(value, SCOPE)
 
-cdef inline Value bare_name(Value identifier) noexcept nogil:
-    while has_kind(identifier, ALIAS):
-        identifier = slots(identifier)[ALIAS_NAME]
-    return identifier
+cdef inline Value expect_scope(Machine* vm, Value value) noexcept nogil:
+    return value if is_scope(value) else wrong_type(vm, "a scope", value)
 
 cdef inline Value make_scope(Machine* vm, Value parent) noexcept nogil:
     return make2(vm, SCOPE, parent, NIL)
+
+cdef Value bad_syntax(Machine* vm, const char* text, Value form) noexcept nogil:
+    cdef Value irritants = list1(vm, strip_aliases(vm, form))
+    start_message(vm, FALSE, text)
+    return raise_value(vm, make_condition(vm, PLAIN_ERROR, text_as_string(vm), irritants, form_place(vm)))
 
 cdef Value bind(Machine* vm, Value scope, Value identifier, Value meaning) noexcept nogil:
     if not is_identifier(identifier):
@@ -46,18 +46,6 @@ cdef inline Value top_level_of(Value scope) noexcept nogil:
 
 cdef inline Value imports_of(Machine* vm, Value library) noexcept nogil:
     return expect(vm, cdr(vm, library), TABLE)
-
-cdef Value written_name(Machine* vm, Value name) noexcept nogil:
-    """A global's name as the program wrote it: without the "(library) " or "(macro) " that hides it."""
-    cdef Symbol* symbol = symbol_of(name)
-    cdef int64_t index
-    if symbol.name[0] != c'(':
-        return public_name(name)
-    vm.fuel -= symbol.length >> 1
-    for index in range(symbol.length - 1):
-        if symbol.name[index] == c')' and symbol.name[index + 1] == c' ':
-            return intern(vm, symbol.name + index + 2, symbol.length - index - 2)
-    return name
 
 cdef Value name_in_library(Machine* vm, Value name, Value library) noexcept nogil:
     cdef Value imported = table_get(vm, imports_of(vm, library), name)

@@ -155,9 +155,6 @@ cdef Value raise_wrong_type(Machine* vm, Value* args, int64_t _) noexcept nogil:
 cdef Value condition_field(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return slots(expect(vm, args[0], CONDITION))[variant(vm)]
 
-cdef Value test_error_kind(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    return boolean(is_error_of(args[0], <ErrorKind>variant(vm)))
-
 
 cdef void install_control(Machine* vm) noexcept nogil:
     global values_primitive, apply_primitive, raise_primitive

@@ -3,14 +3,6 @@
 cdef Value make_pair(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return cons(vm, args[0], args[1])
 
-cdef inline Value follow_path(Machine* vm, Value value, int path) noexcept nogil:
-    """The path's bits, from the lowest up to a leading 1, choose the cdr or the car. UNBOUND if there is none."""
-    while is_pair(value):
-        value, path = load(vm, pair_cells(value), CAR + (path & 1)), path >> 1
-        if path == 1:
-            return value
-    return UNBOUND
-
 cdef Value part_of_pairs(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Value value = follow_path(vm, args[0], variant(vm))
     if value == UNBOUND:

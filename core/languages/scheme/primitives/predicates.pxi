@@ -1,27 +1,10 @@
 # Primitives that tell types apart, and the equivalences.
 
-cdef enum:
-    A_NUMBER
-    A_REAL
-    A_RATIONAL
-    AN_INTEGER
-    AN_EXACT_INTEGER
-    A_PAIR
-    A_LIST
-    A_SYMBOL
-    A_CHARACTER
-    A_BOOLEAN
-    A_PROCEDURE
-
 cdef enum Equivalence:
     BY_EQ
     BY_EQV
     BY_EQUAL
 
-
-cdef inline bint has_common_type(Value value, int which) noexcept nogil:
-    return (is_number(value) if which == A_NUMBER else is_exact_integer(value) if which == AN_EXACT_INTEGER
-            else is_character(value) if which == A_CHARACTER else is_procedure(value))
 
 cdef Value test_type(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Value value = args[0]

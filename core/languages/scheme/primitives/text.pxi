@@ -1,14 +1,6 @@
 # Primitives on characters, strings and symbols, and the doors to the reader and the printer.
 # Unicode's tables and codecs are CPython's.
 
-cdef enum:
-    ALPHABETIC
-    NUMERIC
-    WHITESPACE
-    UPPER_CASE
-    LOWER_CASE
-    FOLDED_CASE
-
 
 cdef Value character_to_integer(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return fixnum(expect_character(vm, args[0]))
@@ -37,15 +29,6 @@ cdef Value compare_characters(Machine* vm, Value* args, int64_t count) noexcept 
         holds &= index == 0 or order_of(args[index - 1], args[index]) & variant(vm) != 0
     return boolean(holds)
 
-cdef int string_order(Machine* vm, Value left, Value right) noexcept nogil:
-    cdef const Char* first = chars_of(vm, left)
-    cdef const Char* second = chars_of(vm, right)
-    cdef int64_t index = 0, common = min(length_of(left), length_of(right))
-    while index < common and first[index] == second[index]:
-        index += 1
-    charge(vm, index >> 3)
-    return order_of(first[index], second[index]) if index < common else order_of(length_of(left), length_of(right))
-
 cdef Value compare_strings(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef bint holds = True
     cdef int64_t index
@@ -54,13 +37,6 @@ cdef Value compare_strings(Machine* vm, Value* args, int64_t count) noexcept nog
         holds = holds and (index == 0 or string_order(vm, args[index - 1], args[index]) & variant(vm) != 0)
     return boolean(holds)
 
-
-cdef Value change_case_step(Machine* vm, Value* args, int case) except -1:
-    text = chr(code_point(args[0])) if is_character(args[0]) else string_to_python(vm, args[0])
-    changed = text.upper() if case == UPPER_CASE else text.lower() if case == LOWER_CASE else text.casefold()
-    if is_character(args[0]):
-        return character(ord(changed)) if len(changed) == 1 else args[0]
-    return string_from_python(vm, changed)
 
 cdef Value change_character_case(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Char code = expect_character(vm, args[0])
