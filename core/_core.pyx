@@ -30,8 +30,9 @@ include "platform/declarations.pxi"
 include "platform/modules.pxi"
 
 # How values and the machine's state are laid out.
-include "object/values.pxi"
 include "object/layouts.pxi"
+include "object/kinds.pxi"
+include "object/values.pxi"
 include "object/code.pxi"
 include "object/state.pxi"
 include "object/ordering.pxi"
@@ -74,7 +75,7 @@ include "runtime/output_buffer.pxi"
 include "ir/forms.pxi"
 
 # The register machine.
-include "vm/bytecode.pxi"
+include "vm/opcodes.pxi"
 include "vm/inlining.pxi"
 include "vm/stack.pxi"
 include "vm/calls.pxi"

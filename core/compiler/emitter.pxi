@@ -101,7 +101,7 @@ cdef void land(Function* function, Value jumps) noexcept nogil:
     while jumps != NIL:
         distance = here(function) - integer_of(car(function.vm, jumps))
         jump, jumps = instruction_numbered(function, here(function) - distance), cdr(function.vm, jumps)
-        if jump.op < OP_ADD:
+        if not is_inlined(jump.op):
             set_wide(jump, distance)
         elif distance == <int16_t>distance:
             jump.c = distance

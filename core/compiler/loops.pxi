@@ -8,6 +8,9 @@
 #   OP_REPEAT_BEYOND    0 to go round while above an immediate; all ones to complement both, and so while below
 #   OP_REPEAT_UNTIL     the bits that the register must lack, to be compared with an immediate
 
+cdef inline bint is_identity_test(int opcode) noexcept nogil:
+    return opcodes[opcode].handled_as == OP_EQ_IMMEDIATE
+
 cdef void emit_shortcut(Function* function, int64_t address) noexcept nogil:
     cdef Instruction head = instruction_numbered(function, address)[0]
     cdef int orders = SAME if is_identity_test(head.op) else accepted_orders(&head), flip, bound
@@ -31,7 +34,7 @@ cdef void emit_shortcut(Function* function, int64_t address) noexcept nogil:
 
 cdef void emit_loop(Function* function, int64_t address) noexcept nogil:
     cdef int64_t length = here(function) - address
-    if 0 < length < MAX_REGISTERS and can_repeat(instruction_numbered(function, address).op):
+    if 0 < length < MAX_REGISTERS and opcodes[instruction_numbered(function, address).op].is_comparison:
         emit_shortcut(function, address)
     fuse(function, OP_MOVE, OP_MOVE_THEN_LOOP)
     emit_wide(function, OP_LOOP, 1 + min(length >> 2, MAX_REGISTERS), here(function) - address)

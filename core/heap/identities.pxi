@@ -14,8 +14,8 @@ cdef enum:
     # A record type's number is made from its serial and is part of a base's digest, so this must never change.
     FIRST_SERIAL = 40_880
 
-# The libraries count apart from programs, at the top of a serial's 40 bits, so that they can grow.
-cdef int64_t SCHEME_LIBRARY_SERIALS = 0xFFFE000000LL, PROLOG_LIBRARY_SERIALS = 0xFFFF000000LL
+# The libraries count apart from programs, at the top of a serial's 39 bits, so that they can grow.
+cdef int64_t SCHEME_LIBRARY_SERIALS = 0x7FFE000000LL, PROLOG_LIBRARY_SERIALS = 0x7FFF000000LL
 cdef int64_t INNER_BRANCH_SERIAL = SCHEME_LIBRARY_SERIALS - 1
 
 

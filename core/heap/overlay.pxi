@@ -11,12 +11,6 @@ cdef enum:
     REMEMBERED_LIMIT = 1 << 16
 
 
-cdef inline int64_t first_changeable(Kind kind) noexcept nogil:
-    """The first slot that can be written, or 0. Hash tables and relations aside, nothing else changes once it is made."""
-    if kind in (PAIR, BOX, UNKNOWN):
-        return 1
-    return ITEMS if kind in (VECTOR, RECORD, STRING, BYTEVECTOR) else ALIAS_GLOBAL if kind == ALIAS else 0
-
 cdef inline int64_t first_of_page(int64_t slot) noexcept nogil:
     return (slot - 1 & ~(PAGE_SLOTS - 1)) + 1
 

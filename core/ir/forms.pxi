@@ -77,9 +77,11 @@ cdef inline bint is_settled(Value variable) noexcept nogil:
     return slots(variable)[VARIABLE_OWNER] != FALSE or variable_is(variable, IS_LABEL)
 
 
+cdef inline bint is_form_node(Value value) noexcept nogil:
+    return is_object(value) and has_trait(kind_of(value), FORM)
+
 cdef inline bint is_constant(Value form) noexcept nogil:
-    return not is_symbol(form) and not (is_object(form) and VARIABLE <= kind_of(form) <= LOOP_FORM
-                                        and kind_of(form) != QUOTE_FORM)
+    return not is_symbol(form) and not (is_object(form) and has_trait(kind_of(form), EVALUATED))
 
 cdef inline Value constant_form(Machine* vm, Value value) noexcept nogil:
     return make1(vm, QUOTE_FORM, value) if is_symbol(value) or has_kind(value, VARIABLE) else value

@@ -8,7 +8,7 @@
 #
 # Odd words point into the heap. An object is a header and slots, numbered from 1. The header is
 #
-#   serial or source position: 40 | size in words: 12 | flags: 5 | kind: 6 | 0
+#   serial or source position: 39 | size in words: 12 | flags: 5 | kind: 7 | 0
 #
 # and the collector replaces it with the odd word of the copy. "Long" kinds have size 0 in the
 # header and a length in slot 1.
@@ -42,70 +42,15 @@ cdef enum:
     CALL_HOST = 0x122       # from a primitive: the driver must take over
 
 cdef enum:
-    COMMITTED = 1 << 7      # in a segment, so its slots never change
-    OVERLAID = 1 << 8       # committed, and some environment has written to it
-    MATURE = 1 << 9         # made in this turn, and has survived a collection
-    POSITIONED = 1 << 10    # the header's top bits are a source position, not a serial
-    TRANSCRIBED = 1 << 11   # built by a macro, so it may hold aliases
-    SIZE_SHIFT = 12
-    SERIAL_SHIFT = 24
+    KIND_BITS = 0xFF        # with the 0 below them
+    COMMITTED = 1 << 8      # in a segment, so its slots never change
+    OVERLAID = 1 << 9       # committed, and some environment has written to it
+    MATURE = 1 << 10        # made in this turn, and has survived a collection
+    POSITIONED = 1 << 11    # the header's top bits are a source position, not a serial
+    TRANSCRIBED = 1 << 12   # built by a macro, so it may hold aliases
+    SIZE_SHIFT = 13
+    SERIAL_SHIFT = 25
     MAX_SLOTS = 4000
-
-cdef enum Kind:
-    # Every slot is a value.
-    PAIR
-    CLOSURE
-    PRIMITIVE
-    BOX
-    RECORD
-    RECORD_TYPE
-    TABLE
-    ENTRY
-    BRANCH
-    BINDING
-    EXPORT
-    PAGE
-    IDENTITY
-    RATIO
-    COMPLEX
-    CONDITION
-    VALUES
-    PARKED
-    TRAIL
-    NOTE
-    STRUCTURE
-    UNKNOWN
-    RELATION
-    CLAUSE
-    GOALS
-    CHOICE
-    BOUND
-    PROOF
-    MACRO
-    SPECIAL
-    ALIAS
-    SCOPE
-    VARIABLE
-    QUOTE_FORM
-    LOCATION_FORM
-    IF_FORM
-    OR_FORM
-    ASSIGN_FORM
-    DEFINE_FORM
-    LAMBDA_FORM
-    # Long, and every slot is a value.
-    CALL_FORM
-    BIND_FORM
-    LOOP_FORM
-    VECTOR
-    FRAMES
-    # Some or all slots are raw.
-    CODE
-    RAW_PAGE
-    FLOAT
-    STRING
-    BYTEVECTOR
-    BIGNUM
 
 
 cdef inline bint is_fixnum(Value value) noexcept nogil:
@@ -242,22 +187,22 @@ cdef inline Value make_header(Kind kind, int64_t words) noexcept nogil:
     return <Value>kind << 1 | words << SIZE_SHIFT
 
 cdef inline Kind header_kind(Value header) noexcept nogil:
-    return <Kind>(header >> 1 & 63)
+    return <Kind>((header & KIND_BITS) >> 1)
 
 cdef inline Kind kind_of(Value value) noexcept nogil:
     return header_kind(cells(value)[0])
 
 cdef inline bint has_kind(Value value, Kind kind) noexcept nogil:
     """For every kind but PAIR and CLOSURE, which have tags of their own."""
-    return is_object(value) and slots(value)[0] & 127 == <Value>kind << 1
+    return is_object(value) and slots(value)[0] & KIND_BITS == <Value>kind << 1
 
 cdef inline bint is_plain(Value value, Kind kind, int flags) noexcept nogil:
     """Whether the value has this kind and none of these flags, in one test of its header."""
-    return is_object(value) and slots(value)[0] & (127 | flags) == <Value>kind << 1
+    return is_object(value) and slots(value)[0] & (KIND_BITS | flags) == <Value>kind << 1
 
 cdef inline bint has_shape(Value value, Kind kind, int64_t words) noexcept nogil:
     """For an object that is not long."""
-    return slots(value)[0] & (127 | 0xFFF << SIZE_SHIFT) == make_header(kind, words)
+    return slots(value)[0] & (KIND_BITS | 0xFFF << SIZE_SHIFT) == make_header(kind, words)
 
 cdef inline bint has_flag(Value value, int flags) noexcept nogil:
     return cells(value)[0] & flags != 0
@@ -282,11 +227,8 @@ cdef inline void set_position(Value value, int64_t position) noexcept nogil:
 
 
 cdef inline int64_t long_size(Kind kind, int64_t length) noexcept nogil:
-    if kind == STRING:
-        return ITEMS + (length + 1 >> 1)
-    if kind == BYTEVECTOR or kind == BIGNUM:
-        return ITEMS + (length + 7 >> 3)
-    return ITEMS + length
+    """Returns the words that a long object with so many items takes, header included."""
+    return ITEMS + (length * item_width(kind) + 7 >> 3)
 
 cdef inline int64_t size_of(Value* cell) noexcept nogil:
     """The object's words, header included."""
@@ -294,7 +236,7 @@ cdef inline int64_t size_of(Value* cell) noexcept nogil:
     return words if likely(words) else long_size(header_kind(cell[0]), integer_of(cell[LENGTH]))
 
 cdef inline bint is_raw(Value header) noexcept nogil:
-    return header_kind(header) >= CODE
+    return has_trait(header_kind(header), RAW)
 
 cdef inline int64_t traced_size(Value* cell, int64_t words) noexcept nogil:
     """Slots from 1 up to, but not including, this one hold values."""

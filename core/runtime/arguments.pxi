@@ -19,16 +19,12 @@ cdef struct Range:
     int64_t end
 
 
-cdef const char* kind_name(Kind kind) noexcept nogil:
-    return ("a string" if kind == STRING else "a vector" if kind == VECTOR else "a bytevector" if kind == BYTEVECTOR
-            else "a hash table" if kind == TABLE else "an error object" if kind == CONDITION else "a record type")
-
 cdef inline bint has_common_type(Value value, int which) noexcept nogil:
     return (is_number(value) if which == A_NUMBER else is_exact_integer(value) if which == AN_EXACT_INTEGER
             else is_character(value) if which == A_CHARACTER else is_procedure(value))
 
 cdef inline Value expect(Machine* vm, Value value, Kind kind) noexcept nogil:
-    return value if likely(has_kind(value, kind)) else wrong_type(vm, kind_name(kind), value)
+    return value if likely(has_kind(value, kind)) else wrong_type(vm, kind_names[<int>kind], value)
 
 cdef inline Value expect_pair(Machine* vm, Value value) noexcept nogil:
     return value if likely(is_pair(value)) else wrong_type(vm, "a pair", value)

@@ -115,7 +115,7 @@ cdef void write_page_change(Archive* archive, Value owner, int64_t first_slot) n
         add_field(archive, owner)
         for index in range(words * per_word):
             if unpack_item(kind, ours, index) != unpack_item(kind, theirs, index):
-                add_field(archive, fixnum((first_slot - first_changeable(kind_of(owner))) * per_word + index))
+                add_field(archive, fixnum((first_slot - first_mutable(kind_of(owner))) * per_word + index))
                 add_field(archive, unpack_item(kind, ours, index))
         finish_root(archive, SAVED_CHANGE, first)
 

@@ -97,7 +97,7 @@ cdef struct Layout:
     Primitive* info
 
 cdef Layout layouts[SAVED_TAGS]
-cdef int tag_of_kind[64]
+cdef int tag_of_kind[MAX_KINDS]
 
 
 cdef void lay_out(int tag, Kind kind, const char* fixed, const char* repeated, bint is_literal) noexcept:
@@ -137,7 +137,7 @@ cdef void describe_format() noexcept:
     lay_out(SAVED_LOOP, LOOP_FORM, "xl", "f", True)
     lay_out(SAVED_CLOSURE, CLOSURE, "l", "xv", False)
     lay_out(SAVED_STRUCTURE, STRUCTURE, "yv", "v", True)
-    lay_out(SAVED_UNKNOWN, UNKNOWN, "u", "", True)
+    lay_out(SAVED_UNKNOWN, LOGIC_VAR, "u", "", True)
     lay_out(SAVED_RELATION, RELATION, "ynn", "v", False)        # name, arity, flags, clauses and ground facts
     lay_out(SAVED_CLAUSE, CLAUSE, "vvn", "", False)             # head, body, flags
     lay_out(SAVED_GOALS, GOALS, "GKn", "nv", False)             # next, clause, node; variable's number and value

@@ -102,7 +102,7 @@ cdef Value rebuild_frame(Archive* archive, Value fields) noexcept nogil:
     if site == NIL:
         invalid(archive, "a frame waits for a call that its procedure does not make")
     instruction, meanings = entry_of(closure) + (integer_of(slots(site)[SITE_INDEX]) >> 1), meanings_at(vm, site)
-    size = instruction.a if instruction.op < OP_ADD else prologue_of(entry_of(closure)).frame_size - SAVED_INDEX
+    size = prologue_of(entry_of(closure)).frame_size - SAVED_INDEX if is_inlined(instruction.op) else instruction.a
     frames = make_long(vm, FRAMES, FRAMES_WORDS + size + 1)
     frame = <Value*>memset(items(frames) + FRAMES_WORDS, 0, size * sizeof(Value))
     frame[RETURN_ADDRESS], frame[CALLEE] = underflow_address, closure
@@ -110,7 +110,7 @@ cdef Value rebuild_frame(Archive* archive, Value fields) noexcept nogil:
         if items(meanings)[register] != FALSE:
             frame[register] = saved_value(archive, fields, slots(items(meanings)[register]))
     frame += size
-    if instruction.op < OP_ADD:
+    if not is_inlined(instruction.op):
         frame[RETURN_ADDRESS] = address_value(instruction + CALL_WORDS)
     else:
         frame[RETURN_ADDRESS], frame[SAVED_SIZE], frame[SAVED_INDEX] = resume_address, fixnum(size), slots(site)[SITE_INDEX]

@@ -12,7 +12,7 @@ cdef inline bint has_subforms(Value form) noexcept nogil:
     """A lambda that makes a closure has none in this frame. A loop's does."""
     if has_kind(form, LAMBDA_FORM):
         return slots(form)[LAMBDA_CODE] == FALSE
-    return is_object(form) and LOCATION_FORM <= kind_of(form) <= LOOP_FORM
+    return is_form_node(form) and not is_constant(form)
 
 cdef void push_subforms(Machine* vm, Value form, int64_t first_slot) noexcept nogil:
     cdef int64_t slot

@@ -84,11 +84,11 @@ cdef Value empty_object(Archive* archive, int tag, int64_t count) noexcept nogil
         return make1(vm, NOTE, NIL)
     if layout.kind == PRIMITIVE:
         return make_primitive(vm, layout.info, FALSE, SAVED_BARRIER + 1 if tag == SAVED_CONTINUATION else 2)
-    if SAVED_RELATION <= tag <= SAVED_PROOF:
+    if has_trait(layout.kind, PROLOG_STATE):
         return empty_logic_object(archive, layout.kind, count)
     if layout.kind == TABLE:
         return make_table(vm, False)
-    if layout.kind >= CALL_FORM:
+    if is_long_kind(layout.kind):
         made = make_long(vm, layout.kind, count)
     else:
         count = (CLOSURE_ENTRY + extra // 2 if tag == SAVED_CLOSURE else LAMBDA_CODE if tag == SAVED_LAMBDA
@@ -210,9 +210,9 @@ cdef void fill_closure(Archive* archive, Value made, Value* fields, int64_t coun
     cells(made)[0] = make_header(CLOSURE, size_of(cells(closure)))
 
 cdef void apply_change(Archive* archive, Value owner, int64_t index, Value value) noexcept nogil:
-    cdef int64_t first = first_changeable(kind_of(owner)) if is_pointer(owner) else 0
+    cdef int64_t first = first_mutable(kind_of(owner)) if is_pointer(owner) else 0
     insist(archive, first and index >= 0, "a change is to something that cannot change")
-    value = FIRST_STAMP if value == UNBOUND and has_kind(owner, UNKNOWN) else value
+    value = FIRST_STAMP if value == UNBOUND and has_kind(owner, LOGIC_VAR) else value
     insist(archive, value != UNBOUND or has_kind(owner, BOX), "a change has no value")
     if is_raw(cells(owner)[0]):
         insist(archive, index < length_of(owner), "a change is out of range")
@@ -254,7 +254,7 @@ cdef void load_entry(Archive* archive, int stage, int tag, Value made, Value sav
     cdef int64_t index, count = length_of(saved)
     if stage == RESOLVING:
         resolve_fields(archive, layouts + tag, saved)
-    elif SAVED_RELATION <= tag <= SAVED_PROOF:
+    elif has_trait(layouts[tag].kind, PROLOG_STATE):
         load_logic_entry(archive, stage, tag, made, fields, count)
     elif stage == CHANGING and tag == SAVED_RELATION_CHANGE:
         change_relation(archive, fields[0], fields + 1, count - 1)
@@ -320,6 +320,6 @@ cdef Value offered_objects(Archive* archive) noexcept nogil:
 cdef inline bint is_offered(Archive* archive, int64_t number) noexcept nogil:
     """Whether a difference may refer to it. A form that was never checked is not."""
     cdef int tag = tag_of_entry(archive, number)
-    if SAVED_QUOTE <= tag <= SAVED_LOOP:
+    if has_trait(layouts[tag].kind, FORM):
         return map_get(&archive.numbers, archive.objects.data[number]) == CHECKED
     return tag < SAVED_FRAME

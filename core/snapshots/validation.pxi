@@ -20,9 +20,6 @@ cdef struct Loops:
     Loops* outer
 
 
-cdef inline bint is_form_node(Value value) noexcept nogil:
-    return is_object(value) and QUOTE_FORM <= kind_of(value) <= LOOP_FORM
-
 cdef bint fits_field(Value value, char kind) noexcept nogil:
     if kind in b"uv":
         return not is_form_node(value) and not has_kind(value, NOTE) and (value != UNBOUND or kind == c'u')
@@ -35,7 +32,7 @@ cdef bint fits_field(Value value, char kind) noexcept nogil:
     if kind in b"GHB":
         return value == NIL or has_kind(value, GOALS if kind == c'G' else CHOICE if kind == c'H' else BOUND)
     if kind in b"RKU":
-        return has_kind(value, RELATION if kind == c'R' else CLAUSE if kind == c'K' else UNKNOWN)
+        return has_kind(value, RELATION if kind == c'R' else CLAUSE if kind == c'K' else LOGIC_VAR)
     return (is_fixnum(value) if kind == c'n'
             else is_fixnum(value) and 0 <= integer_of(value) < 1LL << POSITION_BITS if kind == c'p'
             else is_exact_integer(value) if kind == c'i'
@@ -80,7 +77,7 @@ cdef void check_object(Archive* archive, int tag, Value made, Value* fields, int
         insist(archive, 0 <= integer_of(fields[index]) - RECORD_FIELDS < field_count(fields[1]), "a field is out of range")
         for other in range(2, index):
             insist(archive, fields[other] != fields[index], "a constructor names a field twice")
-    for index in range(count if SAVED_QUOTE <= tag <= SAVED_LOOP else 0):
+    for index in range(count if is_form_node(made) else 0):
         if is_form_node(fields[index]):
             insist(archive, has_kind(fields[index], LAMBDA_FORM)
                    or not has_flag(fields[index], COMMITTED) and not map_get(&archive.numbers, fields[index]),

@@ -154,9 +154,9 @@ cdef int add_object(Archive* archive, Value value) noexcept nogil:
     if kind == PRIMITIVE:
         return add_primitive(archive, value)
     if layouts[tag].is_literal:
-        for slot in range(ITEMS if kind >= CALL_FORM else 1, size_of(cell)):
+        for slot in range(ITEMS if is_long_kind(kind) else 1, size_of(cell)):
             add_field(archive, FALSE if kind == CONDITION and slot == CONDITION_CAUSE else load(vm, cell, slot))
-    elif RELATION <= kind <= PROOF:
+    elif has_trait(kind, PROLOG_STATE):
         add_logic_object(archive, value)
     elif kind == CLOSURE:
         add_closure(archive, value)
@@ -273,6 +273,6 @@ cdef void name_standard_objects(Machine* vm, Value bindings) noexcept nogil:
         known = map_get(&standard_names, value)
         if is_pointer(value) and not is_number(value) and (not known or symbol_of(known).name[0] == c'%'):
             map_put(vm, &standard_names, value, name)
-            if not known and (has_kind(value, TABLE) or first_changeable(kind_of(value))):
+            if not known and (has_kind(value, TABLE) or first_mutable(kind_of(value))):
                 push(vm, &standard_state, value)
     vm.work.count = 0

@@ -3,7 +3,7 @@
 # A program may rebind any of their names, even after code that uses them has been compiled, and pays no
 # test for that. Instead, rebinding sets a bit in the environment, and a machine that runs such an
 # environment sends those opcodes to OP_GUARD, which makes an ordinary call. So primitives that share a handler
-# still get an opcode each.
+# still get an opcode each. No program can rebind a private primitive, whose name starts with %, so it takes no bit.
 
 cdef enum Shape:
     COMPUTES                    # a = f(b, c)
@@ -19,32 +19,39 @@ cdef struct Inlined:
     uint8_t immediate_opcode    # takes its second operand in the instruction; 0 if there is none
     int16_t parameter           # goes where the second operand would, if there is only one
 
+# Indexes in `inlined`. The low ones are also bits of `Roots.redefined`, which code keeps as a fixnum.
 cdef enum:
+    LAST_REBINDABLE = 61
     AMENDMENTS = 63             # not a primitive: `constrain!` has changed some procedure
+    FIRST_PRIVATE = 64
+    MAX_INLINED = 256
 
-cdef Inlined inlined[AMENDMENTS]
-cdef int inlined_count = 1, opcodes_in_use = OPCODE_COUNT
-cdef int not_index
-cdef uint8_t inlined_by_opcode[MAX_OPCODES]
-cdef uint8_t handled_as[MAX_OPCODES]
-cdef void* handlers[MAX_OPCODES]
+cdef Inlined inlined[MAX_INLINED]
+cdef int last_public = 0, last_private = FIRST_PRIVATE - 1
+cdef int not_index              # of the primitive that negates a test
 
+
+cdef int take_inlined_index(bint is_private) noexcept nogil:
+    global last_public, last_private
+    last_public, last_private = last_public + (not is_private), last_private + is_private
+    if last_public > LAST_REBINDABLE or last_private == MAX_INLINED:
+        Py_FatalError("strobe: there are more than 61 public inlined primitives, or 192 private ones")
+    return last_private if is_private else last_public
 
 cdef int inline_as(Machine* vm, const char* name, Shape shape, int operands, int opcode,
                    int immediate_opcode) noexcept nogil:
-    global inlined_count, opcodes_in_use
+    """Gives the library's primitive an instruction, and returns its index in `inlined`."""
     cdef Value symbol = intern_ascii(vm, name)
-    cdef int index = inlined_count
     cdef Value primitive = library_value(vm, symbol)
-    handled_as[opcode], handled_as[immediate_opcode] = opcode, immediate_opcode
-    if inlined_by_opcode[opcode]:
-        handlers[opcodes_in_use], handled_as[opcodes_in_use], opcode = handlers[opcode], opcode, opcodes_in_use
-        opcodes_in_use += 1
+    cdef int index = take_inlined_index(name[0] == c'%')
+    if is_inlined(opcode):
+        opcode = share_handler(opcode)
     inlined[index] = Inlined(symbol, primitive, shape, operands, opcode, immediate_opcode, primitive_of(primitive).variant)
-    symbol_of(symbol).inline_index = symbol_of(symbol).twin.inline_index = inlined_by_opcode[opcode] = index
+    symbol_of(symbol).twin.inline_index = opcodes[opcode].primitive = index
+    if index <= LAST_REBINDABLE:
+        symbol_of(symbol).inline_index = index
     if immediate_opcode:
-        inlined_by_opcode[immediate_opcode] = index
-    inlined_count += 1
+        opcodes[immediate_opcode].primitive = index
     return index
 
 
@@ -67,37 +74,33 @@ cdef inline Inlined* inlined_call(Machine* vm, Value form) noexcept nogil:
         return NULL
     return inlined + name.inline_index if inlined[name.inline_index].operands == operand_count(form) else NULL
 
-cdef inline bint is_identity_test(int opcode) noexcept nogil:
-    return handled_as[opcode] == OP_EQ_IMMEDIATE
 
-cdef inline bint can_repeat(int opcode) noexcept nogil:
-    return OP_LESS <= handled_as[opcode] <= OP_SAME_IMMEDIATE or is_identity_test(opcode)
-
-cdef void skip_shortcuts(Machine* vm) noexcept nogil:
-    """When a comparison has been rebound."""
-    cdef int opcode
-    for opcode in range(<int>OP_REPEAT, OP_REPEAT_UNTIL + 1):
-        vm.dispatch[opcode] = handlers[OP_SKIP]
-    vm.dispatch[<int>OP_MOVE_THEN_REPEAT_BEYOND] = vm.dispatch[<int>OP_MOVE_THEN_REPEAT_UNTIL] = handlers[OP_MOVE]
+cdef inline bint needs_guard(Machine* vm, int opcode) noexcept nogil:
+    cdef int index = opcodes[opcode].primitive
+    return (0 < index <= LAST_REBINDABLE and is_redefined(vm, index)
+            or index and inlined[index].shape == TESTS and is_redefined(vm, not_index))
 
 cdef void update_dispatch(Machine* vm) noexcept nogil:
-    cdef int opcode, index
+    """Makes the machine's dispatch table fit the primitives that its environment has rebound."""
+    cdef int opcode
+    cdef bint guards_comparison = False
     for opcode in range(opcodes_in_use):
-        index = inlined_by_opcode[opcode]
         vm.dispatch[opcode] = handlers[opcode]
-        if index and (is_redefined(vm, index) or inlined[index].shape == TESTS and is_redefined(vm, not_index)):
+        if needs_guard(vm, opcode):
             vm.dispatch[opcode] = handlers[OP_GUARD]
-            if can_repeat(opcode):
-                skip_shortcuts(vm)
+            guards_comparison |= opcodes[opcode].is_comparison
+    for opcode in range(<int>OPCODE_COUNT if guards_comparison else 0):
+        if opcodes[opcode].is_shortcut:
+            vm.dispatch[opcode] = handlers[opcodes[opcode].without_shortcut]
     vm.dispatch_redefined = vm.roots.redefined
     set_stack_limit(vm, vm.stack_limit)
 
 
 cdef inline Inlined* inlined_at(Instruction* instruction) noexcept nogil:
-    return inlined + inlined_by_opcode[instruction.op]
+    return inlined + opcodes[instruction.op].primitive
 
 cdef inline bint is_overridden(Machine* vm, Instruction* instruction) noexcept nogil:
-    return (instruction.flags & GUARDED and is_redefined(vm, inlined_by_opcode[instruction.op])
+    return (instruction.flags & GUARDED and is_redefined(vm, opcodes[instruction.op].primitive)
             or instruction.flags & NEGATED and is_redefined(vm, not_index))
 
 cdef int gather_operands(Instruction* instruction, Value* frame, Value* operands) noexcept nogil:

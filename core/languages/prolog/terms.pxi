@@ -1,7 +1,7 @@
 # Prolog's terms, and the errors that its built-in predicates throw.
 #
 # An atom is a symbol or the empty list, a list cell is a pair, and any other compound term is a STRUCTURE. A variable
-# is an UNKNOWN, which holds its value or else a stamp of its age. Every other value is atomic. Terms are copied into
+# is an LOGIC_VAR, which holds its value or else a stamp of its age. Every other value is atomic. Terms are copied into
 # and out of a query, so nothing in one changes but its variables, and its pairs are read without the barrier.
 
 cdef struct Atoms:
@@ -13,25 +13,25 @@ cdef Atoms atoms
 
 cdef inline Value deref(Machine* vm, Value term) noexcept nogil:
     cdef Value bound
-    if not has_kind(term, UNKNOWN):
+    if not has_kind(term, LOGIC_VAR):
         return term
     bound = slots(term)[CONTENT]
-    if unlikely(has_flag(term, OVERLAID) or has_kind(bound, UNKNOWN)):
+    if unlikely(has_flag(term, OVERLAID) or has_kind(bound, LOGIC_VAR)):
         return follow_chain(vm, term)
     return term if is_stamp(bound) else bound
 
 cdef Value follow_chain(Machine* vm, Value term) noexcept nogil:
-    while has_kind(term, UNKNOWN) and not is_stamp(load(vm, slots(term), CONTENT)):
+    while has_kind(term, LOGIC_VAR) and not is_stamp(load(vm, slots(term), CONTENT)):
         term = load(vm, slots(term), CONTENT)
         charge(vm, 1)
     return term
 
 cdef inline Value new_unknown(Machine* vm) noexcept nogil:
-    return make1(vm, UNKNOWN, vm.prover.clock)
+    return make1(vm, LOGIC_VAR, vm.prover.clock)
 
 # These take a term that has been through `deref`.
 cdef inline bint is_unknown(Value term) noexcept nogil:
-    return has_kind(term, UNKNOWN)
+    return has_kind(term, LOGIC_VAR)
 
 cdef inline bint is_atom(Value term) noexcept nogil:
     return is_symbol(term) or term == NIL

@@ -8,7 +8,7 @@ cdef enum:
 
 cdef inline bint may_be_copied(Value value) noexcept nogil:
     return is_pointer(value) and (is_pair(value) or is_closure(value) or has_kind(value, TABLE) or has_kind(value, VALUES)
-                                  or first_changeable(kind_of(value)) and not has_kind(value, ALIAS))
+                                  or first_mutable(kind_of(value)) and not has_kind(value, ALIAS))
 
 cdef void note_part_of(Machine* vm, Value holder, Value part) noexcept nogil:
     cdef Value note
@@ -39,7 +39,7 @@ cdef Value shallow_copy(Machine* vm, Value value) noexcept nogil:
     cdef int64_t slot, words = size_of(cells(value))
     cdef Value* cell = allocate(vm, words)
     charge(vm, words)
-    cell[0] = make_header(kind_of(value), 0 if kind_of(value) >= CALL_FORM else words)
+    cell[0] = make_header(kind_of(value), 0 if is_long_kind(kind_of(value)) else words)
     for slot in range(1, words):
         cell[slot] = load(vm, cells(value), slot)
     return value_at(cell)

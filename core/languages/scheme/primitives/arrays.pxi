@@ -1,8 +1,5 @@
 # Primitives that vectors, strings and bytevectors share. Each one's variant is the kind.
 
-cdef inline int item_width(Kind kind) noexcept nogil:
-    return sizeof(Value) if kind == VECTOR else sizeof(Char) if kind == STRING else 1
-
 cdef inline Value expect_array(Machine* vm, Value value) noexcept nogil:
     return expect(vm, value, <Kind>variant(vm))
 

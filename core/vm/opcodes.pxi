@@ -1,12 +1,5 @@
-# Instructions, and the code objects that hold them.
-#
-# An instruction is one word: an opcode, flags, a register `a`, and either `b` and `c` or one `wide`
-# operand. A call takes a second word, its Site. Code is an ordinary heap object that never changes:
-#
-#   header, length, traced size, lambda form, origin, mask, constants, Prologue, instructions, positions, count
-#
-# The word before every entry point and return address gives the distance back to the first
-# instruction. That is how the collector and backtraces get from an address to its code.
+# The machine's opcodes, and what is known of each. Their numbers are not stored, and their order means nothing.
+# object/code.pxi has the layout of an instruction.
 
 cdef enum:
     OP_MOVE                     # a = b
@@ -29,7 +22,7 @@ cdef enum:
     OP_JUMP_IF_FALSE
     OP_JUMP_IF_TRUE
     OP_LOOP                     # jumps back, and costs a
-    OP_REPEAT                   # three shortcuts for that: see loops.pxi
+    OP_REPEAT                   # three shortcuts for that: see compiler/loops.pxi
     OP_REPEAT_BEYOND
     OP_REPEAT_UNTIL
     OP_CALL                     # a + 1 with b arguments; the frame starts at a, where the result goes
@@ -44,7 +37,7 @@ cdef enum:
     OP_MOVE_THEN_CALL_GLOBAL
     OP_IMMEDIATE_THEN_RETURN
 
-    # Inlined primitives; inlining.pxi gives their operands.
+    # Inlined primitives; a language gives their operands to `inline_as`.
     OP_ADD
     OP_ADD_IMMEDIATE
     OP_SUBTRACT
@@ -115,3 +108,42 @@ cdef enum:
     IN_TAIL_POSITION = 8
     VALUE_FOLLOWS = 16          # a test or an effect, whose value the next instruction loads
     SWAPPED = 32                # the immediate operand was written first
+
+cdef struct Opcode:
+    uint8_t handled_as          # itself, or the opcode whose handler it shares
+    uint8_t primitive           # the index in `inlined` of the primitive that it stands for, or 0
+    bint is_comparison          # a loop that starts with it can end with a shortcut
+    bint is_shortcut            # it makes such a comparison itself
+    uint8_t without_shortcut    # the opcode whose handler it gets once a comparison has been rebound
+
+cdef Opcode opcodes[MAX_OPCODES]
+cdef void* handlers[MAX_OPCODES]
+cdef int opcodes_in_use = OPCODE_COUNT
+
+
+cdef inline bint is_inlined(int opcode) noexcept nogil:
+    return opcodes[opcode].primitive != 0
+
+cdef int share_handler(int opcode) noexcept nogil:
+    """Returns a new opcode that has the same handler and traits."""
+    global opcodes_in_use
+    if opcodes_in_use == MAX_OPCODES:
+        Py_FatalError("strobe: there are more than 256 opcodes")
+    opcodes[opcodes_in_use], handlers[opcodes_in_use] = opcodes[opcode], handlers[opcode]
+    opcodes_in_use += 1
+    return opcodes_in_use - 1
+
+cdef int describe_opcodes() except -1:
+    cdef int opcode
+    for opcode in range(OPCODE_COUNT):
+        opcodes[opcode].handled_as = opcode
+    for opcode in (OP_LESS, OP_LESS_IMMEDIATE, OP_MORE, OP_MORE_IMMEDIATE, OP_AT_MOST, OP_AT_MOST_IMMEDIATE, OP_AT_LEAST,
+                   OP_AT_LEAST_IMMEDIATE, OP_SAME, OP_SAME_IMMEDIATE, OP_EQ_IMMEDIATE):
+        opcodes[opcode].is_comparison = True
+    for opcode in (OP_REPEAT, OP_REPEAT_BEYOND, OP_REPEAT_UNTIL):
+        opcodes[opcode].is_shortcut, opcodes[opcode].without_shortcut = True, OP_SKIP
+    for opcode in (OP_MOVE_THEN_REPEAT_BEYOND, OP_MOVE_THEN_REPEAT_UNTIL):
+        opcodes[opcode].is_shortcut, opcodes[opcode].without_shortcut = True, OP_MOVE
+    return 0
+
+describe_opcodes()
