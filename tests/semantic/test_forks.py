@@ -17,9 +17,10 @@ def in_child(work):
     if not (child := os.fork()):
         signal.alarm(60)
         try:
-            print(work(), flush=True)
+            outcome = work()
         except StrobeError as error:
-            print(error, flush=True)
+            outcome = error
+        os.write(1, str(outcome).encode() + os.linesep.encode())  # in one piece, since children end together
         os._exit(0)
     return child
 """
