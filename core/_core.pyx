@@ -3,6 +3,7 @@
 """Strobe's interpreter. The files below are one module, so that the C compiler sees all of it at once."""
 
 cimport cython
+from cpython.contextvars cimport get_value
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
@@ -12,7 +13,7 @@ from cpython.pythread cimport (WAIT_LOCK, PyThread_acquire_lock, PyThread_alloca
                                PyThread_release_lock, PyThread_type_lock)
 from cpython.ref cimport Py_INCREF, Py_XDECREF, PyObject
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
-from cpython.unicode cimport PyUnicode_GET_LENGTH
+from cpython.unicode cimport PyUnicode_GET_LENGTH, PyUnicode_KIND
 from libc.math cimport (INFINITY, NAN, acos, asin, atan, atan2, ceil, copysign, cos, exp, fabs, floor, frexp, isfinite,
                         isinf, isnan, ldexp, log, log2, nearbyint, pow, signbit, sin, sqrt, tan, trunc)
 from libc.math cimport acosh, asinh, atanh, cosh, erf, erfc, lgamma, log10, round as round_half_away, sinh, tanh
@@ -22,7 +23,6 @@ from libc.stdio cimport snprintf
 from libc.stdlib cimport calloc, free, qsort, realloc
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strchr, strlen
 
-from _thread import allocate_lock
 from time import monotonic
 
 # What C and Python provide.
@@ -149,7 +149,8 @@ include "host/limits.pxi"
 include "host/pool.pxi"
 include "host/turn.pxi"
 include "host/admission.pxi"
-include "host/waiting.pxi"
+include "host/deadlocks.pxi"
+include "host/keepers.pxi"
 include "host/handles.pxi"
 include "host/conversion.pxi"
 include "host/native.pxi"
@@ -159,3 +160,7 @@ include "host/subenvironments.pxi"
 include "host/archives.pxi"
 include "host/allowance.pxi"
 include "host/prolog_library.pxi"
+include "host/agents/slots.pxi"
+include "host/agents/content.pxi"
+include "host/agents/message.pxi"
+include "host/agents/message_turn.pxi"

@@ -30,11 +30,10 @@ from strobe.values import Char, Pair, Record, Suspended, Symbol
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from strobe import acl
-    from strobe.agents.agent import Agent
+    from strobe.agents.agent import Agent, current_turn
     from strobe.agents.clock import VirtualClock
-    from strobe.agents.context import current_turn
+    from strobe.agents.interaction import Interaction
     from strobe.agents.message import Message
-    from strobe.agents.protocols.interaction import Interaction
     from strobe.agents.society import Society
 
 __all__ = [
@@ -77,11 +76,10 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'strobe' has no attribute {name!r}")
         # `from strobe import acl` would come back to this hook. The import itself binds the name here.
         import strobe.acl  # noqa: F401
-        from strobe.agents.agent import Agent
+        from strobe.agents.agent import Agent, current_turn
         from strobe.agents.clock import VirtualClock
-        from strobe.agents.context import current_turn
+        from strobe.agents.interaction import Interaction
         from strobe.agents.message import Message
-        from strobe.agents.protocols.interaction import Interaction
         from strobe.agents.society import Society
 
         for exported in Agent, Interaction, Message, Society, VirtualClock, current_turn:

@@ -5,14 +5,53 @@ from __future__ import annotations
 import os
 
 from strobe import _core, errors, values
-from strobe._core import Limits, Procedure
+from strobe._core import (
+    Keeper,
+    Limits,
+    MemoryPool,
+    Procedure,
+    Turn,
+    begin_library_call,
+    call_library,
+    grant,
+    is_busy,
+    is_same_version,
+    keeper_of,
+    memory_of,
+    revert,
+    set_keeper,
+    set_retired,
+    version_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any, Self, TextIO
 
-__all__ = ["Environment", "Limits", "Procedure"]
+# The layers above reach the core through these.
+__all__ = [
+    "Environment",
+    "Keeper",
+    "Limits",
+    "MemoryPool",
+    "Procedure",
+    "Turn",
+    "call_library",
+    "call_library_async",
+    "grant",
+    "is_busy",
+    "is_same_version",
+    "keeper_of",
+    "memory_of",
+    "revert",
+    "set_keeper",
+    "set_retired",
+    "version_of",
+]
+
+# How long a thread with no limit on `seconds` waits behind one call of a host function, which may be waiting for it.
+SECONDS_OF_PATIENCE = 300
 
 
 class Environment(_core.Environment):
@@ -28,7 +67,7 @@ class Environment(_core.Environment):
     def __init__(self, limits: Limits | None = None, *, output: TextIO | None = None) -> None:
         super().__init__(limits)
         if output is not None:
-            self._grant("%write-output", output.write)
+            grant(self, "%write-output", output.write)
 
     def snapshot(self, *, base: Environment | None = None) -> bytes:
         """The last commit as bytes: all of it, or only what differs from the present version of `base`."""
@@ -51,7 +90,7 @@ class Environment(_core.Environment):
 
         environment = restore(cls, snapshot, base, dict(grants or {}), limits, setup_turns=int(output is not None))
         if output is not None:
-            environment._grant("%write-output", output.write)
+            grant(environment, "%write-output", output.write)
         return environment
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -66,34 +105,55 @@ class Environment(_core.Environment):
 
     def resume(self, answer: Any = None, *, limits: Limits | None = None) -> Any:
         """Starts a turn in which the pending `suspend` returns the answer."""
-        return self._apply("%resume", (answer,), True, limits, None, None)
+        return call_library(self, "%resume", answer, limits=limits)
 
     async def eval_async(self, source: str, *, limits: Limits | None = None, file: str | None = None) -> Any:
         """Like `eval`, but host functions may be coroutines, and a long turn lets the event loop run."""
-        return await _run_in_steps(self._eval_in_steps, source, file, limits)
+        return await _run_async(lambda: _core.begin_eval(self, source, file, limits))
 
     async def call_async(self, name: str, *arguments: Any, limits: Limits | None = None) -> Any:
         """Like `call`, in the way of `eval_async`."""
-        return await _run_in_steps(self._call_in_steps, name, arguments, limits)
+        return await _run_async(lambda: _core.begin_call(self, name, arguments, limits))
 
     async def resume_async(self, answer: Any = None, *, limits: Limits | None = None) -> Any:
         """Like `resume`, in the way of `eval_async`."""
-        return await _run_in_steps(self._apply_in_steps, "%resume", (answer,), limits, None)
+        return await call_library_async(self, "%resume", answer, limits=limits)
 
 
-async def _run_in_steps(start: Callable[..., _core.Steps], *arguments: Any) -> Any:
-    from strobe.waiting import run_steps
+async def call_library_async(
+    environment: Environment,
+    name: str,
+    *arguments: Any,
+    limits: Limits | None = None,
+    finish: Callable[[Any], Any] | None = None,
+) -> Any:
+    """Like `call_library`, in the way of `Environment.eval_async`."""
+    return await _run_async(lambda: begin_library_call(environment, name, arguments, limits), finish)
 
-    return await run_steps(start(*arguments))
+
+async def _run_async(begin: Callable[[], Turn], finish: Callable[[Any], Any] | None = None) -> Any:
+    from strobe.waiting import run_turn
+
+    return await run_turn(begin(), finish)
 
 
-def _library_file(name: str) -> str:
+async def _await_claim(claim: _core.Claim) -> None:
+    from strobe.waiting import await_claim
+
+    await await_claim(claim)
+
+
+def library_file(name: str) -> str:
     with open(os.path.join(os.path.dirname(__file__), "library", name), encoding="utf-8") as file:
         return file.read()
 
 
 _classes = {name: getattr(module, name) for module in (errors, values) for name in module.__all__}
-_classes["run_in_steps"] = _run_in_steps
+_classes.update(run_async=_run_async, await_claim=_await_claim, patience=lambda: SECONDS_OF_PATIENCE)
 _core.initialise(
-    type("Classes", (), _classes), [(name, _library_file(name)) for name in _library_file("index.txt").split()]
+    type("Classes", (), _classes), [(name, library_file(name)) for name in library_file("index.txt").split()]
 )
+if hasattr(os, "register_at_fork"):  # Windows does not fork
+    os.register_at_fork(
+        before=_core.before_fork, after_in_parent=_core.after_fork_in_parent, after_in_child=_core.after_fork_in_child
+    )

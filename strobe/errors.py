@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+from strobe.places import Frame, describe_place, line_and_column
+
 TYPE_CHECKING = False  # importing `typing` would double the start-up time
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any, Self
-
-    # The procedure, the file, the whole text, and an offset in it.
-    Frame = tuple[str | None, str | None, str, int]
 
 __all__ = [
     "Conflict",
@@ -19,6 +18,7 @@ __all__ = [
     "OutOfFuel",
     "OutOfMemory",
     "OutOfTime",
+    "OutOfTotalMemory",
     "Overloaded",
     "ReadError",
     "SnapshotError",
@@ -26,16 +26,6 @@ __all__ = [
     "StrobeError",
     "UnknownAgent",
 ]
-
-
-def line_and_column(text: str, offset: int) -> tuple[int, int]:
-    before = text[:offset].removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return before.count("\n") + 1, len(before) - before.rfind("\n")
-
-
-def describe_place(procedure: str | None, file: str | None, line: int, column: int) -> str:
-    place = f"{file}:{line}:{column}" if file else f"line {line}, column {column}"
-    return f"in {procedure}, {place}" if procedure else place
 
 
 class StrobeError(Exception):
@@ -46,7 +36,7 @@ class StrobeError(Exception):
     column: int | None = None
     procedure: str | None = None
     term: Any = None  # what Prolog threw, if it converts
-    _frames: tuple[Frame, ...] = ()
+    frames: tuple[Frame, ...] = ()  # innermost first
     _unbound: str | None = None
     _known_names: Iterable[str] = ()
 
@@ -62,30 +52,40 @@ class StrobeError(Exception):
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), self.args, {name: value for name, value in vars(self).items() if name != "_known_names"}
 
-    def report(self) -> str:
-        """The error for a person: with its source line, a caret, a backtrace, and any likely spelling."""
-        from strobe.report import write_report
+    def report(self, *, with_cause: bool = True) -> str:
+        """The error for a person: with its source line, a caret, a backtrace, and any likely spelling.
 
-        return write_report(self)
+        The cause may quote a Python exception, so leave it out for a reader who should not see the host.
+        """
+        from strobe import report
+
+        lines = [f"error: {self}", *(report.excerpt(self.frames[0]) if self.frames else [])]
+        if with_cause and self.__cause__ is not None:
+            lines.append(f"Caused by {type(self.__cause__).__name__}: {self.__cause__}")
+        if self._unbound is not None:
+            lines += report.suggestion(self._unbound, self._known_names, self.frames)
+        return "\n".join(lines + report.backtrace(self.frames))
 
     def at(self, file: str | None, text: str, offset: int) -> Self:
         """Points the error at an offset in `text`, and returns it."""
-        self._locate([(None, file, text, offset)])
+        self.locate([(None, file, text, offset)])
         return self
 
-    def _locate(self, frames: list[Frame]) -> None:
-        self._frames = tuple(frames)
+    def locate(self, frames: list[Frame]) -> None:
+        """Sets the error's frames, and its place to the first of them."""
+        self.frames = tuple(frames)
         if frames:
             self.procedure, self.file, text, offset = frames[0]
             self.line, self.column = line_and_column(text, offset)
 
-    def _note_unbound(self, name: str, known_names: Iterable[str]) -> None:
+    def note_unbound(self, name: str, known_names: Iterable[str]) -> None:
+        """Says that the error is about an unbound name, and moves its place to that name."""
         from strobe.report import find_name
 
         self._unbound, self._known_names = name, known_names
-        if self._frames:
-            (procedure, file, text, offset), *callers = self._frames
-            self._locate([(procedure, file, text, find_name(name, text, offset)), *callers])
+        if self.frames:
+            (procedure, file, text, offset), *callers = self.frames
+            self.locate([(procedure, file, text, find_name(name, text, offset)), *callers])
 
 
 class ReadError(StrobeError):
@@ -106,6 +106,10 @@ class OutOfFuel(LimitError):
 
 class OutOfMemory(LimitError):
     """An environment would hold more than its limit."""
+
+
+class OutOfTotalMemory(OutOfMemory):
+    """An environment would grow, and those with which it shares a total have left no room."""
 
 
 class OutOfTime(LimitError):

@@ -1,6 +1,6 @@
 """Importing this loads Prolog's library. The core does so when it first needs it."""
 
 from strobe import _core
-from strobe.environment import _library_file
+from strobe.environment import library_file
 
-_core.load_logic_library([(name, _library_file(f"logic/{name}")) for name in _library_file("logic/index.txt").split()])
+_core.load_logic_library([(name, library_file(f"logic/{name}")) for name in library_file("logic/index.txt").split()])

@@ -1,15 +1,10 @@
-"""An error as a person wants to read it."""
-
-from __future__ import annotations
+"""The parts of an error's report: its source line, a likely spelling and a backtrace."""
 
 import re
+from collections.abc import Iterable
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-from strobe.errors import StrobeError, describe_place, line_and_column
-
-if TYPE_CHECKING:
-    from strobe.errors import Frame
+from strobe.places import Frame, describe_place, line_and_column
 
 NAME_CHARACTER = r"""[^\s()\[\]"';`,|]"""
 WIDTH = 100
@@ -31,17 +26,15 @@ def excerpt(frame: Frame) -> list[str]:
     return [f"  {line} | {source[skipped : skipped + WIDTH]}", f"  {' ' * len(str(line))} | {'^':>{column - skipped}}"]
 
 
-def suggestion(error: StrobeError) -> list[str]:
+def suggestion(unbound: str, known_names: Iterable[str], frames: tuple[Frame, ...]) -> list[str]:
     from difflib import get_close_matches
 
-    if error._unbound is None:
-        return []
-    if error._unbound in error._known_names and "define-library" in "".join({frame[2] for frame in error._frames}):
-        return [f"A library sees only what it imports. Is {error._unbound} imported?"]
+    sources = " ".join({text for _, _, text, _ in frames})
+    if unbound in known_names and "define-library" in sources:
+        return [f"A library sees only what it imports. Is {unbound} imported?"]
     # The text supplies local variables, and what the failed turn had defined.
-    written = set(re.findall(f"{NAME_CHARACTER}+", " ".join({text for _, _, text, _ in error._frames})))
-    candidates = sorted((written | set(error._known_names)) - {error._unbound})
-    return [f"Did you mean {name}?" for name in get_close_matches(error._unbound, candidates, n=1, cutoff=0.7)]
+    candidates = sorted({*re.findall(f"{NAME_CHARACTER}+", sources), *known_names} - {unbound})
+    return [f"Did you mean {name}?" for name in get_close_matches(unbound, candidates, n=1, cutoff=0.7)]
 
 
 def backtrace(frames: tuple[Frame, ...]) -> list[str]:
@@ -51,10 +44,3 @@ def backtrace(frames: tuple[Frame, ...]) -> list[str]:
         place = describe_place(procedure, file, *line_and_column(text, offset))
         lines.append(f"  {place}" + (f" ({count} times)" if count > 1 else ""))
     return ["Backtrace, innermost first:", *lines] if len(frames) > 1 else []
-
-
-def write_report(error: StrobeError) -> str:
-    lines = [f"error: {error}", *(excerpt(error._frames[0]) if error._frames else [])]
-    if error.__cause__ is not None:
-        lines.append(f"Caused by {type(error.__cause__).__name__}: {error.__cause__}")
-    return "\n".join(lines + suggestion(error) + backtrace(error._frames))

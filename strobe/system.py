@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NoReturn
 
 from strobe._core import Spool
+from strobe.environment import grant
 
 if TYPE_CHECKING:
     from strobe.environment import Environment
@@ -48,7 +49,7 @@ def grant_system(env: Environment, arguments: list[str]) -> Callable[[], object]
         "%host-exit": _reporting_failure(files.flush_and_exit),
     }
     for name, function in grants.items():
-        env._grant(name, function)
+        grant(env, name, function)
     return files.close_all
 
 

@@ -5,45 +5,31 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from strobe._core import Steps
+from strobe._core import Claim, Turn
 
 
-async def run_steps(steps: Steps, finish: Callable[[None, Any], Any] | None = None) -> Any:
+async def run_turn(turn: Turn, finish: Callable[[Any], Any] | None = None) -> Any:
+    """Takes the turn to its commit. `finish(result)` runs before that, and gives what is returned."""
     try:
-        while not await admit(steps):
-            pass
-        while (pending := steps.advance()) is not None:
-            if pending is ...:
+        while (pause := turn.step()) is not None:
+            if pause is ...:
                 await asyncio.sleep(0)
             else:
-                steps.answer(*await outcome(steps, pending))
-        result = steps.result() if finish is None else finish(None, steps.result())
-        steps.commit()
+                turn.answer(*await attend(turn, pause))
+        result = turn.result() if finish is None else finish(turn.result())
+        turn.commit()
         return result
     finally:
-        steps.close()
+        turn.close()
 
 
-async def admit(steps: Steps) -> bool:
-    """False after a wait, when it is time to try again."""
-    loop, woken = asyncio.get_running_loop(), asyncio.Event()
-
-    def wake() -> None:
-        with suppress(RuntimeError):  # the loop has closed, and the turn with it
-            loop.call_soon_threadsafe(woken.set)
-
-    if steps.admit(wake):
-        return True
-    await woken.wait()
-    return False
-
-
-async def outcome(steps: Steps, pending: Awaitable[Any]) -> tuple[Any, bool]:
-    """The result or the exception, and whether it is the exception. The core notices a passed deadline itself."""
-    token = steps.mark_context()
+async def attend(turn: Turn, pending: Awaitable[Any]) -> tuple[Any, bool]:
+    """Awaits what the turn has paused for. Returns the result or the exception, and whether it is the exception."""
+    token = turn.mark_context()
     try:
-        if (seconds := steps.seconds_left()) is None:
+        if (seconds := turn.seconds_left()) is None:
             return await pending, False
+        # The core notices the passed deadline itself.
         async with asyncio.timeout(seconds):
             return await pending, False
     except Exception as error:
@@ -51,3 +37,28 @@ async def outcome(steps: Steps, pending: Awaitable[Any]) -> tuple[Any, bool]:
     finally:
         with suppress(ValueError):  # an abandoned coroutine is closed from another context
             token.var.reset(token)
+
+
+async def await_claim(claim: Claim) -> None:
+    try:
+        await woken(claim.listen, claim.seconds_left())
+        claim.require()
+    finally:
+        claim.withdraw()
+
+
+async def woken(listen: Callable[[Callable[[], object]], object], seconds: float | None) -> None:
+    """Gives `listen` a function that any thread may call, and returns once one has, or after `seconds`."""
+    loop, event = asyncio.get_running_loop(), asyncio.Event()
+
+    def wake() -> None:
+        with suppress(RuntimeError):  # the loop has closed, and the waiter with it
+            loop.call_soon_threadsafe(event.set)
+
+    listen(wake)
+    alarm = None if seconds is None else loop.call_later(seconds, event.set)
+    try:
+        await event.wait()
+    finally:
+        if alarm is not None:
+            alarm.cancel()

@@ -1,22 +1,103 @@
-# One turn at a time. Each Version has at most one holder, and hands itself to those that wait in order.
-# The GIL guards all this, so a turn that finds its way free takes no lock.
+# One turn at a time. A resource has at most one holder, and goes to the turns that have claimed it in their order.
+# The GIL guards all of this, so a turn that finds its way free takes no lock.
 #
 # A turn that a host function starts in that function's own environment does not wait for it, but joins
 # it: its parent is the waiting turn, not the environment.
 
+cdef double SECONDS_BETWEEN_CHECKS = 0.05   # of a blocked thread, for a deadlock that has formed around it
+
 cdef int64_t host_calls = 0
+cdef int process_number = 0         # one more in each child of os.fork
 cdef object awaited_call = None     # a context variable, once any turn has awaited a host function
-cdef set hosted_waiters = set()     # turns that wait, and so hold up the turns whose host functions began them
+cdef list unwoken = []              # the listeners of claims that have ended
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Mutex(Resource):
+    """A lock that a turn takes with `Turn.hold`, and keeps until it closes."""
+
+    cdef str complaint              # for a turn that would wait for it for ever
+    cdef object __weakref__
+
+    def __init__(self, str complaint not None):
+        self.complaint = complaint
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Claim:
+    """A turn's place in the line for an environment or a mutex. It can be awaited, or waited for in place."""
+
+    cdef Turn turn
+    cdef Resource resource          # None once the claim has been granted or withdrawn
+    cdef double deadline, seconds   # 0 for no limit
+    cdef object listener
+
+    def __init__(self):
+        raise TypeError("only a turn makes these")
+
+    def listen(self, listener):
+        """Calls `listener` when the wait is over, on any thread. It may be called twice."""
+        self.listener = listener
+        if self.resource is None:
+            listener()
+
+    def seconds_left(self):
+        return self.deadline - monotonic() if self.deadline else None
+
+    cpdef withdraw(self):
+        """Leaves the line, if it is still in it."""
+        if self.resource is not None:
+            self.resource.waiters.remove(self)
+            self.resource = self.listener = None
+
+    cpdef require(self):
+        """Ends the wait, and raises OutOfTime if the claim has not been granted."""
+        if self.resource is not None:
+            self.withdraw()
+            raise face.OutOfTime(f"out of time: the turn spent its {self.seconds:g} seconds waiting for another")
+
+    def __await__(self):
+        return face.await_claim(self).__await__()
+
+    cpdef wait_in_place(self, seconds=None):
+        """Blocks the thread. `seconds` is not needed, since a claim knows its turn's deadline."""
+        thread, woken = PyThread_get_thread_ident(), import_module("queue").SimpleQueue()
+        outer, blocked_threads[thread] = blocked_threads.get(thread), self
+        cdef int64_t behind = 0
+        cdef double since = 0
+        try:
+            self.listen(import_module("functools").partial(woken.put, None))
+            while self.resource is not None and not 0 < self.deadline < monotonic():
+                refuse_deadlock(self)
+                # The holder's host function may be waiting for this thread in a way that cannot be seen.
+                if self.resource.holder.host_call != behind:
+                    behind, since = self.resource.holder.host_call, monotonic()
+                elif behind and not self.deadline and monotonic() - since > face.patience():
+                    raise face.OutOfTime(f"out of time: waited {face.patience():g} seconds for another turn's host function")
+                try:
+                    woken.get(timeout=SECONDS_BETWEEN_CHECKS)
+                except modules["queue"].Empty:
+                    pass
+            self.require()
+        finally:
+            if outer is None:
+                blocked_threads.pop(thread, None)
+            else:
+                blocked_threads[thread] = outer
+            self.withdraw()
 
 
 cdef inline Turn current_host():
     """The innermost turn whose host function the caller is inside, or None."""
     cdef Turn awaiting, calling = None if hosting_turn == NULL else <Turn>hosting_turn
-    if awaited_call is None:
+    cdef tuple marked = None if awaited_call is None else get_value(awaited_call)
+    if marked is None:
         return calling
     # A task inherits its context, and may outlive the call that it names.
-    awaiting, call = awaited_call.get((None, 0))
-    if awaiting is not None and awaiting.host_call == call and (calling is None or calling.host_call < awaiting.host_call):
+    awaiting, call = marked
+    if awaiting.host_call == call and (calling is None or calling.host_call < awaiting.host_call):
         return awaiting
     return calling
 
@@ -25,8 +106,9 @@ cdef inline Turn host_of_turn(Turn turn):
     return turn.hosted_by if turn.hosted_by is not None and turn.hosted_by.host_call == turn.hosted_in else None
 
 cdef Version parent_for(Environment environment, Turn host):
+    """The version that a turn begun inside `host` starts from: the turn that it joins, or else the environment."""
     while host is not None:
-        if host.environment is environment:
+        if host.environment is environment and host.process == process_number:
             return host
         host = host_of_turn(host)
     return environment
@@ -39,24 +121,6 @@ cdef void join_open_call(Turn turn, int64_t host_call) noexcept:
     if host_call and holder is not None:
         turn.hosted_by, turn.hosted_in = holder, host_call
 
-cdef bint holds_up(Turn waiter, Turn other):
-    while waiter is not None and waiter is not other:
-        waiter = host_of_turn(waiter)
-    return waiter is not None
-
-cdef bint waits_for_itself(Turn turn, Turn holder, set seen):
-    if holds_up(turn, holder):
-        return True
-    seen.add(holder)
-    for waiter in list(hosted_waiters):
-        blocker = (<Turn>waiter).parent.holder
-        if holds_up(waiter, holder) and blocker not in seen and waits_for_itself(turn, blocker, seen):
-            return True
-    return False
-
-cdef bint blocks_its_own_thread(Turn turn):
-    ahead = [turn.parent.holder, *(turn.parent.waiters or ())]
-    return not turn.asynchronous and any([(<Turn>other).thread == turn.thread for other in ahead])
 
 cdef inline bint try_admission(Turn turn) except -1:
     turn.parent = turn.environment if turn.environment.holder is None else parent_for(turn.environment, host_of_turn(turn))
@@ -64,55 +128,120 @@ cdef inline bint try_admission(Turn turn) except -1:
         turn.parent.holder = turn
     return turn.parent.holder is turn
 
-cdef int queue_up(Turn turn, wake) except -1:
-    """`wake` will be called, on any thread, when it is time to try again."""
-    cdef bint is_stuck = blocks_its_own_thread(turn)
-    waiters = import_module("collections").deque()
-    if turn.parent.waiters is None:
-        turn.parent.waiters = waiters
-    turn.wake = wake
-    turn.parent.waiters.append(turn)
-    if turn.hosted_by is not None:
-        hosted_waiters.add(turn)
-    # Nothing above may have kept the GIL throughout. So it looks only now, when the last to close a circle must see it.
-    if is_stuck or turn in hosted_waiters and waits_for_itself(turn, turn.parent.holder, set()):
-        raise face.EvalError("this turn would wait for ever: the environment is held by a turn that is waiting for it")
-    if turn.parent.holder is None:
-        pass_on(turn.parent)
-    return 0
+cdef Claim claim_admission(Turn turn):
+    """For a turn that `try_admission` has turned away. Its seconds start to count now."""
+    cdef Budget budget = turn.environment.limits.budget
+    if turn.limits is not None and turn.limits is not free_of_charge:
+        turn.limits.override(&budget)
+    turn.arrival = turn.arrival or monotonic()
+    return make_claim(turn, turn.parent, turn.arrival + budget.seconds if budget.seconds else 0, budget.seconds)
 
-cdef int wait_for_admission(Turn turn) except -1:
+cdef inline int wait_for_admission(Turn turn) except -1:
     while not try_admission(turn):
-        lock = allocate_lock()
-        lock.acquire()
-        queue_up(turn, lock.release)
-        lock.acquire()
+        claim_admission(turn).wait_in_place()
     return 0
 
-cdef int wake_up(Turn turn) except -1:
-    hosted_waiters.discard(turn)
-    wake, turn.wake = turn.wake, None
-    wake()
+cdef Claim make_claim(Turn turn, Resource resource, double deadline, double seconds):
+    """Joins the line. Raises EvalError if the turn would wait for ever."""
+    cdef Claim claim = Claim.__new__(Claim)
+    cdef Turn held_up = turn
+    line = import_module("collections").deque()
+    claim.turn, claim.deadline, claim.seconds = turn, deadline, seconds
+    while held_up is not None:
+        held_up.claims = [*[other for other in held_up.claims or () if (<Claim>other).resource is not None], claim]
+        if held_up.deadline and not 0 < claim.deadline < held_up.deadline:
+            claim.deadline, claim.seconds = held_up.deadline, held_up.budget.seconds
+        held_up = host_of_turn(held_up)
+    # The code above may have let other threads run, so the holder is looked at only now.
+    if resource.waiters is None:
+        resource.waiters = line
+    resource.waiters.append(claim)
+    claim.resource = resource
+    while claim.resource is not None and (resource.holder is None or resource.holder.process != process_number):
+        pass_on(resource)
+    if claim.resource is not None and may_be_waited_for(turn):
+        refuse_deadlock(claim)
+    wake_listeners()
+    return claim
+
+cdef int end_claim(Claim claim) except -1:
+    if claim.listener is not None and claim.turn.process == process_number:
+        unwoken.append(claim.listener)
+    claim.resource = claim.listener = None
     return 0
 
-cdef inline int pass_on(Version version) except -1:
-    version.holder = version.waiters.popleft() if version.waiters else None
-    if version.holder is None:
-        version.waiters = None
+cdef int pass_on(Resource resource) except -1:
+    """Gives the resource to the first in line, if there is one. The caller then calls `wake_listeners`."""
+    cdef Claim claim
+    if not resource.waiters:
+        resource.holder = resource.waiters = None
         return 0
-    return wake_up(version.holder)
+    claim = resource.waiters.popleft()
+    resource.holder = claim.turn
+    end_claim(claim)
+    if type(resource) is Mutex:
+        claim.turn.mutexes += (resource,)
+        for claim in resource.holder.claims:    # several tasks of one turn may have asked for it
+            if claim.resource is resource and claim.turn is resource.holder:
+                resource.waiters.remove(claim)
+                end_claim(claim)
+    return 0
+
+cdef inline int wake_listeners() except -1:
+    """Listeners are Python code, which Ctrl-C can interrupt. A turn that was not woken would hold its resource for ever."""
+    while unwoken:
+        listener = unwoken.pop(0)
+        try:
+            listener()
+        except BaseException:
+            for listener in [listener, *unwoken]:
+                listener()
+            unwoken.clear()
+            raise
+    return 0
+
+cdef int withdraw_claims(Turn turn) except -1:
+    cdef Claim claim
+    for claim in turn.claims:
+        if claim.turn is turn:
+            claim.withdraw()
+    turn.claims = None
+    return 0
 
 cdef inline int leave(Turn turn) except -1:
-    if turn.parent.holder is turn:
+    """Gives up the turn's environment and its mutexes."""
+    cdef Resource mutex
+    if turn.parent is not None and turn.parent.holder is turn:
         pass_on(turn.parent)
-    elif turn.wake is not None:
-        turn.parent.waiters.remove(turn)
-        hosted_waiters.discard(turn)
+    if unlikely(len(turn.mutexes)):
+        for mutex in turn.mutexes:
+            if mutex.holder is turn:
+                pass_on(mutex)
+        turn.mutexes = ()
     return 0
 
-cdef int dismiss_callbacks(Turn host) except -1:
-    """When its host function has returned. A turn that had joined it can no longer commit."""
+cdef inline int dismiss_callbacks(Turn host) except -1:
+    """Its host function has returned. A turn that had joined it can no longer commit, and those in line go elsewhere."""
     host.host_call, host.holder = 0, None
-    while host.waiters:
-        wake_up(host.waiters.popleft())
+    while unlikely(host.waiters is not None) and host.waiters:
+        end_claim(host.waiters.popleft())
     return 0
+
+
+def before_fork():
+    PyThread_acquire_lock(symbol_lock, WAIT_LOCK)
+
+
+def after_fork_in_parent():
+    PyThread_release_lock(symbol_lock)
+
+
+def after_fork_in_child():
+    """Only the turns on the stack of the forking thread go on. The others lose what they hold to whoever claims it."""
+    global process_number
+    cdef Turn turn = None if hosting_turn == NULL else <Turn>hosting_turn
+    PyThread_release_lock(symbol_lock)
+    process_number += 1
+    blocked_threads.clear()
+    while turn is not None:
+        turn.process, turn = process_number, host_of_turn(turn)

@@ -10,8 +10,9 @@ cdef class Environment(Version):
     cdef dict pending               # see handles.pxi
     cdef list released
     cdef Catalogue catalogue        # of this version, if it has been a base
-    cdef object watcher
+    cdef Keeper keeper
     cdef int layer
+    cdef bint is_retired
     cdef object __weakref__
 
     def __cinit__(self):
@@ -21,16 +22,19 @@ cdef class Environment(Version):
         self.limits = default_limits
         self.roots.serial = self.inherited.serial = FIRST_SERIAL
 
+    def __dealloc__(self):
+        charge_pool(self, -charged_words(self))
+
     def __init__(self, Limits limits=None):
         self.limits = default_limits.overridden(limits)
 
     def eval(self, source, *, Limits limits=None, file=None):
         """Evaluates any number of forms as one turn, and returns the last value. `file` is for error reports."""
-        return run_turn(self, EVALUATE, None, source_arguments(source, file), limits, True, None, None)
+        return run_turn(self, EVALUATE, None, source_arguments(source, file), limits, True, None)
 
     def call(self, name, *arguments, Limits limits=None):
         """Calls the named procedure as one turn. The arguments are data, and are never parsed."""
-        return run_turn(self, CALL_GLOBAL, name, arguments, limits, True, None, None)
+        return run_turn(self, CALL_GLOBAL, name, arguments, limits, True, None)
 
     def fork(self, *, Limits limits=None):
         """A copy as of the last commit, made in constant time. Neither side sees the other's later writes."""
@@ -50,10 +54,10 @@ cdef class Environment(Version):
         return self.read(READ_GLOBAL, name)
 
     def __setitem__(self, name, value):
-        run_turn(self, BIND_GLOBAL, name, (value,), free_of_charge, True, None, None)
+        run_turn(self, BIND_GLOBAL, name, (value,), free_of_charge, True, None)
 
     def __delitem__(self, name):
-        run_turn(self, UNBIND_GLOBAL, name, (), free_of_charge, True, None, None)
+        run_turn(self, UNBIND_GLOBAL, name, (), free_of_charge, True, None)
 
     def __contains__(self, name):
         return self.read(IS_BOUND, name)
@@ -69,51 +73,11 @@ cdef class Environment(Version):
         """Every global name that is bound, the standard ones included, sorted."""
         return self.read(READ_NAMES, None)
 
-    def _watch(self, watcher):
-        """
-        Before each commit that changes anything, calls `watcher(self, version)`, whose exception aborts the turn.
-        The version is an environment in the state that the commit will give. Forks are not watched.
-        """
-        self.watcher = watcher
-
-    def _version(self):
-        """Like `fork`, but charged for the same memory, so that `_become` can return to it."""
-        return copy_version(self, self)
-
-    def _become(self, Environment version not None):
-        """Takes on the state of the other, as a turn of its own that the watcher does not see."""
-        cdef Turn turn = new_turn(self, None)
-        try:
-            wait_for_admission(turn)
-            if turn.parent is not self:
-                raise face.EvalError("an environment cannot be replaced during its own turn")
-            self.roots, self.inherited, self.layer = version.roots, version.inherited, version.layer
-            self.catalogue, self.segment = version.catalogue, version.segment
-        finally:
-            turn.close()
-
-    def _apply(self, name, tuple arguments not None, bint keep, Limits limits, context, finish):
-        """One turn that calls a procedure of the library. `finish(context, result)` runs before the commit."""
-        return run_turn(self, CALL_LIBRARY, name, arguments, limits, keep, context, finish)
-
-    def _grant(self, name, value):
-        """Rebinds one of the library's own names."""
-        run_turn(self, BIND_LIBRARY, name, (value,), free_of_charge, True, None, None)
-
-    def _eval_in_steps(self, source, file, Limits limits):
-        return in_steps(self, EVALUATE, None, source_arguments(source, file), limits, None)
-
-    def _call_in_steps(self, name, tuple arguments not None, Limits limits):
-        return in_steps(self, CALL_GLOBAL, name, arguments, limits, None)
-
-    def _apply_in_steps(self, name, tuple arguments not None, Limits limits, context):
-        return in_steps(self, CALL_LIBRARY, name, arguments, limits, context)
-
     cdef object read(self, Task task, name):
         """From the last commit, without waiting; but a host function sees the turn that called it."""
         cdef Turn turn
         if self.holder is not None and parent_for(self, current_host()) is not self:
-            return run_turn(self, task, name, (), free_of_charge, True, None, None)
+            return run_turn(self, task, name, (), free_of_charge, True, None)
         turn = new_turn(self, None)
         try:
             turn.start(self, free_of_charge, None)
@@ -175,12 +139,29 @@ cdef object access_binding(Turn turn, Task task, name, tuple arguments):
     return None
 
 
-def current_context():
-    """What was given to `_apply` for the turn whose host function is running, or None."""
-    cdef Turn host = current_host()
-    while host is not None and host.context is None:
-        host = host_of_turn(host)
-    return None if host is None else host.context
+def call_library(Environment environment not None, name, *arguments, bint keep=True, Limits limits=None, finish=None):
+    """Calls a private procedure of the library as one turn. `finish(result)` runs before the commit, and may raise."""
+    return run_turn(environment, CALL_LIBRARY, name, arguments, limits, keep, finish)
+
+
+def grant(Environment environment not None, name, value):
+    """Rebinds one of the library's private names."""
+    run_turn(environment, BIND_LIBRARY, name, (value,), free_of_charge, True, None)
+
+
+def begin_eval(Environment environment not None, source, file, Limits limits):
+    """An asynchronous turn that evaluates the source. The caller drives it and closes it."""
+    return asynchronous_turn(environment, EVALUATE, None, source_arguments(source, file), limits)
+
+
+def begin_call(Environment environment not None, name, tuple arguments not None, Limits limits):
+    """An asynchronous turn that calls a global procedure. The caller drives it and closes it."""
+    return asynchronous_turn(environment, CALL_GLOBAL, name, arguments, limits)
+
+
+def begin_library_call(Environment environment not None, name, tuple arguments not None, Limits limits):
+    """An asynchronous turn that calls a private procedure of the library. The caller drives it and closes it."""
+    return asynchronous_turn(environment, CALL_LIBRARY, name, arguments, limits)
 
 
 def set_stress(bint enabled):

@@ -62,14 +62,11 @@ cdef class Procedure(Handle):
     """A Scheme procedure. Each call is a turn of the environment that it came from, which it keeps alive."""
 
     def __call__(self, *arguments, Limits limits=None):
-        return run_turn(self.environment, CALL_HANDLE, self, arguments, limits, True, None, None)
+        return run_turn(self.environment, CALL_HANDLE, self, arguments, limits, True, None)
 
     def call_async(self, *arguments, Limits limits=None):
         """Like a call, in the way of `Environment.eval_async`."""
-        return face.run_in_steps(self._in_steps, arguments, limits)
-
-    def _in_steps(self, tuple arguments not None, Limits limits):
-        return in_steps(self.environment, CALL_HANDLE, self, arguments, limits, None)
+        return face.run_async(lambda: asynchronous_turn(self.environment, CALL_HANDLE, self, arguments, limits))
 
 
 cdef Handle make_handle(Turn turn, Value value):

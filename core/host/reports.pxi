@@ -63,11 +63,11 @@ cdef object uncaught_error(Turn turn):
     if may_show_unfinished(turn, raised):
         return face.EvalError("the snapshot is invalid: it holds a procedure or a clause that cannot be compiled")
     error = (face.ReadError if is_error_of(raised, READ_ERROR) else face.EvalError)(describe(vm, raised))
-    error._locate(backtrace(vm, raised))
+    error.locate(backtrace(vm, raised))
     if kind == fixnum(UNBOUND_ERROR):
         irritants = slots(raised)[CONDITION_IRRITANTS]
         if is_pair(irritants) and is_symbol(car(vm, irritants)):
-            error._note_unbound(name_to_python(car(vm, irritants)), turn.environment)
+            error.note_unbound(name_to_python(car(vm, irritants)), turn.environment)
     elif is_error_of(raised, LOGIC_ERROR):
         try:
             turn.copied_words = 0
@@ -85,6 +85,8 @@ cdef object limit_error(Machine* vm, Status status):
         return turn.error
     if status == OUT_OF_FUEL:
         error = face.OutOfFuel(f"out of fuel: the turn may use {turn.budget.fuel:,}")
+    elif status == OUT_OF_MEMORY and turn.pool is not None and turn.budget.memory_words < turn.own_limit:
+        error = face.OutOfTotalMemory(f"out of memory: all conversations together may hold {turn.pool.capacity:,} bytes")
     elif status == OUT_OF_MEMORY:
         error = face.OutOfMemory("out of memory" if vm.memory_words > 1LL << 50 else
                                  f"out of memory: the environment may hold {vm.memory_words * sizeof(Value):,} bytes")
@@ -94,5 +96,5 @@ cdef object limit_error(Machine* vm, Status status):
         error = face.LimitError(vm.limit_passed.decode())
     # The machine can stop anywhere for a limit, so only the top-level form is known.
     add_frame(vm, frames, {}, form_place(vm))
-    error._locate(frames)
+    error.locate(frames)
     return error

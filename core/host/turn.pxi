@@ -4,6 +4,9 @@
 # A turn is itself a Version. While a host function runs it can be parked: sealed, registers and all, so
 # that it needs no machine. That is how thousands can wait at once, and it is the savepoint from which a
 # callback into the same environment starts, as a turn whose parent is this one.
+#
+# Python drives a turn with `step`, `answer`, `result`, `prepare`, `publish` and `close`. All that can fail comes
+# before `publish`, so a caller can record the turn elsewhere between the two.
 
 cdef enum:
     HOST_CALL_COST = 100
@@ -31,16 +34,19 @@ cdef enum Task:
 
 @cython.internal
 @cython.no_gc_clear
-cdef class Version:
+cdef class Resource:
+    cdef Turn holder
+    cdef object waiters         # a deque of claims, or None
+
+
+@cython.internal
+@cython.no_gc_clear
+cdef class Version(Resource):
     cdef Roots roots
     cdef Segment segment
     cdef Inheritance inherited
-    cdef Turn holder
-    cdef object waiters
 
 
-@cython.final
-@cython.internal
 @cython.no_gc_clear
 cdef class Turn(Version):
     cdef Environment environment
@@ -55,13 +61,122 @@ cdef class Turn(Version):
     cdef dict adopted           # the pending handles that it has exported
     cdef list dropped           # numbers of handles whose exports it has removed, and its parent has not
     cdef int depth
-    cdef bint asynchronous, joined, committed
+    cdef bint asynchronous, joined, is_started, is_prepared, is_closed
+    cdef readonly bint changed  # known once it is prepared
+    cdef readonly bint committed
     cdef int64_t host_call      # numbers the call of a host function that it is in; 0 if it is in none
     cdef int64_t hosted_in      # and the call in which it began
-    cdef unsigned long thread
     cdef Turn hosted_by, sponsor
-    cdef object context, error, wake
+    cdef object context, error
+    cdef object spoilt_by       # the error that it raises in place of committing
 
+    cdef Task task              # what `step` begins
+    cdef object subject
+    cdef tuple arguments
+    cdef Limits limits
+
+    cdef int process
+    cdef unsigned long thread   # that it needs in order to go on, or 0
+    cdef object runner          # a scheduler that has taken it over, whose `thread` it needs too
+    cdef double arrival         # when it began to wait for admission, or 0
+    cdef list claims            # its own, and those of the turns that its host functions began
+    cdef tuple mutexes
+
+    cdef MemoryPool pool
+    cdef int64_t own_limit      # the words that it may hold if the pool has room
+    cdef int64_t reserved_words     # what it has charged to the pool while it is paused
+
+    def __cinit__(self):
+        self.hosted_by, self.mutexes = current_host(), ()
+        self.thread, self.process = PyThread_get_thread_ident(), process_number
+        if self.hosted_by is not None:
+            self.hosted_in = self.hosted_by.host_call
+
+    cpdef step(self):
+        """
+        Runs on, and returns None at the end. An asynchronous turn may instead return `...` after a time slice, or an
+        awaitable, whose outcome it needs in `answer`. Either way it then takes another step.
+        """
+        if not self.is_started:
+            if self.environment is None or self.is_closed:
+                raise RuntimeError("the turn has nothing to run")
+            if not self.asynchronous:
+                wait_for_admission(self)
+            elif not try_admission(self):
+                return claim_admission(self)
+            self.begin()
+        elif self.vm == NULL or self.is_prepared:
+            raise RuntimeError("the turn cannot go on")
+        elif self.pool is not None:
+            self.fit_pool(SLIGHT_SCRATCH, LEAST_SCRATCH)
+        pause = self.advance()
+        if pause is not None and self.pool is not None:
+            self.reserve(max(charged_words(self) - charged_words(self.parent), 0)
+                         + (0 if self.vm == NULL else turn_words(self.vm) + sizeof(Machine) // sizeof(Value)))
+        return pause
+
+    cdef int begin(self) except -1:
+        self.start(self.parent, self.limits, None)
+        return self.prepare_call(self.task, self.subject, self.arguments)
+
+    def answer(self, result, bint failed):
+        """Takes the result of what `step` gave to be awaited, or its exception."""
+        if self.runner is not None:
+            self.thread = 0
+        if self.host_call:
+            self.return_from_host(result, failed)
+        elif failed:
+            raise result
+
+    def mark_context(self):
+        """Lets code in the current context call back into this turn. Returns the token that ends that."""
+        global awaited_call
+        if awaited_call is None:
+            awaited_call = import_module("contextvars").ContextVar("awaited_call")
+        self.thread = PyThread_get_thread_ident()
+        return awaited_call.set((self, self.host_call) if self.host_call else None)
+
+    def seconds_left(self):
+        return self.deadline - monotonic() if self.deadline else None
+
+    def hand_to(self, runner):
+        """From now on the turn is driven by whichever thread `runner.thread` names."""
+        self.runner, self.thread = runner, 0
+
+    def hold(self, Mutex mutex not None, bint may_pause):
+        """Takes the mutex until the turn closes. Returns None, or a claim to await if it `may_pause` and is asynchronous."""
+        cdef Claim claim
+        if self.is_closed:
+            raise face.EvalError("the turn has ended")
+        if mutex.holder is None:
+            mutex.holder = self
+            self.mutexes += (mutex,)
+        if mutex.holder is self:
+            return None
+        claim = make_claim(self, mutex, 0, 0)
+        return claim if may_pause and self.asynchronous else claim.wait_in_place()
+
+    def version(self):
+        """An environment in the state that the prepared turn will publish."""
+        if not self.is_prepared or self.is_closed:
+            raise RuntimeError("the turn is not prepared")
+        return copy_version(self, self.environment)
+
+    @cython.final
+    cdef inline void reserve(self, int64_t words) noexcept:
+        self.pool.used_words += words - self.reserved_words
+        self.reserved_words = words
+
+    @cython.final
+    cdef void fit_pool(self, int64_t slight, int64_t least) noexcept:
+        """Lowers the turn's limit on memory to what its pool has room for."""
+        cdef int64_t room = max(self.pool.room(self.reserved_words, slight), least)
+        self.budget.memory_words = min(self.own_limit, charged_words(self.parent) + room)
+        if self.vm != NULL:
+            self.vm.memory_words = self.budget.memory_words
+            plan_major_collection(self.vm)
+
+    @cython.final
     cdef int start(self, Version source, Limits limits, Turn sponsor) except -1:
         """It runs within the limits of its sponsor, or of the turn that it joins."""
         self.joined = source is not self.environment
@@ -71,10 +186,15 @@ cdef class Turn(Version):
         if limits is not None:
             limits.override(&self.budget)
         if self.budget.seconds:
-            self.deadline = monotonic() + self.budget.seconds
+            self.deadline = (self.arrival or monotonic()) + self.budget.seconds
         self.fuel, self.slice_left = self.budget.fuel, FIRST_SLICE
         if sponsor is not None:
             self.borrow_from(sponsor)
+        self.is_started, self.own_limit = True, self.budget.memory_words
+        if self.environment.keeper is not None and self.parent is self.environment:
+            self.pool = self.environment.keeper.pool
+            if self.pool is not None:
+                self.fit_pool(SLIGHT_SCRATCH, LEAST_SCRATCH)
         self.kept = sponsor.kept if self.joined else source.segment
         self.roots, self.segment, self.inherited = source.roots, source.segment, source.inherited
         self.attach()
@@ -89,6 +209,7 @@ cdef class Turn(Version):
             drop_released(self)
         return 0
 
+    @cython.final
     cdef int borrow_from(self, Turn sponsor) except -1:
         if sponsor.depth == MAX_CALLBACK_DEPTH:
             raise face.LimitError(f"turns are nested more than {sponsor.depth} deep")
@@ -102,6 +223,7 @@ cdef class Turn(Version):
             self.deadline, self.budget.seconds = sponsor.deadline, sponsor.budget.seconds
         return 0
 
+    @cython.final
     cdef int attach(self) except -1:
         cdef Machine* vm = borrow_machine(&self.roots, self.environment.layer, self.budget.memory_words)
         self.vm, vm.turn, vm.deadline, vm.yields = vm, <void*>self, self.deadline, self.asynchronous
@@ -112,15 +234,18 @@ cdef class Turn(Version):
             request_collection(vm)
         return 0
 
+    @cython.final
     cdef inline void count_memory(self) noexcept:
-        self.vm.committed_words = 0 if self.segment is None else self.segment.total - self.inherited.total
+        self.vm.committed_words = charged_words(self)
         plan_major_collection(self.vm)
 
+    @cython.final
     cdef inline void detach(self) noexcept:
         cdef Machine* vm = self.vm
         self.fuel, self.slice_left, self.vm = fuel_left(vm), -1 if vm.slice_ended else vm.fuel, NULL
         return_machine(vm)
 
+    @cython.final
     cdef int seal(self, Segment kept, bint thorough) except -1:
         if self.environment.pending:
             adopt_pending(self)
@@ -131,6 +256,7 @@ cdef class Turn(Version):
         self.count_memory()
         return 0
 
+    @cython.final
     cdef int make_do(self) except -1:
         """When the environment seems to be past its limit: finds out how much of it is garbage."""
         self.seal(None, True)
@@ -140,6 +266,7 @@ cdef class Turn(Version):
             raise limit_error(self.vm, OUT_OF_MEMORY)
         return 0
 
+    @cython.final
     cdef int park(self) except -1:
         """At a call of a host function."""
         cdef Machine* vm = self.vm
@@ -158,6 +285,7 @@ cdef class Turn(Version):
         self.detach()
         return 0
 
+    @cython.final
     cdef int unpark(self) except -1:
         cdef Value parked = self.roots.parked
         self.attach()
@@ -166,36 +294,66 @@ cdef class Turn(Version):
         self.vm.roots.parked = slots(parked)[PARKED_EARLIER]
         return 0
 
-    cdef int commit(self) except -1:
+    cpdef prepare(self):
+        """Seals what the finished turn has made. Raises if its environment may not hold that much."""
         cdef Machine* vm = self.vm
-        cdef Version parent = self.parent
-        cdef bint changed = memcmp(&vm.roots, &parent.roots, ROOT_VALUES * sizeof(Value)) != 0
-        if self.joined and (changed or is_trailing(vm)):
+        if self.is_prepared:
+            return
+        if vm == NULL:
+            raise RuntimeError("the turn has not finished")
+        self.changed = memcmp(&vm.roots, &self.parent.roots, ROOT_VALUES * sizeof(Value)) != 0
+        if self.joined and (self.changed or is_trailing(vm)):
             self.hand_back_trail()
-            changed = True
-        if changed:
+            self.changed = True
+        if self.changed:
             clear_registers(vm)
             vm.frame[CALLEE], vm.ending = FALSE, not self.joined
             self.seal(self.kept if self.joined else None, False)
+            if self.pool is not None:
+                self.fit_pool(SLIGHT_GROWTH, 0)
             if vm.committed_words > vm.memory_words:
                 self.make_do()
-        if parent.holder is not self:
-            raise face.EvalError("the host function that began this turn has already returned")
-        if changed and not self.joined and self.environment.watcher is not None:
-            self.roots = vm.roots
-            self.environment.watcher(self.environment, copy_version(self, self.environment))
-        parent.roots, self.committed = vm.roots, True
-        if changed:
+        self.require_standing()
+        self.roots, self.is_prepared = vm.roots, True
+
+    @cython.final
+    cdef inline int require_standing(self) except -1:
+        if unlikely(self.spoilt_by is not None):
+            raise self.spoilt_by
+        if unlikely(self.parent.holder is not self):
+            raise face.EvalError("the host function that began this turn has already returned" if self.joined else
+                                 "this turn began before the process was forked")
+        return 0
+
+    cpdef publish(self):
+        """Makes the prepared turn's state that of its environment, or of the turn that it has joined."""
+        cdef Version parent = self.parent
+        if self.committed:
+            return
+        if unlikely(not self.is_prepared):
+            raise RuntimeError("the turn is not prepared")
+        self.require_standing()
+        parent.roots, self.committed = self.roots, True
+        if self.changed:
             if self.joined:
                 (<Turn>parent).kept = self.kept
             else:
+                charge_pool(self.environment, charged_words(self) - charged_words(parent))
                 self.environment.catalogue = None
                 for number in self.adopted or ():
                     self.environment.pending.pop(number, None)
             # Last, because letting go of the old segments can run finalizers.
             parent.inherited, parent.segment = self.inherited, self.segment
-        return 0
 
+    cpdef commit(self):
+        """Prepares the turn and publishes it, through its environment's keeper if there is one."""
+        self.prepare()
+        if self.changed and not self.joined and self.environment.keeper is not None:
+            self.environment.keeper.commit(self)
+        else:
+            self.publish()
+
+    @cython.final
     cdef void hand_back_trail(self) noexcept:
         """So that the search that made this call can undo what it did."""
         cdef Machine* vm = self.vm
@@ -206,14 +364,29 @@ cdef class Turn(Version):
             vm.roots.parked = object_at(cell)
             parked_registers(vm.roots.parked).trail = vm.registers.trail
 
+    @cython.final
     cdef int note_dropped(self, list numbers) except -1:
         self.dropped = self.dropped or []
         self.dropped.extend([number for number in numbers if trie_find(self.parent.roots.exports, number) != NIL])
         return 0
 
-    cdef int close(self) except -1:
+    cpdef close(self):
+        """Ends the turn, which is an abort unless it has been published. Closing again does nothing."""
+        if self.is_closed:
+            return
+        self.is_closed = True
+        self.end_run()
+        leave(self)
+        self.segment = self.kept = self.adopted = self.error = self.spoilt_by = None
+        wake_listeners()
+
+    @cython.final
+    cdef inline int end_run(self) except -1:
+        """Gives back what the turn has borrowed in order to run, and its places in line."""
         if self.vm != NULL:
             self.detach()
+        if self.reserved_words:
+            self.reserve(0)
         if self.sponsor is not None and self.sponsor.vm == NULL:
             self.sponsor.fuel += self.fuel
             self.sponsor.slice_left += self.fuel
@@ -223,13 +396,14 @@ cdef class Turn(Version):
             (<Turn>self.parent).note_dropped(self.dropped)
         if self.host_call:
             dismiss_callbacks(self)
-        self.segment = self.kept = self.adopted = self.error = None
-        return 0 if self.parent is None else leave(self)
+        if unlikely(self.claims is not None):
+            withdraw_claims(self)
+        return 0
 
+    @cython.final
     cdef int prepare_call(self, Task task, subject, tuple arguments) except -1:
         cdef Machine* vm = self.vm
         cdef Value name, procedure = evaluate_text_primitive
-        cdef int64_t index, count = len(arguments)
         if task == CALL_HANDLE:
             procedure = handle_value(self, subject)
         elif task != EVALUATE:
@@ -238,6 +412,12 @@ cdef class Turn(Version):
             if procedure == UNBOUND:
                 call_with_one(vm, global_primitive, name)   # which raises the error
                 return 0
+        return self.prepare_arguments(procedure, arguments)
+
+    @cython.final
+    cdef int prepare_arguments(self, Value procedure, tuple arguments) except -1:
+        cdef Machine* vm = self.vm
+        cdef int64_t index, count = len(arguments)
         if count > FIRST_LIMIT - ARGUMENTS:
             vm.frame[ARGUMENTS], vm.frame[ARGUMENTS + 1] = procedure, list_from_python(self, arguments, 0)
             procedure, count = apply_primitive, 2
@@ -247,6 +427,7 @@ cdef class Turn(Version):
         call_instead(vm, procedure, count)
         return 0
 
+    @cython.final
     cdef object advance(self):
         """Runs on, and returns None at the end, or else an awaitable or `...` to be called again after."""
         cdef Status status
@@ -266,6 +447,7 @@ cdef class Turn(Version):
             else:
                 raise uncaught_error(self) if status == RAISED else limit_error(self.vm, status)
 
+    @cython.final
     cdef object call_host(self):
         global hosting_turn, host_calls
         cdef Machine* vm = self.vm
@@ -290,8 +472,8 @@ cdef class Turn(Version):
         try:
             result = PyObject_Call(function, arguments, NULL)
             # Strobe's own awaitables can also be waited for in place.
-            if is_awaitable(result) and not self.asynchronous and hasattr(result, "_block"):
-                result = result._block(self.deadline - monotonic() if self.deadline else None)
+            if is_awaitable(result) and not self.asynchronous and hasattr(result, "wait_in_place"):
+                result = result.wait_in_place(self.deadline - monotonic() if self.deadline else None)
         except Exception as error:
             result, failed = error, True
         finally:
@@ -307,12 +489,16 @@ cdef class Turn(Version):
         self.return_from_host(result, failed)
         return None
 
+    @cython.final
     cdef int return_from_host(self, result, bint failed) except -1:
         cdef Value message
         dismiss_callbacks(self)
+        wake_listeners()
         if failed and isinstance(result, face.LimitError):
             raise result
         if self.vm == NULL:
+            if self.pool is not None:
+                self.fit_pool(SLIGHT_SCRATCH, LEAST_SCRATCH)
             self.unpark()
         cdef Machine* vm = self.vm
         if self.deadline and monotonic() > self.deadline:
@@ -334,7 +520,10 @@ cdef class Turn(Version):
         call_with_one(vm, raise_primitive, message)
         return 0
 
-    cdef object result(self):
+    cpdef result(self):
+        """The value of the finished turn. It is gone once the turn is prepared."""
+        if self.vm == NULL:
+            raise RuntimeError("the turn has not finished")
         self.copied_words = 0
         value = to_python(self, self.vm.registers.value, 0)
         return face.Suspended(value) if self.vm.suspended else value
@@ -346,27 +535,33 @@ cdef inline Registers* parked_registers(Value parked) noexcept:
 cdef inline Turn new_turn(Environment environment, context):
     cdef Turn turn = Turn.__new__(Turn)
     turn.environment, turn.context = environment, context
-    turn.hosted_by, turn.thread = current_host(), PyThread_get_thread_ident()
-    if turn.hosted_by is not None:
-        turn.hosted_in = turn.hosted_by.host_call
     return turn
 
-cdef object run_turn(Environment environment, Task task, subject, tuple arguments, Limits limits, bint keep, context,
-                     finish):
-    cdef Turn turn = new_turn(environment, context)
+cdef inline Turn turn_for(Environment environment, Task task, subject, tuple arguments, Limits limits):
+    cdef Turn turn = new_turn(environment, None)
+    turn.task, turn.subject, turn.arguments, turn.limits = task, subject, arguments, limits
+    return turn
+
+cdef Turn asynchronous_turn(Environment environment, Task task, subject, tuple arguments, Limits limits):
+    cdef Turn turn = turn_for(environment, task, subject, arguments, limits)
+    turn.asynchronous = True
+    return turn
+
+cdef object run_turn(Environment environment, Task task, subject, tuple arguments, Limits limits, bint keep, finish):
+    """Takes a whole turn on the calling thread. `finish(result)` runs before the commit, and gives what is returned."""
+    cdef Turn turn = turn_for(environment, task, subject, arguments, limits)
     if task == CALL_HANDLE and turn.hosted_by is None:
         join_open_call(turn, (<Handle>subject).host_call)
     try:
-        wait_for_admission(turn)
-        turn.start(turn.parent, limits, None)
         if task >= BIND_GLOBAL:
+            wait_for_admission(turn)
+            turn.start(turn.parent, limits, None)
             result = access_binding(turn, task, subject, arguments)
         else:
-            turn.prepare_call(task, subject, arguments)
-            turn.advance()
+            turn.step()
             result = turn.result()
         if finish is not None:
-            result = finish(context, result)
+            result = finish(result)
         if keep:
             turn.commit()
         return result

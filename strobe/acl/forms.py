@@ -6,7 +6,7 @@ from strobe.acl.json import read_json, write_json
 from strobe.acl.reader import read_message
 from strobe.acl.syntax import FIPA, KQML, MAX_LENGTH, error_at
 from strobe.acl.writer import write_fipa, write_kqml
-from strobe.agents.message import Message, mark_foreign
+from strobe.agents.message import Message, as_foreign
 from strobe.errors import ReadError
 
 Form: TypeAlias = Literal["fipa", "kqml", "json"]
@@ -26,7 +26,7 @@ def loads(text: str, *, form: Form = "fipa") -> Message:
         text.encode()
     except UnicodeEncodeError as error:
         raise error_at(text, error.start, "this is a lone surrogate, which is no character") from None
-    return mark_foreign(read_json(text) if form == "json" else read_message(text, FIPA if form == "fipa" else KQML))
+    return as_foreign(read_json(text) if form == "json" else read_message(text, FIPA if form == "fipa" else KQML))
 
 
 def dumps(message: Message, *, form: Form = "fipa") -> str:

@@ -24,4 +24,4 @@ def checked_duration(role: str, duration: float | timedelta) -> timedelta:
         raise TypeError(f"{role} must be a number of seconds or a timedelta, not {type(duration).__name__}")
     if not 0 <= seconds <= MOST_SECONDS:
         raise ValueError(f"{role} must be between 0 and {MOST_SECONDS} seconds, not {seconds}")
-    return timedelta(seconds=seconds)
+    return duration if isinstance(duration, timedelta) else timedelta(seconds=seconds)

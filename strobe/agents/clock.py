@@ -1,9 +1,9 @@
-"""A society's time: the virtual clock, and timers, which are plain data so that they can be stored."""
+"""A society's time: the machine's, or a virtual clock's."""
 
-import heapq
+import time
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from math import inf
-from typing import Any, NamedTuple
+from functools import partial
 
 from strobe.agents.arguments import checked_duration
 from strobe.agents.message import checked_moment
@@ -28,46 +28,13 @@ class VirtualClock:
         return f"VirtualClock({self._now!r})"
 
 
-class Timer(NamedTuple):
-    when: datetime
-    number: int
-    kind: str
-    data: Any
-    cause: int | None
+class Clock:
+    """Tells the time as a datetime, as a timestamp, or as whichever of the two is cheaper and exact."""
 
+    __slots__ = ("moment", "now", "timestamp", "virtual")
 
-class Timers:
-    """In order of time, and then of setting."""
-
-    __slots__ = ("_heap", "count", "pending", "soonest")
-
-    def __init__(self) -> None:
-        self.pending: dict[int, Timer] = {}
-        self._heap: list[Timer] = []
-        self.count = 0
-        # No timer is due before this timestamp, which is far cheaper to test at each message than a datetime.
-        self.soonest = inf
-
-    def add(self, when: datetime, kind: str, data: object, cause: int | None) -> int:
-        self.count += 1
-        timer = self.pending[self.count] = Timer(when, self.count, kind, data, cause)
-        heapq.heappush(self._heap, timer)
-        self.soonest = min(self.soonest, when.timestamp())
-        return timer.number
-
-    def remove(self, number: int) -> None:
-        self.pending.pop(number, None)
-        if len(self._heap) > 2 * len(self.pending):
-            self._heap = sorted(self.pending.values())
-
-    def take_due(self, now: datetime) -> Timer | None:
-        if (timer := self.first()) is None or timer.when > now:
-            self.soonest = inf if timer is None else timer.when.timestamp()
-            return None
-        self.remove(timer.number)
-        return timer
-
-    def first(self) -> Timer | None:
-        while self._heap and self._heap[0].number not in self.pending:
-            heapq.heappop(self._heap)
-        return self._heap[0] if self._heap else None
+    def __init__(self, virtual: VirtualClock | None) -> None:
+        self.virtual = virtual
+        self.now: Callable[[], datetime] = partial(datetime.now, UTC) if virtual is None else virtual.now
+        self.timestamp: Callable[[], float] = time.time if virtual is None else lambda: virtual.now().timestamp()
+        self.moment: Callable[[], float | datetime] = time.time if virtual is None else virtual.now

@@ -5,15 +5,16 @@ A partner reads these, so they never hold a Python exception's text or a path. T
 
 import logging
 
-from strobe.agents.content import write_content
-from strobe.agents.message import Message, copies_of, is_scheme, reply_parameters, revised
+from strobe.agents.message import Message, copies_of, is_scheme, revised, write_content
 from strobe.errors import (
     EvalError,
     LimitError,
     OutOfFuel,
     OutOfMemory,
+    OutOfTotalMemory,
     Overloaded,
     ReadError,
+    StoreError,
     StrobeError,
     UnknownAgent,
 )
@@ -36,7 +37,16 @@ class Interrupted(StrobeError):
     """The call that was delivering messages was cancelled, or the society closed, while a turn was under way."""
 
 
+class Dropped(StrobeError):
+    """The conversation was closed for being unused, and its partner has not yet been told."""
+
+
+class Damaged(StoreError):
+    """One stored conversation cannot be read. The store itself still works."""
+
+
 FAILURE_KINDS = (
+    (OutOfTotalMemory, "overloaded"),
     (ReadError, "read-error"),
     (OutOfFuel, "out-of-fuel"),
     (OutOfMemory, "out-of-memory"),
@@ -45,6 +55,7 @@ FAILURE_KINDS = (
     (Overloaded, "overloaded"),
     (UnknownAgent, "unknown-agent"),
     (Interrupted, "interrupted"),
+    (Dropped, "conversation-closed"),
 )
 
 
@@ -57,22 +68,32 @@ def objection(
         logger.info("%r dropped %r from %r: %s", message.receiver, message.performative, message.sender, content)
         return []
     reply = (revised(message, reply_to=None) if to_sender else message).reply(performative, content)
-    if not is_scheme(message):
-        reply._parameters = {**(reply_parameters(message) or {}), "language": "scheme"}
-    return copies_of(reply)
+    return copies_of(reply if is_scheme(message) else revised(reply, language="scheme"))
 
 
 def failure(message: Message, error: Exception) -> list[Message]:
-    python_error = error.__cause__ if isinstance(error, StrobeError) else error
-    # A refusal by one of Strobe's own host functions is the guest's fault, and keeps its kind.
-    refusal = python_error if isinstance(python_error, NotPermitted | EvalError | Overloaded) else None
-    if refusal is not None and refusal.__cause__ is None:
-        python_error = None
-    if python_error is not None:
+    """The `failure` that answers the message, or none to a notice. Logs the Python exception behind it, if any."""
+    if (python_error := _python_error(error)) is not None:
         log_fault(logger, f"{message.receiver!r} failed on a message from {message.sender!r}", python_error)
     if not isinstance(error, StrobeError):
         return objection(message, "failure", "failure", Symbol("host-error"), "the agent's host failed")
-    otherwise = "eval-error" if python_error is None else "host-error"
-    kind = next((kind for error_type, kind in FAILURE_KINDS if isinstance(refusal or error, error_type)), otherwise)
     place = f"line {error.line}, column {error.column}: " if isinstance(error, ReadError) and error.line else ""
-    return objection(message, "failure", "failure", Symbol(kind), place + error.message)
+    return objection(message, "failure", "failure", Symbol(failure_kind(error)), place + error.message)
+
+
+def failure_kind(error: Exception) -> str:
+    blamed = _refusal(error) or error
+    otherwise = "eval-error" if _python_error(error) is None else "host-error"
+    return next((kind for error_type, kind in FAILURE_KINDS if isinstance(blamed, error_type)), otherwise)
+
+
+def _refusal(error: Exception) -> StrobeError | None:
+    """The cause, if one of Strobe's own host functions refused the guest. The failure then takes its kind."""
+    cause = error.__cause__ if isinstance(error, StrobeError) else error
+    return cause if isinstance(cause, NotPermitted | EvalError | Overloaded) else None
+
+
+def _python_error(error: Exception) -> BaseException | None:
+    if (refusal := _refusal(error)) is not None and refusal.__cause__ is None:
+        return None
+    return error.__cause__ if isinstance(error, StrobeError) else error

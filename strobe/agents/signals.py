@@ -1,14 +1,15 @@
-"""Something that happens once, which a thread, a task or a job can wait for. Only awaiting one loads asyncio."""
+"""Something that happens once, which a thread or a task can wait for. Only awaiting one loads asyncio."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from contextlib import suppress
-from threading import TIMEOUT_MAX, Lock
-from typing import Any
-
-_listening = Lock()
+from functools import partial
+from queue import Empty, SimpleQueue
+from threading import TIMEOUT_MAX
 
 
 class Signal:
+    """It takes no lock, and setting it again repairs an interrupted `set`. So a listener may be called twice."""
+
     __slots__ = ("_listeners", "is_set")
 
     def __init__(self) -> None:
@@ -16,42 +17,24 @@ class Signal:
         self._listeners: list[Callable[[], object]] = []
 
     def set(self) -> None:
-        with _listening:
-            self.is_set = True
-            listeners, self._listeners = self._listeners, []
-        for listener in listeners:
+        self.is_set = True
+        for listener in self._listeners.copy():
             listener()
+        self._listeners.clear()
 
     def listen(self, listener: Callable[[], object]) -> None:
-        """Calls it once, on whichever thread sets the signal, or now if that has happened."""
-        with _listening:
-            if not self.is_set:
-                self._listeners.append(listener)
-                return
-        listener()
+        """Calls it on whichever thread sets the signal, or now if that has happened."""
+        self._listeners.append(listener)
+        if self.is_set:
+            listener()
 
     def wait(self, seconds: float | None = None) -> None:
-        woken = Lock()
-        woken.acquire()
-        self.listen(woken.release)
-        woken.acquire(timeout=-1 if seconds is None else min(max(seconds, 0), TIMEOUT_MAX))
+        woken: SimpleQueue[None] = SimpleQueue()
+        self.listen(partial(woken.put, None))
+        with suppress(Empty):
+            woken.get(timeout=None if seconds is None else min(max(seconds, 0), TIMEOUT_MAX))
 
     async def wait_async(self, seconds: float | None = None) -> None:
-        import asyncio
+        from strobe.waiting import woken
 
-        loop, woken = asyncio.get_running_loop(), asyncio.Event()
-
-        def wake() -> None:
-            with suppress(RuntimeError):  # the loop has closed, and the waiter with it
-                loop.call_soon_threadsafe(woken.set)
-
-        self.listen(wake)
-        alarm = None if seconds is None else loop.call_later(seconds, woken.set)
-        try:
-            await woken.wait()
-        finally:
-            if alarm is not None:
-                alarm.cancel()
-
-    def __await__(self) -> Generator[Any, None, None]:
-        return self.wait_async().__await__()
+        await woken(self.listen, seconds)

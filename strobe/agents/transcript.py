@@ -2,8 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterator
-from datetime import datetime
-from typing import NamedTuple
+from datetime import UTC, datetime
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
 
 from strobe.agents.arguments import checked_count
 from strobe.agents.message import Message
@@ -19,16 +20,23 @@ class TranscriptEntry(NamedTuple):
     message: Message
 
 
+# An entry as it is recorded, at each message: a plain tuple, whose time may still be a timestamp.
+Line: TypeAlias = tuple[int, int | None, float | datetime, Message]
+
+
 class Transcript:
     """Iterates over its entries, oldest first."""
 
     __slots__ = ("_entries",)
 
-    def __init__(self, capacity: int) -> None:
-        self._entries: deque[TranscriptEntry] = deque(maxlen=capacity)
+    def __init__(self, lines: deque[Line]) -> None:
+        self._entries = lines
 
     def __iter__(self) -> Iterator[TranscriptEntry]:
-        return iter(self._entries.copy())
+        return (
+            TranscriptEntry(number, cause, datetime.fromtimestamp(time, UTC) if isinstance(time, float) else time, sent)
+            for number, cause, time, sent in sorted(self._entries.copy(), key=itemgetter(0))
+        )
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -64,9 +72,6 @@ class Transcript:
             arrows.append(f"    {sender}->>{receiver}: {heading}{label}")
         participants = [f"    participant {alias} as {_label(name, width)}" for name, alias in aliases.items()]
         return "\n".join(["sequenceDiagram", *participants, *arrows])
-
-    def _record(self, number: int, cause: int | None, time: datetime, message: Message) -> None:
-        self._entries.append(TranscriptEntry(number, cause, time, message))
 
 
 def _printable(text: str | None, width: int) -> str:

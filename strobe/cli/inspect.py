@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 import click
 
 from strobe import snapshots
-from strobe.agents.durable.encoding import CONVERSATION, conversation_id_of, name_of
+from strobe.agents.storage.encoding import CONVERSATION, conversation_id_of, name_of
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
-from strobe.environment import Environment, Limits
+from strobe.environment import Environment, Limits, call_library
 from strobe.errors import SnapshotError, StoreError, StrobeError
 from strobe.store import open_store
 from strobe.store.records import Key, Store
@@ -59,7 +59,7 @@ def _show(store: Store, key: Key) -> int:
 
 def _history(environment: Environment, name: str) -> list[str]:
     try:
-        texts: list[str] = environment._apply("%history->texts", (name,), False, None, None, None)
+        texts: list[str] = call_library(environment, "%history->texts", name, keep=False)
     except StrobeError:
         return ["#<too large to print>"]
     return [_printable(text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}...") for text in texts]

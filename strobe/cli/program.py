@@ -5,7 +5,7 @@ from pathlib import Path
 
 from strobe.cli.files import Unreadable, read_text
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain, refuse_suspension
-from strobe.environment import Environment, Limits
+from strobe.environment import Environment, Limits, call_library, grant
 from strobe.errors import ReadError, StrobeError
 from strobe.system import grant_system, write_output
 from strobe.values import Symbol
@@ -17,7 +17,7 @@ def run_program(path: Path, command_line: list[str]) -> int:
     """Gives the exit status, unless the program exits by itself."""
 
     def evaluate(environment: Environment, source: str) -> int:
-        environment._apply("%run-program", (str(path), source), False, None, None, refuse_suspension)
+        call_library(environment, "%run-program", str(path), source, keep=False, finish=refuse_suspension)
         return DONE
 
     return _run(path, command_line, evaluate)
@@ -28,7 +28,7 @@ def run_prolog(path: Path, goals: tuple[str, ...], argv: tuple[str, ...]) -> int
 
     def consult(environment: Environment, source: str) -> int:
         setting = Term("$set", Term("flag", Symbol("argv")), [Symbol(argument) for argument in argv])
-        environment._apply("%run-goal", (setting,), True, None, None, None)
+        call_library(environment, "%run-goal", setting)
         Knowledge(environment).consult(source, file=path)
         return DONE if all(_prove(environment, goal) for goal in goals) else FAILED
 
@@ -61,12 +61,12 @@ def _prove(environment: Environment, goal: str) -> bool:
         has_printed = has_printed or bool(text)
         write_output(text)
 
-    environment._grant("%write-output", write)
+    grant(environment, "%write-output", write)
     question = (Symbol("written"), goal, Symbol("auto"))
     try:
-        bindings = environment._apply("%query-answer", question, True, None, None, refuse_suspension)
+        bindings = call_library(environment, "%query-answer", *question, finish=refuse_suspension)
     except ReadError as error:
-        error._locate([(procedure, file or GOAL_FILE, text, at) for procedure, file, text, at in error._frames])
+        error.locate([(procedure, file or GOAL_FILE, text, at) for procedure, file, text, at in error.frames])
         raise
     if bindings is False:
         complain(f"no solution: {goal}")

@@ -11,8 +11,7 @@ from typing import Any
 import click
 
 from strobe.agents.agent import Agent
-from strobe.agents.durable.dispatcher import DurableDispatcher
-from strobe.agents.society import Society
+from strobe.agents.society import Society, host_of
 from strobe.cli.files import Unreadable, is_prolog, read_text
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.environment import Limits
@@ -90,10 +89,11 @@ def _serve_fipa(options: Options, access: Access) -> None:
     from strobe.serve.fipa.server import FipaServer
     from strobe.serve.fipa.stored_routes import StoredRoutes
 
-    routes = Routes(_partner_urls(options.partner), options.allow)
+    partners = _partner_urls(options.partner)
+    routes = Routes(partners, options.allow)
     with _open_society(options.store) as society:
-        if isinstance(dispatcher := society._dispatcher, DurableDispatcher):
-            routes = StoredRoutes(_partner_urls(options.partner), options.allow, dispatcher.journal, options.name)
+        if options.store is not None:
+            routes = StoredRoutes(partners, options.allow, host_of(society), options.name)
         # The agent expires conversations too, since a queued message can reopen one that the server has closed.
         server = FipaServer(
             society=society,
@@ -124,7 +124,7 @@ def _serve_mcp(options: Options, access: Access) -> None:
     from strobe.serve.mcp.tools import make_server
 
     with _open_society(options.store) as society:
-        server = make_server(_load_for_callers(society, options), options.max_size)
+        server = make_server(host_of(society), _load_for_callers(society, options), options.max_size)
         if not options.http and os.isatty(0):
             complain("waiting for an MCP client on standard input; to listen on a port, add --http")
         asyncio.run(
@@ -162,9 +162,7 @@ def _load_agent(society: Society, options: Options, **more: Any) -> Agent:
     except StrobeError as error:
         # Only the operator sees the path. What partners see goes on calling the source by the agent's name.
         files = {f"<agent {name}>": str(path), f"<knowledge of {name}>": str(knowledge)}
-        error._locate(
-            [(procedure, files.get(file or "", file), text, at) for procedure, file, text, at in error._frames]
-        )
+        error.locate([(procedure, files.get(file or "", file), text, at) for procedure, file, text, at in error.frames])
         raise
 
 

@@ -17,7 +17,7 @@ def complain(text: str) -> None:
     click.echo(text, err=True)
 
 
-def refuse_suspension(_context: object, result: object) -> object:
+def refuse_suspension(result: object) -> object:
     """Finishes a command's turn, which no host is there to resume."""
     if isinstance(result, Suspended):
         raise EvalError("suspend: only a Python host can resume a program, and this is the command line")

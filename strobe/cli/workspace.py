@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from strobe.cli.status import refuse_suspension
-from strobe.environment import Environment, Limits
+from strobe.environment import Environment, Limits, call_library, grant
 from strobe.errors import ReadError, StrobeError
 from strobe.system import grant_system, write_output
 
@@ -32,7 +32,7 @@ class Workspace:
     def __init__(self) -> None:
         environment = Environment(limits=LIMITS)
         self.close_files = grant_system(environment, ["strobe"])
-        environment._grant("%write-output", self._write)
+        grant(environment, "%write-output", self._write)
         self._line_is_open = False
         self.current = "main"
         self.branches = {self.current: Branch(environment)}
@@ -54,7 +54,7 @@ class Workspace:
         """One turn. Gives the values to show, as text."""
         before = self.environment.fork()
         try:
-            shown = self.environment._apply("%evaluate-for-repl", (text,), True, None, None, refuse_suspension)
+            shown = call_library(self.environment, "%evaluate-for-repl", text, finish=refuse_suspension)
         finally:
             if self._line_is_open:  # the next prompt would be drawn over it
                 self._write("\n")
@@ -87,4 +87,4 @@ class Workspace:
             self._line_is_open = not text.endswith("\n")
 
     def _count_forms(self, text: str) -> int:
-        return int(self.environment._apply("%count-forms", (text,), False, None, None, None))
+        return int(call_library(self.environment, "%count-forms", text, keep=False))

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from strobe.environment import Environment, Limits, Procedure
+from strobe.environment import Environment, Limits, Procedure, call_library, version_of
 
 MAX_LISTED = 100
 # Listing is the host's work, and a few steps for each name, however tight the guest's limits are.
@@ -31,7 +31,7 @@ PARAMETERS = {
 def bindings(environment: Environment) -> list[str]:
     """A line for each name that is not the standard one: how to call it, or its value, shortened."""
     names = [name for name in environment.names() if not name.startswith("%")]
-    found = environment._version()._apply("%describe-bindings", (names,), False, NO_LIMITS, None, None)
+    found = call_library(version_of(environment), "%describe-bindings", names, keep=False, limits=NO_LIMITS)
     return [_host_function(name, procedure) or text for name, text, procedure in found]
 
 

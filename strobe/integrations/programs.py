@@ -7,12 +7,10 @@ import logging
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-from strobe import report
-from strobe.environment import Environment
+from strobe.environment import Environment, call_library, call_library_async
 from strobe.errors import EvalError, LimitError, StoreError, StrobeError
 from strobe.faults import log_fault
 from strobe.values import Suspended
-from strobe.waiting import run_steps
 
 # Of output, and again of a value: about what is worth putting before a model.
 MAX_CHARACTERS = 20_000
@@ -77,7 +75,7 @@ def write_output(text: str) -> None:
 def run(environment: Environment, source: str) -> Outcome:
     with Output(MAX_CHARACTERS) as output:
         try:
-            return Outcome(output.before(environment._apply(EVALUATE, (source,), True, None, None, _written)))
+            return Outcome(output.before(call_library(environment, EVALUATE, source, finish=_written)))
         except StrobeError as error:
             return _failure(output, error, source)
 
@@ -86,16 +84,10 @@ async def run_async(environment: Environment, *arguments: Any, procedure: str = 
     """Calls a procedure of the library that gives text. Its first argument is a program, by default in Scheme."""
     with Output(limit) as output:
         try:
-            value = await run_steps(environment._apply_in_steps(procedure, arguments, None, None), _written)
+            value = await call_library_async(environment, procedure, *arguments, finish=_written)
         except StrobeError as error:
             return _failure(output, error, arguments[0])
         return Outcome(output.before(value))
-
-
-def explain(error: StrobeError) -> str:
-    """`error.report()` without its cause, which is for the host's eyes."""
-    place = report.excerpt(error._frames[0]) if error._frames else []
-    return "\n".join([f"error: {error}", *place, *report.suggestion(error), *report.backtrace(error._frames)])
 
 
 def encodable(text: str) -> str:
@@ -103,7 +95,7 @@ def encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
-def _written(_context: object, result: object) -> str:
+def _written(result: object) -> str:
     """Runs before the commit."""
     if type(result) is str:
         return result or NO_VALUE
@@ -117,8 +109,8 @@ def _failure(output: Output, error: StrobeError, source: str) -> Outcome:
         raise error
     if isinstance(error, EvalError) and error.__cause__ is not None and not isinstance(error.__cause__, StrobeError):
         log_fault(logger, error, error.__cause__)
-    error._locate([frame for frame in error._frames if frame[1] != GLUE])
-    ending = f"{explain(error)}\nNo definition or change of this call was kept.{_advice(error, source)}"
+    error.locate([frame for frame in error.frames if frame[1] != GLUE])
+    ending = f"{error.report(with_cause=False)}\nNo definition or change of this call was kept.{_advice(error, source)}"
     return Outcome(output.before(ending), error)
 
 

@@ -88,6 +88,6 @@
       (%content->text (evaluate-content (%text->content text)))
       (%receive performative sender text)))
 
-(define (%receive-in-python performative sender text)
-  (when %agent-hold-for-python (%agent-hold-for-python))
+(define (%receive-in-python)
+  (%agent-hold-for-python)
   (%agent-handler))

@@ -81,10 +81,10 @@ async def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
 
 
 class Call(Generic[Result]):
-    """What a host function returns. An async turn awaits it; a plain one calls `_block` with its seconds left."""
+    """What a host function returns. An async turn awaits it; a plain one calls `wait_in_place(seconds)`."""
 
     def __init__(self, block: Callable[[float | None], Result], wait: Callable[[], Awaitable[Result]]) -> None:
-        self._block, self._wait = block, wait
+        self.wait_in_place, self._wait = block, wait
 
     def __await__(self) -> Generator[Any, None, Result]:
         return self._wait().__await__()

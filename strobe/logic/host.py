@@ -61,7 +61,7 @@ class Call:
         if isinstance(result, GeneratorType | AsyncGeneratorType):
             return Position(self, result)()
         if hasattr(result, "__await__"):
-            return (Blockable if hasattr(result, "_block") else Pending)(result, self._returned)
+            return (Blockable if hasattr(result, "wait_in_place") else Pending)(result, self._returned)
         return self._returned(result)
 
     def yielded(self, result: Any, following: Position) -> Step:
@@ -172,5 +172,5 @@ class Blockable(Pending):
 
     awaitable: Any
 
-    def _block(self, seconds: float | None) -> Step:
-        return self.convert(self.awaitable._block(seconds))
+    def wait_in_place(self, seconds: float | None) -> Step:
+        return self.convert(self.awaitable.wait_in_place(seconds))

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias, cast
 
 # Loaded now, since a child of `os.fork` would wait for ever for another thread's first query to finish importing it.
 import strobe.logic_library  # noqa: F401
-from strobe.environment import Environment, Limits, _run_in_steps
+from strobe.environment import Environment, Limits, call_library, call_library_async
 from strobe.errors import EvalError
 from strobe.logic.patterns import row_pattern
 from strobe.logic.proofs import Proof, proof_from_steps
@@ -60,7 +60,7 @@ class Knowledge:
     def holds(self, goal: Goal, bindings: Bindings = None, /, *, limits: Limits | None = None, **named: Any) -> bool:
         """Whether the goal can be proved."""
         question = self._question(goal, bindings, named)
-        return self._environment._apply("%holds", question, True, limits, None, _finished) is True
+        return call_library(self._environment, "%holds", *question, limits=limits, finish=_finished) is True
 
     def first(
         self, goal: Goal, bindings: Bindings = None, /, *, limits: Limits | None = None, **named: Any
@@ -70,7 +70,7 @@ class Knowledge:
         If the proof calls `suspend`, it is a `Suspended`, and the environment's `resume` gives the solution.
         """
         question = self._question(goal, bindings, named)
-        return self._environment._apply("%first-solution", question, True, limits, None, None)
+        return call_library(self._environment, "%first-solution", *question, limits=limits)
 
     def solutions(
         self, goal: Goal, bindings: Bindings = None, /, *, limits: Limits | None = None, **named: Any
@@ -108,7 +108,7 @@ class Knowledge:
         self, goal: Goal, bindings: Bindings = None, /, *, limits: Limits | None = None, **named: Any
     ) -> Solution | Any | None:
         question = self._question(goal, bindings, named)
-        return await _run_in_steps(self._environment._apply_in_steps, "%first-solution", question, limits, None)
+        return await call_library_async(self._environment, "%first-solution", *question, limits=limits)
 
     def solutions_async(
         self, goal: Goal, bindings: Bindings = None, /, *, limits: Limits | None = None, **named: Any
@@ -140,12 +140,10 @@ class Knowledge:
             solution = await self._turn_async("%next-solution", (query,), limits)
 
     def _turn(self, procedure: str, arguments: Arguments, limits: Limits | None) -> Any:
-        return self._environment._apply(procedure, arguments, True, limits, None, _finished)
+        return call_library(self._environment, procedure, *arguments, limits=limits, finish=_finished)
 
     async def _turn_async(self, procedure: str, arguments: Arguments, limits: Limits | None) -> Any:
-        from strobe.waiting import run_steps
-
-        return await run_steps(self._environment._apply_in_steps(procedure, arguments, limits, None), _finished)
+        return await call_library_async(self._environment, procedure, *arguments, limits=limits, finish=_finished)
 
     def _program(self, text: str, file: File, dialect: Dialect | None) -> Arguments:
         if not isinstance(text, str):
@@ -185,7 +183,7 @@ def _facts(action: str, name: str, rows: Rows, convert: Callable[[Any], object])
     return Symbol(action), Symbol(name), lambda: list(islice(remaining, BATCH))
 
 
-def _finished(_context: object, result: Any) -> Any:
+def _finished(result: Any) -> Any:
     """Runs before the commit. A `Suspended` is true in Python, and would pass for an answer."""
     if type(result) is Suspended:
         raise EvalError("suspend: of the methods of Knowledge, only first can be suspended")

@@ -166,7 +166,7 @@ class _Awaited:
     def __init__(self, name: object, *arguments: object) -> None:
         self._name, self._arguments = str(name), arguments
 
-    def _block(self, seconds: float | None) -> bool:
+    def wait_in_place(self, seconds: float | None) -> bool:
         """Declines to plan: a plain turn may call this outside the host function, where no turn would be charged."""
         return True
 

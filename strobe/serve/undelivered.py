@@ -3,10 +3,9 @@
 import asyncio
 from collections.abc import Hashable
 
-from strobe.agents.content import write_content
-from strobe.agents.message import Message, revised
+from strobe.agents.message import Message, revised, write_content
 from strobe.agents.replies import NOTICES
-from strobe.agents.society import Society
+from strobe.agents.society import Society, host_of
 from strobe.errors import Overloaded, StoreError
 from strobe.serve.rules import logger
 from strobe.values import Symbol
@@ -27,7 +26,7 @@ class Undelivered:
     """Queues the failures, and keeps those that cannot be queued yet. It is made and used in the event loop."""
 
     def __init__(self, society: Society) -> None:
-        self._society = society
+        self._society, self._host = society, host_of(society)
         self._prompt_failures = 0
         self._late: dict[Hashable, tuple[Message, Message]] = {}
         self._timer: asyncio.TimerHandle | None = None
@@ -43,7 +42,7 @@ class Undelivered:
             key = message.receiver, message.conversation_id
             failure = revised(failure, protocol=None, reply_with=UNAWAITED)
             if message.in_reply_to == UNAWAITED or key in self._late:
-                self._society._release(message)
+                self._host.release(message)
                 return
         self._prompt_failures += 1
         if self._prompt_failures > MAX_PROMPT_FAILURES or not self._queue(message, failure):
@@ -59,7 +58,7 @@ class Undelivered:
             self._society.send(failure)
         except (Overloaded, StoreError):
             return False
-        self._society._release(message)
+        self._host.release(message)
         return True
 
     def _set_timer(self) -> None:

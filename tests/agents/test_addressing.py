@@ -6,7 +6,8 @@ import pytest
 
 import strobe
 from strobe import Message
-from strobe.agents.message import mark_foreign
+from strobe.agents.message import as_foreign
+from strobe.agents.society import host_of
 
 
 def test_a_reply_keeps_what_fipa_says_and_goes_to_reply_to(message):
@@ -48,21 +49,21 @@ def test_reply_to_does_not_widen_a_partners_reach(society, say, message):
 
 
 def test_a_message_from_outside_is_scheme_only_if_it_says_so(society, shop, message):
-    assert society.ask(mark_foreign(message("order", "1"))).performative == "not-understood"
-    assert society.ask(mark_foreign(message("order", "1", language="scheme"))).value == 1
+    assert society.ask(as_foreign(message("order", "1"))).performative == "not-understood"
+    assert society.ask(as_foreign(message("order", "1", language="scheme"))).value == 1
 
 
 @pytest.mark.parametrize("method", ["ask", "send"])
 def test_a_message_from_outside_cannot_use_an_agents_name(society, shop, message, method):
     society.agent("bank")
     with pytest.raises(strobe.StrobeError, match="cannot use the name of the local agent 'bank'"):
-        getattr(society, method)(mark_foreign(message("order", "1", "bank")))
+        getattr(society, method)(as_foreign(message("order", "1", "bank")))
 
 
 def test_a_served_society_hands_over_each_message_and_waits_for_the_outside(society, message):
     async def serve():
         wire = asyncio.Queue()
-        serving = asyncio.create_task(society._serve(wire.put_nowait))
+        serving = asyncio.create_task(host_of(society).serve(wire.put_nowait))
         asking = asyncio.create_task(society.ask_async(message("order", "(+ 1 (ask 'far 'order 1))")))
         society.send((await wire.get()).reply("executed", "41"))
         reply = await asking

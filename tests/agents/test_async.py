@@ -8,6 +8,7 @@ import pytest
 
 import strobe
 from strobe import Message
+from tests.agents.internals import state_of
 
 INCREMENT = "(let ((seen n)) (pause) (set! n (+ seen 1)) n)"
 
@@ -208,7 +209,7 @@ def test_messages_that_wait_for_another_turn_count_as_queued(message, bounded, b
             await asyncio.sleep(0)
             await asyncio.sleep(0)
             await asyncio.sleep(0)
-        assert not society._dispatcher.mailbox.scheduler.has_next()
+        assert not state_of(society).mailbox.has_next()
         with pytest.raises(strobe.Overloaded):
             society.send(request(4))
         sending = asyncio.create_task(society.send_async(request(4)))

@@ -6,14 +6,6 @@ from threading import Barrier
 
 import pytest
 
-from strobe.agents import deadlocks
-
-
-@pytest.fixture(autouse=True)
-def nothing_is_left_waiting():
-    yield
-    assert not deadlocks._needs
-
 
 async def passes(count):
     for _ in range(count):

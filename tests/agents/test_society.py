@@ -121,7 +121,7 @@ def test_a_turn_that_would_overflow_the_queue_leaves_no_trace(message):
     assert contents(society.run()) == ["2", "3"]
 
 
-def test_an_interrupted_run_loses_only_the_running_turn(society, message):
+def test_an_interrupted_run_fails_only_the_running_turn(society, message):
     def interrupt():
         raise KeyboardInterrupt
 
@@ -130,7 +130,7 @@ def test_an_interrupted_run_loses_only_the_running_turn(society, message):
         society.send(message("order", content))
     with pytest.raises(KeyboardInterrupt):
         society.run()
-    assert contents(society.run()) == ["1", "3"]
+    assert contents(society.run()) == ["1", '(failure interrupted "the society stopped running")', "3"]
 
 
 def test_run_inside_a_turn_fails_and_does_not_hang(society, message, caplog):

@@ -6,13 +6,14 @@ from functools import partial
 import pytest
 
 import strobe
+from strobe.environment import grant
 from strobe.integrations import guide, programs
 
 
 @pytest.fixture
 def environment():
     made = strobe.Environment(strobe.Limits(fuel=1_000_000))
-    made._grant("%write-output", programs.write_output)
+    grant(made, "%write-output", programs.write_output)
     return made
 
 

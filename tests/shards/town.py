@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import strobe
-from strobe.agents.durable.journal import Journal
+from strobe.agents.storage.buffer import WriteBuffer
 
 COUNTER = "(define count 0) (define (bump!) (set! count (+ count 1)) count)"
 CLERK = f"""{COUNTER}
@@ -56,14 +56,14 @@ def die_once(mark):
 
 def die_after_commit(mark):
     """The worst moment: the round is durable, and the caller has not heard."""
-    commit = Journal.commit
+    commit = WriteBuffer.flush
 
     def commit_and_die(journal):
         commit(journal)
         die()
 
     if _is_first_time(mark):
-        Journal.commit = commit_and_die
+        WriteBuffer.flush = commit_and_die
 
 
 def _is_first_time(mark):

@@ -6,6 +6,7 @@ import pytest
 
 import strobe
 from strobe.store import open_store
+from tests.agents.internals import store_of
 from tests.store.shop import SHOP
 
 BACKENDS = ["sqlite", "postgres"]
@@ -52,7 +53,7 @@ def refuse_commits(monkeypatch):
 
     @contextmanager
     def refuse(society, *, after=False):
-        store = society._dispatcher.journal.store
+        store = store_of(society)
         commit = store.commit
 
         def fail(*arguments):

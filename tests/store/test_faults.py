@@ -8,7 +8,9 @@ from functools import partial
 import pytest
 
 import strobe
+from strobe.agents.society import host_of
 from strobe.store.records import Change
+from tests.agents.internals import store_of
 from tests.store import victim
 from tests.store.shop import SHOP, contents, order, tell
 
@@ -75,7 +77,7 @@ def test_a_full_disk_fails_the_turn(sqlite_location):
         society.agent("shop", SHOP)
         tell(society, "(add! 1)")
         # SQLite then reports just what it does for a full disk.
-        connection = society._dispatcher.journal.store._connection
+        connection = store_of(society)._connection
         connection.execute("PRAGMA max_page_count = 1")
         with pytest.raises(strobe.StoreError, match="disk is full"):
             tell(society, large)
@@ -144,13 +146,13 @@ def test_a_turn_that_saw_what_was_then_undone_fails_too(start, refuse_commits):
 
 
 def test_a_served_society_sends_nothing_until_the_store_is_back(start, refuse_commits, caplog, monkeypatch):
-    monkeypatch.setattr("strobe.agents.society.SECONDS_BEFORE_TRYING_THE_STORE_AGAIN", 0)
+    monkeypatch.setattr("strobe.agents.host.SECONDS_BEFORE_TRYING_THE_STORE_AGAIN", 0)
 
     async def main():
         society, sent = start()[0], asyncio.Queue()
         society.send(order("(add! 1)"))
         with refuse_commits(society):
-            serving = asyncio.create_task(society._serve(sent.put_nowait))
+            serving = asyncio.create_task(host_of(society).serve(sent.put_nowait))
             while len(caplog.records) < 2:
                 await asyncio.sleep(0)
             assert sent.empty()
@@ -216,7 +218,7 @@ def test_a_store_that_fails_at_random_loses_and_doubles_nothing(location, monkey
     chance, rate, rounds = random.Random(seed), 0.05, 20
     society, till, ledger = victim.open_society(location)
     with society, monkeypatch.context() as patch:
-        store = society._dispatcher.journal.store
+        store = store_of(society)
         for name in ("commit", "read", "records"):
             patch.setattr(store, name, unreliable(getattr(store, name)))
         for number in range(1, rounds + 1):

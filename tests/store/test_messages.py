@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 import pytest
 
 import strobe
-from strobe.agents.durable import receipts
+from strobe.agents.society import host_of
+from strobe.agents.storage import receipts
 from tests.store.shop import SHOP, contents, order, tell
 
 BIDDER = "(define (on-cfp m) (reply m 'propose 120)) (define (on-accept-proposal m) (reply m 'inform 'delivered))"
@@ -36,8 +37,7 @@ def test_a_message_is_stored_whole(start):
         addresses={"ann": ["http://127.0.0.1/"]},
     )
     society, _ = start(None, handler=print)
-    society._admit(sent)
-    society.send(sent)
+    society.send(host_of(society).admit(sent))
     heard = []
     start(None, handler=heard.append)[0].run()
     assert heard == [sent]

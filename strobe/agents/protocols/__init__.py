@@ -1,7 +1,5 @@
-"""FIPA's interaction protocols and the directory.
+"""FIPA's interaction protocols, as functions from the state and an event to the steps that follow.
 
-`tables` says what may follow what, `ledger` holds where each exchange stands, and `initiator` and `participant`
-play the two roles. `calls` is their face in Python, and `guest` their face in Scheme.
+Nothing here takes a lock, does I/O, changes the state or calls the user's code. The last argument of each transition is
+the state, so `partial` makes a step of it.
 """
-
-__all__: list[str] = []

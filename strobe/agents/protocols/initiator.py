@@ -1,24 +1,21 @@
 """The initiator's role in every protocol: it follows the table for each participant, and keeps the deadlines.
 
-What is not in a table, such as which bid wins, is asked of the run's `Client`, and never under the ledger's lock.
+What is not in a table, such as which bid wins, is asked of whoever started the run, by moving it to another phase.
 """
 
-from collections.abc import Container
-from datetime import timedelta
-from itertools import count
-from typing import Any, NamedTuple, Protocol
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any, NamedTuple
 
-from strobe.agents.clock import Timer
-from strobe.agents.dispatcher import Dispatcher
-from strobe.agents.jobs import Job, Work
+from strobe.agents.changes import BeginRound, DropPart, DropRun, Move, PutRun, SetCancelling, SetPhase, SetTimer, Wake
 from strobe.agents.message import Message, assemble
-from strobe.agents.protocols import strays
-from strobe.agents.protocols.ledger import Ledger, Run
-from strobe.agents.protocols.tables import CANCEL, INITIATOR_ACTS, OWES, OWES_ANSWER, OWES_RESULT, TABLES
+from strobe.agents.model import Phase, Run
+from strobe.agents.protocols import unexpected
 from strobe.agents.replies import failure
+from strobe.agents.state.society import State, Step
+from strobe.agents.transitions import CANCEL, INITIATOR_ACTS, OWES, OWES_ANSWER, OWES_RESULT, TABLES
 from strobe.errors import UnknownAgent
 
-DEADLINE_TIMER = "protocol-deadline"
 # How the `reply-with` of a cancel ends, which tells its answer from a message that crossed it.
 CANCEL_MARK = ".cancel"
 
@@ -30,258 +27,184 @@ class Decision(NamedTuple):
     revised_task: str | None = None
 
 
-class Client(Protocol):
-    """Whoever started a run."""
-
-    def decide(self, run: Run, bids: list[Message]) -> Job[Decision]: ...
-    def subscribed(self, run: Run) -> None: ...
-    def notify(self, run: Run, update: Message) -> Job[list[Message]]: ...
-    def finish(self, run: Run) -> None: ...
-
-
-class Initiator:
-    def __init__(self, dispatcher: Dispatcher, ledger: Ledger) -> None:
-        self._dispatcher = dispatcher
-        self._ledger = ledger
-        self._clients: dict[str, Client] = {}
-        self._timers: dict[str, int] = {}
-        self._deciding: set[str] = set()
-        self._adopted: set[tuple[object, str]] = set()
-        self._mark = f"-{dispatcher.new_id()}-"
-        self._started = count(1)
-        dispatcher.on_timer[DEADLINE_TIMER] = self._time_out
-        dispatcher.is_set_by_host = self._is_set_by_host
-
-    def _is_set_by_host(self, timer: Timer) -> bool:
-        run = self._ledger.runs.get(timer.data) if timer.kind == DEADLINE_TIMER else None
-        return run is not None and run.origin is None
-
-    def new_conversation_id(self, initiator: str) -> str:
-        return f"{initiator}{self._mark}{next(self._started)}"
-
-    def claims(self, message: Message) -> bool:
-        """Whether it is for a run that was started here. The id tells, so a finished run need not be kept."""
-        conversation_id: str = (message._parameters or {}).get("conversation_id", "")
-        run = self._ledger.runs.get(conversation_id)
-        if run is not None:
-            return run.initiator == message._to
-        return (
-            conversation_id.startswith(f"{message._to}{self._mark}") or (message._to, conversation_id) in self._adopted
-        )
-
-    def adopt(self, run: Run, client: Client) -> None:
-        """Takes over a run that a store has kept. Under the lock."""
-        self._ledger.add_run(run)
-        self._clients[run.conversation_id] = client
-        self._adopted.add((run.initiator, run.conversation_id))
-        if run.due is not None:
-            self._timers[run.conversation_id] = self._dispatcher.call_at(run.due, DEADLINE_TIMER, run.conversation_id)
-
-    def start(self, run: Run, performative: str, client: Client, unknown: Container[object]) -> None:
-        """Queues the opening messages, or raises Overloaded. A guest's turn found room before it committed."""
-        ledger = self._ledger
-        with ledger.lock:
-            ledger.begin_round(run, run.content)
-            opening = []
-            for message in self._call(run, performative, list(run.states)):
-                if message._to in unknown:
-                    (notice,) = failure(message, UnknownAgent(f"no agent is named {message._to!r}"))
-                    ledger.move(run, str(message._to), "failed", notice)
-                else:
-                    opening.append(message)
-            try:
-                (self._dispatcher.offer if run.origin is None else self._dispatcher.post)(opening)
-            except BaseException:
-                self._disarm(run)
-                raise
-            ledger.add_run(run)
-            self._clients[run.conversation_id] = client
-            if not opening:
-                self._finish(run)
-
-    def cancel(self, run: Run) -> None:
-        with self._ledger.lock:
-            names = [name for name in run.live() if name not in run.cancelling]
-            if names and run.conversation_id in self._ledger.runs:
-                self._ledger.begin_cancel(run, names)
-                self._arm(run, run.deadline)
-                self._dispatcher.post(self._cancels(run, names))
-
-    def abandon(self, run: Run) -> None:
-        """Cancels, and waits for no answer."""
-        with self._ledger.lock:
-            names = run.live()
-            self._dispatcher.post(self._cancels(run, names))
-            for name in names:
-                self._ledger.move(run, name, "cancelled")
-            self._forget(run)
-
-    def close(self) -> None:
-        with self._ledger.lock:
-            for run in list(self._ledger.runs.values()):
-                for name in run.live():
-                    self._ledger.move(run, name, "cancelled")
-                client = self._forget(run)
-                if run.origin is None:
-                    client.finish(run)
-
-    def receive(self, message: Message) -> Work:
-        performative, name, parameters = message._performative, message._sender or "", message._parameters or {}
-        ledger = self._ledger
-        with ledger.lock:
-            run = ledger.runs.get(parameters["conversation_id"])
-            if run is None:
-                return self._after_the_end(message)
-            state = run.states.get(name)
-            if state is None:
-                return strays.without_exchange(message)
-            row = TABLES[run.protocol].get(state)
-            if row is None:
-                return self._after_the_end(message)
-            if name in run.cancelling and _answers_cancel(message):
-                ledger.answer_cancel(run, name, message)
-                if run.states[name] in OWES:
-                    self._arm(run, run.result_deadline)
-                return self._advance(run)
-            after = row.get(performative)
-            if after is None or performative in INITIATOR_ACTS or (run.round > 1 and _is_stale(run, state, message)):
-                if performative != "not-understood":
-                    return strays.out_of_turn(message)
-                if strays.lets_exchange_go_on(message):
-                    return []
-                after = "not-understood"
-            ledger.move(run, name, after, message)
-            if after == "agreed" and not run.cancelling:
-                self._arm(run, run.result_deadline)
-            if after == "active" and performative == "inform":
-                return self._notify(run, self._clients[run.conversation_id], message)
-            return [] if run.owed else self._advance(run)
-
-    def _after_the_end(self, message: Message) -> list[Message]:
-        if message._performative == "propose":
-            return [strays.answer(message, "reject-proposal", "late")]
-        return [] if (message.in_reply_to or "").endswith(CANCEL_MARK) else strays.without_exchange(message)
-
-    def _notify(self, run: Run, client: Client, update: Message) -> Job[list[Message]]:
-        sent = yield from client.notify(run, update)
-        with self._ledger.lock:
-            self._advance(run)
-        return sent
-
-    def _advance(self, run: Run) -> Work:
-        """Takes the initiator's next step, if it is waiting for nobody."""
-        key = run.conversation_id
-        if run.owed or run.cancelling or key in self._deciding or key not in self._clients:
-            return []
-        self._disarm(run)
-        bids = [run.bids[name] for name, state in run.states.items() if state == "bid"]
-        if bids:
-            self._deciding.add(key)
-            return self._decide(run, self._clients[key], bids)
-        if "active" in run.states.values():
-            self._clients[key].subscribed(run)
+def start(run: Run, performative: str, state: State) -> list[Step]:
+    """Calls the participants. One that nothing could deliver to has failed at once."""
+    due = _after(run.deadline, state)
+    moves, opening = _call(run, performative, list(run.states), run.content, 1, due)
+    steps: list[Step] = [PutRun(run), *moves]
+    for message in opening:
+        name = message.receiver or ""
+        if name in state.agents or _may_answer(name, run, state):
+            steps.append(message)
         else:
-            self._finish(run)
+            steps.append(Move(run, [name], "failed", *failure(message, UnknownAgent(f"no agent is named {name!r}"))))
+    return [*steps, partial(advance, run)]
+
+
+def receive(message: Message, state: State) -> list[Step]:
+    """Takes a participant's message."""
+    performative, name = message.performative, message.sender or ""
+    run = state.ledger.runs.get(message.conversation_id or "")
+    if run is None or run.phase is Phase.ENDED:
+        return _after_the_end(message)
+    if (before := run.states.get(name)) is None:
+        return [*unexpected.without_exchange(message)]
+    if (row := TABLES[run.protocol].get(before)) is None:
+        return _after_the_end(message)
+    if name in run.cancelling and _answers_cancel(message):
+        after = CANCEL["cancelling"][performative]
+        after = before if after in CANCEL else after
+        others = tuple(other for other in run.cancelling if other != name)
+        steps: list[Step] = [SetCancelling(run, others), Move(run, [name], after, message)]
+        if after in OWES:
+            steps.append(SetTimer(run, _after(run.result_deadline, state)))
+        return [*steps, partial(advance, run)]
+    found = row.get(performative)
+    if found is None or performative in INITIATOR_ACTS or (run.round > 1 and _is_stale(run, before, message)):
+        if performative != "not-understood":
+            return [*unexpected.out_of_turn(message)]
+        if unexpected.lets_exchange_go_on(message):
+            return []
+        found = "not-understood"
+    steps = [Move(run, (name,), found, message)]
+    if found == "agreed" and not run.cancelling:
+        steps.append(SetTimer(run, _after(run.result_deadline, state)))
+    # The subscriber hears an update before the run goes on.
+    if len(run.owing) <= 1 and not (found == "active" and performative == "inform"):
+        steps.append(partial(advance, run))
+    return steps
+
+
+def updated_run(message: Message, steps: list[Step]) -> Run | None:
+    """The subscription, if the steps that `receive` gave for the message take it as an update."""
+    if message.performative == "inform" and steps and isinstance(move := steps[0], Move) and move.state == "active":
+        return move.run
+    return None
+
+
+def advance(run: Run, state: State) -> list[Step]:
+    """Takes the initiator's next step, if it is waiting for nobody."""
+    if run.owing or run.cancelling or run.phase is not Phase.OPEN or not _is_running(run, state):
         return []
+    steps: list[Step] = [] if run.due is None else [SetTimer(run, None)]
+    if "bid" in run.states.values():
+        return [*steps, SetPhase(run, Phase.DECIDING)]
+    if "active" in run.states.values():
+        return steps if run.client is None else [*steps, Wake(run.client.answered)]
+    return [*steps, DropRun(run) if run.origin is None else SetPhase(run, Phase.ENDED)]
 
-    def _decide(self, run: Run, client: Client, bids: list[Message]) -> Job[list[Message]]:
-        decision = Decision()
-        try:
-            if not run.cancelled:
-                decision = yield from client.decide(run, bids)
-        finally:
-            # Even after an interruption, so that no bid stays binding.
-            with self._ledger.lock:
-                self._deciding.discard(run.conversation_id)
-                if run.conversation_id in self._clients:
-                    self._answer_bids(run, Decision() if run.cancelled else decision)
+
+def bids_of(run: Run) -> list[Message]:
+    """The proposals that await an answer, in the order of the bidders."""
+    return [run.bids[name] for name, stage in run.states.items() if stage == "bid"]
+
+
+def answer_bids(run: Run, decision: Decision, state: State) -> list[Step]:
+    if not _is_running(run, state):
         return []
-
-    def _answer_bids(self, run: Run, decision: Decision) -> None:
-        chosen: list[str] = []
-        rejected: list[str] = []
-        picked = decision.bidders
-        for name, state in run.states.items():
-            if state == "bid" and name not in run.cancelling:
-                (chosen if name in picked else rejected).append(name)
-        sent = self._say(run, "reject-proposal", rejected, run.parameters)
-        if chosen and decision.revised_task is not None:
-            self._ledger.begin_round(run, decision.revised_task)
-            sent += self._call(run, "cfp", chosen)
-        elif chosen:
-            self._arm(run, run.result_deadline)
-            parameters = {**run.parameters, "reply_with": f"{run.conversation_id}.award", "reply_by": run.due}
-            sent += self._say(run, "accept-proposal", chosen, parameters)
-        self._dispatcher.post(sent)
-        self._advance(run)
-
-    def _call(self, run: Run, performative: str, names: list[str]) -> list[Message]:
-        self._arm(run, run.deadline)
-        parameters = {**run.parameters, "reply_with": _round_id(run), "reply_by": run.due}
-        return self._say(run, performative, names, parameters)
-
-    def _say(self, run: Run, performative: str, names: list[str], parameters: dict[str, Any]) -> list[Message]:
-        self._ledger.move_all(run, names, performative)
-        sent, initiator, content, replies = [], run.initiator, run.content, run.replies
-        for name in names:
-            own = parameters
-            if replies and (theirs := replies[name]._parameters) and ("reply_with" in theirs or "addresses" in theirs):
-                own = _answering(theirs, parameters)
-            sent.append(assemble(performative, initiator, name, content, own))
-        return sent
-
-    def _cancels(self, run: Run, names: list[str]) -> list[Message]:
-        parameters = {**run.parameters, "reply_with": run.conversation_id + CANCEL_MARK}
-        return [assemble("cancel", run.initiator, name, run.content, parameters) for name in names]
-
-    def _time_out(self, conversation_id: str) -> Work:
-        ledger = self._ledger
-        with ledger.lock:
-            run = ledger.runs.get(conversation_id)
-            if run is None or run.due is None or run.due > self._dispatcher.now():
-                return []
-            silent = {name: state for name, state in run.states.items() if state in OWES or name in run.cancelling}
-            # Those who took the work on are told that nobody waits for it any more.
-            at_work = [name for name, state in silent.items() if state in OWES_RESULT and name not in run.cancelling]
-            self._dispatcher.post(self._cancels(run, at_work))
-            self._dispatcher.driver.give_up_on({(name, run.initiator, conversation_id) for name in silent})
-            for name, state in silent.items():
-                ledger.move(run, name, "silent")
-                if state in OWES_ANSWER:
-                    ledger.remove_lapsed_part(name, run.initiator, conversation_id)
-            return self._advance(run)
-
-    def _arm(self, run: Run, seconds: float) -> None:
-        self._disarm(run)
-        due = self._dispatcher.now() + timedelta(0, seconds)
-        self._ledger.set_due(run, due)
-        self._timers[run.conversation_id] = self._dispatcher.call_at(due, DEADLINE_TIMER, run.conversation_id)
-
-    def _disarm(self, run: Run) -> None:
-        if run.due is not None:
-            self._dispatcher.cancel(self._timers.pop(run.conversation_id))
-            self._ledger.set_due(run, None)
-
-    def _finish(self, run: Run) -> None:
-        self._forget(run).finish(run)
-
-    def _forget(self, run: Run) -> Client:
-        self._disarm(run)
-        self._ledger.remove_run(run)
-        return self._clients.pop(run.conversation_id)
+    picked = frozenset() if run.cancelled else decision.bidders
+    bidders = [name for name, stage in run.states.items() if stage == "bid" and name not in run.cancelling]
+    chosen, rejected = [name for name in bidders if name in picked], [name for name in bidders if name not in picked]
+    steps: list[Step] = [SetPhase(run, Phase.OPEN), Move(run, rejected, "rejected")]
+    steps += _say(run, "reject-proposal", rejected, run.content, run.parameters)
+    if chosen and decision.revised_task is not None:
+        moves, calls = _call(run, "cfp", chosen, decision.revised_task, run.round + 1, _after(run.deadline, state))
+        steps += [*moves, *calls]
+    elif chosen:
+        due = _after(run.result_deadline, state)
+        parameters = {**run.parameters, "reply_with": f"{run.conversation_id}.award", "reply_by": due}
+        steps += [SetTimer(run, due), Move(run, chosen, "awarded")]
+        steps += _say(run, "accept-proposal", chosen, run.content, parameters)
+    return [*steps, partial(advance, run)]
 
 
-def _round_id(run: Run) -> str:
-    return f"{run.conversation_id}.{run.round}"
+def cancel(run: Run, state: State) -> list[Step]:
+    names = [name for name in run.live() if name not in run.cancelling]
+    if not (names and _is_running(run, state)):
+        return []
+    due = _after(run.deadline, state)
+    return [SetCancelling(run, (*run.cancelling, *names)), SetTimer(run, due), *_cancels(run, names)]
 
 
-def _is_stale(run: Run, state: str, message: Message) -> bool:
-    """Whether it answers the call of an earlier round."""
-    return state == "called" and message.in_reply_to not in (None, _round_id(run))
+def abandon(run: Run, state: State) -> list[Step]:
+    """Cancels, and waits for no answer."""
+    if not _is_running(run, state):
+        return []
+    names = run.live()
+    return [*_cancels(run, names), Move(run, names, "cancelled"), DropRun(run)]
+
+
+def silent(run: Run) -> list[str]:
+    """The participants that the run's deadline is for."""
+    return [name for name in run.states if name in run.owing or name in run.cancelling]
+
+
+def time_out(run: Run, state: State) -> list[Step]:
+    if run.due is None or not _is_running(run, state):
+        return []
+    if run.due > state.clock.now():
+        return [SetTimer(run, run.due)]
+    names = silent(run)
+    # Those who took the work on are told that nobody waits for it any more.
+    at_work = [name for name in names if run.states[name] in OWES_RESULT and name not in run.cancelling]
+    steps: list[Step] = [SetTimer(run, None), *_cancels(run, at_work)]
+    for name in names:
+        part = state.ledger.part(name, run.initiator, run.conversation_id)
+        if part is not None and part.state in OWES_ANSWER and run.states[name] in OWES_ANSWER:
+            steps.append(DropPart(part))
+    return [*steps, Move(run, names, "silent"), partial(advance, run)]
+
+
+def _is_running(run: Run, state: State) -> bool:
+    return state.ledger.runs.get(run.conversation_id) is run
+
+
+def _may_answer(outsider: str, run: Run, state: State) -> bool:
+    return state.is_served or outsider in state.services.offers or (run.origin and run.origin.sender) == outsider
+
+
+def _after(seconds: float, state: State) -> datetime:
+    return state.clock.now() + timedelta(0, seconds)
+
+
+def _after_the_end(message: Message) -> list[Step]:
+    if message.performative == "propose":
+        return [unexpected.answer(message, "reject-proposal", "late")]
+    return [] if (message.in_reply_to or "").endswith(CANCEL_MARK) else [*unexpected.without_exchange(message)]
+
+
+def _call(
+    run: Run, performative: str, names: list[str], content: str, round: int, due: datetime
+) -> tuple[list[Step], list[Message]]:
+    """The changes that begin a round, and its messages."""
+    stage = TABLES[run.protocol]["start"][performative]
+    parameters = {**run.parameters, "reply_with": f"{run.conversation_id}.{round}", "reply_by": due}
+    moves: list[Step] = [BeginRound(run, round, content), SetTimer(run, due), Move(run, names, stage)]
+    return moves, _say(run, performative, names, content, parameters)
+
+
+def _say(run: Run, performative: str, names: list[str], content: str, parameters: dict[str, Any]) -> list[Message]:
+    sent, replies = [], run.replies
+    for name in names:
+        own = parameters
+        if replies and (theirs := replies[name].parameters) and ("reply_with" in theirs or "addresses" in theirs):
+            own = _answering(theirs, parameters)
+        sent.append(assemble(performative, run.initiator, name, content, own))
+    return sent
+
+
+def _cancels(run: Run, names: list[str]) -> list[Message]:
+    parameters = {**run.parameters, "reply_with": run.conversation_id + CANCEL_MARK}
+    return [assemble("cancel", run.initiator, name, run.content, parameters) for name in names]
+
+
+def _is_stale(run: Run, stage: str, message: Message) -> bool:
+    """Whether the message answers the call of an earlier round."""
+    return stage == "called" and message.in_reply_to not in (None, f"{run.conversation_id}.{run.round}")
 
 
 def _answers_cancel(message: Message) -> bool:
-    return message._performative in CANCEL["cancelling"] and (message.in_reply_to or CANCEL_MARK).endswith(CANCEL_MARK)
+    return message.performative in CANCEL["cancelling"] and (message.in_reply_to or CANCEL_MARK).endswith(CANCEL_MARK)
 
 
 def _answering(theirs: dict[str, Any], parameters: dict[str, Any]) -> dict[str, Any]:

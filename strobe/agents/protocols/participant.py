@@ -1,188 +1,150 @@
 """The participant's role in every protocol: a message gets a turn only where the table has a place for it.
 
-The turn is the agent's handler or its Scheme procedure. What that sends is watched and never withheld: a reply
-out of turn is for the initiator to object to.
+What that turn sends is followed and never withheld: a reply out of turn is for the initiator to object to.
 """
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from strobe._core import current_context
-from strobe.agents.dispatcher import Dispatcher
-from strobe.agents.jobs import Job, Work
-from strobe.agents.message import Message, assemble, reply_parameters
-from strobe.agents.protocols import strays
-from strobe.agents.protocols.initiator import Initiator
-from strobe.agents.protocols.ledger import Ledger, Part
-from strobe.agents.protocols.scheme_turns import take_part
-from strobe.agents.protocols.tables import CANCEL, INITIATOR_ACTS, SUBSCRIBE, TABLES
+from strobe.agents.changes import DropPart, PutPart
+from strobe.agents.message import Message, assemble, message_size, reply_parameters
+from strobe.agents.model import Part
+from strobe.agents.protocols import unexpected
 from strobe.agents.replies import objection
-from strobe.agents.turns import handler_turn
+from strobe.agents.state.society import State, Step
+from strobe.agents.transitions import CANCEL, INITIATOR_ACTS, OWES_ANSWER, SUBSCRIBE, TABLES
 from strobe.values import Symbol
-
-if TYPE_CHECKING:
-    from strobe.agents.agent import Agent
 
 # What one partner can make an agent remember, unless the host itself started the protocols.
 MAX_OPEN = 1_000
 MAX_TOPIC_LENGTH = 10_000
+PART_OVERHEAD = 400  # bytes
+
+# What an initiator says to end an exchange early, other than `cancel`.
+COMPLAINTS = frozenset({"not-understood", "failure"})
 
 
-class Participant:
-    def __init__(self, dispatcher: Dispatcher, ledger: Ledger, initiator: Initiator) -> None:
-        self._dispatcher = dispatcher
-        self._ledger = ledger
-        self._initiator = initiator
+class Arrival(NamedTuple):
+    """What a message does to its exchange. It gets a turn unless there is a `refusal`, to be sent in its place."""
 
-    def receive(self, agent: "Agent", message: Message) -> Work | None:
-        """None for a message that is in none of these protocols after all."""
-        performative, partner, parameters = message._performative, message._sender or "", message._parameters or {}
-        if performative not in INITIATOR_ACTS and self._initiator.claims(message):
-            return self._initiator.receive(message)
-        protocol, conversation_id = parameters["protocol"], parameters.get("conversation_id")
-        if protocol not in TABLES and (protocol := protocol.lower()) not in TABLES:
-            return None
-        if agent._expires:
-            # This closes the conversations that have expired, which must not take a new exchange with them.
-            agent._conversations.find(partner)
-        ledger, name = self._ledger, agent._name
-        with ledger.lock:
-            parts = ledger.parts.get((name, partner))
-            part = None if parts is None else parts.get(conversation_id)
-            if part is None:
-                if performative not in INITIATOR_ACTS:
-                    # A handler may play the initiator by hand, and these are then its answers.
-                    return None if agent._handler is not None else strays.without_exchange(message)
-                run = ledger.runs.get(conversation_id or "")
-                if run is not None and run.initiator != partner and run.initiator == name:
-                    return strays.out_of_turn(message)
-                state = TABLES[protocol]["start"].get(performative)
-                if state is None:
-                    return strays.without_exchange(message)
-                by_host = run is not None and run.origin is None and run.initiator == partner
-                if (agent._screens or not by_host) and (refusal := self._refusal(agent, message, by_host)) is not None:
-                    return refusal
-                ledger.add_part(name, partner, conversation_id, Part(protocol, state, parameters.get("reply_by")))
-                if "reply_to" in parameters and partner not in parameters["reply_to"]:
-                    ledger.redirect(name, partner, conversation_id, parameters["reply_to"][0])
-                if protocol == SUBSCRIBE:
-                    ledger.add_subscription(name, partner, message)
-            elif performative in INITIATOR_ACTS and (after := TABLES[part.protocol][part.state].get(performative)):
-                ledger.move_part(name, partner, conversation_id, part, after)
-                if after == "called":
-                    ledger.recall_part(part, message.reply_by)
-            elif performative == "cancel":
-                ledger.set_cancel(part, message)
-                return _take_cancel(agent, message)
-            elif performative not in ("not-understood", "failure"):
-                return strays.out_of_turn(message)
-            elif strays.lets_exchange_go_on(message):
-                return []
-            else:
-                ledger.remove_part(name, partner, conversation_id)
-                return _take_complaint(agent, message)
-        if agent._handler is None:
-            return take_part(agent, message)
-        if agent._handles_at_once and current_context() is None:
-            return handler_turn(agent, message)
-        return agent._handle(message)
-
-    def follow(self, message: Message) -> None:
-        """Moves an exchange on by a message that a local agent is sending. Under the lock."""
-        if (performative := message._performative) in INITIATOR_ACTS:
-            return
-        ledger, parameters = self._ledger, message._parameters or {}
-        agent = message._sender or ""
-        partner: str = message._to  # type: ignore[assignment]  # it has one receiver
-        conversation_id = parameters.get("conversation_id")
-        parts = ledger.parts.get((agent, partner))
-        part = None if parts is None else parts.get(conversation_id)
-        if part is None and (opener := ledger.redirected.get((agent, partner, conversation_id))) is not None:
-            partner, part = opener, ledger.parts[agent, opener][conversation_id]
-        if part is None:
-            protocol = parameters["protocol"].lower()
-            state = TABLES[protocol]["start"].get(performative) if protocol in TABLES else None
-            if state is not None and self._has_room(agent, partner):
-                ledger.add_part(agent, partner, conversation_id, Part(protocol, state, None))
-        elif part.cancel is not None and _settles(message, part.cancel):
-            ledger.set_cancel(part, None)
-            if (outcome := CANCEL["cancelling"][performative]) not in CANCEL:
-                ledger.move_part(agent, partner, conversation_id, part, outcome)
-        elif (after := TABLES[part.protocol][part.state].get(performative)) is not None:
-            ledger.move_part(agent, partner, conversation_id, part, after)
-        elif performative == "not-understood" and not strays.lets_exchange_go_on(message):
-            ledger.remove_part(agent, partner, conversation_id)
-
-    def updates(self, publisher: str, topic: str, content: str, hears: Callable[[str], bool]) -> list[Message]:
-        """An `inform` for each active subscription to the topic whose subscriber `hears`."""
-        ledger = self._ledger
-        with ledger.lock:
-            subscriptions = ledger.subscriptions.get(publisher, {}).get(topic.strip(), {})
-            active = [
-                (subscriber, subscribe)
-                for (subscriber, conversation_id), subscribe in subscriptions.items()
-                if ledger.parts[publisher, subscriber][conversation_id].state == "active"
-            ]
-        return [
-            assemble("inform", publisher, receiver, content, reply_parameters(subscribe))
-            for subscriber, subscribe in active
-            if hears(subscriber)
-            for receiver in subscribe.reply_to or (subscriber,)
-        ]
-
-    def leave(self, agent: str, partner: str, conversation_ids: Iterable[str | None]) -> None:
-        """Ends exchanges whose conversation is gone, and tells the initiator."""
-        for conversation_id in conversation_ids:
-            part = self._ledger.parts[agent, partner][conversation_id]
-            parameters = {"protocol": part.protocol, "language": "scheme"}
-            if conversation_id is not None:
-                parameters["conversation_id"] = conversation_id
-            self._ledger.remove_part(agent, partner, conversation_id)
-            content = '(failure conversation-closed "the conversation was closed")'
-            self._dispatcher.post([assemble("failure", agent, partner, content, parameters)])
-
-    def _refusal(self, agent: "Agent", opening: Message, by_host: bool) -> list[Message] | None:
-        performative, partner = opening._performative, opening._sender or ""
-        if (accepted := agent._accepts.of(partner)) is not None and performative not in accepted:
-            return objection(opening, "refuse", "not-accepted", Symbol(performative))
-        if by_host:
-            return None
-        if not self._has_room(agent._name, partner):
-            return objection(opening, "refuse", "too-many-conversations", MAX_OPEN)
-        if performative == "subscribe" and len(opening._content or "") > MAX_TOPIC_LENGTH:
-            return objection(opening, "refuse", "topic-too-long", MAX_TOPIC_LENGTH)
-        return None
-
-    def _has_room(self, agent: str, partner: str) -> bool:
-        # No timer is set for a stranger's deadline, or it could keep `run` waiting for as long as it liked.
-        self._ledger.remove_lapsed_parts(agent, partner, self._dispatcher.now())
-        return len(self._ledger.parts.get((agent, partner), ())) < MAX_OPEN
+    steps: list[Step]
+    refusal: list[Message] | None = None
 
 
-def _turn(agent: "Agent", message: Message) -> Job[list[Message]]:
-    work: Work = agent._handle(message) if agent._handler is not None else take_part(agent, message)
-    return work if isinstance(work, list) else (yield from work)
+def arrive(message: Message, protocol: str, part: Part | None, is_accepted: bool, state: State) -> Arrival:
+    """Takes a message for the exchange in `part`, or for a new one. Raises Overloaded if that has no room."""
+    performative = message.performative
+    if part is None:
+        return _open(message, protocol, is_accepted, state)
+    if performative in INITIATOR_ACTS and (after := TABLES[part.protocol][part.state].get(performative)):
+        due = message.reply_by if after == "called" else part.due
+        return Arrival([_move(part.moved(after, due, part.cancel))])
+    if performative == "cancel":
+        if part.size:
+            state.holdings.require_room(part.partner, message_size(message))
+        return Arrival([PutPart(part.moved(part.state, part.due, message))])
+    if performative not in COMPLAINTS:
+        return Arrival([], unexpected.out_of_turn(message))
+    return Arrival([], []) if unexpected.lets_exchange_go_on(message) else Arrival([DropPart(part)])
 
 
-def _take_cancel(agent: "Agent", cancel: Message) -> Job[list[Message]]:
-    """The agent agrees unless it answers `failure`."""
-    sent = yield from _turn(agent, cancel)
-    if any(_settles(each, cancel) for each in sent):
-        return sent
-    return [*sent, strays.answer(cancel, "inform", "cancelled")]
+def take_back(message: Message, before: Part | None, after: Part | None, state: State) -> list[Step]:
+    """Undoes the arrival of a message whose turn was discarded, unless its exchange has moved on since."""
+    if state.ledger.part(message.receiver or "", message.sender or "", message.conversation_id) is not after:
+        return []
+    return [PutPart(before)] if before is not None else [] if after is None else [DropPart(after)]
 
 
-def _take_complaint(agent: "Agent", complaint: Message) -> Job[list[Message]]:
-    """The agent hears that the exchange is over, and cannot prolong it."""
-    sent = yield from _turn(agent, complaint)
-    return [each for each in sent if not _answers(each, complaint)]
+def follow(message: Message, state: State) -> list[Step]:
+    """Moves an exchange on by a message that is being sent, if a local agent is its participant."""
+    performative, agent, protocol = message.performative, message.sender or "", message.protocol
+    if protocol is None or performative in INITIATOR_ACTS or agent not in state.agents:
+        return []
+    ledger, partner, conversation_id = state.ledger, message.receiver or "", message.conversation_id
+    part = ledger.part(agent, partner, conversation_id) or ledger.redirected.get((agent, partner, conversation_id))
+    if part is None:
+        first = TABLES[protocol]["start"].get(performative) if (protocol := protocol.lower()) in TABLES else None
+        if first is None or (steps := _make_room(agent, partner, state)) is None:
+            return []
+        return [*steps, PutPart(Part(agent, partner, conversation_id, protocol, first, size=_size(message, None)))]
+    if part.cancel is not None and settles(message, part.cancel):
+        outcome = CANCEL["cancelling"][performative]
+        return [PutPart(part.moved(part.state, part.due, None)) if outcome in CANCEL else DropPart(part)]
+    if (after := TABLES[part.protocol][part.state].get(performative)) is not None:
+        return [] if after == part.state else [_move(part.moved(after, part.due, part.cancel))]
+    is_over = performative == "not-understood" and not unexpected.lets_exchange_go_on(message)
+    return [DropPart(part)] if is_over else []
 
 
-def _settles(reply: Message, cancel: Message) -> bool:
-    return reply._performative in CANCEL["cancelling"] and _answers(reply, cancel)
+def updates(parts: Iterable[Part], topic: str, content: str, hears: Callable[[str], bool]) -> list[Message]:
+    """An `inform` for each of the parts that is an active subscription to the topic, and whose subscriber `hears`."""
+    return [
+        assemble("inform", part.agent, receiver, content, reply_parameters(part.subscribe))
+        for part in parts
+        if part.subscribe is not None and part.state == "active" and part.topic == topic and hears(part.partner)
+        for receiver in part.subscribe.reply_to or (part.partner,)
+    ]
 
 
-def _answers(reply: Message, message: Message) -> bool:
-    is_for_asker = reply._to == message._sender or reply._to in (message.reply_to or ())
+def leave(part: Part) -> list[Step]:
+    """Ends an exchange whose conversation is gone, and tells the initiator."""
+    parameters = {"protocol": part.protocol, "language": "scheme"}
+    if part.conversation_id is not None:
+        parameters["conversation_id"] = part.conversation_id
+    content = '(failure conversation-closed "the conversation was closed")'
+    return [DropPart(part), assemble("failure", part.agent, part.partner, content, parameters)]
+
+
+def settles(reply: Message, cancel: Message) -> bool:
+    return reply.performative in CANCEL["cancelling"] and answers(reply, cancel)
+
+
+def answers(reply: Message, message: Message) -> bool:
+    is_for_asker = reply.receiver == message.sender or reply.receiver in (message.reply_to or ())
     same_exchange = is_for_asker and reply.conversation_id == message.conversation_id
     return same_exchange and reply.in_reply_to == message.reply_with
+
+
+def _open(message: Message, protocol: str, is_accepted: bool, state: State) -> Arrival:
+    performative, agent, partner = message.performative, message.receiver or "", message.sender or ""
+    conversation_id, reply_to = message.conversation_id, message.reply_to
+    if performative not in INITIATOR_ACTS:
+        return Arrival([], unexpected.without_exchange(message))
+    run = state.ledger.runs.get(conversation_id or "")
+    if run is not None and run.initiator != partner and run.initiator == agent:
+        return Arrival([], unexpected.out_of_turn(message))
+    if (first := TABLES[protocol]["start"].get(performative)) is None:
+        return Arrival([], unexpected.without_exchange(message))
+    if not is_accepted:
+        return Arrival([], objection(message, "refuse", "not-accepted", Symbol(performative)))
+    part = Part(agent, partner, conversation_id, protocol, first, message.reply_by)
+    if reply_to is not None and partner not in reply_to:
+        part.reply_to = reply_to[0]
+    if protocol == SUBSCRIBE:
+        part.subscribe = message
+    if run is not None and run.origin is None and run.initiator == partner:
+        return Arrival([PutPart(part)])
+    if (steps := _make_room(agent, partner, state)) is None:
+        return Arrival([], objection(message, "refuse", "too-many-conversations", MAX_OPEN))
+    if protocol == SUBSCRIBE and len(message.content or "") > MAX_TOPIC_LENGTH:
+        return Arrival([], objection(message, "refuse", "topic-too-long", MAX_TOPIC_LENGTH))
+    part.size = _size(message, part.subscribe)
+    state.holdings.require_room(partner, part.size)
+    return Arrival([*steps, PutPart(part)])
+
+
+def _make_room(agent: str, partner: str, state: State) -> list[Step] | None:
+    """The steps that forget the partner's lapsed exchanges, or None if it would have too many even so."""
+    # No timer is set for a stranger's deadline, or it could keep `run` waiting for as long as it liked.
+    parts, now = state.ledger.parts.get((agent, partner), {}).values(), state.clock.now()
+    lapsed = [part for part in parts if part.due is not None and part.due <= now and part.state in OWES_ANSWER]
+    return [DropPart(part) for part in lapsed] if len(parts) - len(lapsed) < MAX_OPEN else None
+
+
+def _size(opening: Message, kept: Message | None) -> int:
+    names = len(opening.conversation_id or "") + sum(map(len, opening.reply_to or ()))
+    return PART_OVERHEAD + names + (0 if kept is None else message_size(kept))
+
+
+def _move(part: Part) -> PutPart | DropPart:
+    return PutPart(part) if part.state in TABLES[part.protocol] else DropPart(part)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from strobe import snapshots
-from strobe.environment import Environment, Limits
+from strobe.environment import Environment, Keeper, Limits, Turn, grant, set_keeper
 from strobe.errors import SnapshotError
 from strobe.integrations import programs
 
@@ -15,6 +15,18 @@ MAX_RECENT_BYTES = 64 << 10  # of each: its snapshot and the memory that it is c
 # Bound to a random text where a step starts from another run's snapshot. What the step writes then cannot equal the
 # outdated snapshot in its state, which would pass for no change.
 OVERLAP_MARK = "%overlap"
+
+
+class Recorder(Keeper):
+    """Shows `record` each new version of an environment, before the environment takes it."""
+
+    def __init__(self, record: Callable[[Environment], None]) -> None:
+        super().__init__()
+        self._record = record
+
+    def commit(self, turn: Turn) -> None:
+        self._record(turn.version())
+        turn.publish()
 
 
 class Field:
@@ -49,14 +61,14 @@ class Field:
     def watch(self, environment: Environment, keep: Callable[[bytes], None]) -> None:
         """Gives `keep` the snapshot of each turn that changes `environment`. A turn that cannot be saved fails."""
 
-        def record(_environment: Environment, version: Environment) -> None:
+        def record(version: Environment) -> None:
             keep(saved := self.save(version))
             if len(saved) + snapshots.HEADER.unpack_from(saved)[4] <= MAX_RECENT_BYTES:
                 self._recent[saved] = version
                 if len(self._recent) > MAX_RECENT:
                     self._recent.popitem(last=False)
 
-        environment._watch(record)
+        set_keeper(environment, Recorder(record))
 
     def record_changes(self, environment: Environment, update: dict[str, Any]) -> Environment:
         """Has each turn that changes `environment` put its snapshot in `update`, and returns the environment."""
@@ -85,4 +97,4 @@ def value_of(state: Any, name: str) -> Any:
 
 def grant_output(environment: Environment) -> None:
     """Sends what the environment displays to the outcome of the program that is running."""
-    environment._grant("%write-output", programs.write_output)
+    grant(environment, "%write-output", programs.write_output)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from strobe.environment import Environment, Limits
+from strobe.environment import Environment, Limits, call_library
 from strobe.errors import EvalError, LimitError, OutOfFuel, OutOfMemory, ReadError, SnapshotError, StrobeError
 from strobe.values import Suspended
 
@@ -45,7 +45,7 @@ class Interface:
         self._environments.pop(env, None)
 
     def run_eval(self, env: int, source: Any, result: Any) -> None:
-        texts = self._find(env)._apply("%evaluate-for-repl", (self._text(source, "source"),), True, None, None, _ended)
+        texts = call_library(self._find(env), "%evaluate-for-repl", self._text(source, "source"), finish=_ended)
         if result:
             result[0] = self._copy("\n".join(texts).encode() + b"\0")
 
@@ -106,7 +106,7 @@ def _limits(given: Any) -> Limits | None:
     return Limits(**{name: None if value < 0 else value for name, value in fields.items() if value})
 
 
-def _ended(_context: object, result: Any) -> Any:
+def _ended(result: Any) -> Any:
     if isinstance(result, Suspended):
         raise EvalError("suspend: a turn that a C program began cannot be suspended")
     return result

@@ -9,7 +9,7 @@ from pydantic_ai.exceptions import ToolFailed, ToolRetryError
 from pydantic_ai.tool_manager import ToolManager
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool
 
-from strobe.agents.content import write_content
+from strobe.agents.message import write_content
 from strobe.environment import Environment
 from strobe.errors import EvalError, LimitError
 from strobe.integrations.pydantic_ai import signatures

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import to_json, to_jsonable_python
 
-from strobe.agents.content import write_content
+from strobe.agents.message import write_content
 from strobe.environment import Environment
 from strobe.errors import EvalError, LimitError
 from strobe.integrations import guide

@@ -19,10 +19,10 @@ from typing_extensions import TypedDict
 
 from strobe.agents.arguments import checked_count
 from strobe.agents.policy import checked_grants
-from strobe.agents.society import Society
+from strobe.agents.society import Society, host_of
 from strobe.environment import Environment, Limits
 from strobe.integrations import conversations, guide, programs
-from strobe.integrations.conversations import ANONYMOUS, Key, Visit
+from strobe.integrations.conversations import ANONYMOUS, Key
 from strobe.integrations.pydantic_ai import calls, signatures
 
 
@@ -61,6 +61,7 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         self._max_tool_calls = checked_count("max_tool_calls", max_tool_calls, least=0)
         grants = {**checked_grants({} if grants is None else grants), calls.CALL_TOOL: calls.call_tool}
         self._society = Society(store=store)
+        self._host = host_of(self._society)
         try:
             conversations.collect_output(self._society)
             self._agent = self._society.agent(
@@ -77,7 +78,7 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
             raise
         self._is_unbounded = store is None and max_conversations is None and expire_after is None
         self._programs = count(1)
-        self._description = guide.describe(self._agent._global)
+        self._description = guide.describe(self._host.definition(self._agent).base)
         self._defined: WeakKeyDictionary[Environment, frozenset[str]] = WeakKeyDictionary()
         self._last_offer: tuple[list[ToolDefinition], ToolDefinition] = [], self._definition([])
 
@@ -87,7 +88,8 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
 
     def fork(self, conversation_id: str, new_conversation_id: str, *, user_id: str | None = None) -> None:
         """Opens a conversation that starts from the state of another. Its id must be free."""
-        if not conversations.fork(self._agent, _key(user_id, conversation_id), _key(user_id, new_conversation_id)):
+        keys = _key(user_id, conversation_id), _key(user_id, new_conversation_id)
+        if not conversations.fork(self._host, self._agent, *keys):
             raise ValueError(f"there is already a conversation {new_conversation_id!r}")
 
     def forget(self, conversation_id: str, *, user_id: str | None = None) -> None:
@@ -119,12 +121,11 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
             return await self.wrapped.call_tool(name, tool_args, ctx, tool)
         if ctx.conversation_id is None:
             raise UserError("the run has no conversation_id, by which to find its interpreter")
-        self._society._dispatcher.require_open()
         if self._is_unbounded and next(self._programs) % MANY == 0:
             self._warn_of_growth()
         token = calls.running.set(calls.Calls(self.wrapped, tool.hosted, ctx, self._max_tool_calls))
         try:
-            with Visit(self._agent, _key(ctx.user_id, ctx.conversation_id)) as environment:
+            with self._host.visit(self._agent, _key(ctx.user_id, ctx.conversation_id)) as environment:
                 if tool.hosted:
                     await self._define(environment, frozenset(tool.hosted))
                 text, error = await programs.run_async(environment, tool_args["source"], limit=programs.MAX_CHARACTERS)

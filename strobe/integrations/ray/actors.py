@@ -8,10 +8,11 @@ from typing import Any
 import ray
 from ray.exceptions import RayActorError, RayError, RayTaskError
 
+from strobe.agents.model import ReceiptKey
+from strobe.agents.shards import Report, Round
 from strobe.errors import StoreError, StrobeError
 from strobe.integrations.ray.members import Plan
-from strobe.integrations.ray.shard import Report, Round, Shard
-from strobe.store.records import Key
+from strobe.integrations.ray.shard import Shard
 
 # Bounded, since it may be the round itself that kills its shard.
 TRIES = 3
@@ -32,7 +33,7 @@ class StrobeShard:
     def play(self, round: Round) -> Report:
         return self._shard.play(round)
 
-    def close(self, spent_receipts: list[Key]) -> None:
+    def close(self, spent_receipts: list[ReceiptKey]) -> None:
         self._shard.close(spent_receipts)
 
 
@@ -61,14 +62,14 @@ class Actors:
                     errors[-1].__cause__ = error
                 else:
                     # A try that seemed to fail may have committed messages for other shards.
-                    reports[shard] = report._replace(active=report.active or tried > 1)
+                    reports[shard] = report._replace(is_active=report.is_active or tried > 1)
             if not errors:
                 return reports
             if lasting := [error for error in errors if not isinstance(error, StoreError | ShardLost)]:
                 raise lasting[0]
         raise errors[0]
 
-    def close(self, spent_receipts: Mapping[int, list[Key]]) -> None:
+    def close(self, spent_receipts: Mapping[int, list[ReceiptKey]]) -> None:
         # Any call of Ray's would start it again after `ray.shutdown()`.
         if self._actors and ray.is_initialized():
             calls = [actor.close.remote(spent_receipts.get(shard, [])) for shard, actor in self._actors.items()]

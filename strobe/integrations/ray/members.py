@@ -1,4 +1,4 @@
-"""The processes of a sharded society, and which conversations each has.
+"""The processes of a sharded society.
 
 Every one builds the same agents on the same store. A shard has the conversations that hash to it, and the caller's
 process has only the messages for non-agents. The store records none of this, so the number of shards can change.
@@ -6,11 +6,9 @@ process has only the messages for non-agents. The store records none of this, so
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from hashlib import blake2b
 
-from strobe.agents.agent import Agent
-from strobe.agents.durable.dispatcher import DurableDispatcher
-from strobe.agents.society import Society
+from strobe.agents.shards import ShardHost
+from strobe.agents.society import Society, host_of
 
 
 @dataclass(frozen=True)
@@ -21,28 +19,13 @@ class Plan:
     memory_budget: int | None
 
 
-def join(plan: Plan, shard: int | None) -> tuple[Society, DurableDispatcher]:
+def join(plan: Plan, shard: int | None) -> tuple[Society, ShardHost]:
     """The society of that shard or, with None, of the caller."""
     society = Society(store=plan.store, memory_budget=plan.memory_budget)
-    dispatcher = society._dispatcher
-    assert isinstance(dispatcher, DurableDispatcher)
-
-    def owns(receiver: str, partner: str) -> bool:
-        agent = dispatcher.agents.get(receiver)
-        return shard == (None if agent is None else shard_of(agent, partner, plan.shards))
-
-    dispatcher.owns = owns
     try:
+        host = host_of(society).as_shard(shard, plan.shards)
         plan.setup(society)
     except BaseException:
         society.close()
         raise
-    return society, dispatcher
-
-
-def shard_of(agent: Agent, partner: str, shards: int) -> int:
-    # What spans an agent's conversations is exact only if they are all in one process.
-    whole = bool(agent.shared) or agent._conversations._capacity is not None
-    names = agent.name if whole else f"{agent.name}\0{partner}"
-    # Python's own hash differs from one process to the next.
-    return int.from_bytes(blake2b(names.encode("utf-8", "surrogatepass"), digest_size=8).digest()) % shards
+    return society, host

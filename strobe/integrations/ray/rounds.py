@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 from threading import Lock
 from typing import NamedTuple
 
-from strobe.agents.durable.receipts import receipt_key
 from strobe.agents.message import Message, revised
+from strobe.agents.model import ReceiptKey
+from strobe.agents.receipts import receipt_key
+from strobe.agents.shards import Answer, Round, Unanswered
 from strobe.errors import StrobeError
 from strobe.integrations.ray.actors import Actors
 from strobe.integrations.ray.members import Plan
-from strobe.integrations.ray.shard import Outcome, Round, Unanswered
-from strobe.store.records import Key
 
 # For each shard, so that agents that never stop talking in one do not keep the others waiting.
 MOST_DELIVERIES_IN_A_ROUND = 2000
@@ -24,17 +24,17 @@ MOST_SECONDS_BETWEEN_ROUNDS = 0.1
 
 
 class Question:
-    __slots__ = ("has_own_id", "message", "outcome", "shard")
+    __slots__ = ("answer", "has_own_id", "message", "shard")
 
     def __init__(self, message: Message, shard: int) -> None:
         self.has_own_id = message.id is not None
         self.message = message if self.has_own_id else revised(message, id=secrets.token_hex(16))
         self.shard = shard
-        self.outcome: Outcome = Unanswered.UNSTARTED
+        self.answer: Answer = Unanswered.UNSTARTED
 
     @property
     def is_open(self) -> bool:
-        return isinstance(self.outcome, Unanswered)
+        return isinstance(self.answer, Unanswered)
 
 
 class Progress(NamedTuple):
@@ -52,7 +52,7 @@ class Rounds:
         self._closed = False
         self._questions: dict[Question, None] = {}
         # Nobody else knows an id that was made here, so its receipt can go once the reply has arrived.
-        self._spent_receipts: dict[int, list[Key]] = defaultdict(list)
+        self._spent_receipts: dict[int, list[ReceiptKey]] = defaultdict(list)
         self._played = 0
 
     def start(self) -> None:
@@ -67,7 +67,7 @@ class Rounds:
                 if self.deliver(None).quiet:
                     with self._lock:
                         for question in questions:
-                            if question.outcome is Unanswered.WAITING:
+                            if question.answer is Unanswered.WAITING:
                                 self._settle(question, None)
 
     def deliver(self, budget: int | None, *, in_run: bool = False) -> Progress:
@@ -112,10 +112,10 @@ class Rounds:
         active = False
         for shard, report in reports.items():
             self._spent_receipts[shard] = []
-            active |= report.active
-            for question, outcome in zip(batches[shard], report.outcomes, strict=True):
-                if outcome is not question.outcome:
-                    self._settle(question, outcome)
+            active |= report.is_active
+            for question, answer in zip(batches[shard], report.answers, strict=True):
+                if answer is not question.answer:
+                    self._settle(question, answer)
                     active = True
         timers = [report.next_timer for report in reports.values() if report.next_timer is not None]
         return sum(report.delivered for report in reports.values()), active, timers
@@ -126,8 +126,8 @@ class Rounds:
             return None
         return budget // self._shards + ((shard + self._played) % self._shards < budget % self._shards)
 
-    def _settle(self, question: Question, outcome: Outcome) -> None:
-        question.outcome = outcome
+    def _settle(self, question: Question, answer: Answer) -> None:
+        question.answer = answer
         if not question.is_open:
             del self._questions[question]
             if not question.has_own_id:

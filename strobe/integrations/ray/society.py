@@ -5,9 +5,10 @@ from typing import Self
 
 from strobe.agents.arguments import checked_bound, checked_count
 from strobe.agents.message import Message
-from strobe.agents.society import Society, _required, _undeliverable
+from strobe.agents.runtime.asking import no_reply, undeliverable, unknown_receiver
+from strobe.agents.society import Society, host_of
 from strobe.integrations.ray.actors import require_ray
-from strobe.integrations.ray.members import Plan, join, shard_of
+from strobe.integrations.ray.members import Plan, join
 from strobe.integrations.ray.rounds import Question, Rounds
 from strobe.store import POSTGRES_SCHEMES
 
@@ -26,11 +27,12 @@ class ShardedSociety:
             raise TypeError(f"setup must be a function that adds agents to a society, not {type(setup).__name__}")
         if not (isinstance(store, str) and store.startswith(POSTGRES_SCHEMES)):
             raise ValueError("store must be a postgresql:// address, which every machine of the cluster can reach")
-        self._shards = checked_count("shards", shards, least=1)
+        checked_count("shards", shards, least=1)
         require_ray()
         plan = Plan(setup, store, shards, memory_budget)
         self._rounds = Rounds(plan)
-        self._local, self._dispatcher = join(plan, None)
+        self._local, self._shard = join(plan, None)
+        self._host = host_of(self._local)
         try:
             self._rounds.start()
         except BaseException:
@@ -39,16 +41,21 @@ class ShardedSociety:
 
     def ask(self, message: Message) -> Message:
         """Delivers `message` now, and gives the first message addressed to its sender. The others are queued."""
-        self._local._receiver_of(message)
-        return _required(self.ask_many([message])[0], message)
+        if self._shard.shard_for(*self._host.checked_questions([message])) is None:
+            raise unknown_receiver(message)
+        if (reply := self.ask_many([message])[0]) is None:
+            raise no_reply(message)
+        return reply
 
     def ask_many(self, messages: Iterable[Message]) -> list[Message | None]:
         """The replies in order, as `Society.ask_many` gives them. Each shard gets one batch, and they work at once."""
-        messages = self._local._checked_questions(messages)
-        questions = {place: self._question(each) for place, each in enumerate(messages) if self._is_for_agent(each)}
+        messages = self._host.checked_questions(messages)
+        shards = map(self._shard.shard_for, messages)
+        questions = {at: Question(messages[at], shard) for at, shard in enumerate(shards) if shard is not None}
         self._rounds.answer(list(questions.values()))
         replies = [
-            questions[at].outcome if at in questions else _undeliverable(each) for at, each in enumerate(messages)
+            questions[at].answer if at in questions else undeliverable(each, unknown_receiver(each))
+            for at, each in enumerate(messages)
         ]
         return [reply if isinstance(reply, Message) else None for reply in replies]
 
@@ -58,11 +65,11 @@ class ShardedSociety:
 
     def run(self, max_messages: int | None = None) -> list[Message]:
         """Delivers until all shards are quiet or agents have had `max_messages`. Gives the messages for non-agents."""
-        self._dispatcher.require_open()
+        self._host.require_open()
         left = checked_bound("max_messages", max_messages, least=0)
         while left != 0 and not (progress := self._rounds.deliver(left, in_run=True)).quiet:
             left = None if left is None else left - progress.delivered
-        self._dispatcher.collect_mail()
+        self._shard.collect()
         return self._local.run()
 
     def close(self) -> None:
@@ -73,17 +80,8 @@ class ShardedSociety:
             self._local.close()
 
     def __enter__(self) -> Self:
-        self._dispatcher.require_open()
+        self._host.require_open()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-    def _is_for_agent(self, message: Message) -> bool:
-        return message.receiver in self._dispatcher.agents
-
-    def _question(self, message: Message) -> Question:
-        agent = self._dispatcher.agents[message.receivers[0]]
-        with self._dispatcher.lock:
-            partner = self._dispatcher._mail.partner_of(agent.name, message)
-        return Question(message, shard_of(agent, partner, self._shards))

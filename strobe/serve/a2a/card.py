@@ -13,7 +13,7 @@ from a2a.types import (
     StringList,
 )
 
-from strobe.agents.agent import Agent
+from strobe.agents.definition import Definition
 from strobe.integrations import guide, programs
 
 SCHEME = """\
@@ -26,9 +26,9 @@ Send a goal as text, with the metadata {"language": "prolog", "performative": "q
 "query-if" for true or false. With "assertion", the text is clauses to add for the contextId."""
 
 
-def make_card(agent: Agent, url: str, needs_token: bool) -> AgentCard:
+def make_card(agent: Definition, url: str, needs_token: bool) -> AgentCard:
     # What the agent defines is for its callers, and not for the whole network.
-    procedures = [] if needs_token else [line for line in guide.bindings(agent._global) if line.startswith("(")]
+    procedures = [] if needs_token else [line for line in guide.bindings(agent.base) if line.startswith("(")]
     offer = f"\n\nIt defines:\n{guide.listing(procedures, guide.MAX_LISTED)}" if procedures else ""
     skills = [
         AgentSkill(
@@ -39,7 +39,7 @@ def make_card(agent: Agent, url: str, needs_token: bool) -> AgentCard:
             examples=["(define (cube x) (* x x x)) (cube 1/3)"],
         )
     ]
-    if agent._speaks_prolog:
+    if agent.speaks_prolog:
         skills.append(AgentSkill(id="prolog", name="Query Prolog", description=PROLOG, tags=["prolog", "logic"]))
     card = AgentCard(
         name=agent.name,

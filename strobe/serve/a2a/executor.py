@@ -12,7 +12,8 @@ from a2a.types import Message, Task, TaskState, TaskStatus
 from a2a.utils.errors import TaskNotCancelableError
 
 from strobe.agents.agent import Agent
-from strobe.agents.society import Society
+from strobe.agents.society import Society, host_of
+from strobe.environment import version_of
 from strobe.errors import Conflict, LimitError, NoReply, Overloaded, ReadError, StoreError
 from strobe.integrations.conversations import Key
 from strobe.integrations.programs import Output
@@ -83,14 +84,14 @@ class Executor(AgentExecutor):
 
     def _fork(self, parent: str, key: Key, name: str) -> None:
         """Opens the context as a copy of `parent`, unless an earlier try of the message called `name` has."""
-        conversations, parent_key = self._agent._conversations, (key[0], parent)
-        if (context := conversations.find(key)) is None:
-            if (original := conversations.find(parent_key)) is None:
+        host, agent = host_of(self._society), self._agent
+        if (context := host.find(agent, key)) is None:
+            if (original := host.find(agent, (key[0], parent))) is None:
                 raise ReadError(f"fork_from: you have no context {parent!r}")
             # Unlike a fork, a version is charged for all that it holds, so copying sheds no limit.
-            copy = original._version()
+            copy = version_of(original)
             copy[FORKED_BY] = name
-            context = conversations.add_fork(key, copy, parent_key)
+            context = host.add(agent, key, copy, original)
         if FORKED_BY not in context or context[FORKED_BY] != name:
             raise ReadError(f"fork_from opens a new context, and you already have {key[1]!r}")
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from a2a import types
 
-from strobe.agents.content import write_call
-from strobe.agents.message import Message
+from strobe.agents.message import Message, write_call
 from strobe.errors import ReadError
 from strobe.integrations.programs import encodable
 from strobe.serve import rules

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from strobe.agents.agent import Agent
 from strobe.agents.message import Message
-from strobe.agents.society import Society
+from strobe.agents.society import Society, host_of
 from strobe.integrations.conversations import Key
 from strobe.serve.rules import weight_of
 from strobe.serve.undelivered import Undelivered
@@ -17,7 +17,7 @@ MAX_BACKLOG = 16 << 20
 
 class Outbox:
     def __init__(self, society: Society, agent: Agent, undelivered: Undelivered) -> None:
-        self._society, self._agent, self._undelivered = society, agent, undelivered
+        self._host, self._agent, self._undelivered = host_of(society), agent, undelivered
         self._under_way: dict[Key, list[Message]] = {}
         self._waiting: OrderedDict[Key, list[Message]] = OrderedDict()  # The longest waiting comes first.
         self._backlog = 0
@@ -45,14 +45,13 @@ class Outbox:
         try:
             yield messages
             # The society's own task may not yet have handed over what the block's turn sent.
-            for message in self._society._dispatcher.mailbox.take_outgoing():
-                self.send(message)
+            self._host.hand_over()
         except BaseException:
             for message in self._under_way.pop(key):
                 self.send(message)
             raise
         for message in self._under_way.pop(key):
-            self._society._release(message)
+            self._host.release(message)
 
     def _take(self, key: Key) -> list[Message]:
         messages = self._waiting.pop(key, [])
@@ -60,9 +59,9 @@ class Outbox:
         return messages
 
     def _give_up(self, key: Key) -> None:
-        is_open = key in self._agent._conversations
+        is_open = self._host.has(self._agent, key)
         for message in self._take(key):
             if is_open:
                 self._undelivered.report(message, "too many messages are waiting for their callers")
             else:  # There is no sender left to tell.
-                self._society._release(message)
+                self._host.release(message)

@@ -17,7 +17,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp
 
 from strobe.agents.agent import Agent
-from strobe.agents.society import Society
+from strobe.agents.society import Society, host_of
 from strobe.integrations.conversations import ANONYMOUS
 from strobe.serve import asgi
 from strobe.serve.a2a.card import make_card
@@ -43,7 +43,7 @@ async def serve(
         raise BadSetting(f"{agent.name!r} is the name of a caller: give the agent another with --name")
 
     def make_app(url: str) -> ASGIApp:
-        card = make_card(agent, address or url, bool(access.tokens))
+        card = make_card(host_of(society).definition(agent), address or url, bool(access.tokens))
         outbox = Outbox(society, agent, Undelivered(society))
         executor = Executor(society, agent, outbox, max_size)
         handler = DefaultRequestHandler(executor, RecentTasks(), card, request_context_builder=RepeatableContexts())
@@ -51,7 +51,7 @@ async def serve(
         @asynccontextmanager
         async def lifespan(_app: Starlette) -> AsyncIterator[None]:
             # It runs the turns that no request starts, such as that of a question whose time is up.
-            delivering = asyncio.create_task(society._serve(outbox.send, releases=True))
+            delivering = asyncio.create_task(host_of(society).serve(outbox.send))
             yield
             await handler.aclose()
             delivering.cancel()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from strobe.agents.message import Message, Parameters
+from strobe.agents.message import Message, fields_of
 
 
 def folded(name: str) -> str:
@@ -18,9 +18,8 @@ def spelled_as(name: str, spellings: Iterable[str]) -> str | None:
 
 def readdressed(message: Message, sender: str | None, receiver: str, **changes: object) -> Message:
     """Returns a copy of `message` from `sender` to `receiver`, with `changes` in place of those parameters."""
-    parameters = {name: getattr(message, name) for name in Parameters.__annotations__}
-    parameters.update(changes, receivers=None)
-    return Message(message.performative, sender=sender, receiver=receiver, content=message.content, **parameters)
+    fields = {**fields_of(message), **changes, "sender": sender, "receiver": receiver, "receivers": None}
+    return Message(message.performative, **fields)
 
 
 class Spellings:

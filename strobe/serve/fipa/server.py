@@ -9,7 +9,7 @@ from aiohttp import web
 
 from strobe.agents.agent import Agent
 from strobe.agents.message import Message
-from strobe.agents.society import Society
+from strobe.agents.society import Society, host_of
 from strobe.serve.access import Access, BadSetting, Refusal
 from strobe.serve.fipa.inbox import PATH, Inbox
 from strobe.serve.fipa.log import http_logger, log_message
@@ -41,7 +41,8 @@ class FipaServer:
                 raise BadSetting(f"--tokens lists {other!r} and {name!r}, which in FIPA are one name")
         in_use = [*(partner for partner, _ in self.agent.conversations()), *self.routes.partners]
         self._spellings = Spellings([*self.reach, *self.access.tokens], in_use)
-        self.agent._reach = Reach(self.reach)  # type: ignore[assignment]
+        self._host = host_of(self.society)
+        self._host.definition(self.agent).reach = Reach(self.reach)  # type: ignore[assignment]
         self._undelivered = Undelivered(self.society)
         if self.address is not None:
             self.address = checked_url("--address", self.address)
@@ -55,10 +56,10 @@ class FipaServer:
             listener = stack.enter_context(self.access.listen())
             address = self.address or self.access.url(listener, PATH)
 
-            report, release = self._undelivered.report, self.society._release
+            report, release = self._undelivered.report, self._host.release
             outbox = Outbox(address, self.routes, self._spellings, self.access.tokens, report, release)
             stack.push_async_callback(outbox.close)
-            turns = asyncio.create_task(self.society._serve(outbox.send, releases=True))
+            turns = asyncio.create_task(self._host.serve(outbox.send))
             turns.add_done_callback(lambda _: stop.set())
             stack.push_async_callback(self._finish, turns, outbox)
 
@@ -87,27 +88,20 @@ class FipaServer:
         """Gives the messages that were accepted a little time to be handled and answered."""
         with suppress(TimeoutError):
             async with asyncio.timeout(SECONDS_TO_FINISH):
-                while not (turns.done() or (self.society._dispatcher.is_quiet() and outbox.is_idle)):
+                while not (turns.done() or (self._host.is_quiet() and outbox.is_idle)):
                     await asyncio.sleep(0.01)
         turns.cancel()
         with suppress(asyncio.CancelledError):
             await turns
 
     def _hand_to_agent(self, message: Message) -> None:
-        if (asked := spelled_as(message.sender or "", self._awaited_from(message))) is not None:
+        if (asked := spelled_as(message.sender or "", self._host.addressees_of(self.agent, message))) is not None:
             message = readdressed(message, asked, self.agent.name)
-        self.society._admit(message)
-        check_waiting(self.society._dispatcher.mailbox.scheduler.count_from(message.sender or ""))
+        message = self._host.admit(message)
+        check_waiting(self._host.waiting_from(message.sender or ""))
         self.society.send(message)
         self._undelivered.note_incoming()
         log_message(message)
-
-    def _awaited_from(self, message: Message) -> Sequence[str]:
-        """Returns whom the question or the protocol that `message` answers was put to, as the agent spelled them."""
-        if (question := self.agent._questions.named(message.in_reply_to)) is not None:
-            return question.message.receivers
-        run = self.society._protocols.ledger.runs.get(message.conversation_id or "") if message.protocol else None
-        return () if run is None else list(run.states)
 
     def _close_conversation(self, partner: str) -> None:
         self.routes.forget(partner)

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 
-from strobe.agents.durable.encoding import ROUTE, decoding, encode
-from strobe.agents.durable.journal import Journal
+from strobe.agents.host import Host
+from strobe.errors import StoreError
 from strobe.serve.fipa.routes import Route, Routes
-from strobe.store.records import ABSENT, Key
 
 
 class StoredRoutes(Routes):
-    def __init__(self, partners: Mapping[str, str], allowed: Iterable[str], journal: Journal, agent: str) -> None:
+    def __init__(self, partners: Mapping[str, str], allowed: Iterable[str], host: Host, agent: str) -> None:
         super().__init__(partners, allowed)
-        self._journal, self._agent = journal, agent
-        with journal.lock:
-            records = journal.query(journal.store.records, ROUTE, agent)
-        for record in records:
-            with decoding(record) as fields:
+        self._host, self._agent = host, agent
+        for partner, fields in host.routes(agent).items():
+            try:
                 # Through `learn`, since the operator may no longer allow these.
-                super().learn(record.key.partner, fields["urls"], fields["known_as"])
+                super().learn(partner, fields["urls"], fields["known_as"])
+            except (TypeError, LookupError) as error:
+                raise StoreError(f"the store is damaged: a route of {agent!r} is unreadable") from error
 
     def learn(self, partner: str, addresses: Iterable[str], known_as: str) -> None:
         before = self._learned.get(partner)
@@ -35,8 +34,4 @@ class StoredRoutes(Routes):
         super().forget(partner)
 
     def _save(self, partner: str, route: Route | None) -> None:
-        key = Key(ROUTE, self._agent, partner, "")
-        data = route and encode({"urls": route.urls, "known_as": route.known_as})
-        with self._journal.changing():
-            record = self._journal.read(key)
-            self._journal.put(key, ABSENT if record is None else record.revision, data)
+        self._host.set_route(self._agent, partner, route and {"urls": route.urls, "known_as": route.known_as})

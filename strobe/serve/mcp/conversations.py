@@ -5,12 +5,12 @@ from collections import deque
 from weakref import WeakKeyDictionary
 
 from strobe.agents.agent import Agent
-from strobe.agents.durable.dispatcher import DurableDispatcher
-from strobe.agents.message import Message
-from strobe.environment import Environment
+from strobe.agents.host import Host
+from strobe.agents.model import Freshness
+from strobe.environment import Environment, version_of
 from strobe.errors import Conflict, StrobeError
 from strobe.integrations import conversations, guide, programs
-from strobe.integrations.conversations import Key, Visit
+from strobe.integrations.conversations import Key
 from strobe.serve.keyed_lock import KeyedLock
 
 # Each earlier state may hold as much as the limit on memory.
@@ -24,8 +24,8 @@ class Mistake(StrobeError):
 
 
 class Conversations:
-    def __init__(self, agent: Agent, max_size: int) -> None:
-        self._agent, self._max_size = agent, max_size
+    def __init__(self, host: Host, agent: Agent, max_size: int) -> None:
+        self._host, self._agent, self._max_size = host, agent, max_size
         # Undoing and closing replace the environment, which would lose a turn that was under way in it.
         self._lock = KeyedLock()
         # The start of each call's text, and the state before it. They go when their conversation leaves memory.
@@ -36,8 +36,8 @@ class Conversations:
         try:
             if self._refresh(key):
                 raise Conflict("another process has changed this conversation")
-            with Visit(self._agent, key) as environment:
-                before = environment._version()
+            with self._host.visit(self._agent, key) as environment:
+                before = version_of(environment)
                 answer, error = await programs.run_async(environment, text, procedure=procedure, limit=self._max_size)
         finally:
             self._lock.release(key)
@@ -67,19 +67,19 @@ class Conversations:
     async def fork(self, key: Key, new_key: Key) -> str:
         await self._await_earlier_calls(key)
         self._existing(key)
-        if not conversations.fork(self._agent, key, new_key):
+        if not conversations.fork(self._host, self._agent, key, new_key):
             raise Mistake(f"there is already a conversation {new_key[1]!r}: choose another name, or close it first")
         return f"{new_key[1]!r} is now a copy of {key[1]!r}"
 
     async def undo(self, key: Key) -> str:
         await self._await_earlier_calls(key)
-        if not (past := self._pasts.get(self._existing(key))):
+        if not (past := self._pasts.get(environment := self._existing(key))):
             raise Mistake(
                 f"there is nothing to undo in {key[1]!r}: only its last {UNDO_DEPTH} calls can be, "
                 "and none from before it was forked, the server was restarted or it was put away as unused"
             )
         text, before = past[-1]
-        self._agent._conversations.replace(key, before)
+        self._host.replace(self._agent, key, before, environment)
         past.pop()
         self._pasts[before] = past
         return programs.encodable(f"undid {textwrap.shorten(text, WIDTH, placeholder=' ...')}")
@@ -87,7 +87,7 @@ class Conversations:
     async def close(self, key: Key) -> str:
         await self._await_earlier_calls(key)
         # Not `_existing`, so that one which is damaged can be closed.
-        if key not in self._agent._conversations:
+        if not self._host.has(self._agent, key):
             raise _unknown(key)
         self._agent.close(*key)
         return f"closed {key[1]!r}"
@@ -103,27 +103,20 @@ class Conversations:
 
     def _refresh(self, key: Key) -> bool:
         """Reads the conversation again if another process has written it, and tells whether one has."""
-        dispatcher, conversations = self._agent._dispatcher, self._agent._conversations
-        if not isinstance(dispatcher, DurableDispatcher):
-            return False
-        known = conversations.find(key)
-        with dispatcher.batch():
-            dispatcher.check_copy(self._agent, Message("request", sender=key[0], conversation_id=key[1]))
-            return conversations.find(key) is not known
+        return self._host.find(self._agent, key) is not self._host.find(self._agent, key, Freshness.LATEST)
 
     def _existing(self, key: Key) -> Environment:
-        self._refresh(key)
-        if (environment := self._agent._conversations.find(key)) is None:
+        if (environment := self._host.find(self._agent, key, Freshness.LATEST)) is None:
             raise _unknown(key)
         return environment
 
     def _copy(self, key: Key) -> Environment:
         """Returns a copy for a call that only reads. That opens no conversation, but keeps one from expiring."""
         self._refresh(key)
-        if key not in self._agent._conversations:
-            return self._agent._fresh(key[0])
-        with Visit(self._agent, key) as environment:
-            return environment._version()
+        if not self._host.has(self._agent, key):
+            return self._host.fresh(self._agent, key)
+        with self._host.visit(self._agent, key) as environment:
+            return version_of(environment)
 
 
 def _unknown(key: Key) -> Mistake:

@@ -21,7 +21,7 @@ class Planner:
             try:
                 return programs.encodable(await asyncio.to_thread(self._search, domain, problem, abandoned))
             except StrobeError as error:
-                raise Mistake(programs.encodable(programs.explain(error))) from None
+                raise Mistake(programs.encodable(error.report(with_cause=False))) from None
             finally:
                 abandoned.set()
 

@@ -12,6 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from strobe.agents.agent import Agent
+from strobe.agents.host import Host
 from strobe.errors import Conflict, Overloaded, SnapshotError, StoreError
 from strobe.integrations import guide, programs
 from strobe.integrations.conversations import ANONYMOUS, Key
@@ -51,8 +52,9 @@ IDEMPOTENT = READ_ONLY | {"fork", "close"}
 class Tools:
     """Each tool is a coroutine, because the SDK would run a plain function on a worker thread."""
 
-    def __init__(self, agent: Agent, max_size: int) -> None:
-        self._conversations, self._planner = Conversations(agent, max_size), Planner(agent._global.limits)
+    def __init__(self, host: Host, agent: Agent, max_size: int) -> None:
+        self._conversations = Conversations(host, agent, max_size)
+        self._planner = Planner(host.definition(agent).base.limits)
         self._max_size, self._is_verbose = max_size, rules.logger.isEnabledFor(logging.INFO)
 
     async def eval(
@@ -146,12 +148,13 @@ async def _answer(call: Call, work: Coroutine[Any, Any, str]) -> str:
         raise ToolError("the store failed, so this call may not have been kept: look before you repeat it") from None
 
 
-def make_server(agent: Agent, max_size: int) -> MCPServer[Any]:
+def make_server(host: Host, agent: Agent, max_size: int) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(
         agent.name, instructions=INSTRUCTIONS, version=version("strobe-agents"), log_level=None, subscriptions=False
     )
-    tools = Tools(agent, max_size)
-    for name, description in {"eval": programs.encodable(guide.describe(agent._global)), **DESCRIPTIONS}.items():
+    tools = Tools(host, agent, max_size)
+    language = programs.encodable(guide.describe(host.definition(agent).base))
+    for name, description in {"eval": language, **DESCRIPTIONS}.items():
         hints = ToolAnnotations(
             read_only_hint=name in READ_ONLY,
             destructive_hint=name in DESTRUCTIVE,

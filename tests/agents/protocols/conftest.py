@@ -3,6 +3,7 @@
 import pytest
 
 import strobe
+from tests.agents.internals import state_of
 
 
 @pytest.fixture
@@ -40,8 +41,8 @@ def leftovers(society):
 
     def find(society=society):
         society.run()
-        engine = society._protocols
-        tables = {**vars(engine.ledger), **vars(engine.initiator)}
+        state = state_of(society)
+        tables = {**vars(state.ledger), "timers": state.timers.pending, "charges": state.holdings.items}
         return {name: table for name, table in tables.items() if isinstance(table, dict | set) and table}
 
     return find

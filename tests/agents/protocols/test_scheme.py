@@ -4,6 +4,7 @@ import pytest
 
 import strobe
 from strobe.acl import loads
+from tests.agents.internals import state_of
 
 BIDDER = """
 (define (on-cfp m) (if (> (message-content m) {floor}) (reply m 'propose {price}) (reply m 'refuse 'too-low)))
@@ -109,7 +110,7 @@ def test_a_turn_that_does_not_commit_starts_nothing(society, buyer, leftovers, p
     reply = society.ask(strobe.Message(performative, sender="ann", receiver="buyer", content=code))
     assert reply.performative == ("failure" if complaint else "answer")
     assert (complaint or "") in reply.content
-    assert society._protocols.ledger.runs == leftovers() == {}
+    assert state_of(society).ledger.runs == leftovers() == {}
 
 
 def test_the_bound_on_protocols_holds_across_turns_and_a_reset_ends_them(society, order, buyer, leftovers):

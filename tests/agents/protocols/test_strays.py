@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 import strobe
+from tests.agents.internals import state_of
 
 REPLIES = ["agree", "refuse", "inform", "failure", "propose", "propose", "propose", "not-understood", "cfp", "cancel"]
 OUTCOMES = {"done", "refused", "failed", "rejected", "silent", "cancelled", "not-understood"}
@@ -63,7 +64,7 @@ def test_one_partner_can_open_only_so_much(tell):
 def test_what_went_unanswered_past_its_deadline_is_forgotten(society, tell, clock):
     for number in range(5):
         tell("request", protocol="fipa-request", conversation_id=str(number), reply_by=clock.now() - timedelta(1))
-    assert len(society._protocols.ledger.parts["bob", "far"]) == 1
+    assert len(state_of(society).ledger.parts["bob", "far"]) == 1
 
 
 def test_a_handler_that_opens_a_protocol_by_hand_hears_the_answers(society, scripted):
@@ -108,5 +109,5 @@ def bedlam(seed):
 def test_whatever_participants_say_runs_end_and_repeat_with_the_seed(seed):
     society, runs, heard = bedlam(seed)
     assert all(set(run.states.values()) <= OUTCOMES for run in runs[:-1])
-    assert len(society._protocols.ledger.runs) == (runs[-1].states == {"c": "active"})
+    assert len(state_of(society).ledger.runs) == (runs[-1].states == {"c": "active"})
     assert heard == bedlam(seed)[2]

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from strobe import Environment, EvalError, Limits, StrobeError, Symbol
+from strobe.environment import call_library
 from strobe.logic import Knowledge, Term
 from strobe.semantic import Embedding
 
@@ -87,7 +88,7 @@ def test_format_1_keeps_clauses_and_a_proof_under_way():
 
 def is_in_library(name):
     try:
-        Environment()._apply("%evaluate-forms", ([Symbol(name), 0], True, []), False, None, None, None)
+        call_library(Environment(), "%evaluate-forms", [Symbol(name), 0], True, [], keep=False)
     except EvalError as error:
         return "keyword" in error.message
     return True
@@ -102,7 +103,7 @@ def is_library_predicate(indicator):
     name, arity = indicator.rsplit("/", 1)
     goal = Term(name, *[Symbol("a")] * int(arity)) if int(arity) else Symbol(name)
     try:
-        Environment()._apply("%run-goal", (goal,), False, Limits(fuel=20_000), None, None)
+        call_library(Environment(), "%run-goal", goal, keep=False, limits=Limits(fuel=20_000))
     except StrobeError as error:
         return not ("unknown procedure" in error.message and f"{name}/{arity}" in error.message.replace("'", ""))
     return True

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from strobe import Environment, SnapshotError, Suspended
+from strobe.environment import call_library
 
 SHAPES = [
     "(suspend {})",
@@ -143,6 +144,6 @@ def test_a_base_from_source_and_one_from_bytes_serve_each_others_differences():
     for made_on, opened_on in (bases, bases[::-1]):
         environment = made_on.fork()
         environment.eval("(define same map)")
-        environment._apply("%within", (environment["k"], environment["suspend"], 0), True, None, None, None)
+        call_library(environment, "%within", environment["k"], environment["suspend"], 0)
         restored = Environment.restore(environment.snapshot(base=made_on), base=opened_on)
         assert (restored.resume(3), restored.eval("(eq? same map)")) == ([1, 3], True)

@@ -1,0 +1,147 @@
+# The compiled part of strobe/agents/turns: the turn of a message with its context, and the outcome that it gives.
+
+@cython.final
+cdef class Route:
+    """How a message is taken: by which procedure of the library, with which usual reply, and whether effects are kept."""
+
+    cdef public object procedure, reply, keeps
+    cdef Value name                 # the procedure's, once it has been looked up; the library's names never move
+
+    def __init__(self, str procedure not None, str reply not None, bint keeps):
+        self.procedure, self.reply, self.keeps = procedure, reply, keeps
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(16)
+cdef class Outcome:
+    """What one commit does: it publishes `version`, makes the `changes`, and posts the messages that were `sent`."""
+
+    cdef public object version      # a prepared turn, or None
+    cdef public object changes, sent
+    cdef public object cause        # the number of the message that led to it, or None
+    cdef public object payer        # the partner who is charged for what it leaves in the society, or None
+    cdef public object epoch        # of the society when the work began
+
+    def __init__(self, changes=None, sent=None, *, epoch, version=None, cause=None, payer=None):
+        self.changes, self.sent = [] if changes is None else changes, [] if sent is None else sent
+        self.version, self.cause, self.payer, self.epoch = version, cause, payer, epoch
+
+    def take_reply(self, receiver):
+        """Removes the first message to `receiver` from those sent, and returns it. None if there is none."""
+        cdef list sent = self.sent
+        for index in range(len(sent)):
+            if (<Message?>sent[index]).receiver == receiver:
+                return sent.pop(index)
+        return None
+
+
+class Retired(Exception):
+    """The conversation was closed or replaced before the turn was admitted to it."""
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class MessageTurn(Turn):
+    """The handling of one message or deadline, which may run an environment. strobe/_core.pyi describes its fields."""
+
+    cdef public object kernel, agent, partner, message, key, number, epoch, source, route
+    cdef public object changes, sent, writes, question, resumed, undo, receipt, keeper, failure
+
+    def __init__(self):
+        raise TypeError("use begin_message_turn")
+
+    @property
+    def has_run(self):
+        return self.is_started
+
+    @property
+    def outlived_conversation(self):
+        """Whether its conversation has been closed or replaced since it was admitted."""
+        return self.environment is not None and self.environment.is_retired
+
+    def run(self, Environment environment not None, Route route not None, tuple arguments=None):
+        """Takes the first `step` of the route's procedure, by default on the performative, the sender and the content."""
+        if self.is_started:
+            raise RuntimeError("the turn has already run")
+        if unlikely(self.failure is not None):
+            raise self.failure
+        if unlikely(self.parent is not None and self.parent.holder is self and environment is not self.environment):
+            pass_on(self.parent)
+            wake_listeners()
+        self.environment, self.route, self.arguments = environment, route, arguments
+        return self.step()
+
+    cdef int begin(self) except -1:
+        cdef Route route = <Route?>self.route
+        cdef Message message
+        if unlikely(self.environment.is_retired):
+            pass_on(self.parent)
+            wake_listeners()
+            raise Retired
+        self.start(self.parent, None, None)
+        self.keeper = None if self.joined else self.environment.keeper
+        if route.name == 0:
+            name = twin_of(self.vm, symbol_from_python(self.vm, route.procedure))
+            if not symbol_of(name).is_twin:
+                raise ValueError(f"the library has no {route.procedure}")
+            route.name = name
+        if self.arguments is not None:
+            return self.prepare_arguments(global_value(self.vm, route.name), self.arguments)
+        message = <Message?>self.message
+        self.vm.frame[ARGUMENTS] = string_from_python(self.vm, <str?>message.performative)
+        self.vm.frame[ARGUMENTS + 1] = string_from_python(self.vm, <str?>self.partner)
+        self.vm.frame[ARGUMENTS + 2] = string_from_python(self.vm, message.content or "")
+        call_instead(self.vm, global_value(self.vm, route.name), 3)
+        return 0
+
+    def occupy(self, Environment environment not None):
+        """Keeps other turns out of the environment until this one closes. False if it was retired during the wait."""
+        self.environment = environment
+        wait_for_admission(self)
+        if environment.is_retired:
+            pass_on(self.parent)
+            wake_listeners()
+        return not environment.is_retired
+
+    def rewind(self):
+        """Undoes the run, so that the turn can run something else. It keeps its environment and its mutexes."""
+        if self.is_closed or self.committed:
+            raise RuntimeError("the turn has ended")
+        self.end_run()
+        self.is_started = self.is_prepared = False
+        self.arrival = self.deadline = 0
+        self.sponsor = self.dropped = self.adopted = self.changes = self.writes = self.question = None
+        wake_listeners()
+
+    def outcome(self, list sent not None, bint keeps):
+        """What sends these messages. If it `keeps` the turn's effects, it also prepares the turn and has its changes."""
+        cdef Outcome outcome = Outcome.__new__(Outcome)
+        if keeps:
+            self.prepare()
+            outcome.version = self
+        outcome.changes = self.changes if keeps and self.changes is not None else []
+        outcome.sent, outcome.cause, outcome.payer, outcome.epoch = sent, self.number, self.partner, self.epoch
+        return outcome
+
+
+turn_into_members(Route, "procedure reply keeps", READONLY)
+turn_into_members(Outcome, "version changes sent cause payer epoch", 0)
+turn_into_members(MessageTurn, "kernel agent partner message key number epoch source route "
+                               "changes sent writes question resumed undo receipt keeper failure", 0)
+
+
+def begin_message_turn(kernel, epoch, agent, Message message, bint asynchronous):
+    """A turn that holds nothing yet. Whoever makes it closes it."""
+    cdef MessageTurn turn = MessageTurn.__new__(MessageTurn)
+    turn.kernel, turn.epoch, turn.agent, turn.message, turn.asynchronous = kernel, epoch, agent, message, asynchronous
+    turn.partner = turn.key = None if message is None else message.sender
+    return turn
+
+
+def running_turn():
+    """The innermost turn of a message whose host function or handler the caller is inside, or None."""
+    cdef Turn host = current_host()
+    while host is not None and type(host) is not MessageTurn:
+        host = host_of_turn(host)
+    return host

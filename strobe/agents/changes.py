@@ -1,0 +1,226 @@
+"""Every way in which a society's state can change, as data. A commit applies each to the tables and to the journal.
+
+Applying a change twice is the same as applying it once, so a commit that Ctrl-C has cut short can simply go on.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from strobe._core import Outcome
+from strobe.agents.definition import Key
+from strobe.agents.message import Message
+from strobe.agents.model import Asker, Part, Phase, Question, Receipt, ReceiptKey, Run
+from strobe.agents.signals import Signal
+from strobe.environment import Environment, Keeper
+
+__all__ = ["Outcome"]
+
+
+class Change:
+    __slots__ = ()
+
+
+# Mail
+
+
+@dataclass(slots=True, eq=False)
+class Envelope(Change):
+    """Queues a message, and is then its place in the queue."""
+
+    number: int
+    message: Message
+    lane: Hashable | None  # names the conversation that takes it; None if it is to leave the society
+    payer: str
+    record: Any = None  # its key in a store
+    is_admitted: bool = False  # whether its protocol has already moved on by it
+    is_taken: bool = False
+    is_stalled: bool = False  # taken, but its turn waits for another
+
+
+@dataclass(slots=True)
+class Admit(Change):
+    """Notes that the message's protocol has moved on by it, so that it gets its turn if it is delivered again."""
+
+    envelope: Envelope
+
+
+@dataclass(slots=True)
+class Consume(Change):
+    envelope: Envelope
+
+
+@dataclass(slots=True)
+class Release(Change):
+    """Forgets messages for non-agents, which have been handed over."""
+
+    envelopes: Sequence[Envelope]
+
+
+@dataclass(slots=True)
+class Forward(Change):
+    """Stores a message for a conversation that another process has."""
+
+    message: Message
+    record: Any
+
+
+# Conversations
+
+
+@dataclass(slots=True)
+class OpenConversation(Change):
+    agent: str
+    key: Key
+    environment: Environment
+    keeper: Keeper | None
+    snapshot: bytes | None = None  # if a store keeps it, in place of its agent's table
+
+
+@dataclass(slots=True)
+class SaveConversation(Change):
+    """Stores the state that a turn leaves. `before` is the version that it replaces, or None if that stays."""
+
+    keeper: Keeper
+    environment: Environment
+    snapshot: bytes
+    before: Environment | None
+
+
+@dataclass(slots=True)
+class CloseConversation(Change):
+    agent: str
+    key: Key
+    leaves_notice: bool  # for the partner, who did not ask for this
+
+
+@dataclass(slots=True)
+class SetShared(Change):
+    agent: str
+    texts: Mapping[str, str]
+
+
+@dataclass(slots=True)
+class PutQuestion(Change):
+    question: Question
+
+
+@dataclass(slots=True)
+class DropQuestion(Change):
+    question: Question
+
+
+@dataclass(slots=True)
+class PutReceipt(Change):
+    key: ReceiptKey
+    receipt: Receipt
+    is_new: bool
+
+
+@dataclass(slots=True)
+class DropReceipt(Change):
+    key: ReceiptKey
+
+
+# Protocols
+
+
+@dataclass(slots=True)
+class PutRun(Change):
+    run: Run
+
+
+@dataclass(slots=True)
+class DropRun(Change):
+    run: Run
+
+
+@dataclass(slots=True)
+class BeginRound(Change):
+    run: Run
+    round: int
+    content: str
+
+
+@dataclass(slots=True)
+class Move(Change):
+    """Puts participants in a state. `reply` is the message by which one of them got there."""
+
+    run: Run
+    names: Sequence[str]
+    state: str
+    reply: Message | None = None
+
+
+@dataclass(slots=True)
+class SetCancelling(Change):
+    """Names the participants that owe an answer to a `cancel`."""
+
+    run: Run
+    names: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class SetTimer(Change):
+    """Sets a run's deadline or, if `due` is None, removes it."""
+
+    run: Run
+    due: datetime | None
+
+
+@dataclass(slots=True)
+class SetPhase(Change):
+    run: Run
+    phase: Phase
+
+
+@dataclass(slots=True)
+class PutPart(Change):
+    part: Part
+
+
+@dataclass(slots=True)
+class DropPart(Change):
+    part: Part
+
+
+@dataclass(slots=True)
+class SetService(Change):
+    name: str
+    service: str
+    is_offered: bool
+
+
+# Others
+
+
+@dataclass(slots=True)
+class SetRoute(Change):
+    """Stores where a transport replies to a partner or, if `fields` is None, deletes that."""
+
+    agent: str
+    partner: str
+    fields: Mapping[str, Any] | None
+
+
+@dataclass(slots=True)
+class Recall(Change):
+    """Makes a change that need not be stored. If it comes from the store, `record` and `revision` say from where."""
+
+    change: Change
+    record: Any = None
+    revision: int = 0
+
+
+@dataclass(slots=True)
+class Answer(Change):
+    """Ends the wait of `Society.ask`."""
+
+    asker: Asker
+    reply: Message | None
+
+
+@dataclass(slots=True)
+class Wake(Change):
+    signal: Signal

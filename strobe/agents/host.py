@@ -1,0 +1,195 @@
+"""What servers, adapters and shards may do with a society beyond its public methods. `society.host_of` gives it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from strobe.agents.agent import Agent
+from strobe.agents.changes import Envelope, Outcome, Release, SetRoute
+from strobe.agents.definition import Definition, Key, parts_of
+from strobe.agents.kernel import Batch
+from strobe.agents.message import Message, as_foreign, revised
+from strobe.agents.model import Freshness
+from strobe.agents.replies import logger
+from strobe.agents.runtime import asking
+from strobe.agents.runtime.driver import Driver, Wait
+from strobe.agents.state.conversations import Eviction
+from strobe.agents.state.society import AgentState
+from strobe.agents.turns import conversations
+from strobe.agents.turns.grants import LIBRARY_GRANTS
+from strobe.environment import Environment, MemoryPool
+from strobe.errors import StoreError
+
+if TYPE_CHECKING:
+    from strobe.agents.shards import ShardHost
+
+SECONDS_BEFORE_TRYING_THE_STORE_AGAIN = 1
+
+
+class Host:
+    def __init__(self, driver: Driver) -> None:
+        self._driver, self._kernel = driver, driver.kernel
+        # The private names of the library that each agent is given as it is added.
+        self.library_grants = dict(LIBRARY_GRANTS)
+        # The messages that a transport has and has not released, by their identity, with the epoch of each.
+        self._handed_over: dict[int, tuple[Message, Envelope, int]] = {}
+
+    @property
+    def has_store(self) -> bool:
+        return self._kernel.journal.is_durable
+
+    @property
+    def pool(self) -> MemoryPool | None:
+        """What `max_memory` bounds."""
+        return self._kernel.pool
+
+    def require_open(self) -> None:
+        self._kernel.require_open()
+
+    def checked_questions(self, messages: Iterable[Message]) -> list[Message]:
+        """Raises what `ask_many` would before it took any turn."""
+        self._kernel.require_open()
+        questions = list(messages)
+        for message in questions:
+            asking.check_question(self._kernel, message)
+        return questions
+
+    def definition(self, agent: Agent) -> Definition:
+        return self._state(agent).definition
+
+    # Transports
+
+    def admit(self, message: Message) -> Message:
+        """A copy that is marked as coming from outside. Raises if its sender has the name of an agent."""
+        asking.check_sender(self._kernel, foreign := as_foreign(message))
+        return foreign
+
+    async def serve(self, outlet: Callable[[Message], object]) -> None:
+        """Delivers until cancelled or closed, and gives `outlet` each message for a non-agent.
+
+        The society, and its store, keep that message until the transport calls `release`.
+        """
+        import asyncio
+
+        def hand_over(envelope: Envelope) -> None:
+            message = revised(envelope.message)  # a copy, since one message may be sent twice
+            self._handed_over[id(message)] = message, envelope, self._kernel.epoch
+            try:
+                outlet(message)
+            except Exception:
+                logger.exception("the transport failed on a message to %r", message.receiver)
+                self.release(message)
+
+        self._kernel.require_open()
+        self._driver.set_outlet(hand_over)
+        try:
+            while not self._kernel.is_closed:
+                try:
+                    with self._kernel.batch() as batch:
+                        await self._driver.wait_async(Wait(batch.epoch, is_endless=True))
+                except StoreError as error:
+                    logger.error("%s; trying again", error)
+                    await asyncio.sleep(SECONDS_BEFORE_TRYING_THE_STORE_AGAIN)
+        finally:
+            self._driver.set_outlet(None)
+
+    def hand_over(self) -> None:
+        """Gives the outlet what has been sent so far, without waiting for `serve` to do so."""
+        self._driver.hand_over()
+
+    def release(self, message: Message) -> None:
+        """Says that a message that the outlet was given has left, or never will."""
+        kernel = self._kernel
+        with kernel.lock:
+            found = self._handed_over.pop(id(message), None)
+            if found is not None and found[2] == kernel.epoch and not kernel.is_closed:
+                kernel.commit(Outcome([Release([found[1]])], epoch=kernel.epoch))
+
+    def is_quiet(self) -> bool:
+        """Whether no message is queued and no turn is paused. Deadlines may be pending."""
+        return self._driver.is_quiet()
+
+    def waiting_from(self, sender: str) -> int:
+        """How many of that partner's messages are queued or being handled."""
+        with self._kernel.lock:
+            return self._kernel.state.mailbox.scheduler.count_from(sender)
+
+    def addressees_of(self, agent: Agent, answer: Message) -> Sequence[str]:
+        """Whom the agent put the question or the protocol to that the message names, as it spelled them."""
+        with self._kernel.lock:
+            if (question := self._state(agent).questions.by_name.get(answer.in_reply_to)) is not None:
+                return question.message.receivers
+            run = self._kernel.state.ledger.runs.get(answer.conversation_id or "") if answer.protocol else None
+            return () if run is None else list(run.states)
+
+    def routes(self, agent: str) -> Mapping[str, Any]:
+        """What `set_route` has stored, by partner. Without a store it is empty."""
+        with self._kernel.lock:
+            self._kernel.settle()
+            return self._kernel.journal.routes(agent)
+
+    def set_route(self, agent: str, partner: str, fields: Mapping[str, Any] | None) -> None:
+        """Stores plain data on how to reach the partner or, with None, deletes that."""
+        self._kernel.change(SetRoute(agent, partner, fields))
+
+    # Conversations
+
+    def batch(self) -> Batch:
+        """A block that ends without an error only when all that was done in it is durable."""
+        return self._kernel.batch()
+
+    def bound(self, agent: Agent, eviction: Eviction | None) -> None:
+        """From now on, the partner of a conversation that expires or is evicted is told so at its next call."""
+        table = self._state(agent).conversations
+        with self._kernel.lock:
+            table.leaves_notices = True
+            if eviction is not None and not self.has_store:
+                table.evict_by(eviction, self._kernel.state.clock.timestamp())
+
+    def has(self, agent: Agent, key: Key) -> bool:
+        return conversations.exists(self._kernel, self._state(agent), key)
+
+    def find(self, agent: Agent, key: Key, freshness: Freshness = Freshness.ANY) -> Environment | None:
+        return conversations.find(self._kernel, self._state(agent), key, freshness)
+
+    def take_notice(self, agent: Agent, key: Key) -> bool:
+        """Whether the conversation was dropped and its partner has not been told. The caller then tells it."""
+        with self._kernel.batch():
+            return conversations.take_notice(self._kernel, self._state(agent), key)
+
+    def fresh(self, agent: Agent, key: Key) -> Environment:
+        """What a new conversation would start as. It opens none."""
+        definition = self.definition(agent)
+        return definition.fork_for(parts_of(key)[0], definition.base)
+
+    @contextmanager
+    def visit(self, agent: Agent, key: Key, freshness: Freshness = Freshness.UNCHANGED) -> Iterator[Environment]:
+        """Gives the conversation's environment, opening it if it is new. The end of the block counts as a use.
+
+        Raises Overloaded if there is no room for it, and Dropped, once, if it was closed for being unused.
+        """
+        kernel, state = self._kernel, self._state(agent)
+        with kernel.batch() as batch:
+            environment = conversations.find_or_open(kernel, state, key, freshness, batch.epoch)
+            conversations.mark_use(kernel, state, key, environment)
+            yield environment
+            conversations.mark_use(kernel, state, key, environment)
+
+    def add(self, agent: Agent, key: Key, environment: Environment, parent: Environment) -> Environment:
+        """Opens a conversation with a version of another. If the key already has one, gives that instead."""
+        with self._kernel.batch() as batch:
+            return conversations.add(self._kernel, self._state(agent), key, environment, parent, batch.epoch)
+
+    def replace(self, agent: Agent, key: Key, environment: Environment, parent: Environment) -> None:
+        """Makes a version of `parent` the conversation's environment, in one commit."""
+        conversations.replace(self._kernel, self._state(agent), key, environment, parent)
+
+    def as_shard(self, number: int | None, total: int) -> "ShardHost":
+        """Makes a new society with a store one of `total` shards or, with None, the caller that they work for."""
+        from strobe.agents.shards import ShardHost
+
+        return ShardHost(self._driver, number, total)
+
+    def _state(self, agent: Agent) -> AgentState:
+        self._kernel.require_open()
+        return self._kernel.agents[agent.name]

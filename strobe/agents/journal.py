@@ -1,0 +1,107 @@
+"""What the kernel asks of a store. These classes answer for a society that has none, and storage/ for one that has.
+
+Callers hold the kernel's lock, unless a method says otherwise.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from strobe.agents.changes import Change, Envelope, OpenConversation, Outcome
+from strobe.agents.definition import Key
+from strobe.agents.model import Freshness, Part, Receipt, ReceiptKey
+from strobe.agents.state.society import AgentState, Step
+from strobe.environment import Environment, Keeper, MemoryPool
+
+
+class Archive:
+    """The conversations that a store keeps. Without one there are none, and all are in their agent's own table."""
+
+    def __init__(self, pool: MemoryPool | None) -> None:
+        self._keeper = None if pool is None else Keeper(pool)
+
+    def prepare(self, agent: AgentState) -> None:
+        """Gets ready for an agent that is about to be added, or raises. It needs no lock."""
+
+    def find(self, agent: AgentState, key: Key, freshness: Freshness) -> Environment | None:
+        return None
+
+    def has(self, agent: AgentState, key: Key) -> bool:
+        return False
+
+    def was_dropped(self, agent: AgentState, key: Key) -> bool:
+        return False
+
+    def listing(self, agent: AgentState) -> list[Key]:
+        return []
+
+    def count(self, agent: AgentState) -> int:
+        return 0
+
+    def idle(self, agent: AgentState, before: float, wanted: Key | None) -> list[Key]:
+        """Those last used before that timestamp: all of them or, if one is `wanted`, at least that one if it was."""
+        return []
+
+    def opening(
+        self, agent: AgentState, key: Key, environment: Environment, parent: Environment | None
+    ) -> OpenConversation:
+        """The change that makes the environment a conversation. `parent` is the one that it derives from. No lock."""
+        return OpenConversation(agent.name, key, environment, self._keeper)
+
+    def add_saving(self, keeper: Keeper, outcome: Outcome) -> None:
+        """Adds to a turn's outcome the change that stores its conversation, or raises SnapshotError. No lock."""
+
+
+class Journal:
+    """Records each change, and makes the changes durable together."""
+
+    is_durable = False
+    is_behind = False  # whether `flush` has something to do; it may be read without the lock
+
+    def __init__(self, archive: Archive) -> None:
+        self.archive = archive
+
+    def file(self, envelope: Envelope) -> Change:
+        """The change that posts a new message."""
+        return envelope
+
+    def record(self, change: Change) -> None:
+        """Notes a change that is about to be applied. Doing so twice is the same as once."""
+
+    def backlog(self) -> int:
+        """How many records await `flush`."""
+        return 0
+
+    def flush(self) -> None:
+        """Makes all that has been recorded durable."""
+
+    def settle(self) -> None:
+        """Recovers from an interruption. Raises StoreError if this process may no longer use the store."""
+
+    def forget(self) -> None:
+        """Drops all that is not durable, and takes the conversations and the shared state back to what is."""
+
+    def load(self, agent: AgentState | None) -> list[Step]:
+        """The steps that bring into memory what is stored for the agent or, with None, for the society itself."""
+        return []
+
+    def close(self) -> None:
+        """Closes the store, without flushing."""
+
+    def receipt(self, key: ReceiptKey) -> Receipt | None:
+        return None
+
+    def refresh_shared(self, agent: AgentState, name: str, freshness: Freshness) -> list[Step]:
+        """The steps that bring a shared value up to date, before a turn reads it."""
+        return []
+
+    def routes(self, agent: str) -> Mapping[str, Any]:
+        """What a transport has stored with `SetRoute`, by partner."""
+        return {}
+
+    def owns(self, agent: AgentState | None, partner: str) -> bool:
+        """False if another shard has the partner's conversations."""
+        return True
+
+    def foreign_parts(self, agent: AgentState) -> list[Part]:
+        """The agent's exchanges that other shards have."""
+        return []

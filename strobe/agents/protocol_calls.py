@@ -1,0 +1,235 @@
+"""The methods of `Society` that start a protocol, publish an update and reach the directory."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
+
+from strobe._core import running_turn
+from strobe.agents.directory import Directory
+from strobe.agents.interaction import Choose, Interaction, OnUpdate, Revise, wait_for, wait_for_async
+from strobe.agents.message import checked_name
+from strobe.agents.model import Client
+from strobe.agents.protocols import initiator as initiating
+from strobe.agents.protocols.runs import new_run, opening_messages
+from strobe.agents.runtime.driver import Driver
+from strobe.agents.transitions import CONTRACT_NET, ITERATED_CONTRACT_NET, QUERY, REQUEST, SUBSCRIBE, TABLES
+from strobe.agents.turns.protocol_grants import updates
+from strobe.errors import StrobeError, UnknownAgent
+
+
+class SubscribeOptions(TypedDict, total=False):
+    deadline: float | timedelta
+    language: str | None
+    ontology: str | None
+
+
+class Options(SubscribeOptions, total=False):
+    result_deadline: float | timedelta | None
+
+
+class Opening(NamedTuple):
+    """The arguments of a call that starts a protocol."""
+
+    protocol: str
+    performative: str
+    initiator: str
+    participants: Iterable[str]
+    content: str
+    client: Client
+    options: Mapping[str, Any]
+
+
+class ProtocolCalls:
+    """Each call delivers messages until its protocol is over or, with `wait=False`, only queues the first ones.
+
+    A participant has `deadline` seconds for its first answer, and `result_deadline` for its result.
+    """
+
+    def __init__(self, driver: Driver) -> None:
+        self._driver, self._kernel = driver, driver.kernel
+        self._directory = Directory(driver.kernel)
+
+    @property
+    def directory(self) -> Directory:
+        """Where agents register their services and find each other's."""
+        return self._directory
+
+    def request(
+        self, initiator: str, participant: str, action: str, *, wait: bool = True, **options: Unpack[Options]
+    ) -> Interaction:
+        """FIPA Request: asks the participant to do something."""
+        return self._call(Opening(REQUEST, "request", initiator, [participant], action, Client(), options), wait)
+
+    async def request_async(
+        self, initiator: str, participant: str, action: str, **options: Unpack[Options]
+    ) -> Interaction:
+        return await self._call_async(Opening(REQUEST, "request", initiator, [participant], action, Client(), options))
+
+    def query(
+        self,
+        initiator: str,
+        participant: str,
+        question: str,
+        *,
+        performative: Literal["query-ref", "query-if"] = "query-ref",
+        wait: bool = True,
+        **options: Unpack[Options],
+    ) -> Interaction:
+        """FIPA Query: asks for a value or, with "query-if", whether something is true."""
+        return self._call(_query(initiator, participant, question, performative, options), wait)
+
+    async def query_async(
+        self,
+        initiator: str,
+        participant: str,
+        question: str,
+        *,
+        performative: Literal["query-ref", "query-if"] = "query-ref",
+        **options: Unpack[Options],
+    ) -> Interaction:
+        return await self._call_async(_query(initiator, participant, question, performative, options))
+
+    def contract_net(
+        self,
+        initiator: str,
+        bidders: Iterable[str],
+        task: str,
+        *,
+        choose: Choose,
+        wait: bool = True,
+        **options: Unpack[Options],
+    ) -> Interaction:
+        """FIPA Contract Net: calls for proposals, and accepts the one or the list that `choose(bids)` returns."""
+        return self._call(Opening(CONTRACT_NET, "cfp", initiator, bidders, task, _client(choose=choose), options), wait)
+
+    async def contract_net_async(
+        self, initiator: str, bidders: Iterable[str], task: str, *, choose: Choose, **options: Unpack[Options]
+    ) -> Interaction:
+        client = _client(choose=choose)
+        return await self._call_async(Opening(CONTRACT_NET, "cfp", initiator, bidders, task, client, options))
+
+    def iterated_contract_net(
+        self,
+        initiator: str,
+        bidders: Iterable[str],
+        task: str,
+        *,
+        revise: Revise,
+        choose: Choose,
+        wait: bool = True,
+        **options: Unpack[Options],
+    ) -> Interaction:
+        """FIPA Iterated Contract Net: while `revise(bids, round)` returns `(task, bids)`, those bid again."""
+        client = _client(revise=revise, choose=choose)
+        return self._call(Opening(ITERATED_CONTRACT_NET, "cfp", initiator, bidders, task, client, options), wait)
+
+    async def iterated_contract_net_async(
+        self,
+        initiator: str,
+        bidders: Iterable[str],
+        task: str,
+        *,
+        revise: Revise,
+        choose: Choose,
+        **options: Unpack[Options],
+    ) -> Interaction:
+        client = _client(revise=revise, choose=choose)
+        return await self._call_async(Opening(ITERATED_CONTRACT_NET, "cfp", initiator, bidders, task, client, options))
+
+    def subscribe(
+        self,
+        initiator: str,
+        publisher: str,
+        topic: str,
+        *,
+        on_update: OnUpdate,
+        wait: bool = True,
+        **options: Unpack[SubscribeOptions],
+    ) -> Interaction:
+        """FIPA Subscribe: calls `on_update(message)` for each `inform`. It waits only for the first answer."""
+        return self._call(_subscription(initiator, publisher, topic, on_update, options), wait)
+
+    async def subscribe_async(
+        self, initiator: str, publisher: str, topic: str, *, on_update: OnUpdate, **options: Unpack[SubscribeOptions]
+    ) -> Interaction:
+        return await self._call_async(_subscription(initiator, publisher, topic, on_update, options))
+
+    def publish(self, publisher: str, topic: str, content: str) -> int:
+        """Queues an `inform` for each of the agent's subscriptions to the topic, and tells how many that is."""
+        kernel = self._kernel
+        kernel.require_open()
+        if (agent := kernel.agents.get(checked_name("the publisher's name", publisher))) is None:
+            raise UnknownAgent(f"no agent is named {publisher!r}")
+        for role, text in (("topic", topic), ("content", content)):
+            if not isinstance(text, str):
+                raise TypeError(f"{role} must be a str, not {type(text).__name__}")
+        with kernel.lock:
+            sent = updates(kernel, agent, topic, content, lambda subscriber: True)
+            kernel.state.mailbox.require_room(sent, publisher)
+            kernel.change(*sent)
+        return len(sent)
+
+    def _call(self, opening: Opening, wait: bool) -> Interaction:
+        if not wait:
+            return self._start(opening)
+        with self._waiting(opening) as interaction:
+            wait_for(self._driver, opening.client, opening.client.answered)
+        return interaction
+
+    async def _call_async(self, opening: Opening) -> Interaction:
+        with self._waiting(opening) as interaction:
+            await wait_for_async(self._driver, opening.client, opening.client.answered)
+        return interaction
+
+    @contextmanager
+    def _waiting(self, opening: Opening) -> Iterator[Interaction]:
+        """Cancels the protocol if the block raises, since the caller then has no handle with which to."""
+        if running_turn() is not None:
+            raise StrobeError("a host function or a handler cannot wait for a protocol; start it with wait=False")
+        interaction = self._start(opening)
+        try:
+            yield interaction
+        except BaseException:
+            with suppress(StrobeError):
+                interaction.cancel()
+            raise
+
+    def _start(self, opening: Opening) -> Interaction:
+        protocol, performative, initiator, participants, content, client, options = opening
+        kernel = self._kernel
+        kernel.require_open()
+        if isinstance(participants, str):
+            raise TypeError(f"bidders must be a list of names; for one name, use [{participants!r}]")
+        if unexpected := options.keys() - Options.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {min(unexpected)!r}")
+        run = new_run(kernel.state.ledger, protocol, initiator, participants, content, **options)
+        run.client = client
+        with kernel.lock:
+            kernel.settle()
+            kernel.state.mailbox.require_room(opening_messages(run, performative), run.initiator)
+            kernel.change(partial(initiating.start, run, performative))
+        return Interaction(run, client, self._driver)
+
+
+def _query(initiator: str, participant: str, question: str, performative: str, options: Mapping[str, Any]) -> Opening:
+    if performative not in TABLES[QUERY]["start"]:
+        raise ValueError(f'performative must be "query-ref" or "query-if", not {performative!r}')
+    return Opening(QUERY, performative, initiator, [participant], question, Client(), options)
+
+
+def _subscription(
+    initiator: str, publisher: str, topic: str, on_update: OnUpdate, options: Mapping[str, Any]
+) -> Opening:
+    client = _client(on_update=on_update)
+    if "result_deadline" in options:
+        raise TypeError("a subscription has no result, so it takes no result_deadline")
+    return Opening(SUBSCRIBE, "subscribe", initiator, [publisher], topic, client, options)
+
+
+def _client(**functions: Any) -> Client:
+    for role, function in functions.items():
+        if not callable(function):
+            raise TypeError(f"{role} must be a function, not {function!r}")
+    return Client(**functions)

@@ -1,0 +1,28 @@
+"""How a message with an `id`, and the replies to it, are remembered. Stores keep these names and digests for good."""
+
+from hashlib import blake2b
+from json import dumps
+
+from strobe.agents.changes import PutReceipt
+from strobe.agents.message import Message
+from strobe.agents.model import Receipt, ReceiptKey
+
+
+def receipt_key(message: Message) -> ReceiptKey:
+    return ReceiptKey(message.receiver or "", message.sender or "", _hashed(message.id))
+
+
+def digest_of(message: Message) -> str:
+    """What tells a retry from another message with the same id."""
+    return _hashed([message.performative, message.content, message.conversation_id])
+
+
+def receipt_for(message: Message, sent: list[Message], time: float, *, is_new: bool) -> PutReceipt:
+    """The change that remembers those of the messages that reply to `message`."""
+    replies = [each for each in sent if each.receiver in (message.sender, *(message.reply_to or ()))]
+    return PutReceipt(receipt_key(message), Receipt(digest_of(message), replies, time), is_new)
+
+
+def _hashed(value: object) -> str:
+    text = dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()

@@ -1,0 +1,186 @@
+"""`Society.ask`: a turn taken at once by the caller, past the queue, and the wait for a reply that comes later."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from strobe._core import MessageTurn, begin_message_turn
+from strobe.agents.changes import Outcome
+from strobe.agents.kernel import Kernel
+from strobe.agents.message import Message, is_foreign
+from strobe.agents.model import Asker, Question
+from strobe.agents.protocols.participant import follow
+from strobe.agents.replies import NotPermitted, failure
+from strobe.agents.runtime.driver import Driver, Wait
+from strobe.agents.turns.delivery import deliver
+from strobe.agents.turns.jobs import PASSES_PER_SLICE, finish
+from strobe.errors import NoReply, StrobeError, UnknownAgent
+
+
+def check_sender(kernel: Kernel, message: Message) -> None:
+    """Raises unless the society is open and this is a message that someone may send."""
+    kernel.require_open()
+    if not isinstance(message, Message):
+        raise TypeError(f"expected a strobe.Message, not {type(message).__name__}")
+    if message.sender is None or not message.receivers:
+        raise ValueError(f"{message!r} has no {'sender' if message.receivers else 'receiver'}")
+    if message.sender in kernel.agents and is_foreign(message):
+        raise NotPermitted(f"a message from outside cannot use the name of the local agent {message.sender!r}")
+
+
+def check_question(kernel: Kernel, message: Message) -> None:
+    check_sender(kernel, message)
+    if message.receiver is None:
+        raise ValueError(f"a message that is asked has one receiver, not {len(message.receivers)}; use send()")
+
+
+def unknown_receiver(message: Message) -> UnknownAgent:
+    return UnknownAgent(f"no agent is named {message.receiver!r}")
+
+
+def no_reply(question: Message) -> NoReply:
+    return NoReply(f"{question.receiver!r} sent {question.sender!r} no reply to its {question.performative!r} message")
+
+
+def undeliverable(message: Message, error: StrobeError) -> Message | None:
+    """The `failure` for a message that no turn can take, or None if it is a notice."""
+    return next(iter(failure(message, error)), None)
+
+
+def take(kernel: Kernel, message: Message) -> Message | Asker | None:
+    """Takes the turn and commits it. Gives the reply or, if the turn has asked someone else, what will get that."""
+    turn = _begin(kernel, message, False)
+    try:
+        work = deliver(turn)
+        return _commit(turn, message, work if type(work) is Outcome else finish(turn, work))
+    except BaseException:
+        _take_back(turn)
+        raise
+    finally:
+        turn.close()
+
+
+async def take_async(kernel: Kernel, message: Message) -> Message | Asker | None:
+    """Like `take`, but the turn may await, and lets the event loop run between its slices."""
+    turn = _begin(kernel, message, True)
+    try:
+        work = deliver(turn)
+        if type(work) is Outcome:
+            return _commit(turn, message, work)
+        import asyncio
+
+        from strobe.waiting import attend
+
+        result = None
+        while True:
+            try:
+                pause, result = work.send(result), None
+            except StopIteration as end:
+                return _commit(turn, message, end.value)
+            if pause is not ...:
+                result = await attend(turn, pause)
+            else:
+                for _ in range(PASSES_PER_SLICE):
+                    await asyncio.sleep(0)
+    except BaseException:
+        _take_back(turn)
+        raise
+    finally:
+        turn.close()
+
+
+def await_reply(driver: Driver, asker: Asker, epoch: int) -> Message | None:
+    """Runs the society until the reply comes or all is quiet, if this thread can."""
+    with expecting(driver.kernel, asker):
+        if not asker.is_set and driver.can_block():
+            driver.wait(Wait(epoch, asker))
+    return asker.reply
+
+
+async def await_reply_async(driver: Driver, asker: Asker, epoch: int) -> Message | None:
+    with expecting(driver.kernel, asker):
+        if not asker.is_set and driver.can_await():
+            await driver.wait_async(Wait(epoch, asker))
+    return asker.reply
+
+
+async def sync_together(kernel: Kernel, epoch: int) -> None:
+    """Lets the other tasks that are ready take their turns first, so that they share the flush."""
+    import asyncio
+
+    await asyncio.sleep(0)
+    kernel.sync(epoch)
+
+
+@contextmanager
+def expecting(kernel: Kernel, asker: Asker) -> Iterator[None]:
+    """After the block, a reply that is still to come is queued like any other message."""
+    try:
+        yield
+    finally:
+        with kernel.lock:
+            asker.count -= 1
+            if not asker.count and kernel.state.askers.get(asker.ticket) is asker:
+                del kernel.state.askers[asker.ticket]
+
+
+def _begin(kernel: Kernel, message: Message, is_asynchronous: bool) -> MessageTurn:
+    try:
+        agent = kernel.agents.get(message.receiver)  # type: ignore[arg-type]  # None is no agent's name
+    except AttributeError:
+        agent = None
+    if agent is None or message.sender is None or message.parameters is not None or kernel.is_unsettled:
+        check_question(kernel, message)
+        if agent is None:
+            raise unknown_receiver(message)
+        kernel.settle()
+    turn = begin_message_turn(kernel, kernel.epoch, agent, message, is_asynchronous)
+    if kernel.state.lines is not None:
+        turn.number = kernel.state.note(message, None)
+    return turn
+
+
+def _commit(turn: MessageTurn, message: Message, outcome: Outcome) -> Message | Asker | None:
+    kernel = turn.kernel
+    if (reply := outcome.take_reply(message.sender)) is None:
+        return _commit_without_reply(turn, message, outcome)
+    if reply.parameters is not None and reply.protocol is not None:
+        outcome.changes.append(partial(follow, reply))
+    if kernel.state.lines is not None:
+        kernel.state.note(reply, turn.number)
+    kernel.commit(outcome)
+    return reply
+
+
+def _commit_without_reply(turn: MessageTurn, message: Message, outcome: Outcome) -> Asker | None:
+    kernel = turn.kernel
+    with kernel.lock:
+        if (question := _awaited(turn, message)) is None:
+            kernel.commit(outcome)
+            return None
+        kernel.require_current(turn.epoch)
+        asker = kernel.state.askers.setdefault(question.ticket, Asker(question.ticket))
+        asker.count += 1
+        try:
+            kernel.commit(outcome)
+        except BaseException:
+            with expecting(kernel, asker):
+                raise
+        return asker
+
+
+def _awaited(turn: MessageTurn, message: Message) -> Question | None:
+    """The question that the reply waits on: the one just asked or, for a retry, the one that the first try did."""
+    if turn.question is not None:
+        return turn.question if turn.partner == message.sender else None
+    if message.id is None or turn.has_run:
+        return None
+    still_open = turn.agent.questions.of(turn.agent.definition.key(message.sender or "", message))
+    return next((each for each in still_open if each.serving.id == message.id), None)
+
+
+def _take_back(turn: MessageTurn) -> None:
+    """A turn that is discarded leaves no trace in its protocol either."""
+    if turn.undo is not None and not turn.committed:
+        with suppress(StrobeError):
+            turn.kernel.commit(Outcome([turn.undo], epoch=turn.epoch))

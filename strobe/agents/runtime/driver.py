@@ -1,0 +1,344 @@
+"""Runs a society for those who wait on it: `run`, an `ask` whose reply comes later, a protocol, a server.
+
+Any number may wait at once, on threads or in tasks. One of them leads, and does all the work; the others sleep
+until what they wait for happens, the society falls quiet, or the leader leaves. The last to leave first
+finishes the turns that are under way, but leaves to a task those that have missed their deadline.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from sys import maxsize
+from threading import get_ident
+from time import monotonic
+from typing import TYPE_CHECKING, TypeAlias
+from weakref import WeakSet
+
+from strobe._core import depends_on, running_turn
+from strobe.agents.changes import Envelope
+from strobe.agents.kernel import Kernel
+from strobe.agents.model import Run
+from strobe.agents.runtime.worker import NEVER, Worker, awaiting_for
+from strobe.agents.signals import Signal
+from strobe.agents.state.society import State
+from strobe.agents.turns.jobs import PASSES_PER_SLICE
+from strobe.errors import StrobeError
+
+if TYPE_CHECKING:
+    from asyncio import Task
+
+# The work, in short turns, after which a leader lets its event loop run.
+WORK_PER_BREATH = 64
+# While turns wait for each other, a deadlock can form that nothing tells a resting leader of.
+SECONDS_BETWEEN_REVIEWS = 0.05
+LONGEST_WAIT_FOR_A_GUEST = timedelta(seconds=60)
+
+# A signal to wait for and the most seconds to wait, or None to let the event loop run.
+Rest: TypeAlias = tuple[Signal, float | None] | None
+
+
+class Wait:
+    """One caller's reason to run the society, in the epoch in which its call began."""
+
+    def __init__(
+        self,
+        epoch: int,
+        goal: Signal | None = None,
+        *,
+        budget: int | None = None,
+        collected: list[Envelope] | None = None,
+        is_endless: bool = False,
+    ) -> None:
+        self.epoch, self.goal, self.is_endless = epoch, goal, is_endless
+        self.budget = budget  # of messages to deliver
+        self.collected = collected  # takes the messages for non-agents
+        self.may_await = False
+        self.is_released = False  # by a leader that found nothing left to do
+        self.is_over = False
+        self.alarm = Signal()
+        self.thread = get_ident()
+        self.errand, self.turn = awaiting_for.get(), running_turn()  # those that it is inside
+
+    @property
+    def is_met(self) -> bool:
+        return self.goal is not None and self.goal.is_set
+
+    def ring(self) -> None:
+        self.alarm.set()
+
+
+class Driver:
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel, self.worker = kernel, Worker(kernel)
+        self._outlet: Callable[[Envelope], object] | None = None
+        self._leader: Wait | None = None
+        self._followers: dict[Wait, None] = {}
+        self._next_review = 0.0
+        self._finishing: set[Task[None]] = set()  # an event loop does not keep its tasks alive
+        _drivers.add(self)
+
+    def set_outlet(self, outlet: Callable[[Envelope], object] | None) -> None:
+        """While a transport serves, it gets the messages for non-agents."""
+        with self.kernel.lock:
+            if outlet is not None and self._outlet is not None:
+                raise StrobeError("the society is already being served")
+            self._outlet, self.kernel.state.is_served = outlet, outlet is not None
+            self._crown(self._leader)
+
+    def is_quiet(self) -> bool:
+        """Whether no message is queued and no turn is paused. Timers may be pending."""
+        with self.kernel.lock:
+            return not (self.worker.paused or self.worker.has_step(True) or self.kernel.state.mailbox.outgoing)
+
+    def can_block(self) -> bool:
+        """Whether this thread could wait without holding up the work that it waits for."""
+        with self.kernel.lock:
+            waits = [wait for wait in (self._leader, *self._followers) if wait is not None and not wait.is_over]
+        return running_turn() is None and not any(wait.thread == get_ident() for wait in waits)
+
+    def can_await(self) -> bool:
+        """A turn cannot lead, because the turns that it started would become part of it."""
+        return running_turn() is None or awaiting_for.get() in self.worker.paused
+
+    def wait(self, wait: Wait) -> None:
+        if not self.can_block():
+            raise StrobeError("this call would wait for ever, as its own thread is delivering; use an _async call")
+        try:
+            for rest in self._attend(wait):
+                if rest is not None:
+                    rest[0].wait(rest[1])
+        finally:
+            wait.is_over = True
+            try:
+                self._leave(wait)
+            except BaseException:  # Ctrl-C, which must not leave the society with a leader that has gone
+                self._leave(wait)
+                raise
+
+    async def wait_async(self, wait: Wait) -> None:
+        if not self.can_await():
+            raise StrobeError("a turn can wait on the society only if run_async is delivering its message")
+        wait.may_await, rests, goes_on = True, self._attend(wait), False
+        try:
+            for rest in rests:
+                paused = self.worker.paused
+                if wait.is_met and self._leader is wait and paused and all(errand.is_late for errand in paused):
+                    self._finish_later(wait, rests)
+                    goes_on = True
+                    return
+                await _take(rest)
+        finally:
+            if not goes_on:
+                wait.is_over = True
+                self._leave(wait)
+
+    def hand_over(self) -> None:
+        """Gives the transport the messages for non-agents, once they are durable."""
+        kernel, outlet = self.kernel, self._outlet
+        outgoing: list[Envelope] = []
+        with kernel.lock:
+            if outlet is not None and kernel.state.mailbox.outgoing:
+                kernel.sync(kernel.epoch)
+                kernel.state.mailbox.take_outgoing(outgoing)
+            kernel.state.mailbox.wake_senders()
+        for envelope in outgoing:
+            assert outlet is not None
+            outlet(envelope)
+
+    def after_fork(self) -> None:
+        """In a child process, which has only the thread that forked."""
+        self.kernel.after_fork()
+        self._followers = {wait: None for wait in self._followers if wait.thread == get_ident()}
+        if self._leader is not None and self._leader.thread != get_ident():
+            self._leader = self.kernel.state.mailbox.collector = None
+            self.worker.forget()
+            self.worker.is_stepping = False
+
+    def _finish_later(self, wait: Wait, rests: Iterator[Rest]) -> None:
+        import asyncio
+
+        async def finish() -> None:
+            with self.kernel.batch():
+                for rest in rests:
+                    await _take(rest)
+
+        def leave(task: "Task[None]") -> None:
+            # Not in the task, which may be cancelled before it starts.
+            self._finishing.discard(task)
+            wait.is_over = True
+            self._leave(wait)
+
+        self._finishing.add(task := asyncio.create_task(finish()))
+        task.add_done_callback(leave)
+
+    def _attend(self, wait: Wait) -> Iterator[Rest]:
+        kernel = self.kernel
+        if wait.goal is not None:
+            wait.goal.listen(wait.ring)
+        while True:
+            with kernel.lock:
+                wait.alarm = Signal()
+                if self._leader is not None and self._leader.is_over:
+                    self._leave(self._leader)
+                if self._leader is None:
+                    self._crown(wait)
+                if self._leader is wait or wait.is_met or wait.is_released or wait.budget == 0:
+                    self._followers.pop(wait, None)
+                    break
+                self._followers[wait] = None
+                kernel.ring()
+            yield wait.alarm, None
+        if self._leader is wait:
+            yield from self._lead(wait)
+        if self._is_live(wait):
+            self._collect(wait)
+            self.hand_over()
+
+    def _is_live(self, wait: Wait) -> bool:
+        return wait.epoch == self.kernel.epoch and not self.kernel.is_closed
+
+    def _lead(self, wait: Wait) -> Iterator[Rest]:
+        kernel, worker, mailbox = self.kernel, self.worker, self.kernel.state.mailbox
+        last = maxsize if wait.budget is None else worker.delivered + wait.budget
+        goal, work = wait.goal or NEVER, 0
+        while self._is_live(wait):
+            starts = min(last - worker.delivered, WORK_PER_BREATH - work)
+            if wait.is_released or goal.is_set or starts <= 0:
+                if not worker.paused or self._pass_lead():
+                    return
+                # Whoever else waits is inside a job under way, which cannot end unless messages flow.
+                starts = 1 if self._followers else 0
+            if mailbox.outgoing or mailbox.blocked:
+                self.hand_over()
+            done = worker.step(starts, wait.may_await, goal)
+            work += done
+            if work >= WORK_PER_BREATH:
+                work = 0
+                yield from [None] * (PASSES_PER_SLICE if worker.sliced else 1)
+            elif not done:
+                with kernel.lock:
+                    kernel.alarm = wait.alarm = Signal()
+                    is_done = (wait.is_met and not worker.paused) or not self._is_live(wait)
+                    seconds = 0 if is_done else self._seconds_to_rest(wait, starts > 0)
+                if seconds != 0:
+                    if not wait.is_released:
+                        kernel.sync(wait.epoch)
+                    yield wait.alarm, seconds
+                kernel.alarm = None
+
+    def _seconds_to_rest(self, wait: Wait, wanted: bool) -> float | None:
+        """None for as long as it takes. If nothing is left to happen, releases those who wait."""
+        worker = self.worker
+        self.kernel.settle()
+        if worker.stalled and monotonic() >= self._next_review:
+            self._next_review = monotonic() + SECONDS_BETWEEN_REVIEWS
+            worker.review({each.thread for each in (wait, *self._followers) if not each.may_await})
+        if worker.has_step(wanted) or (self.kernel.state.mailbox.outgoing and self._outlet is not None):
+            return 0
+        # A job that itself waits on the society is no reason to expect that anything will happen.
+        inner = [each for each in self._followers if each.errand in worker.paused] if worker.paused else []
+        seconds = self._seconds_until_due(wait, wanted, inner)
+        if (inner or worker.stalled) and (seconds is None or seconds > SECONDS_BETWEEN_REVIEWS):
+            return SECONDS_BETWEEN_REVIEWS
+        return seconds
+
+    def _seconds_until_due(self, wait: Wait, wanted: bool, inner: list[Wait]) -> float | None:
+        state = self.kernel.state
+        if any(each.is_met or each.is_released for each in inner):
+            return None
+        if not wanted:
+            return 0 if self._followers else None
+        is_busy = self._has_turns_that_can_end(inner)
+        if (timer := state.timers.first()) is not None:
+            left = timer.when - state.clock.now()
+            seconds = max(left.total_seconds(), 0)
+            if state.clock.virtual is None or seconds == 0:
+                if seconds and not is_busy and not awaits_a_deadline(state, in_run=wait.collected is not None):
+                    self._release_at_quiet(inner or [wait, *self._followers])
+                return seconds
+            if not is_busy:
+                state.clock.virtual.advance(left)
+                return 0
+        elif not is_busy:
+            self._release_at_quiet(inner or [wait, *self._followers])
+        return None
+
+    def _has_turns_that_can_end(self, inner: list[Wait]) -> bool:
+        """Not those with a wait inside them, nor those that need what they hold."""
+        if not inner:
+            return bool(self.worker.paused)
+        errands, turns = {each.errand for each in inner}, [each.turn for each in inner if each.turn is not None]
+        return not all(errand in errands or depends_on(errand.turn, turns, set()) for errand in self.worker.paused)
+
+    def _release_at_quiet(self, waits: list[Wait]) -> None:
+        for wait in waits:
+            # While a transport serves, a reply may yet come from outside.
+            if not wait.is_endless and (wait.goal is None or self._outlet is None):
+                wait.is_released = True
+                wait.ring()
+
+    def _collect(self, wait: Wait) -> None:
+        with self.kernel.lock:
+            if wait.collected is not None and self._outlet is None:
+                self.kernel.state.mailbox.take_outgoing(wait.collected)
+
+    def _crown(self, wait: Wait | None) -> None:
+        """Makes that the leader. A leading `run` takes the messages for non-agents as they are posted."""
+        mailbox = self.kernel.state.mailbox
+        self._leader, self.worker.thread, mailbox.collector = wait, 0 if wait is None else wait.thread, None
+        if wait is not None:
+            self._followers.pop(wait, None)
+            if self._is_live(wait) and self._outlet is None:
+                self._collect(wait)
+                mailbox.collector = wait.collected
+            wait.ring()
+
+    def _pass_lead(self) -> bool:
+        """Names the next leader at once, so that the lead is never vacant while a turn is under way."""
+        with self.kernel.lock:
+            # A job cannot lead the society that is running it.
+            heirs = (each for each in self._followers if not each.is_over and each.errand not in self.worker.paused)
+            if (heir := next(heirs, None)) is not None:
+                self._crown(heir)
+            return heir is not None
+
+    def _leave(self, wait: Wait) -> None:
+        """Doing it again completes it, if it was interrupted."""
+        with self.kernel.lock:
+            self._followers.pop(wait, None)
+            if self._leader is wait and (self.worker.is_stepping or not self._pass_lead()):
+                if self.worker.is_stepping or self.worker.paused:
+                    self.worker.interrupt()
+                if not self._pass_lead():
+                    self._crown(None)
+            if self._leader is not None:
+                self._leader.ring()
+
+
+def awaits_a_deadline(state: State, *, in_run: bool) -> bool:
+    """Whether a quiet society sleeps until its next timer. A guest must not be able to hold its host for long."""
+    horizon = state.clock.now() + LONGEST_WAIT_FOR_A_GUEST
+    for subject, timer in state.timers.pending.items():
+        if isinstance(subject, Run):
+            if subject.origin is None or timer.when <= horizon:
+                return True
+        # A non-agent can answer only once `run` has returned the question.
+        elif timer.when <= horizon and not (in_run and subject.message.receiver not in state.agents):
+            return True
+    return False
+
+
+async def _take(rest: Rest) -> None:
+    import asyncio
+
+    await (asyncio.sleep(0) if rest is None else rest[0].wait_async(rest[1]))
+
+
+def _after_fork() -> None:
+    for driver in _drivers:
+        driver.after_fork()
+
+
+_drivers: WeakSet[Driver] = WeakSet()
+if hasattr(os, "register_at_fork"):  # Windows does not fork
+    os.register_at_fork(after_in_child=_after_fork)

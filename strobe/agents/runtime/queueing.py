@@ -1,0 +1,98 @@
+"""`Society.send` and `Society.run`: into the queue, and out of it to the caller."""
+
+from contextlib import suppress
+
+from strobe._core import running_turn
+from strobe.agents.arguments import checked_bound
+from strobe.agents.changes import Envelope, Outcome, Release
+from strobe.agents.kernel import Kernel
+from strobe.agents.message import Message, copies_of
+from strobe.agents.runtime.asking import check_sender, unknown_receiver
+from strobe.agents.runtime.driver import Driver, Wait
+from strobe.errors import StrobeError
+
+
+def send(kernel: Kernel, message: Message) -> None:
+    with kernel.lock:
+        copies = _checked_copies(kernel, message)
+        kernel.state.mailbox.require_room(copies, message.sender or "")
+        _post(kernel, copies)
+
+
+async def send_async(kernel: Kernel, message: Message) -> None:
+    while True:
+        with kernel.lock:
+            copies = _checked_copies(kernel, message)
+            if (room := kernel.state.mailbox.wait_for_room(copies, message.sender or "")) is None:
+                return _post(kernel, copies)
+        await room.wait_async()
+
+
+def run(driver: Driver, max_messages: int | None) -> list[Message]:
+    wait, taken = _wait_of("run", driver.kernel, max_messages)
+    try:
+        with driver.kernel.batch():
+            driver.wait(wait)
+        return _release(driver.kernel, wait, taken)
+    except BaseException:
+        _take_back(driver.kernel, wait, taken)
+        raise
+
+
+async def run_async(driver: Driver, max_messages: int | None) -> list[Message]:
+    wait, taken = _wait_of("run_async", driver.kernel, max_messages)
+    try:
+        with driver.kernel.batch():
+            await driver.wait_async(wait)
+        return _release(driver.kernel, wait, taken)
+    except BaseException:
+        _take_back(driver.kernel, wait, taken)
+        raise
+
+
+def _checked_copies(kernel: Kernel, message: Message) -> list[Message]:
+    check_sender(kernel, message)
+    if kernel.is_unsettled:
+        kernel.settle()
+    copies, agents = copies_of(message), kernel.agents
+    for copy in () if message.sender in agents else copies:
+        if copy.receiver not in agents and not (copy.protocol and kernel.state.ledger.claims(copy)):
+            raise unknown_receiver(copy)
+    return copies
+
+
+def _post(kernel: Kernel, messages: list[Message]) -> None:
+    turn, epoch = running_turn(), kernel.epoch
+    cause = turn.number if turn is not None and turn.kernel is kernel else None
+    kernel.commit(Outcome(None, messages, epoch=epoch, cause=cause))
+    if kernel.journal.is_behind:
+        kernel.sync(epoch)
+
+
+def _wait_of(call: str, kernel: Kernel, max_messages: int | None) -> tuple[Wait, list[Envelope]]:
+    kernel.require_open()
+    if running_turn() is not None:
+        raise StrobeError(f"{call}() cannot be called from a host function or a handler; use ask() or send()")
+    kernel.settle()
+    taken: list[Envelope] = []
+    return Wait(kernel.epoch, budget=checked_bound("max_messages", max_messages, least=0), collected=taken), taken
+
+
+def _release(kernel: Kernel, wait: Wait, taken: list[Envelope]) -> list[Message]:
+    with kernel.lock:
+        if not kernel.is_closed:
+            kernel.commit(Outcome([Release(taken)], epoch=wait.epoch))
+    return [envelope.message for envelope in taken]
+
+
+def _take_back(kernel: Kernel, wait: Wait, taken: list[Envelope]) -> None:
+    """Their turns have committed, so the next run must still hand these over. A store that has failed keeps them."""
+    with kernel.lock, suppress(StrobeError):
+        kernel.require_current(wait.epoch)
+        mailbox = kernel.state.mailbox
+        unique = list({envelope.number: envelope for envelope in taken}.values())
+        released = [each for each in unique if each.number not in mailbox.envelopes]
+        for envelope in unique:
+            envelope.is_taken = False
+        mailbox.rebuild()
+        kernel.change(*map(kernel.journal.file, released))

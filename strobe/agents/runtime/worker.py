@@ -1,0 +1,315 @@
+"""Does a society's work one step at a time: a deadline, a new message, a woken job, or a slice of a long turn.
+
+Only the caller that is leading the society (see driver.py) calls in here. Without awaiting or threads, the
+order of the steps depends on nothing but the messages and the clock.
+"""
+
+from collections import deque
+from contextvars import ContextVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from strobe._core import Claim, MessageTurn, begin_message_turn, depends_on
+from strobe.agents.changes import Consume, Envelope, Outcome
+from strobe.agents.kernel import Kernel
+from strobe.agents.model import Phase, Run
+from strobe.agents.protocols import initiator
+from strobe.agents.replies import Interrupted
+from strobe.agents.signals import Signal
+from strobe.agents.state.timers import Timer
+from strobe.agents.turns import callbacks, questions
+from strobe.agents.turns.delivery import deliver
+from strobe.agents.turns.jobs import Job, Result, Work, discard, without_awaiting
+from strobe.errors import EvalError, StrobeError
+
+if TYPE_CHECKING:
+    from asyncio import Task
+
+# So many short turns take about as long as one slice of a long one.
+STARTS_PER_SLICE = 64
+# Each holds a machine of the core, so beyond this new messages wait for one of them to end.
+MOST_SLICED_TURNS = 1024
+# A long `run` flushes after so many records have changed, which bounds what it holds and what a crash repeats.
+MOST_UNFLUSHED = 1000
+# Of the turns that wait for another, so many are searched for a deadlock at a time.
+SEARCHES_PER_REVIEW = 16
+
+NEVER = Signal()
+
+# What a turn of the worker's is for: a message, a deadline, or a run whose phase has a job.
+Source: TypeAlias = Envelope | Timer | Run
+
+
+class Errand:
+    """A turn that has paused."""
+
+    __slots__ = ("is_late", "job", "pause", "result", "task", "turn")
+
+    def __init__(self, turn: MessageTurn, job: Job[Outcome]) -> None:
+        self.turn, self.job = turn, job
+        self.is_late = False  # so nobody is waiting for what it sends
+        self.pause: Any = None  # what it waits for
+        self.result: Result | None = None
+        self.task: Task[Result] | None = None
+
+
+# Set in the tasks that await on an errand's behalf.
+awaiting_for: ContextVar[Errand | None] = ContextVar("awaiting_for", default=None)
+
+
+class Worker:
+    def __init__(self, kernel: Kernel) -> None:
+        self._kernel = kernel
+        self.thread = 0  # that of the leader, which the core's search for deadlocks reads
+        self.delivered = 0
+        self.is_stepping = False  # stays true if a step is cut short
+        self.paused: dict[Errand, None] = {}
+        self.stalled: dict[Errand, None] = {}  # those that wait for what another turn holds
+        self.sliced: deque[Errand] = deque()
+        self._woken: deque[tuple[Errand, Any]] = deque()
+        self._cut_short: dict[Source | None, None] = {}
+        self._starts_left = STARTS_PER_SLICE
+        # How many jobs of runs are left in this round, and the number of its last timer.
+        self._round: tuple[int, int] | None = None
+
+    def has_step(self, may_start: bool) -> bool:
+        state = self._kernel.state
+        return bool(self._woken or self.sliced or (may_start and (state.ledger.ready or state.mailbox.has_next())))
+
+    def step(self, most_starts: int, may_await: bool, goal: Signal = NEVER) -> int:
+        """Gives the work done, counted in short turns: 0 if there was none to do. Starts no more once `goal` is set."""
+        self.is_stepping = True
+        done = 0
+        if self._starts_left > 0 or not self.sliced:
+            if self._woken:
+                done = 1
+                self._wake_up(*self._woken.popleft(), may_await)
+            elif most_starts > 0 and len(self.sliced) < MOST_SLICED_TURNS:
+                most = min(most_starts, self._starts_left if self.sliced else STARTS_PER_SLICE)
+                done = self._start(most, may_await, goal)
+            self._starts_left -= done
+        if not done and self.sliced:
+            done = self._starts_left = STARTS_PER_SLICE
+            self._advance(self.sliced.popleft(), may_await)
+        self.is_stepping = False
+        return done
+
+    def review(self, blocked_threads: set[int]) -> None:
+        """Ends the waits that are past their time, and those for a turn that one of these threads would have to run."""
+        for errand in self.stalled:
+            if (seconds := errand.pause.seconds_left()) is not None and seconds <= 0:
+                self._woken.append((errand, errand.pause))
+        for errand in list(self.stalled)[:SEARCHES_PER_REVIEW] if blocked_threads else ():
+            self.stalled[errand] = self.stalled.pop(errand)
+            if depends_on(errand.turn, [], blocked_threads):
+                errand.result = EvalError("this turn would wait for ever for another; use an _async call"), True
+                self._woken.append((errand, errand.pause))
+
+    def interrupt(self) -> None:
+        """Under the kernel's lock: discards every turn under way, since nobody is left to drive it.
+
+        What they were for waits again. With a store it gets a new turn, as after a crash; without one, a failure.
+        """
+        kernel = self._kernel
+        for errand in self.paused:
+            self._cut_short[errand.turn.source] = None
+            if errand.task is not None and not errand.task.get_loop().is_closed():
+                errand.task.get_loop().call_soon_threadsafe(errand.task.cancel)
+            elif errand.task is None:
+                discard(errand.pause)
+            errand.job.close()
+            errand.turn.close()
+        self.forget()
+        if kernel.journal.is_durable or kernel.is_closed:
+            self._cut_short = {}
+        kernel.state.rebuild()
+        self.is_stepping = False
+
+    def forget(self) -> None:
+        """Lets go of the turns under way, and puts back what they were for, as of the state's next `rebuild`."""
+        self.paused, self.stalled, self.sliced, self._woken, self._round = {}, {}, deque(), deque(), None
+        self._kernel.state.put_back_work()
+
+    def _start(self, most: int, may_await: bool, goal: Signal) -> int:
+        """Takes one turn after another, until one pauses or the leader has something else to see to."""
+        kernel, epoch, started = self._kernel, self._kernel.epoch, 0
+        state, agents = kernel.state, kernel.agents
+        mailbox, ledger, timers = state.mailbox, state.ledger, state.timers
+        while True:
+            with kernel.lock:
+                if kernel.is_unsettled:
+                    if kernel.is_closed:
+                        return started
+                    kernel.settle()
+                if kernel.epoch != epoch:
+                    return started
+                is_due = ledger.ready or (timers.pending and timers.soonest <= state.clock.timestamp())
+                source: Source | None = self._take_job() if is_due else None
+                if source is None:
+                    self._round = None
+                    if (source := mailbox.take()) is None:
+                        return started
+            started += 1
+            if type(source) is Envelope:
+                turn = begin_message_turn(kernel, epoch, agents.get(source.message.receiver), source.message, True)  # type: ignore[arg-type]
+                turn.number = source.number
+                self.delivered += 1
+            else:
+                turn = self._turn_for_job(source, epoch)  # type: ignore[arg-type]
+            turn.source = source
+            errand = None
+            try:
+                if self._cut_short and source in self._cut_short:
+                    del self._cut_short[source]
+                    turn.failure = Interrupted("the society stopped running")
+                work = (
+                    deliver(turn) if type(source) is Envelope and turn.agent is not None else self._begin(turn, source)
+                )
+                if type(work) is Outcome:
+                    self._commit(turn, work)
+                else:
+                    turn.hand_to(self)
+                    self.paused[errand := Errand(turn, work)] = None
+            except BaseException as error:
+                self._cut_short[source] = errand = None
+                if not self._is_void(turn, error):
+                    raise
+            finally:
+                if errand is None or errand not in self.paused:
+                    turn.close()
+            if errand is not None:
+                self._advance(errand, may_await)
+            if started == most or goal.is_set or self._woken or mailbox.blocked or errand in self.paused:
+                return started
+            if mailbox.outgoing and state.is_served:
+                return started
+
+    def _take_job(self) -> Timer | Run | None:
+        """Jobs and timers go before messages, in rounds, or code that kept making more would starve all else."""
+        state = self._kernel.state
+        ledger, timers = state.ledger, state.timers
+        while True:
+            is_new = self._round is None
+            jobs, last_timer = self._round = self._round or (len(ledger.ready), timers.count)
+            if jobs and ledger.ready:
+                self._round = jobs - 1, last_timer
+                return ledger.take_ready()
+            first = timers.first()
+            if (first is None or first.number <= last_timer) and (timer := timers.take_due(state.clock.now())):
+                return timer
+            self._round = None
+            if is_new or state.mailbox.has_next():
+                return None
+
+    def _turn_for_job(self, source: Timer | Run, epoch: int) -> MessageTurn:
+        subject = source if isinstance(source, Run) else source.subject
+        agent = self._kernel.agents.get(subject.initiator if isinstance(subject, Run) else subject.agent)
+        turn = begin_message_turn(self._kernel, epoch, agent, None, True)
+        turn.number = source.cause
+        # Choosing among the bids is part of the message or the deadline that brought the last of them.
+        self.delivered += not (isinstance(source, Run) and source.phase is Phase.DECIDING)
+        return turn
+
+    def _begin(self, turn: MessageTurn, source: Source) -> Work:
+        """For all but a message to an agent."""
+        if isinstance(source, Envelope):
+            return callbacks.take_answer(turn)
+        if isinstance(source, Run):
+            return callbacks.attend_to(turn, source)
+        if not isinstance(run := source.subject, Run):
+            return questions.time_out(turn, run)
+        lanes = {(name, run.initiator, run.conversation_id) for name in initiator.silent(run)}
+        for errand in self.paused:
+            errand.is_late |= isinstance(errand.turn.source, Envelope) and errand.turn.source.lane in lanes
+        return Outcome([partial(initiator.time_out, run)], epoch=turn.epoch, cause=turn.number)
+
+    def _commit(self, turn: MessageTurn, outcome: Outcome) -> None:
+        kernel = self._kernel
+        if type(turn.source) is Envelope:
+            outcome.changes.append(Consume(turn.source))
+        kernel.commit(outcome)
+        if kernel.journal.is_behind and kernel.journal.backlog() >= MOST_UNFLUSHED:
+            kernel.sync(turn.epoch)
+
+    def _is_void(self, turn: MessageTurn, error: BaseException) -> bool:
+        """Whether the error only says that the store has failed or closed, which the leader finds out for itself."""
+        is_void = isinstance(error, StrobeError) and (self._kernel.epoch != turn.epoch or self._kernel.is_closed)
+        if is_void:
+            self._cut_short.pop(turn.source, None)
+        return is_void
+
+    def _wake_up(self, errand: Errand, pause: Any, may_await: bool) -> None:
+        if errand.pause is not pause or errand not in self.paused:
+            return  # it was woken twice
+        if isinstance(pause, Claim):
+            self._stall(errand, False)
+            try:
+                pause.require()
+                errand.result = None, False
+            except StrobeError as error:
+                errand.result = errand.result or (error, True)
+        self._advance(errand, may_await)
+
+    def _advance(self, errand: Errand, may_await: bool) -> None:
+        turn, job, result = errand.turn, errand.job, errand.result
+        errand.pause = errand.result = None
+        try:
+            try:
+                pause = job.send(result)
+                while not (may_await or pause is ... or isinstance(pause, Claim)):
+                    pause = job.send(without_awaiting(turn, pause))
+            except StopIteration as end:
+                self._commit(turn, end.value)
+            else:
+                return self._pause(errand, pause)
+        except StrobeError as error:
+            if not self._is_void(turn, error):
+                raise
+        turn.close()
+        del self.paused[errand]
+        return None
+
+    def _pause(self, errand: Errand, pause: Any) -> None:
+        errand.pause = pause
+        if pause is ...:
+            self.sliced.append(errand)
+        elif isinstance(pause, Claim):
+            self._stall(errand, True)
+            pause.listen(partial(self._wake, errand, pause))
+        else:
+            import asyncio
+
+            errand.task = asyncio.create_task(_await_for(errand))
+            errand.task.add_done_callback(partial(self._take_result, errand))
+
+    def _stall(self, errand: Errand, is_stalled: bool) -> None:
+        if is_stalled:
+            self.stalled[errand] = None
+        else:
+            del self.stalled[errand]
+        if isinstance(envelope := errand.turn.source, Envelope):
+            with self._kernel.lock:
+                if errand.turn.epoch == self._kernel.epoch:
+                    self._kernel.state.mailbox.stall(envelope, is_stalled)
+
+    def _take_result(self, errand: Errand, task: "Task[Result]") -> None:
+        if task.cancelled() or task.exception() is not None:
+            discard(errand.pause)
+            errand.result = Interrupted("the call was cancelled"), True
+        else:
+            errand.result = task.result()
+        errand.task = None
+        self._wake(errand, errand.pause)
+
+    def _wake(self, errand: Errand, pause: Any) -> None:
+        """On any thread."""
+        if errand in self.paused:
+            self._woken.append((errand, pause))
+            self._kernel.ring()
+
+
+async def _await_for(errand: Errand) -> Result:
+    from strobe.waiting import attend
+
+    awaiting_for.set(errand)
+    return await attend(errand.turn, errand.pause)

@@ -1,0 +1,96 @@
+"""An agent's conversations in a society without a store, when each was last used, and which have been dropped."""
+
+import heapq
+from collections import OrderedDict
+from itertools import count
+from math import inf
+from typing import NamedTuple
+
+from strobe.agents.definition import Key
+from strobe.environment import Environment, is_busy, set_keeper, set_retired
+
+# How many of the latest dropped conversations are remembered without a store, so that their partners can be told.
+MOST_NOTICES = 200_000
+
+
+class Eviction(NamedTuple):
+    """When the least recently used conversation is dropped to make room for others."""
+
+    idle_seconds: float  # that it must have been unused
+    conversations: int | None  # how many there may be
+    memory: int | None  # the bytes that they may hold together
+
+
+class Conversations:
+    def __init__(self, capacity: int | None, lifetime: float | None) -> None:
+        self.capacity, self.lifetime = capacity, lifetime
+        self.eviction: Eviction | None = None
+        self.leaves_notices = False
+        self.live: dict[Key, Environment] = {}
+        # The timestamp of each one's last use, if anything depends on that. A turn sets it, without the lock.
+        self.used: dict[Key, float] | None = None if lifetime is None else {}
+        # A heap of the same, whose entries are brought up to date only as they reach the top.
+        self._by_age: list[tuple[float, int, Key]] = []
+        self._order = count()
+        self.next_sweep = -inf  # none expires before this timestamp
+        self._dropped: OrderedDict[int, None] = OrderedDict()
+
+    def evict_by(self, eviction: Eviction, now: float) -> None:
+        self.eviction = eviction
+        if self.used is None:
+            self.used = dict.fromkeys(self.live, now)
+        self.rebuild()
+
+    def put(self, key: Key, environment: Environment, used: float) -> None:
+        if self.used is not None:
+            self.used[key] = used
+            heapq.heappush(self._by_age, (used, next(self._order), key))
+            self.next_sweep = min(self.next_sweep, used + (inf if self.lifetime is None else self.lifetime))
+            if len(self._by_age) > 2 * len(self.used) + 16:
+                self.rebuild()
+        self.live[key] = environment
+
+    def close(self, key: Key, leaves_notice: bool) -> None:
+        if (environment := self.live.get(key)) is not None:
+            set_retired(environment, True)
+            set_keeper(environment, None)
+        self.live.pop(key, None)
+        if self.used is not None:
+            self.used.pop(key, None)
+        self.clear_notice(key)
+        if leaves_notice:
+            self._dropped[hash(key)] = None
+            if len(self._dropped) > MOST_NOTICES:
+                self._dropped.popitem(last=False)
+
+    def clear_notice(self, key: Key) -> None:
+        if self._dropped:
+            self._dropped.pop(hash(key), None)
+
+    def was_dropped(self, key: Key) -> bool:
+        return hash(key) in self._dropped
+
+    def least_recent(self, before: float, now: float) -> Key | None:
+        """The one unused for longest, if its last use was before `before`. One in a turn counts as used `now`."""
+        heap, used = self._by_age, self.used or {}
+        while heap and heap[0][0] < before:
+            time, _, key = heap[0]
+            if key not in self.live or key not in used:
+                used.pop(key, None)
+                heapq.heappop(heap)
+                continue
+            if is_busy(self.live[key]):
+                used[key] = now
+            if used[key] == time:
+                return key
+            heapq.heapreplace(heap, (used[key], next(self._order), key))
+        return None
+
+    def oldest_use(self) -> float:
+        """No conversation in memory was last used before this timestamp."""
+        return self._by_age[0][0] if self._by_age else inf
+
+    def rebuild(self) -> None:
+        if self.used is not None:
+            self._by_age = sorted((time, next(self._order), key) for key, time in self.used.copy().items())
+            self.next_sweep = -inf

@@ -1,0 +1,176 @@
+"""A society's bounded queue: the messages that wait for an agent, and those that wait to leave.
+
+A turn asks for room before it commits, so turns on several threads can together pass a bound by the messages that
+they are about to send.
+"""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+
+from strobe.agents.changes import Admit, Consume, Envelope, Release
+from strobe.agents.message import Message, message_size
+from strobe.agents.signals import Signal
+from strobe.agents.state.holdings import Holdings
+from strobe.agents.state.scheduler import Policy, Scheduler
+from strobe.errors import Overloaded
+
+# A message of at most so many bytes is charged to nobody, since the bound on their number covers it.
+SMALL = 1024
+
+
+class Mailbox:
+    def __init__(self, capacity: int, policy: Policy, holdings: Holdings) -> None:
+        self._capacity, self._holdings = capacity, holdings
+        self.envelopes: dict[int, Envelope] = {}
+        self.scheduler = Scheduler(policy)
+        # The messages for non-agents that nobody has taken. While a `run` collects them, they go to its list instead.
+        self.outgoing: list[Envelope] = []
+        self.collector: list[Envelope] | None = None
+        # How many count against the bounds: in all, and for each agent that has a bound of its own.
+        self._waiting = 0
+        self._waiting_for: dict[str | None, int] = {}
+        self._capacity_of: dict[str | None, int] = {}
+        # The senders that wait for room, by the agent whose mailbox is full, or None for the whole queue.
+        self.blocked: dict[str | None, deque[Signal]] = {}
+
+    def bound(self, agent: str, capacity: int) -> None:
+        self._capacity_of[agent], self._waiting_for[agent] = capacity, 0
+
+    def add(self, envelope: Envelope) -> None:
+        if envelope.number in self.envelopes:
+            return
+        if (size := message_size(envelope.message)) > SMALL:
+            self._holdings.hold(envelope.number, envelope.payer, size)
+        if envelope.lane is not None:
+            self.scheduler.add(envelope)
+        elif self.collector is None:
+            self.outgoing.append(envelope)
+        else:
+            if not envelope.is_taken:
+                envelope.is_taken = True
+                self.collector += (envelope,)
+            self.envelopes[envelope.number] = envelope
+            return
+        self.envelopes[envelope.number] = envelope
+        self._count(envelope, 1)
+
+    def admit(self, change: Admit) -> None:
+        change.envelope.is_admitted = True
+
+    def consume(self, change: Consume) -> None:
+        envelope = change.envelope
+        if self._holdings.items:
+            self._holdings.release(envelope.number)
+        if self.envelopes.pop(envelope.number, None) is not None:
+            self.scheduler.reopen(envelope.lane)
+            if envelope.is_stalled:
+                self._count(envelope, -1)
+
+    def release(self, change: Release) -> None:
+        for envelope in change.envelopes if self._holdings.items else ():
+            self._holdings.release(envelope.number)
+        for envelope in change.envelopes:
+            self.envelopes.pop(envelope.number, None)
+
+    def has_next(self) -> bool:
+        return self.scheduler.has_next()
+
+    def take(self) -> Envelope | None:
+        """The next message for an agent. It stays here until it is consumed."""
+        if (envelope := self.scheduler.take()) is not None:
+            envelope.is_taken = True
+            self._count(envelope, -1)
+        return envelope
+
+    def take_outgoing(self, taken: list[Envelope]) -> None:
+        """Adds the messages for non-agents to the list. They stay here until they are released."""
+        taken += self.outgoing
+        for envelope in self.outgoing:
+            envelope.is_taken = True
+        self._waiting -= len(self.outgoing)
+        self.outgoing = []
+
+    def stall(self, envelope: Envelope, is_stalled: bool) -> None:
+        """A message that was taken, and then has to wait for another turn to end, counts as queued meanwhile."""
+        if envelope.is_stalled != is_stalled and envelope.number in self.envelopes:
+            envelope.is_stalled = is_stalled
+            self._count(envelope, 1 if is_stalled else -1)
+
+    def require_room(self, messages: Sequence[Message], payer: str) -> None:
+        """Raises Overloaded unless the messages fit, in number and in bytes."""
+        if (full := self._shortage(messages, when_empty=False)) is not None:
+            raise _overloaded(*full)
+        self.require_bytes(messages, payer)
+
+    def require_bytes(self, messages: Sequence[Message], payer: str) -> None:
+        needed = 0
+        for message in messages:
+            if (size := message_size(message)) > SMALL:
+                needed += size
+        if needed:
+            self._holdings.require_room(payer, needed)
+
+    def wait_for_room(self, messages: Sequence[Message], payer: str) -> Signal | None:
+        """None if the messages fit now, or else a signal to try again. Raises Overloaded if waiting cannot help."""
+        if (full := self._shortage(messages, when_empty=True)) is not None:
+            raise _overloaded(*full)
+        if (full := self._shortage(messages, when_empty=False)) is None:
+            try:
+                self.require_bytes(messages, payer)
+            except Overloaded:
+                if not self.scheduler.has_next():
+                    raise
+            else:
+                return None
+        room = Signal()
+        self.blocked.setdefault(None if full is None else full[0], deque()).append(room)
+        return room
+
+    def wake_senders(self) -> None:
+        """Wakes them once a queue is half empty, so that many are not all woken for each single place."""
+        for agent in list(self.blocked):
+            held, capacity = self._held(agent), self._capacity_of.get(agent, self._capacity)
+            if held <= capacity // 2 or (held < capacity and not self.scheduler.has_next()):
+                for room in self.blocked[agent]:
+                    room.set()
+                del self.blocked[agent]
+
+    def put_back_deliveries(self) -> None:
+        """Makes every message that was taken for a turn wait again, as of the next `rebuild`."""
+        for envelope in self.envelopes.values():
+            if envelope.lane is not None:
+                envelope.is_taken = envelope.is_stalled = False
+
+    def rebuild(self) -> None:
+        envelopes = sorted(self.envelopes.values(), key=lambda envelope: envelope.number)
+        self.scheduler = Scheduler(self.scheduler.policy, [each for each in envelopes if each.lane is not None])
+        self.outgoing = [each for each in envelopes if each.lane is None and not each.is_taken]
+        self._waiting, self._waiting_for = 0, dict.fromkeys(self._capacity_of, 0)
+        for envelope in envelopes:
+            if envelope.is_stalled or not envelope.is_taken:
+                self._count(envelope, 1)
+        self.wake_senders()
+
+    def _count(self, envelope: Envelope, change: int) -> None:
+        self._waiting += change
+        if self._waiting_for and envelope.lane is not None and envelope.message.receiver in self._waiting_for:
+            self._waiting_for[envelope.message.receiver] += change
+
+    def _held(self, agent: str | None) -> int:
+        return self._waiting if agent is None else self._waiting_for[agent]
+
+    def _shortage(self, messages: Sequence[Message], *, when_empty: bool) -> tuple[str | None, int, int] | None:
+        """Whose bound the messages would pass, that bound, and how many of them count against it."""
+        if messages and (0 if when_empty else self._waiting) + len(messages) > self._capacity:
+            return None, self._capacity, len(messages)
+        if self._capacity_of:
+            for agent, count in Counter(message.receiver for message in messages).items():
+                capacity = self._capacity_of.get(agent)
+                if capacity is not None and (0 if when_empty else self._held(agent)) + count > capacity:
+                    return agent, capacity, count
+        return None
+
+
+def _overloaded(agent: str | None, capacity: int, count: int) -> Overloaded:
+    place = "the queue" if agent is None else f"the mailbox of {agent}"
+    return Overloaded(f"{place}, which holds {capacity} messages, has no room for {count} more")

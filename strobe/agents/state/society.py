@@ -1,0 +1,230 @@
+"""All of a society's tables, and which of them applies each kind of change."""
+
+from collections import deque
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from itertools import count
+from logging import DEBUG
+from random import Random, SystemRandom
+from typing import Any, TypeAlias
+
+from strobe._core import Mutex
+from strobe.agents import changes
+from strobe.agents.changes import Change, Envelope
+from strobe.agents.clock import Clock
+from strobe.agents.definition import Definition
+from strobe.agents.message import Message, message_size
+from strobe.agents.model import Asker
+from strobe.agents.replies import logger
+from strobe.agents.state.conversations import Conversations
+from strobe.agents.state.directory import Services
+from strobe.agents.state.holdings import Holdings
+from strobe.agents.state.ledger import Ledger
+from strobe.agents.state.mailbox import Mailbox
+from strobe.agents.state.questions import Questions
+from strobe.agents.state.receipts import Receipts
+from strobe.agents.state.scheduler import Policy
+from strobe.agents.state.timers import Timers
+from strobe.agents.transcript import Line
+from strobe.environment import set_keeper
+
+# What a commit is made of: a change, a message to post, or a transition, which is a function of the state that gives
+# further steps. A transition sees all the steps before it, alters nothing itself, and calls none of the user's code.
+Step: TypeAlias = "Change | Message | Callable[[State], list[Step]]"
+
+
+class AgentState:
+    """One agent: its definition and its own tables."""
+
+    __slots__ = (
+        "bases",
+        "conversations",
+        "definition",
+        "facade",
+        "max_queued",
+        "name",
+        "questions",
+        "shared",
+        "shared_lock",
+    )
+
+    def __init__(self, definition: Definition, conversations: Conversations, max_queued: int | None) -> None:
+        self.name, self.definition, self.conversations = definition.name, definition, conversations
+        self.max_queued = max_queued
+        self.facade: Any = None  # the `Agent` that users hold
+        self.bases: Any = None  # what a store knows of its global environment
+        self.questions = Questions()
+        self.shared = dict(definition.shared)  # the text of each value
+        self.shared_lock = Mutex("another turn holds the shared state, and this one cannot wait for it")
+
+
+@dataclass(slots=True)
+class AddAgent(Change):
+    agent: AgentState
+
+
+class State:
+    def __init__(
+        self,
+        *,
+        clock: Clock,
+        seed: int | None,
+        policy: Policy,
+        max_queued: int,
+        max_bytes: int,
+        receipt_bytes: int,
+        transcript: int | None,
+    ) -> None:
+        self.clock, self._seed = clock, seed
+        self.lines: deque[Line] | None = None if transcript is None else deque(maxlen=transcript)
+        self._numbers = count(1)
+        self._random = SystemRandom() if seed is None else Random(seed)
+        self.agents: dict[str, AgentState] = {}
+        self.holdings = Holdings(max_bytes)
+        self.mailbox = Mailbox(max_queued, policy, self.holdings)
+        self.timers = Timers()
+        self.ledger = Ledger(self.new_id(), self.holdings)
+        self.services = Services()
+        self.receipts = Receipts(receipt_bytes)
+        self.askers: dict[str, Asker] = {}  # by ticket
+        self.is_served = False  # whether a transport carries the messages for non-agents
+        self.cause: int | None = None  # of the commit under way
+        self.appliers = self._appliers()
+
+    def new_id(self) -> str:
+        return f"id-{self._random.getrandbits(64):016x}"
+
+    def avoid_id(self, stored: str) -> None:
+        """Keeps a seeded society from giving a new question or run the name of one that it has stored."""
+        if self._seed is not None:
+            self._random.seed(f"{self.new_id()} {stored}")
+
+    def note(self, message: Message, cause: int | None) -> int:
+        """Numbers a message, and shows it to the transcript and the log. It needs no lock."""
+        number = next(self._numbers)
+        if self.lines is not None:
+            self.lines.append((number, cause, self.clock.moment(), message))
+        if logger.isEnabledFor(DEBUG):
+            logger.debug("%d: %r -> %r: %r", number, message.sender, message.receiver, message.performative)
+        return number
+
+    def envelope(self, message: Message, payer: str | None) -> Envelope:
+        """The change that queues a message with one receiver, in the lane of the conversation that will take it."""
+        receiver, sender = message.receiver, message.sender or ""
+        lane: Hashable | None = None
+        agent = self.agents.get(receiver)  # type: ignore[arg-type]  # it has one receiver
+        if message.parameters is None:
+            lane = None if agent is None else (receiver, sender)
+        elif message.protocol is not None:
+            if agent is not None or self.ledger.claims(message):
+                lane = receiver, sender, message.conversation_id
+        elif agent is not None:
+            question = agent.questions.answered_by(message)
+            lane = receiver, agent.definition.key(sender, message) if question is None else question.conversation
+        return Envelope(self.note(message, self.cause), message, lane, payer or sender)
+
+    def put_back_work(self) -> None:
+        """Makes every message, deadline and job that was taken wait again, as of the next `rebuild`."""
+        self.mailbox.put_back_deliveries()
+        for timer in self.timers.pending.values():
+            timer.is_taken = False
+        for run in self.ledger.runs.values():
+            run.is_taken = False
+
+    def rebuild(self) -> None:
+        for table in (self.holdings, self.mailbox, self.timers, self.ledger, self.receipts):
+            table.rebuild()
+        for agent in self.agents.values():
+            agent.conversations.rebuild()
+            agent.questions.rebuild()
+
+    def clear(self, error: Exception | None) -> None:
+        """Forgets all that is under way, and ends the waits for it. The conversations and the shared state stay."""
+        self.ledger.clear(error)
+        self.services.providers, self.services.offers = {}, {}
+        self.mailbox.envelopes, self.timers.pending, self.holdings.items = {}, {}, {}
+        for agent in self.agents.values():
+            agent.questions.by_name = {}
+        self.rebuild()
+        for asker in list(self.askers.values()):
+            asker.set()
+        self.askers.clear()
+
+    def _appliers(self) -> dict[type, Callable[[Any], object]]:
+        mailbox, ledger = self.mailbox, self.ledger
+        return {
+            AddAgent: self._add_agent,
+            changes.Recall: lambda recall: self.appliers[type(recall.change)](recall.change),
+            Envelope: mailbox.add,
+            changes.Admit: mailbox.admit,
+            changes.Consume: mailbox.consume,
+            changes.Release: mailbox.release,
+            changes.OpenConversation: self._open_conversation,
+            changes.CloseConversation: self._close_conversation,
+            changes.SetShared: lambda change: self.agents[change.agent].shared.update(change.texts),
+            changes.PutQuestion: self._put_question,
+            changes.DropQuestion: self._drop_question,
+            changes.PutReceipt: self.receipts.put,
+            changes.DropReceipt: self.receipts.drop,
+            changes.PutRun: self._put_run,
+            changes.DropRun: self._drop_run,
+            changes.BeginRound: ledger.begin_round,
+            changes.Move: ledger.move,
+            changes.SetCancelling: ledger.set_cancelling,
+            changes.SetTimer: self._set_timer,
+            changes.SetPhase: lambda change: ledger.set_phase(change.run, change.phase, self.cause),
+            changes.PutPart: ledger.put_part,
+            changes.DropPart: ledger.drop_part,
+            changes.SetService: self.services.set,
+            changes.Answer: self._answer,
+            changes.Wake: lambda change: change.signal.set(),
+            # Only a store has a table for these.
+            **dict.fromkeys([changes.SaveConversation, changes.Forward, changes.SetRoute], lambda change: None),
+        }
+
+    def _add_agent(self, change: AddAgent) -> None:
+        agent = self.agents[change.agent.name] = change.agent
+        if agent.max_queued is not None:
+            self.mailbox.bound(agent.name, agent.max_queued)
+
+    def _open_conversation(self, change: changes.OpenConversation) -> None:
+        if change.keeper is not None:
+            set_keeper(change.environment, change.keeper)
+        conversations = self.agents[change.agent].conversations
+        conversations.clear_notice(change.key)
+        if change.snapshot is None:
+            conversations.put(change.key, change.environment, self.clock.timestamp())
+
+    def _close_conversation(self, change: changes.CloseConversation) -> None:
+        self.agents[change.agent].conversations.close(change.key, change.leaves_notice)
+
+    def _put_question(self, change: changes.PutQuestion) -> None:
+        question = change.question
+        self.agents[question.agent].questions.put(question)
+        self.timers.set(question, question.message.reply_by, self.cause)
+        size = message_size(question.message) + message_size(question.serving)
+        self.holdings.hold(question, question.serving.sender or "", size)
+
+    def _drop_question(self, change: changes.DropQuestion) -> None:
+        question = change.question
+        self.agents[question.agent].questions.drop(question)
+        self.timers.set(question, None, None)
+        self.holdings.release(question)
+
+    def _put_run(self, change: changes.PutRun) -> None:
+        self.ledger.put_run(change.run, self.cause)
+        self.timers.set(change.run, change.run.due, self.cause)
+
+    def _drop_run(self, change: changes.DropRun) -> None:
+        self.timers.set(change.run, None, None)
+        self.ledger.drop_run(change.run)
+
+    def _set_timer(self, change: changes.SetTimer) -> None:
+        change.run.due = change.due
+        self.timers.set(change.run, change.due, self.cause)
+
+    def _answer(self, change: changes.Answer) -> None:
+        if change.reply is not None and change.asker.reply is None:
+            change.asker.reply = change.reply
+            self.note(change.reply, self.cause)
+        change.asker.set()

@@ -1,0 +1,154 @@
+"""The kinds of record, and the JSON in those that are no snapshot. Stored for good: see docs/stores.md."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from strobe.agents.changes import Envelope
+from strobe.agents.definition import key_of, parts_of
+from strobe.agents.message import Message, as_foreign, fields_of, is_foreign
+from strobe.agents.model import Part, Phase, Question, Receipt, Run
+from strobe.agents.transitions import OWES, TABLES
+from strobe.errors import StoreError
+from strobe.store.records import Key, Record
+
+CONVERSATION = "conversation"
+DROPPED = "dropped"
+SHARED = "shared"
+MESSAGE = "message"
+OUTGOING = "outgoing"
+RECEIPT = "receipt"
+QUESTION = "question"
+RUN = "run"
+PART = "part"
+SERVICE = "service"
+ROUTE = "route"
+
+PLAIN_RUN_FIELDS = ("protocol", "content", "parameters", "deadline", "result_deadline", "states", "cancelled", "round")
+
+
+def name_of(conversation_id: str | None) -> str:
+    """A record's name for a conversation-id. No id and an empty one differ."""
+    return "" if conversation_id is None else f"#{conversation_id}"
+
+
+def conversation_id_of(name: str) -> str | None:
+    return name[1:] if name else None
+
+
+def encode(value: object) -> bytes:
+    return _encoder.encode(value).encode("utf-8", "surrogatepass")
+
+
+@contextmanager
+def decoding(record: Record) -> Iterator[Any]:
+    """Gives the record's data. Whatever does not fit, there or in the block, is damage."""
+    try:
+        yield json.loads(record.data.decode("utf-8", "surrogatepass"))
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise StoreError(f"the store is damaged: a {record.key.kind} of {record.key.agent!r} is unreadable") from error
+
+
+def encode_mail(envelope: Envelope) -> bytes:
+    return encode({**_message_fields(envelope.message), "admitted": True} if envelope.is_admitted else envelope.message)
+
+
+def decode_mail(record: Record) -> tuple[Message, bool]:
+    """The message, and whether its protocol has already moved on by it."""
+    with decoding(record) as fields:
+        is_admitted = fields.pop("admitted", False)
+        return _message(fields), is_admitted
+
+
+def encode_receipt(receipt: Receipt) -> bytes:
+    return encode({"digest": receipt.digest, "replies": receipt.replies})
+
+
+def decode_receipt(record: Record) -> Receipt:
+    with decoding(record) as fields:
+        return Receipt(fields["digest"], [_message(reply) for reply in fields["replies"]], record.time)
+
+
+def encode_question(question: Question) -> bytes:
+    partner, conversation_id = parts_of(question.conversation)
+    fields = {name: getattr(question, name) for name in ("message", "serving", "ticket", "usual_reply")}
+    return encode({**fields, "partner": partner, "conversation_id": conversation_id})
+
+
+def decode_question(record: Record) -> Question:
+    with decoding(record) as fields:
+        conversation = key_of(fields["partner"], fields["conversation_id"])
+        messages = _message(fields["message"]), _message(fields["serving"])
+        return Question(
+            record.key.name, record.key.agent, conversation, *messages, fields["ticket"], fields["usual_reply"]
+        )
+
+
+def encode_run(run: Run) -> bytes:
+    names = (*PLAIN_RUN_FIELDS, "origin", "replies", "bids", "winners", "cancelling", "due")
+    partner = "" if run.origin is None else run.origin.sender
+    return encode({"partner": partner, **{name: getattr(run, name) for name in names}})
+
+
+def decode_run(record: Record) -> Run:
+    """One that Python started has lost its caller."""
+    with decoding(record) as fields:
+        if fields["protocol"] not in TABLES:
+            raise ValueError("the protocol is unknown")
+        return Run(
+            conversation_id=record.key.name,
+            initiator=record.key.agent,
+            origin=fields["origin"] and _message(fields["origin"]),
+            replies={name: _message(each) for name, each in fields["replies"].items()},
+            bids={name: _message(each) for name, each in fields["bids"].items()},
+            winners=tuple(fields["winners"]),
+            cancelling=tuple(fields["cancelling"]),
+            owing={name for name, state in fields["states"].items() if state in OWES},
+            due=_moment(fields["due"]),
+            phase=Phase.OPEN if fields["origin"] else Phase.ORPHANED,
+            **{name: fields[name] for name in PLAIN_RUN_FIELDS},
+        )
+
+
+def part_key(part: Part) -> Key:
+    return Key(PART, part.agent, part.partner, name_of(part.conversation_id))
+
+
+def encode_part(part: Part) -> bytes:
+    fields = {name: getattr(part, name) for name in ("protocol", "state", "due", "cancel", "subscribe")}
+    return encode(fields if part.reply_to is None else {**fields, "reply_to": part.reply_to})
+
+
+def decode_part(record: Record) -> Part:
+    with decoding(record) as fields:
+        if fields["state"] not in TABLES[fields["protocol"]]:
+            raise ValueError("the state is unknown")
+        where = record.key.agent, record.key.partner, conversation_id_of(record.key.name)
+        cancel, subscribe = (fields[name] and _message(fields[name]) for name in ("cancel", "subscribe"))
+        due, reply_to = _moment(fields["due"]), fields.get("reply_to")
+        return Part(*where, fields["protocol"], fields["state"], due, cancel, reply_to, subscribe, len(record.data))
+
+
+def _moment(text: str | None) -> datetime | None:
+    return None if text is None else datetime.fromisoformat(text)
+
+
+def _message(fields: dict[str, Any]) -> Message:
+    fields = {**fields, "reply_by": _moment(fields.get("reply_by"))}
+    foreign = fields.pop("foreign", False)
+    message = Message(**fields)
+    return as_foreign(message) if foreign else message
+
+
+def _message_fields(message: Message) -> dict[str, Any]:
+    fields = {"performative": message.performative, **fields_of(message)}
+    return {**fields, "foreign": True} if is_foreign(message) else fields
+
+
+def _plain(value: Message | datetime) -> object:
+    return value.isoformat() if isinstance(value, datetime) else _message_fields(value)
+
+
+_encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain)

@@ -1,0 +1,47 @@
+"""Transitions that end what waits: a question's asker, and all that a conversation had under way."""
+
+from functools import partial
+
+from strobe.agents.changes import Answer, CloseConversation, DropQuestion
+from strobe.agents.definition import Key, parts_of
+from strobe.agents.message import Message
+from strobe.agents.model import Question
+from strobe.agents.protocols import initiator, participant
+from strobe.agents.receipts import receipt_for
+from strobe.agents.replies import Interrupted, failure
+from strobe.agents.state.society import AgentState, State, Step
+
+
+def close_conversation(agent: AgentState, key: Key, leaves_notice: bool, state: State) -> list[Step]:
+    """Closes it, fails its questions, cancels the protocols that it started, and leaves those that it takes part in."""
+    steps: list[Step] = [CloseConversation(agent.name, key, leaves_notice)]
+    steps += [partial(abandon_question, question) for question in agent.questions.of(key)]
+    partner, conversation_id = parts_of(key)
+    # Unless each conversation-id has its own environment, the one that closed was all of the partner's.
+    every = not agent.definition.by_conversation_id
+    for run in state.ledger.guest_runs.get((agent.name, partner), {}).values():
+        if every or (run.origin is not None and run.origin.conversation_id == conversation_id):
+            steps.append(partial(initiator.abandon, run))
+    for part in state.ledger.parts.get((agent.name, partner), {}).values():
+        if every or part.conversation_id == conversation_id:
+            steps += participant.leave(part)
+    return steps
+
+
+def abandon_question(question: Question, state: State) -> list[Step]:
+    serving = question.serving
+    sent = failure(serving, Interrupted("the conversation was closed"))
+    reply = next((each for each in sent if each.receiver == serving.sender), None)
+    steps: list[Step] = [DropQuestion(question), *(each for each in sent if each is not reply)]
+    if serving.id is not None:
+        steps.append(receipt_for(serving, sent, state.clock.timestamp(), is_new=False))
+    return [*steps, partial(answer_asker, question.ticket, reply, True)]
+
+
+def answer_asker(ticket: str, reply: Message | None, is_owed: bool, state: State) -> list[Step]:
+    """Ends the wait of the `Society.ask` that has this ticket. If none waits and the reply `is_owed`, posts it."""
+    asker = state.askers.get(ticket)
+    if asker is None or asker.is_set:
+        return [reply] if is_owed and reply is not None else []
+    followed = participant.follow(reply, state) if is_owed and reply is not None else []
+    return [*followed, Answer(asker, reply)]

@@ -1,0 +1,143 @@
+"""Finds, opens, expires and closes an agent's conversations, in memory and in a store alike."""
+
+from functools import partial
+from math import inf
+
+from strobe.agents.changes import CloseConversation, OpenConversation, Outcome
+from strobe.agents.definition import Key, parts_of
+from strobe.agents.kernel import Kernel
+from strobe.agents.model import Freshness
+from strobe.agents.replies import Dropped
+from strobe.agents.state.society import AgentState, Step
+from strobe.agents.turns.closing import close_conversation
+from strobe.environment import Environment, keeper_of, memory_of
+from strobe.errors import OutOfTotalMemory, Overloaded
+
+
+def find(kernel: Kernel, agent: AgentState, key: Key, freshness: Freshness = Freshness.ANY) -> Environment | None:
+    with kernel.lock:
+        sweep(kernel, agent, key)
+        environment = agent.conversations.live.get(key)
+        return kernel.journal.archive.find(agent, key, freshness) if environment is None else environment
+
+
+def exists(kernel: Kernel, agent: AgentState, key: Key) -> bool:
+    """Unlike `find`, this also works for a conversation that is damaged."""
+    with kernel.lock:
+        sweep(kernel, agent, key)
+        return key in agent.conversations.live or kernel.journal.archive.has(agent, key)
+
+
+def listing(kernel: Kernel, agent: AgentState) -> list[Key]:
+    with kernel.lock:
+        sweep(kernel, agent, None)
+        return [*agent.conversations.live, *kernel.journal.archive.listing(agent)]
+
+
+def find_or_open(kernel: Kernel, agent: AgentState, key: Key, freshness: Freshness, epoch: int) -> Environment:
+    """Raises Overloaded if a new one has no room, and Dropped, once, if the partner is owed that notice."""
+    if (environment := find(kernel, agent, key, freshness)) is not None:
+        return environment
+    if agent.conversations.leaves_notices and take_notice(kernel, agent, key):
+        raise Dropped("this conversation was closed for being unused, and its state is gone; the next call starts anew")
+    definition = agent.definition
+    return add(kernel, agent, key, definition.fork_for(parts_of(key)[0], definition.base), None, epoch)
+
+
+def take_notice(kernel: Kernel, agent: AgentState, key: Key) -> bool:
+    """Whether the conversation was dropped and its partner has not been told. The caller then tells it."""
+    with kernel.lock:
+        kernel.settle()
+        if was_dropped := agent.conversations.was_dropped(key) or kernel.journal.archive.was_dropped(agent, key):
+            _commit(kernel, [CloseConversation(agent.name, key, leaves_notice=False)])
+        return was_dropped
+
+
+def add(
+    kernel: Kernel, agent: AgentState, key: Key, environment: Environment, parent: Environment | None, epoch: int
+) -> Environment:
+    """Makes the environment, which derives from `parent`, a conversation. If the key has one, gives that instead."""
+    opening = kernel.journal.archive.opening(agent, key, environment, parent)
+    with kernel.lock:
+        kernel.require_current(epoch)
+        if (earlier := find(kernel, agent, key)) is not None:
+            return earlier
+        _make_room(kernel, agent, opening)
+        _commit(kernel, [opening])
+        return environment
+
+
+def replace(kernel: Kernel, agent: AgentState, key: Key, environment: Environment, parent: Environment | None) -> None:
+    """Closes the conversation and gives its key to the environment, in one commit."""
+    opening = kernel.journal.archive.opening(agent, key, environment, parent)
+    kernel.change(partial(close_conversation, agent, key, False), opening)
+
+
+def close(kernel: Kernel, agent: AgentState, key: Key) -> None:
+    kernel.change(partial(close_conversation, agent, key, False))
+
+
+def mark_use(kernel: Kernel, agent: AgentState, key: Key, environment: Environment) -> None:
+    """Counts now as a use of the conversation, which puts off its expiry."""
+    if (used := agent.conversations.used) is None:
+        return
+    with kernel.lock:
+        kernel.settle()
+        if key in used:
+            used[key] = kernel.state.clock.timestamp()
+        if (keeper := keeper_of(environment)) is not None:
+            kernel.journal.archive.add_saving(keeper, outcome := Outcome(epoch=kernel.epoch))
+            kernel.commit(outcome)
+
+
+def sweep(kernel: Kernel, agent: AgentState, wanted: Key | None) -> None:
+    """Drops the conversations that have expired or must make room. A store may put off all but the one `wanted`."""
+    table = agent.conversations
+    kernel.settle_for_reading()
+    if table.used is None or kernel.is_closed:
+        return
+    with kernel.lock:
+        now = kernel.state.clock.timestamp()
+        if table.lifetime is not None:
+            for key in kernel.journal.archive.idle(agent, now - table.lifetime, wanted):
+                _drop(kernel, agent, key)
+            while (oldest := table.least_recent(now - table.lifetime, now)) is not None:
+                _drop(kernel, agent, oldest)
+            table.next_sweep = table.oldest_use() + table.lifetime
+        if (eviction := table.eviction) is not None:
+            table.next_sweep = -inf
+            if wanted in table.used:
+                table.used[wanted] = now
+            pool = kernel.pool
+            while pool is not None and pool.used > (eviction.memory or inf) and _evict(kernel, agent):
+                pass
+
+
+def _make_room(kernel: Kernel, agent: AgentState, opening: OpenConversation) -> None:
+    table, archive, pool = agent.conversations, kernel.journal.archive, kernel.pool
+    if table.eviction is not None:
+        while len(table.live) >= (table.eviction.conversations or inf) and _evict(kernel, agent):
+            pass
+    if table.capacity is not None and len(table.live) + archive.count(agent) >= table.capacity:
+        sweep(kernel, agent, None)
+        if len(table.live) + archive.count(agent) >= table.capacity:
+            raise Overloaded(f"the agent has its {table.capacity} conversations, and no room for another")
+    if pool is not None and not pool.has_room(memory_of(opening.environment)):
+        raise OutOfTotalMemory(f"the conversations may hold {pool.capacity:,} bytes together, and need more")
+
+
+def _evict(kernel: Kernel, agent: AgentState) -> bool:
+    """Drops the least recently used conversation, if that has been idle for long enough."""
+    table, now = agent.conversations, kernel.state.clock.timestamp()
+    key = None if table.eviction is None else table.least_recent(now - table.eviction.idle_seconds, now)
+    if key is not None:
+        _drop(kernel, agent, key)
+    return key is not None
+
+
+def _drop(kernel: Kernel, agent: AgentState, key: Key) -> None:
+    _commit(kernel, [partial(close_conversation, agent, key, agent.conversations.leaves_notices)])
+
+
+def _commit(kernel: Kernel, steps: list[Step]) -> None:
+    kernel.commit(Outcome(steps, epoch=kernel.epoch))

@@ -1,0 +1,79 @@
+"""A message to a participant in a protocol: its exchange moves on in a commit of its own, and then it gets its turn.
+
+The first commit lets a reply that the turn sends by `Society.send` find the exchange.
+"""
+
+from functools import partial
+
+from strobe._core import MessageTurn, Route
+from strobe.agents.changes import Admit, Envelope, Outcome
+from strobe.agents.message import Message, is_scheme
+from strobe.agents.protocols import participant, unexpected
+from strobe.agents.replies import objection
+from strobe.agents.transitions import INITIATOR_ACTS
+from strobe.agents.turns import conversations
+from strobe.agents.turns.handlers import handle
+from strobe.agents.turns.jobs import Work, then
+from strobe.agents.turns.routes import take_other_language
+from strobe.agents.turns.turn import QUESTIONS, environment_for, take_turn
+from strobe.values import Symbol
+
+SCHEME_ROUTE = Route("%receive-in-protocol", "inform", True)
+TEXT_ROUTE = Route("%receive-text-in-protocol", "inform", True)
+# Effects are discarded, or a partner that may only `request` could change its conversation.
+EVALUATOR_ROUTE = Route("%answer-by-evaluator", "inform", False)
+# The answers of an agent that has no procedure for an act. The other acts need none.
+WITHOUT_PROCEDURE = {"cfp": "refuse", "subscribe": "refuse", "accept-proposal": "failure"}
+
+
+def take_part(turn: MessageTurn, protocol: str) -> Work | None:
+    """None if the message is no part of an exchange after all."""
+    kernel, agent, message, source = turn.kernel, turn.agent, turn.message, turn.source
+    performative, definition = message.performative, agent.definition
+    if not (isinstance(source, Envelope) and source.is_admitted):
+        if agent.conversations.used is not None:
+            conversations.sweep(kernel, agent, turn.key)  # or one that has expired would take the new exchange with it
+        is_accepted = definition.accepts is None or definition.admits(turn.partner, performative)
+        where = agent.name, turn.partner, message.conversation_id
+        with kernel.lock:
+            kernel.require_current(turn.epoch)
+            part = kernel.state.ledger.part(*where)
+            if part is None and performative not in INITIATOR_ACTS and definition.handler is not None:
+                return None  # a handler may play the initiator by hand, and this is then an answer to it
+            steps, refusal = participant.arrive(message, protocol, part, is_accepted, kernel.state)
+            if refusal is not None:
+                return turn.outcome(refusal, False)
+            if isinstance(source, Envelope):
+                steps.append(Admit(source))
+            kernel.commit(Outcome(steps, epoch=turn.epoch))
+            if source is None:
+                turn.undo = partial(participant.take_back, message, part, kernel.state.ledger.part(*where))
+    work = _call_procedure(turn) if definition.handler is None else handle(turn)
+    if performative == "cancel":
+        return then(work, partial(_agree_to, message))
+    return then(work, partial(_say_no_more, message)) if performative in participant.COMPLAINTS else work
+
+
+def _call_procedure(turn: MessageTurn) -> Work:
+    message, performative = turn.message, turn.message.performative
+    if f"on-{performative}" in environment_for(turn, may_open=True):
+        return take_turn(turn, SCHEME_ROUTE if is_scheme(message) else TEXT_ROUTE)
+    if performative in QUESTIONS:
+        return take_turn(turn, EVALUATOR_ROUTE) if is_scheme(message) else take_other_language(turn)
+    if performative in WITHOUT_PROCEDURE:
+        refusal = objection(message, WITHOUT_PROCEDURE[performative], "not-supported", Symbol(performative))
+        return turn.outcome(refusal, False)
+    return turn.outcome([], False)
+
+
+def _agree_to(cancel: Message, outcome: Outcome) -> Outcome:
+    """The agent agrees to a `cancel` unless it answers `failure`."""
+    if not any(participant.settles(each, cancel) for each in outcome.sent):
+        outcome.sent.append(unexpected.answer(cancel, "inform", "cancelled"))
+    return outcome
+
+
+def _say_no_more(complaint: Message, outcome: Outcome) -> Outcome:
+    """The agent has heard that the exchange is over, and cannot prolong it."""
+    outcome.sent = [each for each in outcome.sent if not participant.answers(each, complaint)]
+    return outcome

@@ -1,0 +1,159 @@
+"""What Scheme code starts, cancels, publishes and registers: the host's side of strobe/library/protocols.scm.
+
+Each is checked when the code asks for it, and happens when the turn commits.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from strobe._core import MessageTurn, running_turn
+from strobe.agents import transitions
+from strobe.agents.changes import SetService
+from strobe.agents.definition import is_loading
+from strobe.agents.kernel import Kernel
+from strobe.agents.message import Message, message_size
+from strobe.agents.model import Phase
+from strobe.agents.protocols import initiator, participant
+from strobe.agents.protocols.runs import new_run, opening_messages
+from strobe.agents.state.ledger import run_size
+from strobe.agents.state.society import AgentState, State, Step
+from strobe.agents.turns.turn import add_step
+
+# FIPA's name for the directory, which a conversation must reach to change the agent's entries.
+DIRECTORY = "df"
+MAX_RUNS = 100
+MAX_PARTICIPANTS = 1_000
+MAX_SERVICES = 100
+MAX_NAME_LENGTH = 200
+MAX_CALLS_IN_A_TURN = 1_000
+
+
+@dataclass(slots=True)
+class Promise:
+    """A transition that waits for its turn's commit, and what it will then use up."""
+
+    kind: str
+    steps: list[Step]
+    messages: Sequence[Message]
+    size: int  # in bytes, with the messages
+
+    def __call__(self, state: State) -> list[Step]:
+        return self.steps
+
+
+def serve_guest(operation: str, *arguments: Any) -> object:
+    """A complaint goes back in a tuple, and the library raises it as an ordinary error."""
+    try:
+        if is_loading.get() and operation in ("register-service", "deregister-service"):
+            _check_service(*arguments)
+            return False
+        if (turn := running_turn()) is None:
+            raise ValueError("no message is being handled")
+        return OPERATIONS[operation](turn, *arguments)
+    except ValueError as error:
+        return (str(error),)
+
+
+def updates(kernel: Kernel, agent: AgentState, topic: str, content: str, hears: Callable[[str], bool]) -> list[Message]:
+    """An `inform` for each of the agent's active subscriptions to the topic, on any shard."""
+    with kernel.lock:
+        kernel.settle()
+        own = kernel.state.ledger.subscriptions.get((agent.name, topic.strip()), {})
+        parts = [*own.values(), *kernel.journal.foreign_parts(agent)]
+    return participant.updates(parts, topic.strip(), content, hears)
+
+
+def _start(
+    protocol: str, performative: str, turn: MessageTurn, names: list[str], content: str, deadlines: list[float]
+) -> str:
+    kernel, agent = turn.kernel, turn.agent
+    if len(deadlines) > (1 if protocol == transitions.SUBSCRIBE else 2):
+        raise ValueError("too many deadlines")
+    if len(names) > MAX_PARTICIPANTS:
+        raise ValueError(f"a protocol has at most {MAX_PARTICIPANTS} participants")
+    with kernel.lock:
+        runs = kernel.state.ledger.guest_runs.get((agent.name, turn.partner), {}).values()
+        under_way = sum(run.phase is not Phase.ENDED for run in runs)
+    if under_way + _count(turn, "start") >= MAX_RUNS:
+        raise ValueError(f"this partner already has {MAX_RUNS} protocols under way")
+    for name in names:
+        agent.definition.require_reach(turn.partner, name)
+    options: dict[str, Any] = dict(zip(("deadline", "result_deadline"), deadlines, strict=False))
+    run = new_run(kernel.state.ledger, protocol, agent.name, names, content, origin=turn.message, **options)
+    start = partial(initiator.start, run, performative)
+    _promise(turn, "start", [start], opening_messages(run, performative), run_size(run))
+    return run.conversation_id
+
+
+def _cancel(turn: MessageTurn, conversation_id: str) -> None:
+    starter = turn.agent.name, turn.partner
+
+    def cancel(state: State) -> list[Step]:
+        run = state.ledger.guest_runs.get(starter, {}).get(conversation_id)
+        return [] if run is None else initiator.cancel(run, state)
+
+    _promise(turn, "cancel", [cancel])
+
+
+def _publish(turn: MessageTurn, topic: str, content: str) -> None:
+    sent = updates(turn.kernel, turn.agent, topic, content, partial(turn.agent.definition.reaches, turn.partner))
+    _promise(turn, "publish", [*sent], sent)
+
+
+def _set_service(is_offered: bool, turn: MessageTurn, service: str) -> bool:
+    turn.agent.definition.require_reach(turn.partner, DIRECTORY)
+    _check_service(service)
+    offered = turn.kernel.state.services.offers.get(turn.agent.name, {})
+    if is_offered and service.lower() not in offered and len(offered) + _count(turn, "register") >= MAX_SERVICES:
+        raise ValueError(f"an agent has at most {MAX_SERVICES} services")
+    _promise(turn, "register" if is_offered else "deregister", [SetService(turn.agent.name, service, is_offered)])
+    return True
+
+
+def _find(turn: MessageTurn, service: str) -> list[str]:
+    if not service:
+        raise ValueError("a service must not be empty")
+    providers = list(turn.kernel.state.services.providers.get(service.lower(), ()))
+    return [name for name in providers if turn.agent.definition.reaches(turn.partner, name)]
+
+
+def _promise(turn: MessageTurn, kind: str, steps: list[Step], messages: Sequence[Message] = (), size: int = 0) -> None:
+    earlier, state = _promises(turn), turn.kernel.state
+    if len(earlier) >= MAX_CALLS_IN_A_TURN:
+        raise ValueError(f"a turn makes at most {MAX_CALLS_IN_A_TURN} such calls")
+    size += sum(map(message_size, messages))
+    if messages:
+        state.mailbox.require_room([*messages, *(sent for each in earlier for sent in each.messages)], turn.partner)
+    if size:
+        state.holdings.require_room(turn.partner, size + sum(each.size for each in earlier))
+    add_step(turn, Promise(kind, steps, messages, size))
+
+
+def _promises(turn: MessageTurn) -> list[Promise]:
+    return [step for step in turn.changes or () if isinstance(step, Promise)]
+
+
+def _count(turn: MessageTurn, kind: str) -> int:
+    return sum(each.kind == kind for each in _promises(turn))
+
+
+def _check_service(service: str) -> None:
+    if not 0 < len(service) <= MAX_NAME_LENGTH:
+        raise ValueError(f"a service's name has from 1 to {MAX_NAME_LENGTH} characters")
+
+
+OPERATIONS: dict[str, Callable[..., object]] = {
+    "start-request": partial(_start, transitions.REQUEST, "request"),
+    "start-query": partial(_start, transitions.QUERY, "query-ref"),
+    "start-query-if": partial(_start, transitions.QUERY, "query-if"),
+    "start-contract-net": partial(_start, transitions.CONTRACT_NET, "cfp"),
+    "start-iterated-contract-net": partial(_start, transitions.ITERATED_CONTRACT_NET, "cfp"),
+    "start-subscription": partial(_start, transitions.SUBSCRIBE, "subscribe"),
+    "cancel-protocol": _cancel,
+    "publish": _publish,
+    "register-service": partial(_set_service, True),
+    "deregister-service": partial(_set_service, False),
+    "find-service": _find,
+}

@@ -1,0 +1,91 @@
+"""The host's side of Scheme's `ask`: posing a question, and going on when its reply or its deadline comes.
+
+The continuation is in the conversation's environment (see dialogue.scm). Here is only plain data.
+"""
+
+from functools import cache, partial
+
+from strobe._core import MessageTurn, Route, running_turn
+from strobe.agents.arguments import checked_duration
+from strobe.agents.changes import DropQuestion, Outcome
+from strobe.agents.message import Message, assemble, is_scheme, revised
+from strobe.agents.model import Question
+from strobe.agents.receipts import receipt_for
+from strobe.agents.replies import NotPermitted
+from strobe.agents.turns import conversations
+from strobe.agents.turns.closing import answer_asker
+from strobe.agents.turns.jobs import Job, as_job, holding, then
+from strobe.agents.turns.turn import serve, take_turn, tidy_if_failed
+from strobe.errors import EvalError
+
+FORGET = Route("%forget-question!", "answer", True)
+
+
+def pose(receiver: str, performative: str, content: str, seconds: float | bool) -> str:
+    """What `ask` calls just before it ends the turn. Gives the question's name."""
+    if (turn := running_turn()) is None:
+        raise EvalError("ask works only in the turn of a message")
+    state, agent, serving = turn.kernel.state, turn.agent, turn.message
+    if not (receiver and performative):
+        raise NotPermitted("a message's performative and receiver must not be empty")
+    agent.definition.require_reach(turn.partner, receiver)
+    name = state.new_id()
+    try:
+        deadline = None if seconds is False else state.clock.now() + checked_duration("the time to wait", seconds)
+    except ValueError as error:
+        raise EvalError(str(error)) from None
+    message = revised(
+        assemble(performative.lower(), agent.name, receiver, content, None),
+        reply_with=name,
+        reply_by=deadline,
+        conversation_id=serving.conversation_id,
+        priority=serving.priority,
+        language=None if receiver in state.agents else "scheme",
+    )
+    ticket = name if turn.resumed is None else turn.resumed.ticket
+    turn.question = Question(name, agent.name, turn.key, message, serving, ticket, turn.route.reply)
+    return name
+
+
+def resume(turn: MessageTurn, question: Question, reply: Message | None) -> Job[Outcome | None]:
+    """Goes on from the `ask` that this reply, or the lack of one, answers. None if the question is no longer open."""
+    yield from holding(turn, question.lock)
+    conversations.sweep(turn.kernel, turn.agent, question.conversation)
+    if not turn.agent.questions.is_open(question):
+        return None
+    serve(turn, question.serving)
+    turn.resumed = question
+    heard = (False, "", False) if reply is None else (reply.performative, reply.content or "", is_scheme(reply))
+    work = take_turn(turn, _route(question.usual_reply), (question.name, *heard))
+    outcome = yield from as_job(then(work, partial(tidy_if_failed, turn, FORGET, question.name)))
+    if not turn.agent.questions.is_open(question):
+        return turn.outcome([], False)  # its conversation was closed meanwhile, which has told the partner
+    _settle(turn, question, outcome)
+    return outcome
+
+
+def time_out(turn: MessageTurn, question: Question) -> Job[Outcome]:
+    outcome = yield from resume(turn, question, None)
+    return turn.outcome([], False) if outcome is None else outcome
+
+
+def _settle(turn: MessageTurn, question: Question, outcome: Outcome) -> None:
+    """Adds the end of the question to the outcome, and gives the partner's reply to a `Society.ask` that awaits it."""
+    state, serving = turn.kernel.state, question.serving
+    outcome.changes.insert(0, DropQuestion(question))
+    if serving.id is not None:
+        receipt = receipt_for(serving, outcome.sent, state.clock.timestamp(), is_new=False)
+        if receipt.receipt.replies:
+            outcome.changes.append(receipt)
+    # A retry may begin to wait before the commit. It then gets a reply that is posted too.
+    if is_awaited := question.ticket in state.askers:
+        reply = outcome.take_reply(serving.sender)
+    else:
+        reply = next((each for each in outcome.sent if each.receiver == serving.sender), None)
+    if reply is not None or turn.question is None:
+        outcome.changes.append(partial(answer_asker, question.ticket, reply, is_awaited))
+
+
+@cache
+def _route(usual_reply: str) -> Route:
+    return Route("%resume-question", usual_reply, True)

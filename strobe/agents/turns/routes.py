@@ -1,0 +1,30 @@
+"""Which procedure of the library takes a message, by its performative and its language."""
+
+from strobe._core import MessageTurn, Route
+from strobe.agents.replies import objection
+from strobe.agents.turns.jobs import Work
+from strobe.agents.turns.turn import take_turn
+from strobe.values import Symbol
+
+SCHEME_ROUTES = {
+    "assertion": Route("%receive-assertion", "ack", True),
+    "request": Route("%receive-expression", "answer", False),
+    "order": Route("%receive-expression", "executed", True),
+}
+OTHER_ROUTE = Route("%receive", "answer", True)
+# For an agent that has `knowledge`.
+PROLOG_ROUTES = {
+    "assertion": Route("%receive-prolog", "ack", True),
+    "query-if": Route("%receive-prolog", "inform", False),
+    "query-ref": Route("%receive-prolog", "inform", False),
+}
+
+
+def take_other_language(turn: MessageTurn) -> Work:
+    """For an agent without a handler, and content that is not Scheme."""
+    message = turn.message
+    if not (turn.agent.definition.speaks_prolog and (message.language or "").lower() == "prolog"):
+        return turn.outcome(objection(message, "not-understood", "unknown-language", message.language or ""), False)
+    if (route := PROLOG_ROUTES.get(message.performative)) is None:
+        return turn.outcome(objection(message, "not-understood", "not-supported", Symbol(message.performative)), False)
+    return take_turn(turn, route)

@@ -1,0 +1,158 @@
+"""The one turn: a procedure of the library runs in a conversation, and what it did is checked and made an outcome.
+
+Every way in comes here, for Scheme, Prolog and Python handlers alike. What goes wrong becomes a `failure`.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeAlias
+
+from strobe._core import MessageTurn, Retired, Route
+from strobe.agents.changes import Outcome, PutQuestion
+from strobe.agents.message import Message, assemble, copies_of, message_size
+from strobe.agents.model import Freshness, Question
+from strobe.agents.replies import Interrupted, failure
+from strobe.agents.state.mailbox import SMALL
+from strobe.agents.state.society import State, Step
+from strobe.agents.turns import conversations
+from strobe.agents.turns.closing import abandon_question
+from strobe.agents.turns.jobs import Job, Work, as_job, then
+from strobe.agents.turns.outgoing import cleared, guest_messages
+from strobe.environment import Environment
+from strobe.errors import EvalError, StoreError
+from strobe.values import Suspended
+
+# Gives the messages to send, from the turn and what its procedure returned. If it raises, the turn fails.
+Conclusion: TypeAlias = Callable[[MessageTurn, Any], list[Message]]
+
+# The performatives that only ask, and so are answered from the latest that another process has stored.
+QUESTIONS = frozenset({"request", "query-ref", "query-if"})
+
+
+def replies(turn: MessageTurn, result: Any) -> list[Message]:
+    """The usual conclusion. Text is the content of the route's reply."""
+    if type(result) is str:
+        turn.question = None
+        if turn.message.parameters is None:
+            sent = [assemble(turn.route.reply, turn.agent.name, turn.partner, result, None)]
+        else:
+            sent = copies_of(turn.message.reply(turn.route.reply, result))
+        if turn.source is not None and 8 * len(result) > SMALL:
+            turn.kernel.state.mailbox.require_bytes(sent, turn.partner)
+        return sent
+    if isinstance(result, Suspended):
+        return [_keep_question(turn).message]
+    turn.question = None
+    return cleared(turn, guest_messages(result))
+
+
+def take_turn(
+    turn: MessageTurn, route: Route, arguments: tuple[Any, ...] | None = None, conclude: Conclusion = replies
+) -> Work:
+    """Calls the route's procedure, by default on the message. With arguments, it goes on from an earlier turn."""
+    try:
+        table = turn.agent.conversations
+        environment = table.live.get(turn.key)
+        if environment is None or (table.used is not None and turn.kernel.state.clock.timestamp() > table.next_sweep):
+            environment = environment_for(turn, may_open=not arguments)
+        if (pause := turn.run(environment, route, arguments)) is not None:
+            return _go_on(turn, pause, arguments, conclude)
+        return _ended(turn, conclude(turn, turn.result()), route.keeps)
+    except Exception as error:
+        return _recover(turn, error, route, arguments, conclude)
+
+
+def environment_for(turn: MessageTurn, *, may_open: bool) -> Environment:
+    kernel, agent, key = turn.kernel, turn.agent, turn.key
+    freshness = Freshness.LATEST if may_open and turn.message.performative in QUESTIONS else Freshness.UNCHANGED
+    if may_open:
+        return conversations.find_or_open(kernel, agent, key, freshness, turn.epoch)
+    if turn.outlived_conversation or (environment := conversations.find(kernel, agent, key, freshness)) is None:
+        raise Interrupted("the conversation was closed")
+    return environment
+
+
+def failed(turn: MessageTurn, error: Exception) -> Outcome:
+    """The outcome that only sends a `failure`. A caller of `ask` gets the store's own errors as exceptions instead."""
+    if isinstance(error, StoreError) and not turn.has_run and turn.source is None:
+        raise error
+    if turn.has_run and turn.agent.definition.handler is not None and isinstance(error.__cause__, Exception):
+        error = error.__cause__  # the core wraps a handler's exception, as it does any host function's
+    turn.failure, turn.question = error, None
+    sent = failure(turn.message, error)
+    return _ended(turn, sent, False) if turn.has_run else turn.outcome(sent, False)
+
+
+def serve(turn: MessageTurn, message: Message) -> None:
+    """Makes the turn one that goes on with an earlier message, in that message's conversation."""
+    turn.message, turn.partner = message, message.sender or ""
+    turn.key = turn.agent.definition.key(turn.partner, message)
+
+
+def tidy_if_failed(turn: MessageTurn, route: Route, name: str, outcome: Outcome) -> Work:
+    """A failed turn has not let go of the continuation or the callbacks of that name. The route's procedure does."""
+    if (error := turn.failure) is None:
+        return outcome
+
+    def with_failure(tidied: Outcome) -> Outcome:
+        turn.failure, tidied.sent = error, outcome.sent
+        return tidied
+
+    turn.rewind()
+    turn.failure = None
+    # If this fails too, they only take up room.
+    return then(take_turn(turn, route, (name,), lambda turn, result: []), with_failure)
+
+
+def _go_on(turn: MessageTurn, pause: Any, arguments: tuple[Any, ...] | None, conclude: Conclusion) -> Job[Outcome]:
+    try:
+        while pause is not None:
+            if (result := (yield pause)) is not None:
+                turn.answer(*result)
+            pause = turn.step()
+        return _ended(turn, conclude(turn, turn.result()), turn.route.keeps)
+    except Exception as error:
+        work = _recover(turn, error, turn.route, arguments, conclude)
+    return (yield from as_job(work))
+
+
+def _recover(
+    turn: MessageTurn, error: Exception, route: Route, arguments: tuple[Any, ...] | None, conclude: Conclusion
+) -> Work:
+    return take_turn(turn, route, arguments, conclude) if isinstance(error, Retired) else failed(turn, error)
+
+
+def _ended(turn: MessageTurn, sent: list[Message], keeps: bool) -> Outcome:
+    outcome = turn.outcome(sent, keeps)
+    if turn.keeper is not None:
+        turn.kernel.journal.archive.add_saving(turn.keeper, outcome)
+    if (used := turn.agent.conversations.used) is not None:
+        now = turn.kernel.state.clock.timestamp()
+        if turn.key in used:
+            used[turn.key] = now
+    return outcome
+
+
+def _keep_question(turn: MessageTurn) -> Question:
+    question, state = turn.question, turn.kernel.state
+    if question is None:
+        raise EvalError("suspend: the turn of a message cannot be suspended")
+    if not turn.route.keeps:
+        raise EvalError("ask: it commits the turn, and a request's effects are discarded; use an order")
+    if turn.outlived_conversation:
+        raise Interrupted("the conversation was closed")
+    state.mailbox.require_room([question.message], turn.partner)
+    state.holdings.require_room(turn.partner, message_size(question.message) + message_size(question.serving))
+    add_step(turn, partial(_put_question, turn, question))
+    return question
+
+
+def _put_question(turn: MessageTurn, question: Question, state: State) -> list[Step]:
+    return abandon_question(question, state) if turn.outlived_conversation else [PutQuestion(question)]
+
+
+def add_step(turn: MessageTurn, step: Step) -> None:
+    """Makes the step part of the turn, to be done if that commits."""
+    if turn.changes is None:
+        turn.changes = []
+    turn.changes.append(step)

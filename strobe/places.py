@@ -1,0 +1,14 @@
+"""Places in source text, as errors give them."""
+
+# The procedure, the file, the whole text, and an offset in it.
+Frame = tuple[str | None, str | None, str, int]
+
+
+def line_and_column(text: str, offset: int) -> tuple[int, int]:
+    before = text[:offset].removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return before.count("\n") + 1, len(before) - before.rfind("\n")
+
+
+def describe_place(procedure: str | None, file: str | None, line: int, column: int) -> str:
+    place = f"{file}:{line}:{column}" if file else f"line {line}, column {column}"
+    return f"in {procedure}, {place}" if procedure else place
