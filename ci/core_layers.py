@@ -34,8 +34,8 @@ HOOKS = {
     "limit_error": ["heap", "runtime"],
     # So is a subenvironment, which the heap charges for and a snapshot holds as a Python object.
     "host_size": ["heap"],
-    "weigh_guests": ["heap"],
-    "is_guest": ["snapshots"],
+    "weigh_subenvironments": ["heap"],
+    "is_subenvironment": ["snapshots"],
     "save_in_python": ["snapshots"],
     "load_in_python": ["snapshots"],
 }

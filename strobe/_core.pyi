@@ -128,11 +128,11 @@ class NativeFunction:
     def __call__(self, *arguments: Any) -> Any: ...
 
 @disjoint_base
-class Spool:
+class OutputBuffer:
     def take(self) -> str: ...
 
 @disjoint_base
-class Likeness:
+class SimilarValue:
     _words: int
 
 def host_allowance() -> tuple[int, int, float | None] | None: ...

@@ -16,7 +16,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NoReturn
 
-from strobe._core import Spool
+from strobe._core import OutputBuffer
 from strobe.environment import grant
 
 if TYPE_CHECKING:
@@ -53,8 +53,8 @@ def grant_system(env: Environment, arguments: list[str]) -> Callable[[], object]
     return files.close_all
 
 
-class _OutputFile(Spool):
-    """Short texts wait in the spool, which costs the program no host call."""
+class _OutputFile(OutputBuffer):
+    """Short texts wait in the buffer, which costs the program no host call."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file

@@ -32,7 +32,7 @@ cdef void deliver_constant(Function* function, Value constant, int64_t target) n
         deliver_register(function, register, target)
 
 cdef int64_t storage_of(Function* function, Value variable) noexcept nogil:
-    """A register that holds the variable or, if it is boxed, its box."""
+    """Returns a register that holds the variable or, if it is boxed, its box."""
     cdef int64_t register = register_of(function, variable)
     if register == 0:
         register = take_registers(function, 1)
@@ -49,7 +49,7 @@ cdef int64_t compile_operand(Function* function, Value form) noexcept nogil:
     return register
 
 cdef inline void compile_part(Function* function, Value form, int64_t index, int64_t register) noexcept nogil:
-    """An item of a call or a loop, whose value waits while the later ones are evaluated."""
+    """Compiles an item of a call or a loop into a register, where it waits while the later ones are evaluated."""
     compile_form(function, items(form)[index], register)
     note_part(function, form, index, register)
 
@@ -163,7 +163,7 @@ cdef void compile_step(Function* function, Value variable, Value value) noexcept
             emit(function, OP_BOX, register, 0, 0)
 
 cdef void compile_steps(Function* function, Value form) noexcept nogil:
-    """All of a BIND_FORM but its body."""
+    """Compiles all of a BIND_FORM but its body."""
     cdef Value* step = items(form)
     cdef Value* end = step + length_of(form) - 1
     while step < end:
@@ -181,7 +181,7 @@ cdef void compile_steps(Function* function, Value form) noexcept nogil:
             step += 2
 
 cdef inline void let_go_if_last_use(Function* function, Value form) noexcept nogil:
-    """Or a loop that walks a stream would keep its head."""
+    """Clears a variable's register after its only use, so that a loop that walks a stream does not keep its head."""
     if (has_kind(form, VARIABLE) and slots(form)[VARIABLE_USES] == ONE and not is_boxed(form)
             and register_of(function, form) >= function.loop_floor):
         emit_load(function, register_of(function, form), UNSPECIFIED)
@@ -447,7 +447,7 @@ cdef void compile_form(Function* function, Value form, int64_t target) noexcept 
     vm.depth -= 1
 
 cdef Value compile_conjunction(Function* function, Value form, int64_t target, Value* skips, Value* exits) noexcept nogil:
-    """The rest of an `and` or a `when` whose first test has been compiled. Returns the constant for when it fails."""
+    """Compiles the rest of an `and` or a `when` after its first test. Returns the constant for when a test fails."""
     cdef Value otherwise = slots(form)[OTHERWISE]
     form = slots(form)[THEN]
     while has_kind(form, IF_FORM) and slots(form)[OTHERWISE] == otherwise:

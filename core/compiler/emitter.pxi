@@ -15,7 +15,7 @@ cdef struct Function:
     int64_t loop_floor          # variables from this register on are not needed by another round of any loop
     ListBuilder captured
     Value places                # of the variables and labels that it may not write to, as an association list
-    Value meanings              # only when tracing (see stack_maps.pxi), and otherwise FALSE
+    Value meanings              # only when making stack maps (see stack_maps.pxi), and otherwise FALSE
     Value sites
 
 
@@ -31,7 +31,7 @@ cdef inline Instruction* instruction_numbered(Function* function, int64_t index)
     return <Instruction*>function.vm.code.data + function.first_instruction + index
 
 cdef inline Instruction* emit(Function* function, int opcode, int64_t a, int64_t b, int64_t c) noexcept nogil:
-    """The pointer is good until the next instruction is emitted."""
+    """Appends an instruction and returns it. The pointer is good until the next instruction is emitted."""
     cdef Instruction* instruction
     push(function.vm, &function.vm.code, 0)
     instruction = instruction_numbered(function, here(function) - 1)
@@ -39,7 +39,7 @@ cdef inline Instruction* emit(Function* function, int opcode, int64_t a, int64_t
     return instruction
 
 cdef inline void fuse(Function* function, int first, int pair) noexcept nogil:
-    """Before the second of a pair is emitted."""
+    """Makes the last instruction the superinstruction `pair` if it is a `first`. Call it before emitting the second."""
     if function.landing < here(function) and instruction_numbered(function, here(function) - 1).op == first:
         instruction_numbered(function, here(function) - 1).op = pair
 
@@ -81,7 +81,7 @@ cdef void emit_call(Function* function, int opcode, int64_t a, int64_t count, ui
     end_instruction(function)
 
 cdef inline void mark_position(Function* function, Value position) noexcept nogil:
-    """Of the instructions from the next one on."""
+    """Records the source position of the instructions from the next one on."""
     if integer_of(position) != function.position:
         function.position = integer_of(position)
         push(function.vm, &function.vm.positions, here(function) << POSITION_BITS | function.position)
@@ -111,7 +111,7 @@ cdef void land(Function* function, Value jumps) noexcept nogil:
 
 
 cdef inline int64_t take_registers(Function* function, int64_t count) noexcept nogil:
-    if is_tracing(function):
+    if is_mapping(function):
         forget_registers(function, count)
     function.free_register += count
     if function.free_register > function.frame_size:
@@ -121,9 +121,9 @@ cdef inline int64_t take_registers(Function* function, int64_t count) noexcept n
     return function.free_register - count
 
 cdef inline void set_place(Function* function, Value variable, int64_t register) noexcept nogil:
-    """Notes where a variable or a label lives: in itself, unless it is committed or this is only a trace."""
+    """Notes where a variable or a label lives: in itself, unless it is committed or this only makes stack maps."""
     cdef Machine* vm = function.vm
-    if is_tracing(function) or unlikely(has_flag(variable, COMMITTED)):
+    if is_mapping(function) or unlikely(has_flag(variable, COMMITTED)):
         function.places = cons(vm, cons(vm, variable, cons(vm, fixnum(register), fixnum(here(function)))), function.places)
     else:
         slots(variable)[VARIABLE_OWNER], slots(variable)[VARIABLE_REGISTER] = function.identity, fixnum(register)
@@ -166,7 +166,7 @@ cdef inline void end_function(Function* function) noexcept nogil:
     function.vm.positions.count = function.first_position
 
 cdef Value finish_function(Function* function, Value form) noexcept nogil:
-    """A closure of the code, without the slots."""
+    """Makes the code object of the lambda, and returns a closure of it that has no captured variables yet."""
     cdef Machine* vm = function.vm
     cdef int64_t index, count = here(function), positions = vm.positions.count - function.first_position
     cdef int64_t traced = CODE_CONSTANTS + vm.constants.count - function.first_constant

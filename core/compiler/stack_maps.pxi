@@ -15,14 +15,14 @@ cdef enum:
     SITE_MEANINGS = 4
 
 
-cdef inline bint is_tracing(Function* function) noexcept nogil:
+cdef inline bint is_mapping(Function* function) noexcept nogil:
     return unlikely(function.meanings != FALSE)
 
 cdef void note_meaning(Function* function, int64_t register, Value form, int64_t part) noexcept nogil:
     function.meanings = cons(function.vm, make3(function.vm, NOTE, fixnum(register), form, fixnum(part)), function.meanings)
 
 cdef inline void note_part(Function* function, Value form, int64_t part, int64_t register) noexcept nogil:
-    if is_tracing(function):
+    if is_mapping(function):
         note_meaning(function, register, form, part)
 
 cdef void forget_registers(Function* function, int64_t count) noexcept nogil:
@@ -32,15 +32,15 @@ cdef void forget_registers(Function* function, int64_t count) noexcept nogil:
 
 cdef inline void note_site(Function* function, Value form, int64_t index, int64_t registers, bint negated) noexcept nogil:
     cdef Value* site
-    if is_tracing(function):
+    if is_mapping(function):
         site = new_object(function.vm, NOTE, SITE_MEANINGS)
         site[SITE_FORM], site[SITE_INDEX] = form, fixnum(2 * index + negated)
         site[SITE_REGISTERS], site[SITE_MEANINGS] = fixnum(registers), function.meanings
         function.sites = cons(function.vm, object_at(site), function.sites)
 
 
-cdef Value trace_sites(Machine* vm, Value form) noexcept nogil:
-    """Of a lambda that has been compiled."""
+cdef Value map_call_sites(Machine* vm, Value form) noexcept nogil:
+    """Returns the call sites of a lambda that has been compiled, each with what its registers mean."""
     cdef Function function = start_function(vm, slots(form)[LAMBDA_ITSELF])
     cdef uint64_t redefined = vm.roots.redefined
     function.meanings = NIL
@@ -51,7 +51,7 @@ cdef Value trace_sites(Machine* vm, Value form) noexcept nogil:
     return function.sites
 
 cdef Value meanings_at(Machine* vm, Value site) noexcept nogil:
-    """A vector with the meaning of each register, or FALSE."""
+    """Returns a vector with the meaning of each register at the call site, or FALSE for one that has none."""
     cdef Value rest = slots(site)[SITE_MEANINGS], found = make_long(vm, VECTOR, integer_of(slots(site)[SITE_REGISTERS]))
     cdef int64_t register
     memset(items(found), 0, length_of(found) * sizeof(Value))

@@ -85,7 +85,7 @@ cdef Status check_interrupts(Machine* vm) noexcept with gil:
 
 
 cdef inline void descend(Machine* vm) noexcept nogil:
-    """Opens every function that recurses on the shape of a form; `vm.depth -= 1` closes it."""
+    """Counts a level of recursion on the C stack, and ends the turn past MAX_DEPTH. `vm.depth -= 1` closes it."""
     vm.depth += 1
     if unlikely(vm.depth > MAX_DEPTH):
         pass_limit(vm, "the program is nested more than 2,000 deep")

@@ -43,7 +43,7 @@ cdef inline Value standard_value(uint32_t identifier) noexcept nogil:
     return standard_values[identifier] if identifier < standard_count else UNBOUND
 
 cdef Value fetch_global(Machine* vm, uint32_t identifier) noexcept nogil:
-    """The value, which is now cached, or UNBOUND."""
+    """Returns the global's value, which it caches, or UNBOUND if it has none."""
     cdef Value binding = find_binding(vm, identifier)
     cdef Value value = standard_value(identifier) if binding == NIL else slots(binding)[BINDING_VALUE]
     if unlikely(has_kind(value, ALIAS)):
@@ -54,7 +54,7 @@ cdef Value fetch_global(Machine* vm, uint32_t identifier) noexcept nogil:
     return value
 
 cdef Value imported_value(Machine* vm, Value link) noexcept nogil:
-    """A variable that the program has imported is bound to a link, and is never cached."""
+    """Returns the value of the library's variable that an imported name is linked to. It is never cached."""
     cdef uint32_t identifier = global_id(vm, bare_name(link))
     cdef Value binding = find_binding(vm, identifier)
     cdef Value value = standard_value(identifier) if binding == NIL else slots(binding)[BINDING_VALUE]
@@ -77,7 +77,7 @@ cdef Value library_value(Machine* vm, Value name) noexcept nogil:
 
 
 cdef Value own_binding(Machine* vm, Value name, uint32_t identifier) noexcept nogil:
-    """A binding of the name that this turn may write in place."""
+    """Returns a binding of the name that this turn may write in place."""
     cdef Value old = find_binding(vm, identifier)
     cdef Value standard[2]
     cdef Value* past = standard
@@ -112,7 +112,7 @@ cdef inline void set_global(Machine* vm, Value name, Value value) noexcept nogil
     cached.value = UNBOUND if unlikely(has_kind(value, ALIAS)) else value
 
 cdef Value history_of(Machine* vm, Value name) noexcept nogil:
-    """A list of (value turn), oldest first."""
+    """Returns the name's values as a list of (value turn), oldest first."""
     cdef uint32_t identifier = global_id(vm, name)
     cdef Value value, binding = find_binding(vm, identifier), past = NIL
     cdef int64_t slot

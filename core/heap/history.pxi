@@ -7,7 +7,7 @@
 cdef enum:
     SLIGHT_VALUE = 32           # words; values no larger are given up only if the larger ones were not enough
 
-cdef struct Census:
+cdef struct Marker:
     Machine* vm
     Value* start
     Value* end
@@ -31,38 +31,38 @@ cdef void note_past_values(Machine* vm, Value binding) noexcept nogil:
             push(vm, &vm.code, slot)
             push(vm, &vm.code, 0)
 
-cdef int64_t mark_object(Census* census, Value value) noexcept nogil:
+cdef int64_t mark_object(Marker* marker, Value value) noexcept nogil:
     """Marks the object and leaves its parts on `vm.work`. Returns its charge, or 0 if it was already marked."""
     cdef Value* cell = cells(value)
-    cdef int64_t slot, end, at = cell - census.start
-    if not census.start <= cell < census.end or census.marks[at >> 3] >> (at & 7) & 1:
+    cdef int64_t slot, end, at = cell - marker.start
+    if not marker.start <= cell < marker.end or marker.marks[at >> 3] >> (at & 7) & 1:
         return 0
-    census.marks[at >> 3] |= 1 << (at & 7)
+    marker.marks[at >> 3] |= 1 << (at & 7)
     end = 1 if has_kind(value, IDENTITY) else traced_size(cell, size_of(cell))
     if has_kind(value, BINDING):
-        note_past_values(census.vm, value)
+        note_past_values(marker.vm, value)
         end = BINDING_TURN
     for slot in range(1, end):
         if not is_immediate(cell[slot]):
-            push(census.vm, &census.vm.work, cell[slot])
-    return size_of(cell) if header_serial(cell[0]) > census.inherited_serial else 0
+            push(marker.vm, &marker.vm.work, cell[slot])
+    return size_of(cell) if header_serial(cell[0]) > marker.inherited_serial else 0
 
-cdef int64_t mark_from(Census* census, Value value) noexcept nogil:
+cdef int64_t mark_from(Marker* marker, Value value) noexcept nogil:
     """Marks all that the value reaches, and returns the charge for what was not marked before."""
-    cdef Machine* vm = census.vm
+    cdef Machine* vm = marker.vm
     cdef int64_t words = 0, base = vm.work.count
     push(vm, &vm.work, value)
     while vm.work.count > base:
         value = pop(&vm.work)
         if is_pointer(value):
-            words += mark_object(census, code_at(instruction_at(value)) if is_address(value) else value)
+            words += mark_object(marker, code_at(instruction_at(value)) if is_address(value) else value)
         elif may_be_held(value) and not map_get(&vm.seen, value):
             map_put(vm, &vm.seen, value, TRUE)
             words += foreign_size(value)
     return words
 
-cdef Value mark_root(void* census, Value value) noexcept nogil:
-    mark_from(<Census*>census, value)
+cdef Value mark_root(void* marker, Value value) noexcept nogil:
+    mark_from(<Marker*>marker, value)
     return value
 
 cdef void cut_history(Machine* vm, PastValue* past) noexcept nogil:
@@ -71,17 +71,17 @@ cdef void cut_history(Machine* vm, PastValue* past) noexcept nogil:
     memcpy(cell + 1, slots(past.binding) + 1, (past.slot - 1) * sizeof(Value))
     vm.roots.layers[vm.layer] = trie_put(vm, vm.roots.layers[vm.layer], object_at(cell))
 
-cdef bint drop_past_values(Census* census, int64_t wanted, int64_t spared) noexcept nogil:
+cdef bint drop_past_values(Marker* marker, int64_t wanted, int64_t spared) noexcept nogil:
     """Drops the oldest values that weigh more than `spared`, to free `wanted` words. Says whether there were any."""
-    cdef Machine* vm = census.vm
+    cdef Machine* vm = marker.vm
     cdef bint dropped = False
-    visit_roots(vm, mark_root, census)
+    visit_roots(vm, mark_root, marker)
     cdef PastValue* past = <PastValue*>vm.code.data
     cdef int64_t index, count = vm.code.count * sizeof(Value) // sizeof(PastValue)
     if count:
         qsort(past, count, sizeof(PastValue), by_number)
     for index in range(count - 1, -1, -1):
-        past[index].words = mark_from(census, slots(past[index].binding)[past[index].slot])
+        past[index].words = mark_from(marker, slots(past[index].binding)[past[index].slot])
     for index in range(count):
         if wanted > 0 and past[index].words > spared:
             cut_history(vm, past + index)
@@ -94,10 +94,10 @@ cdef bint drop_past_values(Census* census, int64_t wanted, int64_t spared) noexc
 cdef Segment shorten_history(Machine* vm, Segment top, Segment kept, Inheritance* inherited, int64_t wanted, int64_t spared):
     """Drops past values as `drop_past_values` does, and returns the segment that then replaces `top`."""
     cdef bytearray marks = bytearray(top.words // 8 + 1)
-    cdef Census census = Census(vm, top.cells, top.cells + top.words, marks, inherited.serial)
+    cdef Marker marker = Marker(vm, top.cells, top.cells + top.words, marks, inherited.serial)
     cdef int64_t limit = vm.memory_words
     vm.memory_words = UNLIMITED     # the work areas are not the program's
-    cdef bint dropped = drop_past_values(&census, wanted, spared)
+    cdef bint dropped = drop_past_values(&marker, wanted, spared)
     vm.memory_words = limit
     return seal(vm, top, kept, inherited, True) if dropped else top
 

@@ -16,7 +16,7 @@ cdef bint stressing = False     # collect after every allocation, and wipe what 
 
 
 cdef Chunk* take_spare(Machine* vm, int64_t words) noexcept nogil:
-    """The smallest that will do, or else the largest, or NULL."""
+    """Takes the smallest spare chunk that has room, or else the largest. Returns NULL if there is no spare."""
     cdef Chunk** best = &vm.spare
     cdef Chunk** link = &vm.spare
     cdef Chunk* chunk
@@ -32,7 +32,7 @@ cdef Chunk* take_spare(Machine* vm, int64_t words) noexcept nogil:
     return chunk
 
 cdef Chunk* take_chunk(Machine* vm, int64_t words) noexcept nogil:
-    """NULL if the process is out of memory."""
+    """Returns a chunk with room for so many words, or NULL if the process is out of memory."""
     cdef Chunk* spare = take_spare(vm, words)
     cdef Chunk* chunk = spare
     if spare == NULL or spare.capacity < words:
@@ -48,7 +48,10 @@ cdef Chunk* take_chunk(Machine* vm, int64_t words) noexcept nogil:
     return chunk
 
 cdef void give_back_chunks(Machine* vm, Chunk* chunk) noexcept nogil:
-    """The system takes longer to clear new pages than a turn to fill them, so a large turn keeps more spares."""
+    """
+    Makes a list of chunks spare. The system takes longer to clear new pages than a turn to fill them, so a large turn
+    keeps more spares.
+    """
     cdef Chunk* following
     while chunk != NULL:
         following, chunk.next, vm.spare = chunk.next, vm.spare, chunk
@@ -133,7 +136,7 @@ cdef inline Value* allocate(Machine* vm, int64_t words) noexcept nogil:
 
 
 cdef inline Value* new_object(Machine* vm, Kind kind, int64_t count) noexcept nogil:
-    """The caller fills slots 1 to `count`."""
+    """Allocates an object that is not long. The caller fills slots 1 to `count`."""
     cdef Value* cell = allocate(vm, count + 1)
     cell[0] = make_header(kind, count + 1)
     return cell
@@ -154,7 +157,7 @@ cdef inline Value make3(Machine* vm, Kind kind, Value first, Value second, Value
     return object_at(cell)
 
 cdef inline Value make_long(Machine* vm, Kind kind, int64_t length) noexcept nogil:
-    """The caller fills the items, and is charged here for doing so."""
+    """Allocates a long object. The caller fills the items, and is charged here for doing so."""
     cdef int64_t words = long_size(kind, length)
     cdef Value* cell = allocate(vm, words)
     charge(vm, words >> 1)

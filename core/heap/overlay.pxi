@@ -42,7 +42,7 @@ cdef void find_page(Machine* vm, CachedPage* cached, Value* original) noexcept n
     cached.page = 0 if page == NIL or has_flag(page, COMMITTED) else page
 
 cdef inline bint has_pages(Machine* vm, Value* sequence) noexcept nogil:
-    """A string or bytevector gets an empty page at its header, so that only those who wrote to it pay to read it."""
+    """Says whether this environment has written to a committed string or bytevector, which leaves a page at its header."""
     return trie_find(vm.roots.overlay, page_key(sequence)) != NIL
 
 cdef void copy_page(Machine* vm, CachedPage* cached, Value* owner, int64_t first) noexcept nogil:
@@ -111,7 +111,7 @@ cdef inline void store(Machine* vm, Value* cell, int64_t slot, Value value) noex
 
 
 cdef const char* raw_bytes(Machine* vm, Value sequence, int64_t start, int64_t end) noexcept nogil:
-    """Bytes `start` to `end` of a vector, string or bytevector, good until the next write or collection."""
+    """Returns bytes `start` to `end` of a vector, string or bytevector, good until the next write or collection."""
     cdef Value* copy
     cdef int64_t word, first = start >> 3, count = (end + 7 >> 3) - first
     cdef bint raw = is_raw(slots(sequence)[0])

@@ -91,7 +91,7 @@ cdef bint spells(const Char* codes, int64_t count, const char* text) noexcept no
 
 
 cdef inline uint64_t scramble(uint64_t bits) noexcept nogil:
-    """A bijection that spreads every input bit over the low ones."""
+    """Mixes a word, one to one, so that every bit of it affects the low bits."""
     bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15ULL
     return bits ^ bits >> 29
 
@@ -102,7 +102,7 @@ cdef inline Value* map_place(WordMap* words, Value key) noexcept nogil:
     return words.data + 2 * index
 
 cdef inline Value map_get(WordMap* words, Value key) noexcept nogil:
-    """The word stored for the key, or 0."""
+    """Returns the word stored for the key, or 0 if there is none."""
     return map_place(words, key)[1] if words.count else 0
 
 cdef void map_put(Machine* vm, WordMap* words, Value key, Value value) noexcept nogil:
@@ -134,7 +134,7 @@ cdef inline void clear_map(WordMap* words, int64_t kept=64) noexcept nogil:
 
 
 cdef void abandon_scratch(Machine* vm) noexcept nogil:
-    """After a non-local exit."""
+    """Empties the work areas that a non-local exit may have left in use."""
     vm.depth = vm.work.count = vm.code.count = vm.constants.count = vm.positions.count = 0
     clear_map(&vm.seen)
 

@@ -13,8 +13,8 @@ cdef enum:
     SEGMENT_OVERHEAD = 12       # words
     SMALL_SEGMENT = 160         # one's own segment of this size is merged at every commit
     LONGEST_CHAIN = 48
-    MOST_BORROWINGS = 2
-    PINNED = 24                 # as a number of borrowings, it keeps heirs from merging a segment
+    MOST_HEIR_MERGES = 2
+    PINNED = 24                 # as `heir_merges`, it keeps heirs from merging a segment
 
 cdef uint32_t seal_count = 0
 
@@ -28,11 +28,11 @@ cdef class Segment:
     cdef Value* cells
     cdef int64_t words
     cdef int64_t total          # the charge for it and its ancestors, in words
-    cdef int64_t own            # for it alone, and not for the guests that it holds
+    cdef int64_t own            # for it alone, and not for the subenvironments that it holds
     cdef int64_t serial         # the last that was given out when it was sealed
     cdef uint32_t counted       # the latest seal that has charged for it
     cdef uint8_t depth
-    cdef uint8_t borrowings     # how many of its heirs have merged it
+    cdef uint8_t heir_merges    # how many of its heirs have merged it
     cdef uint8_t holds_symbols, is_chunk
 
     def __dealloc__(self):
@@ -84,7 +84,7 @@ cdef int64_t adopt_foreign(Segment segment, Value value) except -1:
     return symbol_size(symbol.length)
 
 cdef int take_mature_space(Machine* vm, Segment segment) except -1:
-    """A large one becomes the segment, cut to size; a small one is copied."""
+    """Gives the segment the mature space's words: the chunk itself, cut to size, if it is large, or else a copy."""
     cdef int64_t size = vm.mature_words * sizeof(Value)
     cdef bint is_chunk = vm.mature_words > CHUNK_WORDS
     cdef void* memory = realloc(vm.mature, sizeof(Chunk) + size) if is_chunk else PyMem_Malloc(size)
@@ -110,7 +110,7 @@ cdef Segment freeze(Machine* vm, Segment segment, Segment parent, Inheritance* i
     """Moves the mature space, which `collect_all` has just compacted, into the segment."""
     global seal_count
     cdef Relocation move = Relocation(&vm.mature.cells[0], vm.mature_free, NULL)
-    cdef int64_t slot, words, cost, total = SEGMENT_OVERHEAD, heirlooms = 0
+    cdef int64_t slot, words, cost, total = SEGMENT_OVERHEAD, inherited_words = 0
     if vm.roots.overlay != NIL:
         number_inner_branches(vm.roots.overlay)
     take_mature_space(vm, segment)
@@ -131,7 +131,7 @@ cdef Segment freeze(Machine* vm, Segment segment, Segment parent, Inheritance* i
             vm.roots.serial += 1
             cell[0] = with_serial(cell[0], vm.roots.serial)
         elif header_serial(cell[0]) <= inherited.serial:
-            heirlooms += cost
+            inherited_words += cost
         cell[0] = cell[0] & ~MATURE | COMMITTED
         total += cost
         segment.words += words
@@ -140,17 +140,17 @@ cdef Segment freeze(Machine* vm, Segment segment, Segment parent, Inheritance* i
     empty_mature_space(vm)
     segment.parent, segment.serial, segment.own, segment.total = parent, vm.roots.serial, total, total
     if segment.hosts is not None:
-        segment.total += weigh_guests(vm, segment.hosts, parent, inherited.serial)
+        segment.total += weigh_subenvironments(vm, segment.hosts, parent, inherited.serial)
     if parent is not None:
         segment.total += parent.total
         segment.depth = parent.depth + 1
-        inherited.total = min(inherited.total, parent.total) + heirlooms
+        inherited.total = min(inherited.total, parent.total) + inherited_words
     inherited.total = min(inherited.total, segment.total)
     return segment
 
 
 cdef Value find_by_serial(Segment segment, int64_t serial) noexcept:
-    """The object, or UNBOUND. It takes a scan, so it is for rare cases."""
+    """Returns the object with that serial in a chain of segments, or UNBOUND. It scans them, so it is for rare cases."""
     cdef Value* cell
     while segment is not None and serial <= segment.serial:
         cell = segment.cells
@@ -206,9 +206,9 @@ cdef bint worth_merging(Segment segment, int64_t words_above, int64_t serial, In
         return segment.words <= 2 * words_above or segment.words <= 3 * (serial - segment.serial)
     # An heir that forks at every turn must merge what it inherits, or it would never free anything.
     # The bar rises for its siblings, lest each of them make a copy of their common base.
-    if segment.words << segment.borrowings > words_above:
+    if segment.words << segment.heir_merges > words_above:
         return False
-    segment.borrowings = min(segment.borrowings + 1, MOST_BORROWINGS)
+    segment.heir_merges = min(segment.heir_merges + 1, MOST_HEIR_MERGES)
     return True
 
 cdef Segment seal(Machine* vm, Segment top, Segment kept, Inheritance* inherited, bint thorough):

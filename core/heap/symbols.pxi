@@ -78,7 +78,7 @@ cdef bint sweep_symbols() noexcept nogil:
     return True
 
 cdef Symbol* find_or_add_symbol(Machine* vm, const Char* name, int64_t length, uint64_t bits) noexcept nogil:
-    """With the lock held. Returns a counted reference, or NULL if memory ran out."""
+    """Returns a counted reference to the named symbol, or NULL if memory ran out. The caller holds the lock."""
     global symbol_words
     cdef Symbol* symbol
     cdef int64_t passed = 0
@@ -132,7 +132,7 @@ cdef Value intern_ascii(Machine* vm, const char* name) noexcept nogil:
     return intern(vm, vm.text.data, vm.text.count)
 
 cdef Value twin_of(Machine* vm, Value name) noexcept nogil:
-    """What a free identifier means inside the standard library."""
+    """Returns the symbol that a free identifier means inside the standard library."""
     cdef Symbol* symbol = symbol_of(name)
     if symbol.twin == NULL and loading_library:
         symbol.twin = new_symbol(symbol.name, symbol.length, symbol.hash)
@@ -185,7 +185,7 @@ cdef Value global_name(uint32_t identifier) noexcept nogil:
 
 
 cdef inline int64_t own_size(Value host) noexcept nogil:
-    return HOST_OBJECT_WORDS + (<Likeness>host_of(host))._words if is_likeness(host) else HOST_OBJECT_WORDS
+    return HOST_OBJECT_WORDS + (<SimilarValue>host_of(host))._words if is_similar_value(host) else HOST_OBJECT_WORDS
 
 cdef inline int64_t foreign_size(Value value) noexcept nogil:
     return symbol_size(symbol_of(value).length) if is_symbol(value) else host_size(value)

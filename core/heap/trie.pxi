@@ -33,7 +33,7 @@ cdef inline int slot_for(Value branch, uint32_t bit) noexcept nogil:
 
 
 cdef inline Value trie_find(Value node, int64_t key) noexcept nogil:
-    """The leaf, or NIL."""
+    """Returns the leaf with that key, or NIL if there is none."""
     cdef int shift = 0
     cdef uint32_t bit
     while is_branch(node):
@@ -45,7 +45,7 @@ cdef inline Value trie_find(Value node, int64_t key) noexcept nogil:
     return node if node != NIL and slots(node)[KEY] == fixnum(key) else NIL
 
 cdef Value with_child(Machine* vm, Value branch, uint32_t bit, Value child) noexcept nogil:
-    """The branch with one child added, replaced or, if `child` is NIL, removed."""
+    """Returns the branch with one child added, replaced or, if `child` is NIL, removed."""
     cdef uint32_t bitmap = bitmap_of(branch)
     cdef int slot = slot_for(branch, bit), had = bitmap & bit != 0, has = child != NIL
     cdef int64_t after = size_of(slots(branch)) - slot - had

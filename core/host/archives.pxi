@@ -1,7 +1,7 @@
 # Running the writer and the loader from Python. `strobe.snapshots` wraps the body that they deal in.
 
 cdef enum:
-    MAX_GUEST_DEPTH = 200
+    MAX_SUBENVIRONMENT_DEPTH = 200
 
 cdef Primitive save_info = Primitive(save_version, 1, 1, 0)
 cdef Primitive load_info = Primitive(load_version, 2, 2, 0)
@@ -23,7 +23,7 @@ cdef class Catalogue:
     def __dealloc__(self):
         clear_map(&self.base.numbers, 0)
         if self.version is not None and self.version.segment is not None:
-            self.version.segment.borrowings = min(self.version.segment.borrowings, MOST_BORROWINGS)
+            self.version.segment.heir_merges = min(self.version.segment.heir_merges, MOST_HEIR_MERGES)
 
     @property
     def content(self):
@@ -48,7 +48,7 @@ cdef Catalogue make_catalogue(Environment version, Value* objects, int64_t count
     cdef Catalogue catalogue = Catalogue.__new__(Catalogue)
     catalogue.version, catalogue.body, catalogue.content_size = version, body, content_size
     if version.segment is not None:
-        version.segment.borrowings = PINNED     # or forks would copy its objects, and have to save their copies
+        version.segment.heir_merges = PINNED     # or forks would copy its objects, and have to save their copies
     catalogue.objects = (<char*>objects)[:count * sizeof(Value)] if count else b""
     catalogue.base.roots, catalogue.base.layer = version.roots, version.layer
     catalogue.base.objects, catalogue.base.count = <Value*><char*>catalogue.objects, count
@@ -66,7 +66,7 @@ cdef class Transfer:
     cdef list functions             # for a deep copy: the host function, or None, of each grant in the body
     cdef bytes body                 # that is being loaded
     cdef int depth
-    cdef dict guests                # shared with the transfers inside it: by guest when saving, by number when loading
+    cdef dict children              # subenvironments, shared with inner transfers: by object to save, by number to load
 
     def __dealloc__(self):
         trim_buffer(&self.archive.objects, 0)
@@ -85,7 +85,7 @@ cdef class Transfer:
             describe_format()
             name_standard_objects(vm, standard.roots.layers[0])
             empty_catalogue = make_catalogue(Environment(), NULL, 0, b"", 0)
-        if self.depth > MAX_GUEST_DEPTH:
+        if self.depth > MAX_SUBENVIRONMENT_DEPTH:
             raise face.SnapshotError(f"forked environments are inside each other more than {self.depth - 1} deep")
         if self.base is not None and self.body is None:
             self.base.number_objects(vm)
@@ -130,7 +130,7 @@ cdef class Transfer:
 
 
 cdef bint may_show_unfinished(Turn turn, Value raised) noexcept:
-    """The loader's own errors name a symbol at most. A compiler's may hold an object that has yet to be filled."""
+    """Says whether an error raised during a load may hold an unfilled object. The loader's own hold a symbol at most."""
     if type(turn.context) is not Transfer or (<Transfer>turn.context).body is None:
         return False
     cdef Value irritants = slots(raised)[CONDITION_IRRITANTS] if has_kind(raised, CONDITION) else FALSE
@@ -140,12 +140,12 @@ cdef bint may_show_unfinished(Turn turn, Value raised) noexcept:
 
 cdef Transfer new_transfer(Catalogue base, dict grants):
     cdef Transfer transfer = Transfer.__new__(Transfer)
-    transfer.base, transfer.grants, transfer.guests = base, grants, {}
+    transfer.base, transfer.grants, transfer.children = base, grants, {}
     return transfer
 
 cdef Transfer transfer_inside(Transfer outer):
     cdef Transfer transfer = new_transfer(outer.base, outer.grants)
-    transfer.depth, transfer.guests, transfer.functions = outer.depth + 1, outer.guests, outer.functions
+    transfer.depth, transfer.children, transfer.functions = outer.depth + 1, outer.children, outer.functions
     return transfer
 
 cdef inline Transfer transfer_of(Machine* vm):
@@ -167,12 +167,12 @@ cdef int note_grant(Transfer transfer, Machine* vm, Value grant) except -1:
             transfer.grants[name] = function
     return 0
 
-cdef bytes guest_bytes(Transfer outer, Guest guest):
+cdef bytes subenvironment_bytes(Transfer outer, Subenvironment child):
     """Returns the turn and body of a subenvironment, or only its number if the snapshot already holds it."""
-    cdef bytes data = outer.guests.get(guest)
+    cdef bytes data = outer.children.get(child)
     if data is None:
-        data = (<object>guest.roots.turn).to_bytes(8, "little") + transfer_inside(outer).save(guest)
-        outer.guests[guest] = (<object>len(outer.guests)).to_bytes(4, "little")
+        data = (<object>child.roots.turn).to_bytes(8, "little") + transfer_inside(outer).save(child)
+        outer.children[child] = (<object>len(outer.children)).to_bytes(4, "little")
     return data
 
 cdef Value save_in_python(Machine* vm, Value* value, int tag) except -1:
@@ -183,11 +183,11 @@ cdef Value save_in_python(Machine* vm, Value* value, int tag) except -1:
         note_grant(transfer, vm, value[0])
     else:
         item = <object>host_of(value[0])
-        data = item._to_bytes() if tag == SAVED_LIKENESS else guest_bytes(transfer, item)
+        data = item._to_bytes() if tag == SAVED_SIMILAR else subenvironment_bytes(transfer, item)
         write_bytes(&transfer.archive, tag, <const char*>data, len(data))
     return UNSPECIFIED
 
-cdef object load_likeness(bytes data):
+cdef object load_similar_value(bytes data):
     try:
         __import__("strobe.semantic")
         return modules["strobe.semantic"].Embedding._from_bytes(data)
@@ -197,7 +197,7 @@ cdef object load_likeness(bytes data):
 cdef Value load_in_python(Machine* vm, Value* value, int tag) except -1:
     cdef Transfer outer = transfer_of(vm)
     cdef Value made
-    cdef Guest guest
+    cdef Subenvironment child
     if tag == SAVED_GRANT:
         function = outer.grants.get(name_to_python(value[0])) if outer.functions is None else outer.functions.pop()
         made = make_primitive(vm, &missing_grant_info if function is None else &host_info, value[0], 2)
@@ -205,17 +205,18 @@ cdef Value load_in_python(Machine* vm, Value* value, int tag) except -1:
         data_of(made)[IS_GRANTED] = TRUE
         return made
     data = (<char*>items(value[0]))[:length_of(value[0])]
-    if tag == SAVED_LIKENESS:
-        return hold_object(vm, load_likeness(data))
+    if tag == SAVED_SIMILAR:
+        return hold_object(vm, load_similar_value(data))
     if tag == SAVED_INTEGER:
         return integer_from_python(vm, int.from_bytes(data, "little", signed=True))
-    guest = outer.guests.get(int.from_bytes(data, "little")) if len(data) == 4 else blank_heir(outer.base, Guest, no_limits)
-    if guest is None:
+    child = (outer.children.get(int.from_bytes(data, "little")) if len(data) == 4
+             else blank_heir(outer.base, Subenvironment, no_limits))
+    if child is None:
         raise face.SnapshotError("the snapshot is invalid: it refers to a forked environment that it does not hold")
     if len(data) != 4:
-        transfer_inside(outer).load(guest, data[8:], int.from_bytes(data[:7], "little"), False)
-        outer.guests[len(outer.guests)] = guest
-    return hold_object(vm, guest)
+        transfer_inside(outer).load(child, data[8:], int.from_bytes(data[:7], "little"), False)
+        outer.children[len(outer.children)] = child
+    return hold_object(vm, child)
 
 
 cdef Value grant_what_the_base_lacks(Machine* vm, Value* _, int __) except -1:

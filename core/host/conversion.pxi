@@ -163,7 +163,7 @@ cdef Value host_procedure(Machine* vm, function) except -1:
     return made
 
 cdef bint is_a(item, str module, str name) except -1:
-    """Without importing the module: if nobody has, there is no such object."""
+    """Says whether the item is of the module's class, without importing the module: if nobody has, it cannot be."""
     return module in modules and isinstance(item, getattr(modules[module], name, ()))
 
 cdef Value from_python(Turn turn, item, int depth) except -1:

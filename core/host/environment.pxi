@@ -87,7 +87,7 @@ cdef class Environment(Version):
 
 
 cdef inline Environment blank(kind):
-    return Guest.__new__(Guest) if kind is Guest else Environment.__new__(kind)
+    return Subenvironment.__new__(Subenvironment) if kind is Subenvironment else Environment.__new__(kind)
 
 cdef Environment copy_version(Version version, Environment owner):
     cdef Environment copy = blank(type(owner))
@@ -187,7 +187,7 @@ def initialise(classes, list library):
         make_stubs(vm)
         empty_stack(vm)
         install_everything(vm)
-        install_guests(vm)
+        install_host_procedures(vm)
         for name, text in library:
             turn.prepare_call(EVALUATE, None, (name, text))
             try:

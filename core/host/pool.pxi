@@ -66,7 +66,7 @@ cdef void keep_error(Machine* vm, error) noexcept:
     (<Turn>vm.turn).error = error
 
 cdef void return_machine(Machine* vm) noexcept:
-    """Whatever has not been sealed is gone."""
+    """Gives a machine back to the pool. Whatever it has not sealed is gone."""
     global idle_count, busy_count
     forget_globals(vm)
     forget_pages(vm)

@@ -483,7 +483,7 @@ cdef class Turn(Version):
                 self.park()
                 return result
             getattr(result, "close", bool)()
-            advice = ("a forked environment cannot do that" if type(self.environment) is Guest
+            advice = ("a forked environment cannot do that" if type(self.environment) is Subenvironment
                       else "use eval_async or ask_async")
             result, failed = face.EvalError(f"this host function must be awaited: {advice}"), True
         self.return_from_host(result, failed)

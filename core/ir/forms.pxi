@@ -73,7 +73,7 @@ cdef inline bint is_boxed(Value variable) noexcept nogil:
     return variable_is(variable, ASSIGNED | USED_EARLY)
 
 cdef inline bint is_settled(Value variable) noexcept nogil:
-    """Whether its binding has been compiled. Only reflection meets such a variable, and must not change it."""
+    """Says whether the variable's binding has been compiled. Only reflection meets one that has, and must not change it."""
     return slots(variable)[VARIABLE_OWNER] != FALSE or variable_is(variable, IS_LABEL)
 
 
@@ -128,11 +128,11 @@ cdef inline bint is_compiled(Value form) noexcept nogil:
     return has_kind(form, LAMBDA_FORM) and slots(form)[LAMBDA_CODE] != FALSE
 
 cdef Value name_of(Value procedure) noexcept nogil:
-    """A symbol, or FALSE."""
+    """Returns a procedure's name as a symbol, or FALSE if it has none."""
     return lambda_of(procedure)[LAMBDA_NAME] if is_closure(procedure) else slots(procedure)[PRIMITIVE_NAME]
 
 cdef inline Value named(Value form, Value name) noexcept nogil:
-    """A lambda takes the name that it is first bound to."""
+    """Gives the name to the form if that is a lambda that has none yet, and returns the form."""
     if has_kind(form, LAMBDA_FORM) and slots(form)[LAMBDA_NAME] == FALSE:
         slots(form)[LAMBDA_NAME] = name
     return form

@@ -193,15 +193,15 @@ cdef inline Kind kind_of(Value value) noexcept nogil:
     return header_kind(cells(value)[0])
 
 cdef inline bint has_kind(Value value, Kind kind) noexcept nogil:
-    """For every kind but PAIR and CLOSURE, which have tags of their own."""
+    """Says whether the value is an object of that kind. PAIR and CLOSURE have tags, and tests, of their own."""
     return is_object(value) and slots(value)[0] & KIND_BITS == <Value>kind << 1
 
 cdef inline bint is_plain(Value value, Kind kind, int flags) noexcept nogil:
-    """Whether the value has this kind and none of these flags, in one test of its header."""
+    """Says whether the value has this kind and none of these flags, in one test of its header."""
     return is_object(value) and slots(value)[0] & (KIND_BITS | flags) == <Value>kind << 1
 
 cdef inline bint has_shape(Value value, Kind kind, int64_t words) noexcept nogil:
-    """For an object that is not long."""
+    """Says whether an object that is not long has that kind and size."""
     return slots(value)[0] & (KIND_BITS | 0xFFF << SIZE_SHIFT) == make_header(kind, words)
 
 cdef inline bint has_flag(Value value, int flags) noexcept nogil:
@@ -214,12 +214,12 @@ cdef inline Value with_serial(Value header, int64_t serial) noexcept nogil:
     return header & ((1 << SERIAL_SHIFT) - 1 - POSITIONED) | <Value>(<uint64_t>serial << SERIAL_SHIFT)
 
 cdef inline int64_t position_of(Value value) noexcept nogil:
-    """Where in its text the reader found this pair, counting from 1, or 0. Commit gives the bits to the serial."""
+    """Returns where in its text the reader found the pair, from 1, or else 0. Commit gives these bits to the serial."""
     cdef Value header = cells(value)[0]
     return <uint64_t>header >> SERIAL_SHIFT if header & POSITIONED else 0
 
 cdef inline bint is_unmarked(Value value) noexcept nogil:
-    """Whether it has neither a serial nor a position."""
+    """Says whether the object has neither a serial nor a position."""
     return cells(value)[0] >> SERIAL_SHIFT == 0
 
 cdef inline void set_position(Value value, int64_t position) noexcept nogil:
@@ -231,7 +231,7 @@ cdef inline int64_t long_size(Kind kind, int64_t length) noexcept nogil:
     return ITEMS + (length * item_width(kind) + 7 >> 3)
 
 cdef inline int64_t size_of(Value* cell) noexcept nogil:
-    """The object's words, header included."""
+    """Returns the object's words, header included."""
     cdef int64_t words = cell[0] >> SIZE_SHIFT & 0xFFF
     return words if likely(words) else long_size(header_kind(cell[0]), integer_of(cell[LENGTH]))
 
@@ -239,7 +239,7 @@ cdef inline bint is_raw(Value header) noexcept nogil:
     return has_trait(header_kind(header), RAW)
 
 cdef inline int64_t traced_size(Value* cell, int64_t words) noexcept nogil:
-    """Slots from 1 up to, but not including, this one hold values."""
+    """Returns the end of the object's values: slots from 1 up to, but not including, this one hold them."""
     if likely(not is_raw(cell[0])):
         return words
     if header_kind(cell[0]) == CODE:

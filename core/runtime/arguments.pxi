@@ -45,7 +45,7 @@ cdef inline bint is_byte(Value value) noexcept nogil:
     return is_fixnum(value) and 0 <= integer_of(value) <= 255
 
 cdef inline int64_t expect_list(Machine* vm, Value value) noexcept nogil:
-    """Its length."""
+    """Returns the length of a proper list, and raises an error if the value is anything else."""
     cdef int64_t count = list_length(vm, value)
     return count if count >= 0 else wrong_type(vm, "a list", value)
 
@@ -69,6 +69,6 @@ cdef int64_t expect_between(Machine* vm, Value value, int64_t least, int64_t mos
     return raise_message(vm, PLAIN_ERROR, list1(vm, value))
 
 cdef inline Range expect_range(Machine* vm, Value sequence, Value* bounds, int64_t count) noexcept nogil:
-    """From an optional start and end."""
+    """Returns the part of the sequence that `count` optional arguments, a start and an end, choose."""
     cdef int64_t end = expect_between(vm, bounds[1], 0, length_of(sequence)) if count > 1 else length_of(sequence)
     return Range(expect_between(vm, bounds[0], 0, end) if count > 0 else 0, end)

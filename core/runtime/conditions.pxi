@@ -52,7 +52,7 @@ cdef Value raise_message(Machine* vm, ErrorKind kind, Value irritants) noexcept 
     return raise_value(vm, make_condition(vm, kind, text_as_string(vm), irritants, current_place(vm)))
 
 cdef Value fail_with(Machine* vm, const char* text, Value irritants) noexcept nogil:
-    """An error in the name of the running primitive."""
+    """Raises an error in the name of the running primitive."""
     start_message(vm, name_of(vm.callee), text)
     return raise_message(vm, PLAIN_ERROR, irritants)
 
@@ -71,7 +71,7 @@ cdef Value unbound_variable(Machine* vm, Value name) noexcept nogil:
     return raise_message(vm, UNBOUND_ERROR, list1(vm, name))
 
 cdef Value wrong_count(Machine* vm, Value procedure, int64_t least, int64_t most) noexcept nogil:
-    """For the call at which the machine has stopped."""
+    """Raises the error for a wrong number of arguments in the call at which the machine has stopped."""
     start_message(vm, name_of(procedure), "expected " if is_symbol(name_of(procedure)) else "lambda: expected ")
     if most == UNLIMITED:
         put_ascii(vm, "at least ")

@@ -84,7 +84,7 @@ cdef inline void push_two(Machine* vm, Value left, Value right) noexcept nogil:
         push(vm, &vm.work, right)
 
 cdef inline void push_arguments(Machine* vm, Value left, Value right) noexcept nogil:
-    """All pairs but the first, so that they are popped from left to right."""
+    """Pushes each pair of two terms' arguments but the first on `vm.work`, to be popped from left to right."""
     cdef int64_t index, arity = arity_of(left)
     charge(vm, arity)
     for index in range(arity - 1, 0, -1):
@@ -122,22 +122,22 @@ cdef uint64_t hash_bytes(Machine* vm, Value sequence, int64_t size) noexcept nog
     return bits
 
 cdef Value hash_in_python(Machine* vm, Value* value, int _) except -1:
-    cdef Likeness similar = <Likeness>host_of(value[0])
+    cdef SimilarValue similar = <SimilarValue>host_of(value[0])
     cdef Value data = bytes_from_python(vm, BYTEVECTOR, similar._to_bytes())
     similar.hash = hash_bytes(vm, data, length_of(data)) | 1
     return UNSPECIFIED
 
 cdef uint64_t similar_hash(Machine* vm, Value value) noexcept nogil:
     """Returns a hash of what a snapshot keeps of the value, which is therefore the same after a restore."""
-    if not (<Likeness>host_of(value)).hash:
+    if not (<SimilarValue>host_of(value)).hash:
         in_python(vm, hash_in_python, &value, 0)
-    return (<Likeness>host_of(value)).hash
+    return (<SimilarValue>host_of(value)).hash
 
 cdef uint64_t eqv_hash(Machine* vm, Value value, Hashing hashing) noexcept nogil:
     if is_symbol(value):
         return symbol_of(value).hash
     if not is_pointer(value):
-        return similar_hash(vm, value) if hashing == LASTING and is_likeness(value) else scramble(value)
+        return similar_hash(vm, value) if hashing == LASTING and is_similar_value(value) else scramble(value)
     if is_float(value):
         return 0 if isnan(float_of(value)) else scramble(slots(value)[1])
     if has_kind(value, BIGNUM):

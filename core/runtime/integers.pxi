@@ -28,7 +28,7 @@ cdef enum:
 
 
 cdef inline Value make_integer(Machine* vm, int64_t number) noexcept nogil:
-    """For magnitudes up to 2 ** 62."""
+    """Returns a fixnum or a bignum for a number whose magnitude is at most 2 ** 62."""
     cdef Value big
     cdef int index
     if likely(fits_fixnum(number)):
@@ -47,11 +47,11 @@ cdef inline bint is_odd(Value value) noexcept nogil:
     return (integer_of(value) if is_fixnum(value) else (<uint8_t*>items(value))[0]) & 1
 
 cdef double bits_in(Value value) noexcept nogil:
-    """An upper bound on the logarithm of the magnitude."""
+    """Returns an upper bound on the binary logarithm of an exact integer's magnitude."""
     return log2(max(fabs(<double>integer_of(value)), 1.0)) if is_fixnum(value) else 8.0 * length_of(value)
 
 cdef inline double digits_in(Value value) noexcept nogil:
-    """About how many CPython gives it."""
+    """Returns about how many digits of 30 bits CPython gives an exact integer."""
     return 2.0 if is_fixnum(value) else length_of(value) * (8.0 / 30)
 
 cdef object integer_to_python(Value value):
@@ -71,7 +71,7 @@ cdef Value integer_from_python(Machine* vm, number) except -1:
 
 
 cdef tuple root_and_rest(number):
-    """Zimmermann's method, in which the rest comes with the root. To square a long root takes longer than to find it."""
+    """Returns an integer square root and its remainder by Zimmermann's method, which need not square the long root."""
     if bits_in_long(number) < SHORT_RADICAND:
         root = import_module("math").isqrt(number)
         return root, number - root * root
@@ -127,7 +127,7 @@ cdef Value big_step(Machine* vm, Value* args, int operation) except -1:
     return make_float(vm, result) if operation == DIVIDE else integer_from_python(vm, result)
 
 cdef Value big_operation(Machine* vm, Operation operation, Value left, Value right) noexcept nogil:
-    """DIVIDE gives the nearest float; its divisor must be positive."""
+    """Has CPython operate on two integers, charging first. DIVIDE gives the nearest float, and needs a positive divisor."""
     cdef Value operands[2]
     # CPython works on digits of 30 bits, multiplies by Karatsuba's method and divides by the schoolbook's.
     cdef double first = digits_in(left), second = digits_in(right)
@@ -157,7 +157,7 @@ cdef inline int64_t floor_remainder(int64_t left, int64_t right) noexcept nogil:
     return remainder + right if remainder and remainder ^ right < 0 else remainder
 
 cdef Value integer_operation(Machine* vm, Operation operation, Value left, Value right) noexcept nogil:
-    """A divisor must not be zero, nor an exponent or a radicand negative."""
+    """Operates on two exact integers. A divisor must not be zero, nor an exponent or a radicand negative."""
     cdef int64_t first = integer_of(left), second = integer_of(right), result = 1
     if not are_fixnums(left, right):
         return big_operation(vm, operation, left, right)

@@ -54,7 +54,7 @@ cdef void intern_names(Machine* vm) noexcept nogil:
     names.settings = twin_of(vm, intern_ascii(vm, "%logic-settings"))
 
 cdef Value written_name(Machine* vm, Value name) noexcept nogil:
-    """A global's name as the program wrote it: without the "(library) " or "(macro) " that hides it."""
+    """Returns a global's name as the program wrote it: without the "(library) " or "(macro) " that hides it."""
     cdef Symbol* symbol = symbol_of(name)
     cdef int64_t index
     if symbol.name[0] != c'(':

@@ -134,7 +134,7 @@ cdef Value complex_arithmetic(Machine* vm, Operation operation, Value left, Valu
     return arithmetic(vm, DIVIDE, times(vm, left, norm), real_part(times(vm, right, norm)))
 
 cdef Value arithmetic(Machine* vm, Operation operation, Value left, Value right) noexcept nogil:
-    """ADD, SUBTRACT, MULTIPLY or DIVIDE."""
+    """Adds, subtracts, multiplies or divides two numbers of any kind."""
     cdef Rank first = rank_of(vm, left), second = rank_of(vm, right)
     cdef Rank rank = first if first > second else second
     vm.fuel -= 1
@@ -161,7 +161,7 @@ cdef inline int float_order(double left, double right) noexcept nogil:
     return LESS * (left < right) | SAME * (left == right) | MORE * (left > right)
 
 cdef int compare(Machine* vm, Value left, Value right) noexcept nogil:
-    """Exactly, so that comparisons are transitive."""
+    """Returns LESS, SAME or MORE for two reals, or 0 if one is a NaN. It is exact, so that comparisons are transitive."""
     if are_fixnums(left, right):
         return order_of(left, right)
     expect_real(vm, left)
@@ -204,7 +204,7 @@ cdef Value round_number(Machine* vm, Rounding rounding, Value value) noexcept no
     return below
 
 cdef Value integral_operation(Machine* vm, Operation operation, Value left, Value right) noexcept nogil:
-    """A quotient, a remainder, the GCD or a bitwise combination of two integers, exact or not."""
+    """Returns a quotient, a remainder, the GCD or a bitwise combination of two integers, exact or not."""
     cdef Value result
     if not is_integer(left) or not is_integer(right):
         wrong_type(vm, "an integer", right if is_integer(left) else left)
@@ -215,7 +215,7 @@ cdef Value integral_operation(Machine* vm, Operation operation, Value left, Valu
     return to_inexact(vm, result) if is_float(left) or is_float(right) else result
 
 cdef Value exact_power(Machine* vm, Value base, Value exponent) noexcept nogil:
-    """An exact real to an exact integer."""
+    """Returns an exact real to the power of an exact integer."""
     cdef Value top, bottom
     if integer_sign(exponent) < 0:
         base, exponent = arithmetic(vm, DIVIDE, ONE, base), negate(vm, exponent)

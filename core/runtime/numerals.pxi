@@ -15,7 +15,7 @@ cdef inline Char ascii_lower(Char code) noexcept nogil:
     return code + 32 if c'A' <= code <= c'Z' else code
 
 cdef inline int digit_of(Char code) noexcept nogil:
-    """36 for what is no digit."""
+    """Returns the value of a digit in any radix up to 36, or 36 if it is no digit."""
     code = ascii_lower(code)
     return code - c'0' if c'0' <= code <= c'9' else code - c'a' + 10 if c'a' <= code <= c'z' else 36
 
@@ -51,7 +51,7 @@ cdef Value float_from_text(Machine* vm, Value* _, int __) except -1:
     return make_float(vm, float(text_to_python(vm.text.data, vm.text.count)))
 
 cdef Value parse_decimal(Machine* vm, Numeral* numeral, const Char* start) noexcept nogil:
-    """What follows the whole part of a decimal, which began at `start`."""
+    """Returns the decimal that began at `start` and whose whole part has been read, or FALSE if it is malformed."""
     cdef int64_t count, places = 0, whole = numeral.at - start
     cdef Value exponent = 0
     cdef bint negative
@@ -112,7 +112,7 @@ cdef Value parse_real(Machine* vm, Numeral* numeral) noexcept nogil:
     return negate(vm, number) if sign == c'-' and number != FALSE else number
 
 cdef Value parse_number(Machine* vm, const Char* codes, int64_t count, int radix) noexcept nogil:
-    """FALSE if the text is no number. It must not be in `vm.text`."""
+    """Returns the number that the text spells, or FALSE if it is none. The text must not be in `vm.text`."""
     cdef Numeral numeral = Numeral(codes, codes + count, 0, 0)
     cdef Value first, second
     cdef Char mark
@@ -148,7 +148,7 @@ cdef Value make_polar(Machine* vm, Value magnitude, Value angle) noexcept nogil:
 
 
 cdef void put_digits(Machine* vm, Value number, int radix, int64_t width) noexcept nogil:
-    """A natural number, padded with zeros to `width`."""
+    """Appends a natural number to `vm.text`, padded with zeros to `width`."""
     cdef int64_t low, rest = integer_of(number)
     cdef Value scale
     if is_fixnum(number):
@@ -174,7 +174,7 @@ cdef Value float_to_text(Machine* vm, Value* number, int _) except -1:
     return UNSPECIFIED
 
 cdef void put_number(Machine* vm, Value number, int radix) noexcept nogil:
-    """Floats are written in decimal."""
+    """Appends any number to `vm.text`. Floats are written in decimal, whatever the radix."""
     cdef Value imaginary = imaginary_part(number)
     if is_fixnum(number):
         put_integer(vm, integer_of(number), radix)

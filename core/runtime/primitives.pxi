@@ -31,13 +31,13 @@ cdef inline int variant(Machine* vm) noexcept nogil:
     return primitive_of(vm.callee).variant
 
 cdef inline Value make_primitive(Machine* vm, Primitive* info, Value name, int64_t data_count) noexcept nogil:
-    """The caller fills the data."""
+    """Allocates a primitive with room for `data_count` values of its own, which the caller fills."""
     cdef Value* cell = new_object(vm, PRIMITIVE, PRIMITIVE_NAME + data_count)
     cell[PRIMITIVE_INFO], cell[PRIMITIVE_NAME] = <Value>info, name
     return object_at(cell)
 
 cdef Value* immortal_object(Machine* vm, Kind kind, int64_t count) noexcept nogil:
-    """Zeroed, and outside any segment. Only for start-up."""
+    """Allocates a zeroed object outside any segment. It is only for start-up."""
     cdef Value* cell = <Value*>memset(resize(vm, NULL, (count + 1) * sizeof(Value)), 0, (count + 1) * sizeof(Value))
     vm.roots.serial += 1
     cell[0] = with_serial(make_header(kind, count + 1), vm.roots.serial) | COMMITTED

@@ -160,7 +160,7 @@ cdef inline bint has_parts(Printer* printer, Value value) noexcept nogil:
             or has_kind(value, VALUES) or is_open_record(value) or is_closure(value) and printer.style == WRITE_SOURCE)
 
 cdef Value parts_of(Printer* printer, Value value) noexcept nogil:
-    """As a list, for anything that has parts and is no pair."""
+    """Returns a list of the parts of a value that has some and is no pair."""
     cdef Machine* vm = printer.vm
     cdef ListBuilder parts = start_list()
     cdef int64_t index
@@ -206,7 +206,7 @@ cdef void find_labels(Printer* printer, Value value) noexcept nogil:
                     plan(vm, ENTERED, car(vm, value))
 
 cdef bint put_label(Printer* printer, Value value) noexcept nogil:
-    """Whether the label stands in for the value."""
+    """Writes the value's datum label, if it needs one, and says whether the label stands in for the value."""
     cdef Machine* vm = printer.vm
     cdef Value state = map_get(&vm.seen, value)
     if state < NEEDS_LABEL:
@@ -237,7 +237,7 @@ cdef void open_parts(Printer* printer, Value value) noexcept nogil:
         plan(vm, PRINT_VALUE, car(vm, parts))
 
 cdef bint put_within(Printer* printer, Value value, int64_t steps) noexcept nogil:
-    """Whether that many steps were enough."""
+    """Prints the value in at most so many steps, and says whether they were enough."""
     cdef Machine* vm = printer.vm
     cdef int64_t task, base = vm.work.count
     plan(vm, PRINT_VALUE, value)

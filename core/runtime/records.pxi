@@ -30,7 +30,7 @@ cdef inline bint is_record_of(Value value, Value record_type) noexcept nogil:
         and is_open_record(value) and size_of(slots(value)) == RECORD_FIELDS + field_count(record_type))
 
 cdef inline Value use_record(Machine* vm, Value procedure, Value* args, int64_t count) noexcept nogil:
-    """The machine's shortcut for a record's own accessors, modifiers and predicate. UNBOUND for any other call."""
+    """Runs a record's own accessor, modifier or predicate without a call. Returns UNBOUND for any other procedure."""
     if count == 0 or not has_kind(args[0], RECORD) or not has_kind(procedure, PRIMITIVE):
         return UNBOUND
     cdef Primitive* info = primitive_of(procedure)

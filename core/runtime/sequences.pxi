@@ -6,7 +6,7 @@ cdef enum:
 
 
 cdef int64_t list_length(Machine* vm, Value rest) noexcept nogil:
-    """The length, or IMPROPER, or CIRCULAR."""
+    """Returns the length of a proper list, and otherwise IMPROPER or CIRCULAR."""
     cdef int64_t count = 0
     cdef Value landmark = rest
     while is_pair(rest):
@@ -26,7 +26,7 @@ cdef inline Value cddr(Machine* vm, Value pair) noexcept nogil:
     return cdr(vm, cdr(vm, pair))
 
 cdef inline Value follow_path(Machine* vm, Value value, int path) noexcept nogil:
-    """The path's bits, from the lowest up to a leading 1, choose the cdr or the car. UNBOUND if there is none."""
+    """Returns the part that a path leads to, or UNBOUND. Its bits, from the lowest up to a leading 1, choose cdr or car."""
     while is_pair(value):
         value, path = load(vm, pair_cells(value), CAR + (path & 1)), path >> 1
         if path == 1:
@@ -34,7 +34,7 @@ cdef inline Value follow_path(Machine* vm, Value value, int path) noexcept nogil
     return UNBOUND
 
 cdef Value find_pair(Machine* vm, Value key, Value pairs) noexcept nogil:
-    """`assq`, but it raises no error."""
+    """Returns the first pair with that key in an association list, or FALSE. Unlike `assq`, it raises no error."""
     while is_pair(pairs) and is_pair(car(vm, pairs)):
         if car(vm, car(vm, pairs)) == key:
             return car(vm, pairs)
@@ -43,12 +43,12 @@ cdef Value find_pair(Machine* vm, Value key, Value pairs) noexcept nogil:
     return FALSE
 
 cdef inline Value library_entry(Machine* vm, Value name, Value key) noexcept nogil:
-    """From one of the library's hash tables; UNBOUND if it has no such key."""
+    """Returns the value for the key in the library's hash table of that name, or UNBOUND if there is none."""
     cdef Value table = library_value(vm, name)
     return table_get(vm, table, key) if has_kind(table, TABLE) else UNBOUND
 
 cdef Value long_from_list(Machine* vm, Kind kind, Value rest) noexcept nogil:
-    """A vector, or another long object of values, from a proper list."""
+    """Makes a vector, or another long object of values, from a proper list."""
     cdef Value made = make_long(vm, kind, list_length(vm, rest))
     cdef int64_t index
     for index in range(length_of(made)):

@@ -25,5 +25,5 @@ cdef inline bint is_plain_term(Value value) noexcept nogil:
     return has_kind(value, STRUCTURE) and not is_named_variable(value)
 
 cdef inline bint same_functor(Value left, Value right) noexcept nogil:
-    """The left one is compound."""
+    """Says whether the right term has the name and arity of the left one, which must be compound."""
     return is_pair(right) if is_pair(left) else is_term(right, slots(left)[FUNCTOR], arity_of(left))

@@ -43,11 +43,11 @@ cdef inline Value chain_for(Machine* vm, Value table, int64_t bits) noexcept nog
     return trie_find(load(vm, slots(table), TABLE_TRIE), bits)
 
 cdef inline Value find_entry(Machine* vm, Value table, Value key) noexcept nogil:
-    """Or NIL."""
+    """Returns the table's entry for `key`, or NIL if there is none."""
     return find_in_chain(vm, table, chain_for(vm, table, key_hash(vm, table, key)), key)
 
 cdef Value table_get(Machine* vm, Value table, Value key) noexcept nogil:
-    """The value, or UNBOUND."""
+    """Returns the table's value for `key`, or UNBOUND if there is none."""
     cdef Value entry = find_entry(vm, table, key)
     return UNBOUND if entry == NIL else slots(entry)[ENTRY_VALUE]
 

@@ -59,7 +59,7 @@ cdef inline void put_or_remove(Machine* vm, Value table, Value key, Value value)
         table_put(vm, table, key, value)
 
 cdef inline void assign_entry(Machine* vm, Value table, Value key, Value value) noexcept nogil:
-    """UNBOUND removes the key."""
+    """Sets the key's value, or removes the key if `value` is UNBOUND, in a way that backtracking can undo."""
     cdef Value entry
     if is_trailing(vm) and needs_undoing(vm, table, key):
         entry = find_entry(vm, table, key)
@@ -70,7 +70,7 @@ cdef inline void assign_entry(Machine* vm, Value table, Value key, Value value) 
     put_or_remove(vm, table, key, value)
 
 cdef void restore_entry(Machine* vm, Value table, Value key, Value old) noexcept nogil:
-    """In its old place in the order."""
+    """Undoes a change to a table's entry, which gets back its old place in the order."""
     cdef int64_t bits = key_hash(vm, table, key)
     table_remove(vm, table, key)
     if old != NIL:

@@ -32,7 +32,10 @@ cdef Value base_binding(Base* base, uint32_t identifier) noexcept nogil:
     return NIL
 
 cdef bint holds_python_object(Archive* archive, Value value) noexcept nogil:
-    """What holds none stays in `vm.seen`, for the next value of the same history."""
+    """
+    Says whether the value reaches anything that cannot be saved. If not, what it visited stays in `vm.seen`, for the next
+    value of the same history.
+    """
     cdef Machine* vm = archive.vm
     cdef int64_t slot, first = vm.work.count
     cdef bint found = False

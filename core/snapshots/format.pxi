@@ -9,7 +9,7 @@ cdef enum:
     SAVED_INTEGER = 1
     SAVED_FLOAT = 2
     SAVED_ENVIRONMENT = 3
-    SAVED_LIKENESS = 4
+    SAVED_SIMILAR = 4
     # Code points follow.
     SAVED_STRING = 5
     SAVED_SYMBOL = 6
@@ -53,7 +53,7 @@ cdef enum:
     SAVED_ACCESSOR = 43
     SAVED_MODIFIER = 44
     SAVED_STRUCTURE = 45
-    SAVED_UNKNOWN = 46
+    SAVED_LOGIC_VAR = 46
     SAVED_RELATION = 47
     SAVED_CLAUSE = 48
     SAVED_GOALS = 49
@@ -137,7 +137,7 @@ cdef void describe_format() noexcept:
     lay_out(SAVED_LOOP, LOOP_FORM, "xl", "f", True)
     lay_out(SAVED_CLOSURE, CLOSURE, "l", "xv", False)
     lay_out(SAVED_STRUCTURE, STRUCTURE, "yv", "v", True)
-    lay_out(SAVED_UNKNOWN, LOGIC_VAR, "u", "", True)
+    lay_out(SAVED_LOGIC_VAR, LOGIC_VAR, "u", "", True)
     lay_out(SAVED_RELATION, RELATION, "ynn", "v", False)        # name, arity, flags, clauses and ground facts
     lay_out(SAVED_CLAUSE, CLAUSE, "vvn", "", False)             # head, body, flags
     lay_out(SAVED_GOALS, GOALS, "GKn", "nv", False)             # next, clause, node; variable's number and value

@@ -9,11 +9,11 @@ cdef enum:
 
 
 cdef Value find_site(Archive* archive, Value closure, int slot, Value wanted) noexcept nogil:
-    """NIL if the closure's code has none with that form or index."""
+    """Returns the call site in the closure's code that has the wanted form or index, or NIL if there is none."""
     cdef Machine* vm = archive.vm
     cdef Value form = object_at(lambda_of(closure)), rest
     if not map_get(&archive.notes, form):
-        rest = trace_sites(vm, form)
+        rest = map_call_sites(vm, form)
         map_put(vm, &archive.notes, form, rest)
     rest = map_get(&archive.notes, form)
     while rest != NIL and slots(car(vm, rest))[slot] != wanted:
@@ -22,7 +22,7 @@ cdef Value find_site(Archive* archive, Value closure, int slot, Value wanted) no
     return NIL if rest == NIL else car(vm, rest)
 
 cdef Value site_awaited(Archive* archive, Value* callee) noexcept nogil:
-    """By the frame beneath this one."""
+    """Returns the call site at which the frame beneath `callee` waits, or NIL if it waits for no call."""
     cdef Value closure = caller_frame(callee)[CALLEE], index = callee[SAVED_INDEX]
     if callee[RETURN_ADDRESS] != resume_address:
         index = fixnum(2 * (instruction_at(callee[RETURN_ADDRESS]) - CALL_WORDS - entry_of(closure)))
@@ -73,7 +73,10 @@ cdef inline Value part_of(Value form, Value part) noexcept nogil:
     return items(form)[integer_of(part)] if is_index_of(part, form) else UNBOUND
 
 cdef Value saved_value(Archive* archive, Value fields, Value* meaning) noexcept nogil:
-    """Code that was compiled otherwise may have kept a variable where this keeps an operand, or the reverse."""
+    """
+    Returns what a saved frame holds for a register. Code that was compiled otherwise may have kept a variable where this
+    keeps an operand, or the reverse.
+    """
     cdef Value wanted = part_of(meaning[MEANING_FORM], meaning[MEANING_PART])
     cdef Value found = constant_of(wanted) if is_constant(wanted) else UNSPECIFIED
     cdef bint unchanging = has_kind(wanted, VARIABLE) and not is_boxed(wanted)
@@ -91,7 +94,7 @@ cdef Value saved_value(Archive* archive, Value fields, Value* meaning) noexcept 
     return found
 
 cdef Value rebuild_frame(Archive* archive, Value fields) noexcept nogil:
-    """A FRAMES object of one frame, with nothing below it yet."""
+    """Returns a FRAMES object of the one frame that the fields describe, with nothing below it yet."""
     cdef Machine* vm = archive.vm
     cdef Value closure = items(fields)[FRAME_CLOSURE]
     cdef Value site = find_site(archive, closure, SITE_FORM, items(fields)[FRAME_CALL])

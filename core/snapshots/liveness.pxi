@@ -9,7 +9,7 @@ cdef enum:
 
 
 cdef inline bint has_subforms(Value form) noexcept nogil:
-    """A lambda that makes a closure has none in this frame. A loop's does."""
+    """Says whether the form has parts that run in the same frame. A loop's lambda has, but not one that makes a closure."""
     if has_kind(form, LAMBDA_FORM):
         return slots(form)[LAMBDA_CODE] == FALSE
     return is_form_node(form) and not is_constant(form)
@@ -36,12 +36,12 @@ cdef void note_parents(Machine* vm, Value form) noexcept nogil:
                     map_put(vm, &vm.seen, vm.work.data[index], form)
 
 cdef inline void note_fate(Machine* vm, Value form, int fate) noexcept nogil:
-    """What comes first stands."""
+    """Notes whether a variable is needed or is bound again, unless that has been noted already."""
     if has_kind(form, VARIABLE) and not map_get(&vm.seen, form):
         map_put(vm, &vm.seen, form, fate)
 
 cdef void note_mentions(Machine* vm, int64_t base) noexcept nogil:
-    """In the forms on `vm.work`, which it takes."""
+    """Takes the forms above `base` from `vm.work`, and notes the fate of each variable that they mention."""
     cdef Value form, rest
     cdef int64_t index
     while vm.work.count > base:
@@ -58,7 +58,7 @@ cdef void note_mentions(Machine* vm, int64_t base) noexcept nogil:
             push_subforms(vm, form, 1)
 
 cdef void push_what_follows(Machine* vm, Value form, Value part) noexcept nogil:
-    """What the form may go on to once that part of it has a value."""
+    """Pushes on `vm.work` what the form may go on to once that part of it has a value."""
     cdef Value* cell = slots(form)
     cdef int64_t slot = 1
     if has_kind(form, LAMBDA_FORM):

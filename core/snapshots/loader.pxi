@@ -6,7 +6,7 @@
 cdef Primitive missing_grant_info = Primitive(refuse_ungranted, 0, 1LL << 60, 0)
 
 cdef Value refuse_ungranted(Machine* vm, Value* _, int64_t count) noexcept nogil:
-    """Unless its name has been granted since."""
+    """Stands in for a host function that a restore did not grant. It raises an error, unless the name is granted by now."""
     cdef Value name = name_of(vm.callee), granted = global_value(vm, name)
     if is_instance(granted, &host_info) and data_of(granted)[IS_GRANTED] == TRUE and name_of(granted) == name:
         return call_instead(vm, granted, count)
@@ -103,7 +103,9 @@ cdef inline Value only_closure(Value form, Value otherwise) noexcept nogil:
     return slots(form)[LAMBDA_CODE] if is_compiled(form) and slots(form)[LAMBDA_CAPTURED] == NIL else otherwise
 
 cdef void read_entry(Archive* archive) noexcept nogil:
-    """Its fields stay as they are stored, since they may refer to later entries."""
+    """
+    Reads an entry and makes its empty object. Its fields stay as they are stored, since they may refer to later entries.
+    """
     cdef Machine* vm = archive.vm
     cdef int64_t start = archive.at
     cdef uint64_t tag = read_number(archive)
@@ -177,7 +179,7 @@ cdef void fill_object(Machine* vm, int tag, Value made, Value* fields, int64_t c
     cdef Value* cell = cells(made)
     if layouts[tag].is_literal:
         copy_words(cell + size_of(cell) - count, fields, count)
-        if tag == SAVED_UNKNOWN and fields[0] == UNBOUND:
+        if tag == SAVED_LOGIC_VAR and fields[0] == UNBOUND:
             cell[CONTENT] = FIRST_STAMP
     elif layouts[tag].kind == PRIMITIVE:
         fill_primitive(vm, tag, made, fields, count)
@@ -318,7 +320,7 @@ cdef Value offered_objects(Archive* archive) noexcept nogil:
     return objects
 
 cdef inline bint is_offered(Archive* archive, int64_t number) noexcept nogil:
-    """Whether a difference may refer to it. A form that was never checked is not."""
+    """Says whether a difference may refer to the entry. It may not refer to a form that was never checked."""
     cdef int tag = tag_of_entry(archive, number)
     if has_trait(layouts[tag].kind, FORM):
         return map_get(&archive.numbers, archive.objects.data[number]) == CHECKED

@@ -62,7 +62,7 @@ cdef void push_rows(Machine* vm, Value relation) noexcept nogil:
         push(vm, &vm.code, clause_at(vm, cursor.clauses, row))
 
 cdef void write_relation_change(Archive* archive, Value relation) noexcept nogil:
-    """Its flags, and edits: to remove the base's clause at a position, or to add a clause at either end."""
+    """Writes a relation's flags, and edits: to remove the base's clause at a position, or to add one at either end."""
     cdef Machine* vm = archive.vm
     cdef Value overlay = vm.roots.overlay
     cdef int64_t at, first, ours, lowest, highest, count
@@ -102,7 +102,7 @@ cdef inline void add_edit(Archive* archive, int64_t place, Value clause) noexcep
 
 
 cdef Value empty_logic_object(Archive* archive, Kind kind, int64_t count) noexcept nogil:
-    """Goals and choice points get more room than they need, and give it back."""
+    """Allocates an object of Prolog's. Goals and choice points get more room than they need, and give it back."""
     need_logic_library(archive.vm)
     if kind == CHOICE:
         count = CHOICE_ARGUMENTS + min(count, MAX_ARITY) + CURSOR_WORDS
@@ -119,7 +119,7 @@ cdef Value loaded_stamp(Archive* archive, Value age) noexcept nogil:
     return stamp_of(integer_of(age))
 
 cdef void fill_logic_object(Archive* archive, Value made, Value* fields) noexcept nogil:
-    """With all that needs no other object."""
+    """Fills those slots of an object of Prolog's that need no other object to be ready."""
     cdef Value* cell = slots(made)
     cdef Kind kind = kind_of(made)
     copy_words(cell + 1, fields,
@@ -163,7 +163,7 @@ cdef void fill_goals(Archive* archive, Value made, Value* fields, int64_t count)
     slots(made)[0] = make_header(GOALS, GOALS_VALUES + integer_of(point[POINT_COUNT]))
 
 cdef void fill_choice(Archive* archive, Value made, Value* fields, int64_t count) noexcept nogil:
-    """The fields are those after its goals."""
+    """Gives a choice point its remaining clauses, from the fields that follow its goals."""
     cdef Machine* vm = archive.vm
     cdef Attempt attempt
     cdef int64_t index, arity

@@ -111,7 +111,7 @@ cdef Value entry_holding(Machine* vm, Value table, Value key) noexcept nogil:
     return found
 
 cdef void remove_saved_keys(Machine* vm, Value table, Value* fields, int64_t count) noexcept nogil:
-    """It runs before the base's objects are changed, while their hashes are still those that its table has."""
+    """Removes the keys that a table's change drops. It runs before the base's objects change, and their hashes with them."""
     cdef int64_t index, bits
     cdef Value entry
     for index in range(0, count, 2):

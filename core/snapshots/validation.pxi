@@ -49,7 +49,7 @@ cdef bint fits_field(Value value, char kind) noexcept nogil:
             else kind == c'F' and (value == NIL or has_kind(value, NOTE)))
 
 cdef void check_chain(Archive* archive, Value first, Kind kind) noexcept nogil:
-    """That the chain of scopes, or of aliases, through their first slots comes to an end."""
+    """Checks that a chain of scopes, or of aliases, through their first slots comes to an end."""
     cdef Value link = first
     while has_kind(link, kind) and not has_flag(link, COMMITTED) and map_get(&archive.numbers, link) != CHECKED:
         insist(archive, map_get(&archive.numbers, link) != ON_PATH, "a scope or an alias is inside itself")
@@ -104,7 +104,9 @@ cdef void check_parameters(Archive* archive, Value form) noexcept nogil:
         rest = cdr(archive.vm, rest)
 
 cdef void check_use(Archive* archive, Value variable, bint needs_box) noexcept nogil:
-    """One that is not in scope is taken to be captured, which is safe unless its register has been given back."""
+    """
+    Checks a use of a variable. One that is not in scope is taken to be captured, unless its register has been given back.
+    """
     insist(archive, map_get(&archive.numbers, variable) != 4 * archive.written + OUT_OF_SCOPE
            and not variable_is(variable, IS_LABEL) and (is_boxed(variable) or not needs_box),
            "a variable is used where or as it cannot be")

@@ -181,7 +181,7 @@ cdef int add_object(Archive* archive, Value value) noexcept nogil:
 
 cdef inline bint is_unsavable(Value value) noexcept nogil:
     if is_host(value):
-        return not is_guest(value) and not is_likeness(value)
+        return not is_subenvironment(value) and not is_similar_value(value)
     return is_instance(value, &host_info) and data_of(value)[IS_GRANTED] == FALSE
 
 cdef void cannot_save(Archive* archive, Value value) noexcept nogil:
@@ -211,7 +211,7 @@ cdef void write_object(Archive* archive, Value value, int64_t detail) noexcept n
     elif is_unsavable(value):
         cannot_save(archive, value)
     elif is_host(value):
-        in_python(vm, save_in_python, &value, SAVED_LIKENESS if is_likeness(value) else SAVED_ENVIRONMENT)
+        in_python(vm, save_in_python, &value, SAVED_SIMILAR if is_similar_value(value) else SAVED_ENVIRONMENT)
     elif is_instance(value, &host_info) or is_instance(value, &missing_grant_info):
         write_name(archive, SAVED_GRANT, name_of(value))
         in_python(vm, save_in_python, &value, SAVED_GRANT)

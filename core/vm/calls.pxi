@@ -1,6 +1,5 @@
 # Calls and polls, off the fast path. Each function here starts and ends with the machine stopped.
 
-
 cdef Value bound_value(Machine* vm, Value name) noexcept nogil:
     cdef Value value = global_value(vm, name)
     return unbound_variable(vm, name) if value == UNBOUND else value
@@ -11,7 +10,7 @@ cdef Value fetch_bound(Machine* vm, uint32_t identifier) noexcept nogil:
 
 
 cdef inline Value current_version(Machine* vm, Value closure) noexcept nogil:
-    """The closure that `constrain!` has put in this one's place, or itself."""
+    """Returns the closure that `constrain!` has put in this one's place, or itself."""
     cdef Value version
     if not is_redefined(vm, AMENDMENTS) or is_unmarked(closure):
         return closure
@@ -29,7 +28,7 @@ cdef inline bint must_poll(Machine* vm) noexcept nogil:
     return vm.fuel < vm.alarm
 
 cdef Status poll(Machine* vm) noexcept nogil:
-    """The only place where the heap moves."""
+    """Collects, refuels and ends a time slice, as each is due. It is the only place where the heap moves."""
     cdef Status status = collect(vm) if vm.alarm else RUNNING
     charge(vm, 0)
     if status == RUNNING and vm.slice_ended:
@@ -63,7 +62,7 @@ cdef inline Value call_primitive(Machine* vm, Value callee, int64_t count) noexc
     return info.function(vm, vm.frame + ARGUMENTS, count)
 
 cdef void call_handler(Machine* vm) noexcept nogil:
-    """After a raise. The handler may not return, so the frame of a primitive that raised can be used again."""
+    """Calls the current handler on what was raised. It never returns there, so a primitive's frame can be used again."""
     if vm.argc == AT_INSTRUCTION:
         open_frame_above(vm)
     call_with_one(vm, library_value(vm, names.signal), vm.registers.value)

@@ -59,13 +59,15 @@ cdef inline bint is_redefined(Machine* vm, int index) noexcept nogil:
     return vm.roots.redefined >> index & 1
 
 cdef inline void note_rebinding(Machine* vm, Value name) noexcept nogil:
-    """It may come ahead of the binding, so that the code compiled meanwhile makes plain calls."""
+    """
+    Notes that a name is rebound, if it is an inlined primitive's. Code that is compiled from then on makes plain calls.
+    """
     if unlikely(symbol_of(name).inline_index) and not symbol_of(name).is_twin:
         vm.roots.redefined |= 1ULL << symbol_of(name).inline_index
         update_dispatch(vm)
 
 cdef inline Inlined* inlined_call(Machine* vm, Value form) noexcept nogil:
-    """NULL unless the form is a call that has an instruction."""
+    """Returns the inlined primitive that the form calls, or NULL unless it is a call that has an instruction."""
     cdef Symbol* name
     if not has_kind(form, CALL_FORM) or not is_symbol(items(form)[OPERATOR]):
         return NULL

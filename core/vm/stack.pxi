@@ -26,7 +26,7 @@ cdef Value underflow_address, resume_address
 
 
 cdef Value make_stub(Machine* vm, int opcode) noexcept nogil:
-    """A return address that leads to one instruction, after a call that leaves the frame where it is."""
+    """Returns a return address that leads to one instruction, after a call that leaves the frame where it is."""
     cdef int64_t offset = CODE_LAMBDA + PROLOGUE_WORDS
     cdef Value* cell = immortal_object(vm, CODE, offset + CALL_WORDS)
     cdef Instruction* entry = <Instruction*>(cell + offset)
@@ -91,7 +91,7 @@ cdef inline void raise_stack_limit(Machine* vm, Value* needed) noexcept nogil:
         set_stack_limit(vm, vm.stack + max(needed - vm.stack, min(2 * (vm.stack_limit - vm.stack), SPILL_WORDS)))
 
 cdef void make_room(Machine* vm, int64_t words) noexcept nogil:
-    """For the frame of the current call, which may move."""
+    """Makes room on the stack for the frame of the current call, which may move."""
     cdef Value* stack
     if vm.frame + words <= vm.stack_limit:
         return
@@ -142,7 +142,7 @@ cdef struct Walk:
     Place place
 
 cdef Place place_in(Instruction* entry, int64_t index) noexcept nogil:
-    """Of the instruction with this index."""
+    """Returns the source place of the instruction with this index, in the code that starts at `entry`."""
     cdef Value* code = slots(code_at(entry))
     cdef Value* form = slots(code[CODE_LAMBDA])
     cdef Value* end = code + size_of(code) - 1
@@ -172,7 +172,7 @@ cdef Walk start_walk(Machine* vm) noexcept nogil:
     return walk
 
 cdef bint step_out(Walk* walk) noexcept nogil:
-    """False at the bottom."""
+    """Moves the walk to the caller's frame. Returns False at the bottom of the continuation."""
     cdef Value* callee
     while walk.frame == walk.base:
         if walk.below == NIL:
@@ -188,7 +188,7 @@ cdef bint step_out(Walk* walk) noexcept nogil:
     return True
 
 cdef Place current_place(Machine* vm) noexcept nogil:
-    """The nearest that is in the program and not in the library."""
+    """Returns the innermost place in the continuation that is in the program and not in the library."""
     cdef Walk walk = start_walk(vm)
     for _ in range(64):
         if walk.place.origin != TRUE:

@@ -2,7 +2,7 @@
 ;;
 ;; A port in memory keeps everything in its buffer, so it forks and rolls back with its environment.
 ;; Any other has a device, (lambda (who request) ...), where the request is a string or bytevector to
-;; write, or one of the symbols `line`, `flush` and `close`. The buffer of an output file is the host's spool.
+;; write, or one of the symbols `line`, `flush` and `close`. The buffer of an output file is the host's OutputBuffer.
 ;; core/languages/scheme/primitives/ports.pxi knows the order of the fields.
 
 (define-record-type %port

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from strobe._core import Likeness
+from strobe._core import SimilarValue
 from strobe.errors import StrobeError
 from strobe.llm.checks import checked_text
 from strobe.semantic import vector_math
@@ -30,7 +30,7 @@ class EmbeddingError(StrobeError, ValueError):
     """A vector is unfit, or two cannot be compared."""
 
 
-class Embedding(Likeness):
+class Embedding(SimilarValue):
     """
     Two are equal, and so unify, when their cosine reaches both their thresholds. That is not transitive, so they have
     no hash. Comparing those of different models is an `EmbeddingError`.
@@ -112,7 +112,7 @@ class Embedding(Likeness):
     def __reduce__(self) -> tuple[Any, ...]:
         return self._from_bytes, (self._to_bytes(),)
 
-    def _shelve(self, shelves: dict[Space, Shelf] | None, number: int) -> dict[Space, Shelf]:
+    def _indexed(self, shelves: dict[Space, Shelf] | None, number: int) -> dict[Space, Shelf]:
         shelves = shelves or {}
         return {**shelves, self._space: shelve(shelves.get(self._space), self._vector, self._square, number)}
 

@@ -16,7 +16,7 @@ def embedding(vector, threshold=0.5, model="test", text="text"):
 
 def shelved(items, shelves=None, first=0):
     for number, item in enumerate(items, first):
-        shelves = item._shelve(shelves, number)
+        shelves = item._indexed(shelves, number)
     return shelves
 
 
@@ -102,7 +102,7 @@ def test_every_shelf_of_a_tree_of_forks_keeps_exactly_its_own():
         shelves, facts = versions[random.integers(len(versions))]
         for axis in random.integers(8, size=random.choice([1, 2, 15, 16, 70])):
             number += 1
-            shelves, facts = axes[axis]._shelve(shelves, number), [*facts, (axis, number)]
+            shelves, facts = axes[axis]._indexed(shelves, number), [*facts, (axis, number)]
         versions.append((shelves, facts))
     for shelves, facts in versions:
         for axis, query in enumerate(axes):
@@ -116,7 +116,7 @@ def test_a_fork_copies_no_index_and_scans_no_other_forks_rows(inherited):
     shelved([item] * 100, base, inherited)
     item._search(base)
     tracemalloc.start()
-    forks = [item._shelve(base, -fork) for fork in range(1, 201)]
+    forks = [item._indexed(base, -fork) for fork in range(1, 201)]
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert held / len(forks) < 8 * item._words
@@ -127,8 +127,8 @@ def test_a_fork_copies_no_index_and_scans_no_other_forks_rows(inherited):
 def test_aborted_turns_do_not_splinter_a_shelf():
     item, shelves = embedding([1, 0]), None
     for number in range(1600):
-        item._shelve(shelves, -1)
-        shelves = item._shelve(shelves, number)
+        item._indexed(shelves, -1)
+        shelves = item._indexed(shelves, number)
     (shelf,) = shelves.values()
     assert sorted(item._search(shelves)) == list(range(1600))
     assert len(list(shelf._chain())) <= 100

@@ -17,11 +17,11 @@ cdef bint test_term(Machine* vm, Value* args) noexcept nogil:
     cdef int kind = builtin_variant(vm)
     cdef Value term = args[0]
     if kind == IS_VAR or kind == IS_NONVAR:
-        return is_unknown(term) == (kind == IS_VAR)
+        return is_var(term) == (kind == IS_VAR)
     return (is_atom(term) if kind == IS_ATOM else is_real(term) if kind == IS_NUMBER
             else is_exact_integer(term) if kind == IS_INTEGER else is_float(term) if kind == IS_FLOAT
             else is_compound(term) if kind == IS_COMPOUND else is_callable(term) if kind == IS_CALLABLE
-            else has_kind(term, STRING) if kind == IS_STRING else not is_compound(term) and not is_unknown(term))
+            else has_kind(term, STRING) if kind == IS_STRING else not is_compound(term) and not is_var(term))
 
 cdef bint test_list(Machine* vm, Value* args) noexcept nogil:
     cdef int64_t count
@@ -33,21 +33,24 @@ cdef bint skip_cells(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[1], fixnum(count)) and unify(vm, args[2], end)
 
 cdef Value variables_in(Machine* vm, Value term, bint only_first) noexcept nogil:
-    """A long walk starts to remember where it has been, so it ends on a cyclic term too."""
+    """
+    Returns a list of the term's variables. A long walk starts to remember where it has been, so it ends on a cyclic term
+    too.
+    """
     cdef ListBuilder found = start_list()
     cdef int64_t index, base = vm.work.count, steps = 0
     push(vm, &vm.work, term)
     while vm.work.count > base:
         term = deref(vm, pop(&vm.work))
         steps += arity_of(term)
-        if is_unknown(term) and only_first:
+        if is_var(term) and only_first:
             add_item(vm, &found, term)
             break
-        if is_unknown(term) or unlikely(steps > TRUSTING_TERMS) and is_compound(term):
+        if is_var(term) or unlikely(steps > TRUSTING_TERMS) and is_compound(term):
             if map_get(&vm.seen, term):
                 continue
             map_put(vm, &vm.seen, term, TRUE)
-        if is_unknown(term):
+        if is_var(term):
             add_item(vm, &found, term)
         charge(vm, arity_of(term))
         for index in range(arity_of(term) - 1, -1, -1):
@@ -69,7 +72,7 @@ cdef enum:
     WALKED
 
 cdef bint test_acyclic(Machine* vm, Value* args) noexcept nogil:
-    """`vm.work` holds terms to enter and, under their arguments and after UNBOUND, terms to leave."""
+    """Succeeds if the term has no cycle. `vm.work` holds terms to enter and, each under an UNBOUND, terms to leave."""
     cdef int64_t index, base = vm.work.count
     cdef Value term = NIL
     push(vm, &vm.work, args[0])
@@ -104,27 +107,27 @@ cdef bint do_not_unify(Machine* vm, Value* args) noexcept nogil:
 
 cdef bint compare_terms(Machine* vm, Value* args) noexcept nogil:
     cdef int order = term_order(vm, args[1], args[2], LASTING)
-    if not is_unknown(args[0]) and need_atom(vm, args[0]) not in (atoms.less, atoms.equals, atoms.more):
+    if not is_var(args[0]) and need_atom(vm, args[0]) not in (atoms.less, atoms.equals, atoms.more):
         domain_error(vm, "order", args[0])
     return unify(vm, args[0], atoms.less if order == LESS else atoms.equals if order == SAME else atoms.more)
 
 
 cdef Value need_functor(Machine* vm, Value name, int64_t arity) noexcept nogil:
-    if is_compound(name) or is_unknown(name):
+    if is_compound(name) or is_var(name):
         type_error(vm, "atomic", name)
     return need_atom(vm, name) if arity else name
 
 cdef bint relate_functor(Machine* vm, Value* args) noexcept nogil:
     cdef int64_t index, arity = arity_of(args[0])
     cdef Value made
-    if not is_unknown(args[0]):
+    if not is_var(args[0]):
         return unify(vm, args[1], functor_of(args[0]) if arity else args[0]) and unify(vm, args[2], fixnum(arity))
-    arity = need_arity(vm, args[1] if is_unknown(args[1]) else args[2])
+    arity = need_arity(vm, args[1] if is_var(args[1]) else args[2])
     made = need_functor(vm, args[1], arity)
     made = new_compound(vm, made, arity) if arity else made
     charge(vm, arity)
     for index in range(arity):
-        arguments_of(made)[index] = new_unknown(vm)
+        arguments_of(made)[index] = new_var(vm)
     return unify(vm, args[0], made)
 
 cdef bint relate_argument(Machine* vm, Value* args) noexcept nogil:
@@ -139,7 +142,7 @@ cdef bint relate_argument(Machine* vm, Value* args) noexcept nogil:
 cdef bint relate_parts(Machine* vm, Value* args) noexcept nogil:
     cdef int64_t index, arity = arity_of(args[0])
     cdef Value made, rest = args[1]
-    if not is_unknown(args[0]):
+    if not is_var(args[0]):
         need_partial_list(vm, rest)
         made = list_of(vm, arguments_of(args[0]), arity, NIL) if arity else NIL
         return unify(vm, rest, cons(vm, functor_of(args[0]) if arity else args[0], made))
@@ -172,7 +175,7 @@ cdef void merge_runs(Machine* vm, Value* source, Value* target, int64_t middle, 
             target[at], target[at + 1], left = source[left], source[left + 1], left + 2
 
 cdef Value sort_key(Machine* vm, Value item, int64_t position) noexcept nogil:
-    """-1 is the key of a pair."""
+    """Returns what an item is sorted by: itself for position 0, the key of a pair for -1, or else that argument."""
     if position < 0 and not is_term(item, atoms.minus, 2):
         type_error(vm, "pair", item)
     if position > 0 and arity_of(item) < position:
@@ -180,7 +183,7 @@ cdef Value sort_key(Machine* vm, Value item, int64_t position) noexcept nogil:
     return argument(vm, item, max(position - 1, 0)) if position else item
 
 cdef Value sorted_list(Machine* vm, Value rest, int64_t position, int accepted) noexcept nogil:
-    """Stable. `accepted` is the orders that neighbours may be in."""
+    """Returns the list in standard order, by a stable sort. `accepted` is the orders that neighbours may be in."""
     cdef int64_t at, run = 2, words = 2 * need_list(vm, rest)
     cdef ListBuilder made = start_list()
     cdef Value* source = allocate(vm, 2 * words)
@@ -232,7 +235,7 @@ cdef bint write_box(Machine* vm, Value* args) noexcept nogil:
     return True
 
 cdef bint empty_box(Machine* vm, Value* args) noexcept nogil:
-    """What was pushed, in order and before a tail. The terms are handed over, not copied."""
+    """Empties a box into a list of what was pushed, in order and before a tail. The terms are handed over, not copied."""
     cdef Value made = args[2], rest = load(vm, need_box(vm, args[0]), CONTENT)
     store(vm, slots(args[0]), CONTENT, NIL)
     while is_pair(rest):
@@ -241,7 +244,7 @@ cdef bint empty_box(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[1], made)
 
 cdef bint share_setting(Machine* vm, Value* args) noexcept nogil:
-    """As '$get', for a value that is known to be ground and so needs no copy."""
+    """Gets a setting as '$get' does, but with no copy, which is right for a value that is known to be ground."""
     cdef Value value = setting(vm, setting_key(vm, args[0]))
     return value != UNBOUND and unify(vm, args[1], value)
 
@@ -251,7 +254,7 @@ cdef bint keep_in_query(Machine* vm, Value* args) noexcept nogil:
     return True
 
 cdef bint program_version(Machine* vm, Value* args) noexcept nogil:
-    """The turn, and a number that grows in it with each clause that is added or retracted."""
+    """Gives Turn-Changes, where Changes grows during the turn with each clause that is added or retracted."""
     cdef Value relation, rest = table_items(vm, program_relations(vm))
     cdef uint64_t changes = 0
     while rest != NIL:

@@ -55,7 +55,7 @@ cdef inline Value* restore_goals(Value goals, Value* r) noexcept nogil:
 
 
 cdef inline Value* push_choice(Machine* vm, int64_t count, Value trail, Value goals) noexcept nogil:
-    """After `start_attempt`."""
+    """Makes a choice point of `count` slots the newest, and returns them. `start_attempt` must come first."""
     cdef Value* cell = new_object(vm, CHOICE, count)
     cell[CHOICE_EARLIER], cell[CHOICE_TRAIL], cell[CHOICE_GOALS] = vm.prover.choice, trail, goals
     cell[CHOICE_STAMP], vm.prover.choice = vm.prover.threshold, object_at(cell)
@@ -113,7 +113,7 @@ cdef inline void cut_to(Machine* vm, Value choice) noexcept nogil:
     vm.prover.trail = trail
 
 cdef void note_cleanups(Machine* vm, Value choice, Value kept) noexcept nogil:
-    """Of the choice points from `choice` back to `kept`, which are going: see apply.pl. The next pause runs them."""
+    """Makes due the cleanups of the choice points from `choice` back to `kept`, which are going. See apply.pl."""
     cdef Attempt attempt
     cdef Value clause
     while choice != kept and choice != NIL:
@@ -137,7 +137,7 @@ cdef inline void cut_and_clean(Machine* vm, Value choice) noexcept nogil:
 cdef Builtin* leaving_catch
 
 cdef bint find_catcher(Machine* vm) noexcept nogil:
-    """Goes back to the choice point of the nearest `catch/3` whose goal has still to exit: see control.pl."""
+    """Goes back to the choice point of the nearest `catch/3` whose goal has not exited, and says whether there is one."""
     cdef Value goals = vm.prover.goals
     cdef Value* point
     while goals != NIL:
@@ -161,7 +161,7 @@ cdef bint take_ball(Machine* vm, Value* args) noexcept nogil:
     return ball != UNBOUND and unify(vm, args[0], ball)
 
 cdef bint throw_ball(Machine* vm, Value* args) noexcept nogil:
-    return instantiation_error(vm) if is_unknown(args[0]) else raise_value(vm, args[0])
+    return instantiation_error(vm) if is_var(args[0]) else raise_value(vm, args[0])
 
 cdef bint newest_choice(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[0], vm.prover.choice)

@@ -15,7 +15,7 @@ cdef enum:
     RELATION_NAME = 1
     RELATION_ARITY = 2
     RELATION_FLAGS = 3
-    RELATION_SPECIAL = 4        # FALSE, the number of a built-in predicate, or a vector with a shelf for each column
+    RELATION_SPECIAL = 4        # FALSE, the number of a built-in predicate, or a similarity index for each column
     RELATION_CLAUSES = 5        # a vector: for each row its clause, and a number that gives its place in the order
     RELATION_INDEX = 6          # a bytevector of 32-bit cells: the rows, and then each column's buckets
     RELATION_COLUMNS = 7        # those worth looking at, best first, from 1, four bits each
@@ -70,7 +70,7 @@ cdef struct Cursor:
 
 
 cdef inline Value* relation_state(Machine* vm, Value relation) noexcept nogil:
-    """Its slots, good until the next write to it."""
+    """Returns the relation's slots as this environment sees them, good until the next write to it."""
     if unlikely(has_flag(relation, OVERLAID)):
         return page_at(vm, slots(relation) + 1).data - 1
     return slots(relation)
@@ -136,7 +136,7 @@ cdef inline uint32_t rows_with_key(Value* state, uint32_t stride, uint32_t rows,
     return rows
 
 cdef inline uint32_t matching_rows(Machine* vm, Value* state, int64_t arity, Value* args) noexcept nogil:
-    """As a mask. It looks at one argument after another while more than one row is left."""
+    """Returns a mask of the rows that may match. It tries one argument after another while more than one row is left."""
     cdef uint32_t rows = integer_of(state[RELATION_MASK]), stride = 2 + 2 * min(arity, MAX_COLUMNS)
     cdef uint64_t column, columns = integer_of(state[RELATION_COLUMNS])
     while columns and rows & (rows - 1):
@@ -149,7 +149,7 @@ cdef inline void start_masked(Cursor* cursor, Value relation, Value clauses, uin
     cursor.relation, cursor.clauses, cursor.upcoming, cursor.link_cell, cursor.waste = relation, clauses, rows, 0, 0
 
 cdef void start_cursor(Machine* vm, Cursor* cursor, Value relation, Value* args) noexcept nogil:
-    """Without arguments it gives every clause."""
+    """Points the cursor at the clauses that may match the arguments, or at every clause if `args` is NULL."""
     if args != NULL:
         settle(vm, relation)
     cdef Value* state = relation_state(vm, relation)
@@ -208,7 +208,7 @@ cdef inline void list_clauses(Machine* vm, Cursor* cursor, Value relation) noexc
     start_cursor(vm, cursor, relation, NULL)
 
 cdef uint32_t take_row(Machine* vm, Cursor* cursor) noexcept nogil:
-    """`next_row`, where speed matters less."""
+    """Returns the cursor's next row, or 0 at its end. It is `next_row` out of line, for where speed matters less."""
     charge(vm, 1)
     return next_row(vm, cursor)
 
@@ -227,7 +227,7 @@ cdef int64_t choose_deep_columns(Machine* vm, Cursor* cursor) noexcept nogil:
     return deep
 
 cdef void give_arrays(Machine* vm, Value relation, int64_t rows, int64_t deep) noexcept nogil:
-    """Empties the relation, with room for at least so many."""
+    """Empties the relation, giving it new arrays with room for at least so many rows."""
     cdef int64_t capacity = 2, columns = plain_columns(relation), cell_count
     cdef Value clauses, index
     while capacity <= rows:
@@ -267,7 +267,7 @@ cdef inline void link_row(Machine* vm, Value index, int64_t ends, int64_t stride
         set_index_cell(vm, index, ends + LAST_ROW, row)
 
 cdef void fill_buckets(Machine* vm, Value relation, int64_t first, bint at_front) noexcept nogil:
-    """With the rows from the first on."""
+    """Links the rows from `first` on into the buckets of each column."""
     cdef Value* state = relation_state(vm, relation)
     cdef Value clauses = state[RELATION_CLAUSES], index = state[RELATION_INDEX]
     cdef int64_t row, column, stride = stride_of(state), end = integer_of(state[RELATION_END])
@@ -300,7 +300,7 @@ cdef void note_column(Machine* vm, Value relation, int64_t column) noexcept nogi
         store(vm, slots(relation), RELATION_COLUMNS, fixnum(columns | <uint64_t>column << shift))
 
 cdef void add_row(Machine* vm, Value relation, Value clause, Value number, int place) noexcept nogil:
-    """There must be room. It leaves the shelves alone."""
+    """Adds a clause to arrays that have room for it. It leaves the similarity indexes alone."""
     if place != LAST_PLACE_IN_BATCH:
         settle(vm, relation)
     cdef Value* state = relation_state(vm, relation)
@@ -327,17 +327,19 @@ cdef void add_row(Machine* vm, Value relation, Value clause, Value number, int p
         end_batch(vm)
         vm.prover.batched, vm.prover.batch_start = relation, row
 
-cdef void shelve_rows(Machine* vm, Value relation, int64_t first) noexcept nogil:
+cdef void index_similar_rows(Machine* vm, Value relation, int64_t first) noexcept nogil:
+    cdef Value item
     cdef Value* state = relation_state(vm, relation)
     cdef Value clauses = state[RELATION_CLAUSES], index = state[RELATION_INDEX]
     cdef int64_t row, column, stride = stride_of(state)
     for row in range(first, integer_of(state[RELATION_END]) if capacity_of(clauses) > FEW_ROWS else 0):
         for column in range(1, stride >> 1):
-            if unlikely(index_cell(vm, index, row * stride + 2 * column) == LIKENESS_KEY):
-                shelve(vm, relation, column, arguments_of(head_of(clause_at(vm, clauses, row)))[column - 1], row)
+            if unlikely(index_cell(vm, index, row * stride + 2 * column) == SIMILAR_KEY):
+                item = arguments_of(head_of(clause_at(vm, clauses, row)))[column - 1]
+                index_similar_value(vm, relation, column, item, row)
 
 cdef double selectivity(Value* state, int64_t column) noexcept nogil:
-    """All rows, over those that a look-up meets: its bucket's, and those with the key 0. The arrays must be new."""
+    """Returns the number of rows, over those that a look-up in the column meets. The relation's arrays must be new."""
     cdef int64_t bucket, filled = 0, unkeyed = 0, stride = stride_of(state), rows = integer_of(state[RELATION_END]) - 1
     cdef uint32_t* index = <uint32_t*>items(state[RELATION_INDEX])
     cdef uint32_t* buckets = index + bucket_cell(state[RELATION_CLAUSES], stride, column, 0)
@@ -349,7 +351,7 @@ cdef double selectivity(Value* state, int64_t column) noexcept nogil:
     return rows / (<double>(rows - unkeyed) / filled + unkeyed) if filled else 0
 
 cdef void rank_columns(Machine* vm, Value relation) noexcept nogil:
-    """The earlier wins unless the later is half as selective again."""
+    """Orders the columns by selectivity. An earlier one wins unless a later one is half as selective again."""
     cdef Value* state = relation_state(vm, relation)
     cdef double worth[MAX_COLUMNS + 1]
     cdef int64_t column, best, stride = stride_of(state)
@@ -366,7 +368,7 @@ cdef void rank_columns(Machine* vm, Value relation) noexcept nogil:
         worth[best] = 0
 
 cdef void copy_rows(Machine* vm, Cursor* old, Value relation) noexcept nogil:
-    """Into arrays that are new, and so need no barrier."""
+    """Copies the cursor's remaining rows into the relation's arrays, which are new and so need no barrier."""
     cdef Value* clauses = items(load(vm, slots(relation), RELATION_CLAUSES))
     cdef uint32_t* index = <uint32_t*>items(load(vm, slots(relation), RELATION_INDEX))
     cdef int64_t source, column, row = 0, plain = plain_columns(relation)
@@ -399,7 +401,7 @@ cdef void rebuild_relation(Machine* vm, Value relation, int64_t rows) noexcept n
         row = next_row(vm, &old)
         add_row(vm, relation, clause_at(vm, old.clauses, row), number_at(vm, old.clauses, row), LAST_PLACE)
     store(vm, slots(relation), RELATION_SORTED, load(vm, slots(relation), RELATION_END))
-    shelve_rows(vm, relation, 1)
+    index_similar_rows(vm, relation, 1)
 
 cdef void insert_clause(Machine* vm, Value relation, Value clause, int place) noexcept nogil:
     cdef Value* state = relation_state(vm, relation)
@@ -411,7 +413,7 @@ cdef void insert_clause(Machine* vm, Value relation, Value clause, int place) no
     store(vm, slots(relation), RELATION_EXTENT, number)
     forget_code(vm, relation)
     add_row(vm, relation, clause, -number if place == FIRST_PLACE else number, place)
-    shelve_rows(vm, relation, relation_count(vm, relation, RELATION_END) - 1)
+    index_similar_rows(vm, relation, relation_count(vm, relation, RELATION_END) - 1)
 
 
 cdef inline void drop_erased_heads(Machine* vm, Value index, int64_t ends, int64_t stride, int64_t link) noexcept nogil:
@@ -439,7 +441,7 @@ cdef void erase_row(Machine* vm, Value relation, int64_t row) noexcept nogil:
         drop_erased_heads(vm, index, ends, stride, 2 * column + 1)
 
 cdef int64_t present_row(Machine* vm, Value relation, Value clause, Value number) noexcept nogil:
-    """Of a clause from older arrays, or 0. The number is FALSE if it came from a snapshot."""
+    """Returns the present row of a clause from older arrays, or 0. `number` is FALSE if it came from a snapshot."""
     cdef Value clauses = load(vm, slots(relation), RELATION_CLAUSES), index = load(vm, slots(relation), RELATION_INDEX)
     cdef int64_t row, low = 1, in_order = 0 if number == FALSE else relation_count(vm, relation, RELATION_SORTED)
     cdef int64_t high = in_order

@@ -81,7 +81,7 @@ cdef int64_t new_register(Plan* plan) noexcept nogil:
     return plan.temporary - 1
 
 cdef Value simple_operand(Plan* plan, Value term, int64_t step) noexcept nogil:
-    """For a term that is not open, in the order in which the engine will meet it."""
+    """Returns the operand for a term that is not open. Call it in the order in which the engine will meet the terms."""
     cdef Local* local = local_for(plan, term)
     if local == NULL:
         return term
@@ -96,7 +96,7 @@ cdef void put_shape(Plan* plan, int pair_opcode, int64_t register, Value term) n
         put_word(plan, slots(term)[FUNCTOR])
 
 cdef void match_term(Plan* plan, int64_t register, Value term, int64_t step) noexcept nogil:
-    """From the outside in, so any depth will do."""
+    """Emits code that unifies a register with the term. It goes from the outside in, so any depth will do."""
     cdef Machine* vm = plan.vm
     cdef int64_t index, base = vm.work.count, first_free = plan.temporary
     cdef Value part
@@ -168,7 +168,7 @@ cdef void put_unification(Plan* plan, Value left, Value right, int64_t step) noe
         match_term(plan, register, left, step)
 
 cdef void put_on_values(Plan* plan, Value word, Value term, int64_t step) noexcept nogil:
-    """An instruction with two operands, the values of the term's arguments."""
+    """Emits an instruction whose two operands are the values of the term's arguments."""
     cdef Value operands[2]
     cdef int64_t index, first_free = plan.temporary
     for index in range(2):
@@ -209,7 +209,7 @@ cdef void put_point(Plan* plan, int64_t node, int64_t step) noexcept nogil:
     plan.vm.code.data[point + POINT_COUNT], plan.last_point = fixnum(plan.vm.code.count - point - POINT_VARIABLES), point
 
 cdef void keep_barrier(Plan* plan, int64_t step) noexcept nogil:
-    """Before anything that may make a choice point, if a cut comes later."""
+    """Emits the saving of the clause's cut barrier, if a cut comes later. Call it before what may make a choice point."""
     cdef Local* barrier = local_at(plan, CLAUSE_BARRIER)
     if not barrier.ready and barrier.last > step:
         put_instruction(plan, L_MARK, barrier.place, 0)
@@ -260,7 +260,7 @@ cdef int64_t put_goal(Plan* plan, Value goal, int64_t step) noexcept nogil:
 
 
 cdef void await_target(Plan* plan, int64_t opening, int64_t at) noexcept nogil:
-    """Until they land, the jumps of one OPEN step are chained through their `b` fields."""
+    """Notes a jump whose target is not yet known. Those of one OPEN step are chained through their `b` fields."""
     plan.vm.code.data[at] += instruction(0, 0, step_at(plan, opening).jumps)
     step_at(plan, opening).jumps = at
 
@@ -272,7 +272,10 @@ cdef void land_jumps(Plan* plan, int64_t at) noexcept nogil:
         at = field_b(word)
 
 cdef void open_branches(Plan* plan, int64_t step) noexcept nogil:
-    """A variable that they share with what follows must have a value whichever is taken."""
+    """
+    Emits the start of a disjunction or a conditional, first making the variables that its branches share with what
+    follows.
+    """
     cdef int64_t index, closing = step_at(plan, step).close
     cdef Local* local
     keep_barrier(plan, step)

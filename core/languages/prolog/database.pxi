@@ -28,7 +28,10 @@ cdef inline Builtin* builtin_for(Value goal) noexcept nogil:
     return builtins + number - 1 if number else NULL
 
 cdef Builtin* builtin(Machine* vm, const char* name, int arity, BuiltinFunction function, int flags) noexcept nogil:
-    """Only while the library loads. The function gets its arguments after `deref`, and returns whether it succeeded."""
+    """
+    Declares a built-in predicate, as the library loads. Its function gets arguments after `deref`, and says if it
+    succeeded.
+    """
     global builtin_count
     builtins[builtin_count] = Builtin(function, lasting_atom(vm, name), arity, flags | HIDDEN * (name[0] == c'$'), 0)
     builtin_count += 1
@@ -46,14 +49,14 @@ cdef inline Value program_settings(Machine* vm) noexcept nogil:
     return standard_value(symbol_of(names.settings).global_id)
 
 cdef inline Value setting(Machine* vm, Value key) noexcept nogil:
-    """What '$set' has kept under a key with no variable in it, bound or not, or UNBOUND. Copy it before binding."""
+    """Returns what '$set' has kept under a key with no variable in it, bound or not, or UNBOUND. Copy it before binding."""
     return table_get(vm, program_settings(vm), key)
 
 cdef inline int relation_flags(Machine* vm, Value relation) noexcept nogil:
     return relation_count(vm, relation, RELATION_FLAGS)
 
 cdef Value relation_in(Machine* vm, Value table, Value name, int64_t arity) noexcept nogil:
-    """Or FALSE."""
+    """Returns the table's relation with that name and arity, or FALSE if it has none."""
     cdef Value found = table_get(vm, table, cons(vm, name, fixnum(arity))) if table != FALSE else FALSE
     return found if has_kind(found, RELATION) and slots(found)[RELATION_ARITY] == fixnum(arity) else FALSE
 
@@ -65,21 +68,21 @@ cdef inline int64_t cache_place(Value name, int64_t scoped_arity) noexcept nogil
     return symbol_of(name).hash + scoped_arity + (scoped_arity >> 7) & (RELATION_CACHE - 1)
 
 cdef inline CachedRelation* cached_relation(Machine* vm, Value name, int64_t scoped_arity, int64_t place) noexcept nogil:
-    """For a program, the cache lapses with that of the overlay's pages."""
+    """Returns the cache's entry for a predicate, filled if need be. A program's entries lapse with the overlay's cache."""
     cdef CachedRelation* cached = vm.prover.relations + place
     if unlikely(cached.signature != signature(name, scoped_arity) or cached.last_epoch < vm.page_epoch):
         cache_relation(vm, cached, name, scoped_arity)
     return cached
 
 cdef inline Value find_relation(Machine* vm, Value name, int64_t arity) noexcept nogil:
-    """What a program's call means, or FALSE."""
+    """Returns the relation that a program's call of the name means, or FALSE if there is none."""
     return cached_relation(vm, name, arity, cache_place(name, arity)).relation
 
 cdef inline void forget_code(Machine* vm, Value relation) noexcept nogil:
     vm.prover.relations[cache_place(slots(relation)[RELATION_NAME], integer_of(slots(relation)[RELATION_ARITY]))].code = 0
 
 cdef inline void foresee_clause(Machine* vm, CachedRelation* cached) noexcept nogil:
-    """If there is only one, or only one for a pair. Then a call need not wait for the index to know where it goes."""
+    """Caches the code of a relation's only clause, or its only one for a pair, so that a call need not use the index."""
     cdef Value* state = relation_state(vm, cached.relation)
     cdef uint32_t rows = integer_of(state[RELATION_MASK]) if has_mask(state) else 0
     if rows & (rows - 1) and state[RELATION_COLUMNS]:
@@ -102,7 +105,7 @@ cdef void cache_relation(Machine* vm, CachedRelation* cached, Value name, int64_
         foresee_clause(vm, cached)
 
 cdef Value own_relation(Machine* vm, Value name, int64_t arity) noexcept nogil:
-    """The program's, or FALSE. It is an error if the program could not define it."""
+    """Returns the program's own relation, or FALSE if it has none. It throws if a program may not define it."""
     cdef Value found = find_relation(vm, name, arity)
     if found == FALSE or not relation_flags(vm, found) & IN_LIBRARY:
         return found
@@ -123,14 +126,14 @@ cdef Value declared_relation(Machine* vm, Value name, int64_t arity, int flags) 
 
 
 cdef inline Value unqualified(Machine* vm, Value term) noexcept nogil:
-    """There are no modules: one that qualifies a clause or its head is ignored."""
+    """Returns a clause or a head without any `module:` before it, since there are no modules."""
     while unlikely(is_term(term, atoms.colon, 2)):
         term = argument(vm, term, 1)
         charge(vm, 1)
     return term
 
 cdef Value make_clause(Machine* vm, Value term, int flags) noexcept nogil:
-    """From a term whose variables stay its own."""
+    """Returns a clause made from a copy of the term, or only its head if it is a ground fact."""
     cdef Value head = copy_term(vm, unqualified(vm, term), RENAMING), body = atoms.true
     cdef bint ground = vm.prover.copied_ground
     if is_term(head, atoms.neck, 2):
@@ -188,7 +191,7 @@ cdef Value setting_key(Machine* vm, Value term) noexcept nogil:
     return term if vm.prover.copied_ground else instantiation_error(vm)
 
 cdef Value chosen_table(Machine* vm, Value* args) noexcept nogil:
-    """The variant says whether the first argument is a table to use instead of the settings."""
+    """Returns the table that a built-in works on: its first argument if its variant says so, or else the settings."""
     if not builtin_variant(vm):
         return program_settings(vm)
     return args[0] if has_kind(args[0], TABLE) else type_error(vm, "table", args[0])
@@ -206,7 +209,7 @@ cdef bint fresh_table(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[0], make_table(vm, False))
 
 cdef bint names_function(Machine* vm, Value name) noexcept nogil:
-    """Whether the host has granted, or the program has defined, a Scheme procedure of that name."""
+    """Says whether the host has granted, or the program has defined, a Scheme procedure of that name."""
     return (is_symbol(name) and symbol_of(name).global_id and find_binding(vm, symbol_of(name).global_id) != NIL
             and not symbol_of(name).is_twin and is_procedure(global_value(vm, name)))
 

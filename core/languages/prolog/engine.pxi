@@ -25,7 +25,7 @@ cdef inline Value operand(Machine* vm, Value* r, Value word) noexcept nogil:
     if likely(is_register_operand(word)):
         return r[register_in(word)]
     if is_fresh_operand(word):
-        r[register_in(word)] = new_unknown(vm)
+        r[register_in(word)] = new_var(vm)
         return r[register_in(word)]
     return word
 
@@ -80,7 +80,7 @@ cdef bint examine_clause(Machine* vm, Attempt* attempt, Value clause, int64_t ro
     return True
 
 cdef Value relation_to_examine(Machine* vm, Value* args, Value* spread) noexcept nogil:
-    """For clause/2 or retract/1. It spreads the head's arguments and the body."""
+    """Returns the relation that clause/2 or retract/1 asks about, and puts the head's arguments and the body in `spread`."""
     cdef Value found, head = unqualified(vm, args[0]), body = args[1] if vm.prover.builtin.arity == 2 else atoms.true
     if vm.prover.builtin.arity == 1 and is_term(head, atoms.neck, 2):
         head, body = unqualified(vm, argument(vm, head, 0)), argument(vm, head, 1)
@@ -92,7 +92,7 @@ cdef Value relation_to_examine(Machine* vm, Value* args, Value* spread) noexcept
         found = find_relation(vm, name, arity)
         if found != FALSE and relation_flags(vm, found) & IN_LIBRARY:
             permission_error(vm, "access", "private_procedure", indicator(vm, name, arity))
-        if not is_unknown(body):
+        if not is_var(body):
             need_callable(vm, body)
     copy_words(spread, arguments_of(head), arity)
     spread[arity] = body
@@ -118,7 +118,7 @@ cdef inline int pause_at(Machine* vm, Resumption resumption, Value goal) noexcep
 
 
 cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
-    """Given a table, it only enters the opcode's handler there."""
+    """Runs the proof until it stops, and returns why. Given a table, it only enters the opcode's handler there."""
     cdef Value* pc = NULL
     cdef Value* start = NULL
     cdef Value* r = NULL
@@ -148,8 +148,8 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
                 if not (match_operand(vm, r, pc[1], pair_cells(x)[CAR])
                         and match_operand(vm, r, pc[2], pair_cells(x)[CDR])):
                     GO_TO(L_FAIL)
-            elif is_unknown(x):
-                bind_unknown(vm, x, make_pair_from(vm, r, pc))
+            elif is_var(x):
+                bind_var(vm, x, make_pair_from(vm, r, pc))
             else:
                 GO_TO(L_FAIL)
             pc += 3
@@ -165,8 +165,8 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
                         pc += index
                         GO_TO(L_FAIL)
                 pc += count
-            elif is_unknown(x):
-                bind_unknown(vm, x, make_structure_from(vm, r, pc))
+            elif is_var(x):
+                bind_var(vm, x, make_structure_from(vm, r, pc))
                 pc += 2 + count
             else:
                 GO_TO(L_FAIL)
@@ -365,7 +365,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             if not is_fixnum(x):
                 start_cursor(vm, &attempt.cursor, y, r)
                 if unlikely(x != FALSE):
-                    narrow_by_likeness(vm, &attempt.cursor, r)
+                    narrow_by_similarity(vm, &attempt.cursor, r)
                 GO_TO(L_TRY_ROW)
             vm.prover.builtin = known = builtins + integer_of(x)
             for index in range(known.arity):
@@ -477,7 +477,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             attempt.width = integer_of(slots(y)[RELATION_ARITY]) + 1
             start_cursor(vm, &attempt.cursor, y, r)
             if load(vm, slots(y), RELATION_SPECIAL) != FALSE:
-                narrow_by_likeness(vm, &attempt.cursor, r)
+                narrow_by_similarity(vm, &attempt.cursor, r)
             GO_TO(L_TRY_ROW)
 
         elif opcode == L_YIELD:

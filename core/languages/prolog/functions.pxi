@@ -56,7 +56,7 @@ cdef int function_count = FIRST_REAL_FUNCTION
 
 
 cdef inline int function_for(Value term) noexcept nogil:
-    """For a callable term; 0 if there is none."""
+    """Returns the number of the arithmetic function that a callable term names, or 0 if there is none."""
     return map_get(&function_numbers, signature(symbol_of_term(term), arity_of(term)))
 
 cdef Value evaluation_error(Machine* vm, const char* problem) noexcept nogil:
@@ -70,7 +70,7 @@ cdef Value need_number(Machine* vm, Value value) noexcept nogil:
     return value if is_real(value) else type_error(vm, "number", value)
 
 cdef Value checked_float(Machine* vm, double result, Value left, Value right) noexcept nogil:
-    """An infinity or a NaN is an error, unless an operand was one."""
+    """Returns the result as a float. An infinity or a NaN is an error, unless an operand was one."""
     if unlikely(not isfinite(result)):
         if isnan(result) and compare(vm, left, left) and compare(vm, right, right):
             evaluation_error(vm, "undefined")
@@ -79,7 +79,7 @@ cdef Value checked_float(Machine* vm, double result, Value left, Value right) no
     return make_float(vm, result)
 
 cdef Value joined_text(Machine* vm, Value left, Value right) noexcept nogil:
-    if is_unknown(left) or is_unknown(right):
+    if is_var(left) or is_var(right):
         instantiation_error(vm)
     vm.text.count = 0
     put_term(vm, left, False)
@@ -178,7 +178,7 @@ cdef Value apply_to_one(Machine* vm, int function, Value number) noexcept nogil:
                          else x if function == FLOAT_OF else real_functions[function](x), number, number)
 
 cdef Value apply_function(Machine* vm, int function, Value left, Value right) noexcept nogil:
-    """To values, of which it ignores those that it has no use for."""
+    """Applies an arithmetic function to as many of the two values as it takes."""
     charge(vm, 2)
     if function == PLUS and (has_kind(left, STRING) or has_kind(right, STRING)):
         return joined_text(vm, left, right)
@@ -201,7 +201,10 @@ cdef inline void count_part(Machine* vm, Value expression, int64_t* parts) noexc
         need_acyclic(vm, expression)
 
 cdef Value evaluate_parts(Machine* vm, Value term) noexcept nogil:
-    """`vm.work` holds each unfinished term, and the value of its first argument or else UNBOUND."""
+    """
+    Returns the value of an expression. `vm.work` holds each unfinished term, and the value of its first argument or else
+    UNBOUND.
+    """
     cdef int64_t base = vm.work.count, parts = 0
     cdef Value whole = term
     cdef Value* top
@@ -229,13 +232,13 @@ cdef inline Value value_of(Machine* vm, Value term) noexcept nogil:
     return evaluate_parts(vm, term) if is_callable(term) else term
 
 cdef Value calculate(Machine* vm, int function, Value left, Value right) noexcept nogil:
-    """The engine's slow path, on two terms."""
+    """Evaluates two terms and applies the function to them. It is the engine's slow path."""
     vm.prover.builtin = NULL
     left = value_of(vm, left)
     return apply_function(vm, function, left, value_of(vm, right))
 
 cdef int compare_values(Machine* vm, Value left, Value right) noexcept nogil:
-    """A NaN is in an order of its own, which only =\\= accepts."""
+    """Evaluates two terms and returns their order. A NaN is in an order of its own, which only =\\= accepts."""
     vm.prover.builtin = NULL
     left = need_number(vm, value_of(vm, left))
     return compare(vm, left, need_number(vm, value_of(vm, right))) or UNORDERED
@@ -246,12 +249,12 @@ cdef enum:
 
 cdef bint unify_value(Machine* vm, Value* args) noexcept nogil:
     cdef Value value = value_of(vm, args[0])
-    if (is_callable(value) or is_unknown(value)) and not is_term(args[0], atoms.value, 1):
+    if (is_callable(value) or is_var(value)) and not is_term(args[0], atoms.value, 1):
         value = need_number(vm, value)
     return unify(vm, args[1], value)
 
 cdef bint is_arithmetic(Machine* vm, Value* args) noexcept nogil:
-    """Whether every name in it is one of the functions here."""
+    """Succeeds if every name in the term is one of the core's arithmetic functions."""
     cdef int64_t index, base = vm.work.count, parts = 0
     cdef Value term
     push(vm, &vm.work, args[0])
@@ -274,7 +277,7 @@ cdef void name_function(Machine* vm, const char* name, int arity, int function) 
     map_put(vm, &function_numbers, signature(lasting_atom(vm, name), arity), function)
 
 cdef void name_functions(Machine* vm, int arity, int first, const char* words) noexcept nogil:
-    """For consecutive functions, with a blank after each name."""
+    """Names consecutive functions from `first` on. Each name in `words` has a blank after it."""
     cdef char name[32]
     cdef int length
     while words[0]:

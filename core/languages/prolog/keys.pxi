@@ -5,7 +5,7 @@
 cdef enum:
     # The rest are odd.
     PAIR_KEY = 2
-    LIKENESS_KEY = 4
+    SIMILAR_KEY = 4
     OPAQUE_KEY = 6
     DEEP_KEY_NODES = 200        # after which a deep key looks no further
 
@@ -19,21 +19,21 @@ cdef inline uint32_t key_of(Machine* vm, Value term) noexcept nogil:
         return <uint32_t>symbol_of(term).hash | 1
     if has_kind(term, STRUCTURE):
         return <uint32_t>(symbol_of(slots(term)[FUNCTOR]).hash + 2 * size_of(slots(term))) | 1
-    return 0 if is_unknown(term) else key_of_other(vm, term)
+    return 0 if is_var(term) else key_of_other(vm, term)
 
 cdef uint32_t key_of_other(Machine* vm, Value term) noexcept nogil:
     if is_host(term):
-        return LIKENESS_KEY if is_likeness(term) else 0
+        return SIMILAR_KEY if is_similar_value(term) else 0
     return <uint32_t>equal_hash(vm, term, INTERNAL) | 1 if has_kind(term, STRING) or is_number(term) else OPAQUE_KEY
 
 
 cdef bint mix_keys(Machine* vm, Value term, bint in_call, uint64_t* mixed, int* nodes) noexcept nogil:
-    """In prefix order. Says whether each has a key."""
+    """Mixes the keys of the term's parts into `mixed`, in prefix order. Says whether each part has a key."""
     cdef int64_t index
     cdef uint32_t key
     term = deref(vm, term) if in_call else term
     key = key_of(vm, term)
-    if key == 0 or key == LIKENESS_KEY:
+    if key == 0 or key == SIMILAR_KEY:
         return False
     mixed[0], nodes[0] = (mixed[0] ^ mixed[0] >> 29 ^ key) * 0x9E3779B97F4A7C15ULL, nodes[0] - 1
     for index in range(arity_of(term)):

@@ -31,7 +31,7 @@ cdef WordMap standard_operators
 
 
 cdef inline int64_t meanings_of(Operators* table, Value name) noexcept nogil:
-    """0 if the atom is no operator."""
+    """Returns the atom's prefix, infix and postfix meanings, packed in one number, or 0 if it is no operator."""
     cdef Value own
     if table.changed == 0:
         table.changed = setting(table.vm, lexicon.operators)

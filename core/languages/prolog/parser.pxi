@@ -74,7 +74,7 @@ cdef Value variable_named(Parser* parser, Value name) noexcept nogil:
     cdef Machine* vm = parser.scanner.vm
     cdef Value found = map_get(&vm.seen, name)
     if not found:
-        found = new_unknown(vm)
+        found = new_var(vm)
         if name != names.underscore:
             map_put(vm, &vm.seen, name, found)
             add_item(vm, &parser.variables, term2(vm, atoms.equals, name, found))
@@ -86,7 +86,7 @@ cdef inline bint is_only_infix(Parser* parser, Scanner* scanner) noexcept nogil:
     return operator_as(meanings, INFIX) and not operator_as(meanings, PREFIX)
 
 cdef bint operand_follows(Parser* parser) noexcept nogil:
-    """After a prefix operator. Infix operators alternate with atoms, so count them: `- = x`, but `dynamic mod/2`."""
+    """Says whether a prefix operator has an operand. Infix operators alternate with atoms: `- = x`, but `dynamic mod/2`."""
     cdef Scanner later = parser.scanner
     cdef int count = 0
     while count < OPERATOR_LOOKAHEAD and is_only_infix(parser, &later):
@@ -115,7 +115,7 @@ cdef Value after_name(Parser* parser, Value name, int64_t start) noexcept nogil:
                       min(right_priority(meaning), parser.most))
 
 cdef Value begin_arguments(Parser* parser, Value name) noexcept nogil:
-    """The scanner is just before the parenthesis."""
+    """Opens a compound term at its parenthesis. Returns UNBOUND, or the atom if the parentheses are empty."""
     begin_term(parser, MORE_ARGUMENTS, parser.scanner.at, name, 0, TERM_PRIORITY)
     parser.scanner.at += 1
     advance_token(&parser.scanner)
@@ -135,7 +135,7 @@ cdef Value after_opening(Parser* parser, Char bracket, int64_t start) noexcept n
     return name
 
 cdef inline Value parse_operand(Parser* parser) noexcept nogil:
-    """A term, or UNBOUND if one has only begun."""
+    """Returns the term at the scanner's token, or UNBOUND if that token only begins one."""
     cdef Scanner* scanner = &parser.scanner
     cdef Token token = scanner.token
     cdef Value value = scanner.value
@@ -155,7 +155,7 @@ cdef inline Value parse_operand(Parser* parser) noexcept nogil:
 
 
 cdef inline Value operator_here(Parser* parser) noexcept nogil:
-    """The name that the token would have as an infix or postfix operator, or FALSE."""
+    """Returns the name that the token would have as an infix or postfix operator, or FALSE."""
     cdef Scanner* scanner = &parser.scanner
     if scanner.token <= FUNCTOR_TOKEN:
         return scanner.value
@@ -213,7 +213,7 @@ cdef inline bint operator_fits(Parser* parser, int meaning) noexcept nogil:
     return meaning and priority_of(meaning) <= parser.most and parser.priority <= left_priority(meaning)
 
 cdef Value parse_term(Parser* parser) noexcept nogil:
-    """From the scanner's token up to the first that cannot continue the term."""
+    """Returns the term that runs from the scanner's token up to the first that cannot continue it."""
     cdef Scanner* scanner = &parser.scanner
     cdef Machine* vm = scanner.vm
     cdef Value name, term = begin_term(parser, WHOLE_TERM, scanner.start, FALSE, 0, TERM_PRIORITY)
@@ -252,7 +252,7 @@ cdef Value parse_sentence(Parser* parser, bint needs_stop) noexcept nogil:
     return end_term(parser, term)
 
 cdef Value read_clause(Machine* vm, Value text, int64_t* at) noexcept nogil:
-    """The next ISO term of a string, or UNBOUND at its end."""
+    """Returns the ISO term at `at` in a string, and moves `at` past it. Returns UNBOUND at the end."""
     cdef Parser parser
     start_parsing(&parser, vm, letters_of(vm, text), at[0], False)
     cdef Value term = UNBOUND if parser.scanner.token == NO_TOKEN else parse_sentence(&parser, True)
@@ -260,7 +260,7 @@ cdef Value read_clause(Machine* vm, Value text, int64_t* at) noexcept nogil:
     return term
 
 cdef bint read_next_term(Machine* vm, Value* args) noexcept nogil:
-    """'$read'(Text, From, Dialect, Term, Names, Start, End)"""
+    """'$read'(Text, From, Dialect, Term, Names, Start, End) reads the term that follows From, or end_of_file."""
     cdef Parser parser
     cdef Letters text = letters_of(vm, args[0])
     start_parsing(&parser, vm, text, need_offset(vm, args[1], text.count), args[2] == lexicon.article)
@@ -270,7 +270,7 @@ cdef bint read_next_term(Machine* vm, Value* args) noexcept nogil:
             and unify(vm, args[6], fixnum(parser.scanner.at)))
 
 cdef bint read_only_term(Machine* vm, Value* args) noexcept nogil:
-    """'$read_goal'(Text, Dialect, Term, Names)"""
+    """'$read_goal'(Text, Dialect, Term, Names) reads a text that is one term, with or without a full stop."""
     cdef Parser parser
     cdef Letters text = letters_of(vm, args[0])
     start_parsing(&parser, vm, text, 0, is_article(vm, text) if args[1] == lexicon.automatic else args[1] == lexicon.article)
@@ -287,7 +287,7 @@ cdef bint read_only_number(Machine* vm, Value* args) noexcept nogil:
     charge(vm, scanner.at >> 1)
     cdef Char sign = ahead(&scanner, 0)
     scanner.at += sign in b"+-"
-    if glyph_of(ahead(&scanner, 0)) != DIGIT_GLYPH:
+    if char_class(ahead(&scanner, 0)) != DIGIT_CHAR:
         return False
     advance_token(&scanner)
     return scanner.at == scanner.length and unify(vm, args[1], negate(vm, scanner.value) if sign == c'-' else scanner.value)

@@ -1,14 +1,14 @@
 # What can be told of Prolog text without parsing it: its dialect, and where a clause ends. Mistakes are left for the
 # parser to report.
 
-cdef void skim_quotation(Scanner* scanner) noexcept nogil:
+cdef void prescan_quotation(Scanner* scanner) noexcept nogil:
     cdef Char quote = scanner.text[scanner.at]
     scanner.at += 1
     while scanner.at < scanner.length and scanner.text[scanner.at] != quote:
-        skim_character(scanner)
+        prescan_character(scanner)
     scanner.at += 1
 
-cdef void skim_character(Scanner* scanner) noexcept nogil:
+cdef void prescan_character(Scanner* scanner) noexcept nogil:
     cdef bint escaped = ahead(scanner, 0) == c'\\'
     cdef int radix = 16 if ahead(scanner, 1) == c'x' else 8 if digit_of(ahead(scanner, 1)) < 8 else 0
     scanner.at += 1 + escaped
@@ -17,17 +17,17 @@ cdef void skim_character(Scanner* scanner) noexcept nogil:
             scanner.at += 1
         scanner.at += ahead(scanner, 0) == c'\\'
 
-cdef void skim_word(Scanner* scanner) noexcept nogil:
-    cdef bint number = glyph_of(ahead(scanner, 0)) == DIGIT_GLYPH
+cdef void prescan_word(Scanner* scanner) noexcept nogil:
+    cdef bint number = char_class(ahead(scanner, 0)) == DIGIT_CHAR
     if looking_at(scanner, c'0', c"'"):
         scanner.at += 2
         scanner.at += looking_at(scanner, c"'", c"'")
-        skim_character(scanner)
+        prescan_character(scanner)
     else:
         skip_word(scanner)
         scanner.at += number and ahead(scanner, 0) == c"'" and digit_of(ahead(scanner, 1)) < 36
 
-cdef Token skim(Scanner* scanner) noexcept nogil:
+cdef Token prescan_token(Scanner* scanner) noexcept nogil:
     """Passes one token. It says NAME_TOKEN for all but a full stop and the end of the text."""
     cdef int64_t before = scanner.at
     cdef Token token = NAME_TOKEN
@@ -38,18 +38,18 @@ cdef Token skim(Scanner* scanner) noexcept nogil:
     elif at_full_stop(scanner):
         token, scanner.at = FULL_STOP, scanner.at + 1
     elif in_word(ahead(scanner, 0)):
-        skim_word(scanner)
-    elif glyph_of(ahead(scanner, 0)) == SYMBOL_GLYPH:
+        prescan_word(scanner)
+    elif char_class(ahead(scanner, 0)) == SYMBOL_CHAR:
         skip_symbols(scanner)
     elif ahead(scanner, 0) in b"'\"`":
-        skim_quotation(scanner)
+        prescan_quotation(scanner)
     else:
         scanner.at += 1
     scanner.at = min(scanner.at, scanner.length)
     charge(scanner.vm, 2 + (scanner.at - before >> 1))
     return token
 
-cdef inline bint skimmed(Scanner* scanner, const char* word) noexcept nogil:
+cdef inline bint token_is(Scanner* scanner, const char* word) noexcept nogil:
     return spells(scanner.text + scanner.start, scanner.at - scanner.start, word)
 
 
@@ -63,33 +63,33 @@ cdef bint may_be_article(Machine* vm, Letters text) noexcept nogil:
     return False
 
 cdef bint is_article(Machine* vm, Letters text) noexcept nogil:
-    """The first sign of either dialect decides."""
+    """Says whether the text is in the `article` dialect. The first sign of either dialect decides."""
     cdef Scanner scanner = start_scanning(vm, text, 0, False)
     cdef Operators table = Operators(vm, 0)
     cdef int64_t position = 0               # of the token in its clause
     cdef bint directive = False, modes = False, declares_operators = False
-    cdef Token token = skim(&scanner) if may_be_article(vm, text) else NO_TOKEN
+    cdef Token token = prescan_token(&scanner) if may_be_article(vm, text) else NO_TOKEN
     while token != NO_TOKEN:
         if position == 0:
-            if skimmed(&scanner, "//") and ahead(&scanner, 0) == c'(':
+            if token_is(&scanner, "//") and ahead(&scanner, 0) == c'(':
                 return False
             if scanner.at > scanner.start + 1 and spells(text.codes + scanner.start, 2, "//"):
                 return True
-            directive, modes, declares_operators = skimmed(&scanner, ":-"), False, False
-        elif directive and position == 1 and skimmed(&scanner, "dialect"):
-            skim(&scanner)
-            skim(&scanner)
-            return skimmed(&scanner, "article")
+            directive, modes, declares_operators = token_is(&scanner, ":-"), False, False
+        elif directive and position == 1 and token_is(&scanner, "dialect"):
+            prescan_token(&scanner)
+            prescan_token(&scanner)
+            return token_is(&scanner, "article")
         elif directive:
-            modes |= skimmed(&scanner, "mode") or skimmed(&scanner, "meta_predicate")
-            declares_operators |= skimmed(&scanner, "op")
-        if not modes and (skimmed(&scanner, "?") or declares_operators and skimmed(&scanner, "'?'")):
-            if glyph_of(ahead(&scanner, 0)) <= CAPITAL_LETTER:
+            modes |= token_is(&scanner, "mode") or token_is(&scanner, "meta_predicate")
+            declares_operators |= token_is(&scanner, "op")
+        if not modes and (token_is(&scanner, "?") or declares_operators and token_is(&scanner, "'?'")):
+            if char_class(ahead(&scanner, 0)) <= CAPITAL_LETTER:
                 return meanings_of(&table, lexicon.question) == 0
             if declares_operators:
                 return False
         position = 0 if token == FULL_STOP else position + 1
-        token = skim(&scanner)
+        token = prescan_token(&scanner)
     return False
 
 cdef bint detect_dialect(Machine* vm, Value* args) noexcept nogil:
@@ -101,10 +101,10 @@ cdef bint find_clause_end(Machine* vm, Value* args) noexcept nogil:
     cdef Scanner scanner = start_scanning(vm, text, need_offset(vm, args[1], text.count), False)
     cdef Token token = NAME_TOKEN
     while token == NAME_TOKEN:
-        token = skim(&scanner)
+        token = prescan_token(&scanner)
     return token == FULL_STOP and unify(vm, args[2], fixnum(scanner.at))
 
 
-cdef void install_skimming(Machine* vm) noexcept nogil:
+cdef void install_prescan(Machine* vm) noexcept nogil:
     builtin(vm, "$detect_dialect", 2, detect_dialect, 0)
     builtin(vm, "$clause_end", 3, find_clause_end, 0)

@@ -33,7 +33,7 @@ cdef Value make_query(Machine* vm, Value* args, int64_t _) noexcept nogil:
     need_logic_library(vm)
     vm.prover.goals = vm.prover.choice = vm.prover.trail = NIL
     vm.prover.clock, vm.prover.watches_cuts = FIRST_STAMP, False
-    vm.prover.own_variable = new_unknown(vm)
+    vm.prover.own_variable = new_var(vm)
     pause_at(vm, AT_LIBRARY_CALL, copy_term(vm, args[0], IMPORTING))
     return make1(vm, BOX, stopped_proof(vm))
 

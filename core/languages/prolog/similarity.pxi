@@ -1,25 +1,24 @@
-# Python values that unify by likeness, such as embedded text, and how a call finds the clauses that have one.
+# Python values that unify by similarity, such as embedded text, and how a call finds the clauses that have one.
 #
-# A hash cannot index them, so a relation hands each to a shelf: a persistent Python value that forks share.
+# A hash cannot index them, so a relation hands each to a similarity index: a persistent Python value that forks share.
 
-
-cdef Value extend_shelf(Machine* vm, Value* args, int row) except -1:
+cdef Value extend_similarity_index(Machine* vm, Value* args, int row) except -1:
     try:
-        return hold_object(vm, (<object>host_of(args[0]))._shelve(<object>host_of(args[1]) if args[1] else None, row))
+        return hold_object(vm, (<object>host_of(args[0]))._indexed(<object>host_of(args[1]) if args[1] else None, row))
     except Exception as error:
         return host_failure(vm, error, "indexing a Python object")
 
-cdef void shelve(Machine* vm, Value relation, int64_t column, Value item, int64_t row) noexcept nogil:
-    cdef Value shelves = load(vm, slots(relation), RELATION_SPECIAL)
+cdef void index_similar_value(Machine* vm, Value relation, int64_t column, Value item, int64_t row) noexcept nogil:
+    cdef Value indexes = load(vm, slots(relation), RELATION_SPECIAL)
     cdef Value args[2]
-    if shelves == FALSE:
-        shelves = make_long(vm, VECTOR, plain_columns(relation))
-        memset(items(shelves), 0, length_of(shelves) * sizeof(Value))
-        store(vm, slots(relation), RELATION_SPECIAL, shelves)
-    args[0], args[1] = item, item_at(vm, shelves, column - 1)
-    store(vm, slots(shelves), ITEMS + column - 1, ask_host(vm, extend_shelf, args, row))
+    if indexes == FALSE:
+        indexes = make_long(vm, VECTOR, plain_columns(relation))
+        memset(items(indexes), 0, length_of(indexes) * sizeof(Value))
+        store(vm, slots(relation), RELATION_SPECIAL, indexes)
+    args[0], args[1] = item, item_at(vm, indexes, column - 1)
+    store(vm, slots(indexes), ITEMS + column - 1, ask_host(vm, extend_similarity_index, args, row))
 
-cdef Value search_shelf(Machine* vm, Value* args, int end) except -1:
+cdef Value search_similarity_index(Machine* vm, Value* args, int end) except -1:
     """Leaves the rows on `vm.work`."""
     try:
         for row in (<object>host_of(args[0]))._search(<object>host_of(args[1])):
@@ -40,18 +39,18 @@ cdef void select_rows(Machine* vm, Cursor* cursor, int64_t base) noexcept nogil:
     list_clauses(vm, cursor, selection)
     cursor.relation = relation
 
-cdef void narrow_by_likeness(Machine* vm, Cursor* cursor, Value* args) noexcept nogil:
-    """For a cursor that has just been started, on a relation that has shelves."""
-    cdef Value shelves = load(vm, slots(cursor.relation), RELATION_SPECIAL)
+cdef void narrow_by_similarity(Machine* vm, Cursor* cursor, Value* args) noexcept nogil:
+    """Restricts a cursor that has just been started to the rows that the relation's similarity index gives."""
+    cdef Value indexes = load(vm, slots(cursor.relation), RELATION_SPECIAL)
     cdef int64_t index, row, found, column = 0, base = vm.work.count
     cdef Value wanted[2]
     wanted[0] = wanted[1] = 0
-    while not (is_likeness(wanted[0]) and wanted[1]):
-        if column == length_of(shelves):
+    while not (is_similar_value(wanted[0]) and wanted[1]):
+        if column == length_of(indexes):
             return
-        wanted[0], wanted[1], column = deref(vm, args[column]), item_at(vm, shelves, column), column + 1
+        wanted[0], wanted[1], column = deref(vm, args[column]), item_at(vm, indexes, column), column + 1
     charge(vm, 4 * cursor.end)
-    ask_host(vm, search_shelf, wanted, cursor.end)
+    ask_host(vm, search_similarity_index, wanted, cursor.end)
     row = index_cell(vm, cursor.index, bucket_cell(cursor.clauses, cursor.stride, column, 0))
     while row:
         push(vm, &vm.work, row)

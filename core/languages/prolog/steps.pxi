@@ -66,8 +66,8 @@ cdef inline int64_t local_count(Plan* plan) noexcept nogil:
     return plan.vm.positions.count * sizeof(Value) // sizeof(Local)
 
 cdef inline Local* local_for(Plan* plan, Value term) noexcept nogil:
-    """NULL unless it is one of the clause's variables."""
-    return local_at(plan, map_get(&plan.vm.seen, term) - 1) if is_unknown(term) and map_get(&plan.vm.seen, term) else NULL
+    """Returns what the plan knows of the term if it is one of the clause's variables, and otherwise NULL."""
+    return local_at(plan, map_get(&plan.vm.seen, term) - 1) if is_var(term) and map_get(&plan.vm.seen, term) else NULL
 
 cdef inline bint is_open(Plan* plan, Value term) noexcept nogil:
     return is_compound(term) and map_get(&plan.vm.seen, term)
@@ -102,7 +102,10 @@ cdef inline void note_use(Plan* plan, int64_t variable, int64_t step) noexcept n
     local.first, local.last, local.uses = local.first or step, step, local.uses + 1
 
 cdef void note_variables(Plan* plan, Value term, int64_t step) noexcept nogil:
-    """`vm.work` holds the path to the present term: each ancestor, and how many of its arguments have been taken."""
+    """
+    Notes the step's use of each variable in the term. `vm.work` holds each ancestor, and how many of its arguments are
+    done.
+    """
     cdef Machine* vm = plan.vm
     cdef int64_t index, base = vm.work.count
     while not plan.flags & TRANSIENT:
@@ -110,7 +113,7 @@ cdef void note_variables(Plan* plan, Value term, int64_t step) noexcept nogil:
         if is_compound(term):
             push(vm, &vm.work, term)
             push(vm, &vm.work, 0)
-        elif is_unknown(term):
+        elif is_var(term):
             if not map_get(&vm.seen, term):
                 map_put(vm, &vm.seen, term, 1 + add_local(plan, plan.variables))
                 plan.variables += 1
@@ -146,14 +149,14 @@ cdef Value convert_body(Machine* vm, Value term, Value whole) noexcept nogil:
         inner = argument(vm, term, 0)
         inner = convert_body(vm, inner, whole) if is_callable(inner) else term1(vm, atoms.call, inner)
         term = term1(vm, atoms.negation, inner)
-    target[0] = term1(vm, atoms.call, term) if is_unknown(term) else term
+    target[0] = term1(vm, atoms.call, term) if is_var(term) else term
     if not is_callable(target[0]):
         type_error(vm, "callable", whole)
     vm.depth -= 1
     return result
 
 cdef inline Value as_body(Machine* vm, Value term) noexcept nogil:
-    """With no variable, bound or not, in the place of a goal."""
+    """Returns the term as a clause's body, which has no variable, bound or not, in the place of a goal."""
     return convert_body(vm, term, deref(vm, term))
 
 
@@ -169,7 +172,7 @@ cdef bint is_inline_expression(Value term, int depth) noexcept nogil:
     return True
 
 cdef inline int comparison_in(Value goal) noexcept nogil:
-    """The orders that it accepts, if it compares two expressions that need no call."""
+    """Returns the orders that the goal accepts if it compares two expressions that need no call, and otherwise 0."""
     cdef int orders = map_get(&comparison_orders, symbol_of_term(goal)) if arity_of(goal) == 2 else 0
     if orders and is_inline_expression(arguments_of(goal)[0], 0) and is_inline_expression(arguments_of(goal)[1], 0):
         return orders
@@ -194,7 +197,10 @@ cdef bint is_single_test(Plan* plan, Value goal) noexcept nogil:
 
 cdef void plan_condition(Plan* plan, Value condition, bint is_soft, Value then, Value otherwise, int64_t node,
                          int64_t barrier) noexcept nogil:
-    """A branch that is 0 is not in the text: the first then fails, and the second does the opposite of the first."""
+    """
+    Adds the steps of an if-then-else. A branch that is 0 is not in the text: the first then fails, and the second does
+    the opposite of the first.
+    """
     cdef int64_t opening, outside = 0, inside
     if is_test(plan, condition):
         opening = add_step(plan, OPEN_TESTS_STEP, 0, node)
@@ -227,7 +233,7 @@ cdef inline bint is_condition(Value term) noexcept nogil:
     return is_term(term, atoms.arrow, 2) or is_term(term, atoms.soft_arrow, 2)
 
 cdef void plan_body(Plan* plan, Value body, int64_t barrier, int64_t tests_of) noexcept nogil:
-    """`tests_of` is the OPEN step if this is a condition made of tests."""
+    """Adds the steps of a body. `tests_of` is the OPEN step if this is a condition made of tests."""
     cdef Value left, right
     cdef int64_t opening
     descend(plan.vm)

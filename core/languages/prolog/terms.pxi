@@ -26,11 +26,11 @@ cdef Value follow_chain(Machine* vm, Value term) noexcept nogil:
         charge(vm, 1)
     return term
 
-cdef inline Value new_unknown(Machine* vm) noexcept nogil:
+cdef inline Value new_var(Machine* vm) noexcept nogil:
     return make1(vm, LOGIC_VAR, vm.prover.clock)
 
 # These take a term that has been through `deref`.
-cdef inline bint is_unknown(Value term) noexcept nogil:
+cdef inline bint is_var(Value term) noexcept nogil:
     return has_kind(term, LOGIC_VAR)
 
 cdef inline bint is_atom(Value term) noexcept nogil:
@@ -43,7 +43,7 @@ cdef inline Value argument(Machine* vm, Value compound, int64_t index) noexcept 
     return deref(vm, arguments_of(compound)[index])
 
 cdef inline Value symbol_of_term(Value term) noexcept nogil:
-    """The name of an atom or a compound term, as a symbol even if it is []."""
+    """Returns the name of an atom or a compound term, as a symbol even if it is []."""
     return term if is_symbol(term) else names.nil if term == NIL else names.dot if is_pair(term) else slots(term)[FUNCTOR]
 
 cdef inline Value atom_of(Value symbol) noexcept nogil:
@@ -57,17 +57,17 @@ cdef inline Value make_atom(Machine* vm, const Char* codes, int64_t count) noexc
     return atom_of(intern(vm, codes, count))
 
 cdef inline Value atom(Machine* vm, const char* name) noexcept nogil:
-    """It overwrites `vm.text`."""
+    """Returns the atom with that name. It overwrites `vm.text`."""
     return intern_ascii(vm, name)
 
 cdef Value lasting_atom(Machine* vm, const char* name) noexcept nogil:
-    """One that is never swept, for the core's own tables."""
+    """Returns the atom with that name, and keeps it from ever being swept, for the core's own tables."""
     cdef Value made = intern_ascii(vm, name)
     symbol_of(made).immortal = True
     return made
 
 cdef inline Value new_compound(Machine* vm, Value name, int64_t arity) noexcept nogil:
-    """The caller fills the arguments, of which there is at least one."""
+    """Allocates a compound term. The caller fills the arguments, of which there is at least one."""
     cdef Value* cell
     if unlikely(arity > MAX_ARITY):
         representation_error(vm, "max_arity")
@@ -95,7 +95,7 @@ cdef Value indicator(Machine* vm, Value name, int64_t arity) noexcept nogil:
     return term2(vm, atom(vm, "/"), atom_of(name), fixnum(arity))
 
 cdef Value skip_list(Machine* vm, Value rest, int64_t* count) noexcept nogil:
-    """What ends the list, which is a pair only if it is cyclic."""
+    """Counts a list's cells and returns what ends it, which is a pair only if the list is cyclic."""
     cdef Value landmark = deref(vm, rest)
     count[0], rest = 0, landmark
     while is_pair(rest):
@@ -121,7 +121,7 @@ cdef void intern_atoms(Machine* vm) noexcept nogil:
 # None of the rest returns.
 cdef Value throw_error(Machine* vm, Value formal) noexcept nogil:
     cdef Builtin* running = vm.prover.builtin
-    cdef Value context = new_unknown(vm)
+    cdef Value context = new_var(vm)
     if running != NULL and not running.flags & HIDDEN:
         context = term2(vm, atom(vm, "context"), indicator(vm, running.name, running.arity), context)
     return raise_value(vm, term2(vm, atom(vm, "error"), formal, context))
@@ -130,8 +130,8 @@ cdef Value instantiation_error(Machine* vm) noexcept nogil:
     return throw_error(vm, atom(vm, "instantiation_error"))
 
 cdef Value type_error(Machine* vm, const char* expected, Value culprit) noexcept nogil:
-    """Or an instantiation error, if the culprit is a variable."""
-    if is_unknown(culprit):
+    """Throws a type error, or an instantiation error if the culprit is a variable."""
+    if is_var(culprit):
         instantiation_error(vm)
     return throw_error(vm, term2(vm, atom(vm, "type_error"), atom(vm, expected), culprit))
 
@@ -163,16 +163,16 @@ cdef int64_t need_arity(Machine* vm, Value term) noexcept nogil:
     return integer_of(term)
 
 cdef int64_t need_list(Machine* vm, Value term) noexcept nogil:
-    """Its length."""
+    """Returns the length of a proper list, and throws if the term is anything else."""
     cdef int64_t count
     cdef Value end = skip_list(vm, term, &count)
     if is_pair(end):
         representation_error(vm, "acyclic_term")
     if end != NIL:
-        type_error(vm, "list", end if is_unknown(end) else term)
+        type_error(vm, "list", end if is_var(end) else term)
     return count
 
 cdef void need_partial_list(Machine* vm, Value term) noexcept nogil:
     cdef int64_t count
-    if not is_unknown(skip_list(vm, term, &count)):
+    if not is_var(skip_list(vm, term, &count)):
         need_list(vm, term)

@@ -12,7 +12,7 @@ cdef inline Letters written_letters(Machine* vm) noexcept nogil:
     return Letters(vm.text.data, vm.text.count)
 
 cdef inline Letters letters_of(Machine* vm, Value term) noexcept nogil:
-    """Good until the next collection. It leaves `vm.text` as it was."""
+    """Returns the text of an atomic term, good until the next collection. It leaves `vm.text` as it was."""
     if is_atom(term):
         return Letters(&symbol_of(symbol_of_term(term)).name[0], symbol_of(symbol_of_term(term)).length)
     if not has_kind(term, STRING):
@@ -21,7 +21,7 @@ cdef inline Letters letters_of(Machine* vm, Value term) noexcept nogil:
 
 cdef Value atomic_as_string(Machine* vm, Value term) noexcept nogil:
     cdef int64_t start = vm.text.count
-    if is_unknown(term) or is_compound(term):
+    if is_var(term) or is_compound(term):
         type_error(vm, "atom", term)
     put_term(vm, term, False)
     term = make_string(vm, vm.text.data + start, vm.text.count - start)
@@ -48,7 +48,7 @@ cdef int64_t need_offset(Machine* vm, Value term, int64_t most) noexcept nogil:
 
 
 cdef bint convert_atomic(Machine* vm, Value* args) noexcept nogil:
-    """'$atomic_as'(Atomic, Form, Text)"""
+    """'$atomic_as'(Atomic, Form, Text) gives the same text in another form."""
     return unify(vm, args[2], text_as(vm, letters_of(vm, args[0]), args[1]))
 
 cdef bint convert_text(Machine* vm, Value* args) noexcept nogil:
@@ -66,7 +66,7 @@ cdef bint convert_text(Machine* vm, Value* args) noexcept nogil:
             put_char(vm, integer_of(item))
         elif not of_codes and is_symbol(item) and symbol_of(item).length == 1:
             put_char(vm, symbol_of(item).name[0])
-        elif is_unknown(item) or args[1] == lexicon.chars:
+        elif is_var(item) or args[1] == lexicon.chars:
             type_error(vm, "character", item)
         else:
             representation_error(vm, "character_code")
@@ -76,13 +76,13 @@ cdef bint measure_text(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[1], fixnum(letters_of(vm, args[0]).count))
 
 cdef bint slice_text(Machine* vm, Value* args) noexcept nogil:
-    """'$slice'(Atomic, Before, Length, Form, Text)"""
+    """'$slice'(Atomic, Before, Length, Form, Text) gives a part of the text."""
     cdef Letters text = letters_of(vm, args[0])
     cdef int64_t start = need_offset(vm, args[1], text.count), count = need_offset(vm, args[2], text.count - start)
     return unify(vm, args[4], text_as(vm, Letters(text.codes + start, count), args[3]))
 
 cdef bint join_texts(Machine* vm, Value* args) noexcept nogil:
-    """'$join'(Atomics, Separator, Form, Text)"""
+    """'$join'(Atomics, Separator, Form, Text) concatenates the texts, with the separator between them."""
     cdef Letters part, separator = letters_of(vm, args[1])
     cdef Value rest = args[0]
     charge(vm, 4 * need_list(vm, rest))
@@ -94,7 +94,7 @@ cdef bint join_texts(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[3], text_as(vm, written_letters(vm), args[2]))
 
 cdef int64_t find_letters(Machine* vm, Letters text, Letters part, int64_t start) noexcept nogil:
-    """Or -1."""
+    """Returns the first index from `start` on at which the text has the part, or -1 if there is none."""
     cdef int64_t at, matched
     for at in range(start, text.count - part.count + 1):
         matched = 0
@@ -106,7 +106,7 @@ cdef int64_t find_letters(Machine* vm, Letters text, Letters part, int64_t start
     return -1
 
 cdef bint search_text(Machine* vm, Value* args) noexcept nogil:
-    """'$search'(Atomic, Part, From, At): the first place, if there is one."""
+    """'$search'(Atomic, Part, From, At) gives the first place of the part from From on, and fails if there is none."""
     cdef int64_t at = find_letters(vm, letters_of(vm, args[0]), letters_of(vm, args[1]), need_offset(vm, args[2], UNLIMITED))
     return at >= 0 and unify(vm, args[3], fixnum(at))
 
@@ -148,14 +148,14 @@ cdef bint split_text(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[3], fields.head)
 
 cdef bint change_text_case(Machine* vm, Value* args) noexcept nogil:
-    """'$upper'(Atomic, Form, Text) and '$lower'"""
+    """'$upper'(Atomic, Form, Text) and '$lower' give the text in that case."""
     cdef Value text = text_as(vm, letters_of(vm, args[0]), lexicon.string)
     charge(vm, 30 + 2 * length_of(text))
     text = in_python(vm, change_case_step, &text, builtin_variant(vm))
     return unify(vm, args[2], text_as(vm, letters_of(vm, text), args[1]))
 
 cdef bint classify_code(Machine* vm, Value* args) noexcept nogil:
-    """'$code_class'(Code, Class)"""
+    """'$code_class'(Code, Class) gives upper, lower, digit, letter, space, punct or control."""
     cdef Char code = need_offset(vm, args[0], 0x10FFFF)
     return unify(vm, args[1], atom(vm, "upper" if Py_UNICODE_ISUPPER(code) else "lower" if Py_UNICODE_ISLOWER(code)
                                    else "digit" if Py_UNICODE_TODECIMAL(code) >= 0
@@ -163,7 +163,7 @@ cdef bint classify_code(Machine* vm, Value* args) noexcept nogil:
                                    else "punct" if Py_UNICODE_ISPRINTABLE(code) else "control"))
 
 cdef bint column_after(Machine* vm, Value* args) noexcept nogil:
-    """'$column'(Atomic, Before, After)"""
+    """'$column'(Atomic, Before, After) gives the column at which writing the text ends."""
     cdef Letters text = letters_of(vm, args[0])
     cdef int64_t index, column = need_offset(vm, args[1], UNLIMITED)
     charge(vm, text.count >> 2)
@@ -172,7 +172,7 @@ cdef bint column_after(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[2], fixnum(column))
 
 cdef bint integer_text(Machine* vm, Value* args) noexcept nogil:
-    """'$integer_text'(Integer, Radix, String)"""
+    """'$integer_text'(Integer, Radix, String) writes the integer in that radix."""
     if need_offset(vm, args[1], 36) < 2:
         domain_error(vm, "radix", args[1])
     vm.text.count = 0
@@ -183,7 +183,7 @@ cdef Value formatted_float(Machine* vm, Value* args, int _) except -1:
     return string_from_python(vm, format(float_of(args[0]), f".{integer_of(args[1])}{name_to_python(args[2])}"))
 
 cdef bint float_text(Machine* vm, Value* args) noexcept nogil:
-    """'$float_text'(Float, Digits, Style, String): the style is C's e, f or g."""
+    """'$float_text'(Float, Digits, Style, String) writes the float in C's style e, f or g."""
     cdef Letters style = letters_of(vm, need_atom(vm, args[2]))
     if not is_float(args[0]):
         type_error(vm, "float", args[0])

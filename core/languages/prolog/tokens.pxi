@@ -1,12 +1,12 @@
 # Prolog text to tokens. The scanner holds one token, and has read nothing beyond it.
 
-cdef enum Glyph:
+cdef enum CharClass:
     SMALL_LETTER
     CAPITAL_LETTER              # and the underscore
-    DIGIT_GLYPH
-    MARK_GLYPH                  # continues a word, as an accent does
-    SYMBOL_GLYPH
-    OTHER_GLYPH
+    DIGIT_CHAR
+    MARK_CHAR                   # continues a word, as an accent does
+    SYMBOL_CHAR
+    OTHER_CHAR
 
 cdef enum Token:
     # Those that start a term.
@@ -48,35 +48,35 @@ cdef Value syntax_error(Machine* vm, int64_t at, const char* problem) noexcept n
 cdef inline Char ahead(Scanner* scanner, int64_t distance) noexcept nogil:
     return scanner.text[scanner.at + distance] if scanner.at + distance < scanner.length else 0
 
-cdef inline Glyph glyph_of(Char code) noexcept nogil:
+cdef inline CharClass char_class(Char code) noexcept nogil:
     if c'a' <= code <= c'z':
         return SMALL_LETTER
     if c'0' <= code <= c'9':
-        return DIGIT_GLYPH
+        return DIGIT_CHAR
     if c'A' <= code <= c'Z' or code == c'_':
         return CAPITAL_LETTER
     if unlikely(code >= 128):
-        return wide_glyph(code)
-    return SYMBOL_GLYPH if code in b"#$&*+-./:<=>?@^~\\" else OTHER_GLYPH
+        return wide_char_class(code)
+    return SYMBOL_CHAR if code in b"#$&*+-./:<=>?@^~\\" else OTHER_CHAR
 
-cdef Glyph wide_glyph(Char code) noexcept nogil:
+cdef CharClass wide_char_class(Char code) noexcept nogil:
     if Py_UNICODE_ISALPHA(code):
         return CAPITAL_LETTER if Py_UNICODE_ISUPPER(code) else SMALL_LETTER
     if not Py_UNICODE_ISPRINTABLE(code):
-        return OTHER_GLYPH
+        return OTHER_CHAR
     # Latin-1's signs; punctuation, arrows and mathematics; CJK punctuation; pictographs.
     if code < 0x100 or 0x2010 <= code < 0x2C00 or 0x3000 <= code < 0x3040 or 0x1F000 <= code < 0x1FB00:
-        return SYMBOL_GLYPH
-    return MARK_GLYPH
+        return SYMBOL_CHAR
+    return MARK_CHAR
 
 cdef inline bint in_word(Char code) noexcept nogil:
-    return glyph_of(code) <= MARK_GLYPH
+    return char_class(code) <= MARK_CHAR
 
 cdef inline bint looking_at(Scanner* scanner, Char first, Char second) noexcept nogil:
     return ahead(scanner, 0) == first and ahead(scanner, 1) == second
 
 cdef inline bint at_article_variable(Scanner* scanner) noexcept nogil:
-    return ahead(scanner, 0) == c'?' and glyph_of(ahead(scanner, 1)) <= CAPITAL_LETTER
+    return ahead(scanner, 0) == c'?' and char_class(ahead(scanner, 1)) <= CAPITAL_LETTER
 
 cdef inline bint at_full_stop(Scanner* scanner) noexcept nogil:
     return ahead(scanner, 0) == c'.' and (scanner.at + 1 == scanner.length or is_blank(ahead(scanner, 1))
@@ -84,7 +84,7 @@ cdef inline bint at_full_stop(Scanner* scanner) noexcept nogil:
                                           and ahead(scanner, 2) == (c'/' if scanner.article else c'*'))
 
 cdef bint skip_comment(Scanner* scanner) noexcept nogil:
-    """It stays at the start of one that is never closed."""
+    """Skips a comment, and says whether there was one. It stays at the start of one that is never closed."""
     cdef int64_t at
     if looking_at(scanner, c'/', c'*'):
         for at in range(scanner.at + 3, scanner.length):
@@ -112,14 +112,14 @@ cdef inline void skip_word(Scanner* scanner) noexcept nogil:
 
 cdef inline void skip_symbols(Scanner* scanner) noexcept nogil:
     scanner.at += 1
-    while glyph_of(ahead(scanner, 0)) == SYMBOL_GLYPH:
+    while char_class(ahead(scanner, 0)) == SYMBOL_CHAR:
         if scanner.article and (at_article_variable(scanner) or looking_at(scanner, c'/', c'/')):
             break
         scanner.at += 1
 
 
 cdef Char scan_code(Scanner* scanner, int64_t start, int radix, int width) noexcept nogil:
-    """The digits of an escape: `width` of them, or if that is 0 all there are and a closing backslash."""
+    """Returns the code in an escape's digits: `width` of them, or if that is 0 all there are and a closing backslash."""
     cdef int64_t code = 0, count = 0
     while digit_of(ahead(scanner, 0)) < radix and code <= 0x10FFFF and (count < width or width == 0):
         code, count = code * radix + digit_of(ahead(scanner, 0)), count + 1
@@ -132,7 +132,7 @@ cdef Char scan_code(Scanner* scanner, int64_t start, int radix, int width) noexc
 cdef const char* PROLOG_ESCAPES = "abtnvfr"     # for the codes from 7
 
 cdef int64_t scan_escape(Scanner* scanner) noexcept nogil:
-    """The code, or -1 if it only joins lines."""
+    """Returns the code that a backslash escape stands for, or -1 if it only joins lines."""
     cdef int64_t start = scanner.at
     cdef Char letter = ahead(scanner, 1)
     scanner.at += 1 if digit_of(letter) < 8 else 2
@@ -152,7 +152,7 @@ cdef int64_t scan_escape(Scanner* scanner) noexcept nogil:
     return -1
 
 cdef Letters scan_quoted(Scanner* scanner) noexcept nogil:
-    """The result is in `vm.text`."""
+    """Returns the text between a pair of quotes, which is in `vm.text`."""
     cdef Machine* vm = scanner.vm
     cdef Char quote = scanner.text[scanner.at]
     cdef int64_t code
@@ -174,7 +174,7 @@ cdef Letters scan_quoted(Scanner* scanner) noexcept nogil:
 
 
 cdef Value scan_digits(Scanner* scanner, int radix) noexcept nogil:
-    """Underscores may group them. The digits are left in `vm.text`."""
+    """Returns the value of a run of digits, which underscores may group. It leaves the digits in `vm.text`."""
     cdef Machine* vm = scanner.vm
     cdef Letters digits
     vm.text.count = 0
@@ -205,7 +205,7 @@ cdef bint pass_word(Scanner* scanner, const char* word) noexcept nogil:
     return True
 
 cdef Value scan_float(Scanner* scanner) noexcept nogil:
-    """The digits before the point are in `vm.text`."""
+    """Returns the float whose fraction or exponent is next. The digits before the point are in `vm.text`."""
     cdef Machine* vm = scanner.vm
     cdef int64_t index, sign, power = 0, exponent = 0
     cdef double number = 0, scale = 1
@@ -276,16 +276,16 @@ cdef Token scan_quotation(Scanner* scanner) noexcept nogil:
 
 cdef inline Token scan_token(Scanner* scanner) noexcept nogil:
     cdef const Char* first = scanner.text + scanner.at
-    cdef Glyph glyph = glyph_of(first[0])
-    if glyph == DIGIT_GLYPH:
+    cdef CharClass category = char_class(first[0])
+    if category == DIGIT_CHAR:
         scanner.value = scan_number(scanner)
         return NUMBER_TOKEN
-    if first[0] == c'_' or (at_article_variable(scanner) if scanner.article else glyph == CAPITAL_LETTER):
+    if first[0] == c'_' or (at_article_variable(scanner) if scanner.article else category == CAPITAL_LETTER):
         scanner.at, first = scanner.at + 1, first + (first[0] == c'?')
         skip_word(scanner)
         scanner.value = intern(scanner.vm, first, scanner.text + scanner.at - first)
         return VARIABLE_TOKEN
-    if glyph <= MARK_GLYPH:
+    if category <= MARK_CHAR:
         skip_word(scanner)
     elif first[0] in b"([{)]},|":
         scanner.at, scanner.value = scanner.at + 1, first[0]
@@ -295,7 +295,7 @@ cdef inline Token scan_token(Scanner* scanner) noexcept nogil:
         return FULL_STOP
     elif looking_at(scanner, c'/', c'*'):
         syntax_error(scanner.vm, scanner.at, "this comment is never closed")
-    elif glyph == SYMBOL_GLYPH:
+    elif category == SYMBOL_CHAR:
         skip_symbols(scanner)
     elif first[0] in b"!;":
         scanner.at += 1

@@ -6,7 +6,7 @@
 cdef enum:
     PYTHON_STEP_COST = 100
     BOUND_EARLIER = 1
-    BOUND_UNKNOWN = 2
+    BOUND_VAR = 2
     BOUND_STAMP = 3
     TRUSTING_TERMS = 1 << 20    # compound terms that are compared before pairings are remembered, as in `equal?`
 
@@ -16,29 +16,29 @@ cdef enum Copying:
     EXPORTING
 
 
-cdef inline void bind_unknown(Machine* vm, Value unknown, Value term) noexcept nogil:
-    cdef Value stamp = load(vm, slots(unknown), CONTENT)
+cdef inline void bind_var(Machine* vm, Value var, Value term) noexcept nogil:
+    cdef Value stamp = load(vm, slots(var), CONTENT)
     if stamp < vm.prover.threshold:
-        vm.prover.trail = make3(vm, BOUND, vm.prover.trail, unknown, stamp)
-    store(vm, slots(unknown), CONTENT, term)
+        vm.prover.trail = make3(vm, BOUND, vm.prover.trail, var, stamp)
+    store(vm, slots(var), CONTENT, term)
 
 cdef inline void unbind_to(Machine* vm, Value mark) noexcept nogil:
     cdef Value entry = vm.prover.trail
     while entry != mark and entry != NIL:
-        store(vm, slots(slots(entry)[BOUND_UNKNOWN]), CONTENT, slots(entry)[BOUND_STAMP])
+        store(vm, slots(slots(entry)[BOUND_VAR]), CONTENT, slots(entry)[BOUND_STAMP])
         entry = slots(entry)[BOUND_EARLIER]
         charge(vm, 1)
     vm.prover.trail = entry
 
 cdef inline Value start_attempt(Machine* vm) noexcept nogil:
-    """From here every binding can be undone. Returns the old threshold."""
+    """Makes every binding from here on one that can be undone. Returns the old threshold."""
     cdef Value threshold = vm.prover.threshold
     vm.prover.threshold = vm.prover.clock = next_stamp(vm.prover.clock)
     return threshold
 
 
 cdef Value ask_host(Machine* vm, PythonStep step, Value* args, int variant) noexcept nogil:
-    """For a step that returns a condition when the host's code has failed."""
+    """Runs a step that calls the host's code, and raises the condition that the step returns if that code failed."""
     charge(vm, PYTHON_STEP_COST)
     cdef Value result = in_python(vm, step, args, variant)
     return raise_value(vm, result) if has_kind(result, CONDITION) else result
@@ -73,13 +73,13 @@ cdef inline void end_comparison(Machine* vm, int64_t base, int64_t steps) noexce
     if unlikely(steps > TRUSTING_TERMS):
         clear_map(&vm.seen)
 
-cdef bint occurs_in(Machine* vm, Value unknown, Value term) noexcept nogil:
+cdef bint occurs_in(Machine* vm, Value var, Value term) noexcept nogil:
     cdef int64_t base = vm.work.count
     push(vm, &vm.work, term)
-    while term != unknown and term != UNBOUND:
-        term = next_unknown(vm, base)
+    while term != var and term != UNBOUND:
+        term = next_var(vm, base)
     vm.work.count = base
-    return term == unknown
+    return term == var
 
 cdef bint unify_terms(Machine* vm, Value left, Value right, bint checks_occurrence) noexcept nogil:
     cdef int64_t base = vm.work.count, steps = 0
@@ -87,12 +87,12 @@ cdef bint unify_terms(Machine* vm, Value left, Value right, bint checks_occurren
         left, right = deref(vm, left), deref(vm, right)
         if left != right:
             # The younger variable is bound, since it is less likely to need the trail.
-            if is_unknown(right) and not (is_unknown(left) and slots(left)[CONTENT] > slots(right)[CONTENT]):
+            if is_var(right) and not (is_var(left) and slots(left)[CONTENT] > slots(right)[CONTENT]):
                 left, right = right, left
-            if is_unknown(left):
+            if is_var(left):
                 if checks_occurrence and occurs_in(vm, left, right):
                     break
-                bind_unknown(vm, left, right)
+                bind_var(vm, left, right)
             elif is_compound(left):
                 if not same_functor(left, right):
                     break
@@ -114,19 +114,19 @@ cdef bint unify(Machine* vm, Value left, Value right) noexcept nogil:
     left, right = deref(vm, left), deref(vm, right)
     if left == right:
         return True
-    if is_unknown(left) != is_unknown(right):
-        bind_unknown(vm, left if is_unknown(left) else right, right if is_unknown(left) else left)
+    if is_var(left) != is_var(right):
+        bind_var(vm, left if is_var(left) else right, right if is_var(left) else left)
         return True
     return (is_pointer(left & right) or is_host(left)) and unify_terms(vm, left, right, False)
 
 
-cdef Value next_unknown(Machine* vm, int64_t base) noexcept nogil:
-    """Goes through the terms on `vm.work` from left to right, as far as a variable. UNBOUND at the end."""
+cdef Value next_var(Machine* vm, int64_t base) noexcept nogil:
+    """Returns the next variable in the terms on `vm.work`, from left to right, or UNBOUND at their end."""
     cdef Value term
     cdef int64_t index
     while vm.work.count > base:
         term = deref(vm, pop(&vm.work))
-        if is_unknown(term):
+        if is_var(term):
             return term
         charge(vm, arity_of(term))
         for index in range(arity_of(term) - 1, -1, -1):
@@ -135,7 +135,7 @@ cdef Value next_unknown(Machine* vm, int64_t base) noexcept nogil:
 
 
 cdef inline int order_class(Value term) noexcept nogil:
-    return (0 if is_unknown(term) else 1 if is_real(term) else 3 if is_atom(term) else 2 if has_kind(term, STRING)
+    return (0 if is_var(term) else 1 if is_real(term) else 3 if is_atom(term) else 2 if has_kind(term, STRING)
             else 5 if is_compound(term) else 4)
 
 cdef int order_of_names(Machine* vm, Value left, Value right) noexcept nogil:
@@ -160,12 +160,14 @@ cdef int order_at_top(Machine* vm, Value left, Value right, Hashing hashing) noe
         return order_of_names(vm, left, right) if order == SAME else order
     if has_kind(left, STRING):
         return string_order(vm, left, right)
-    if is_unknown(left):
+    if is_var(left):
         return order_of(identity_of(vm, left), identity_of(vm, right)) if hashing == LASTING else LESS
     return order_of_opaque(vm, left, right, hashing)
 
 cdef int order_of_opaque(Machine* vm, Value left, Value right, Hashing hashing) noexcept nogil:
-    """An arbitrary order. A Python object is identical only to itself, since its own equality need not be transitive."""
+    """
+    Orders two opaque constants, arbitrarily. A Python object is the same only as itself: its `==` need not be transitive.
+    """
     if is_equal(vm, left, right):
         return SAME
     cdef int64_t first = equal_hash(vm, left, hashing), second = equal_hash(vm, right, hashing)
@@ -201,13 +203,13 @@ cdef Value copy_variable(Machine* vm, Value key, Copying how) noexcept nogil:
         put_integer(vm, vm.seen.count, 10)
         made = term1(vm, names.logic_variable, intern(vm, vm.text.data, vm.text.count))
     else:
-        made = new_unknown(vm)
+        made = new_var(vm)
     if key != names.underscore:
         map_put(vm, &vm.seen, key, made)
     return made
 
 cdef inline Value copy_leaf(Machine* vm, Value term, Copying how) noexcept nogil:
-    if is_unknown(term):
+    if is_var(term):
         return copy_variable(vm, term, how)
     if how != RENAMING and has_kind(term, STRING):
         return make_string(vm, chars_of(vm, term), length_of(term))

@@ -41,14 +41,14 @@ cdef struct TermWriter:
 
 
 cdef bint begin_token(TermWriter* writer, Char first) noexcept nogil:
-    """Whether it took a space."""
+    """Writes a space if a token that starts with `first` would join the last one, and says whether it did."""
     cdef Machine* vm = writer.vm
     cdef Char last = vm.text.data[vm.text.count - 1] if vm.text.count > writer.start else 32
-    cdef Glyph before = glyph_of(last), after = glyph_of(first)
-    cdef bint joins = (before <= MARK_GLYPH and after <= MARK_GLYPH or before == after == SYMBOL_GLYPH
-                       or first == c"'" and (last == first or before == DIGIT_GLYPH)
+    cdef CharClass before = char_class(last), after = char_class(first)
+    cdef bint joins = (before <= MARK_CHAR and after <= MARK_CHAR or before == after == SYMBOL_CHAR
+                       or first == c"'" and (last == first or before == DIGIT_CHAR)
                        or writer.prefix != FALSE and first in b"({"
-                       or writer.prefix == lexicon.minus and after == DIGIT_GLYPH)
+                       or writer.prefix == lexicon.minus and after == DIGIT_CHAR)
     writer.prefix = FALSE
     if joins:
         put_char(vm, c' ')
@@ -85,16 +85,16 @@ cdef bint put_quotation(TermWriter* writer, Letters text, Char quote) noexcept n
     return spaced
 
 cdef bint needs_quotes(Letters name) noexcept nogil:
-    cdef Glyph glyph, first = glyph_of(name.codes[0]) if name.count else DIGIT_GLYPH
+    cdef CharClass category, first = char_class(name.codes[0]) if name.count else DIGIT_CHAR
     cdef int64_t index
-    if first == OTHER_GLYPH:
+    if first == OTHER_CHAR:
         return not (name.count == 1 and name.codes[0] in b"!;" or spells(name.codes, name.count, "[]")
                     or spells(name.codes, name.count, "{}"))
-    if first != SMALL_LETTER and first != SYMBOL_GLYPH:
+    if first != SMALL_LETTER and first != SYMBOL_CHAR:
         return True
     for index in range(name.count):
-        glyph = glyph_of(name.codes[index])
-        if glyph > MARK_GLYPH if first == SMALL_LETTER else glyph != SYMBOL_GLYPH:
+        category = char_class(name.codes[index])
+        if category > MARK_CHAR if first == SMALL_LETTER else category != SYMBOL_CHAR:
             return True
     # These would start a comment or end the clause.
     return (name.count > 1 and spells(name.codes, 2, "/*") or name.count > 2 and spells(name.codes, 3, "./*")
@@ -128,15 +128,15 @@ cdef void put_real(Machine* vm, Value number) noexcept nogil:
     else:
         put_ascii(vm, "1.0Inf" if float_of(number) > 0 else "-1.0Inf" if float_of(number) < 0 else "1.5NaN")
 
-cdef Value likeness_text(Machine* vm, Value* likeness, int _) except -1:
+cdef Value similar_value_text(Machine* vm, Value* value, int _) except -1:
     try:
-        return string_from_python(vm, str(<object>host_of(likeness[0])))
+        return string_from_python(vm, str(<object>host_of(value[0])))
     except Exception as error:
         return host_failure(vm, error, "writing a Python object")
 
 cdef void put_atomic(TermWriter* writer, Value term) noexcept nogil:
     cdef Machine* vm = writer.vm
-    if is_unknown(term):
+    if is_var(term):
         put_token(writer, "_G")
         put_integer(vm, identity_of(vm, term), 10)
     elif is_real(term):
@@ -147,8 +147,8 @@ cdef void put_atomic(TermWriter* writer, Value term) noexcept nogil:
         put_quotation(writer, letters_of(vm, term), c'"')
     elif has_kind(term, STRING):
         put_letters(writer, letters_of(vm, term))
-    elif is_likeness(term) and vm.escape != NULL:
-        put_atomic(writer, ask_host(vm, likeness_text, &term, 0))
+    elif is_similar_value(term) and vm.escape != NULL:
+        put_atomic(writer, ask_host(vm, similar_value_text, &term, 0))
     elif is_host(term):
         put_token(writer, "<python-object>")
     else:
@@ -160,7 +160,7 @@ cdef void put_atomic(TermWriter* writer, Value term) noexcept nogil:
         vm.depth -= 1
 
 cdef bint put_variable_name(TermWriter* writer, Value term) noexcept nogil:
-    """Whether the compound term stands for a variable."""
+    """Writes the name of the variable that the compound term stands for, if it does, and says whether it does."""
     cdef Value name = argument(writer.vm, term, 0)
     if is_symbol(name) and (is_named_variable(term) or writer.options & NAMES_VARIABLES and is_term(term, lexicon.named, 1)):
         put_letters(writer, letters_of(writer.vm, name))
@@ -175,7 +175,7 @@ cdef bint put_variable_name(TermWriter* writer, Value term) noexcept nogil:
 
 
 cdef inline void put_off(TermWriter* writer, Chore chore, Value term, int most) noexcept nogil:
-    """As a part of the current term."""
+    """Leaves a part of the current term on `vm.work`, to be written later."""
     cdef Machine* vm = writer.vm
     if vm.work.count + PLANNED_WORDS > vm.work.capacity:
         grow_buffer(vm, &vm.work)
@@ -208,7 +208,7 @@ cdef void put_off_left_operand(TermWriter* writer, Value operand, int meaning) n
     put_off(writer, AN_OPERAND, operand, most)
 
 cdef bint put_operation(TermWriter* writer, Value term) noexcept nogil:
-    """Whether the term's functor is an operator."""
+    """Starts to write the term in operator form if its functor is an operator, and says whether it is."""
     cdef int infix = principal_operator(writer, term, INFIX), prefix = principal_operator(writer, term, PREFIX)
     cdef int meaning = infix or prefix or principal_operator(writer, term, POSTFIX)
     cdef Value name = symbol_of_term(term)
@@ -297,18 +297,18 @@ cdef void put_term_with(Machine* vm, Value term, int options, int priority, int6
     vm.work.count = base
 
 cdef void put_term(Machine* vm, Value term, bint quoted) noexcept nogil:
-    """As write/1 or writeq/1."""
+    """Appends the term to `vm.text`, as write/1 or writeq/1 would write it."""
     put_term_with(vm, term, NUMBERS_VARIABLES | (QUOTED if quoted else 0), TERM_PRIORITY, UNLIMITED)
 
 
 cdef bint term_text(Machine* vm, Value* args) noexcept nogil:
-    """'$term_text'(Term, Quoted, String)"""
+    """'$term_text'(Term, Quoted, String) gives what write/1 or writeq/1 would write."""
     vm.text.count = 0
     put_term_with(vm, args[0], IN_PROOF | NUMBERS_VARIABLES | QUOTED * (args[1] == atoms.true), TERM_PRIORITY, UNLIMITED)
     return unify(vm, args[2], text_as_string(vm))
 
 cdef bint styled_term_text(Machine* vm, Value* args) noexcept nogil:
-    """'$term_text'(Term, Options, Priority, MaxDepth, String): a depth of 0 is no limit."""
+    """'$term_text'(Term, Options, Priority, MaxDepth, String) writes with options. A depth of 0 is no limit."""
     cdef int options = need_offset(vm, args[1], 2 * NAMES_VARIABLES), priority = need_offset(vm, args[2], TERM_PRIORITY)
     cdef int64_t max_depth = need_offset(vm, args[3], UNLIMITED) or UNLIMITED
     vm.text.count = 0
@@ -316,16 +316,16 @@ cdef bint styled_term_text(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[4], text_as_string(vm))
 
 cdef bint list_single_variables(Machine* vm, Value* args) noexcept nogil:
-    """'$single_variables'(Term, Variables): those that occur once, in order."""
+    """'$single_variables'(Term, Variables) gives the variables that occur once, in order."""
     cdef ListBuilder every = start_list(), single = start_list()
     cdef int64_t base = vm.work.count
     need_acyclic(vm, args[0])
     push(vm, &vm.work, args[0])
-    cdef Value rest, found = next_unknown(vm, base)
+    cdef Value rest, found = next_var(vm, base)
     while found != UNBOUND:
         add_item(vm, &every, found)
         map_put(vm, &vm.seen, found, map_get(&vm.seen, found) + 1)
-        found = next_unknown(vm, base)
+        found = next_var(vm, base)
     rest = every.head
     while rest != NIL:
         found, rest = car(vm, rest), cdr(vm, rest)

@@ -47,7 +47,7 @@ cdef inline void note_position(Machine* vm, Value form) noexcept nogil:
 
 
 cdef inline Value operator_meaning(Machine* vm, Value form, Value scope) noexcept nogil:
-    """FALSE unless the form is a list that starts with an identifier or a keyword."""
+    """Returns what the form's operator means, or FALSE unless it is a list that starts with an identifier or a keyword."""
     cdef Value called = car(vm, form) if is_pair(form) else FALSE
     if is_identifier(called):
         return meaning_of(vm, called, scope)
@@ -94,7 +94,7 @@ cdef Value expand_each(Machine* vm, Value forms, Value scope) noexcept nogil:
     return expanded.head
 
 cdef Value spread_call(Machine* vm, Value parts) noexcept nogil:
-    """A call with more operands than a frame should hold: they are gathered in runs, and applied."""
+    """Returns the form of a call with more operands than a frame should hold: they are gathered in runs, and applied."""
     cdef ListBuilder run, runs = start_list()
     cdef Value rest = cdr(vm, parts)
     while rest != NIL:
@@ -124,7 +124,7 @@ cdef inline bint is_unbound(Machine* vm, Value meaning) noexcept nogil:
     return is_symbol(meaning) and global_value(vm, meaning) == UNBOUND
 
 cdef bint looks_like_syntax(Machine* vm, Value form, int* budget) noexcept nogil:
-    """Whether it reads an unbound name or calls what a call returns, as bindings and clauses seem to."""
+    """Says whether a core form reads an unbound name or calls what a call returns, as bindings and clauses seem to."""
     cdef int64_t slot, first = ITEMS + OPERANDS if has_kind(form, CALL_FORM) else 1
     if not has_kind(form, CALL_FORM) and not has_kind(form, IF_FORM) and not has_kind(form, OR_FORM):
         return is_unbound(vm, form)
@@ -137,7 +137,7 @@ cdef bint looks_like_syntax(Machine* vm, Value form, int* budget) noexcept nogil
     return has_kind(form, CALL_FORM) and has_kind(items(form)[OPERATOR], CALL_FORM)
 
 cdef Value expand_unbound_call(Machine* vm, Value form, Value name, Value scope) noexcept nogil:
-    """The machine fetches a global operator last. If it may be a misspelt keyword, it must fail before its operands."""
+    """Expands a call of an unbound global. If that may be a misspelt keyword, it must fail before its operands run."""
     cdef Value call, operand, irritants, rest = operands_of(vm, form, 0, UNLIMITED)
     cdef int budget = SYNTAX_SEARCH
     while rest != NIL:
@@ -150,7 +150,7 @@ cdef Value expand_unbound_call(Machine* vm, Value form, Value name, Value scope)
     return bind_one(vm, FALSE, name, call) if not has_kind(scope, SCOPE) or looks_like_syntax(vm, call, &budget) else call
 
 cdef Value expand_resolved(Machine* vm, Value form, Value meaning, Value scope) noexcept nogil:
-    """For a form that has been through `expand_head`."""
+    """Expands a form that has been through `expand_head`, given what its operator means."""
     if has_kind(meaning, SPECIAL):
         return expander_of(meaning)(vm, form, scope)
     if is_pair(form):
@@ -239,7 +239,7 @@ cdef inline Value copied_cons(Machine* vm, Value first, Value rest, Value origin
     return transcribed(cons(vm, first, rest)) if is_transcribed(original) else cons(vm, first, rest)
 
 cdef Value parse_definition(Machine* vm, Value form) noexcept nogil:
-    """(identifier . expression)"""
+    """Returns the (identifier . expression) of a `define`, with a lambda for a procedure's."""
     cdef Value operands = operands_of(vm, form, 1, UNLIMITED)
     cdef Value target = car(vm, operands), body = cdr(vm, operands)
     while is_pair(target):
@@ -254,7 +254,7 @@ cdef Value parse_definition(Machine* vm, Value form) noexcept nogil:
     return cons(vm, target, UNSPECIFIED if body == NIL else car(vm, body))
 
 cdef Value parse_macro_definition(Machine* vm, Value form, Value scope) noexcept nogil:
-    """(identifier . macro)"""
+    """Returns the (identifier . macro) of a `define-syntax`."""
     cdef Value operands = operands_of(vm, form, 2, 2)
     if not is_identifier(car(vm, operands)):
         malformed(vm, form)
@@ -267,7 +267,7 @@ cdef inline void make_ready(Value variable) noexcept nogil:
     slots(variable)[VARIABLE_FLAGS] &= ~fixnum(UNREADY)
 
 cdef void expand_definitions(Machine* vm, Value entries, Value scope, ListBuilder* steps) noexcept nogil:
-    """Each entry is (variable or FALSE . expression). Neighbouring lambdas may use each other unchecked."""
+    """Adds a step for each (variable or FALSE . expression). Neighbouring lambdas may use each other unchecked."""
     cdef Value rest, variable, value
     while entries != NIL:
         rest, variable = entries, car(vm, car(vm, entries))
@@ -282,7 +282,7 @@ cdef void expand_definitions(Machine* vm, Value entries, Value scope, ListBuilde
         entries = cdr(vm, entries)
 
 cdef Value expand_body(Machine* vm, Value forms, Value outer) noexcept nogil:
-    """A proper list of definitions and expressions, in any order."""
+    """Expands a proper list of definitions and expressions, which may come in any order."""
     cdef ListBuilder entries = start_list(), steps = start_list()
     cdef Value written, form, meaning, scope = outer, later = NIL, last = UNBOUND
     cdef int64_t position = vm.form_position
@@ -324,7 +324,7 @@ cdef Value global_to_define(Machine* vm, Value identifier, Value scope) noexcept
     return resolve(vm, bare_name(identifier), scope)
 
 cdef Value hidden_global(Machine* vm, Value alias) noexcept nogil:
-    """A name that a macro introduces and defines belongs to that one expansion."""
+    """Returns the global for a name that a macro introduces and defines, which belongs to that one expansion."""
     cdef Value number = library_value(vm, names.hidden_count)
     if load(vm, slots(alias), ALIAS_GLOBAL) == FALSE:
         set_global(vm, twin_of(vm, names.hidden_count), arithmetic(vm, ADD, number, ONE))
@@ -340,7 +340,10 @@ cdef inline bint is_standard_definer(Machine* vm, Value macro) noexcept nogil:
             or macro == library_value(vm, intern_ascii(vm, "define-values")))
 
 cdef void foresee_definitions(Machine* vm, Value form, Value scope, bint in_definer) noexcept nogil:
-    """So that the forms before it in a `begin` can use a hidden name. Those forms may yet change a program's macros."""
+    """
+    Makes the hidden globals that a form will define, so that the forms before it in a `begin` can use them. It expands
+    only the standard definers, since those forms may yet change a program's macros.
+    """
     cdef Value meaning = operator_meaning(vm, form, scope) if is_transcribed(form) else FALSE
     cdef int64_t position = vm.form_position
     descend(vm)
@@ -368,7 +371,10 @@ cdef Value expand_global_definition(Machine* vm, Value form, Value scope) noexce
     return make2(vm, DEFINE_FORM, name, named(expand(vm, cdr(vm, parts), scope), bare_name(car(vm, parts))))
 
 cdef Value expand_top_level(Machine* vm, Value form, Value scope, Value* later) noexcept nogil:
-    """Of a `begin`, only the first form is expanded: it may define a macro. The rest are put before `later`."""
+    """
+    Expands a top-level form. Of a `begin` it expands only the first, which may define a macro, and puts the rest before
+    `later`.
+    """
     cdef Value meaning = expand_head(vm, &form, scope), rest
     cdef ListBuilder spliced
     while is_special(meaning, expand_begin) and operands_of(vm, form, 0, UNLIMITED) != NIL:

@@ -183,7 +183,10 @@ cdef Value alias_for(Expansion* use, Value identifier) noexcept nogil:
     return cdr(use.vm, known)
 
 cdef Value match_deeper_than(Machine* vm, Value name, Value depth, Value found) noexcept nogil:
-    """FALSE if there is none. Each ellipsis that is under way hides a variable's match with a shallower one."""
+    """
+    Returns the innermost match of the name that is deeper than `depth`, or FALSE. Each ellipsis that is under way hides a
+    variable's match with a shallower one.
+    """
     while found != NIL and (car(vm, car(vm, found)) != name or cadr(vm, car(vm, found)) <= depth):
         found = cdr(vm, found)
         vm.fuel -= 1
@@ -195,7 +198,7 @@ cdef Value with_cursor(Machine* vm, Value match, Value cursors) noexcept nogil:
     return cons(vm, cons(vm, car(vm, match), cons(vm, cadr(vm, match) - ONE, cddr(vm, match))), cursors)
 
 cdef Value repeating_variables(Expansion* use, Value template, int64_t ellipses, Value found) noexcept nogil:
-    """Fresh copies of the matches that are too deep for the ellipses inside this outermost one."""
+    """Returns fresh copies of the matches that are too deep for the ellipses inside this outermost one."""
     cdef Machine* vm = use.vm
     cdef Value name, match, cursors = NIL, hidden = NIL, mentioned = identifiers_in(use, template, ellipses - 1, NIL)
     cdef bint goes_deeper = False

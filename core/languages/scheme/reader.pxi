@@ -59,7 +59,7 @@ cdef void skip_block_comment(Reader* reader) noexcept nogil:
         reader.at += 1
 
 cdef bint skip_blanks(Reader* reader) noexcept nogil:
-    """Whether any text is left."""
+    """Skips white space and comments, and says whether any text is left."""
     cdef int64_t start = reader.at
     cdef Char code
     while reader.at < reader.length:
@@ -93,7 +93,7 @@ cdef inline bint text_is(Machine* vm, const char* word) noexcept nogil:
     return spells(vm.text.data, vm.text.count, word)
 
 cdef int64_t hexadecimal_character(const Char* codes, int64_t count) noexcept nogil:
-    """The code, or -1."""
+    """Returns the character code that the hexadecimal digits spell, or -1 if they spell none."""
     cdef int64_t index, code = 0
     for index in range(count):
         if digit_of(codes[index]) >= 16 or code > 0x10FFFF:
@@ -282,7 +282,7 @@ cdef Value close_datum(Reader* reader, int64_t base) noexcept nogil:
     return closed.contents.head
 
 cdef Value read_token(Reader* reader, int64_t base) noexcept nogil:
-    """A datum that is now complete, or UNBOUND."""
+    """Reads one token. Returns the datum that it completes, or UNBOUND if it completes none."""
     cdef Machine* vm = reader.vm
     cdef int64_t start = reader.at
     cdef Char code = reader.text[start]
@@ -349,7 +349,7 @@ cdef void fill_placeholders(Machine* vm, Value datum) noexcept nogil:
     clear_map(&vm.seen)
 
 cdef Value read_datum(Reader* reader) noexcept nogil:
-    """The next datum, or UNBOUND at the end of the text."""
+    """Returns the next datum, or UNBOUND at the end of the text."""
     cdef Machine* vm = reader.vm
     cdef int64_t base = vm.work.count
     cdef Value datum = UNBOUND

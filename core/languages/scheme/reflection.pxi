@@ -36,7 +36,7 @@ cdef inline bint is_reifier(Machine* vm, Value meaning) noexcept nogil:
     return is_symbol(meaning) and is_instance(global_value(vm, meaning), &reifier_info)
 
 cdef Value strip_harmless(Machine* vm, Value form, Value scope) noexcept nogil:
-    """Operands that a macro wrote become symbols, but for those that would then mean something else."""
+    """Returns the form with a macro's aliases as symbols, but for those that would then mean something else."""
     cdef ListBuilder copy = start_list()
     if has_kind(form, ALIAS) and binding_key(vm, form, scope) != binding_key(vm, bare_name(form), scope):
         return form
@@ -56,7 +56,7 @@ cdef Value expand_reifier_call(Machine* vm, Value form, Value name, Value scope)
     return reflective_call(vm, data_of(global_value(vm, name))[0], strip_harmless(vm, cdr(vm, form), scope), scope)
 
 cdef inline bint is_handed_back(Machine* vm, Value form) noexcept nogil:
-    """A replaced `evaluate` sees what the program wrote, and not what a macro did."""
+    """Says whether a replaced `evaluate` gets the form. It sees what the program wrote, and not what a macro did."""
     return unlikely(vm.evaluator != FALSE) and not (
         is_transcribed(form) or has_kind(form, ALIAS) or is_pair(form) and is_keyword(car(vm, form)))
 
@@ -72,7 +72,7 @@ cdef Value source_of(Machine* vm, Value closure) noexcept nogil:
     return cons(vm, names.lambda_, strip_aliases(vm, lambda_of(current_version(vm, closure))[LAMBDA_SOURCE]))
 
 cdef Value amend(Machine* vm, Value closure, Value source) noexcept nogil:
-    """A closure of the new (formals . body), in the old one's scope and with its variables."""
+    """Returns a closure of the new (formals . body), in the old one's scope and with its variables."""
     cdef Value* old = lambda_of(closure)
     cdef Value form, rest = old[LAMBDA_CAPTURED], bindings = NIL
     cdef int64_t slot

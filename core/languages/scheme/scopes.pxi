@@ -57,7 +57,7 @@ cdef Value name_in_library(Machine* vm, Value name, Value library) noexcept nogi
     return intern(vm, vm.text.data, vm.text.count)
 
 cdef Value resolve(Machine* vm, Value identifier, Value scope) noexcept nogil:
-    """A local variable, a local macro, or the name of a global."""
+    """Returns what an identifier refers to in the scope: a local variable, a local macro, or the name of a global."""
     cdef Value binding
     while True:
         while has_kind(scope, SCOPE):
@@ -76,7 +76,7 @@ cdef Value resolve(Machine* vm, Value identifier, Value scope) noexcept nogil:
         charge(vm, 1)
 
 cdef inline Value meaning_of(Machine* vm, Value identifier, Value scope) noexcept nogil:
-    """Like `resolve`, but gives a global keyword rather than its name."""
+    """Returns what `resolve` does, except that for a global keyword it gives the keyword and not its name."""
     cdef Value meaning = resolve(vm, identifier, scope), value
     if is_symbol(meaning):
         value = global_value(vm, meaning)
@@ -85,7 +85,7 @@ cdef inline Value meaning_of(Machine* vm, Value identifier, Value scope) noexcep
     return meaning
 
 cdef inline Value binding_key(Machine* vm, Value identifier, Value scope) noexcept nogil:
-    """Equal for two identifiers if they mean the same, as `else` and a macro's literals must."""
+    """Returns a value that is the same for two identifiers if they mean the same, as `else` and a macro's literals must."""
     cdef Value meaning = resolve(vm, identifier, scope)
     if not is_symbol(meaning):
         return meaning
@@ -114,7 +114,7 @@ cdef Value transcribed_entries(Machine* vm, Value table) noexcept nogil:
     return entries
 
 cdef Value strip_aliases(Machine* vm, Value form) noexcept nogil:
-    """The form as plain data. Only what a macro built is copied, so cycles that were read are kept."""
+    """Returns the form as plain data. Only what a macro built is copied, so cycles that were read are kept."""
     cdef ListBuilder copy = start_list()
     if not is_transcribed(form):
         return bare_name(form)

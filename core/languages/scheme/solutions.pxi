@@ -62,7 +62,7 @@ cdef Value copy_holders(Machine* vm) noexcept nogil:
     return originals
 
 cdef Value preserve(Machine* vm, Value value, int64_t depth) noexcept nogil:
-    """Against undoing the trail to that depth."""
+    """Returns the value, or a copy of it that undoing the trail to that depth will not change."""
     cdef Value original, copy, pairs, step = vm.registers.trail, originals, tables = NIL
     cdef int64_t slot
     if not may_be_copied(value) or trail_depth(vm) <= depth:

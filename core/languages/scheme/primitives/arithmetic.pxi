@@ -120,7 +120,7 @@ cdef Value integer_square_root(Machine* vm, Value* args, int64_t _) noexcept nog
     return integer_operation(vm, <Operation>variant(vm), args[0], 0)
 
 cdef int64_t excess_bits(Value number) noexcept nogil:
-    """An even power of two that brings a real near 1, or 0 if it is within the range of floats."""
+    """Returns an even power of two that brings a real near 1, or 0 if it is within the range of floats."""
     if is_float(number):
         return 0
     cdef int64_t shift = <int64_t>(bits_in(numerator_of(number)) - bits_in(denominator_of(number)))

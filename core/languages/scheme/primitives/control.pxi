@@ -100,7 +100,7 @@ cdef Value access_register(Machine* vm, Value* args, int64_t count) noexcept nog
 
 
 cdef Value parameter_value(Machine* vm, Value parameter) noexcept nogil:
-    """FALSE if it is no parameter."""
+    """Returns the parameter's present value, or FALSE if it is no parameter."""
     cdef Value binding = find_pair(vm, parameter, vm.registers.parameters)
     if binding != FALSE:
         return cdr(vm, binding)

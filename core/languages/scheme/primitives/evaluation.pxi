@@ -15,7 +15,7 @@ cdef Value evaluate_outermost(Machine* vm, Value* args, int64_t _) noexcept nogi
 
 cdef Value compile_and_run(Machine* vm, Value form, Value scope, Value boxes, Value afterwards,
                            bint hand_back) noexcept nogil:
-    """`afterwards` is a core form that gives the result, or FALSE."""
+    """Compiles a top-level form and calls it. `afterwards` is a core form that then gives the result, or FALSE."""
     cdef Value later = NIL, closure
     cdef int64_t position
     note_position(vm, form)
@@ -31,7 +31,7 @@ cdef Value compile_and_run(Machine* vm, Value form, Value scope, Value boxes, Va
     return call_instead(vm, close_over(vm, closure, boxes), 0)
 
 cdef Value evaluate_forms(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """(%evaluate-forms forms scope boxes)"""
+    """(%evaluate-forms forms scope boxes) evaluates each form in turn, and gives the last value."""
     cdef Value afterwards = FALSE
     if is_pair(cdr(vm, expect_pair(vm, args[0]))):
         afterwards = call_form(vm, vm.callee, cons(vm, cdr(vm, args[0]), list2(vm, args[1], constant_form(vm, args[2]))))
@@ -55,7 +55,7 @@ cdef Value run_next_form(Reader* reader, bint check_the_rest) noexcept nogil:
     return run_form(vm, form, boolean(loading_library), NIL, afterwards)
 
 cdef bint read_and_drop(Reader* reader) noexcept nogil:
-    """Whether there was a datum. Its memory is taken back, so checking a long text takes little."""
+    """Reads a datum and says whether there was one. Its memory is taken back, so checking a long text takes little."""
     cdef Machine* vm = reader.vm
     cdef Chunk* chunk = vm.young
     cdef Value* mark = vm.free
@@ -75,7 +75,7 @@ cdef Value name_defined_by(Machine* vm, Value form) noexcept nogil:
     return car(vm, cadr(vm, form)) if is_pair(cadr(vm, form)) else cadr(vm, form)
 
 cdef bint is_extension(Machine* vm, Value name) noexcept nogil:
-    """A standard program may define `assert` or `stream` below its first use, since to it they are no keywords."""
+    """Says whether the name is a keyword beyond R7RS, such as `assert`, which a program may define below its first use."""
     return (symbol_of(name).twin != NULL and is_keyword(global_value(vm, name))
             and global_value(vm, name) == library_value(vm, name)
             and is_among(vm, name, library_value(vm, names.extensions)))

@@ -9,7 +9,9 @@ cdef enum:
 
 
 cdef inline Value* open_port(Machine* vm, Value* given, int64_t count, Value kind, Value parameter) noexcept nogil:
-    """The slots of the port that was given, or else of the current one. NULL unless it is open and of that kind."""
+    """
+    Returns the slots of the port that was given, or else of the current one; or NULL unless it is open and of that kind.
+    """
     cdef Value port = given[0] if count else parameter_value(vm, global_value(vm, parameter))
     if not has_kind(port, RECORD) or slots(port)[RECORD_OF] != global_value(vm, names.port):
         return NULL
@@ -18,7 +20,7 @@ cdef inline Value* open_port(Machine* vm, Value* given, int64_t count, Value kin
     return slots(port) if load(vm, slots(port), PORT_IS_OPEN) == TRUE else NULL
 
 cdef Value take_character(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    """The variant says whether to move on."""
+    """Is `read-char` if its variant is true, and otherwise `peek-char`."""
     cdef Value* port = open_port(vm, args, count, names.textual_input, names.current_input_port)
     cdef Value text = FALSE if port == NULL else load(vm, port, PORT_BUFFER)
     if not has_kind(text, STRING) or not is_index_of(load(vm, port, PORT_POSITION), text):
@@ -35,17 +37,17 @@ cdef Value give_character(Machine* vm, Value* args, int64_t count) noexcept nogi
     if has_kind(buffer, STRING) and is_index_of(load(vm, port, PORT_POSITION), buffer):
         assign_item(vm, buffer, integer_of(load(vm, port, PORT_POSITION)), args[0])
         assign(vm, object_at(port), PORT_POSITION, load(vm, port, PORT_POSITION) + ONE)
-    elif not add_to_spool(vm, buffer, &code, 1):
+    elif not add_to_output(vm, buffer, &code, 1):
         return delegate(vm, "%write-any-char")
     return UNSPECIFIED
 
-cdef Value spool_string(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """(%spool! spool string) is false, and does nothing, if there is no room or it is given anything else."""
-    return boolean(has_kind(args[1], STRING) and add_to_spool(vm, args[0], chars_of(vm, args[1]), length_of(args[1])))
+cdef Value buffer_string(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """(%spool! buffer string) adds to an output buffer. It gives #f, and does nothing, if it cannot."""
+    return boolean(has_kind(args[1], STRING) and add_to_output(vm, args[0], chars_of(vm, args[1]), length_of(args[1])))
 
 
 cdef void install_ports(Machine* vm) noexcept nogil:
     define_variant(vm, "read-char", take_character, 0, 1, True)
     define_variant(vm, "peek-char", take_character, 0, 1, False)
     define(vm, "write-char", give_character, 1, 2)
-    define(vm, "%spool!", spool_string, 2, 2)
+    define(vm, "%spool!", buffer_string, 2, 2)

@@ -7,7 +7,7 @@ cdef Value test_global(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return boolean(global_value(vm, expect_symbol(vm, args[0])) != UNBOUND)
 
 cdef Value define_global(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """Backtracking undoes it, even for a global of the library's."""
+    """(%define-global! name value) binds a global. Backtracking undoes it, even for one of the library's."""
     cdef Value name = expect_symbol(vm, args[0])
     if is_trailing(vm):
         remember(vm, name, FALSE, global_value(vm, name))
@@ -39,7 +39,7 @@ cdef Value procedure_source(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return source_of(vm, args[0])
 
 cdef Value test_own_procedure(Machine* _, Value* args, int64_t __) noexcept nogil:
-    """Whether it is a closure of the program's, not of the library's."""
+    """(%own-procedure? x) says whether it is a closure of the program's, not of the library's."""
     return boolean(is_closure(args[0]) and top_level_of(lambda_of(args[0])[LAMBDA_SCOPE]) != TRUE)
 
 cdef Value amend_procedure(Machine* vm, Value* args, int64_t _) noexcept nogil:
@@ -78,7 +78,7 @@ cdef Value push_for_good(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return UNSPECIFIED
 
 cdef Value end_suspended(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    """With no argument, only checks that it could."""
+    """(%end-suspended value) ends the turn as suspended. With no argument, it only checks that it could."""
     if vm.registers.barrier != 0:
         start_message(vm, FALSE, "suspend: a call from a host function cannot be suspended")
         raise_message(vm, PLAIN_ERROR, NIL)
