@@ -8,7 +8,7 @@ from strobe import Environment, EvalError, Limits, ReadError, StrobeError
 from strobe.logic import Knowledge
 from tests.hardening.fuzz.mangling import mangled
 
-CASES = Path(__file__).parents[2] / "logic/cases"
+CASES = Path(__file__).parents[2] / "core/languages/prolog/cases"
 LIMITS = Limits(fuel=200_000, memory=2 << 20)
 FRAGMENTS = [
     *"()[]{}(),,||..  \n\r\t'\"`\\%!;-+*^=?_#\0é€\u0301\ufeff\U0001f600",

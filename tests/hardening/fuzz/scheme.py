@@ -10,7 +10,7 @@ from tests.hardening.fuzz.mangling import mangled
 TESTS = Path(__file__).parents[2]
 LIMITS = Limits(fuel=100_000, memory=2 << 20)
 PROGRAMS = [
-    (TESTS / "core/model.scm").read_text(encoding="utf-8") + "(resume (make-job (make-table 3 1)) 2)",
+    (TESTS / "core/heap/model.scm").read_text(encoding="utf-8") + "(resume (make-job (make-table 3 1)) 2)",
     "(define-syntax m (syntax-rules (in) ((_ (a b ...) ... in #(c) . d) '((b ... a) ... c d (... ...))))) "
     "(m (1 2) in #(3))",
     "(let*-values (((a . b) (values 1 2)) (c (values))) (define-values (d) a) `(,a ,@b #(,c) `(,,d)))",
@@ -33,7 +33,7 @@ FRAGMENTS = [*re.findall(r"\S*\([^\s()][^()]*\)|\S+", WORDS), " "]
 
 
 def paragraphs():
-    for path in sorted((TESTS / "language/examples").glob("*.scm")):
+    for path in sorted((TESTS / "core/languages/scheme/examples").glob("*.scm")):
         text = re.sub(r" *;[;=!].*", "", path.read_text(encoding="utf-8"))
         for paragraph in filter(str.strip, text.split("\n\n")):
             forms = re.split(r"\n(?=\S)", paragraph.strip())
