@@ -227,7 +227,8 @@ cdef bint collect_all(Machine* vm, Span* spans, int span_count, bint moves_large
     unmark_large(vm)
     vm.roots.identities = NIL
     copy_reachable(&copier)
-    vm.roots.identities = copy_live_identities(&copier, identities)
+    if unlikely(identities != NIL):
+        vm.roots.identities = copy_live_identities(&copier, identities)
     clear_map(&vm.seen)
     empty_nursery(vm)
     empty_mature_space(vm)

@@ -63,12 +63,13 @@ cdef enum Trait:
     EVALUATED = 4               # as a core form, it is not a constant
     PROLOG_STATE = 8            # snapshots/prolog.pxi saves and loads it
 
-cdef struct KindInfo:
+# What the collector needs. It is two bytes, so that a header's low byte is already its offset.
+cdef struct KindLayout:
     uint8_t traits
     uint8_t item_bytes          # 0 unless it is long, with a length in slot 1 and then that many items
-    uint8_t first_mutable       # the first slot that a program can assign, or 0 if it can assign none
 
-cdef KindInfo kinds[MAX_KINDS]
+cdef KindLayout kinds[MAX_KINDS]
+cdef uint8_t first_mutable_slots[MAX_KINDS]
 cdef const char* kind_names[MAX_KINDS]
 
 
@@ -85,10 +86,11 @@ cdef inline bint is_long_kind(Kind kind) noexcept nogil:
 
 cdef inline int64_t first_mutable(Kind kind) noexcept nogil:
     """Returns the first slot that a program can assign, or 0. Hash tables and relations change by their own operations."""
-    return kinds[<int>kind].first_mutable
+    return first_mutable_slots[<int>kind]
 
 cdef void declare_kind(Kind kind, int item_bytes, int first_slot, int traits, const char* name) noexcept:
-    kinds[<int>kind], kind_names[<int>kind] = KindInfo(traits, item_bytes, first_slot), name
+    kinds[<int>kind] = KindLayout(traits, item_bytes)
+    first_mutable_slots[<int>kind], kind_names[<int>kind] = first_slot, name
 
 cdef int check_kinds() except -1:
     if <int>KIND_COUNT > <int>MAX_KINDS or any([kind_names[kind] == NULL for kind in range(<int>KIND_COUNT)]):

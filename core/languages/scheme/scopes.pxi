@@ -113,11 +113,12 @@ cdef Value transcribed_entries(Machine* vm, Value table) noexcept nogil:
         rest = cdr(vm, rest)
     return entries
 
-cdef Value strip_aliases(Machine* vm, Value form) noexcept nogil:
+cdef inline Value strip_aliases(Machine* vm, Value form) noexcept nogil:
     """Returns the form as plain data. Only what a macro built is copied, so cycles that were read are kept."""
+    return strip_transcribed(vm, form) if is_transcribed(form) else bare_name(form)
+
+cdef Value strip_transcribed(Machine* vm, Value form) noexcept nogil:
     cdef ListBuilder copy = start_list()
-    if not is_transcribed(form):
-        return bare_name(form)
     if has_kind(form, VECTOR):
         return long_from_list(vm, VECTOR, strip_list(vm, vector_to_list(vm, form)))
     if has_kind(form, TABLE):
