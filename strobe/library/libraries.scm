@@ -4,6 +4,7 @@
 ;; the global for each name that it imports. What it exports is a list of (name . global).
 
 ;; What `cond-expand` can ask for. The value for (library name) is its exports, or a standard library's names.
+;; It also has (assigned global) for each exported procedure that its library may assign.
 (define %features (%make-table #f #f))
 
 (define (features)
@@ -77,7 +78,7 @@
   (for-each (lambda (export)
               (if top-level
                   (hash-table-set! (cdr top-level) (car export) (cdr export))
-                  (%import-global! (car export) (cdr export))))
+                  (%import-global! (car export) (cdr export) (hash-table-exists? %features (list 'assigned (cdr export))))))
             (append-map %import-set sets)))
 
 (define-syntax import
@@ -104,11 +105,27 @@
 
 ;;; Defining
 
+;; Adds to the table each name in the form that is an operand of `set!`, or of what may be a macro of the program's.
+;; The table also holds the lists that have been seen, since a literal may be cyclic.
+(define (%note-assignable! form top-level table)
+  (define (may-assign? operator)
+    (let ((global (%resolve operator top-level)))
+      (cond ((not (%bound? global)) #t)
+            ((procedure? (%global global)) #f)
+            (else (or (eq? global (%resolve 'set! #t)) (char=? (string-ref (symbol->string global) 0) #\())))))
+  (when (and (pair? form) (list? form) (not (hash-table-exists? table form)))
+    (hash-table-set! table form #t)
+    (when (and (symbol? (car form)) (may-assign? (car form)))
+      (for-each (lambda (operand) (when (symbol? operand) (hash-table-set! table operand #t))) (cdr form)))
+    (for-each (lambda (part) (%note-assignable! part top-level table)) form)))
+
 (define (%define-library! name declarations)
   (unless (and (pair? name) (list? name)) (%wrong-type 'define-library "a library's name" name))
-  (let ((top-level (%make-top-level name)))
+  (let ((top-level (%make-top-level name))
+        (assignable (%make-table #t #f)))
     (define (run forms)
       (%evaluate-forms (list (%in-sequence forms)) top-level '())
+      (%note-assignable! (cons #f forms) top-level assignable)
       '())
     (define (include-each declaration fold-case? proceed)
       (append-map (lambda (file) (%include file fold-case? proceed)) (cdr declaration)))
@@ -139,6 +156,9 @@
              (global (%resolve (car names) top-level)))
         (unless (or (%bound? global) (hash-table-ref/default (cdr top-level) (car names) #f))
           (error "define-library: an exported name is not defined:" (car names)))
+        (when (and (hash-table-exists? assignable (car names)) (%bound? global) (procedure? (%global global))
+                   (not (hash-table-exists? (cdr top-level) (car names))))
+          (hash-table-set! %features (list 'assigned global) #t))
         (cons (cadr names) global)))
     (hash-table-set! %features (list 'library name) (map exported (declare-all declarations)))))
 

@@ -14,11 +14,14 @@ cdef Value define_global(Machine* vm, Value* args, int64_t _) noexcept nogil:
     set_global(vm, name, args[1])
     return UNSPECIFIED
 
-cdef Value import_global(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """(%import-global! name original). A procedure or a keyword is copied, for speed; other variables stay one."""
+cdef Value import_global(Machine* vm, Value* args, int64_t count) noexcept nogil:
+    """
+    (%import-global! name original [assigned?]) links the name to a library's global. For speed it copies a keyword
+    instead, or a procedure that the library never assigns.
+    """
     cdef Value value = global_value(vm, expect_symbol(vm, args[1]))
     if public_name(args[1]) != expect_symbol(vm, args[0]) or value != global_value(vm, args[0]):
-        if not is_procedure(value) and not is_keyword(value):
+        if not is_procedure(value) and not is_keyword(value) or count > 2 and args[2] != FALSE:
             value = make3(vm, ALIAS, args[1], FALSE, FALSE)
         assign_global(vm, args[0], value)
     return UNSPECIFIED
@@ -96,7 +99,7 @@ cdef void install_reflective(Machine* vm) noexcept nogil:
     define_special(vm, "%top-level", expand_current_top_level)
     define(vm, "%bound?", test_global, 1, 1)
     define(vm, "%define-global!", define_global, 2, 2)
-    define(vm, "%import-global!", import_global, 2, 2)
+    define(vm, "%import-global!", import_global, 2, 3)
     define(vm, "%resolve", resolve_name, 2, 2)
     define(vm, "%history", global_history, 1, 1)
     define(vm, "%turn", turn_number, 0, 0)

@@ -18,3 +18,20 @@ made                                                              ;=> 1
 (next!)                                                           ;!! unbound variable: next!
 (eval '(string-join (sort '("b" "a") string<?)) (environment '(scheme base) '(strobe))) ;=> "a b"
 (import (no such))                                                ;!! (no such)
+
+;; A program sees its library assign an exported procedure: directly, through a macro, or in an exported macro.
+(define-library (hooks)
+  (export first second third fourth install! replace-fourth!)
+  (import (scheme base))
+  (begin (define (first) 1) (define (second) 2) (define (third) 3) (define (fourth) 4)
+         (define circle '#0=(a #0#))
+         (define-syntax swap! (syntax-rules () ((_ a b) (let ((t a)) (set! a b) (set! b t)))))
+         (define-syntax replace-fourth! (syntax-rules () ((_ new) (set! fourth new))))
+         (define (install! new) (set! first new) (swap! second third))))
+(define-library (relay) (export first) (import (hooks)))
+(import (hooks) (prefix (relay) relayed-))
+(define (all) (list (first) (second) (third) (fourth) (relayed-first)))
+(all)                                                             ;=> (1 2 3 4 1)
+(install! (lambda () 'new))
+(replace-fourth! (lambda () 'newer))
+(all)                                                             ;=> (new 3 2 newer new)
