@@ -41,23 +41,25 @@ HOOKS = {
 }
 
 
+NAMES = (ExprNodes.NameNode, Nodes.CSimpleBaseTypeNode)
+
+
 class Use(NamedTuple):
     name: str
     path: Path
     line: int
 
 
-def children(node: Nodes.Node) -> Iterator[Nodes.Node]:
-    """Yields every node that the node holds. Its `child_attrs` leaves out the types in casts and in `sizeof`."""
-    for value in vars(node).values():
-        yield from (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, Nodes.Node))
-
-
-def descendants(node: Nodes.Node) -> Iterator[Nodes.Node]:
-    waiting = [node]
-    while waiting:
-        yield (node := waiting.pop())
-        waiting += children(node)
+def descendants(root: Nodes.Node) -> list[Nodes.Node]:
+    """Returns the node and all inside it. It reads every attribute, as `child_attrs` leaves out the types in casts."""
+    found, seen = [root], {root}
+    for node in found:
+        for value in vars(node).values():
+            for item in value if isinstance(value, list) else [value]:
+                if isinstance(item, Nodes.Node) and item not in seen:
+                    seen.add(item)
+                    found.append(item)
+    return found
 
 
 def declared_name(declarator: Nodes.Node) -> str:
@@ -104,13 +106,13 @@ def local_names(function: Nodes.Node) -> set[str]:
     return names - global_names
 
 
-def global_uses(node: Nodes.Node, path: Path, hidden: frozenset[str] = frozenset()) -> Iterator[Use]:
-    if isinstance(node, Nodes.FuncDefNode):
-        hidden |= local_names(node)
-    if isinstance(node, ExprNodes.NameNode | Nodes.CSimpleBaseTypeNode) and node.name not in hidden:
-        yield Use(node.name, path, node.pos[1])
-    for child in children(node):
-        yield from global_uses(child, path, hidden)
+def global_uses(body: Nodes.Node, path: Path) -> list[Use]:
+    """Returns each use of a name or a type in a file, but for a function's uses of its own locals."""
+    nodes, local_uses = descendants(body), set()
+    for function in (node for node in nodes if isinstance(node, Nodes.FuncDefNode)):
+        names = local_names(function)
+        local_uses.update(node for node in descendants(function) if isinstance(node, NAMES) and node.name in names)
+    return [Use(node.name, path, node.pos[1]) for node in nodes if isinstance(node, NAMES) and node not in local_uses]
 
 
 def layer_of(path: Path) -> str:
@@ -135,7 +137,7 @@ def violations(core: Path, hooks: Mapping[str, list[str]]) -> list[str]:
         owners |= dict.fromkeys(defined_names(body), path)
         uses += global_uses(body, path)
     idle = {(name, layer) for name, layers in hooks.items() for layer in layers}
-    for name, path, line in dict.fromkeys(uses):
+    for name, path, line in sorted(set(uses), key=lambda use: (use.path, use.line, use.name)):
         if name in owners and not may_use(layer_of(path), layer_of(owners[name])):
             idle.discard((name, layer_of(path)))
             if layer_of(path) not in hooks.get(name, []):

@@ -44,6 +44,8 @@ def check(tmp_path):
         ("return sizeof(Point*)", "Point"),
         ("return (<Thing>item).size", "Thing"),
         ("return f'{count}'", "count"),
+        ("return any(run(each) for each in item)", "run"),
+        ("return {each: RED for each in item}", "RED"),
     ],
 )
 def test_a_use_from_below_fails(check, use, name):
