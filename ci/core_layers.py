@@ -137,8 +137,8 @@ def violations(core: Path, hooks: Mapping[str, list[str]]) -> list[str]:
         owners |= dict.fromkeys(defined_names(body), path)
         uses += global_uses(body, path)
     idle = {(name, layer) for name, layers in hooks.items() for layer in layers}
-    for name, path, line in sorted(set(uses), key=lambda use: (use.path, use.line, use.name)):
-        if name in owners and not may_use(layer_of(path), layer_of(owners[name])):
+    for name, path, line in sorted({use for use in uses if use.name in owners}):
+        if not may_use(layer_of(path), layer_of(owners[name])):
             idle.discard((name, layer_of(path)))
             if layer_of(path) not in hooks.get(name, []):
                 found.append(f"{core / path}:{line}: {layer_of(path)} may not use {name}, from {owners[name]}")
