@@ -9,6 +9,7 @@ from strobe.agents.message import Message, copies_of, is_scheme, revised, write_
 from strobe.errors import (
     EvalError,
     LimitError,
+    NoReply,
     OutOfFuel,
     OutOfMemory,
     OutOfTotalMemory,
@@ -79,6 +80,19 @@ def failure(message: Message, error: Exception) -> list[Message]:
         return objection(message, "failure", "failure", Symbol("host-error"), "the agent's host failed")
     place = f"line {error.line}, column {error.column}: " if isinstance(error, ReadError) and error.line else ""
     return objection(message, "failure", "failure", Symbol(failure_kind(error)), place + error.message)
+
+
+def unknown_receiver(message: Message) -> UnknownAgent:
+    return UnknownAgent(f"no agent is named {message.receiver!r}")
+
+
+def no_reply(question: Message) -> NoReply:
+    return NoReply(f"{question.receiver!r} sent {question.sender!r} no reply to its {question.performative!r} message")
+
+
+def undeliverable(message: Message, error: StrobeError) -> Message | None:
+    """The `failure` for a message that no turn can take, or None if it is a notice."""
+    return next(iter(failure(message, error)), None)
 
 
 def failure_kind(error: Exception) -> str:

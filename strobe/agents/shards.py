@@ -14,7 +14,7 @@ from typing import NamedTuple
 from strobe.agents.changes import DropReceipt, Outcome
 from strobe.agents.message import Message
 from strobe.agents.model import Asker, ReceiptKey
-from strobe.agents.replies import Damaged
+from strobe.agents.replies import Damaged, undeliverable
 from strobe.agents.runtime import asking
 from strobe.agents.runtime.driver import Driver, awaits_a_deadline
 from strobe.agents.storage.journal import StoreJournal
@@ -68,7 +68,9 @@ class ShardHost:
         """Takes the round's questions and deliveries, which are durable before they are reported."""
         kernel, delivered = self._kernel, self._worker.delivered
         with ExitStack() as expected, kernel.batch() as batch:
-            kernel.commit(Outcome([*map(DropReceipt, round.spent_receipts)], epoch=batch.epoch))
+            with kernel.lock:
+                news = self._journal.directory_news() if round.questions else []
+                kernel.commit(Outcome([*map(DropReceipt, round.spent_receipts), *news], epoch=batch.epoch))
             # First, so that a late reply finds its asker, and is not also queued for `run`.
             begun = self._begin(round.questions, expected, batch.epoch)
             is_active = round.budget is not None and self._deliver(round.budget, batch.epoch)
@@ -89,7 +91,7 @@ class ShardHost:
             try:
                 begun.append(reply := asking.take(kernel, question))
             except Damaged as error:
-                begun.append(reply := asking.undeliverable(question, error))
+                begun.append(reply := undeliverable(question, error))
             if isinstance(reply, Asker):
                 expected.enter_context(asking.expecting(kernel, reply))
                 held_up.add(conversation)

@@ -16,9 +16,9 @@ from strobe.agents.message import Message, checked_name
 from strobe.agents.model import Asker
 from strobe.agents.policy import ByPartner, Grants
 from strobe.agents.protocol_calls import ProtocolCalls
-from strobe.agents.replies import Damaged
+from strobe.agents.replies import Damaged, no_reply, undeliverable
 from strobe.agents.runtime import asking, queueing
-from strobe.agents.runtime.asking import no_reply, take, take_async
+from strobe.agents.runtime.asking import take, take_async
 from strobe.agents.runtime.driver import Driver
 from strobe.agents.state.conversations import Conversations
 from strobe.agents.state.scheduler import Policy
@@ -196,7 +196,7 @@ class Society(ProtocolCalls):
                     kernel.require_current(batch.epoch)
                     reply = take(kernel, message)
                 except (UnknownAgent, Damaged) as error:
-                    reply = asking.undeliverable(message, error)
+                    reply = undeliverable(message, error)
                 replies.append(
                     asking.await_reply(self._driver, reply, batch.epoch) if isinstance(reply, Asker) else reply
                 )
@@ -211,7 +211,7 @@ class Society(ProtocolCalls):
                 self._kernel.require_current(batch.epoch)
                 reply = await take_async(self._kernel, message)
             except (UnknownAgent, Damaged) as error:
-                return asking.undeliverable(message, error)
+                return undeliverable(message, error)
             return (
                 await asking.await_reply_async(self._driver, reply, batch.epoch) if isinstance(reply, Asker) else reply
             )

@@ -6,9 +6,11 @@ import signal
 import socket
 import tempfile
 import threading
+import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import UTC, datetime
 from itertools import count
 
 import pytest
@@ -67,10 +69,10 @@ def people(society):
     return names
 
 
-def sharded(address, shards=2, setup=town.setup):
+def sharded(address, shards=2, setup=town.setup, **options):
     from strobe.integrations.ray import ShardedSociety
 
-    return ShardedSociety(setup, store=address, shards=shards)
+    return ShardedSociety(setup, store=address, shards=shards, **options)
 
 
 def order(content, sender, receiver="clerk", **parameters):
@@ -173,6 +175,71 @@ def test_a_person_answers_a_question_of_another_conversation(society, people):
     for answer in answers[1::2]:
         society.send(answer)
     assert sorted((each.receiver, each.value) for each in society.run()) == sorted((name, 7) for name in people)
+
+
+@pytest.mark.parametrize("is_asked", [False, True])
+def test_an_answer_that_meets_its_deadline_goes_to_its_senders_conversation(society, people, is_asked):
+    assert len(set(values(society, "(pid)", people, "pollster"))) == 2
+    society.ask(order("(set! strays '())", "bob", "pollster"))
+    for name in people:
+        society.send(order("(ask 'bob 'request 'price 3)", name, "pollster"))
+    questions = society.run()
+    answers = [question.reply("answer", str(number)) for number, question in enumerate(questions)]
+    for answer in () if is_asked else answers:
+        society.send(answer)
+    time.sleep(max((max(each.reply_by for each in questions) - datetime.now(UTC)).total_seconds(), 0))
+    if is_asked:
+        society.ask_many(answers)
+    replies = society.run()
+    assert sorted(reply.receiver for reply in replies) == sorted(people)
+    in_time = [reply.value for reply in replies if "no reply in time" not in reply.content]
+    (strays,) = values(society, "strays", ["bob"], "pollster")
+    assert sorted(in_time + strays) == list(range(len(people)))
+
+
+def test_an_update_reaches_the_subscribers_of_every_shard(society, people):
+    assert len(set(values(society, "(pid)", people, "sensor"))) == 2
+    subscription = {"receiver": "sensor", "content": "heat", "protocol": "fipa-subscribe", "conversation_id": "heat"}
+    for name in people:
+        society.send(strobe.Message("subscribe", sender=name, **subscription))
+    names = values(society, "(follow!)", people, "gazette")
+    assert [each.performative for each in society.run()] == ["agree"] * len(people)
+    for degrees, name in enumerate(people):
+        society.ask(order(f"(publish 'heat {degrees})", name, "sensor"))
+    every = list(range(len(people)))
+    updates = society.run()
+    assert [sorted(each.value for each in updates if each.receiver == name) for name in people] == [every] * len(people)
+    assert [sorted(heard) for heard in values(society, "heard", people, "gazette")] == [every] * len(people)
+
+    for name, conversation_id in zip(people, names, strict=True):
+        society.send(strobe.Message("cancel", sender=name, **subscription))
+        society.ask(strobe.Message.call("cancel-protocol", conversation_id, sender=name, receiver="gazette"))
+    society.run()
+    values(society, "(publish 'heat 99)", people, "sensor")
+    assert society.run() == []
+    assert values(society, "(length heard)", people, "gazette") == [len(people)] * len(people)
+
+
+def test_a_change_to_the_directory_is_seen_by_the_next_call_on_any_shard(society, people):
+    for name in people:
+        for change, found in (("register-service", 1), ("deregister-service", 0)):
+            assert society.ask(order(f"({change} 'weather)", name, "sensor")).performative == "executed"
+            assert set(values(society, "(length (find-service 'weather))", people, "sensor")) == {found}
+
+
+def test_shards_may_make_the_same_change_to_the_directory_at_once(society, people):
+    for change, found in (("register-service", 1), ("deregister-service", 0)) * 3:
+        replies = society.ask_many(order(f"({change} 'tides)", name, "sensor") for name in people)
+        assert {reply.performative for reply in replies} == {"executed"}
+        assert set(values(society, "(length (find-service 'tides))", people, "sensor")) == {found}
+
+
+def test_a_request_sees_what_another_society_has_stored(society, people, address):
+    with strobe.Society(store=address) as other:
+        town.setup(other)
+        values(other, "(bump!)", people)
+    requests = [strobe.Message("request", sender=name, receiver="clerk", content="count") for name in people]
+    assert [reply.value for reply in society.ask_many(requests)] == [1] * len(people)
 
 
 def test_a_contract_net_crosses_shards(society, people):
@@ -280,6 +347,27 @@ def test_an_error_of_setup_in_a_shard_is_raised_as_itself(postgres_url):
     with pytest.raises(strobe.ReadError) as raised:
         sharded(postgres_url, 1, lambda society: society.agent("shop", "" if os.getpid() == caller else "("))
     assert "shard 0" in raised.value.__notes__[0]
+
+
+def test_a_shard_needs_no_free_cpu(postgres_url):
+    import ray
+    from ray.util import placement_group, remove_placement_group
+
+    every_cpu = placement_group([{"CPU": 2}])
+    try:
+        ray.get(every_cpu.ready())
+        with sharded(postgres_url, 1) as society:
+            assert values(society, "(bump!)", ["ann"]) == [1]
+    finally:
+        remove_placement_group(every_cpu)
+
+
+def test_a_shard_that_ray_cannot_place_is_an_error(postgres_url, monkeypatch):
+    from strobe.integrations.ray import actors
+
+    monkeypatch.setitem(actors.OPTIONS, "resources", {"absent": 1})
+    with pytest.raises(strobe.StrobeError, match="Ray did not start shard 0 in 1 seconds"):
+        sharded(postgres_url, start_timeout=1)
 
 
 def test_a_setup_that_cannot_be_pickled_is_refused_without_the_password(postgres_url):

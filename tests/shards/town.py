@@ -23,6 +23,20 @@ BROKER = """
                           (lambda (outcomes) (reply m 'inform outcomes)))
       (reply m 'agree 'searching))"""
 
+GAZETTE = """
+    (define heard '())
+    (define (follow!)
+      (start-subscription 'sensor 'heat (lambda (m) (set! heard (cons (message-content m) heard))) list))"""
+# It notes the answers that no question awaits.
+POLLSTER = """
+    (define strays '())
+    (set! evaluate-kqmlmsg
+          (let ((as-before evaluate-kqmlmsg))
+            (lambda (m)
+              (if (eq? (message-performative m) 'answer)
+                  (begin (set! strays (cons (message-content m) strays)) '())
+                  (as-before m)))))"""
+
 
 def setup(society):
     def ask_within(partner):
@@ -31,6 +45,9 @@ def setup(society):
     grants = {"pid": os.getpid, "die": die, "die-once": die_once, "die-after-commit": die_after_commit}
     society.agent("office", COUNTER, grants=grants)
     society.agent("clerk", CLERK, grants={**grants, "ask-within": ask_within}, reach=["office", "mute", "bob"])
+    society.agent("sensor", "(define (on-subscribe m) (reply m 'agree 'gladly))", grants=grants, reach="all")
+    society.agent("gazette", GAZETTE, reach=["sensor"])
+    society.agent("pollster", POLLSTER, grants=grants, reach=["bob"])
     society.agent("mute", handler=lambda message: None)
     society.agent("stock", "", shared={"left": 5})
     society.agent("booth", "", max_conversations=3)

@@ -10,11 +10,11 @@ from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message, is_foreign
 from strobe.agents.model import Asker, Question
 from strobe.agents.protocols.participant import follow
-from strobe.agents.replies import NotPermitted, failure
+from strobe.agents.replies import NotPermitted, unknown_receiver
 from strobe.agents.runtime.driver import Driver, Wait
 from strobe.agents.turns.delivery import deliver
 from strobe.agents.turns.jobs import PASSES_PER_SLICE, finish
-from strobe.errors import NoReply, StrobeError, UnknownAgent
+from strobe.errors import StrobeError
 
 
 def check_sender(kernel: Kernel, message: Message) -> None:
@@ -32,19 +32,6 @@ def check_question(kernel: Kernel, message: Message) -> None:
     check_sender(kernel, message)
     if message.receiver is None:
         raise ValueError(f"a message that is asked has one receiver, not {len(message.receivers)}; use send()")
-
-
-def unknown_receiver(message: Message) -> UnknownAgent:
-    return UnknownAgent(f"no agent is named {message.receiver!r}")
-
-
-def no_reply(question: Message) -> NoReply:
-    return NoReply(f"{question.receiver!r} sent {question.sender!r} no reply to its {question.performative!r} message")
-
-
-def undeliverable(message: Message, error: StrobeError) -> Message | None:
-    """The `failure` for a message that no turn can take, or None if it is a notice."""
-    return next(iter(failure(message, error)), None)
 
 
 def take(kernel: Kernel, message: Message) -> Message | Asker | None:

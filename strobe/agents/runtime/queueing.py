@@ -7,7 +7,8 @@ from strobe.agents.arguments import checked_bound
 from strobe.agents.changes import Envelope, Outcome, Release
 from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message, copies_of
-from strobe.agents.runtime.asking import check_sender, unknown_receiver
+from strobe.agents.replies import unknown_receiver
+from strobe.agents.runtime.asking import check_sender
 from strobe.agents.runtime.driver import Driver, Wait
 from strobe.errors import StrobeError
 

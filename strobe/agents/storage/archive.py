@@ -50,7 +50,7 @@ class StoreArchive(Archive):
         if (found := self._pager.get(stored)) is not None:
             page, environment = found
             is_sure = page.checked == epoch
-            if is_sure and freshness is not Freshness.ANY and self.shard is None and buffer.has_rivals():
+            if is_sure and freshness is not Freshness.ANY and buffer.has_rivals():
                 if freshness is Freshness.LATEST and not is_busy(environment):
                     is_sure = False
                 else:

@@ -78,7 +78,11 @@ class StoreJournal(Journal):
     def news(self) -> list[Step]:
         """The steps that take in the messages and the directory's entries that other shards have stored."""
         mail = [step for agent in (None, *self._state.agents.values()) for step in self._recovery.mail(agent)]
-        return [*self._recovery.services(), *mail]
+        return [*self.directory_news(), *mail]
+
+    def directory_news(self) -> list[Step]:
+        """The steps that take in the changes that other shards have made to the directory."""
+        return self._recovery.services()
 
     def close(self) -> None:
         self._buffer.close()

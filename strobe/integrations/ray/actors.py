@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
+from time import monotonic
 from typing import Any
 
 import ray
-from ray.exceptions import RayActorError, RayError, RayTaskError
+from ray.exceptions import GetTimeoutError, RayActorError, RayError, RayTaskError
 
 from strobe.agents.model import ReceiptKey
 from strobe.agents.shards import Report, Round
@@ -17,6 +18,8 @@ from strobe.integrations.ray.shard import Shard
 # Bounded, since it may be the round itself that kills its shard.
 TRIES = 3
 SECONDS_TO_CLOSE = 30
+# By default an actor is placed only where a CPU is free, though it then holds none.
+OPTIONS: dict[str, Any] = {"scheduling_strategy": "SPREAD", "num_cpus": 0}
 
 
 class StrobeShard:
@@ -30,6 +33,9 @@ class StrobeShard:
         # Made in a call, so that an error of `setup` or of the store reaches the caller as itself.
         return Shard(self._plan, self._number)
 
+    def greet(self) -> None:
+        """Returns as soon as Ray has placed and started the actor."""
+
     def play(self, round: Round) -> Report:
         return self._shard.play(round)
 
@@ -38,9 +44,9 @@ class StrobeShard:
 
 
 class Actors:
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self._actor_class: Any = ray.remote(scheduling_strategy="SPREAD")(StrobeShard)
+    def __init__(self, plan: Plan, start_timeout: float) -> None:
+        self._plan, self._start_timeout = plan, start_timeout
+        self._actor_class: Any = ray.remote(**OPTIONS)(StrobeShard)
         self._actors: dict[int, Any] = {}
 
     def play(self, rounds: Mapping[int, Round]) -> dict[int, Report]:
@@ -48,7 +54,8 @@ class Actors:
         reports: dict[int, Report] = {}
         for tried in range(1, TRIES + 1):
             require_ray()
-            calls = {shard: self._actor(shard).play.remote(rounds[shard]) for shard in rounds if shard not in reports}
+            self._start([shard for shard in rounds if shard not in self._actors])
+            calls = {shard: self._actors[shard].play.remote(rounds[shard]) for shard in rounds if shard not in reports}
             errors: list[BaseException] = []
             for shard, call in calls.items():
                 try:
@@ -79,10 +86,24 @@ class Actors:
             for shard in list(self._actors):
                 self._discard(shard)
 
-    def _actor(self, shard: int) -> Any:
-        if shard not in self._actors:
-            self._actors[shard] = self._actor_class.remote(self._plan, shard)
-        return self._actors[shard]
+    def _start(self, shards: list[int]) -> None:
+        """Starts their actors. Ray itself would wait for ever for a node that can take one."""
+        try:
+            for shard in shards:
+                self._actors[shard] = self._actor_class.remote(self._plan, shard)
+            deadline = monotonic() + self._start_timeout
+            for shard in shards:
+                try:
+                    ray.get(self._actors[shard].greet.remote(), timeout=max(deadline - monotonic(), 0))
+                except GetTimeoutError:
+                    cause = f"Ray did not start shard {shard} in {self._start_timeout:g} seconds"
+                    raise StrobeError(f"{cause}: see `ray status`, or raise start_timeout=") from None
+                except RayError:
+                    continue  # its round fails likewise, and is tried again
+        except BaseException:
+            for shard in self._actors.keys() & shards:
+                self._discard(shard)
+            raise
 
     def _discard(self, shard: int) -> None:
         """It may only be out of reach. If it still writes, the store tells its successor."""

@@ -45,9 +45,9 @@ class Progress(NamedTuple):
 class Rounds:
     """One round is played at a time, with the questions of every thread."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, start_timeout: float) -> None:
         self._shards = plan.shards
-        self._actors = Actors(plan)
+        self._actors = Actors(plan, start_timeout)
         self._lock = Lock()
         self._closed = False
         self._questions: dict[Question, None] = {}

@@ -1,11 +1,12 @@
 """The face of a sharded society: `ask`, `ask_many`, `send` and `run`, with the checks and the errors of `Society`."""
 
 from collections.abc import Callable, Iterable
+from datetime import timedelta
 from typing import Self
 
-from strobe.agents.arguments import checked_bound, checked_count
+from strobe.agents.arguments import checked_bound, checked_count, checked_duration
 from strobe.agents.message import Message
-from strobe.agents.runtime.asking import no_reply, undeliverable, unknown_receiver
+from strobe.agents.replies import no_reply, undeliverable, unknown_receiver
 from strobe.agents.society import Society, host_of
 from strobe.integrations.ray.actors import require_ray
 from strobe.integrations.ray.members import Plan, join
@@ -17,20 +18,28 @@ class ShardedSociety:
     """A society whose conversations are divided among `shards` Ray actors, and kept in the PostgreSQL `store`.
 
     `setup(society)` adds the agents. It runs here, in each shard, and again in a shard that replaces a lost one.
-    `memory_budget` is each shard's. Call `ray.init()` first. Any thread may call any method.
+    `memory_budget` is each shard's, and Ray has `start_timeout` seconds to start one. Call `ray.init()` first. Any
+    thread may call any method.
     """
 
     def __init__(
-        self, setup: Callable[[Society], object], *, store: str, shards: int, memory_budget: int | None = None
+        self,
+        setup: Callable[[Society], object],
+        *,
+        store: str,
+        shards: int,
+        memory_budget: int | None = None,
+        start_timeout: float | timedelta = 120,
     ) -> None:
         if not callable(setup):
             raise TypeError(f"setup must be a function that adds agents to a society, not {type(setup).__name__}")
         if not (isinstance(store, str) and store.startswith(POSTGRES_SCHEMES)):
             raise ValueError("store must be a postgresql:// address, which every machine of the cluster can reach")
         checked_count("shards", shards, least=1)
+        seconds_to_start = checked_duration("start_timeout", start_timeout).total_seconds()
         require_ray()
         plan = Plan(setup, store, shards, memory_budget)
-        self._rounds = Rounds(plan)
+        self._rounds = Rounds(plan, seconds_to_start)
         self._local, self._shard = join(plan, None)
         self._host = host_of(self._local)
         try:
