@@ -124,17 +124,18 @@ async def call_library_async(
     environment: Environment,
     name: str,
     *arguments: Any,
+    keep: bool = True,
     limits: Limits | None = None,
     finish: Callable[[Any], Any] | None = None,
 ) -> Any:
     """Like `call_library`, in the way of `Environment.eval_async`."""
-    return await _run_async(lambda: begin_library_call(environment, name, arguments, limits), finish)
+    return await _run_async(lambda: begin_library_call(environment, name, arguments, limits), finish, keep)
 
 
-async def _run_async(begin: Callable[[], Turn], finish: Callable[[Any], Any] | None = None) -> Any:
+async def _run_async(begin: Callable[[], Turn], finish: Callable[[Any], Any] | None = None, keep: bool = True) -> Any:
     from strobe.waiting import run_turn
 
-    return await run_turn(begin(), finish)
+    return await run_turn(begin(), finish, keep)
 
 
 async def _await_claim(claim: _core.Claim) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 from strobe._core import Claim, Turn
 
 
-async def run_turn(turn: Turn, finish: Callable[[Any], Any] | None = None) -> Any:
-    """Takes the turn to its commit. `finish(result)` runs before that, and gives what is returned."""
+async def run_turn(turn: Turn, finish: Callable[[Any], Any] | None = None, keep: bool = True) -> Any:
+    """Takes the turn to its end, and commits it if `keep`. `finish(result)` runs first, and gives what is returned."""
     try:
         while (pause := turn.step()) is not None:
             if pause is ...:
@@ -17,7 +17,8 @@ async def run_turn(turn: Turn, finish: Callable[[Any], Any] | None = None) -> An
             else:
                 turn.answer(*await attend(turn, pause))
         result = turn.result() if finish is None else finish(turn.result())
-        turn.commit()
+        if keep:
+            turn.commit()
         return result
     finally:
         turn.close()

@@ -9,19 +9,19 @@ from strobe.agents.changes import Envelope, Outcome, Release, SetRoute
 from strobe.agents.definition import Definition, Key, parts_of
 from strobe.agents.kernel import Batch
 from strobe.agents.message import Message, as_foreign, revised
-from strobe.agents.model import Freshness
+from strobe.agents.model import Eviction, Freshness
 from strobe.agents.replies import logger
 from strobe.agents.runtime import asking
 from strobe.agents.runtime.driver import Driver, Wait
-from strobe.agents.state.conversations import Eviction
 from strobe.agents.state.society import AgentState
 from strobe.agents.turns import conversations
 from strobe.agents.turns.grants import LIBRARY_GRANTS
-from strobe.environment import Environment, MemoryPool
+from strobe.environment import Environment, Keeper, MemoryPool, set_keeper
 from strobe.errors import StoreError
 
 if TYPE_CHECKING:
     from strobe.agents.shards import ShardHost
+    from strobe.store.records import Record, Store
 
 SECONDS_BEFORE_TRYING_THE_STORE_AGAIN = 1
 
@@ -39,8 +39,9 @@ class Host:
         return self._kernel.journal.is_durable
 
     @property
-    def pool(self) -> MemoryPool | None:
-        """What `max_memory` bounds."""
+    def pool(self) -> MemoryPool:
+        """What `max_memory` bounds, in a society that was given it."""
+        assert self._kernel.pool is not None
         return self._kernel.pool
 
     def require_open(self) -> None:
@@ -139,7 +140,7 @@ class Host:
         return self._kernel.batch()
 
     def bound(self, agent: Agent, eviction: Eviction | None) -> None:
-        """From now on, the partner of a conversation that expires or is evicted is told so at its next call."""
+        """Has a conversation that expires, or that `eviction` drops, say so at its next use. A store evicts none."""
         table = self._state(agent).conversations
         with self._kernel.lock:
             table.leaves_notices = True
@@ -152,15 +153,30 @@ class Host:
     def find(self, agent: Agent, key: Key, freshness: Freshness = Freshness.ANY) -> Environment | None:
         return conversations.find(self._kernel, self._state(agent), key, freshness)
 
+    def drop(self, agent: Agent, key: Key) -> None:
+        """Closes the key's conversation, if it has one. Either way, its next use raises Dropped."""
+        conversations.close(self._kernel, self._state(agent), key, leaves_notice=True)
+
+    def has_notice(self, agent: Agent, key: Key) -> bool:
+        """Whether the conversation was dropped and its partner has not been told."""
+        return conversations.has_notice(self._kernel, self._state(agent), key)
+
+    def tell_if_dropped(self, agent: Agent, key: Key) -> None:
+        """Raises Dropped, once, if the conversation was closed for being unused."""
+        with self._kernel.batch():
+            conversations.tell_if_dropped(self._kernel, self._state(agent), key)
+
     def take_notice(self, agent: Agent, key: Key) -> bool:
         """Whether the conversation was dropped and its partner has not been told. The caller then tells it."""
         with self._kernel.batch():
             return conversations.take_notice(self._kernel, self._state(agent), key)
 
     def fresh(self, agent: Agent, key: Key) -> Environment:
-        """What a new conversation would start as. It opens none."""
+        """What a new conversation would start as. It opens none, but its turns count against `max_memory`."""
         definition = self.definition(agent)
-        return definition.fork_for(parts_of(key)[0], definition.base)
+        environment = definition.fork_for(parts_of(key)[0], definition.base)
+        set_keeper(environment, Keeper(self._kernel.pool))
+        return environment
 
     @contextmanager
     def visit(self, agent: Agent, key: Key, freshness: Freshness = Freshness.UNCHANGED) -> Iterator[Environment]:
@@ -193,3 +209,19 @@ class Host:
     def _state(self, agent: Agent) -> AgentState:
         self._kernel.require_open()
         return self._kernel.agents[agent.name]
+
+
+def stored_conversations(store: "Store", agent: str | None) -> Iterator[tuple[str, str, str | None, float]]:
+    """The agent, partner, conversation-id and time of each conversation in a store, read without a society."""
+    from strobe.agents.storage.encoding import CONVERSATION, conversation_id_of
+
+    for key, _, time in store.headings(CONVERSATION, agent):
+        yield key.agent, key.partner, conversation_id_of(key.name), time
+
+
+def stored_conversation(store: "Store", agent: str, partner: str, conversation_id: str | None) -> "Record | None":
+    """The record that holds a conversation's snapshot, read without a society."""
+    from strobe.agents.storage.encoding import CONVERSATION, name_of
+    from strobe.store import records
+
+    return store.read(records.Key(CONVERSATION, agent, partner, name_of(conversation_id)))

@@ -14,6 +14,14 @@ from strobe.agents.signals import Signal
 from strobe.agents.transitions import TABLES
 
 
+class Eviction(NamedTuple):
+    """When the least recently used conversation is dropped to make room for others."""
+
+    idle_seconds: float  # that it must have been unused
+    conversations: int | None  # how many there may be
+    memory: int | None  # the bytes that they may hold together
+
+
 class Freshness(Enum):
     """How a copy in memory is guarded against what other processes write to the store."""
 

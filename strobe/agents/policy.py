@@ -4,7 +4,7 @@ Each option is one value for all partners or a function from a partner's name to
 checked when the agent is made, and a function's result when it is used.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from strobe.agents.message import checked_name
@@ -17,6 +17,10 @@ ByPartner: TypeAlias = Given | Callable[[str], Given | None] | None
 Grants: TypeAlias = Mapping[str, object]
 # The keys of a dict are a set that keeps its order.
 Names: TypeAlias = dict[str, None]
+
+
+class NameSet(Collection[str]):
+    """Names that are compared by a rule of their own, such as a transport's. `reach` takes one as it is."""
 
 
 class Rule(Generic[Checked]):
@@ -41,7 +45,9 @@ def checked_accepts(option: object) -> Names:
     return dict.fromkeys(name.lower() for name in _names("accepts", "a list of performatives", option))
 
 
-def checked_reach(option: object) -> Names | Literal["all"]:
+def checked_reach(option: object) -> Collection[str] | Literal["all"]:
+    if isinstance(option, NameSet):
+        return option
     return "all" if option == "all" else _names("reach", '"all" or a list of names', option)
 
 

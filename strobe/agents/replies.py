@@ -61,11 +61,11 @@ FAILURE_KINDS = (
 
 
 def objection(
-    message: Message, performative: str, reason: str, *details: object, to_sender: bool = False
+    message: Message, performative: str, reason: str, *details: object, to_sender: bool = False, always: bool = False
 ) -> list[Message]:
-    """The reply whose content is `(reason details ...)`, or none to a notice."""
+    """The reply whose content is `(reason details ...)`, or none to a notice unless it is `always` due."""
     content = write_content([Symbol(reason), *details])
-    if message.performative in NOTICES:
+    if message.performative in NOTICES and not always:
         logger.info("%r dropped %r from %r: %s", message.receiver, message.performative, message.sender, content)
         return []
     reply = (revised(message, reply_to=None) if to_sender else message).reply(performative, content)
@@ -79,7 +79,9 @@ def failure(message: Message, error: Exception) -> list[Message]:
     if not isinstance(error, StrobeError):
         return objection(message, "failure", "failure", Symbol("host-error"), "the agent's host failed")
     place = f"line {error.line}, column {error.column}: " if isinstance(error, ReadError) and error.line else ""
-    return objection(message, "failure", "failure", Symbol(failure_kind(error)), place + error.message)
+    # A partner is told only once that its conversation was dropped, so that must reach it and cannot go on for ever.
+    details = Symbol(failure_kind(error)), place + error.message
+    return objection(message, "failure", "failure", *details, always=isinstance(error, Dropped))
 
 
 def unknown_receiver(message: Message) -> UnknownAgent:

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 import click
 
 from strobe import snapshots
-from strobe.agents.storage.encoding import CONVERSATION, conversation_id_of, name_of
+from strobe.agents.host import stored_conversation, stored_conversations
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.environment import Environment, Limits, call_library
 from strobe.errors import SnapshotError, StoreError, StrobeError
 from strobe.store import open_store
-from strobe.store.records import Key, Store
+from strobe.store.records import Store
 
 LONGEST_VALUE = 1000
 # Enough to print any value that is worth reading. A partner may have made one that has no end in practice.
@@ -25,21 +25,21 @@ def inspect_store(location: str, agent: str | None, partner: str | None, convers
             if agent is None or partner is None:
                 _list(store, agent)
                 return DONE
-            return _show(store, Key(CONVERSATION, agent, partner, name_of(conversation_id)))
+            return _show(store, agent, partner, conversation_id)
     except (StoreError, SnapshotError, ValueError) as error:
         complain(str(error))
         return UNREADABLE
 
 
 def _list(store: Store, agent: str | None) -> None:
-    for key, _, time in store.headings(CONVERSATION, agent):
-        names = (key.agent, key.partner, conversation_id_of(key.name) or "")
+    for name, partner, conversation_id, time in stored_conversations(store, agent):
+        names = (name, partner, conversation_id or "")
         click.echo("\t".join([*map(_printable, names), _moment(time)]))
 
 
-def _show(store: Store, key: Key) -> int:
-    if (record := store.read(key)) is None:
-        complain(f"the store has no such conversation of {key.agent!r} with {key.partner!r}")
+def _show(store: Store, agent: str, partner: str, conversation_id: str | None) -> int:
+    if (record := stored_conversation(store, agent, partner, conversation_id)) is None:
+        complain(f"the store has no such conversation of {agent!r} with {partner!r}")
         return FAILED
     digest = snapshots.base_digest(record.data)
     if (base_snapshot := store.base(digest)) is None:

@@ -18,8 +18,9 @@ from strobe.environment import Limits
 from strobe.errors import ReadError, StoreError, StrobeError
 from strobe.extras import MissingExtra, require_extra, require_release
 from strobe.integrations.conversations import collect_output
+from strobe.serve import memory
 from strobe.serve.access import Access, BadSetting, read_tokens
-from strobe.serve.fipa.names import folded
+from strobe.serve.fipa.names import Reach, folded
 from strobe.serve.rules import MAX_WAITING
 
 # Each way to serve: its extra, the distribution that matters most, and the modules.
@@ -48,13 +49,23 @@ class Options:
     reach: Sequence[str]
     accept: Sequence[str]
     max_size: int
-    max_conversations: int
+    max_conversations: int | None
+    max_memory: int | None
     idle_seconds: float | None
     fuel: int | None
     seconds: float
     memory: int | None
     store: str | None
     verbose: bool
+
+    def __post_init__(self) -> None:
+        if self.max_conversations is None and self.store is None:
+            self.max_conversations = memory.DEFAULT_CONVERSATIONS
+
+    @property
+    def evicts(self) -> bool:
+        """Whether a full server drops idle conversations. `--idle-seconds` promises to keep them for that long."""
+        return self.store is None and self.idle_seconds is None
 
     def announce(self, url: str) -> None:
         click.echo(f"{self.name} is at {url}")
@@ -91,13 +102,13 @@ def _serve_fipa(options: Options, access: Access) -> None:
 
     partners = _partner_urls(options.partner)
     routes = Routes(partners, options.allow)
-    with _open_society(options.store) as society:
+    with _open_society(options) as society:
         if options.store is not None:
             routes = StoredRoutes(partners, options.allow, host_of(society), options.name)
         # The agent expires conversations too, since a queued message can reopen one that the server has closed.
         server = FipaServer(
             society=society,
-            agent=_load_agent(society, options),
+            agent=_load_agent(society, options, reach=Reach(options.reach).of),
             access=access,
             routes=routes,
             reach=options.reach,
@@ -105,6 +116,7 @@ def _serve_fipa(options: Options, access: Access) -> None:
             max_size=options.max_size,
             max_conversations=options.max_conversations,
             idle_seconds=options.idle_seconds,
+            evict_after=memory.SECONDS_BEFORE_EVICTION if options.evicts else None,
         )
         asyncio.run(server.run(options.announce))
 
@@ -114,7 +126,7 @@ def _serve_a2a(options: Options, access: Access) -> None:
     os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
     from strobe.serve.a2a.server import serve
 
-    with _open_society(options.store) as society:
+    with _open_society(options) as society:
         agent = _load_for_callers(society, options)
         asyncio.run(serve(society, agent, access, options.address, options.max_size, options.announce))
 
@@ -123,12 +135,15 @@ def _serve_mcp(options: Options, access: Access) -> None:
     from strobe.serve.mcp.server import serve_http, serve_stdio
     from strobe.serve.mcp.tools import make_server
 
-    with _open_society(options.store) as society:
-        server = make_server(host_of(society), _load_for_callers(society, options), options.max_size)
+    with _open_society(options) as society:
+        host = host_of(society)
+        server = make_server(host, _load_for_callers(society, options), options.max_size)
         if not options.http and os.isatty(0):
             complain("waiting for an MCP client on standard input; to listen on a port, add --http")
         asyncio.run(
-            serve_http(server, access, options.max_size, options.announce) if options.http else serve_stdio(server)
+            serve_http(server, access, host.pool, options.max_size, options.announce)
+            if options.http
+            else serve_stdio(server)
         )
 
 
@@ -138,9 +153,11 @@ def _load_for_callers(society: Society, options: Options) -> Agent:
     return _load_agent(society, options, environments="conversation", max_conversations=options.max_conversations)
 
 
-def _open_society(store: str | None) -> Society:
+def _open_society(options: Options) -> Society:
+    total = options.max_memory or memory.default_total(options.memory)
+    queued = total // memory.QUEUE_SHARE
     try:
-        return Society(max_queued=MAX_WAITING, store=store)
+        return Society(max_queued=MAX_WAITING, max_queued_bytes=queued, max_memory=total - queued, store=options.store)
     except (StoreError, ValueError) as error:
         raise BadSetting(str(error)) from None
 
@@ -150,7 +167,7 @@ def _load_agent(society: Society, options: Options, **more: Any) -> Agent:
     # To Limits, None would mean no limit.
     given: dict[str, Any] = {"fuel": options.fuel, "seconds": options.seconds, "memory": options.memory}
     limits = Limits(**{field: limit for field, limit in given.items() if limit is not None})
-    more.update(limits=limits, reach=options.reach, accepts=options.accept or None, expire_after=options.idle_seconds)
+    more.update(limits=limits, accepts=options.accept or None, expire_after=options.idle_seconds)
     if is_prolog(path):
         if knowledge is not None:
             raise BadSetting(f"--knowledge goes with an agent in Scheme, and {path} is Prolog")
@@ -158,12 +175,15 @@ def _load_agent(society: Society, options: Options, **more: Any) -> Agent:
     else:
         source = read_text(path)
     try:
-        return society.agent(name, source, knowledge=None if knowledge is None else read_text(knowledge), **more)
+        agent = society.agent(name, source, knowledge=None if knowledge is None else read_text(knowledge), **more)
     except StrobeError as error:
         # Only the operator sees the path. What partners see goes on calling the source by the agent's name.
         files = {f"<agent {name}>": str(path), f"<knowledge of {name}>": str(knowledge)}
         error.locate([(procedure, files.get(file or "", file), text, at) for procedure, file, text, at in error.frames])
         raise
+    host = host_of(society)
+    host.bound(agent, memory.eviction(host, agent, more.get("max_conversations")) if options.evicts else None)
+    return agent
 
 
 def _partner_urls(options: Sequence[str]) -> dict[str, str]:

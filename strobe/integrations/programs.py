@@ -5,15 +5,18 @@ Text keeps every number exact, which JSON, protobuf and msgpack do not. It never
 
 import logging
 from contextvars import ContextVar
+from sys import getsizeof
 from typing import Any, NamedTuple
 
-from strobe.environment import Environment, call_library, call_library_async
-from strobe.errors import EvalError, LimitError, StoreError, StrobeError
+from strobe.environment import Environment, MemoryPool, call_library, call_library_async
+from strobe.errors import EvalError, LimitError, OutOfTotalMemory, StoreError, StrobeError
 from strobe.faults import log_fault
 from strobe.values import Suspended
 
 # Of output, and again of a value: about what is worth putting before a model.
 MAX_CHARACTERS = 20_000
+# Output is charged to a pool in steps of so many bytes.
+BLOCK = 64 << 10
 NO_VALUE = "; no value"
 EVALUATE = "%evaluate-for-model"
 # The file of an adapter's own definitions. An error there is shown at the call, which the model wrote.
@@ -32,14 +35,17 @@ class Outcome(NamedTuple):
 
 
 class Output:
-    """Gathers what the turns inside a `with` block display, if their environment was granted `write_output`."""
+    """Gathers what the turns inside a `with` block display, if their environment was granted `write_output`.
 
-    __slots__ = ("_dropped", "_limit", "_pieces", "_room", "_token")
+    It keeps `limit` characters, for which `pool` is charged until the block ends.
+    """
 
-    def __init__(self, limit: int) -> None:
+    __slots__ = ("_charged", "_dropped", "_limit", "_pieces", "_pool", "_room", "_size", "_token")
+
+    def __init__(self, limit: int, pool: MemoryPool | None = None) -> None:
         self._pieces: list[str] = []
         self._limit = self._room = limit
-        self._dropped = 0
+        self._pool, self._dropped, self._size, self._charged = pool, 0, 0, 0
 
     def __enter__(self) -> "Output":
         self._token = _output.set(self)
@@ -47,9 +53,12 @@ class Output:
 
     def __exit__(self, *exception: object) -> None:
         _output.reset(self._token)
+        if self._charged and self._pool is not None:
+            self._pool.charge(-self._charged)
 
     def write(self, text: str) -> None:
         if kept := text[: self._room]:
+            self._charge(getsizeof(kept))
             self._pieces.append(kept)
         self._room -= len(kept)
         self._dropped += len(text) - len(kept)
@@ -62,6 +71,14 @@ class Output:
         if len(ending) > self._limit or not ending.isascii():
             ending = encodable(ending[: self._limit]) + _note_of_cut(len(ending) - self._limit)
         return self.text.removesuffix("\n") + "\n" + ending if self._pieces else ending
+
+    def _charge(self, size: int) -> None:
+        self._size += size
+        if (pool := self._pool) is not None and (more := (self._size - self._charged) // BLOCK * BLOCK):
+            if not pool.has_room(more):
+                raise OutOfTotalMemory(f"out of memory: all conversations together may hold {pool.capacity:,} bytes")
+            pool.charge(more)
+            self._charged += more
 
 
 _output: ContextVar[Output | None] = ContextVar("output", default=None)
@@ -80,11 +97,18 @@ def run(environment: Environment, source: str) -> Outcome:
             return _failure(output, error, source)
 
 
-async def run_async(environment: Environment, *arguments: Any, procedure: str = EVALUATE, limit: int) -> Outcome:
+async def run_async(
+    environment: Environment,
+    *arguments: Any,
+    procedure: str = EVALUATE,
+    limit: int,
+    keep: bool = True,
+    pool: MemoryPool | None = None,
+) -> Outcome:
     """Calls a procedure of the library that gives text. Its first argument is a program, by default in Scheme."""
-    with Output(limit) as output:
+    with Output(limit, pool) as output:
         try:
-            value = await call_library_async(environment, procedure, *arguments, finish=_written)
+            value = await call_library_async(environment, procedure, *arguments, keep=keep, finish=_written)
         except StrobeError as error:
             return _failure(output, error, arguments[0])
         return Outcome(output.before(value))
@@ -115,6 +139,8 @@ def _failure(output: Output, error: StrobeError, source: str) -> Outcome:
 
 
 def _advice(error: StrobeError, source: str) -> str:
+    if isinstance(error, OutOfTotalMemory):
+        return " The server is full: close a conversation that you no longer need, or try again later."
     if isinstance(error, LimitError):
         return " Look for a loop that never ends, or do less in one call."
     for prefix, name in STRAY_PREFIXES.items():

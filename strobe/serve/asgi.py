@@ -14,16 +14,19 @@ import uvicorn
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from strobe.environment import MemoryPool
 from strobe.integrations.conversations import ANONYMOUS
 from strobe.serve import rules
 from strobe.serve.access import Access, Refusal
+from strobe.serve.memory import holding_request
 from strobe.serve.rules import logger
 from strobe.serve.signals import stop_requests
 
 # Where in a request's scope the application finds who made it.
 CALLER = "strobe.caller"
 HEADERS = {
-    name.lower().encode(): name for name in ("Authorization", "Content-Encoding", "Content-Length", "Host", "Origin")
+    name.lower().encode(): name
+    for name in ("Authorization", "Content-Encoding", "Content-Length", "Host", "Origin", "Transfer-Encoding")
 }
 
 
@@ -31,9 +34,17 @@ class Gate:
     """Lets through a request that is whole, small enough and from a known caller. `public` paths need no token."""
 
     def __init__(
-        self, app: ASGIApp, access: Access, max_size: int, *, public: Collection[str] = (), address: str | None = None
+        self,
+        app: ASGIApp,
+        access: Access,
+        pool: MemoryPool,
+        max_size: int,
+        *,
+        public: Collection[str] = (),
+        address: str | None = None,
     ) -> None:
         self._app, self._access, self._max_size, self._public = app, access, max_size, public
+        self._pool = pool
         self._own_host = address and urlsplit(address).hostname
         self._last_host: str | None = None
         self._under_way: defaultdict[str, int] = defaultdict(int)
@@ -74,8 +85,9 @@ class Gate:
         self._under_way[caller] += 1
         self._total += 1
         try:
-            if (body := await self._read(receive)) is not None:
-                await self._app(scope, replaying(body, receive), send)
+            with holding_request(self._pool, self._max_size if "Transfer-Encoding" in headers else size):
+                if (body := await self._read(receive)) is not None:
+                    await self._app(scope, replaying(body, receive), send)
         except asyncio.CancelledError:
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping") from None
         finally:

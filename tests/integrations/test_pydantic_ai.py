@@ -1,6 +1,7 @@
 """The toolset in real runs of an agent, whose model is a script."""
 
 import asyncio
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from decimal import Decimal
@@ -325,10 +326,36 @@ def test_a_chat_that_ran_no_program_can_be_forgotten():
         toolset.environment("ann")
 
 
-@pytest.mark.parametrize(("options", "warns"), [({}, True), ({"expire_after": 600}, False)])
-def test_growth_without_a_bound_is_logged(options, warns, monkeypatch, caplog):
-    monkeypatch.setattr(toolset_module, "MANY", 2)
-    toolset = StrobeToolset(**options)
-    for _ in range(4):
-        run(toolset, "1", conversation_id=None)
-    assert ("holds 3 conversations in memory" in caplog.text) == warns
+@pytest.mark.parametrize("default", [("DEFAULT_CONVERSATIONS", 2), ("DEFAULT_MEMORY", 2_000_000)])
+def test_by_default_the_least_recently_used_conversation_is_dropped_and_says_so(default, monkeypatch):
+    monkeypatch.setattr(toolset_module, *default)
+    toolset = StrobeToolset(source=SHOP)
+    for name in ("ann", "bob", "ann", "cat"):
+        run(toolset, "(define large (if (= total 0) (make-vector 100000 0) large)) (add! 1)", conversation_id=name)
+    assert run(toolset, "total") == ["2"]
+    for use in (toolset.environment, lambda name: toolset.fork(name, "copy")):
+        with pytest.raises(KeyError, match="closed for being unused"):
+            use("bob")
+    told, total = run(toolset, "(add! 5)", "total", conversation_id="bob")
+    assert ("closed for being unused" in told, total) == (True, "0")
+
+
+@pytest.mark.parametrize("option", ["max_conversations", "expire_after", "max_memory", "store"])
+def test_a_bound_or_a_store_takes_the_place_of_the_default(option, monkeypatch, tmp_path):
+    monkeypatch.setattr(toolset_module, "DEFAULT_CONVERSATIONS", 1)
+    monkeypatch.setattr(toolset_module, "DEFAULT_MEMORY", 1)
+    toolset = StrobeToolset(source=SHOP, **{option: tmp_path / "chats.db" if option == "store" else 1_000_000})
+    assert [run(toolset, "(add! 1)", conversation_id=name) for name in ("ann", "bob", "ann")] == [["1"], ["1"], ["2"]]
+    toolset.close()
+
+
+@pytest.mark.parametrize("has_store", [False, True])
+def test_a_conversation_that_has_expired_says_so_unless_it_was_forgotten(has_store, tmp_path):
+    toolset = StrobeToolset(source=SHOP, expire_after=0.05, store=tmp_path / "chats.db" if has_store else None)
+    for name in ("ann", "bob"):
+        run(toolset, "(add! 1)", conversation_id=name)
+    time.sleep(0.1)
+    toolset.forget("bob")
+    assert "closed for being unused" in run(toolset, "total")[0]
+    assert run(toolset, "total", conversation_id="bob") == ["0"]
+    toolset.close()

@@ -21,6 +21,9 @@ PATIENCE = 60
 ENVELOPE = b'<?xml version="1.0"?>\n<envelope><params index="1"></params></envelope>'
 SHOP = "(define total 0) (define (add! n) (set! total (+ total n)) total) (define (spin) (spin))"
 TOKENS = {"ann": "a" * 20, "bob": "b" * 20}
+# A total that has room for six times `LARGE`, and counts as full from five on.
+SMALL_TOTAL = ("--max-memory", "34000000", "--memory", "5000000")
+LARGE = "(define large (make-bytevector 4300000 1)) 1"
 # An increment that lets other requests run between its read and its write.
 SLOW_INCREMENT = "(let ((seen total)) (do ((i 0 (+ i 1))) ((= i 450000))) (set! total (+ seen 1)) total)"
 
@@ -136,7 +139,16 @@ def tokens_in(folder):
 
 def unhurried(folder):
     """The variables with which a server that is stopping waits for its calls, however busy the machine is."""
-    (folder / "sitecustomize.py").write_text(f"from strobe.serve import rules; rules.SECONDS_TO_FINISH = {PATIENCE}")
+    return _starting_with(folder, f"from strobe.serve import rules; rules.SECONDS_TO_FINISH = {PATIENCE}")
+
+
+def forgetful(folder):
+    """The variables with which a server that is full evicts a conversation however recently it was used."""
+    return _starting_with(folder, "from strobe.serve import memory; memory.SECONDS_BEFORE_EVICTION = 0")
+
+
+def _starting_with(folder, program):
+    (folder / "sitecustomize.py").write_text(program)
     return {"PYTHONPATH": f"{folder}{os.pathsep}{Path(strobe.__file__).parents[1]}"}
 
 

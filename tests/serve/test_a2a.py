@@ -17,7 +17,18 @@ from a2a.types import GetTaskRequest, Message, Role, SendMessageRequest, Task, T
 from a2a.utils.errors import TaskNotFoundError
 
 import strobe
-from tests.serve.conftest import PATIENCE, SHOP, SLOW_INCREMENT, bearer, servers_in, tokens_in, unhurried
+from tests.serve.conftest import (
+    LARGE,
+    PATIENCE,
+    SHOP,
+    SLOW_INCREMENT,
+    SMALL_TOTAL,
+    bearer,
+    forgetful,
+    servers_in,
+    tokens_in,
+    unhurried,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:Legacy A2A tracing")
 
@@ -285,3 +296,30 @@ def test_another_process_on_the_store_loses_no_update(serve, tmp_path):
         society.agent("shop", SHOP, environments="conversation").environment("anonymous", "a").call("add!", 10)
     assert "send it again" in trouble(server, "(add! 100)", "a")[1]
     assert value(server, "(add! 100)", "a") == "111"
+
+
+def test_past_the_total_the_caller_who_would_grow_is_refused_and_the_others_go_on(serve):
+    server = started(serve, *SMALL_TOTAL)
+    assert [value(server, LARGE, context) for context in "abcdef"] == ["1"] * 6
+    state, text = trouble(server, LARGE, "g")
+    assert (state, text.startswith("(failure overloaded ")) == ("FAILED", True)
+    assert "all conversations together" in trouble(server, "1", "h", fork_from="a")[1]
+    assert [value(server, "(add! 1)", context) for context in ("a", "g", "new")] == ["1"] * 3
+
+
+def test_a_full_server_drops_the_least_recently_used_context_which_says_so(serve, tmp_path):
+    server = started(serve, "--max-conversations", "2", variables=forgetful(tmp_path))
+    assert [value(server, "(add! 1)", context) for context in "abaca"] == ["1", "1", "2", "1", "3"]
+    assert "closed for being unused" in trouble(server, "total", "copy", fork_from="b")[1]
+    for _ in range(2):
+        assert "conversation-closed" in trouble(server, "total", "b", id="first")[1]
+    assert [value(server, "total", context) for context in "ba"] == ["0", "3"]
+
+
+def test_the_retry_of_a_fork_does_not_bring_back_a_dropped_context(serve, tmp_path):
+    server = started(serve, "--max-conversations", "2", variables=forgetful(tmp_path))
+    value(server, "(add! 1)", "a")
+    assert value(server, "(add! 1)", "copy", fork_from="a", id="fork") == "2"
+    assert [value(server, "total", context) for context in "ab"] == ["1", "0"]
+    assert value(server, "(add! 1)", "copy", fork_from="a", id="fork") == "2"
+    assert "conversation-closed" in trouble(server, "total", "copy")[1]

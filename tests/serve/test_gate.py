@@ -1,12 +1,14 @@
 """The limits that stand before the MCP and A2A applications, at small sizes."""
 
 import asyncio
+from functools import partial
 
 import pytest
 
 pytest.importorskip("uvicorn", reason="needs the mcp or the a2a extra")
 httpx = pytest.importorskip("httpx")
 
+from strobe.environment import MemoryPool  # noqa: E402
 from strobe.serve import rules  # noqa: E402
 from strobe.serve.access import Access  # noqa: E402
 from strobe.serve.asgi import CALLER, Gate  # noqa: E402
@@ -14,14 +16,14 @@ from strobe.serve.keyed_lock import KeyedLock  # noqa: E402
 from tests.serve.conftest import TOKENS, bearer  # noqa: E402
 
 
-def client_of(release, tokens=TOKENS, **options):
+def client_of(release, tokens=TOKENS, total=1 << 30, max_size=100, **options):
     async def app(scope, receive, send):
         body = (await receive())["body"]
         await release.wait()
         await send({"type": "http.response.start", "status": 200})
         await send({"type": "http.response.body", "body": scope[CALLER].encode() + body})
 
-    gate = Gate(app, Access("127.0.0.1", 0, tokens), 100, **options)
+    gate = Gate(app, Access("127.0.0.1", 0, tokens), MemoryPool(total), max_size, **options)
     return httpx.AsyncClient(transport=httpx.ASGITransport(gate), base_url="http://localhost")
 
 
@@ -40,6 +42,18 @@ def test_requests_under_way_are_bounded_for_each_caller_and_for_all(monkeypatch)
         ]
 
     assert asyncio.run(crowd()) == [200, 200, 503, 200, 503, 200]
+
+
+def test_large_requests_under_way_are_bounded_in_bytes_and_small_ones_still_pass():
+    async def crowd():
+        client = client_of(release := asyncio.Event(), total=1_000_000, max_size=100_000)
+        post = partial(client.post, "/", headers=bearer("ann"))
+        posts = [asyncio.create_task(post(content=b"x" * size)) for size in (100_000, 100_000, 100_000, 100)]
+        assert "no memory left" in (await posts[2]).text
+        release.set()
+        return [each.status_code for each in [*await asyncio.gather(*posts), await post(content=b"x" * 100_000)]]
+
+    assert asyncio.run(crowd()) == [200, 200, 503, 200, 200]
 
 
 @pytest.mark.parametrize(("pause", "status"), [(0, 200), (60, 408)])

@@ -1,16 +1,19 @@
 """The limits on each turn, on conversations and on what waits to be sent."""
 
 import asyncio
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from strobe import Message, Symbol
+from strobe.environment import MemoryPool
 from strobe.serve.access import Refusal
 from strobe.serve.fipa.names import Spellings
 from strobe.serve.fipa.outbox import Outbox
 from strobe.serve.fipa.partners import Partners
 from strobe.serve.fipa.routes import Routes
+from tests.serve.conftest import LARGE, SMALL_TOTAL, forgetful
 
 
 @pytest.mark.parametrize(
@@ -65,22 +68,70 @@ def test_the_options_on_conversations_size_and_performatives(serve, peer):
     assert peer.next_message().performative == "answer"
 
 
-def test_an_idle_conversation_loses_its_state_and_its_place(serve, peer):
-    server = serve("--allow", peer.url, "--max-conversations", "1", "--idle-seconds", "1e-6")
-    for sender in ("ann", "bob", "ann"):
-        assert server.post(peer.message("(add! 1)", sender=sender))[0] == 200
-        assert peer.next_message().value == 1
+def exchange(server, peer, content, *arguments, **fields):
+    assert server.post(peer.message(content, *arguments, **fields)) == (200, "")
+    value = peer.next_message().value
+    return str(value[1]) if isinstance(value, list) else value
 
 
-def test_only_silent_partners_expire():
-    closed = []
-    partners = Partners(2, 10, closed.append, clock=iter([0, 1, 9, 10, 11]).__next__)
-    for partner in ("ann", "bob", "ann"):
-        partners.admit(partner)
+@pytest.mark.parametrize("options", [[], ["--idle-seconds", "1"], ["--idle-seconds", "1", "--store", "shop.db"]])
+@pytest.mark.parametrize(("first", "later"), [("ann", "ann"), ("Ann", "Ann"), ("Ann", "ANN")])
+def test_an_idle_conversation_loses_its_place_and_says_so_once(serve, peer, tmp_path, options, first, later):
+    server = serve("--allow", peer.url, "--max-conversations", "1", *options, variables=forgetful(tmp_path))
+    for sender in (first, "bob"):
+        assert exchange(server, peer, "(add! 1)", sender=sender) == 1
+        time.sleep(1.1 if options else 0)
+    # Even a message that otherwise gets no reply is told.
+    assert exchange(server, peer, "1", "inform", sender=later) == "conversation-closed"
+    assert exchange(server, peer, "total", sender=later) == 0
+
+
+@pytest.mark.parametrize("options", [["--idle-seconds", "1000"], ["--store", "shop.db"]])
+def test_a_store_or_a_lifetime_rules_out_eviction(serve, peer, tmp_path, options):
+    server = serve("--allow", peer.url, "--max-conversations", "1", *options, variables=forgetful(tmp_path))
+    assert exchange(server, peer, "(add! 1)") == 1
+    assert server.post(peer.message("1", sender="bob"))[0] == 503
+    assert exchange(server, peer, "total") == 1
+
+
+def test_past_the_total_the_partner_who_would_grow_is_refused_and_the_others_go_on(serve, peer):
+    server = serve("--allow", peer.url, *SMALL_TOTAL)
+    assert [exchange(server, peer, LARGE, sender=f"p{number}") for number in range(7)] == [1] * 6 + ["overloaded"]
+    assert [exchange(server, peer, "(add! 1)", sender=name) for name in ("p0", "p6", "new")] == [1, 1, 1]
+
+
+def test_the_idle_give_way_when_memory_is_short(serve, peer, tmp_path):
+    server = serve("--allow", peer.url, *SMALL_TOTAL, variables=forgetful(tmp_path))
+    assert [exchange(server, peer, LARGE, sender=f"p{number}") for number in range(8)] == [1] * 8
+    assert [exchange(server, peer, "1", sender=name) for name in ("p7", "p0", "p0")] == [1, "conversation-closed", 1]
+
+
+def test_queued_messages_have_a_share_of_the_total(serve, peer):
+    server = serve("--allow", peer.url, *SMALL_TOTAL, "--fuel", str(1 << 60), "--seconds", "3")
+    server.post(peer.message("(spin)"))
+    assert {server.post(peer.message(f'"{"x" * 200_000}" 1'))[0] for _ in range(8)} == {200, 503}
+    assert server.post(peer.message(f'"{"x" * 200_000}" 1', sender="bob"))[0] == 200
+
+
+@pytest.mark.parametrize("option", ["idle_seconds", "evict_after"])
+def test_only_silent_partners_are_dropped(option):
+    dropped, rules = [], {"idle_seconds": None, "evict_after": None, option: 10}
+    partners = Partners(
+        MemoryPool(1 << 20), dropped.append, capacity=2, clock=iter([0, 1, 9, 10, 11]).__next__, **rules
+    )
+    assert [partners.admit(partner) for partner in ("ann", "bob", "ann")] == [True, True, False]
     with pytest.raises(Refusal, match="too many conversations"):
         partners.admit("cat")
     partners.admit("cat")
-    assert closed == ["bob"]
+    assert dropped == ["bob"]
+
+
+def test_partners_are_charged_to_the_total_and_take_at_most_a_quarter():
+    partners = Partners(pool := MemoryPool(100_000), print, capacity=None, idle_seconds=None, evict_after=None)
+    with pytest.raises(Refusal, match="too many conversations"):
+        for number in range(100):
+            partners.admit(str(number))
+    assert 25_000 <= pool.used < 27_000
 
 
 @pytest.mark.parametrize("field", ["content", "conversation_id"])

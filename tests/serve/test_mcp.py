@@ -7,6 +7,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 
@@ -21,7 +22,18 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp_types.version import KNOWN_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
 import strobe
-from tests.serve.conftest import PATIENCE, SHOP, SLOW_INCREMENT, bearer, servers_in, tokens_in, unhurried
+from tests.serve.conftest import (
+    LARGE,
+    PATIENCE,
+    SHOP,
+    SLOW_INCREMENT,
+    SMALL_TOTAL,
+    bearer,
+    forgetful,
+    servers_in,
+    tokens_in,
+    unhurried,
+)
 
 NOISY_SHOP = f'{SHOP} (display "loading")'
 COMMAND = [sys.executable, "-W", "error", "-m", "strobe", "serve", "shop.scm", "--mcp"]
@@ -170,6 +182,115 @@ def test_a_fork_is_charged_for_what_it_inherits(serve):
         assert "close one" in caller.mistake("fork", conversation="first", new_conversation="third")
         caller.answer("close", conversation="first")
         assert caller.eval("third", "1") == "1"
+
+
+def test_undo_skips_calls_that_changed_nothing(ann):
+    ann.eval("looks", "(add! 1)")
+    ann.answer("consult", conversation="looks", source="likes(ann, tea).")
+    ann.eval("looks", "(add! 2)")
+    for undone in ("(add! 2)", "likes(ann, tea).", "(add! 1)"):
+        for source in ("total", "(display (map - (iota 3)))", "(let ((v (vector 1))) (vector-set! v 0 'new) v)"):
+            ann.eval("looks", source)
+        ann.answer("consult", conversation="looks", source=":- true.")
+        ann.answer("query", conversation="looks", goal="assertz(likes(bob, tea))")
+        assert ann.answer("undo", conversation="looks") == f"undid {undone}"
+    assert ann.eval("looks", "total") == "0"
+
+
+def undone(caller, name):
+    """How many calls can be taken back."""
+    return next(count for count in range(100) if caller.result("undo", conversation=name).is_error)
+
+
+def replace_large(caller, name, times, size=2_000_000):
+    caller.eval(name, "(define box (vector 0))")
+    for _ in range(times):
+        caller.eval(name, f"(vector-set! box 0 (make-bytevector {size} 1))")
+
+
+def test_undo_holds_no_more_than_the_conversation_may(serve):
+    with calling(on_http(serve("--memory", "5000000", protocol="--mcp"))) as caller:
+        replace_large(caller, "large", 8)
+        replace_large(caller, "small", 12, size=10)
+        assert 1 <= undone(caller, "large") <= 3
+        assert undone(caller, "small") == 10
+        assert "out of memory" in caller.mistake("eval", conversation="large", source=LARGE)
+
+
+def test_past_the_total_undo_gives_way_and_then_the_caller_who_would_grow_is_refused(serve):
+    with calling(on_http(serve(*SMALL_TOTAL, protocol="--mcp"))) as caller:
+        for name in "abcdef":
+            replace_large(caller, name, 3)
+        assert (undone(caller, "a"), undone(caller, "f") > 0) == (0, True)
+        for name in "abcdef":
+            caller.answer("close", conversation=name)
+        replace_large(caller, "keeper", 3, size=100_000)
+        caller.eval("keeper", "(vector-set! box 0 0)")
+        for name in "abcdef":
+            caller.eval(name, LARGE)
+        assert "The server is full" in caller.mistake("eval", conversation="g", source=LARGE)
+        assert "all conversations together" in caller.mistake("fork", conversation="a", new_conversation="h")
+        goal = "length(L, 150000), maplist(=(1.5), L), findall(L, true, _), fail"
+        assert "all conversations together" in caller.mistake("query", conversation="none", goal=goal)
+        assert "no memory left" in caller.mistake("plan", domain=DOMAIN, problem=PROBLEM.format("(lit)"))
+        assert [caller.eval(name, "(add! 1)") for name in ("a", "g", "new")] == ["1"] * 3
+        caller.answer("close", conversation="a")
+        assert caller.eval("g", LARGE) == "1"
+
+
+def test_undo_gives_way_to_turns_that_grow_at_once(serve):
+    async def grow_together(client):
+        source = f"{LARGE} (do ((i 0 (+ i 1))) ((= i 5000000)))"
+        return await asyncio.gather(*(client.call_tool("eval", {"conversation": n, "source": source}) for n in "wxy"))
+
+    with calling(on_http(serve(*SMALL_TOTAL, protocol="--mcp"))) as caller:
+        for name in "abc":
+            replace_large(caller, name, 3)
+        assert not any(each.is_error for each in caller.portal.call(grow_together, caller.client))
+
+
+def test_with_a_store_conversations_may_hold_more_than_the_total(serve):
+    with calling(on_http(serve(*SMALL_TOTAL, "--store", "shop.db", protocol="--mcp"))) as caller:
+        for name in "abcdefghij":
+            caller.eval(name, LARGE)
+        assert {caller.eval(name, "(bytevector-length large)") for name in "abcdefghij"} == {"4300000"}
+
+
+USES = {
+    "eval": {"source": "total"},
+    "consult": {"source": "a."},
+    "query": {"goal": "true"},
+    "bindings": {},
+    "fork": {"new_conversation": "copy"},
+    "undo": {},
+    "close": {},
+}
+
+
+def check_that_every_tool_tells(caller):
+    for tool, arguments in USES.items():
+        assert "closed for being unused" in caller.mistake(tool, conversation=tool, **arguments)
+        assert caller.eval(tool, "total") == "0"
+
+
+def test_a_full_server_drops_the_least_recently_used_and_every_tool_says_so(serve, tmp_path):
+    with calling(on_http(serve("--max-conversations", "2", protocol="--mcp", variables=forgetful(tmp_path)))) as caller:
+        caller.eval("kept", "(add! 1)")
+        for name in [*USES, "last"]:
+            caller.eval(name, "(add! 1)")
+            assert "total = 1" in caller.answer("bindings", conversation="kept")
+        check_that_every_tool_tells(caller)
+
+
+def test_a_stored_conversation_that_has_expired_says_so_even_after_a_restart(serve):
+    with calling(on_http(first := serve("--store", "shop.db", "--idle-seconds", "0.2", protocol="--mcp"))) as caller:
+        for name in USES:
+            caller.eval(name, "(add! 1)")
+        time.sleep(0.3)
+        assert "no conversations" in caller.answer("conversations")
+    first.process.terminate()
+    with calling(on_http(serve("--store", "shop.db", protocol="--mcp"))) as caller:
+        check_that_every_tool_tells(caller)
 
 
 def test_close_and_list(ann):
@@ -350,6 +471,26 @@ def test_the_sdks_client_cancels_only_its_own_call(patient, mode):
                 assert result.content[0].text == "0"
 
     asyncio.run(two_clients())
+
+
+def test_a_cancellation_that_overtakes_its_call_is_not_lost(patient):
+    version, session = "2025-06-18", {"Mcp-Session-Id": "hasty"}
+    cancel(patient, version, headers=session)
+    with post_eval(patient, version, "overtaken", "(add! 1)", headers=session) as call:
+        assert "cancelled" in text_from(call)
+    with post_eval(patient, version, "overtaken", "total", 2, headers=session) as call:
+        assert text_from(call) == "0"
+
+
+def test_a_request_that_a_session_sends_twice_is_cancelled_both_times(patient):
+    version, session = "2025-06-18", {"Mcp-Session-Id": "repeated"}
+    with (
+        post_eval(patient, version, "twice", "(spin)", headers=session) as first,
+        post_eval(patient, version, "twice", "(spin)", headers=session) as second,
+    ):
+        cancel(patient, version, headers=session)
+        assert "cancelled" in text_from(first)
+        assert "cancelled" in text_from(second)
 
 
 @pytest.mark.parametrize("stranger", [{"caller": "bob"}, {"headers": {"Mcp-Session-Id": "another"}}])

@@ -4,21 +4,13 @@ import heapq
 from collections import OrderedDict
 from itertools import count
 from math import inf
-from typing import NamedTuple
 
 from strobe.agents.definition import Key
+from strobe.agents.model import Eviction
 from strobe.environment import Environment, is_busy, set_keeper, set_retired
 
 # How many of the latest dropped conversations are remembered without a store, so that their partners can be told.
 MOST_NOTICES = 200_000
-
-
-class Eviction(NamedTuple):
-    """When the least recently used conversation is dropped to make room for others."""
-
-    idle_seconds: float  # that it must have been unused
-    conversations: int | None  # how many there may be
-    memory: int | None  # the bytes that they may hold together
 
 
 class Conversations:

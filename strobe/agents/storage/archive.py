@@ -26,7 +26,7 @@ from strobe.environment import (
     set_retired,
     version_of,
 )
-from strobe.errors import Conflict, EvalError, SnapshotError, StoreError
+from strobe.errors import Conflict, EvalError, OutOfTotalMemory, SnapshotError, StoreError
 from strobe.store.records import ABSENT, Key
 
 # A conversation expires on time. This bounds how long its record may then wait for deletion, while the agent is in use.
@@ -75,6 +75,11 @@ class StoreArchive(Archive):
         page = self._page(stored, environment, version)
         set_keeper(environment, page)
         self._keep(page, environment, record.revision, record.data, record.time)
+        # The pager has now let go of all that it can, so the rest is held by turns that are under way.
+        if (pool := self._kernel.pool) is not None and pool.used > pool.capacity:
+            self._pager.drop(stored)
+            set_keeper(environment, None)
+            raise OutOfTotalMemory(f"out of memory: all conversations together may hold {pool.capacity:,} bytes")
         return environment
 
     def has(self, agent: AgentState, key: definition.Key) -> bool:

@@ -38,17 +38,28 @@ def find_or_open(kernel: Kernel, agent: AgentState, key: Key, freshness: Freshne
     """Raises Overloaded if a new one has no room, and Dropped, once, if the partner is owed that notice."""
     if (environment := find(kernel, agent, key, freshness)) is not None:
         return environment
-    if agent.conversations.leaves_notices and take_notice(kernel, agent, key):
-        raise Dropped("this conversation was closed for being unused, and its state is gone; the next call starts anew")
+    tell_if_dropped(kernel, agent, key)
     definition = agent.definition
     return add(kernel, agent, key, definition.fork_for(parts_of(key)[0], definition.base), None, epoch)
+
+
+def tell_if_dropped(kernel: Kernel, agent: AgentState, key: Key) -> None:
+    """Raises Dropped, once, if the conversation was closed for being unused."""
+    if agent.conversations.leaves_notices and take_notice(kernel, agent, key):
+        raise Dropped("this conversation was closed for being unused, and its state is gone; the next call starts anew")
+
+
+def has_notice(kernel: Kernel, agent: AgentState, key: Key) -> bool:
+    """Whether the conversation was dropped and its partner has not been told."""
+    with kernel.lock:
+        kernel.settle()
+        return agent.conversations.was_dropped(key) or kernel.journal.archive.was_dropped(agent, key)
 
 
 def take_notice(kernel: Kernel, agent: AgentState, key: Key) -> bool:
     """Whether the conversation was dropped and its partner has not been told. The caller then tells it."""
     with kernel.lock:
-        kernel.settle()
-        if was_dropped := agent.conversations.was_dropped(key) or kernel.journal.archive.was_dropped(agent, key):
+        if was_dropped := has_notice(kernel, agent, key):
             _commit(kernel, [CloseConversation(agent.name, key, leaves_notice=False)])
         return was_dropped
 
@@ -73,8 +84,8 @@ def replace(kernel: Kernel, agent: AgentState, key: Key, environment: Environmen
     kernel.change(partial(close_conversation, agent, key, False), opening)
 
 
-def close(kernel: Kernel, agent: AgentState, key: Key) -> None:
-    kernel.change(partial(close_conversation, agent, key, False))
+def close(kernel: Kernel, agent: AgentState, key: Key, *, leaves_notice: bool = False) -> None:
+    kernel.change(partial(close_conversation, agent, key, leaves_notice))
 
 
 def mark_use(kernel: Kernel, agent: AgentState, key: Key, environment: Environment) -> None:
@@ -123,7 +134,7 @@ def _make_room(kernel: Kernel, agent: AgentState, opening: OpenConversation) -> 
         if len(table.live) + archive.count(agent) >= table.capacity:
             raise Overloaded(f"the agent has its {table.capacity} conversations, and no room for another")
     if pool is not None and not pool.has_room(memory_of(opening.environment)):
-        raise OutOfTotalMemory(f"the conversations may hold {pool.capacity:,} bytes together, and need more")
+        raise OutOfTotalMemory(f"out of memory: all conversations together may hold {pool.capacity:,} bytes")
 
 
 def _evict(kernel: Kernel, agent: AgentState) -> bool:

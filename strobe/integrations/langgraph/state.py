@@ -34,21 +34,21 @@ class SnapshotChannel(LastValue[Any]):
         # Never absent, so that a state which lacks the field, and would forget every call, can be told apart.
         self.value = b""
         # Only the channel that LangGraph loads has one. Its copies serve to preview writes.
-        self._run: Run | None = None
+        self.run: Run | None = None
 
     def from_checkpoint(self, checkpoint: Any) -> Self:
         channel = super().from_checkpoint(checkpoint)
-        channel._run = Run(channel.value, current_run(self.key))
+        channel.run = Run(channel.value, current_run(self.key))
         return channel
 
     def get(self) -> Any:
-        if self._run is not None and (found := probe.get()) is not None:
-            found.append(self._run)
+        if self.run is not None and (found := probe.get()) is not None:
+            found.append(self.run)
         return self.value
 
     def checkpoint(self) -> Any:
-        if self._run is not None:
-            self._run.commit()
+        if self.run is not None:
+            self.run.commit()
         return self.value
 
     def update(self, values: Sequence[bytes | Revision | None]) -> bool:
@@ -64,13 +64,13 @@ class SnapshotChannel(LastValue[Any]):
             )
         before, written = self.value, last["snapshot"] if last is not None else next(iter(changes), None)
         assert not isinstance(written, dict)
-        if self._run is None:
+        if self.run is None:
             self.value = before if written is None else written
             return bool(values)
-        self._run.end_step(written)
-        self.value = self._run.snapshot
+        self.run.end_step(written)
+        self.value = self.run.snapshot
         # LangGraph leaves a channel that was never updated out of its checkpoints, and the run must hear of each.
-        return bool(values) or self.value != before or (self._run.has_joined and not self.value)
+        return bool(values) or self.value != before or (self.run.has_joined and not self.value)
 
 
 class FlagChannel(LastValue[bool]):

@@ -70,7 +70,7 @@ def _pointer_to(function: Any) -> Any:
 def _c_name(kind: Any) -> str:
     if kind is None:
         return "void"
-    if issubclass(kind, ctypes._Pointer):
+    if hasattr(kind, "contents"):  # as only a type made by ctypes.POINTER has
         return f"{_c_name(kind._type_)} *"
     letter = getattr(kind, "_type_", "")
     if letter in tuple("bhilqBHILQ"):

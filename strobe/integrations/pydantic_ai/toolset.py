@@ -6,7 +6,6 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import count
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
@@ -17,8 +16,10 @@ from pydantic_ai.tools import AgentDepsT, ToolDefinition, ToolFuncEither
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 from typing_extensions import TypedDict
 
-from strobe.agents.arguments import checked_count
+from strobe.agents.arguments import checked_bound, checked_count
+from strobe.agents.model import Eviction
 from strobe.agents.policy import checked_grants
+from strobe.agents.replies import Dropped
 from strobe.agents.society import Society, host_of
 from strobe.environment import Environment, Limits
 from strobe.integrations import conversations, guide, programs
@@ -31,7 +32,11 @@ class Arguments(TypedDict):
 
 
 VALIDATOR: Any = TypeAdapter(Arguments).validator
-MANY = 10_000
+# What a toolset holds if it has no store and was given no bound.
+DEFAULT_CONVERSATIONS = 10_000
+DEFAULT_MEMORY = 256 << 20
+# The society's pool only counts: past the toolset's bound the unused are dropped, and no program is refused.
+UNBOUNDED = 1 << 60
 
 
 class StrobeToolset(WrapperToolset[AgentDepsT]):
@@ -39,7 +44,8 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
 
     `tools` are functions, `Tool`s or a toolset. A program calls them as procedures, at most `max_tool_calls` times,
     and the model is offered only those that need approval or run elsewhere. `name` is that of the tool, and of its
-    agent in the store. The other options are those of `Society` and `Society.agent`.
+    agent in the store. Past `max_memory` bytes, the least recently used conversations are dropped or, with a store,
+    left to that. The other options are those of `Society` and `Society.agent`.
     """
 
     def __init__(
@@ -52,6 +58,7 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         store: str | os.PathLike[str] | None = None,
         max_conversations: int | None = None,
         expire_after: float | timedelta | None = None,
+        max_memory: int | None = None,
         max_tool_calls: int = 1000,
         name: str = "scheme",
     ) -> None:
@@ -60,7 +67,12 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         super().__init__(tools if isinstance(tools, AbstractToolset) else FunctionToolset(tools))
         self._max_tool_calls = checked_count("max_tool_calls", max_tool_calls, least=0)
         grants = {**checked_grants({} if grants is None else grants), calls.CALL_TOOL: calls.call_tool}
-        self._society = Society(store=store)
+        eviction = Eviction(0, None, checked_bound("max_memory", max_memory))
+        if max_conversations is None and expire_after is None:
+            eviction = Eviction(0, None if max_memory else DEFAULT_CONVERSATIONS, max_memory or DEFAULT_MEMORY)
+        self._society = (
+            Society(max_memory=UNBOUNDED) if store is None else Society(store=store, memory_budget=max_memory)
+        )
         self._host = host_of(self._society)
         try:
             conversations.collect_output(self._society)
@@ -76,18 +88,22 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         except BaseException:
             self._society.close()
             raise
-        self._is_unbounded = store is None and max_conversations is None and expire_after is None
-        self._programs = count(1)
+        self._host.bound(self._agent, eviction if eviction.memory else None)
         self._description = guide.describe(self._host.definition(self._agent).base)
         self._defined: WeakKeyDictionary[Environment, frozenset[str]] = WeakKeyDictionary()
         self._last_offer: tuple[list[ToolDefinition], ToolDefinition] = [], self._definition([])
 
     def environment(self, conversation_id: str, *, user_id: str | None = None) -> Environment:
-        """The conversation's own environment, live. KeyError if it has run no program."""
-        return self._agent.environment(*_key(user_id, conversation_id))
+        """The conversation's own environment, live. KeyError if it has run no program, or was dropped."""
+        if (environment := self._host.find(self._agent, key := _key(user_id, conversation_id))) is not None:
+            return environment
+        if self._host.has_notice(self._agent, key):
+            raise KeyError(f"the conversation {conversation_id!r} was closed for being unused, and its state is gone")
+        raise KeyError(f"there is no conversation {conversation_id!r}")
 
     def fork(self, conversation_id: str, new_conversation_id: str, *, user_id: str | None = None) -> None:
         """Opens a conversation that starts from the state of another. Its id must be free."""
+        self.environment(conversation_id, user_id=user_id)
         keys = _key(user_id, conversation_id), _key(user_id, new_conversation_id)
         if not conversations.fork(self._host, self._agent, *keys):
             raise ValueError(f"there is already a conversation {new_conversation_id!r}")
@@ -96,6 +112,7 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         """Frees a conversation, in the store too. It need not have run a program."""
         with suppress(KeyError):
             self._agent.close(*_key(user_id, conversation_id))
+        self._host.take_notice(self._agent, _key(user_id, conversation_id))
 
     def close(self) -> None:
         """Lets go of the conversations, and closes the store."""
@@ -121,14 +138,14 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
             return await self.wrapped.call_tool(name, tool_args, ctx, tool)
         if ctx.conversation_id is None:
             raise UserError("the run has no conversation_id, by which to find its interpreter")
-        if self._is_unbounded and next(self._programs) % MANY == 0:
-            self._warn_of_growth()
         token = calls.running.set(calls.Calls(self.wrapped, tool.hosted, ctx, self._max_tool_calls))
         try:
             with self._host.visit(self._agent, _key(ctx.user_id, ctx.conversation_id)) as environment:
                 if tool.hosted:
                     await self._define(environment, frozenset(tool.hosted))
                 text, error = await programs.run_async(environment, tool_args["source"], limit=programs.MAX_CHARACTERS)
+        except Dropped as dropped:
+            raise ToolFailed(f"{dropped.message}. This program was not run.") from None
         finally:
             calls.running.reset(token)
         if isinstance(error, calls.Crash) and error.__cause__ is not None:
@@ -155,12 +172,6 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         other = copy(self)
         other.wrapped = wrapped
         return other
-
-    def _warn_of_growth(self) -> None:
-        """Any bound by default would in the end refuse a run, or lose a conversation."""
-        if (held := len(self._agent.conversations())) >= MANY:
-            advice = "give it expire_after= or store=, or call forget()"
-            programs.logger.warning("the StrobeToolset holds %d conversations in memory: %s", held, advice)
 
     def _definition(self, tools: list[ToolDefinition]) -> ToolDefinition:
         description = f"{self._description}\n\n{signatures.describe(tools)}" if tools else self._description

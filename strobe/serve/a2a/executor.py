@@ -37,6 +37,7 @@ class Executor(AgentExecutor):
         self._society, self._agent, self._outbox, self._max_size = society, agent, outbox, max_size
         # One request of a context at a time, so that each reply carries the further messages of its own turn.
         self._lock = KeyedLock()
+        self._host = host_of(society)
         self._recent = RecentAnswers()
         self._is_verbose = logger.isEnabledFor(logging.INFO)
 
@@ -67,7 +68,11 @@ class Executor(AgentExecutor):
                 logger.info("%r in %.60r: %.60r %.200r", *key, message.performative, message.content)
             if parent is not None:
                 self._fork(parent, key, name)
-            with self._outbox.collecting(key) as others, Output(self._max_size) as output, suppress(NoReply):
+            with (
+                self._outbox.collecting(key) as others,
+                Output(self._max_size, self._host.pool) as output,
+                suppress(NoReply),
+            ):
                 reply = await self._society.ask_async(message)
         except (ReadError, Overloaded, LimitError) as error:
             return write_reply(error.message), REJECTED
@@ -84,9 +89,13 @@ class Executor(AgentExecutor):
 
     def _fork(self, parent: str, key: Key, name: str) -> None:
         """Opens the context as a copy of `parent`, unless an earlier try of the message called `name` has."""
-        host, agent = host_of(self._society), self._agent
+        host, agent = self._host, self._agent
         if (context := host.find(agent, key)) is None:
+            if host.has_notice(agent, key):
+                return  # The turn tells the caller, who may be repeating the message that opened it.
             if (original := host.find(agent, (key[0], parent))) is None:
+                if host.has_notice(agent, (key[0], parent)):
+                    raise ReadError(f"fork_from: {parent!r} was closed for being unused, and its state is gone")
                 raise ReadError(f"fork_from: you have no context {parent!r}")
             # Unlike a fork, a version is charged for all that it holds, so copying sheds no limit.
             copy = version_of(original)

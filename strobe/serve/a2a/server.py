@@ -60,7 +60,9 @@ async def serve(
 
         routes = create_agent_card_routes(card) + create_jsonrpc_routes(handler, PATH, Callers(), True)
         app = Starlette(routes=routes, lifespan=lifespan)
-        return asgi.Gate(app, access, max_size, public=[AGENT_CARD_WELL_KNOWN_PATH], address=address)
+        return asgi.Gate(
+            app, access, host_of(society).pool, max_size, public=[AGENT_CARD_WELL_KNOWN_PATH], address=address
+        )
 
     await asgi.serve(access, PATH, make_app, lambda url: announce(address or url))
 

@@ -11,6 +11,7 @@ from aiohttp import web
 
 from strobe.acl.syntax import excerpt
 from strobe.agents.message import Message
+from strobe.environment import MemoryPool
 from strobe.errors import Overloaded, ReadError, StoreError
 from strobe.serve import rules
 from strobe.serve.access import Access, Refusal
@@ -18,8 +19,8 @@ from strobe.serve.fipa import ams
 from strobe.serve.fipa.log import logger
 from strobe.serve.fipa.names import Spellings, folded, readdressed
 from strobe.serve.fipa.packet import read_packet
-from strobe.serve.fipa.partners import Partners
 from strobe.serve.fipa.routes import Routes
+from strobe.serve.memory import holding_request
 from strobe.serve.undelivered import undeliverable
 
 PATH = "/acc"
@@ -30,20 +31,22 @@ SHORT_BODY = 16 << 10
 class Inbox:
     def __init__(
         self,
+        admit: Callable[[str], None],
         deliver: Callable[[Message], None],
         agent: str,
         access: Access,
         routes: Routes,
         spellings: Spellings,
-        partners: Partners,
+        pool: MemoryPool,
         max_size: int,
     ) -> None:
+        self._admit = admit
         self._deliver = deliver
         self._agent = agent
         self._access = access
         self._routes = routes
         self._spellings = spellings
-        self._partners = partners
+        self._pool = pool
         self._max_size = max_size
 
     async def handle(self, request: web.BaseRequest) -> web.Response:
@@ -71,9 +74,10 @@ class Inbox:
             raise Refusal(HTTPStatus.NOT_FOUND, f"messages go to the path {PATH}")
         if request.method != "POST":
             raise Refusal(HTTPStatus.METHOD_NOT_ALLOWED, "a message is sent with POST")
-        packet = request.headers.get("Content-Type", "").encode(errors="replace"), await self._read_body(request)
-        is_short = len(packet[1]) <= SHORT_BODY
-        envelope, message = read_packet(*packet) if is_short else await asyncio.to_thread(read_packet, *packet)
+        with holding_request(self._pool, size := self._checked_size(request)):
+            content_type = request.headers.get("Content-Type", "").encode(errors="replace")
+            packet, is_short = (content_type, await _read_body(request, size)), size <= SHORT_BODY
+            envelope, message = read_packet(*packet) if is_short else await asyncio.to_thread(read_packet, *packet)
 
         sender = message.sender or envelope.sender
         if not sender:
@@ -93,8 +97,7 @@ class Inbox:
         sender = self._checked_partner("sender", sender, caller)
         reply_to = [self._checked_partner("reply-to", name, caller) for name in message.reply_to or ()]
         for name in map(self._spellings.of, (sender, *reply_to)):
-            self._partners.admit(name)
-            self._spellings.add(name)
+            self._admit(name)
             self._routes.learn(name, addresses.get(folded(name), ()), known_as)
         sender, *reply_to = map(self._spellings.of, (sender, *reply_to))
         self._deliver(readdressed(message, sender, self._agent, reply_to=reply_to, addresses=None))
@@ -120,22 +123,14 @@ class Inbox:
         thread = {name: getattr(message, name) for name in ("conversation_id", "in_reply_to", "protocol")}
         return readdressed(failure, receiver, self._agent, language="scheme", **thread)
 
-    async def _read_body(self, request: web.BaseRequest) -> bytes:
+    def _checked_size(self, request: web.BaseRequest) -> int:
         size = request.content_length
         if size is None:
             raise Refusal(HTTPStatus.LENGTH_REQUIRED, "the request needs a Content-Length")
         if size > self._max_size:
             raise rules.large_body(size, self._max_size)
         rules.check_encoding(request.headers.get("Content-Encoding"))
-        try:
-            if request.headers.get("Expect", "").lower() == "100-continue":
-                await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-            async with asyncio.timeout(rules.SECONDS_TO_READ):
-                return await request.content.readexactly(size)
-        except TimeoutError:
-            raise rules.late_body() from None
-        except (ConnectionError, asyncio.IncompleteReadError):
-            raise ReadError("the body is shorter than its Content-Length") from None
+        return size
 
     def _is_local(self, name: str) -> bool:
         """Tells whether `name` is the served agent's. An agent whose name has no platform answers under any."""
@@ -151,6 +146,18 @@ class Inbox:
         if caller is not None and folded(name) != folded(caller):
             raise Refusal(HTTPStatus.FORBIDDEN, f"the {role} cannot be {excerpt(name)}: the token is for {caller!r}")
         return caller or name
+
+
+async def _read_body(request: web.BaseRequest, size: int) -> bytes:
+    try:
+        if request.headers.get("Expect", "").lower() == "100-continue":
+            await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        async with asyncio.timeout(rules.SECONDS_TO_READ):
+            return await request.content.readexactly(size)
+    except TimeoutError:
+        raise rules.late_body() from None
+    except (ConnectionError, asyncio.IncompleteReadError):
+        raise ReadError("the body is shorter than its Content-Length") from None
 
 
 def _check_name(role: str, name: str) -> None:

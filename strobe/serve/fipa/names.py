@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from strobe.agents.message import Message, fields_of
+from strobe.agents.policy import NameSet
 
 
 def folded(name: str) -> str:
@@ -46,7 +47,7 @@ class Spellings:
             self._in_use[folded(name)] = others
 
 
-class Reach:
+class Reach(NameSet):
     """The names that a conversation may address, in any case."""
 
     def __init__(self, names: Iterable[str]) -> None:
@@ -56,8 +57,11 @@ class Reach:
         """Returns the reach of the conversation with `partner`, which includes that partner."""
         return Reach([partner, *self._names])
 
-    def __contains__(self, name: str) -> bool:
-        return spelled_as(name, self._names) is not None
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and spelled_as(name, self._names) is not None
+
+    def __len__(self) -> int:
+        return len(self._names)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)

@@ -13,7 +13,7 @@ from strobe.agents.society import Society, host_of
 from strobe.serve.access import Access, BadSetting, Refusal
 from strobe.serve.fipa.inbox import PATH, Inbox
 from strobe.serve.fipa.log import http_logger, log_message
-from strobe.serve.fipa.names import Reach, Spellings, folded, readdressed, spelled_as
+from strobe.serve.fipa.names import Spellings, folded, readdressed, spelled_as
 from strobe.serve.fipa.outbox import Outbox
 from strobe.serve.fipa.partners import Partners
 from strobe.serve.fipa.routes import Routes, checked_url
@@ -31,8 +31,9 @@ class FipaServer:
     reach: Sequence[str]
     address: str | None
     max_size: int
-    max_conversations: int
+    max_conversations: int | None
     idle_seconds: float | None
+    evict_after: float | None
 
     def __post_init__(self) -> None:
         tokens: dict[str, str] = {}
@@ -42,7 +43,13 @@ class FipaServer:
         in_use = [*(partner for partner, _ in self.agent.conversations()), *self.routes.partners]
         self._spellings = Spellings([*self.reach, *self.access.tokens], in_use)
         self._host = host_of(self.society)
-        self._host.definition(self.agent).reach = Reach(self.reach)  # type: ignore[assignment]
+        self._partners = Partners(
+            self._host.pool,
+            self._drop,
+            capacity=self.max_conversations,
+            idle_seconds=self.idle_seconds,
+            evict_after=self.evict_after,
+        )
         self._undelivered = Undelivered(self.society)
         if self.address is not None:
             self.address = checked_url("--address", self.address)
@@ -63,12 +70,18 @@ class FipaServer:
             turns.add_done_callback(lambda _: stop.set())
             stack.push_async_callback(self._finish, turns, outbox)
 
-            partners = Partners(self.max_conversations, self.idle_seconds, self._close_conversation)
             with suppress(Refusal):
                 for partner in self.routes.partners:  # from a store
-                    partners.admit(partner)
+                    self._partners.admit(partner)
             inbox = Inbox(
-                self._hand_to_agent, self.agent.name, self.access, self.routes, self._spellings, partners, self.max_size
+                self._admit,
+                self._hand_to_agent,
+                self.agent.name,
+                self.access,
+                self.routes,
+                self._spellings,
+                self._host.pool,
+                self.max_size,
             )
             server = web.Server(
                 inbox.handle,
@@ -103,9 +116,21 @@ class FipaServer:
         self._undelivered.note_incoming()
         log_message(message)
 
-    def _close_conversation(self, partner: str) -> None:
+    def _admit(self, partner: str) -> None:
+        host, agent = self._host, self.agent
+        if self._partners.admit(partner) and partner != folded(partner):
+            is_owed_a_notice = host.take_notice(agent, folded(partner))
+            if is_owed_a_notice and not host.has(agent, partner):
+                host.drop(agent, partner)
+        self._spellings.add(partner)
+
+    def _drop(self, partner: str) -> None:
+        host, agent = self._host, self.agent
+        # A partner whose messages were all turned away never had a conversation.
+        if host.has(agent, partner) or host.has_notice(agent, partner):
+            host.drop(agent, partner)
+            # Its spelling is forgotten, and it must be told even if it comes back with another.
+            if not host.has(agent, folded(partner)):
+                host.drop(agent, folded(partner))
         self.routes.forget(partner)
         self._spellings.remove(partner)
-        # A partner whose messages were all turned away never had an environment.
-        with suppress(KeyError):
-            self.agent.close(partner)

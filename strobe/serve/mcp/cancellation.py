@@ -6,6 +6,7 @@ Without sessions the SDK serves each request alone, so it cannot tell which call
 import asyncio
 import json
 import secrets
+from collections import OrderedDict
 from typing import Any
 
 from anyio import CancelScope
@@ -17,6 +18,8 @@ from strobe.serve.asgi import CALLER, replaying
 # The key, in a request's scope, of the cancel scope in which its tool must run.
 CANCEL_SCOPE = "strobe.cancel_scope"
 CLIENT_HEADER = "Mcp-Session-Id"
+# How many cancellations are remembered, in case they have overtaken their calls on another connection.
+MAX_EARLY = 1000
 
 # The caller, the client and the request's id.
 CallKey = tuple[str, str | None, int | str]
@@ -28,6 +31,7 @@ class Cancellation:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         self._calls: dict[CallKey, list[CancelScope]] = {}
+        self._early: OrderedDict[int, None] = OrderedDict()  # the hashes of keys, which a caller can make long
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -40,15 +44,26 @@ class Cancellation:
                 await self._call((*client, request), body, scope, receive, send)
                 return
             case {"method": "notifications/cancelled", "params": {"requestId": int() | str() as request}}:
-                # Two calls with one key are those of clients that cannot be told apart, and either may be another's.
-                if len(calls := self._calls.get((*client, request), [])) == 1:
-                    calls[0].cancel()
+                self._cancel((*client, request))
             case {"method": "initialize"}:
                 send = _naming_the_client(send)
         await self._app(scope, replaying(body, receive), send)
 
+    def _cancel(self, key: CallKey) -> None:
+        calls, has_session = self._calls.get(key, []), key[1] is not None
+        # A session never gives one id to two requests. Without one, two calls with a key may be two clients'.
+        if has_session or len(calls) == 1:
+            for call in calls:
+                call.cancel()
+        if has_session:
+            self._early[hash(key)] = None
+            if len(self._early) > MAX_EARLY:
+                self._early.popitem(last=False)
+
     async def _call(self, key: CallKey, body: bytes, scope: Scope, receive: Receive, send: Send) -> None:
         scope[CANCEL_SCOPE] = call = CancelScope()
+        if self._early and hash(key) in self._early:
+            call.cancel()
         self._calls.setdefault(key, []).append(call)
         watcher = asyncio.create_task(_cancel_on_disconnect(receive, call))
         try:

@@ -1,31 +1,45 @@
-"""The tool `plan`: a search on a thread of its own, within the limits of a turn."""
+"""The tool `plan`: a search on a thread of its own, within the limits of a turn and the server's total."""
 
 import asyncio
 from threading import Event
 
-from strobe.environment import Limits
-from strobe.errors import LimitError, StrobeError
+from strobe.environment import Limits, MemoryPool
+from strobe.errors import LimitError, OutOfTotalMemory, StrobeError
 from strobe.integrations import programs
 from strobe.serve.mcp.conversations import Mistake
+from strobe.serve.mcp.undo import UndoStates
+
+LEAST_MEMORY = 1 << 20
 
 
 class Planner:
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+    def __init__(self, limits: Limits, pool: MemoryPool, undo_states: UndoStates) -> None:
+        self._limits, self._pool, self._undo = limits, pool, undo_states
         # One at a time, since each may take all the memory that the limit allows.
         self._turn = asyncio.Lock()
 
     async def plan(self, domain: str, problem: str) -> str:
         abandoned = Event()
         async with self._turn:
+            self._pool.charge(memory := self._room())
             try:
-                return programs.encodable(await asyncio.to_thread(self._search, domain, problem, abandoned))
+                return programs.encodable(await asyncio.to_thread(self._search, domain, problem, memory, abandoned))
             except StrobeError as error:
                 raise Mistake(programs.encodable(error.report(with_cause=False))) from None
             finally:
                 abandoned.set()
+                self._pool.charge(-memory)
 
-    def _search(self, domain: str, problem: str, abandoned: Event) -> str:
+    def _room(self) -> int:
+        """Returns the bytes to set aside for a search: its limit, or less if that leaves others under as much."""
+        memory = self._limits.memory or self._pool.capacity
+        self._undo.give_way(2 * min(memory, self._pool.capacity // 4))
+        while not self._pool.has_room(2 * memory):
+            if (memory := memory // 2) < LEAST_MEMORY:
+                raise OutOfTotalMemory("the server has no memory left for a search")
+        return memory
+
+    def _search(self, domain: str, problem: str, memory: int, abandoned: Event) -> str:
         from strobe.planning.budget import Budget, within_python_limits
         from strobe.planning.errors import NoPlan
         from strobe.planning.pddl.loading import parse
@@ -36,7 +50,7 @@ class Planner:
                 raise LimitError("the call was cancelled")
 
         limits = self._limits
-        budget = Budget(seconds=limits.seconds, memory=limits.memory, fuel=limits.fuel, progress=stop_if_abandoned)
+        budget = Budget(seconds=limits.seconds, memory=memory, fuel=limits.fuel, progress=stop_if_abandoned)
         try:
             with within_python_limits():
                 return solve_checked(parse(domain, problem), budget).to_text() or "; the goal already holds"

@@ -10,6 +10,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.stdio import stdio_server
 from mcp.server.transport_security import TransportSecuritySettings
 
+from strobe.environment import MemoryPool
 from strobe.serve import asgi
 from strobe.serve.access import Access
 from strobe.serve.mcp.cancellation import Cancellation
@@ -38,7 +39,9 @@ async def serve_stdio(server: MCPServer[Any]) -> None:
             stopping.cancel()
 
 
-async def serve_http(server: MCPServer[Any], access: Access, max_size: int, announce: Callable[[str], None]) -> None:
+async def serve_http(
+    server: MCPServer[Any], access: Access, pool: MemoryPool, max_size: int, announce: Callable[[str], None]
+) -> None:
     # With no sessions there are none to bound, to steal or to lose in a restart. The gate checks Host and Origin.
     app = server.streamable_http_app(
         streamable_http_path=PATH,
@@ -47,4 +50,4 @@ async def serve_http(server: MCPServer[Any], access: Access, max_size: int, anno
         max_request_body_size=max_size,
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
-    await asgi.serve(access, PATH, lambda _: asgi.Gate(Cancellation(app), access, max_size), announce)
+    await asgi.serve(access, PATH, lambda _: asgi.Gate(Cancellation(app), access, pool, max_size), announce)

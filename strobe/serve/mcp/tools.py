@@ -13,14 +13,16 @@ from pydantic import Field
 
 from strobe.agents.agent import Agent
 from strobe.agents.host import Host
-from strobe.errors import Conflict, Overloaded, SnapshotError, StoreError
+from strobe.agents.replies import Dropped
+from strobe.errors import Conflict, OutOfTotalMemory, Overloaded, SnapshotError, StoreError
 from strobe.integrations import guide, programs
 from strobe.integrations.conversations import ANONYMOUS, Key
 from strobe.serve import rules
 from strobe.serve.asgi import CALLER
 from strobe.serve.mcp.cancellation import CANCEL_SCOPE
-from strobe.serve.mcp.conversations import UNDO_DEPTH, Conversations, Mistake
+from strobe.serve.mcp.conversations import Conversations, Mistake
 from strobe.serve.mcp.planner import Planner
+from strobe.serve.mcp.undo import DEPTH, UndoStates
 
 Call = Context[Any, Any]
 Conversation = Annotated[str, Field(description="A name of your choice, such as main. Use it again to go on.")]
@@ -35,8 +37,8 @@ DESCRIPTIONS = {
     "query": "Proves an ISO Prolog goal from a conversation's clauses, such as ancestor(ann, X). Gives a line for each "
     "solution, or false. What the goal asserts or retracts is discarded: use consult to change the clauses.",
     "bindings": "Lists the Scheme names that a conversation has beyond the standard ones, with their values in short.",
-    "fork": "Copies a conversation, at no cost, under a new name. Neither sees the other's later changes.",
-    "undo": f"Takes back a conversation's last successful eval or consult. It can be repeated {UNDO_DEPTH} times.",
+    "fork": "Copies a conversation, at once, under a new name. Neither sees the other's later changes.",
+    "undo": f"Takes back the last eval or consult that changed a conversation. It can be repeated up to {DEPTH} times.",
     "close": "Deletes a conversation for good, which frees its name and its place.",
     "conversations": "Lists the names of your conversations, one a line.",
     "plan": "Solves a planning problem in PDDL, or a hierarchical one in HDDL. Gives the plan, in which a step is "
@@ -53,8 +55,9 @@ class Tools:
     """Each tool is a coroutine, because the SDK would run a plain function on a worker thread."""
 
     def __init__(self, host: Host, agent: Agent, max_size: int) -> None:
-        self._conversations = Conversations(host, agent, max_size)
-        self._planner = Planner(host.definition(agent).base.limits)
+        undo_states = UndoStates(host.pool)
+        self._conversations = Conversations(host, agent, undo_states, max_size)
+        self._planner = Planner(host.definition(agent).base.limits, host.pool, undo_states)
         self._max_size, self._is_verbose = max_size, rules.logger.isEnabledFor(logging.INFO)
 
     async def eval(
@@ -137,9 +140,9 @@ async def _answer(call: Call, work: Coroutine[Any, Any, str]) -> str:
                 return await work
             work.close()
         raise ToolError("the call was cancelled, so nothing of it was kept")
-    except (Mistake, SnapshotError) as error:
+    except (Mistake, Dropped, SnapshotError) as error:
         raise ToolError(error.message) from None
-    except Overloaded as error:
+    except (Overloaded, OutOfTotalMemory) as error:
         raise ToolError(f"{error.message}: use one that you have, or close one") from None
     except Conflict:
         raise ToolError(rules.CONFLICT) from None

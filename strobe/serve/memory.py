@@ -1,0 +1,52 @@
+"""A server's total of memory: how it is divided, and when idle conversations give way."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+from math import inf
+
+from strobe.agents.agent import Agent
+from strobe.agents.host import Host
+from strobe.agents.model import Eviction
+from strobe.environment import MemoryPool
+from strobe.serve.access import Refusal
+
+DEFAULT_TOTAL = 1 << 30
+# Queued messages get this fraction of the total, and the pool gets the rest.
+QUEUE_SHARE = 8
+# Without a store. With one, the conversations that do not fit in memory cost only disk.
+DEFAULT_CONVERSATIONS = 10_000
+SECONDS_BEFORE_EVICTION = 600
+# A request up to this size is never refused for memory, so that a full server can still be asked to free some.
+SMALL_REQUEST = 4 << 10
+# The bytes that are held for each byte of a request, once it has been parsed and its text copied to a turn.
+COPIES_OF_A_REQUEST = 4
+
+
+def default_total(memory: int | None) -> int:
+    """Returns a total in which a conversation can reach `memory`, its own limit."""
+    return max(DEFAULT_TOTAL, 2 * (memory or 0))
+
+
+def headroom(host: Host, agent: Agent) -> int:
+    """Returns the bytes that should stay free for the next turn. With less, the server counts as full."""
+    return int(min(host.definition(agent).base.limits.memory or inf, host.pool.capacity // 4))
+
+
+def eviction(host: Host, agent: Agent, conversations: int | None) -> Eviction:
+    """Returns the rule by which idle conversations leave a server that is full, in number or in memory."""
+    # A pool keeps its last eighth for slight growth.
+    return Eviction(SECONDS_BEFORE_EVICTION, conversations, host.pool.capacity * 7 // 8 - headroom(host, agent))
+
+
+@contextmanager
+def holding_request(pool: MemoryPool, size: int) -> Iterator[None]:
+    """Charges the pool for a request of `size` bytes until the block ends, or refuses the request."""
+    charge = 0 if size <= SMALL_REQUEST else COPIES_OF_A_REQUEST * size
+    if charge and not pool.has_room(charge):
+        raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, f"the server has no memory left for a request of {size:,} bytes")
+    pool.charge(charge)
+    try:
+        yield
+    finally:
+        pool.charge(-charge)
