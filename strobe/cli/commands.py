@@ -146,8 +146,10 @@ def inspect(store: str, agent: str | None, partner: str | None, conversation_id:
 @click.option("--reach", metavar="NAME", multiple=True, help="Let any conversation address NAME.")
 @click.option("--accept", metavar="PERFORMATIVE", multiple=True, help="Refuse performatives that are not given.")
 @click.option("--max-size", type=click.IntRange(1, 16 << 20), default=1 << 20, help="Bytes in a request.")
-@click.option("--max-conversations", type=COUNT, help="Conversations open at once; without --store, 10,000 by default.")
-@click.option("--max-memory", type=click.IntRange(1 << 20, 1 << 60), help="Bytes in all; by default 1 GiB.")
+@click.option(
+    "--max-conversations", type=COUNT, default=10_000, help="Conversations open at once; no default with --store."
+)
+@click.option("--max-memory", type=click.IntRange(1 << 20, 1 << 60), default=1 << 30, help="Bytes for all callers.")
 @click.option("--idle-seconds", type=SECONDS, help="Close a conversation after this long without a message.")
 @click.option("--fuel", type=COUNT, help="Steps in a turn.")
 @click.option("--seconds", type=SECONDS, default=10, help="Time for a turn.")
@@ -167,6 +169,10 @@ def serve(context: click.Context, /, path: Path, **options: Any) -> None:
     if unused := sorted(given & UNUSED_BY[protocols[0]]):
         raise click.UsageError(f"--{unused[0]} does not go with --{protocols[0]}.")
     options["http"] |= bool(given & {"host", "port", "tokens"})
+    if "store" in given and "max_conversations" not in given:
+        options["max_conversations"] = None
+    if "memory" in given and "max_memory" not in given:  # so that a conversation can reach its own limit
+        options["max_memory"] = max(options["max_memory"], 2 * options["memory"])
     from strobe.cli.serve import run_server
 
     sys.exit(run_server(path, protocol=protocols[0], **options))

@@ -50,17 +50,13 @@ class Options:
     accept: Sequence[str]
     max_size: int
     max_conversations: int | None
-    max_memory: int | None
+    max_memory: int
     idle_seconds: float | None
     fuel: int | None
     seconds: float
     memory: int | None
     store: str | None
     verbose: bool
-
-    def __post_init__(self) -> None:
-        if self.max_conversations is None and self.store is None:
-            self.max_conversations = memory.DEFAULT_CONVERSATIONS
 
     @property
     def evicts(self) -> bool:
@@ -154,7 +150,7 @@ def _load_for_callers(society: Society, options: Options) -> Agent:
 
 
 def _open_society(options: Options) -> Society:
-    total = options.max_memory or memory.default_total(options.memory)
+    total = options.max_memory
     queued = total // memory.QUEUE_SHARE
     try:
         return Society(max_queued=MAX_WAITING, max_queued_bytes=queued, max_memory=total - queued, store=options.store)

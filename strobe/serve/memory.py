@@ -11,21 +11,13 @@ from strobe.agents.model import Eviction
 from strobe.environment import MemoryPool
 from strobe.serve.access import Refusal
 
-DEFAULT_TOTAL = 1 << 30
 # Queued messages get this fraction of the total, and the pool gets the rest.
 QUEUE_SHARE = 8
-# Without a store. With one, the conversations that do not fit in memory cost only disk.
-DEFAULT_CONVERSATIONS = 10_000
 SECONDS_BEFORE_EVICTION = 600
 # A request up to this size is never refused for memory, so that a full server can still be asked to free some.
 SMALL_REQUEST = 4 << 10
 # The bytes that are held for each byte of a request, once it has been parsed and its text copied to a turn.
 COPIES_OF_A_REQUEST = 4
-
-
-def default_total(memory: int | None) -> int:
-    """Returns a total in which a conversation can reach `memory`, its own limit."""
-    return max(DEFAULT_TOTAL, 2 * (memory or 0))
 
 
 def headroom(host: Host, agent: Agent) -> int:

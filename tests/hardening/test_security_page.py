@@ -12,7 +12,7 @@ from strobe.llm import LanguageModel, Sandbox
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/security.md").read_text(encoding="utf-8")
-UNITS = {"": 1, "KiB": 1 << 10, "MiB": 1 << 20}
+UNITS = {"": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30}
 CALLABLES = {"Society": Society, "Society.agent": Society.agent, "Sandbox": Sandbox, "LanguageModel": LanguageModel}
 
 
