@@ -227,4 +227,5 @@ class State:
         if change.reply is not None and change.asker.reply is None:
             change.asker.reply = change.reply
             self.note(change.reply, self.cause)
+        self.askers.pop(change.asker.ticket, None)  # Ctrl-C may have kept its caller from doing so
         change.asker.set()

@@ -117,7 +117,8 @@ class WriteBuffer:
     def save(self, key: Key, encode: Callable[[], bytes] | None) -> None:
         """Writes what `encode` gives at the next flush or, if that is None, deletes the record."""
         self.is_behind = True
-        if encode is None and key not in self._revisions:
+        # A flush that was interrupted may have left it pending, with no revision yet.
+        if encode is None and key not in self._revisions and key not in self._pending:
             self._deferred.pop(key, None)
         else:
             self._deferred[key] = encode

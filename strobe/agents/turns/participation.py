@@ -6,7 +6,7 @@ The first commit lets a reply that the turn sends by `Society.send` find the exc
 from functools import partial
 
 from strobe._core import MessageTurn, Route
-from strobe.agents.changes import Admit, Envelope, Outcome
+from strobe.agents.changes import Admit, Envelope, Outcome, PutPart
 from strobe.agents.message import Message, is_scheme
 from strobe.agents.protocols import participant, unexpected
 from strobe.agents.replies import objection
@@ -34,10 +34,9 @@ def take_part(turn: MessageTurn, protocol: str) -> Work | None:
         if agent.conversations.used is not None:
             conversations.sweep(kernel, agent, turn.key)  # or one that has expired would take the new exchange with it
         is_accepted = definition.accepts is None or definition.admits(turn.partner, performative)
-        where = agent.name, turn.partner, message.conversation_id
         with kernel.lock:
             kernel.require_current(turn.epoch)
-            part = kernel.state.ledger.part(*where)
+            part = kernel.state.ledger.part(agent.name, turn.partner, message.conversation_id)
             if part is None and performative not in INITIATOR_ACTS and definition.handler is not None:
                 return None  # a handler may play the initiator by hand, and this is then an answer to it
             steps, refusal = participant.arrive(message, protocol, part, is_accepted, kernel.state)
@@ -45,9 +44,10 @@ def take_part(turn: MessageTurn, protocol: str) -> Work | None:
                 return turn.outcome(refusal, False)
             if isinstance(source, Envelope):
                 steps.append(Admit(source))
+            else:
+                moved = steps[-1].part if isinstance(steps[-1], PutPart) else None
+                turn.undo = partial(participant.take_back, message, part, moved)
             kernel.commit(Outcome(steps, epoch=turn.epoch))
-            if source is None:
-                turn.undo = partial(participant.take_back, message, part, kernel.state.ledger.part(*where))
     work = _call_procedure(turn) if definition.handler is None else handle(turn)
     if performative == "cancel":
         return then(work, partial(_agree_to, message))
