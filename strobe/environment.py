@@ -52,6 +52,16 @@ __all__ = [
 
 # How long a thread with no limit on `seconds` waits behind one call of a host function, which may be waiting for it.
 SECONDS_OF_PATIENCE = 300
+# What environments and the core import only when they need it.
+LOADED_AT_FIRST_USE = (
+    "strobe.report",
+    "strobe.snapshots",
+    "strobe.waiting",
+    "contextvars",
+    "difflib",
+    "fractions",
+    "queue",
+)
 
 
 class Environment(_core.Environment):
@@ -144,6 +154,12 @@ async def _await_claim(claim: _core.Claim) -> None:
     await await_claim(claim)
 
 
+def _load_before_fork() -> None:
+    """A child would wait for ever for an import that another thread had under way."""
+    for name in LOADED_AT_FIRST_USE:
+        __import__(name)
+
+
 def library_file(name: str) -> str:
     with open(os.path.join(os.path.dirname(__file__), "library", name), encoding="utf-8") as file:
         return file.read()
@@ -158,3 +174,4 @@ if hasattr(os, "register_at_fork"):  # Windows does not fork
     os.register_at_fork(
         before=_core.before_fork, after_in_parent=_core.after_fork_in_parent, after_in_child=_core.after_fork_in_child
     )
+    os.register_at_fork(before=_load_before_fork)  # it runs first, before the core locks its symbols

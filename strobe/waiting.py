@@ -1,6 +1,8 @@
-"""Drives a turn from asyncio. While it awaits a host function it is parked, and holds no thread or machine."""
+"""Drives a turn from asyncio. While it awaits a host function it is parked, and holds no thread or machine.
 
-import asyncio
+Importing this does not load asyncio, because a fork imports this, and asyncio's import takes logging's lock.
+"""
+
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -13,6 +15,8 @@ async def run_turn(turn: Turn, finish: Callable[[Any], Any] | None = None, keep:
     try:
         while (pause := turn.step()) is not None:
             if pause is ...:
+                import asyncio
+
                 await asyncio.sleep(0)
             else:
                 turn.answer(*await attend(turn, pause))
@@ -30,6 +34,8 @@ async def attend(turn: Turn, pending: Awaitable[Any]) -> tuple[Any, bool]:
     try:
         if (seconds := turn.seconds_left()) is None:
             return await pending, False
+        import asyncio
+
         # The core notices the passed deadline itself.
         async with asyncio.timeout(seconds):
             return await pending, False
@@ -50,6 +56,8 @@ async def await_claim(claim: Claim) -> None:
 
 async def woken(listen: Callable[[Callable[[], object]], object], seconds: float | None) -> None:
     """Gives `listen` a function that any thread may call, and returns once one has, or after `seconds`."""
+    import asyncio
+
     loop, event = asyncio.get_running_loop(), asyncio.Event()
 
     def wake() -> None:

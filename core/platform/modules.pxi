@@ -4,5 +4,5 @@ cdef dict modules = __import__("sys").modules
 
 
 cdef object import_module(str name):
-    """Returns the top-level module, importing it at its first use."""
-    return modules.get(name) or __import__(name)
+    """Returns the top-level module, importing it at its first use or waiting for the thread that is doing so."""
+    return __import__(name)

@@ -73,7 +73,7 @@ class Kernel:
     def sync(self, epoch: int) -> None:
         """Makes every commit so far durable. Raises StoreError if those of that epoch have been forgotten."""
         with self.lock:
-            if self.is_closed and epoch == self.epoch:
+            if self.is_closed and epoch == self.epoch and not self.journal.is_behind:
                 return
             self.require_current(epoch)
             if self._is_working:
@@ -128,6 +128,7 @@ class Kernel:
                 self._steps = []
             self.state.rebuild()
             self._work_off()
+            self.state.rebuild()  # again, since a message that the steps consume may have been put back
             self.is_unsettled = False
 
     def settle_for_reading(self) -> None:

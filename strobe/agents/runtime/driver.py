@@ -148,7 +148,10 @@ class Driver:
     def after_fork(self) -> None:
         """In a child process, which has only the thread that forked."""
         self.kernel.after_fork()
-        self._followers = {wait: None for wait in self._followers if wait.thread == get_ident()}
+        own = [wait for wait in (self._leader, *self._followers) if wait is not None and wait.thread == get_ident()]
+        self._followers = {wait: None for wait in own if wait is not self._leader}
+        if self._outlet is None:
+            self.kernel.state.mailbox.put_back_outgoing({each for wait in own for each in wait.collected or ()})
         if self._leader is not None and self._leader.thread != get_ident():
             self._leader = self.kernel.state.mailbox.collector = None
             self.worker.forget()

@@ -141,6 +141,12 @@ class Mailbox:
             if envelope.lane is not None:
                 envelope.is_taken = envelope.is_stalled = False
 
+    def put_back_outgoing(self, kept: set[Envelope]) -> None:
+        """Does the same for the messages for non-agents that were taken, apart from those `kept`."""
+        for envelope in (*self.envelopes.values(), *(self.collector or ())):
+            if envelope.lane is None and envelope not in kept:
+                envelope.is_taken = False
+
     def rebuild(self) -> None:
         envelopes = sorted(self.envelopes.values(), key=lambda envelope: envelope.number)
         self.scheduler = Scheduler(self.scheduler.policy, [each for each in envelopes if each.lane is not None])
