@@ -114,6 +114,10 @@ cdef class MessageTurn(Turn):
         self.sponsor = self.dropped = self.adopted = self.changes = self.writes = self.question = None
         wake_listeners()
 
+    cpdef close(self):
+        self.failure = self.changes = None  # they can refer back to the turn, which holds its environment
+        Turn.close(self)
+
     def outcome(self, list sent not None, bint keeps):
         """What sends these messages. If it `keeps` the turn's effects, it also prepares the turn and has its changes."""
         cdef Outcome outcome = Outcome.__new__(Outcome)
