@@ -40,8 +40,7 @@ def arrive(message: Message, protocol: str, part: Part | None, is_accepted: bool
         due = message.reply_by if after == "called" else part.due
         return Arrival([_move(part.moved(after, due, part.cancel))])
     if performative == "cancel":
-        if part.size:
-            state.holdings.require_room(part.partner, message_size(message))
+        # It needs no room, since its own turn answers it, and it is how a partner with none left makes some.
         return Arrival([PutPart(part.moved(part.state, part.due, message))])
     if performative not in COMPLAINTS:
         return Arrival([], unexpected.out_of_turn(message))

@@ -8,7 +8,7 @@ from strobe.agents.receipts import digest_of, receipt_for, receipt_key
 from strobe.agents.replies import Dropped, failure_kind, objection
 from strobe.agents.turns.jobs import Job, Work, as_job, holding
 from strobe.agents.turns.turn import failed
-from strobe.errors import StoreError
+from strobe.errors import Overloaded, StoreError
 from strobe.values import Symbol
 
 ENDLESS_WAIT = "this turn would wait for ever: the first message with this id is waiting for it"
@@ -34,6 +34,11 @@ def once(turn: MessageTurn, deliver: Callable[[MessageTurn], Work]) -> Job[Outco
     if receipt.digest != digest_of(message):
         reason = "this id was given to another message"
         return turn.outcome(objection(message, "failure", "failure", Symbol("id-reused"), reason), False)
+    if turn.source is not None:
+        try:
+            kernel.state.mailbox.require_bytes(receipt.replies, turn.partner)
+        except Overloaded as error:
+            return failed(turn, error)
     return turn.outcome(list(receipt.replies), False)
 
 
