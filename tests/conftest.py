@@ -3,6 +3,7 @@
 import pytest
 
 from strobe import _core
+from strobe.store import open_store
 from tests.postgres import running_server
 
 
@@ -40,3 +41,26 @@ def postgres_server():
 def postgres_url(postgres_server):
     with postgres_server.database() as url:
         yield url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request):
+    """Where a new, empty store can be opened. A test that takes it runs once for each backend."""
+    return request.getfixturevalue(f"{request.param}_location")
+
+
+@pytest.fixture
+def sqlite_location(tmp_path):
+    return str(tmp_path / "society.db")
+
+
+@pytest.fixture
+def postgres_location(postgres_url):
+    return postgres_url
+
+
+@pytest.fixture
+def store(location):
+    opened = open_store(location)
+    yield opened
+    opened.close()

@@ -1,8 +1,11 @@
-"""A society with a small shop in it, and a short way to talk to its agents."""
+"""A society that is used by every way in, a small shop in it, and a short way to talk to its agents."""
+
+from contextlib import ExitStack
 
 import pytest
 
 import strobe
+from tests.agents.ways import WAYS, society_for
 
 SHOP = """
 (define budget 100)
@@ -11,10 +14,30 @@ SHOP = """
 """
 
 
+@pytest.fixture(params=WAYS)
+def way(request):
+    """A test that takes a society runs once for each way in, unless it is marked with `ways.only`."""
+    return request.param
+
+
 @pytest.fixture
-def society():
-    with strobe.Society() as society:
-        yield society
+def unsynced_store(sqlite_location, monkeypatch):
+    """A SQLite file whose commits do not wait for the disk, which only a loss of power could tell."""
+    monkeypatch.setattr("strobe.store.sqlite.SETTINGS", ["PRAGMA synchronous = OFF"])
+    return sqlite_location
+
+
+@pytest.fixture
+def open_society(way, request):
+    """Takes the options of `Society`. With a store, each call opens the same one."""
+    store = request.getfixturevalue("unsynced_store") if way == "store" else None
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(society_for(way, store, **options))
+
+
+@pytest.fixture
+def society(open_society):
+    return open_society()
 
 
 @pytest.fixture

@@ -13,6 +13,11 @@ from tests.agents.internals import state_of
 INCREMENT = "(let ((seen n)) (pause) (set! n (+ seen 1)) n)"
 
 
+@pytest.fixture(params=["plain", "store"])
+def way(request):
+    return request.param
+
+
 async def pause():
     await asyncio.sleep(0)
 
@@ -31,10 +36,10 @@ async def by_run(society, messages):
     return await society.run_async()
 
 
-every_way = pytest.mark.parametrize("deliver", [by_ask, by_ask_many, by_run])
+every_call = pytest.mark.parametrize("deliver", [by_ask, by_ask_many, by_run])
 
 
-@every_way
+@every_call
 def test_ten_concurrent_increments_end_at_ten(society, message, deliver):
     shop = society.agent("shop", "(define n 0)", grants={"pause": pause})
     replies = asyncio.run(deliver(society, [message("order", INCREMENT)] * 10))
@@ -42,7 +47,7 @@ def test_ten_concurrent_increments_end_at_ten(society, message, deliver):
     assert shop.environment("ann")["n"] == 10
 
 
-@every_way
+@every_call
 def test_an_async_handler_takes_one_turn_of_a_conversation_at_a_time(society, message, deliver):
     totals = [0]
 
@@ -57,14 +62,14 @@ def test_an_async_handler_takes_one_turn_of_a_conversation_at_a_time(society, me
     assert (totals[-1], {reply.content for reply in replies}) == (10, {"ann"})
 
 
-@every_way
+@every_call
 def test_conversations_wait_at_the_same_time(society, message, deliver):
     society.agent("shop", grants={"meet": asyncio.Barrier(200).wait})
     replies = asyncio.run(deliver(society, [message("order", "(meet)", f"p{index}") for index in range(200)]))
     assert sorted(reply.value for reply in replies) == list(range(200))
 
 
-@every_way
+@every_call
 def test_a_coroutine_that_raises_fails_its_turn_alone(society, message, deliver):
     async def broken():
         raise OSError("secret")
@@ -131,7 +136,7 @@ def test_closing_wakes_a_blocked_sender(message):
 
 
 @pytest.mark.parametrize("deliver", [by_ask, by_run])
-def test_cancelling_discards_the_turn_and_frees_its_conversation(society, message, say, deliver):
+def test_cancelling_discards_the_turn_and_frees_its_conversation(society, message, say, way, deliver):
     async def cancel_midway():
         started = asyncio.Event()
 
@@ -147,7 +152,9 @@ def test_cancelling_discards_the_turn_and_frees_its_conversation(society, messag
 
     asyncio.run(cancel_midway())
     assert say("request", "(list n (shared-ref 'm))") == ("answer", "(0 0)")
-    assert [str(reply.value[1]) for reply in society.run()] == (["interrupted"] if deliver is by_run else [])
+    # With a store the message gets a new turn, which `run` cannot await.
+    kinds = [] if deliver is by_ask else ["eval-error"] if way == "store" else ["interrupted"]
+    assert [str(reply.value[1]) for reply in society.run()] == kinds
 
 
 def test_several_tasks_may_run_one_society(society, message):

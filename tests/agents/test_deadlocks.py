@@ -6,6 +6,10 @@ from threading import Barrier
 
 import pytest
 
+from tests.agents.ways import only
+
+pytestmark = only("plain", "store")
+
 
 async def passes(count):
     for _ in range(count):

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 import strobe
+from tests.agents.ways import all_but, only
 
 TOTALS = """
 (define (tell m value) (kqmlmsg 'inform (self) (message-sender m) value))
@@ -17,9 +18,8 @@ TOTALS = """
 
 
 @pytest.fixture
-def society():
-    with strobe.Society(clock=strobe.VirtualClock()) as society:
-        yield society
+def society(open_society):
+    return open_society(clock=strobe.VirtualClock())
 
 
 @pytest.fixture
@@ -56,6 +56,7 @@ def test_only_the_one_asked_can_answer_and_only_once(society, shop, message):
     assert society.run() == [message("executed", "3", "shop", "ann")]
 
 
+@all_but("queue")
 def test_two_agents_that_ask_each_other_are_both_answered(society, message):
     for name, other in [("left", "right"), ("right", "left")]:
         society.agent(name, f"(define (both) (list (self) (ask '{other} 'request '(self))))")
@@ -65,6 +66,7 @@ def test_two_agents_that_ask_each_other_are_both_answered(society, message):
     assert heard.content == "(left right)"
 
 
+@only("plain")
 def test_agents_that_ask_each_other_without_end_fail(society, fails):
     for name, other in [("shop", "bank"), ("bank", "shop")]:
         society.agent(name, f"(define (again) (ask '{other} 'order '(again)))", reach=[other])
@@ -97,8 +99,9 @@ def test_the_virtual_clock_jumps_only_to_deadlines_that_still_stand(society, sho
     assert society.now() - start == timedelta(seconds=60)
 
 
-def test_a_deadline_passes_on_the_real_clock(message):
-    society = strobe.Society()
+@all_but("queue")
+def test_a_deadline_passes_on_the_real_clock(open_society, message):
+    society = open_society()
     society.agent("shop", reach=["bob"])
     assert "no reply in time" in society.ask(message("order", "(ask 'bob 'order 1 0.01)")).content
 
@@ -118,6 +121,7 @@ def test_what_follows_the_reply_is_a_turn_of_its_own(shop, fails):
     assert shop.environment("ann")["n"] == 1
 
 
+@all_but("queue")
 def test_closing_a_conversation_fails_what_waits_in_it(society, shop, message):
     question = society.ask(message("order", "(ask 'ann 'query-ref 'size 60)"))
     shop.close("ann")

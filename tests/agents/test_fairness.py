@@ -3,6 +3,7 @@
 import pytest
 
 import strobe
+from tests.agents.ways import all_but
 
 ENDLESS = [
     "(let again () (guard (e (#t #f)) (ask 'ann 'query-ref 1 0)) (again))",
@@ -11,9 +12,8 @@ ENDLESS = [
 
 
 @pytest.fixture
-def society():
-    with strobe.Society(clock=strobe.VirtualClock()) as society:
-        yield society
+def society(open_society):
+    return open_society(clock=strobe.VirtualClock())
 
 
 @pytest.mark.parametrize("endless", ENDLESS)
@@ -24,9 +24,10 @@ def test_messages_go_between_and_max_messages_ends_the_run(society, shop, messag
 
 
 @pytest.mark.parametrize("endless", ENDLESS)
-def test_a_deadline_that_has_passed_takes_effect(message, endless):
+@all_but("queue")
+def test_a_deadline_that_has_passed_takes_effect(open_society, message, endless):
     clock = strobe.VirtualClock()
-    society = strobe.Society(clock=clock)
+    society = open_society(clock=clock)
     society.agent("shop")
     society.ask(message("order", "(ask 'bob 'query-ref 1 5)", sender="bob"))
     society.send(message("order", endless))
@@ -35,9 +36,9 @@ def test_a_deadline_that_has_passed_takes_effect(message, endless):
     assert [reply.performative for reply in society.run(max_messages=10) if reply.receiver == "bob"] == ["failure"]
 
 
-def test_every_deadline_that_has_passed_goes_before_a_late_reply(message):
+def test_every_deadline_that_has_passed_goes_before_a_late_reply(open_society, message):
     clock = strobe.VirtualClock()
-    society = strobe.Society(clock=clock)
+    society = open_society(clock=clock)
     society.agent("shop")
     questions = [society.ask(message("order", "(ask 'ann 'query-ref 1 5)")) for _ in range(100)]
     clock.advance(6)

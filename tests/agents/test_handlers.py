@@ -1,9 +1,12 @@
 """Agents written in Python."""
 
+import asyncio
+
 import pytest
 
 import strobe
 from strobe import Message
+from tests.agents.ways import only
 
 
 def test_a_handler_gets_any_content_as_text(society, message):
@@ -64,3 +67,49 @@ def test_content_that_a_handler_cannot_read_is_the_partners_fault(society, fails
     society.agent("shop", handler=lambda heard: heard.reply("answer", str(heard.value)))
     assert fails("order", "(1")[0] == "read-error"
     assert caplog.text == ""
+
+
+def count(heard):
+    """Counts in the partner's environment, and then divides by the content."""
+    own = strobe.current_turn().agent.environment(heard.sender)
+    own["n"] = own["n"] + 1 if "n" in own else 1
+    own.eval("(define twice (* 2 n))")
+    return heard.reply("inform", str(own["twice"] // heard.value))
+
+
+def test_what_a_handler_writes_to_its_partners_environment_commits_with_its_turn(society, say, fails):
+    shop = society.agent("shop", handler=count)
+    assert [say("order", "1", name)[1] for name in ("ann", "ann", "bob")] == ["2", "4", "2"]
+    assert fails("order", "0")[0] == "host-error"
+    assert (shop.environment("ann")["n"], shop.environment("ann")["twice"]) == (2, 4)
+
+
+def test_so_does_what_it_writes_after_awaiting(society, message):
+    async def count_later(heard):
+        await asyncio.sleep(0)
+        reply = count(heard)
+        await asyncio.sleep(0)
+        return reply
+
+    shop = society.agent("shop", handler=count_later)
+    asyncio.run(society.ask_many_async([message("order", content) for content in "101"]))
+    for content in "01":
+        society.send(message("order", content))
+    assert asyncio.run(society.run_async())[1].value == shop.environment("ann")["twice"] == 6
+
+
+def test_its_writes_are_undone_if_what_it_sends_is_refused(society, fails):
+    shop = society.agent("shop", handler=lambda heard: [count(heard), Message("inform", receiver="bob")], reach=[])
+    assert fails("order", "1")[0] == "not-permitted"
+    assert "n" not in shop.environment("ann")
+
+
+@only("store")
+def test_its_writes_are_durable(open_society, message):
+    def total_after(content):
+        society = open_society()  # the earlier ones stay open, as if their processes had been killed
+        shop = society.agent("shop", handler=count)
+        society.ask(message("order", content))
+        return shop.environment("ann")["n"]
+
+    assert [total_after(content) for content in "1101"] == [1, 2, 2, 3]

@@ -24,9 +24,9 @@ def test_each_conversation_id_can_have_its_own(society, say):
         shop.close("ann", "b")
 
 
-def test_an_idle_conversation_expires(message):
+def test_an_idle_conversation_expires(open_society, message):
     clock = strobe.VirtualClock()
-    society = strobe.Society(clock=clock)
+    society = open_society(clock=clock)
     shop = society.agent("shop", "(define n 0)", expire_after=60)
     for sender in ("ann", "bob", "ann", "ann"):
         society.ask(message("order", COUNT, sender))
@@ -35,13 +35,13 @@ def test_an_idle_conversation_expires(message):
     assert [society.ask(message("order", COUNT, sender)).value for sender in ("ann", "bob")] == [4, 1]
 
 
-def test_a_conversation_does_not_expire_during_its_turn(message):
+def test_a_conversation_does_not_expire_during_its_turn(open_society, message):
     def dawdle():
         clock.advance(100)
         return len(shop.conversations())
 
     clock = strobe.VirtualClock()
-    society = strobe.Society(clock=clock)
+    society = open_society(clock=clock)
     shop = society.agent("shop", "(define n 0)", grants={"dawdle": dawdle}, expire_after=60)
     assert society.ask(message("order", "(set! n 1) (dawdle)")).value == shop.environment("ann")["n"] == 1
 

@@ -4,6 +4,7 @@ import pytest
 
 import strobe
 from strobe import Limits
+from tests.agents.ways import only
 
 # It evaluates every message, whatever the performative, and sends what the content gives.
 OBEDIENT = "(define count 0) (define (evaluate-kqmlmsg m) (set! count (+ count 1)) (eval (message-content m)))"
@@ -81,6 +82,7 @@ def test_limits_bound_messages_but_not_the_source(society, say, fails):
     assert say("request", "total") == ("answer", "100000")
 
 
+@only("plain")
 def test_the_source_loads_under_limits_looser_than_the_default(society, say):
     society.agent("shop", "(define big (make-bytevector 140000000))", limits=Limits(memory=1 << 30, fuel=None))
     assert say("request", "(bytevector-length big)") == ("answer", "140000000")
@@ -153,6 +155,7 @@ def test_a_bad_option_is_named(society, options, cause):
         society.agent("shop", **options)
 
 
+@only("plain")
 def test_a_fault_that_a_partner_repeats_has_one_traceback(society, caplog):
     society.agent("shop", "", grants={"look-up": lambda key: {}[key]})
     for key in range(3):

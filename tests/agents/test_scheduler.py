@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import strobe
+from tests.agents.ways import all_but
 
 NOON = datetime(2030, 1, 1, 12, tzinfo=UTC)
 LONG = "(do ((i 0 (+ i 1))) ((= i 1000000) 'long))"
@@ -42,8 +43,8 @@ def test_a_policy_orders_the_messages_that_already_wait(society, order, policy, 
     assert society.scheduler == policy
 
 
-def test_fair_takes_partners_in_turn_however_many_conversations_they_open(message):
-    society = strobe.Society(scheduler="fair")
+def test_fair_takes_partners_in_turn_however_many_conversations_they_open(open_society, message):
+    society = open_society(scheduler="fair")
     society.agent("shop", environments="conversation")
     for index, sender in enumerate(["ann"] * 4 + ["bob"] * 2):
         society.send(message("order", "1", sender, conversation_id=str(index)))
@@ -134,6 +135,7 @@ def test_a_bounded_run_finishes_the_turns_that_it_started(society, order):
     assert [reply.content for reply in society.run(max_messages=1)] == ["long"]
 
 
+@all_but("queue")
 def test_one_agents_full_mailbox_does_not_block_another(society, order, message, fails):
     society.agent("bank", max_queued=1)
     society.agent("broker", reach=["bank"])

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import strobe
+from tests.agents.ways import all_but
 
 CARRIER = """
 (define (book meanwhile)
@@ -41,6 +42,7 @@ def in_threads(society, messages):
 
 
 @pytest.mark.parametrize(("deliver", "meanwhile"), [(in_run, "work"), (in_tasks, "pause"), (in_threads, "work")])
+@all_but("queue")
 def test_interleaved_buyers_cannot_overbook(society, carrier, message, deliver, meanwhile):
     replies = deliver(society, [message("order", f"(book {meanwhile})", f"buyer-{index}") for index in range(12)])
     assert sorted(reply.content for reply in replies) == ["#f"] * 7 + ["#t"] * 5

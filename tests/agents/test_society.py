@@ -4,6 +4,7 @@ import pytest
 
 import strobe
 from strobe import Message
+from tests.agents.ways import all_but
 
 RELAY = "(define count 0) (define (evaluate-kqmlmsg m) (set! count (+ count 1)) (eval (message-content m)))"
 THREE_REPLIES = "(map (lambda (n) (kqmlmsg 'inform (self) 'ann n)) '(1 2 3))"
@@ -29,6 +30,7 @@ def test_names_are_unique_and_case_sensitive(society, shop, say):
         (Message("order", sender="ann", receivers=["shop", "bank"]), ValueError, "one receiver"),
     ],
 )
+@all_but("queue")
 def test_what_cannot_be_asked_is_refused_before_any_turn(society, shop, message, question, error, cause):
     with pytest.raises(error, match=cause):
         society.ask(question)
@@ -112,8 +114,8 @@ def test_a_full_queue_refuses_send_but_not_replies(message):
     assert contents(society.run()) == ["1", "2"]
 
 
-def test_a_turn_that_would_overflow_the_queue_leaves_no_trace(message):
-    society = strobe.Society(max_queued=3)
+def test_a_turn_that_would_overflow_the_queue_leaves_no_trace(open_society, message):
+    society = open_society(max_queued=3)
     shop = society.agent("shop", RELAY)
     replies = society.ask_many([message("order", THREE_REPLIES)] * 2)
     assert replies[1].content.startswith("(failure overloaded ")
@@ -121,6 +123,7 @@ def test_a_turn_that_would_overflow_the_queue_leaves_no_trace(message):
     assert contents(society.run()) == ["2", "3"]
 
 
+@all_but("store")
 def test_an_interrupted_run_fails_only_the_running_turn(society, message):
     def interrupt():
         raise KeyboardInterrupt
@@ -149,8 +152,8 @@ def test_a_bad_count_is_named(society, count, error):
 
 
 @pytest.mark.parametrize("method", ["ask", "ask_many", "send", "run", "agent"])
-def test_a_closed_society_says_so(message, method):
-    with strobe.Society() as society:
+def test_a_closed_society_says_so(open_society, message, method):
+    with open_society() as society:
         society.agent("shop")
     society.close()
     argument = {"ask_many": [], "run": 1, "agent": "bank"}.get(method, message("order", "1"))

@@ -7,6 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import strobe
+from tests.agents.ways import only
+
+pytestmark = only("plain", "store")
 
 
 @pytest.fixture

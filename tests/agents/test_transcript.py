@@ -7,6 +7,7 @@ import pytest
 
 import strobe
 from strobe import Message
+from tests.agents.ways import all_but
 
 
 def play(seed, capacity=100):
@@ -42,6 +43,7 @@ def test_only_the_latest_are_kept():
     assert len(transcript) == 0
 
 
+@all_but("transcript")
 def test_there_is_none_unless_asked_for(society):
     with pytest.raises(AttributeError, match="transcript=1000"):
         society.transcript.table()

@@ -3,7 +3,7 @@
 import pytest
 
 import strobe
-from tests.agents.internals import state_of
+from tests.agents.internals import leftovers_of
 
 
 @pytest.fixture
@@ -12,9 +12,8 @@ def clock():
 
 
 @pytest.fixture
-def society(clock):
-    with strobe.Society(clock=clock, seed=1) as society:
-        yield society
+def society(open_society, clock):
+    return open_society(clock=clock, seed=1)
 
 
 @pytest.fixture
@@ -41,8 +40,6 @@ def leftovers(society):
 
     def find(society=society):
         society.run()
-        state = state_of(society)
-        tables = {**vars(state.ledger), "timers": state.timers.pending, "charges": state.holdings.items}
-        return {name: table for name, table in tables.items() if isinstance(table, dict | set) and table}
+        return leftovers_of(society)
 
     return find

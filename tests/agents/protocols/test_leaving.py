@@ -4,6 +4,8 @@ import asyncio
 
 import pytest
 
+from tests.agents.ways import all_but
+
 
 def test_a_bidder_that_is_still_thinking_holds_up_no_call(society, scripted, clock, leftovers):
     scripted("quick", cfp="propose 1", accept_proposal="inform done")
@@ -38,6 +40,7 @@ def test_a_bidder_that_is_still_thinking_holds_up_no_call(society, scripted, clo
     assert leftovers() == {}
 
 
+@all_but("async")
 def test_a_late_turn_ends_with_the_event_loop(society, clock, leftovers):
     async def stuck(message):
         clock.advance(60)
@@ -49,6 +52,7 @@ def test_a_late_turn_ends_with_the_event_loop(society, clock, leftovers):
     assert leftovers() == {}
 
 
+@all_but("store")
 def test_a_cancelled_call_awards_nothing(society, scripted, leftovers):
     heard = scripted("quick", cfp="propose 1")
 

@@ -7,15 +7,15 @@ import sys
 import time
 from pathlib import Path
 
-from tests.store.victim import PARTNERS, open_society, play
+from tests.agents.storage.victim import PARTNERS, open_society, play
 
 
 def test_a_killed_process_loses_and_doubles_nothing(location):
     moments, acknowledged = random.Random(5), 0
     # A process is slower to start with PostgreSQL's driver.
     for _ in range(20 if "://" in location else 100):
-        command = [sys.executable, "-m", "tests.store.victim", location, str(acknowledged + 1)]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[2]) as victim:
+        command = [sys.executable, "-m", "tests.agents.storage.victim", location, str(acknowledged + 1)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[3]) as victim:
             try:
                 lines = [victim.stdout.readline() for _ in range(moments.randint(1, 3))]
                 time.sleep(moments.uniform(0, 0.02))

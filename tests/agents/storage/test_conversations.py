@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import strobe
-from tests.store.shop import SHOP, order, tell
+from tests.agents.storage.shop import SHOP, order, tell
 
 
 def test_closures_choices_and_a_learned_evaluator_survive(start):

@@ -1,4 +1,4 @@
-"""A process that works on a store until it is killed: `python -m tests.store.victim STORE FIRST_ROUND`.
+"""A process that works on a store until it is killed: `python -m tests.agents.storage.victim STORE FIRST_ROUND`.
 
 It prints the number of each round that has been acknowledged, and starts with the round that was not.
 """

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import strobe
-from tests.store.format_1 import RETRIED, open_society
-from tests.store.shop import contents, tell
+from tests.agents.storage.format_1 import RETRIED, open_society
+from tests.agents.storage.shop import contents, tell
 
 
 def test_a_store_of_format_1_opens_and_goes_on(tmp_path):

@@ -11,8 +11,8 @@ import strobe
 from strobe.agents.society import host_of
 from strobe.store.records import Change
 from tests.agents.internals import store_of
-from tests.store import victim
-from tests.store.shop import SHOP, contents, order, tell
+from tests.agents.storage import victim
+from tests.agents.storage.shop import SHOP, contents, order, tell
 
 
 def test_two_writers_of_one_conversation_do_not_overwrite_each_other(start):

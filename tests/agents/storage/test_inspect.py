@@ -4,7 +4,7 @@ from click.testing import CliRunner
 
 import strobe
 from strobe.cli.commands import main
-from tests.store.shop import tell
+from tests.agents.storage.shop import tell
 
 
 def inspect(*arguments):

@@ -1,9 +1,9 @@
-"""How format-1.db was made: `python -m tests.store.format_1 FILE`. Once released, that file never changes."""
+"""How format-1.db was made: `python -m tests.agents.storage.format_1 FILE`. Once released, that file never changes."""
 
 import sys
 
 import strobe
-from tests.store.shop import SHOP, order, tell
+from tests.agents.storage.shop import SHOP, order, tell
 
 RETRIED = order("(add! 5)", id="first")
 BIDDER = "(define (on-cfp m) (reply m 'propose 120)) (define (on-accept-proposal m) (reply m 'inform 'delivered))"

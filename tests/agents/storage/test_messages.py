@@ -9,7 +9,7 @@ import pytest
 import strobe
 from strobe.agents.society import host_of
 from strobe.agents.storage import receipts
-from tests.store.shop import SHOP, contents, order, tell
+from tests.agents.storage.shop import SHOP, contents, order, tell
 
 BIDDER = "(define (on-cfp m) (reply m 'propose 120)) (define (on-accept-proposal m) (reply m 'inform 'delivered))"
 TENDER = "(start-contract-net '(a b) 'load car (lambda (outcomes) (kqmlmsg 'inform (self) 'ann outcomes)))"

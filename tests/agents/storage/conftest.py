@@ -1,38 +1,12 @@
-"""Every test that takes `location` runs once for each backend."""
+"""Societies on one store, and a way to make that fail."""
 
 from contextlib import ExitStack, contextmanager
 
 import pytest
 
 import strobe
-from strobe.store import open_store
 from tests.agents.internals import store_of
-from tests.store.shop import SHOP
-
-BACKENDS = ["sqlite", "postgres"]
-
-
-@pytest.fixture(params=BACKENDS)
-def location(request):
-    """Where a new, empty store can be opened."""
-    return request.getfixturevalue(f"{request.param}_location")
-
-
-@pytest.fixture
-def sqlite_location(tmp_path):
-    return str(tmp_path / "society.db")
-
-
-@pytest.fixture
-def postgres_location(postgres_url):
-    return postgres_url
-
-
-@pytest.fixture
-def store(location):
-    opened = open_store(location)
-    yield opened
-    opened.close()
+from tests.agents.storage.shop import SHOP
 
 
 @pytest.fixture

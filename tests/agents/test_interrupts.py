@@ -1,0 +1,71 @@
+"""Ctrl-C at any moment is as safe as SIGKILL, and the society goes on."""
+
+import random
+
+import pytest
+
+from tests.agents.economy import Economy
+from tests.agents.interrupts import Interrupter
+
+pytestmark = [
+    pytest.mark.heavy("it takes thousands of turns"),
+    pytest.mark.filterwarnings("ignore:coroutine .* was never awaited"),
+]
+
+INTERRUPTS_PER_CALL = 14
+
+
+@pytest.fixture(params=["memory", "store"])
+def economy(request, unsynced_store):
+    options = {"store": unsynced_store, "memory_budget": 10_000} if request.param == "store" else {}
+    economy = Economy(random.Random(1), **options)
+    yield economy
+    economy.society.close()
+
+
+def interrupt(economy, call, moment):
+    """Gives the interrupter, whose `place` is None if the call ended first."""
+    interrupter, prepared = Interrupter(moment), getattr(economy, call)()
+    try:
+        interrupter.call(prepared)
+    except KeyboardInterrupt:
+        pass
+    else:
+        assert interrupter.place is None, f"the interrupt at {interrupter.place} was swallowed"
+    return interrupter
+
+
+def audit(economy, interrupter):
+    try:
+        economy.audit()
+    except Exception as error:
+        error.add_note(f"after an interrupt at {interrupter.place}")
+        raise
+
+
+def audit_after_reopening(economy):
+    if "store" in economy.options:
+        economy.society.close()
+        economy.open()
+        economy.audit()
+
+
+@pytest.mark.parametrize("call", Economy.CALLS)
+def test_no_coin_is_lost_or_made(economy, call):
+    delivered = length = 0
+    while delivered < INTERRUPTS_PER_CALL:
+        interrupter = interrupt(economy, call, economy.random.randrange(length) if length else None)
+        length = max(length, interrupter.passed)
+        delivered += interrupter.place is not None
+        audit(economy, interrupter)
+    audit_after_reopening(economy)
+
+
+@pytest.mark.parametrize("call", ["send", "ask_in_protocol"])
+def test_at_every_moment_of_a_short_call(economy, call):
+    moment = 0
+    while (interrupter := interrupt(economy, call, moment)).place is not None:
+        audit(economy, interrupter)
+        moment += 1
+    assert moment > 20
+    audit_after_reopening(economy)
