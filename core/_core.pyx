@@ -13,7 +13,7 @@ from cpython.pythread cimport (WAIT_LOCK, PyThread_acquire_lock, PyThread_alloca
                                PyThread_release_lock, PyThread_type_lock)
 from cpython.ref cimport Py_INCREF, Py_XDECREF, PyObject
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
-from cpython.unicode cimport PyUnicode_GET_LENGTH, PyUnicode_KIND
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
 from libc.math cimport (INFINITY, NAN, acos, asin, atan, atan2, ceil, copysign, cos, exp, fabs, floor, frexp, isfinite,
                         isinf, isnan, ldexp, log, log2, nearbyint, pow, signbit, sin, sqrt, tan, trunc)
 from libc.math cimport acosh, asinh, atanh, cosh, erf, erfc, lgamma, log10, round as round_half_away, sinh, tanh
@@ -163,4 +163,7 @@ include "host/prolog_library.pxi"
 include "host/agents/slots.pxi"
 include "host/agents/content.pxi"
 include "host/agents/message.pxi"
+include "host/agents/changes.pxi"
+include "host/agents/conversations.pxi"
 include "host/agents/message_turn.pxi"
+include "host/agents/kernel.pxi"

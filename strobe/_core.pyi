@@ -1,20 +1,21 @@
 """The types of what the compiled core gives Python."""
 
-from collections.abc import Awaitable, Callable, Generator, Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Awaitable, Callable, Generator, Hashable, Iterable, Iterator, Mapping
 from contextvars import Token
 from datetime import datetime
 from os import PathLike
 from types import EllipsisType
-from typing import Any, Self, TypedDict, TypeVar, Unpack, final, type_check_only
+from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack, final, type_check_only
 
 from typing_extensions import disjoint_base
 
-from strobe.agents.changes import Envelope
 from strobe.agents.definition import Key
 from strobe.agents.kernel import Kernel
 from strobe.agents.model import Question, ReceiptKey, Run
 from strobe.agents.state.society import AgentState, Step
 from strobe.agents.state.timers import Timer
+from strobe.agents.transcript import Line
 from strobe.environment import Environment as PublicEnvironment
 
 @final
@@ -279,13 +280,41 @@ class Retired(Exception): ...
 
 @final
 class Route:
-    def __init__(self, procedure: str, reply: str, keeps: bool) -> None: ...
+    def __init__(self, procedure: str, reply: str | None, keeps: bool) -> None: ...
     @property
     def procedure(self) -> str: ...
     @property
-    def reply(self) -> str: ...
+    def reply(self) -> str | None: ...
     @property
     def keeps(self) -> bool: ...
+
+@disjoint_base
+class LiveConversations:
+    live: dict[Key, PublicEnvironment]
+    used: dict[Key, float] | None
+    next_sweep: float
+    def __init__(self, timestamp: Callable[[], float]) -> None: ...
+    def touch(self, key: Key) -> None: ...
+
+class Change: ...
+
+@final
+class Envelope(Change):
+    number: int
+    message: Message
+    lane: Hashable | None  # names the conversation that takes it; None if it is to leave the society
+    payer: str
+    size: int  # of the message, in bytes
+    record: Any  # its key in a store
+    is_admitted: bool  # whether its protocol has already moved on by it
+    is_taken: bool
+    is_stalled: bool  # taken, but its turn waits for another
+    def __init__(self, number: int, message: Message, lane: Hashable | None, payer: str) -> None: ...
+
+@final
+class Consume(Change):
+    @property
+    def envelope(self) -> Envelope: ...
 
 @final
 class Outcome:
@@ -334,8 +363,9 @@ class MessageTurn(Turn):
     @property
     def outlived_conversation(self) -> bool: ...
     def run(
-        self, environment: Environment, route: Route, arguments: tuple[Any, ...] | None = None
-    ) -> Awaitable[Any] | EllipsisType | None: ...
+        self, route: Route, arguments: tuple[Any, ...] | None, environment: Environment | None = None
+    ) -> Outcome | Literal[False] | Exception | Awaitable[Any] | EllipsisType | None: ...
+    def replies_with(self, text: str) -> list[Message]: ...
     def occupy(self, environment: Environment) -> bool: ...
     def rewind(self) -> None: ...
     def outcome(self, sent: list[Message], keeps: bool) -> Outcome: ...
@@ -344,3 +374,22 @@ def begin_message_turn(
     kernel: Kernel, epoch: int, agent: AgentState | None, message: Message | None, asynchronous: bool
 ) -> MessageTurn: ...
 def running_turn() -> MessageTurn | None: ...
+
+@final
+class Numbering:
+    def __init__(
+        self, lines: deque[Line] | None, moment: Callable[[], float | datetime], log: Callable[[int, Message], object]
+    ) -> None: ...
+    @property
+    def lines(self) -> deque[Line] | None: ...
+    def note(self, message: Message, cause: int | None) -> int: ...
+    def note_asked(self, message: Message, cause: int | None) -> int | None: ...
+
+@disjoint_base
+class KernelCore:
+    agents: dict[str, AgentState]
+    epoch: int
+    is_unsettled: bool  # whether `settle` must be called before the state is used
+    numbering: Numbering
+    def begin(self, message: Message, asynchronous: bool) -> MessageTurn | None: ...
+    def commit_reply(self, turn: MessageTurn, work: object) -> Message | None: ...

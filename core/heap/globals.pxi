@@ -13,6 +13,8 @@ cdef enum:
 
 cdef Value* standard_values = NULL
 cdef int64_t standard_count = 0
+# For each of those, whether any environment has had a binding of its own. Most never do, and need no search.
+cdef uint8_t* was_shadowed = NULL
 
 
 cdef void grow_global_cache(Machine* vm) noexcept nogil:
@@ -34,10 +36,17 @@ cdef inline void forget_globals(Machine* vm) noexcept nogil:
 cdef inline Value find_binding(Machine* vm, uint32_t identifier) noexcept nogil:
     cdef int layer = vm.layer
     cdef Value binding = NIL
+    if identifier < standard_count and not was_shadowed[identifier]:
+        return NIL
     while layer >= 0 and binding == NIL:
         binding = trie_find(vm.roots.layers[layer], identifier)
         layer -= 1
     return binding
+
+cdef void put_binding(Machine* vm, Value binding) noexcept nogil:
+    if integer_of(slots(binding)[KEY]) < standard_count:
+        was_shadowed[integer_of(slots(binding)[KEY])] = True
+    vm.roots.layers[vm.layer] = trie_put(vm, vm.roots.layers[vm.layer], binding)
 
 cdef inline Value standard_value(uint32_t identifier) noexcept nogil:
     return standard_values[identifier] if identifier < standard_count else UNBOUND
@@ -98,7 +107,7 @@ cdef Value own_binding(Machine* vm, Value name, uint32_t identifier) noexcept no
     cell[KEY], cell[BINDING_NAME] = fixnum(identifier), name
     cell[BINDING_VALUE], cell[BINDING_TURN] = UNBOUND, fixnum(vm.roots.turn)
     memcpy(cell + BINDING_TURN + 1, past, words * sizeof(Value))
-    vm.roots.layers[vm.layer] = trie_put(vm, vm.roots.layers[vm.layer], object_at(cell))
+    put_binding(vm, object_at(cell))
     note_rebinding(vm, name)
     return object_at(cell)
 
@@ -127,7 +136,7 @@ cdef Value history_of(Machine* vm, Value name) noexcept nogil:
 
 cdef int publish_standard_library(Machine* vm) except -1:
     """Turns what the library has defined into the standard table. Names that start with % stay private."""
-    global standard_values, standard_count, loading_library
+    global standard_values, standard_count, was_shadowed, loading_library
     cdef int64_t index
     cdef Value name, value
     vm.work.count = 0
@@ -135,8 +144,9 @@ cdef int publish_standard_library(Machine* vm) except -1:
     for index in range(vm.work.count):
         global_id(vm, public_name(slots(vm.work.data[index])[BINDING_NAME]))
     standard_values = <Value*>resize(vm, NULL, global_count * sizeof(Value))
+    was_shadowed = <uint8_t*>resize(vm, NULL, global_count)
     for index in range(global_count):
-        standard_values[index] = UNBOUND
+        standard_values[index], was_shadowed[index] = UNBOUND, False
     for index in range(vm.work.count):
         name, value = slots(vm.work.data[index])[BINDING_NAME], slots(vm.work.data[index])[BINDING_VALUE]
         standard_values[symbol_of(name).global_id] = value

@@ -69,7 +69,7 @@ cdef void cut_history(Machine* vm, PastValue* past) noexcept nogil:
     """Rebinds the name to a copy of its binding that ends before the past value."""
     cdef Value* cell = new_object(vm, BINDING, past.slot - 1)
     memcpy(cell + 1, slots(past.binding) + 1, (past.slot - 1) * sizeof(Value))
-    vm.roots.layers[vm.layer] = trie_put(vm, vm.roots.layers[vm.layer], object_at(cell))
+    put_binding(vm, object_at(cell))
 
 cdef bint drop_past_values(Marker* marker, int64_t wanted, int64_t spared) noexcept nogil:
     """Drops the oldest values that weigh more than `spared`, to free `wanted` words. Says whether there were any."""

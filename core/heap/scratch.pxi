@@ -64,13 +64,14 @@ cdef void put_ascii(Machine* vm, const char* text) noexcept nogil:
 cdef void put_integer(Machine* vm, int64_t number, int radix) noexcept nogil:
     cdef const char* alphabet = "0123456789abcdefghijklmnopqrstuvwxyz"
     cdef char digits[64]
+    cdef int64_t rest
     cdef int count = 0
     if number < 0:
         put_char(vm, c'-')
         number = -number
     while number or not count:
-        digits[count] = alphabet[number % radix]
-        number //= radix
+        rest = number // 10 if radix == 10 else number // radix     # dividing by a constant is several times faster
+        digits[count], number = alphabet[number - rest * radix], rest
         count += 1
     while count:
         count -= 1

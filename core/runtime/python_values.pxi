@@ -21,7 +21,14 @@ cdef inline Value make_long_if_room(Machine* vm, Kind kind, int64_t length) exce
 
 cdef Value string_from_python(Machine* vm, text) except -1:
     cdef Value string = make_long_if_room(vm, STRING, PyUnicode_GET_LENGTH(text))
-    PyUnicode_AsUCS4(text, <Char*>items(string), length_of(string), False)
+    cdef const uint8_t* narrow = <const uint8_t*>PyUnicode_DATA(text)
+    cdef Char* codes = <Char*>items(string)
+    cdef int64_t index, length = length_of(string)
+    if PyUnicode_KIND(text) == 1:   # as nearly all are; for a short one the call below costs more than the copy
+        for index in range(length):
+            codes[index] = narrow[index]
+    else:
+        PyUnicode_AsUCS4(text, codes, length, False)
     return string
 
 cdef Value symbol_from_python(Machine* vm, name) except -1:

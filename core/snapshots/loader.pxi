@@ -235,7 +235,7 @@ cdef void restore_binding(Archive* archive, Value* fields, int64_t count) noexce
     cell = new_object(vm, BINDING, KEY + count)
     cell[KEY] = fixnum(global_id(vm, fields[0]))
     copy_words(cell + BINDING_NAME, fields, count)
-    vm.roots.layers[vm.layer] = trie_put(vm, vm.roots.layers[vm.layer], object_at(cell))
+    put_binding(vm, object_at(cell))
 
 
 cdef enum:

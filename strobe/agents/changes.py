@@ -3,51 +3,29 @@
 Applying a change twice is the same as applying it once, so a commit that Ctrl-C has cut short can simply go on.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from strobe._core import Outcome
+from strobe._core import Change, Consume, Envelope, Outcome
 from strobe.agents.definition import Key
 from strobe.agents.message import Message
 from strobe.agents.model import Asker, Part, Phase, Question, Receipt, ReceiptKey, Run
 from strobe.agents.signals import Signal
 from strobe.environment import Environment, Keeper
 
-__all__ = ["Outcome"]
-
-
-class Change:
-    __slots__ = ()
+# These are compiled, since every message needs them.
+__all__ = ["Change", "Consume", "Envelope", "Outcome"]
 
 
 # Mail
-
-
-@dataclass(slots=True, eq=False)
-class Envelope(Change):
-    """Queues a message, and is then its place in the queue."""
-
-    number: int
-    message: Message
-    lane: Hashable | None  # names the conversation that takes it; None if it is to leave the society
-    payer: str
-    record: Any = None  # its key in a store
-    is_admitted: bool = False  # whether its protocol has already moved on by it
-    is_taken: bool = False
-    is_stalled: bool = False  # taken, but its turn waits for another
 
 
 @dataclass(slots=True)
 class Admit(Change):
     """Notes that the message's protocol has moved on by it, so that it gets its turn if it is delivered again."""
 
-    envelope: Envelope
-
-
-@dataclass(slots=True)
-class Consume(Change):
     envelope: Envelope
 
 

@@ -68,6 +68,7 @@ class Definition:
         self.grants = Rule(grants, policy.checked_grants)
         self.limits = Rule(limits, policy.checked_limits)
         self.accepts = None if accepts is None else Rule(accepts, policy.checked_accepts)
+        self.always_accepted = (self.accepts and self.accepts.fixed) or {}  # from every partner
         self.reach = Rule("all" if handler is not None and reach is None else reach, policy.checked_reach)
         self.shared = {
             checked_name("a name in shared", each): write_data(value, "the shared state")

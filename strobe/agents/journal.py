@@ -3,7 +3,7 @@
 Callers hold the kernel's lock, unless a method says otherwise.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from strobe.agents.changes import Change, Envelope, OpenConversation, Outcome
@@ -23,6 +23,7 @@ class Archive:
         """Gets ready for an agent that is about to be added, or raises. It needs no lock."""
 
     def find(self, agent: AgentState, key: Key, freshness: Freshness) -> Environment | None:
+        """It takes the lock itself."""
         return None
 
     def has(self, agent: AgentState, key: Key) -> bool:
@@ -59,13 +60,12 @@ class Journal:
 
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
+        # By its type, what notes a change that is about to be applied. Doing so twice is the same as once.
+        self.recorders: dict[type, Callable[[Any], object]] = {}
 
     def file(self, envelope: Envelope) -> Change:
-        """The change that posts a new message."""
+        """The change that posts a new message, which a store may have to send to another shard."""
         return envelope
-
-    def record(self, change: Change) -> None:
-        """Notes a change that is about to be applied. Doing so twice is the same as once."""
 
     def backlog(self) -> int:
         """How many records await `flush`."""

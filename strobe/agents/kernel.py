@@ -9,9 +9,10 @@ from collections.abc import Hashable
 from contextlib import suppress
 from threading import RLock
 from types import TracebackType
+from typing import Any
 from weakref import WeakValueDictionary
 
-from strobe._core import Mutex
+from strobe._core import KernelCore, Mutex
 from strobe.agents.changes import Outcome, Recall, SetService
 from strobe.agents.journal import Archive, Journal
 from strobe.agents.message import Message
@@ -24,14 +25,31 @@ from strobe.errors import StoreError, StrobeError
 REENTERED = "the society was called in the middle of its own commit, by a signal handler or a finalizer"
 
 
-class Kernel:
+class Kernel(KernelCore):
+    __slots__ = (
+        "__weakref__",
+        "_failure",
+        "_is_loaded",
+        "_is_working",
+        "_mutexes",
+        "_payer",
+        "_steps",
+        "_version",
+        "alarm",
+        "is_closed",
+        "journal",
+        "lock",
+        "pool",
+        "state",
+    )
+
     def __init__(self, state: State, pool: MemoryPool | None) -> None:
-        self.state, self.agents, self.pool = state, state.agents, pool
+        self.state, self.agents, self.numbering, self.pool = state, state.agents, state.numbering, pool
         self.journal = Journal(Archive(pool))
         self.lock = RLock()
         self.epoch = 0
         self.is_closed = False
-        self.is_unsettled = False  # whether `settle` must be called before the state is used
+        self.is_unsettled = False
         self.alarm: Signal | None = None  # of a driver that rests until there is something new to do
         self._failure = StoreError("the store has not been read")
         self._is_loaded = True
@@ -50,16 +68,50 @@ class Kernel:
         """Does all of it, or raises and does none. It is durable after `sync`."""
         with self.lock:
             if self.is_unsettled or outcome.epoch != self.epoch:
-                if self.is_closed:
-                    # The society has gone, but the turn's caller can still have its reply unless a store needs it.
-                    self.journal.settle()
-                    outcome.changes, outcome.sent = [], []
-                else:
-                    self.require_current(outcome.epoch)
-            if outcome.changes or outcome.sent:
-                self._perform(outcome)
-            elif outcome.version is not None:
-                outcome.version.publish()
+                self._require_fit(outcome)
+            self.perform([*outcome.changes, *outcome.sent], outcome.version, outcome.cause, outcome.payer)
+
+    def perform(
+        self, steps: list[Step], version: Turn | None = None, cause: int | None = None, payer: str | None = None
+    ) -> None:
+        """The body of `commit`, for a caller who holds the lock and has settled the state. It uses up the list."""
+        if self._is_working:
+            raise StrobeError(REENTERED)
+        steps.reverse()
+        state, recorders = self.state, self.journal.recorders
+        try:
+            self._steps, self._version, self._is_working = steps, version, True
+            state.cause, self._payer = cause, payer
+            if version is not None:
+                version.publish()
+                self._version = None
+            # A step leaves the stack only when it is done, or in exchange for those that it gives.
+            while steps:
+                step: Any = steps[-1]
+                if isinstance(step, Message):
+                    followed = step.parameters and follow(step, state)
+                    step = self.journal.file(state.envelope(step, payer)) if recorders else state.envelope(step, payer)
+                    if followed:
+                        steps[-1:] = step, *reversed(followed)
+                        continue
+                    steps[-1] = step
+                if (apply := state.appliers.get(type(step))) is None:
+                    steps[-1:] = reversed(step(state))
+                    continue
+                if recorders:
+                    recorders[type(step)](step)
+                apply(step)
+                del steps[-1]
+            if self.alarm is not None:
+                self.ring()
+        except BaseException:
+            self._is_working = False
+            if not self.is_unsettled:
+                self.is_unsettled = True
+                with suppress(StoreError):
+                    self.settle()
+            raise
+        self._is_working = False
 
     def change(self, *steps: Step) -> None:
         """Commits steps that belong to no turn, and makes them durable."""
@@ -127,7 +179,7 @@ class Kernel:
             elif self._version is not None and not self._version.committed:
                 self._steps = []
             self.state.rebuild()
-            self._work_off()
+            self._go_on()
             self.state.rebuild()  # again, since a message that the steps consume may have been put back
             self.is_unsettled = False
 
@@ -178,45 +230,17 @@ class Kernel:
         self.state.clear(self._failure)
         self.ring()
 
-    def _perform(self, outcome: Outcome) -> None:
-        if self._is_working:
-            raise StrobeError(REENTERED)
-        steps, version = [*outcome.changes, *outcome.sent], outcome.version
-        steps.reverse()
-        self.state.cause, self._payer = outcome.cause, outcome.payer
-        try:
-            self._steps, self._version = steps, version
-            if version is not None:
-                self._is_working = True
-                version.publish()
-            self._work_off()
-        except BaseException:
-            self._is_working, self.is_unsettled = False, True
-            if self._is_loaded:
-                with suppress(StoreError):
-                    self.settle()
-            raise
+    def _require_fit(self, outcome: Outcome) -> None:
+        if not self.is_closed:
+            return self.require_current(outcome.epoch)
+        # The society has gone, but the turn's caller can still have its reply, unless a store had to keep it.
+        self.journal.settle()
+        outcome.changes, outcome.sent = [], []
+        return None
 
-    def _work_off(self) -> None:
-        """A step leaves the stack only when it is done, or in exchange for those that it gives."""
-        steps, state, journal, appliers = self._steps, self.state, self.journal, self.state.appliers
-        try:
-            self._is_working, self._version = True, None
-            while steps:
-                step = steps[-1]
-                if (apply := appliers.get(type(step))) is not None:
-                    journal.record(step)  # type: ignore[arg-type]  # only a change has an applier
-                    apply(step)
-                    del steps[-1]
-                elif isinstance(step, Message):
-                    followed = () if step.parameters is None else reversed(follow(step, state))
-                    steps[-1:] = journal.file(state.envelope(step, self._payer)), *followed
-                else:
-                    steps[-1:] = step(state)[::-1]  # type: ignore[operator]  # all else is a transition
-        finally:
-            self._is_working = False
-        if self.alarm is not None:
-            self.ring()
+    def _go_on(self) -> None:
+        """Does the steps that are left of a commit."""
+        self.perform(self._steps[::-1], None, self.state.cause, self._payer)
 
 
 class Batch:

@@ -60,6 +60,12 @@ FAILURE_KINDS = (
 )
 
 
+def log_message(number: int, message: Message) -> None:
+    """Logs a message at the DEBUG level, without its content."""
+    if logger.isEnabledFor(logging.DEBUG):
+        logger.debug("%d: %r -> %r: %r", number, message.sender, message.receiver, message.performative)
+
+
 def objection(
     message: Message, performative: str, reason: str, *details: object, to_sender: bool = False, always: bool = False
 ) -> list[Message]:

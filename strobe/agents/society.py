@@ -24,6 +24,7 @@ from strobe.agents.state.conversations import Conversations
 from strobe.agents.state.scheduler import Policy
 from strobe.agents.state.society import AgentState, State
 from strobe.agents.transcript import Transcript
+from strobe.agents.turns.delivery import deliver
 from strobe.agents.turns.handlers import Handler
 from strobe.environment import Environment, Limits, MemoryPool
 from strobe.errors import UnknownAgent
@@ -84,7 +85,7 @@ class Society(ProtocolCalls):
             # Conversations that the store could take back must not keep running ones from their room.
             kernel.attach(StoreJournal(kernel, store, budget if max_memory is None else min(budget, max_memory // 2)))
         super().__init__(Driver(kernel))
-        self._transcript = None if state.lines is None else Transcript(state.lines)
+        self._transcript = None if (lines := state.numbering.lines) is None else Transcript(lines)
         self._host = Host(self._driver)
 
     def agent(
@@ -121,7 +122,7 @@ class Society(ProtocolCalls):
         kernel.require_free(name)
         checked_bound("max_queued", max_queued)
         lifetime = None if expire_after is None else checked_duration("expire_after", expire_after).total_seconds()
-        conversations = Conversations(checked_bound("max_conversations", max_conversations), lifetime)
+        capacity = checked_bound("max_conversations", max_conversations)
         definition = Definition(
             name,
             source,
@@ -136,7 +137,7 @@ class Society(ProtocolCalls):
             shared_access=shared_access,
             environments=environments,
         )
-        state = AgentState(definition, conversations, max_queued)
+        state = AgentState(definition, Conversations(capacity, lifetime, kernel.state.clock.timestamp), max_queued)
         agent = state.facade = Agent(kernel, state)
         kernel.add_agent(state)
         return agent
@@ -163,16 +164,25 @@ class Society(ProtocolCalls):
 
     def ask(self, message: Message) -> Message:
         """Delivers `message` now, and gives the first message addressed to its sender. The others are queued."""
+        # This begins as `asking.take` does, since one more call would add a twentieth to a short turn.
         kernel = self._kernel
-        epoch = kernel.epoch
-        reply = take(kernel, message)
-        if type(reply) is Asker:
-            reply = asking.await_reply(self._driver, reply, epoch)
-        if kernel.journal.is_behind or kernel.epoch != epoch:
-            kernel.sync(epoch)
+        turn = kernel.begin(message, False) or asking.refuse(kernel, message)
+        try:
+            work = deliver(turn)
+            if (reply := kernel.commit_reply(turn, work)) is not None:
+                return reply
+            pending = asking.conclude(turn, message, work)
+        except BaseException:
+            asking.take_back(turn)
+            raise
+        finally:
+            turn.close()
+        reply = asking.await_reply(self._driver, pending, turn.epoch) if isinstance(pending, Asker) else pending
+        if kernel.journal.is_behind or kernel.epoch != turn.epoch:
+            kernel.sync(turn.epoch)
         if reply is None:
             raise no_reply(message)
-        return reply  # type: ignore[return-value]  # Asker has no subclass
+        return reply
 
     async def ask_async(self, message: Message) -> Message:
         """Like `ask`, but handlers and host functions may be coroutines, and a long turn lets the event loop run."""

@@ -1,39 +1,18 @@
 # The compiled part of strobe/agents/turns: the turn of a message with its context, and the outcome that it gives.
 
+cdef enum:
+    SHORT_REPLY = 128       # characters, which the queue takes without charging for them
+
+
 @cython.final
 cdef class Route:
-    """How a message is taken: by which procedure of the library, with which usual reply, and whether effects are kept."""
+    """A procedure of the library, the performative of the reply if it gives text, and whether its effects are kept."""
 
     cdef public object procedure, reply, keeps
     cdef Value name                 # the procedure's, once it has been looked up; the library's names never move
 
-    def __init__(self, str procedure not None, str reply not None, bint keeps):
+    def __init__(self, str procedure not None, str reply, bint keeps):
         self.procedure, self.reply, self.keeps = procedure, reply, keeps
-
-
-@cython.final
-@cython.no_gc
-@cython.freelist(16)
-cdef class Outcome:
-    """What one commit does: it publishes `version`, makes the `changes`, and posts the messages that were `sent`."""
-
-    cdef public object version      # a prepared turn, or None
-    cdef public object changes, sent
-    cdef public object cause        # the number of the message that led to it, or None
-    cdef public object payer        # the partner who is charged for what it leaves in the society, or None
-    cdef public object epoch        # of the society when the work began
-
-    def __init__(self, changes=None, sent=None, *, epoch, version=None, cause=None, payer=None):
-        self.changes, self.sent = [] if changes is None else changes, [] if sent is None else sent
-        self.version, self.cause, self.payer, self.epoch = version, cause, payer, epoch
-
-    def take_reply(self, receiver):
-        """Removes the first message to `receiver` from those sent, and returns it. None if there is none."""
-        cdef list sent = self.sent
-        for index in range(len(sent)):
-            if (<Message?>sent[index]).receiver == receiver:
-                return sent.pop(index)
-        return None
 
 
 class Retired(Exception):
@@ -48,6 +27,8 @@ cdef class MessageTurn(Turn):
     cdef public object kernel, agent, partner, message, key, number, epoch, source, route
     cdef public object changes, sent, writes, question, resumed, undo, receipt, keeper, failure
 
+    cdef LiveConversations conversations
+
     def __init__(self):
         raise TypeError("use begin_message_turn")
 
@@ -60,17 +41,46 @@ cdef class MessageTurn(Turn):
         """Whether its conversation has been closed or replaced since it was admitted."""
         return self.environment is not None and self.environment.is_retired
 
-    def run(self, Environment environment not None, Route route not None, tuple arguments=None):
-        """Takes the first `step` of the route's procedure, by default on the performative, the sender and the content."""
+    def run(self, Route route not None, tuple arguments, Environment environment=None):
+        """
+        Starts the route's procedure, by default on the performative, the sender and the content, and in the conversation
+        that is at hand. Returns the outcome if the turn has ended with nothing to check or to store, False if no
+        conversation is at hand, the exception if it has failed, or else what `step` does.
+        """
+        self.route, self.arguments = route, arguments
+        try:
+            return self.run_in(environment, route)
+        except Exception as error:
+            return error
+
+    cdef object run_in(self, Environment environment, Route route):
         if self.is_started:
             raise RuntimeError("the turn has already run")
         if unlikely(self.failure is not None):
             raise self.failure
+        self.conversations = <LiveConversations?>self.agent.conversations
+        if environment is None:
+            environment = self.conversations.at_hand(self.key)
+            if environment is None:
+                return False
         if unlikely(self.parent is not None and self.parent.holder is self and environment is not self.environment):
             pass_on(self.parent)
             wake_listeners()
-        self.environment, self.route, self.arguments = environment, route, arguments
-        return self.step()
+        self.environment = environment
+        pause = self.step()
+        if pause is not None or route.reply is None or self.keeper is not None or self.question is not None:
+            return pause
+        cdef Value value = self.vm.registers.value
+        if self.vm.suspended or not has_kind(value, STRING) or self.source is not None and length_of(value) > SHORT_REPLY:
+            return None
+        return self.outcome(self.replies_with(self.result()), route.keeps)
+
+    cpdef list replies_with(self, str text):
+        """The route's reply with that content, once for each who is to get it."""
+        cdef Message message = <Message?>self.message
+        if message.parameters is None:
+            return [assemble((<Route?>self.route).reply, message.receiver, message.sender, text, None)]
+        return copies_of(message.reply((<Route?>self.route).reply, text))
 
     cdef int begin(self) except -1:
         cdef Route route = <Route?>self.route
@@ -118,24 +128,27 @@ cdef class MessageTurn(Turn):
         self.failure = self.changes = None  # they can refer back to the turn, which holds its environment
         Turn.close(self)
 
-    def outcome(self, list sent not None, bint keeps):
-        """What sends these messages. If it `keeps` the turn's effects, it also prepares the turn and has its changes."""
+    cpdef Outcome outcome(self, list sent, bint keeps):
+        """What sends these messages, and consumes the turn's own. If it `keeps` the turn's effects, it has those too."""
         cdef Outcome outcome = Outcome.__new__(Outcome)
         if keeps:
             self.prepare()
             outcome.version = self
+        if self.is_started:
+            self.conversations.touch(self.key)
         outcome.changes = self.changes if keeps and self.changes is not None else []
+        if type(self.source) is Envelope:
+            outcome.changes = [*<list>outcome.changes, consumption_of(<Envelope>self.source)]
         outcome.sent, outcome.cause, outcome.payer, outcome.epoch = sent, self.number, self.partner, self.epoch
         return outcome
 
 
 turn_into_members(Route, "procedure reply keeps", READONLY)
-turn_into_members(Outcome, "version changes sent cause payer epoch", 0)
 turn_into_members(MessageTurn, "kernel agent partner message key number epoch source route "
                                "changes sent writes question resumed undo receipt keeper failure", 0)
 
 
-def begin_message_turn(kernel, epoch, agent, Message message, bint asynchronous):
+cpdef MessageTurn begin_message_turn(kernel, epoch, agent, Message message, bint asynchronous):
     """A turn that holds nothing yet. Whoever makes it closes it."""
     cdef MessageTurn turn = MessageTurn.__new__(MessageTurn)
     turn.kernel, turn.epoch, turn.agent, turn.message, turn.asynchronous = kernel, epoch, agent, message, asynchronous

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import NoReturn
 
-from strobe._core import MessageTurn, begin_message_turn
+from strobe._core import MessageTurn
 from strobe.agents.changes import Outcome
 from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message, is_foreign
@@ -13,7 +14,7 @@ from strobe.agents.protocols.participant import follow
 from strobe.agents.replies import NotPermitted, unknown_receiver
 from strobe.agents.runtime.driver import Driver, Wait
 from strobe.agents.turns.delivery import deliver
-from strobe.agents.turns.jobs import PASSES_PER_SLICE, finish
+from strobe.agents.turns.jobs import PASSES_PER_SLICE, Work, finish
 from strobe.errors import StrobeError
 
 
@@ -34,14 +35,20 @@ def check_question(kernel: Kernel, message: Message) -> None:
         raise ValueError(f"a message that is asked has one receiver, not {len(message.receivers)}; use send()")
 
 
+def refuse(kernel: Kernel, message: Message) -> NoReturn:
+    """Raises the reason why the kernel would not begin a turn for the message."""
+    check_question(kernel, message)
+    raise unknown_receiver(message)
+
+
 def take(kernel: Kernel, message: Message) -> Message | Asker | None:
     """Takes the turn and commits it. Gives the reply or, if the turn has asked someone else, what will get that."""
-    turn = _begin(kernel, message, False)
+    turn = kernel.begin(message, False) or refuse(kernel, message)
     try:
         work = deliver(turn)
-        return _commit(turn, message, work if type(work) is Outcome else finish(turn, work))
+        return kernel.commit_reply(turn, work) or conclude(turn, message, work)
     except BaseException:
-        _take_back(turn)
+        take_back(turn)
         raise
     finally:
         turn.close()
@@ -49,11 +56,11 @@ def take(kernel: Kernel, message: Message) -> Message | Asker | None:
 
 async def take_async(kernel: Kernel, message: Message) -> Message | Asker | None:
     """Like `take`, but the turn may await, and lets the event loop run between its slices."""
-    turn = _begin(kernel, message, True)
+    turn = kernel.begin(message, True) or refuse(kernel, message)
     try:
         work = deliver(turn)
         if type(work) is Outcome:
-            return _commit(turn, message, work)
+            return kernel.commit_reply(turn, work) or conclude(turn, message, work)
         import asyncio
 
         from strobe.waiting import attend
@@ -63,14 +70,14 @@ async def take_async(kernel: Kernel, message: Message) -> Message | Asker | None
             try:
                 pause, result = work.send(result), None
             except StopIteration as end:
-                return _commit(turn, message, end.value)
+                return kernel.commit_reply(turn, end.value) or conclude(turn, message, end.value)
             if pause is not ...:
                 result = await attend(turn, pause)
             else:
                 for _ in range(PASSES_PER_SLICE):
                     await asyncio.sleep(0)
     except BaseException:
-        _take_back(turn)
+        take_back(turn)
         raise
     finally:
         turn.close()
@@ -111,30 +118,14 @@ def expecting(kernel: Kernel, asker: Asker) -> Iterator[None]:
                 del kernel.state.askers[asker.ticket]
 
 
-def _begin(kernel: Kernel, message: Message, is_asynchronous: bool) -> MessageTurn:
-    try:
-        agent = kernel.agents.get(message.receiver)  # type: ignore[arg-type]  # None is no agent's name
-    except AttributeError:
-        agent = None
-    if agent is None or message.sender is None or message.parameters is not None or kernel.is_unsettled:
-        check_question(kernel, message)
-        if agent is None:
-            raise unknown_receiver(message)
-        kernel.settle()
-    turn = begin_message_turn(kernel, kernel.epoch, agent, message, is_asynchronous)
-    if kernel.state.lines is not None:
-        turn.number = kernel.state.note(message, None)
-    return turn
-
-
-def _commit(turn: MessageTurn, message: Message, outcome: Outcome) -> Message | Asker | None:
-    kernel = turn.kernel
+def conclude(turn: MessageTurn, message: Message, work: Work) -> Message | Asker | None:
+    """Finishes the work of an asked turn, and commits all but the reply."""
+    kernel, outcome = turn.kernel, work if isinstance(work, Outcome) else finish(turn, work)
     if (reply := outcome.take_reply(message.sender)) is None:
         return _commit_without_reply(turn, message, outcome)
     if reply.parameters is not None and reply.protocol is not None:
         outcome.changes.append(partial(follow, reply))
-    if kernel.state.lines is not None:
-        kernel.state.note(reply, turn.number)
+    kernel.numbering.note_asked(reply, turn.number)
     kernel.commit(outcome)
     return reply
 
@@ -166,7 +157,7 @@ def _awaited(turn: MessageTurn, message: Message) -> Question | None:
     return next((each for each in still_open if each.serving.id == message.id), None)
 
 
-def _take_back(turn: MessageTurn) -> None:
+def take_back(turn: MessageTurn) -> None:
     """A turn that is discarded leaves no trace in its protocol either."""
     if turn.undo is not None and not turn.committed:
         with suppress(StrobeError):

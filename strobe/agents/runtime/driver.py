@@ -8,6 +8,7 @@ finishes the turns that are under way, but leaves to a task those that have miss
 import os
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from logging import DEBUG
 from sys import maxsize
 from threading import get_ident
 from time import monotonic
@@ -18,6 +19,7 @@ from strobe._core import depends_on, running_turn
 from strobe.agents.changes import Envelope
 from strobe.agents.kernel import Kernel
 from strobe.agents.model import Run
+from strobe.agents.replies import log_message, logger
 from strobe.agents.runtime.worker import NEVER, Worker, awaiting_for
 from strobe.agents.signals import Signal
 from strobe.agents.state.society import State
@@ -141,6 +143,7 @@ class Driver:
                 kernel.sync(kernel.epoch)
                 kernel.state.mailbox.take_outgoing(outgoing)
             kernel.state.mailbox.wake_senders()
+        log_envelopes(outgoing)
         for envelope in outgoing:
             assert outlet is not None
             outlet(envelope)
@@ -316,6 +319,11 @@ class Driver:
                     self._crown(None)
             if self._leader is not None:
                 self._leader.ring()
+
+
+def log_envelopes(envelopes: list[Envelope]) -> None:
+    for envelope in envelopes if logger.isEnabledFor(DEBUG) else ():
+        log_message(envelope.number, envelope.message)
 
 
 def awaits_a_deadline(state: State, *, in_run: bool) -> bool:

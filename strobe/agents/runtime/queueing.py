@@ -1,6 +1,7 @@
 """`Society.send` and `Society.run`: into the queue, and out of it to the caller."""
 
 from contextlib import suppress
+from typing import Any
 
 from strobe._core import running_turn
 from strobe.agents.arguments import checked_bound
@@ -9,15 +10,21 @@ from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message, copies_of
 from strobe.agents.replies import unknown_receiver
 from strobe.agents.runtime.asking import check_sender
-from strobe.agents.runtime.driver import Driver, Wait
+from strobe.agents.runtime.driver import Driver, Wait, log_envelopes
 from strobe.errors import StrobeError
 
 
 def send(kernel: Kernel, message: Message) -> None:
     with kernel.lock:
-        copies = _checked_copies(kernel, message)
+        is_usual = type(message) is Message and message.parameters is None and message.receiver in kernel.agents
+        if is_usual and message.sender is not None and not kernel.is_unsettled:
+            copies: list[Any] = [message]
+        else:
+            copies = _checked_copies(kernel, message)
         kernel.state.mailbox.require_room(copies, message.sender or "")
-        _post(kernel, copies)
+        kernel.perform(copies, None, None if kernel.numbering.lines is None else _cause(kernel))
+        if kernel.journal.is_behind:
+            kernel.sync(kernel.epoch)
 
 
 async def send_async(kernel: Kernel, message: Message) -> None:
@@ -25,7 +32,7 @@ async def send_async(kernel: Kernel, message: Message) -> None:
         with kernel.lock:
             copies = _checked_copies(kernel, message)
             if (room := kernel.state.mailbox.wait_for_room(copies, message.sender or "")) is None:
-                return _post(kernel, copies)
+                return send(kernel, message)
         await room.wait_async()
 
 
@@ -52,22 +59,20 @@ async def run_async(driver: Driver, max_messages: int | None) -> list[Message]:
 
 
 def _checked_copies(kernel: Kernel, message: Message) -> list[Message]:
+    agents = kernel.agents
     check_sender(kernel, message)
-    if kernel.is_unsettled:
-        kernel.settle()
-    copies, agents = copies_of(message), kernel.agents
+    kernel.settle()
+    copies = copies_of(message)
     for copy in () if message.sender in agents else copies:
         if copy.receiver not in agents and not (copy.protocol and kernel.state.ledger.claims(copy)):
             raise unknown_receiver(copy)
     return copies
 
 
-def _post(kernel: Kernel, messages: list[Message]) -> None:
-    turn, epoch = running_turn(), kernel.epoch
-    cause = turn.number if turn is not None and turn.kernel is kernel else None
-    kernel.commit(Outcome(None, messages, epoch=epoch, cause=cause))
-    if kernel.journal.is_behind:
-        kernel.sync(epoch)
+def _cause(kernel: Kernel) -> int | None:
+    """The number of the message whose turn is sending, if that is in this society."""
+    turn = running_turn()
+    return turn.number if turn is not None and turn.kernel is kernel else None
 
 
 def _wait_of(call: str, kernel: Kernel, max_messages: int | None) -> tuple[Wait, list[Envelope]]:
@@ -83,6 +88,7 @@ def _release(kernel: Kernel, wait: Wait, taken: list[Envelope]) -> list[Message]
     with kernel.lock:
         if not kernel.is_closed:
             kernel.commit(Outcome([Release(taken)], epoch=wait.epoch))
+    log_envelopes(taken)
     return [envelope.message for envelope in taken]
 
 

@@ -7,14 +7,15 @@ order of the steps depends on nothing but the messages and the clock.
 from collections import deque
 from contextvars import ContextVar
 from functools import partial
+from logging import DEBUG
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from strobe._core import Claim, MessageTurn, begin_message_turn, depends_on
-from strobe.agents.changes import Consume, Envelope, Outcome
+from strobe.agents.changes import Envelope, Outcome
 from strobe.agents.kernel import Kernel
 from strobe.agents.model import Phase, Run
 from strobe.agents.protocols import initiator
-from strobe.agents.replies import Interrupted
+from strobe.agents.replies import Interrupted, log_message, logger
 from strobe.agents.signals import Signal
 from strobe.agents.state.timers import Timer
 from strobe.agents.turns import callbacks, questions
@@ -132,17 +133,14 @@ class Worker:
 
     def _start(self, most: int, may_await: bool, goal: Signal) -> int:
         """Takes one turn after another, until one pauses or the leader has something else to see to."""
+        self._kernel.settle_for_reading()
         kernel, epoch, started = self._kernel, self._kernel.epoch, 0
-        state, agents = kernel.state, kernel.agents
-        mailbox, ledger, timers = state.mailbox, state.ledger, state.timers
+        state, agents, is_logged = kernel.state, kernel.agents, logger.isEnabledFor(DEBUG)
+        journal, mailbox, ledger, timers = kernel.journal, state.mailbox, state.ledger, state.timers
         while True:
             with kernel.lock:
-                if kernel.is_unsettled:
-                    if kernel.is_closed:
-                        return started
-                    kernel.settle()
-                if kernel.epoch != epoch:
-                    return started
+                if kernel.is_unsettled or kernel.epoch != epoch:
+                    return started  # for the leader to see to
                 is_due = ledger.ready or (timers.pending and timers.soonest <= state.clock.timestamp())
                 source: Source | None = self._take_job() if is_due else None
                 if source is None:
@@ -151,22 +149,21 @@ class Worker:
                         return started
             started += 1
             if type(source) is Envelope:
+                self.delivered += 1
                 turn = begin_message_turn(kernel, epoch, agents.get(source.message.receiver), source.message, True)  # type: ignore[arg-type]
                 turn.number = source.number
-                self.delivered += 1
+                if is_logged:
+                    log_message(source.number, source.message)
             else:
-                turn = self._turn_for_job(source, epoch)  # type: ignore[arg-type]
-            turn.source = source
-            errand = None
+                turn = self._turn_for_job(source, epoch)
+            turn.source, errand = source, None
             try:
                 if self._cut_short and source in self._cut_short:
                     del self._cut_short[source]
                     turn.failure = Interrupted("the society stopped running")
-                work = (
-                    deliver(turn) if type(source) is Envelope and turn.agent is not None else self._begin(turn, source)
-                )
+                work = self._begin(turn, source) if turn.message is None or turn.agent is None else deliver(turn)
                 if type(work) is Outcome:
-                    self._commit(turn, work)
+                    kernel.commit(work)
                 else:
                     turn.hand_to(self)
                     self.paused[errand := Errand(turn, work)] = None
@@ -175,11 +172,15 @@ class Worker:
                 if not self._is_void(turn, error):
                     raise
             finally:
-                if errand is None or errand not in self.paused:
+                if errand is None:
                     turn.close()
             if errand is not None:
                 self._advance(errand, may_await)
-            if started == most or goal.is_set or self._woken or mailbox.blocked or errand in self.paused:
+                if errand in self.paused:
+                    return started
+            if journal.is_behind:
+                self._flush_backlog(epoch)
+            if started == most or goal.is_set or self._woken or mailbox.blocked:
                 return started
             if mailbox.outgoing and state.is_served:
                 return started
@@ -223,13 +224,9 @@ class Worker:
             errand.is_late |= isinstance(errand.turn.source, Envelope) and errand.turn.source.lane in lanes
         return Outcome([partial(initiator.time_out, run)], epoch=turn.epoch, cause=turn.number)
 
-    def _commit(self, turn: MessageTurn, outcome: Outcome) -> None:
-        kernel = self._kernel
-        if type(turn.source) is Envelope:
-            outcome.changes.append(Consume(turn.source))
-        kernel.commit(outcome)
-        if kernel.journal.is_behind and kernel.journal.backlog() >= MOST_UNFLUSHED:
-            kernel.sync(turn.epoch)
+    def _flush_backlog(self, epoch: int) -> None:
+        if self._kernel.journal.backlog() >= MOST_UNFLUSHED:
+            self._kernel.sync(epoch)
 
     def _is_void(self, turn: MessageTurn, error: BaseException) -> bool:
         """Whether the error only says that the store has failed or closed, which the leader finds out for itself."""
@@ -259,7 +256,8 @@ class Worker:
                 while not (may_await or pause is ... or isinstance(pause, Claim)):
                     pause = job.send(without_awaiting(turn, pause))
             except StopIteration as end:
-                self._commit(turn, end.value)
+                self._kernel.commit(end.value)
+                self._flush_backlog(turn.epoch)
             else:
                 return self._pause(errand, pause)
         except StrobeError as error:

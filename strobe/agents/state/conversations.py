@@ -2,9 +2,11 @@
 
 import heapq
 from collections import OrderedDict
+from collections.abc import Callable
 from itertools import count
 from math import inf
 
+from strobe._core import LiveConversations
 from strobe.agents.definition import Key
 from strobe.agents.model import Eviction
 from strobe.environment import Environment, is_busy, set_keeper, set_retired
@@ -13,18 +15,16 @@ from strobe.environment import Environment, is_busy, set_keeper, set_retired
 MOST_NOTICES = 200_000
 
 
-class Conversations:
-    def __init__(self, capacity: int | None, lifetime: float | None) -> None:
+class Conversations(LiveConversations):
+    def __init__(self, capacity: int | None, lifetime: float | None, timestamp: Callable[[], float]) -> None:
+        super().__init__(timestamp)
         self.capacity, self.lifetime = capacity, lifetime
         self.eviction: Eviction | None = None
         self.leaves_notices = False
-        self.live: dict[Key, Environment] = {}
-        # The timestamp of each one's last use, if anything depends on that. A turn sets it, without the lock.
-        self.used: dict[Key, float] | None = None if lifetime is None else {}
-        # A heap of the same, whose entries are brought up to date only as they reach the top.
+        self.used = None if lifetime is None else {}
+        # A heap of the times in `used`, whose entries are brought up to date only as they reach the top.
         self._by_age: list[tuple[float, int, Key]] = []
         self._order = count()
-        self.next_sweep = -inf  # none expires before this timestamp
         self._dropped: OrderedDict[int, None] = OrderedDict()
 
     def evict_by(self, eviction: Eviction, now: float) -> None:
@@ -33,9 +33,9 @@ class Conversations:
             self.used = dict.fromkeys(self.live, now)
         self.rebuild()
 
-    def put(self, key: Key, environment: Environment, used: float) -> None:
+    def put(self, key: Key, environment: Environment, timestamp: Callable[[], float]) -> None:
         if self.used is not None:
-            self.used[key] = used
+            self.used[key] = used = timestamp()
             heapq.heappush(self._by_age, (used, next(self._order), key))
             self.next_sweep = min(self.next_sweep, used + (inf if self.lifetime is None else self.lifetime))
             if len(self._by_age) > 2 * len(self.used) + 16:

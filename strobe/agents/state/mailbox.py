@@ -39,27 +39,27 @@ class Mailbox:
     def add(self, envelope: Envelope) -> None:
         if envelope.number in self.envelopes:
             return
-        if (size := message_size(envelope.message)) > SMALL:
-            self._holdings.hold(envelope.number, envelope.payer, size)
+        if envelope.size > SMALL:
+            self._holdings.hold(envelope.number, envelope.payer, envelope.size)
         if envelope.lane is not None:
             self.scheduler.add(envelope)
+            self._waiting += 1
+            if self._waiting_for:
+                self._count_for_receiver(envelope, 1)
         elif self.collector is None:
             self.outgoing.append(envelope)
-        else:
-            if not envelope.is_taken:
-                envelope.is_taken = True
-                self.collector += (envelope,)
-            self.envelopes[envelope.number] = envelope
-            return
+            self._waiting += 1
+        elif not envelope.is_taken:
+            envelope.is_taken = True
+            self.collector += (envelope,)
         self.envelopes[envelope.number] = envelope
-        self._count(envelope, 1)
 
     def admit(self, change: Admit) -> None:
         change.envelope.is_admitted = True
 
     def consume(self, change: Consume) -> None:
         envelope = change.envelope
-        if self._holdings.items:
+        if envelope.size > SMALL:
             self._holdings.release(envelope.number)
         if self.envelopes.pop(envelope.number, None) is not None:
             self.scheduler.reopen(envelope.lane)
@@ -67,9 +67,9 @@ class Mailbox:
                 self._count(envelope, -1)
 
     def release(self, change: Release) -> None:
-        for envelope in change.envelopes if self._holdings.items else ():
-            self._holdings.release(envelope.number)
         for envelope in change.envelopes:
+            if envelope.size > SMALL:
+                self._holdings.release(envelope.number)
             self.envelopes.pop(envelope.number, None)
 
     def has_next(self) -> bool:
@@ -79,7 +79,9 @@ class Mailbox:
         """The next message for an agent. It stays here until it is consumed."""
         if (envelope := self.scheduler.take()) is not None:
             envelope.is_taken = True
-            self._count(envelope, -1)
+            self._waiting -= 1
+            if self._waiting_for:
+                self._count_for_receiver(envelope, -1)
         return envelope
 
     def take_outgoing(self, taken: list[Envelope]) -> None:
@@ -98,16 +100,16 @@ class Mailbox:
 
     def require_room(self, messages: Sequence[Message], payer: str) -> None:
         """Raises Overloaded unless the messages fit, in number and in bytes."""
-        if (full := self._shortage(messages, when_empty=False)) is not None:
+        may_be_full = self._capacity_of or self._waiting + len(messages) > self._capacity
+        if may_be_full and (full := self._shortage(messages, when_empty=False)) is not None:
             raise _overloaded(*full)
-        self.require_bytes(messages, payer)
+        for message in messages:
+            if message_size(message) > SMALL:
+                return self.require_bytes(messages, payer)
+        return None
 
     def require_bytes(self, messages: Sequence[Message], payer: str) -> None:
-        needed = 0
-        for message in messages:
-            if (size := message_size(message)) > SMALL:
-                needed += size
-        if needed:
+        if needed := sum(size for size in map(message_size, messages) if size > SMALL):
             self._holdings.require_room(payer, needed)
 
     def wait_for_room(self, messages: Sequence[Message], payer: str) -> Signal | None:
@@ -159,7 +161,11 @@ class Mailbox:
 
     def _count(self, envelope: Envelope, change: int) -> None:
         self._waiting += change
-        if self._waiting_for and envelope.lane is not None and envelope.message.receiver in self._waiting_for:
+        if envelope.lane is not None:
+            self._count_for_receiver(envelope, change)
+
+    def _count_for_receiver(self, envelope: Envelope, change: int) -> None:
+        if envelope.message.receiver in self._waiting_for:
             self._waiting_for[envelope.message.receiver] += change
 
     def _held(self, agent: str | None) -> int:

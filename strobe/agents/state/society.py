@@ -3,19 +3,17 @@
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from itertools import count
-from logging import DEBUG
 from random import Random, SystemRandom
 from typing import Any, TypeAlias
 
-from strobe._core import Mutex
+from strobe._core import Mutex, Numbering
 from strobe.agents import changes
 from strobe.agents.changes import Change, Envelope
 from strobe.agents.clock import Clock
 from strobe.agents.definition import Definition
 from strobe.agents.message import Message, message_size
 from strobe.agents.model import Asker
-from strobe.agents.replies import logger
+from strobe.agents.replies import log_message
 from strobe.agents.state.conversations import Conversations
 from strobe.agents.state.directory import Services
 from strobe.agents.state.holdings import Holdings
@@ -25,7 +23,6 @@ from strobe.agents.state.questions import Questions
 from strobe.agents.state.receipts import Receipts
 from strobe.agents.state.scheduler import Policy
 from strobe.agents.state.timers import Timers
-from strobe.agents.transcript import Line
 from strobe.environment import set_keeper
 
 # What a commit is made of: a change, a message to post, or a transition, which is a function of the state that gives
@@ -76,8 +73,7 @@ class State:
         transcript: int | None,
     ) -> None:
         self.clock, self._seed = clock, seed
-        self.lines: deque[Line] | None = None if transcript is None else deque(maxlen=transcript)
-        self._numbers = count(1)
+        self.numbering = Numbering(None if transcript is None else deque(maxlen=transcript), clock.moment, log_message)
         self._random = SystemRandom() if seed is None else Random(seed)
         self.agents: dict[str, AgentState] = {}
         self.holdings = Holdings(max_bytes)
@@ -99,29 +95,20 @@ class State:
         if self._seed is not None:
             self._random.seed(f"{self.new_id()} {stored}")
 
-    def note(self, message: Message, cause: int | None) -> int:
-        """Numbers a message, and shows it to the transcript and the log. It needs no lock."""
-        number = next(self._numbers)
-        if self.lines is not None:
-            self.lines.append((number, cause, self.clock.moment(), message))
-        if logger.isEnabledFor(DEBUG):
-            logger.debug("%d: %r -> %r: %r", number, message.sender, message.receiver, message.performative)
-        return number
-
     def envelope(self, message: Message, payer: str | None) -> Envelope:
         """The change that queues a message with one receiver, in the lane of the conversation that will take it."""
         receiver, sender = message.receiver, message.sender or ""
         lane: Hashable | None = None
-        agent = self.agents.get(receiver)  # type: ignore[arg-type]  # it has one receiver
         if message.parameters is None:
-            lane = None if agent is None else (receiver, sender)
+            if receiver in self.agents:
+                lane = receiver, sender
         elif message.protocol is not None:
-            if agent is not None or self.ledger.claims(message):
+            if receiver in self.agents or self.ledger.claims(message):
                 lane = receiver, sender, message.conversation_id
-        elif agent is not None:
+        elif (agent := self.agents.get(receiver or "")) is not None:
             question = agent.questions.answered_by(message)
             lane = receiver, agent.definition.key(sender, message) if question is None else question.conversation
-        return Envelope(self.note(message, self.cause), message, lane, payer or sender)
+        return Envelope(self.numbering.note(message, self.cause), message, lane, payer or sender)
 
     def put_back_work(self) -> None:
         """Makes every message, deadline and job that was taken wait again, as of the next `rebuild`."""
@@ -191,9 +178,10 @@ class State:
         if change.keeper is not None:
             set_keeper(change.environment, change.keeper)
         conversations = self.agents[change.agent].conversations
-        conversations.clear_notice(change.key)
+        if conversations.leaves_notices:
+            conversations.clear_notice(change.key)
         if change.snapshot is None:
-            conversations.put(change.key, change.environment, self.clock.timestamp())
+            conversations.put(change.key, change.environment, self.clock.timestamp)
 
     def _close_conversation(self, change: changes.CloseConversation) -> None:
         self.agents[change.agent].conversations.close(change.key, change.leaves_notice)
@@ -226,6 +214,6 @@ class State:
     def _answer(self, change: changes.Answer) -> None:
         if change.reply is not None and change.asker.reply is None:
             change.asker.reply = change.reply
-            self.note(change.reply, self.cause)
+            self.numbering.note_asked(change.reply, self.cause)
         self.askers.pop(change.asker.ticket, None)  # Ctrl-C may have kept its caller from doing so
         change.asker.set()

@@ -45,6 +45,11 @@ class StoreArchive(Archive):
         agent.bases = Bases(agent.definition, self._buffer)
 
     def find(self, agent: AgentState, key: definition.Key, freshness: Freshness) -> Environment | None:
+        with self._kernel.lock:
+            self._kernel.settle()
+            return self._find(agent, key, freshness)
+
+    def _find(self, agent: AgentState, key: definition.Key, freshness: Freshness) -> Environment | None:
         stored, buffer, epoch = _stored(agent.name, key), self._buffer, self._kernel.epoch
         self._require_own(agent, stored)
         if (found := self._pager.get(stored)) is not None:

@@ -33,7 +33,7 @@ class StoreJournal(Journal):
         super().__init__(StoreArchive(kernel, buffer, memory_budget))
         self._receipts = StoredReceipts(buffer, lambda key: self.owns(kernel.agents.get(key.agent), key.partner))
         self._recovery = recovery.Recovery(kernel.state, buffer, self.owns)
-        self._recorders = self._make_recorders()
+        self.recorders = self._make_recorders()
 
     @property
     def is_behind(self) -> bool:  # type: ignore[override]  # nobody assigns it
@@ -50,9 +50,6 @@ class StoreJournal(Journal):
             return Forward(message, key)
         envelope.record = key
         return envelope
-
-    def record(self, change: Change) -> None:
-        self._recorders[type(change)](change)
 
     def backlog(self) -> int:
         return len(self._buffer)

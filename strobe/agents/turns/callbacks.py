@@ -22,7 +22,7 @@ from strobe.errors import EvalError
 from strobe.values import Suspended
 
 DECIDE, UPDATE, DONE, FORGET = (
-    Route(f"%protocol-{name}", "inform", True) for name in ("decide", "update", "done", "forget")
+    Route(f"%protocol-{name}", None, True) for name in ("decide", "update", "done", "forget")
 )
 
 

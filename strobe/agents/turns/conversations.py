@@ -8,17 +8,18 @@ from strobe.agents.definition import Key, parts_of
 from strobe.agents.kernel import Kernel
 from strobe.agents.model import Freshness
 from strobe.agents.replies import Dropped
-from strobe.agents.state.society import AgentState, Step
+from strobe.agents.state.society import AgentState
 from strobe.agents.turns.closing import close_conversation
 from strobe.environment import Environment, keeper_of, memory_of
 from strobe.errors import OutOfTotalMemory, Overloaded
 
 
 def find(kernel: Kernel, agent: AgentState, key: Key, freshness: Freshness = Freshness.ANY) -> Environment | None:
-    with kernel.lock:
+    table = agent.conversations
+    if kernel.is_unsettled or (table.used is not None and kernel.state.clock.timestamp() > table.next_sweep):
         sweep(kernel, agent, key)
-        environment = agent.conversations.live.get(key)
-        return kernel.journal.archive.find(agent, key, freshness) if environment is None else environment
+    environment = table.live.get(key)
+    return kernel.journal.archive.find(agent, key, freshness) if environment is None else environment
 
 
 def exists(kernel: Kernel, agent: AgentState, key: Key) -> bool:
@@ -60,7 +61,7 @@ def take_notice(kernel: Kernel, agent: AgentState, key: Key) -> bool:
     """Whether the conversation was dropped and its partner has not been told. The caller then tells it."""
     with kernel.lock:
         if was_dropped := has_notice(kernel, agent, key):
-            _commit(kernel, [CloseConversation(agent.name, key, leaves_notice=False)])
+            kernel.perform([CloseConversation(agent.name, key, leaves_notice=False)])
         return was_dropped
 
 
@@ -70,11 +71,14 @@ def add(
     """Makes the environment, which derives from `parent`, a conversation. If the key has one, gives that instead."""
     opening = kernel.journal.archive.opening(agent, key, environment, parent)
     with kernel.lock:
-        kernel.require_current(epoch)
+        if kernel.is_unsettled or kernel.epoch != epoch:
+            kernel.require_current(epoch)
         if (earlier := find(kernel, agent, key)) is not None:
             return earlier
-        _make_room(kernel, agent, opening)
-        _commit(kernel, [opening])
+        table = agent.conversations
+        if table.capacity is not None or table.eviction is not None or kernel.pool is not None:
+            _make_room(kernel, agent, opening)
+        kernel.perform([opening])
         return environment
 
 
@@ -90,12 +94,11 @@ def close(kernel: Kernel, agent: AgentState, key: Key, *, leaves_notice: bool = 
 
 def mark_use(kernel: Kernel, agent: AgentState, key: Key, environment: Environment) -> None:
     """Counts now as a use of the conversation, which puts off its expiry."""
-    if (used := agent.conversations.used) is None:
+    if agent.conversations.used is None:
         return
+    agent.conversations.touch(key)
     with kernel.lock:
         kernel.settle()
-        if key in used:
-            used[key] = kernel.state.clock.timestamp()
         if (keeper := keeper_of(environment)) is not None:
             kernel.journal.archive.add_saving(keeper, outcome := Outcome(epoch=kernel.epoch))
             kernel.commit(outcome)
@@ -108,13 +111,15 @@ def sweep(kernel: Kernel, agent: AgentState, wanted: Key | None) -> None:
     if table.used is None or kernel.is_closed:
         return
     with kernel.lock:
+        kernel.settle()
         now = kernel.state.clock.timestamp()
         if table.lifetime is not None:
             for key in kernel.journal.archive.idle(agent, now - table.lifetime, wanted):
                 _drop(kernel, agent, key)
             while (oldest := table.least_recent(now - table.lifetime, now)) is not None:
                 _drop(kernel, agent, oldest)
-            table.next_sweep = table.oldest_use() + table.lifetime
+            # Only a store knows when its conversations were last used.
+            table.next_sweep = -inf if kernel.journal.is_durable else table.oldest_use() + table.lifetime
         if (eviction := table.eviction) is not None:
             table.next_sweep = -inf
             if wanted in table.used:
@@ -147,8 +152,4 @@ def _evict(kernel: Kernel, agent: AgentState) -> bool:
 
 
 def _drop(kernel: Kernel, agent: AgentState, key: Key) -> None:
-    _commit(kernel, [partial(close_conversation, agent, key, agent.conversations.leaves_notices)])
-
-
-def _commit(kernel: Kernel, steps: list[Step]) -> None:
-    kernel.commit(Outcome(steps, epoch=kernel.epoch))
+    kernel.perform([partial(close_conversation, agent, key, agent.conversations.leaves_notices)])

@@ -13,7 +13,7 @@ from strobe.agents.turns.participation import take_part
 from strobe.agents.turns.questions import resume
 from strobe.agents.turns.retries import once
 from strobe.agents.turns.routes import OTHER_ROUTE, SCHEME_ROUTES, take_other_language
-from strobe.agents.turns.turn import failed, take_turn
+from strobe.agents.turns.turn import carry_on, failed
 from strobe.errors import StrobeError
 from strobe.values import Symbol
 
@@ -24,7 +24,8 @@ def deliver(turn: MessageTurn) -> Work:
     try:
         if message.parameters is not None and (work := _by_parameters(turn)) is not None:
             return work
-        if definition.accepts is not None and not definition.admits(turn.partner, message.performative):
+        is_screened = definition.accepts is not None and message.performative not in definition.always_accepted
+        if is_screened and not definition.admits(turn.partner, message.performative):
             return turn.outcome(objection(message, "refuse", "not-accepted", Symbol(message.performative)), False)
     except Exception as error:
         return failed(turn, error)
@@ -35,7 +36,8 @@ def deliver(turn: MessageTurn) -> Work:
             return turn.outcome(objection(message, "not-understood", "unknown-protocol", protocol), False)
         if not is_scheme(message):
             return take_other_language(turn)
-    return take_turn(turn, SCHEME_ROUTES.get(message.performative, OTHER_ROUTE))
+    step = turn.run(SCHEME_ROUTES.get(message.performative, OTHER_ROUTE), None)
+    return step if type(step) is Outcome else carry_on(turn, step)
 
 
 def _by_parameters(turn: MessageTurn) -> Work | None:

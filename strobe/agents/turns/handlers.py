@@ -12,8 +12,8 @@ from strobe.agents.turns.turn import take_turn
 Sent: TypeAlias = Message | Iterable[Message] | None
 Handler: TypeAlias = Callable[[Message], Sent | Awaitable[Sent] | AsyncIterable[Message]]
 
-ROUTE = Route("%agent-handler", "answer", True)
-ROUTE_WITH_SHARED_STATE = Route("%receive-in-python", "answer", True)
+ROUTE = Route("%agent-handler", None, True)
+ROUTE_WITH_SHARED_STATE = Route("%receive-in-python", None, True)
 
 
 def handle(turn: MessageTurn) -> Work:

@@ -18,7 +18,7 @@ from strobe.agents.turns.jobs import Job, as_job, holding, then
 from strobe.agents.turns.turn import serve, take_turn, tidy_if_failed
 from strobe.errors import EvalError
 
-FORGET = Route("%forget-question!", "answer", True)
+FORGET = Route("%forget-question!", None, True)
 
 
 def pose(receiver: str, performative: str, content: str, seconds: float | bool) -> str:
@@ -43,7 +43,7 @@ def pose(receiver: str, performative: str, content: str, seconds: float | bool) 
         language=None if receiver in state.agents else "scheme",
     )
     ticket = name if turn.resumed is None else turn.resumed.ticket
-    turn.question = Question(name, agent.name, turn.key, message, serving, ticket, turn.route.reply)
+    turn.question = Question(name, agent.name, turn.key, message, serving, ticket, turn.route.reply or "")
     return name
 
 

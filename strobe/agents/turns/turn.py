@@ -9,10 +9,9 @@ from typing import Any, TypeAlias
 
 from strobe._core import MessageTurn, Retired, Route
 from strobe.agents.changes import Outcome, PutQuestion
-from strobe.agents.message import Message, assemble, copies_of, message_size
+from strobe.agents.message import Message, message_size
 from strobe.agents.model import Freshness, Question
 from strobe.agents.replies import Interrupted, failure
-from strobe.agents.state.mailbox import SMALL
 from strobe.agents.state.society import State, Step
 from strobe.agents.turns import conversations
 from strobe.agents.turns.closing import abandon_question
@@ -32,12 +31,8 @@ QUESTIONS = frozenset({"request", "query-ref", "query-if"})
 def replies(turn: MessageTurn, result: Any) -> list[Message]:
     """The usual conclusion. Text is the content of the route's reply."""
     if type(result) is str:
-        turn.question = None
-        if turn.message.parameters is None:
-            sent = [assemble(turn.route.reply, turn.agent.name, turn.partner, result, None)]
-        else:
-            sent = copies_of(turn.message.reply(turn.route.reply, result))
-        if turn.source is not None and 8 * len(result) > SMALL:
+        turn.question, sent = None, turn.replies_with(result)
+        if turn.source is not None:
             turn.kernel.state.mailbox.require_bytes(sent, turn.partner)
         return sent
     if isinstance(result, Suspended):
@@ -50,16 +45,25 @@ def take_turn(
     turn: MessageTurn, route: Route, arguments: tuple[Any, ...] | None = None, conclude: Conclusion = replies
 ) -> Work:
     """Calls the route's procedure, by default on the message. With arguments, it goes on from an earlier turn."""
+    return carry_on(turn, turn.run(route, arguments), arguments, conclude)
+
+
+def carry_on(
+    turn: MessageTurn, step: Any, arguments: tuple[Any, ...] | None = None, conclude: Conclusion = replies
+) -> Work:
+    """Takes the turn on from what `run` gave."""
     try:
-        table = turn.agent.conversations
-        environment = table.live.get(turn.key)
-        if environment is None or (table.used is not None and turn.kernel.state.clock.timestamp() > table.next_sweep):
-            environment = environment_for(turn, may_open=not arguments)
-        if (pause := turn.run(environment, route, arguments)) is not None:
-            return _go_on(turn, pause, arguments, conclude)
-        return _ended(turn, conclude(turn, turn.result()), route.keeps)
+        if step is False:
+            step = turn.run(turn.route, arguments, environment_for(turn, may_open=not arguments))
+        if step is None:
+            return _ended(turn, conclude(turn, turn.result()), turn.route.keeps)
     except Exception as error:
-        return _recover(turn, error, route, arguments, conclude)
+        step = error
+    if type(step) is Outcome:
+        return step
+    if not isinstance(step, Exception):
+        return _go_on(turn, step, arguments, conclude)
+    return take_turn(turn, turn.route, arguments, conclude) if isinstance(step, Retired) else failed(turn, step)
 
 
 def environment_for(turn: MessageTurn, *, may_open: bool) -> Environment:
@@ -110,26 +114,15 @@ def _go_on(turn: MessageTurn, pause: Any, arguments: tuple[Any, ...] | None, con
             if (result := (yield pause)) is not None:
                 turn.answer(*result)
             pause = turn.step()
-        return _ended(turn, conclude(turn, turn.result()), turn.route.keeps)
     except Exception as error:
-        work = _recover(turn, error, turn.route, arguments, conclude)
-    return (yield from as_job(work))
-
-
-def _recover(
-    turn: MessageTurn, error: Exception, route: Route, arguments: tuple[Any, ...] | None, conclude: Conclusion
-) -> Work:
-    return take_turn(turn, route, arguments, conclude) if isinstance(error, Retired) else failed(turn, error)
+        pause = error
+    return (yield from as_job(carry_on(turn, pause, arguments, conclude)))
 
 
 def _ended(turn: MessageTurn, sent: list[Message], keeps: bool) -> Outcome:
     outcome = turn.outcome(sent, keeps)
     if turn.keeper is not None:
         turn.kernel.journal.archive.add_saving(turn.keeper, outcome)
-    if (used := turn.agent.conversations.used) is not None:
-        now = turn.kernel.state.clock.timestamp()
-        if turn.key in used:
-            used[turn.key] = now
     return outcome
 
 

@@ -52,6 +52,8 @@ cdef Value compare_numbers(Machine* vm, Value* args, int64_t count) noexcept nog
     cdef int accepted = variant(vm)
     cdef bint holds = True
     cdef int64_t index
+    if count == 2 and is_fixnum(args[0]) and is_fixnum(args[1]):
+        return boolean(order_of(integer_of(args[0]), integer_of(args[1])) & accepted != 0)
     rank_of(vm, args[0])
     for index in range(1, count):
         if accepted == SAME:
