@@ -49,11 +49,11 @@ class BuildCore(build_ext):
 
 
 def extension(source: Path) -> Extension:
-    """core/planning/_classical.pyx becomes strobe.planning._classical, which loads only when it is needed."""
+    """core/host/_core.pyx becomes strobe._core, and core/planning/_classical.pyx strobe.planning._classical."""
     planning = source.is_relative_to(PLANNING)
     files = [path for path in Path("core").rglob("*") if path.is_file() and path.is_relative_to(PLANNING) == planning]
     return Extension(
-        ".".join(["strobe", *source.with_suffix("").parts[1:]]),
+        ".".join(["strobe", *source.with_suffix("").parts[1:]]) if planning else "strobe._core",
         sources=[source.as_posix()],
         include_dirs=["core"],
         depends=sorted(path.as_posix() for path in files),
