@@ -201,7 +201,7 @@ class Kernel(KernelCore):
         """What is queued stays in the store, if there is one."""
         with self.lock:
             try:
-                if self._is_loaded and self.journal.is_behind:
+                if self._is_loaded and self.journal.is_behind and not self.is_closed:
                     self.sync(self.epoch)
             finally:
                 self.is_closed = self.is_unsettled = True

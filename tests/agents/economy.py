@@ -113,6 +113,10 @@ class Economy:
         order = self._order()
         return lambda: self._note([self.society.ask(order)])
 
+    def ask_with_question(self):
+        order = Message.call("by-question", next(self._serials), sender="ann", receiver="bank")
+        return lambda: self._note([self.society.ask(order)])
+
     def retry(self):
         order = self._retry = self._order(has_id=True)
         return lambda: self._note([self.society.ask(order)])

@@ -1,10 +1,13 @@
 """Ctrl-C at any moment is as safe as SIGKILL, and the society goes on."""
 
 import random
+import signal
+from contextlib import suppress
 
 import pytest
 
 from tests.agents.economy import Economy
+from tests.agents.internals import store_of
 from tests.agents.interrupts import Interrupter
 
 pytestmark = [
@@ -61,7 +64,11 @@ def test_no_coin_is_lost_or_made(economy, call):
     audit_after_reopening(economy)
 
 
-@pytest.mark.parametrize("call", ["send", "ask_in_protocol"])
+@pytest.mark.parametrize(
+    ("economy", "call"),
+    [("store", "send"), ("memory", "ask_in_protocol"), ("memory", "ask_with_question")],
+    indirect=["economy"],
+)
 def test_at_every_moment_of_a_short_call(economy, call):
     moment = 0
     while (interrupter := interrupt(economy, call, moment)).place is not None:
@@ -69,3 +76,21 @@ def test_at_every_moment_of_a_short_call(economy, call):
         moment += 1
     assert moment > 20
     audit_after_reopening(economy)
+
+
+def test_closing_can_be_done_again(unsynced_store, monkeypatch):
+    economy, moment = Economy(random.Random(1), store=unsynced_store), 0
+    while True:
+        with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+            patch.setattr(
+                store_of(economy.society), "commit", lambda *_: signal.default_int_handler(signal.SIGINT, None)
+            )
+            economy.send()()  # which leaves something to flush
+        with suppress(KeyboardInterrupt):
+            (interrupter := Interrupter(moment)).call(economy.society.close)
+        audit_after_reopening(economy)
+        if interrupter.place is None:
+            break
+        moment += 1
+    economy.society.close()
+    assert moment > 20

@@ -54,6 +54,11 @@ def take_back(message: Message, before: Part | None, after: Part | None, state: 
     return [PutPart(before)] if before is not None else [] if after is None else [DropPart(after)]
 
 
+def put_again(part: Part, state: State) -> list[Step]:
+    """Gives a store an exchange that only memory has, unless that has moved on since."""
+    return [PutPart(part)] if state.ledger.part(part.agent, part.partner, part.conversation_id) is part else []
+
+
 def follow(message: Message, state: State) -> list[Step]:
     """Moves an exchange on by a message that is being sent, if a local agent is its participant."""
     performative, agent, protocol = message.performative, message.sender or "", message.protocol

@@ -137,7 +137,8 @@ def _commit_without_reply(turn: MessageTurn, message: Message, outcome: Outcome)
             kernel.commit(outcome)
             return None
         kernel.require_current(turn.epoch)
-        asker = kernel.state.askers.setdefault(question.ticket, Asker(question.ticket))
+        askers = kernel.state.askers
+        asker = askers[question.ticket] = askers.get(question.ticket) or Asker(question.ticket)
         asker.count += 1
         try:
             kernel.commit(outcome)

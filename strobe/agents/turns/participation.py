@@ -6,8 +6,9 @@ The first commit lets a reply that the turn sends by `Society.send` find the exc
 from functools import partial
 
 from strobe._core import MessageTurn, Route
-from strobe.agents.changes import Admit, Envelope, Outcome, PutPart
+from strobe.agents.changes import Admit, Envelope, Outcome, PutPart, Recall
 from strobe.agents.message import Message, is_scheme
+from strobe.agents.model import Part
 from strobe.agents.protocols import participant, unexpected
 from strobe.agents.replies import objection
 from strobe.agents.transitions import INITIATOR_ACTS
@@ -29,7 +30,7 @@ WITHOUT_PROCEDURE = {"cfp": "refuse", "subscribe": "refuse", "accept-proposal": 
 def take_part(turn: MessageTurn, protocol: str) -> Work | None:
     """None if the message is no part of an exchange after all."""
     kernel, agent, message, source = turn.kernel, turn.agent, turn.message, turn.source
-    performative, definition = message.performative, agent.definition
+    performative, definition, moved = message.performative, agent.definition, None
     if not (isinstance(source, Envelope) and source.is_admitted):
         if agent.conversations.used is not None:
             conversations.sweep(kernel, agent, turn.key)  # or one that has expired would take the new exchange with it
@@ -45,10 +46,14 @@ def take_part(turn: MessageTurn, protocol: str) -> Work | None:
             if isinstance(source, Envelope):
                 steps.append(Admit(source))
             else:
-                moved = steps[-1].part if isinstance(steps[-1], PutPart) else None
+                if isinstance(last := steps[-1], PutPart):
+                    # No store has an asked message, so its exchange is stored only with its turn.
+                    moved, steps[-1] = last.part, Recall(last)
                 turn.undo = partial(participant.take_back, message, part, moved)
             kernel.commit(Outcome(steps, epoch=turn.epoch))
     work = _call_procedure(turn) if definition.handler is None else handle(turn)
+    if moved is not None:
+        work = then(work, partial(_store_exchange, moved))
     if performative == "cancel":
         return then(work, partial(_agree_to, message))
     return then(work, partial(_say_no_more, message)) if performative in participant.COMPLAINTS else work
@@ -64,6 +69,11 @@ def _call_procedure(turn: MessageTurn) -> Work:
         refusal = objection(message, WITHOUT_PROCEDURE[performative], "not-supported", Symbol(performative))
         return turn.outcome(refusal, False)
     return turn.outcome([], False)
+
+
+def _store_exchange(part: Part, outcome: Outcome) -> Outcome:
+    outcome.changes.append(partial(participant.put_again, part))
+    return outcome
 
 
 def _agree_to(cancel: Message, outcome: Outcome) -> Outcome:

@@ -180,3 +180,23 @@ def test_a_protocol_whose_python_caller_is_gone_is_cancelled(start, store):
     assert society.run() == []
     assert shop.environment("buyer")["cancelled"] is True
     assert store.records("run") == store.records("part") == []
+
+
+@pytest.mark.parametrize("ends", [False, True], ids=["killed in the turn", "killed after it"])
+def test_an_asked_message_moves_its_stored_exchange_on_only_with_its_turn(start, ends):
+    async def think(heard):
+        if heard.protocol is not None and not ends:
+            await asyncio.Event().wait()
+
+    async def ask_twice():
+        first = asyncio.create_task(society.ask_many_async([request]))
+        await asyncio.sleep(0)
+        await society.ask_many_async([order("1", "bob")])
+        if ends:
+            await first
+        later, _ = start(None, handler=lambda heard: heard.reply("inform"))
+        return later.ask(request)
+
+    request = strobe.Message("request", sender="ann", receiver="shop", protocol="fipa-request", conversation_id="c")
+    society, _ = start(None, handler=think)
+    assert asyncio.run(ask_twice()).performative == ("not-understood" if ends else "inform")
