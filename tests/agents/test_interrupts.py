@@ -3,12 +3,14 @@
 import random
 import signal
 from contextlib import suppress
+from itertools import count
 
 import pytest
 
 from tests.agents.economy import Economy
-from tests.agents.internals import store_of
+from tests.agents.internals import leftovers_of, store_of
 from tests.agents.interrupts import Interrupter
+from tests.agents.ways import only
 
 pytestmark = [
     pytest.mark.heavy("it takes thousands of turns"),
@@ -93,4 +95,24 @@ def test_closing_can_be_done_again(unsynced_store, monkeypatch):
             break
         moment += 1
     economy.society.close()
+    assert moment > 20
+
+
+@only("plain", "store")
+def test_a_second_interrupt_loses_no_reply_that_run_had_collected(society, message):
+    def first_interrupt():
+        if interrupter.moment is None:
+            interrupter.moment = interrupter.passed + moment
+            raise KeyboardInterrupt
+
+    society.agent("shop", grants={"interrupt": first_interrupt})
+    for moment in count():
+        for content in (str(moment), "(interrupt)"):
+            society.send(message("order", content))
+        with pytest.raises(KeyboardInterrupt):
+            (interrupter := Interrupter()).call(society.run)
+        first, _ = society.run()
+        assert (first.value, leftovers_of(society)) == (moment, {}), interrupter.place
+        if interrupter.place is None:
+            break
     assert moment > 20

@@ -75,6 +75,7 @@ class Driver:
         self._outlet: Callable[[Envelope], object] | None = None
         self._leader: Wait | None = None
         self._followers: dict[Wait, None] = {}
+        self.cut_short: list[Wait] = []  # the runs that have raised, until what they collected has been put back
         self._next_review = 0.0
         self._finishing: set[Task[None]] = set()  # an event loop does not keep its tasks alive
         _drivers.add(self)

@@ -37,24 +37,26 @@ async def send_async(kernel: Kernel, message: Message) -> None:
 
 
 def run(driver: Driver, max_messages: int | None) -> list[Message]:
-    wait, taken = _wait_of("run", driver.kernel, max_messages)
+    wait, taken = _wait_of("run", driver, max_messages)
     try:
         with driver.kernel.batch():
             driver.wait(wait)
         return _release(driver.kernel, wait, taken)
     except BaseException:
-        _take_back(driver.kernel, wait, taken)
+        driver.cut_short += (wait,)  # with no call, so that a second Ctrl-C cannot come first
+        _take_back(driver)
         raise
 
 
 async def run_async(driver: Driver, max_messages: int | None) -> list[Message]:
-    wait, taken = _wait_of("run_async", driver.kernel, max_messages)
+    wait, taken = _wait_of("run_async", driver, max_messages)
     try:
         with driver.kernel.batch():
             await driver.wait_async(wait)
         return _release(driver.kernel, wait, taken)
     except BaseException:
-        _take_back(driver.kernel, wait, taken)
+        driver.cut_short += (wait,)  # with no call, so that a second Ctrl-C cannot come first
+        _take_back(driver)
         raise
 
 
@@ -75,11 +77,14 @@ def _cause(kernel: Kernel) -> int | None:
     return turn.number if turn is not None and turn.kernel is kernel else None
 
 
-def _wait_of(call: str, kernel: Kernel, max_messages: int | None) -> tuple[Wait, list[Envelope]]:
+def _wait_of(call: str, driver: Driver, max_messages: int | None) -> tuple[Wait, list[Envelope]]:
+    kernel = driver.kernel
     kernel.require_open()
     if running_turn() is not None:
         raise StrobeError(f"{call}() cannot be called from a host function or a handler; use ask() or send()")
     kernel.settle()
+    if driver.cut_short:
+        _take_back(driver)
     taken: list[Envelope] = []
     return Wait(kernel.epoch, budget=checked_bound("max_messages", max_messages, least=0), collected=taken), taken
 
@@ -92,14 +97,18 @@ def _release(kernel: Kernel, wait: Wait, taken: list[Envelope]) -> list[Message]
     return [envelope.message for envelope in taken]
 
 
-def _take_back(kernel: Kernel, wait: Wait, taken: list[Envelope]) -> None:
-    """Their turns have committed, so the next run must still hand these over. A store that has failed keeps them."""
-    with kernel.lock, suppress(StrobeError):
-        kernel.require_current(wait.epoch)
-        mailbox = kernel.state.mailbox
-        unique = list({envelope.number: envelope for envelope in taken}.values())
-        released = [each for each in unique if each.number not in mailbox.envelopes]
-        for envelope in unique:
-            envelope.is_taken = False
-        mailbox.rebuild()
-        kernel.change(*map(kernel.journal.file, released))
+def _take_back(driver: Driver) -> None:
+    """What a run that raised had collected, the next must hand over. A store that has failed keeps it."""
+    kernel, mailbox = driver.kernel, driver.kernel.state.mailbox
+    with kernel.lock:
+        while driver.cut_short:
+            wait = driver.cut_short[-1]
+            with suppress(StrobeError):
+                kernel.require_current(wait.epoch)
+                unique = list({envelope.number: envelope for envelope in wait.collected or ()}.values())
+                released = [each for each in unique if each.number not in mailbox.envelopes]
+                for envelope in unique:
+                    envelope.is_taken = False
+                mailbox.rebuild()
+                kernel.change(*map(kernel.journal.file, released))
+            driver.cut_short.remove(wait)
