@@ -30,7 +30,7 @@ async def run_turn(turn: Turn, finish: Callable[[Any], Any] | None = None, keep:
 
 async def attend(turn: Turn, pending: Awaitable[Any]) -> tuple[Any, bool]:
     """Awaits what the turn has paused for. Returns the result or the exception, and whether it is the exception."""
-    token = turn.mark_context()
+    turn.mark_context()
     try:
         if (seconds := turn.seconds_left()) is None:
             return await pending, False
@@ -42,8 +42,7 @@ async def attend(turn: Turn, pending: Awaitable[Any]) -> tuple[Any, bool]:
     except Exception as error:
         return error, True
     finally:
-        with suppress(ValueError):  # an abandoned coroutine is closed from another context
-            token.var.reset(token)
+        turn.unmark_context()
 
 
 async def await_claim(claim: Claim) -> None:

@@ -8,7 +8,8 @@ cdef double SECONDS_BETWEEN_CHECKS = 0.05   # of a blocked thread, for a deadloc
 
 cdef int64_t host_calls = 0
 cdef int process_number = 0         # one more in each child of os.fork
-cdef object awaited_call = None     # a context variable, once any turn has awaited a host function
+cdef object awaited_call = None     # a context variable with the number of a call, once any has been awaited
+cdef dict awaiting_turns = {}       # by the number of the call that each awaits
 cdef list unwoken = []              # the listeners of claims that have ended
 
 
@@ -92,14 +93,11 @@ cdef class Claim:
 cdef inline Turn current_host():
     """The innermost turn whose host function the caller is inside, or None."""
     cdef Turn awaiting, calling = None if hosting_turn == NULL else <Turn>hosting_turn
-    cdef tuple marked = None if awaited_call is None else get_value(awaited_call)
-    if marked is None:
+    if not awaiting_turns:
         return calling
     # A task inherits its context, and may outlive the call that it names.
-    awaiting, call = marked
-    if awaiting.host_call == call and (calling is None or calling.host_call < awaiting.host_call):
-        return awaiting
-    return calling
+    awaiting = awaiting_turns.get(get_value(awaited_call, 0))
+    return awaiting if awaiting is not None and (calling is None or calling.host_call < awaiting.host_call) else calling
 
 cdef inline Turn host_of_turn(Turn turn):
     """The turn whose host function began this one and has not yet returned, or None."""
@@ -222,6 +220,8 @@ cdef inline int leave(Turn turn) except -1:
 
 cdef inline int dismiss_callbacks(Turn host) except -1:
     """Its host function has returned. A turn that had joined it can no longer commit, and those in line go elsewhere."""
+    if host.marked_call == host.host_call:
+        awaiting_turns.pop(host.host_call, None)
     host.host_call, host.holder = 0, None
     while unlikely(host.waiters is not None) and host.waiters:
         end_claim(host.waiters.popleft())

@@ -66,6 +66,7 @@ cdef class Turn(Version):
     cdef readonly bint committed
     cdef int64_t host_call      # numbers the call of a host function that it is in; 0 if it is in none
     cdef int64_t hosted_in      # and the call in which it began
+    cdef int64_t marked_call, outer_call    # what `mark_context` put in the context, and what was there
     cdef Turn hosted_by, sponsor
     cdef object context, error
     cdef object spoilt_by       # the error that it raises in place of committing
@@ -129,12 +130,21 @@ cdef class Turn(Version):
             raise result
 
     def mark_context(self):
-        """Lets code in the current context call back into this turn. Returns the token that ends that."""
+        """Lets code in the current context call back into this turn, until `unmark_context`."""
         global awaited_call
-        if awaited_call is None:
-            awaited_call = import_module("contextvars").ContextVar("awaited_call")
         self.thread = PyThread_get_thread_ident()
-        return awaited_call.set((self, self.host_call) if self.host_call else None)
+        if self.host_call:
+            if awaited_call is None:
+                awaited_call = import_module("contextvars").ContextVar("awaited_call")
+            self.outer_call, self.marked_call = get_value(awaited_call, 0), self.host_call
+            awaiting_turns[self.host_call] = self
+            awaited_call.set(self.host_call)
+
+    def unmark_context(self):
+        """A mark names nothing once its call has ended, so it need only go if it hides another."""
+        if self.outer_call in awaiting_turns and get_value(awaited_call, 0) == self.marked_call:
+            awaited_call.set(self.outer_call)
+        self.outer_call = 0
 
     def seconds_left(self):
         return self.deadline - monotonic() if self.deadline else None

@@ -45,19 +45,19 @@ cdef class MessageTurn(Turn):
         """
         Starts the route's procedure, by default on the performative, the sender and the content, and in the conversation
         that is at hand. Returns the outcome if the turn has ended with nothing to check or to store, False if no
-        conversation is at hand, the exception if it has failed, or else what `step` does.
+        conversation is at hand, or else what `step` does. An error ends the turn, and is left in `failure`.
         """
         self.route, self.arguments = route, arguments
         try:
             return self.run_in(environment, route)
         except Exception as error:
-            return error
+            self.failure = error
 
     cdef object run_in(self, Environment environment, Route route):
         if self.is_started:
             raise RuntimeError("the turn has already run")
         if unlikely(self.failure is not None):
-            raise self.failure
+            return None
         self.conversations = <LiveConversations?>self.agent.conversations
         if environment is None:
             environment = self.conversations.at_hand(self.key)

@@ -16,6 +16,7 @@ from strobe.agents.runtime.driver import Driver, Wait
 from strobe.agents.turns.delivery import deliver
 from strobe.agents.turns.jobs import PASSES_PER_SLICE, Work, finish
 from strobe.errors import StrobeError
+from strobe.waiting import attend
 
 
 def check_sender(kernel: Kernel, message: Message) -> None:
@@ -61,10 +62,6 @@ async def take_async(kernel: Kernel, message: Message) -> Message | Asker | None
         work = deliver(turn)
         if type(work) is Outcome:
             return kernel.commit_reply(turn, work) or conclude(turn, message, work)
-        import asyncio
-
-        from strobe.waiting import attend
-
         result = None
         while True:
             try:
@@ -74,6 +71,8 @@ async def take_async(kernel: Kernel, message: Message) -> Message | Asker | None
             if pause is not ...:
                 result = await attend(turn, pause)
             else:
+                import asyncio
+
                 for _ in range(PASSES_PER_SLICE):
                     await asyncio.sleep(0)
     except BaseException:

@@ -55,15 +55,16 @@ def carry_on(
     try:
         if step is False:
             step = turn.run(turn.route, arguments, environment_for(turn, may_open=not arguments))
-        if step is None:
+        if step is None and turn.failure is None:
             return _ended(turn, conclude(turn, turn.result()), turn.route.keeps)
     except Exception as error:
-        step = error
-    if type(step) is Outcome:
-        return step
-    if not isinstance(step, Exception):
-        return _go_on(turn, step, arguments, conclude)
-    return take_turn(turn, turn.route, arguments, conclude) if isinstance(step, Retired) else failed(turn, step)
+        turn.failure = error
+    if turn.failure is None:
+        return step if type(step) is Outcome else _go_on(turn, step, arguments, conclude)
+    if not isinstance(turn.failure, Retired):
+        return failed(turn, turn.failure)
+    turn.failure = None
+    return take_turn(turn, turn.route, arguments, conclude)
 
 
 def environment_for(turn: MessageTurn, *, may_open: bool) -> Environment:
@@ -115,8 +116,9 @@ def _go_on(turn: MessageTurn, pause: Any, arguments: tuple[Any, ...] | None, con
                 turn.answer(*result)
             pause = turn.step()
     except Exception as error:
-        pause = error
-    return (yield from as_job(carry_on(turn, pause, arguments, conclude)))
+        turn.failure = error
+    pause = result = None  # a traceback that holds this frame must not hold an error in turn
+    return (yield from as_job(carry_on(turn, None, arguments, conclude)))
 
 
 def _ended(turn: MessageTurn, sent: list[Message], keeps: bool) -> Outcome:
