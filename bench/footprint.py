@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import strobe
-from bench import strobe_shop
+from bench.agents import strobe_shop
 from bench.workloads import shop
 
 

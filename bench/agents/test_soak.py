@@ -17,7 +17,7 @@ WORKLOADS = {
 @pytest.mark.parametrize("workload", WORKLOADS)
 def test_soak(figure, full, workload):
     turns = 10_000_000 if full else 400_000
-    sizes = module_output(sys.executable, "bench.soak", workload, turns)
+    sizes = module_output(sys.executable, "bench.agents.soak", workload, turns)
     early, late = max(sizes[:5]), max(sizes[5:])
     detail = f"{late / 1e6:.1f} MB at most in the second half; {early / 1e6:.1f} MB in the first"
     figure(f"{turns:,} {WORKLOADS[workload]}: late size over early", late / early, "×", detail, at_most=1.05)

@@ -1,14 +1,22 @@
 """The shop: many open conversations against autogen-core, at ten times as many, and what each weighs."""
 
+import asyncio
 import gc
 from importlib.metadata import version
 
 import pytest
 
-from bench import autogen_shop, strobe_shop
+from bench.agents import autogen_shop, strobe_shop
 from bench.report import rounded
 from bench.timing import equals, timed
 from bench.workloads import shop
+
+TARGETS = {
+    "`ask`": 70,
+    "`ask` with guards and a transcript": 45,
+    "`ask_async` with guards": 30,
+    "`send` and `run` with guards": 30,
+}
 
 
 class Trade:
@@ -18,15 +26,29 @@ class Trade:
         dialogues = [shop.dialogue(customer) for customer in range(count)]
         states = [shop.new_state() for _ in range(count)]
         self.script = [spoken for turns in zip(*dialogues, strict=True) for spoken in enumerate(turns)]
+        self.count = count
         self.answers = [shop.step(states[customer], turn) for customer, turn in self.script]
         # Neither side should pay for Python's collector walking over the script.
         gc.collect()
         gc.freeze()
 
-    def on_strobe(self):
-        society, say = strobe_shop.open_shop(), strobe_shop.say
-        # The society is returned so that closing its conversations is not timed, as it is not for the peer.
-        return society, [say(society, customer, turn) for customer, turn in self.script]
+    # Each way returns its society, so that closing the conversations is not timed, as it is not for the peer.
+
+    def by_ask(self):
+        society = strobe_shop.open_shop()
+        return society, strobe_shop.say_each(society, self.script)
+
+    def by_guarded_ask(self):
+        society = strobe_shop.open_shop(strobe_shop.GUARDS, transcript=1000)
+        return society, strobe_shop.say_each(society, self.script)
+
+    def by_ask_async(self):
+        society = strobe_shop.open_shop(strobe_shop.GUARDS)
+        return society, asyncio.run(strobe_shop.say_each_async(society, self.script))
+
+    def by_queue(self):
+        society = strobe_shop.open_shop(strobe_shop.GUARDS)
+        return society, strobe_shop.send_and_run(society, self.script, self.count)
 
     def check(self, outcome):
         society, contents = outcome
@@ -62,23 +84,19 @@ def test_shop(race, figure, peer, count):
         gc.collect()
         return seconds
 
-    ours, theirs = map(trade.rate, race(trade.on_strobe, peer_seconds, rounds=(1, 3), check=trade.check))
-    detail = f"{rounded(ours)} turns a second; autogen-core {rounded(theirs)}"
-    figure(
-        f"Shop, {count:,} conversations, speed over autogen-core's",
-        ours / theirs,
-        "×",
-        detail,
-        at_least=30,
-        headline=True,
-    )
+    others = [timed(way, trade.check) for way in (trade.by_guarded_ask, trade.by_ask_async, trade.by_queue)]
+    plain, theirs, *rest = map(trade.rate, race(trade.by_ask, peer_seconds, *others, rounds=(1, 5), check=trade.check))
+    for (way, target), ours in zip(TARGETS.items(), [plain, *rest], strict=True):
+        name = f"Shop by {way}, {count:,} conversations, speed over autogen-core's"
+        detail = f"{rounded(ours)} turns a second; autogen-core {rounded(theirs)}"
+        figure(name, ours / theirs, "×", detail, at_least=target, headline=way == "`ask`")
 
 
 def test_shop_with_ten_times_the_conversations(race, figure, count):
     small, large = Trade(count), Trade(10 * count)
     # The small run is repeated, so that one noisy moment cannot flatter the ratio.
-    small_runs = [timed(small.on_strobe, small.check)] * 4
-    large_seconds, *small_seconds = race(large.on_strobe, *small_runs, rounds=(1, 3), check=large.check)
+    small_runs = [timed(small.by_ask, small.check)] * 4
+    large_seconds, *small_seconds = race(large.by_ask, *small_runs, rounds=(1, 3), check=large.check)
     at_large, at_small = large.rate(large_seconds), small.rate(min(small_seconds))
     detail = f"{rounded(at_large)} turns a second, against {rounded(at_small)}"
     figure(
@@ -89,4 +107,4 @@ def test_shop_with_ten_times_the_conversations(race, figure, count):
 def test_conversation_size(footprint, figure):
     resident, traced = footprint("conversation", 10_000)
     detail = f"resident {rounded(resident)} B; tracemalloc {rounded(traced)} B"
-    figure("Shop conversation after ten turns", max(resident, traced), " B", detail, at_most=1200, headline=True)
+    figure("Shop conversation after ten turns", max(resident, traced), " B", detail, at_most=1010, headline=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from bench import langgraph_shop, strobe_shop
+from bench.agents import langgraph_shop, strobe_shop
+from bench.agents.test_shop import Trade
 from bench.conftest import module_output
 from bench.report import rounded
-from bench.test_shop import Trade
 from bench.timing import equals
 
 BATCH = 100
@@ -56,14 +56,14 @@ def crowd(full):
 
 
 def test_a_crowd_in_memory(figure, crowd):
-    grown = module_output(sys.executable, "bench.crowd", crowd)
+    grown = module_output(sys.executable, "bench.agents.crowd", crowd)
     name = f"{crowd:,} shop conversations, no store"
     figure(name, grown / 1e6, " MB", "peak growth of resident size", at_most=2500 * crowd / 1e6)
 
 
 def test_a_crowd_under_a_budget(figure, crowd, tmp_path):
     budget, file = 500 * crowd, tmp_path / "crowd.db"
-    grown = module_output(sys.executable, "bench.crowd", crowd, file, budget)
+    grown = module_output(sys.executable, "bench.agents.crowd", crowd, file, budget)
     detail = f"peak growth of resident size; the file has {rounded(file.stat().st_size / 1e6)} MB"
     file.unlink()
     name = f"{crowd:,} shop conversations, a store and a budget of {budget / 1e6:g} MB"

@@ -1,10 +1,10 @@
-"""Prints a process's peak growth in bytes for many shop conversations: `python -m bench.crowd COUNT [FILE BUDGET]`."""
+"""Prints a process's peak growth in bytes for many shop conversations: `python -m bench.agents.crowd COUNT [FILE BUDGET]`."""
 
 import re
 import sys
 from pathlib import Path
 
-from bench import strobe_shop
+from bench.agents import strobe_shop
 from bench.workloads import shop
 
 CUSTOMERS_AT_ONCE = 100

@@ -16,7 +16,7 @@ from spade.agent import Agent
 from spade.behaviour import CyclicBehaviour, OneShotBehaviour
 from spade.message import Message
 
-from bench import tenders
+from bench.agents import tenders
 
 CARRIERS = [f"carrier{number}@localhost" for number in range(tenders.CARRIERS)]
 PATIENCE = 600

@@ -6,15 +6,16 @@ import os
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
 import strobe
-from bench import tenders
+from bench.agents import tenders
 from bench.report import rounded
 from bench.timing import equals, timed
 
-ROOT = os.path.dirname(os.path.dirname(__file__))
+ROOT = Path(__file__).parents[2]
 # SPADE's embedded server probes the network, so it gets one of its own, with nothing on it.
 ISOLATED = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 
@@ -67,7 +68,7 @@ def seconds_on_spade(count, peer, tmp_path):
     peer("spade", version("spade"))
 
     def run():
-        command = [*ISOLATED, sys.executable, "-m", "bench.spade_tenders", str(count)]
+        command = [*ISOLATED, sys.executable, "-m", "bench.agents.spade_tenders", str(count)]
         environment = {**os.environ, "PYTHONPATH": ROOT}
         output = subprocess.run(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, check=True, timeout=600)
         result = json.loads(output.stdout)

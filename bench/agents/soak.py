@@ -1,4 +1,4 @@
-"""Prints resident sizes, one after each tenth of the turns: `python -m bench.soak conversations|lineage TURNS`."""
+"""Prints resident sizes, one after each tenth of the turns: `python -m bench.agents.soak conversations|lineage TURNS`."""
 
 import json
 import logging

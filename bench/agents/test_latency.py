@@ -77,4 +77,4 @@ def test_latency_beside_slow_host_functions(benchmark, figure, full):
         gc.unfreeze()
     detail = f"median {rounded(median)} ms; 99th percentile of asyncio alone {rounded(floor)} ms"
     name = f"Latency added to a {HOST_SECONDS:g} s host call, {count:,} conversations waiting, 99th percentile"
-    figure(name, tail, " ms", detail)
+    figure(name, tail, " ms", detail, at_most=30)
