@@ -10,7 +10,7 @@ from strobe._core import running_turn
 from strobe.agents.directory import Directory
 from strobe.agents.interaction import Choose, Interaction, OnUpdate, Revise, wait_for, wait_for_async
 from strobe.agents.message import checked_name
-from strobe.agents.model import Client
+from strobe.agents.model import Client, Run
 from strobe.agents.protocols import initiator as initiating
 from strobe.agents.protocols.runs import new_run, opening_messages
 from strobe.agents.runtime.driver import Driver
@@ -173,7 +173,8 @@ class ProtocolCalls:
 
     def _call(self, opening: Opening, wait: bool) -> Interaction:
         if not wait:
-            return self._start(opening)
+            self._start(run := self._new_run(opening), opening.performative)
+            return Interaction(run, opening.client, self._driver)
         with self._waiting(opening) as interaction:
             wait_for(self._driver, opening.client, opening.client.answered)
         return interaction
@@ -188,16 +189,17 @@ class ProtocolCalls:
         """Cancels the protocol if the block raises, since the caller then has no handle with which to."""
         if running_turn() is not None:
             raise StrobeError("a host function or a handler cannot wait for a protocol; start it with wait=False")
-        interaction = self._start(opening)
+        interaction = Interaction(run := self._new_run(opening), opening.client, self._driver)
         try:
+            self._start(run, opening.performative)
             yield interaction
         except BaseException:
             with suppress(StrobeError):
                 interaction.cancel()
             raise
 
-    def _start(self, opening: Opening) -> Interaction:
-        protocol, performative, initiator, participants, content, client, options = opening
+    def _new_run(self, opening: Opening) -> Run:
+        protocol, _, initiator, participants, content, client, options = opening
         kernel = self._kernel
         kernel.require_open()
         if isinstance(participants, str):
@@ -206,11 +208,14 @@ class ProtocolCalls:
             raise TypeError(f"unexpected keyword argument {min(unexpected)!r}")
         run = new_run(kernel.state.ledger, protocol, initiator, participants, content, **options)
         run.client = client
+        return run
+
+    def _start(self, run: Run, performative: str) -> None:
+        kernel = self._kernel
         with kernel.lock:
             kernel.settle()
             kernel.state.mailbox.require_room(opening_messages(run, performative), run.initiator)
             kernel.change(partial(initiating.start, run, performative))
-        return Interaction(run, client, self._driver)
 
 
 def _query(initiator: str, participant: str, question: str, performative: str, options: Mapping[str, Any]) -> Opening:

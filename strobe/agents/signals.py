@@ -28,6 +28,10 @@ class Signal:
         if self.is_set:
             listener()
 
+    def stop_listening(self, listener: Callable[[], object]) -> None:
+        with suppress(ValueError):
+            self._listeners.remove(listener)
+
     def wait(self, seconds: float | None = None) -> None:
         woken: SimpleQueue[None] = SimpleQueue()
         self.listen(partial(woken.put, None))

@@ -53,6 +53,7 @@ class Economy:
             "ask_in_protocol",
             "request",
             "contract_net",
+            "subscribe",
             "subscription",
         ),
         *("ask_async", "ask_many_async", "run_async", "request_async"),
@@ -65,7 +66,7 @@ class Economy:
         self._acknowledged = set()
         self._queued = set()  # the serials of the messages that `send` has accepted and `run` has not answered
         self._replies = []  # that `run` has returned
-        self._retry = self._watch = None
+        self._retry, self._watches = None, []
         self.open()
         for partner in PARTNERS:
             self.society.ask(Message("order", sender=partner, receiver="bank", content="1"))
@@ -76,7 +77,7 @@ class Economy:
         self.society = society = strobe.Society(clock=strobe.VirtualClock(), max_memory=1 << 30, **self.options)
         grants = {"pause": lambda: asyncio.sleep(0)}
         self.bank = society.agent("bank", BANK, shared={"vault": 0, "motto": 0}, reach=["mint"], grants=grants)
-        self.mint = society.agent("mint", MINT)
+        self.mint = society.agent("mint", MINT, expire_after=1e9, max_conversations=10)
         self.teller = society.agent("teller", handler=self._tell, shared={"till": 0})
 
     def audit(self):
@@ -84,9 +85,8 @@ class Economy:
         if self._retry is not None:
             order, self._retry = self._retry, None
             self._note([self.society.ask(order)])
-        if self._watch is not None:
-            watch, self._watch = self._watch, None
-            watch.cancel()
+        while self._watches:
+            self._watches.pop().cancel()
         self._replies += asyncio.run(self.society.run_async())
         replies, self._replies = self._replies, []
         self._note(replies)
@@ -152,8 +152,12 @@ class Economy:
         arguments = self.random.choice(PARTNERS), ["bank", "mint"], str(next(self._serials))
         return lambda: self._note([self.society.contract_net(*arguments, choose=list).result])
 
+    def subscribe(self):
+        return lambda: self._watches.append(self.society.subscribe("ann", "bank", "rate", on_update=id))
+
     def subscription(self):
-        watch = self._watch = self.society.subscribe("ann", "bank", "rate", on_update=id)
+        self.subscribe()()
+        watch = self._watches[-1]
         return lambda: (self.society.publish("bank", "rate", "1"), watch.cancel().wait())
 
     def ask_async(self):

@@ -9,8 +9,8 @@ import pytest
 
 import strobe
 from strobe.agents.society import host_of
-from tests.agents.internals import leftovers_of
-from tests.agents.ways import all_but, only
+from tests.agents.internals import kernel_of, leftovers_of
+from tests.agents.ways import all_but, only, society_for
 
 SHARE = 100_000  # of one partner
 LARGE = 30_000
@@ -234,3 +234,15 @@ def test_a_closed_conversation_is_freed_at_once(society, message, content, param
     environment = weakref.ref(shop.environment("ann"))
     shop.close("ann")
     assert environment() is None
+
+
+def test_a_society_that_was_never_closed_is_collected_with_all_that_it_holds(way, unsynced_store, message):
+    society = society_for(way, unsynced_store if way == "store" else None)
+    shop = society.agent("shop", SHOP, reach=["shop"], shared={"n": 0})
+    society.subscribe("ann", "shop", "news", on_update=lambda update, held=society: None)
+    society.ask(message("order", "(start-subscription 'shop 'news ignore ignore) (ask 'ann 'query-ref 1)", id="a"))
+    society.send(message("order", "1"))
+    held = [weakref.ref(each) for each in (kernel_of(society), shop.environment("ann"))]
+    del society, shop
+    gc.collect()
+    assert [each() for each in held] == [None, None]

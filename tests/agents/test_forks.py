@@ -15,6 +15,7 @@ import pytest
 import strobe
 from strobe.logic import Knowledge
 from tests.agents.economy import Economy
+from tests.agents.internals import store_of
 from tests.agents.interrupts import Interrupter
 from tests.agents.ways import only
 
@@ -113,6 +114,20 @@ def test_with_a_store_every_call_refuses_and_the_child_can_open_its_own(open_soc
     in_child(check)
     assert [reply.value for reply in society.run()] == [11]
     assert say("request", "n", "cy") == ("answer", "7")
+
+
+@only("store")
+def test_it_refuses_at_once_even_if_another_thread_was_about_to_flush(society, shop, say, monkeypatch):
+    def check():
+        with pytest.raises(strobe.StoreError, match="forked"):
+            say("request", "budget")
+        society.close()
+
+    gate, store = Gate(), store_of(society)
+    monkeypatch.setattr(store, "commit", lambda *batch, commit=store.commit: gate.stop() and commit(*batch))
+    with gate.holding(say, "order", "(set! budget 1)"):
+        in_child(check)
+    assert say("request", "budget") == ("answer", "1")
 
 
 @only("store")

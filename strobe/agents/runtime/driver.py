@@ -320,6 +320,8 @@ class Driver:
                     self._crown(None)
             if self._leader is not None:
                 self._leader.ring()
+            if wait.goal is not None and not wait.goal.is_set:
+                wait.goal.stop_listening(wait.ring)
 
 
 def log_envelopes(envelopes: list[Envelope]) -> None:

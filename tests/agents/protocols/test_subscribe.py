@@ -1,8 +1,12 @@
 """Subscribe, with Python in both roles."""
 
 import asyncio
+import gc
 
 import pytest
+
+from strobe.agents.runtime.driver import Wait
+from tests.agents.ways import only
 
 
 @pytest.fixture
@@ -79,3 +83,15 @@ def test_resetting_the_conversation_ends_the_subscription(society, leftovers):
     sensor.reset("monitor")
     assert subscription.wait().states == {"sensor": "failed"}
     assert leftovers() == {}
+
+
+@only("plain")
+def test_waiting_again_and_again_takes_no_room(society, sensor):
+    def waits():
+        gc.collect()
+        return sum(type(each) is Wait for each in gc.get_objects())
+
+    subscription, before = society.subscribe("monitor", "sensor", "heat", on_update=print), waits()
+    for _ in range(5):
+        subscription.wait()
+    assert waits() <= before
