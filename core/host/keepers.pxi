@@ -54,9 +54,6 @@ cdef class Keeper:
 cdef inline int64_t charged_words(Version version) noexcept:
     return 0 if version.segment is None else version.segment.total - version.inherited.total
 
-cdef inline MemoryPool pool_of(Environment environment):
-    return None if environment.keeper is None else environment.keeper.pool
-
 cdef inline void charge_pool(Environment environment, int64_t words) noexcept:
     if environment.keeper is not None and environment.keeper.pool is not None:
         environment.keeper.pool.used_words += words

@@ -2,6 +2,7 @@
 
 import contextlib
 import dis
+import gc
 import sys
 from functools import cache
 from itertools import pairwise
@@ -9,7 +10,14 @@ from pathlib import Path
 
 import strobe
 
-WATCHED = (str(Path(strobe.__file__).parent), contextlib.__file__)
+PACKAGE = str(Path(strobe.__file__).parent)
+
+
+def _is_watched(frame):
+    """Strobe's own functions, and the context managers that they use."""
+    if frame.f_code.co_filename == contextlib.__file__:
+        return _is_watched(frame.f_back)
+    return frame.f_code.co_filename.startswith(PACKAGE) and frame.f_code.co_name != "<module>"
 
 
 @cache
@@ -45,20 +53,17 @@ class Interrupter:
     def call(self, function, *arguments):
         earlier = sys.gettrace()
         sys._getframe().f_trace_opcodes = True  # Python 3.12 traces instructions only if some frame has asked already
+        gc.disable()  # or a finalizer could run at any moment, and swallow the interrupt
         sys.settrace(self._enter)
         try:
             return function(*arguments)
         finally:
             sys.settrace(earlier)
-            self._last = None
+            gc.enable()
 
     def _enter(self, frame, event, argument):
         self._last = None
-        if (
-            self.place is not None
-            or not frame.f_code.co_filename.startswith(WATCHED)
-            or frame.f_code.co_name == "<module>"
-        ):
+        if self.place is not None or not _is_watched(frame):
             return None
         frame.f_trace_opcodes, frame.f_trace_lines = True, False
         return self._step
