@@ -34,6 +34,8 @@ cdef class Claim:
     cdef Resource resource          # None once the claim has been granted or withdrawn
     cdef double deadline, seconds   # 0 for no limit
     cdef object listener
+    cdef int64_t behind             # the holder's host call when that was last looked at
+    cdef double behind_since
 
     def __init__(self):
         raise TypeError("only a turn makes these")
@@ -59,6 +61,18 @@ cdef class Claim:
             self.withdraw()
             raise face.OutOfTime(f"out of time: the turn spent its {self.seconds:g} seconds waiting for another")
 
+    cpdef require_patience(self):
+        """
+        For a thread that blocks, to call now and then. Raises OutOfTime after long behind one call of a host function,
+        which may be waiting for that thread in a way that cannot be seen.
+        """
+        if self.resource is None or self.deadline:
+            return
+        if self.resource.holder.host_call != self.behind:
+            self.behind, self.behind_since = self.resource.holder.host_call, monotonic()
+        elif self.behind and monotonic() - self.behind_since > face.patience():
+            raise face.OutOfTime(f"out of time: waited {face.patience():g} seconds for another turn's host function")
+
     def __await__(self):
         return face.await_claim(self).__await__()
 
@@ -66,17 +80,11 @@ cdef class Claim:
         """Blocks the thread. `seconds` is not needed, since a claim knows its turn's deadline."""
         thread, woken = PyThread_get_thread_ident(), import_module("queue").SimpleQueue()
         outer, blocked_threads[thread] = blocked_threads.get(thread), self
-        cdef int64_t behind = 0
-        cdef double since = 0
         try:
             self.listen(import_module("functools").partial(woken.put, None))
             while self.resource is not None and not 0 < self.deadline < monotonic():
                 refuse_deadlock(self)
-                # The holder's host function may be waiting for this thread in a way that cannot be seen.
-                if self.resource.holder.host_call != behind:
-                    behind, since = self.resource.holder.host_call, monotonic()
-                elif behind and not self.deadline and monotonic() - since > face.patience():
-                    raise face.OutOfTime(f"out of time: waited {face.patience():g} seconds for another turn's host function")
+                self.require_patience()
                 try:
                     woken.get(timeout=SECONDS_BETWEEN_CHECKS)
                 except modules["queue"].Empty:

@@ -72,11 +72,14 @@ def test_a_wait_counts_against_seconds(society, message, fails, occupied, waiter
 
 
 @only("plain", "store")
-@pytest.mark.parametrize("wait", ["ask", "retry", "shared state", "handle", "assignment", "reset"])
+@pytest.mark.parametrize("wait", ["ask", "retry", "shared state", "handle", "assignment", "reset", "run"])
 def test_a_thread_behind_a_host_function_runs_out_of_patience(society, message, occupied, monkeypatch, wait):
-    def ask(*arguments, **options):
-        if (reply := society.ask(message("order", *arguments, **options))).performative == "failure":
+    def check(reply):
+        if reply.performative == "failure":
             raise strobe.OutOfTime(reply.content)
+
+    def ask(*arguments, **options):
+        check(society.ask(message("order", *arguments, **options)))
 
     monkeypatch.setattr(strobe.environment, "SECONDS_OF_PATIENCE", 0.01)
     shop = society.agent("shop", shared={"n": 0}, grants=occupied.grants)
@@ -87,6 +90,7 @@ def test_a_thread_behind_a_host_function_runs_out_of_patience(society, message, 
         "handle": lambda: shop.environment("ann").eval("1"),
         "assignment": lambda: shop.shared.__setitem__("n", 1),
         "reset": lambda: shop.reset("ann", carry=print),
+        "run": lambda: society.send(message("order", "1")) or check(*society.run()),
     }
     with occupied.by(calls["retry"]), pytest.raises(strobe.OutOfTime, match="for another turn's host function"):
         calls[wait]()

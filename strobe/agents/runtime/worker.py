@@ -21,7 +21,7 @@ from strobe.agents.state.timers import Timer
 from strobe.agents.turns import callbacks, questions
 from strobe.agents.turns.delivery import deliver
 from strobe.agents.turns.jobs import Job, Result, Work, discard, without_awaiting
-from strobe.errors import EvalError, StrobeError
+from strobe.errors import EvalError, OutOfTime, StrobeError
 
 if TYPE_CHECKING:
     from asyncio import Task
@@ -100,6 +100,12 @@ class Worker:
         for errand in self.stalled:
             if (seconds := errand.pause.seconds_left()) is not None and seconds <= 0:
                 self._woken.append((errand, errand.pause))
+            elif self.thread in blocked_threads:
+                try:
+                    errand.pause.require_patience()
+                except OutOfTime as error:
+                    errand.result = error.with_traceback(None), True
+                    self._woken.append((errand, errand.pause))
         for errand in list(self.stalled)[:SEARCHES_PER_REVIEW] if blocked_threads else ():
             self.stalled[errand] = self.stalled.pop(errand)
             if depends_on(errand.turn, [], blocked_threads):
