@@ -33,6 +33,7 @@ def a2a_app(url):
     from starlette.applications import Starlette
 
     import strobe
+    from strobe.agents.society import host_of
     from strobe.serve.a2a.card import make_card
 
     class Idle(AgentExecutor):
@@ -43,7 +44,8 @@ def a2a_app(url):
         async def cancel(self, context, event_queue):
             raise NotImplementedError
 
-    card = make_card(strobe.Society().agent("idle"), url, needs_token=False)
+    society = strobe.Society()
+    card = make_card(host_of(society).definition(society.agent("idle")), url, needs_token=False)
     handler = DefaultRequestHandler(Idle(), InMemoryTaskStore(), card)
     return Starlette(routes=create_agent_card_routes(card) + create_jsonrpc_routes(handler, "/"))
 

@@ -1,13 +1,13 @@
 """What servers, adapters and shards may do with a society beyond its public methods. `society.host_of` gives it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
 from strobe.agents.agent import Agent
 from strobe.agents.changes import Envelope, Outcome, Release, SetRoute
 from strobe.agents.definition import Definition, Key, parts_of
-from strobe.agents.kernel import Batch
+from strobe.agents.kernel import Batch, Kernel
 from strobe.agents.message import Message, as_foreign, revised
 from strobe.agents.model import Eviction, Freshness
 from strobe.agents.replies import logger
@@ -178,18 +178,12 @@ class Host:
         set_keeper(environment, Keeper(self._kernel.pool))
         return environment
 
-    @contextmanager
-    def visit(self, agent: Agent, key: Key, freshness: Freshness = Freshness.UNCHANGED) -> Iterator[Environment]:
-        """Gives the conversation's environment, opening it if it is new. The end of the block counts as a use.
+    def visit(self, agent: Agent, key: Key) -> "Visit":
+        """A batch that gives the conversation's environment, opening it if it is new. Its end counts as a use.
 
-        Raises Overloaded if there is no room for it, and Dropped, once, if it was closed for being unused.
+        Raises Overloaded or OutOfTotalMemory if there is no room, and Dropped, once, if it was closed for being unused.
         """
-        kernel, state = self._kernel, self._state(agent)
-        with kernel.batch() as batch:
-            environment = conversations.find_or_open(kernel, state, key, freshness, batch.epoch)
-            conversations.mark_use(kernel, state, key, environment)
-            yield environment
-            conversations.mark_use(kernel, state, key, environment)
+        return Visit(self._kernel, self._state(agent), key)
 
     def add(self, agent: Agent, key: Key, environment: Environment, parent: Environment) -> Environment:
         """Opens a conversation with a version of another. If the key already has one, gives that instead."""
@@ -209,6 +203,32 @@ class Host:
     def _state(self, agent: Agent) -> AgentState:
         self._kernel.require_open()
         return self._kernel.agents[agent.name]
+
+
+class Visit:
+    """A class, because a generator would cost a tenth of a small call."""
+
+    __slots__ = ("_agent", "_batch", "_environment", "_kernel", "_key")
+
+    def __init__(self, kernel: Kernel, agent: AgentState, key: Key) -> None:
+        self._kernel, self._agent, self._key, self._batch = kernel, agent, key, Batch(kernel)
+
+    def __enter__(self) -> Environment:
+        try:
+            self._environment = conversations.find_or_open(
+                self._kernel, self._agent, self._key, Freshness.UNCHANGED, self._batch.epoch
+            )
+        except BaseException:
+            with self._batch:
+                raise
+        return self._environment
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        try:
+            if self._kernel.epoch == self._batch.epoch and not self._kernel.is_closed:
+                conversations.mark_use(self._kernel, self._agent, self._key, self._environment)
+        finally:
+            self._batch.__exit__(kind, error, traceback)
 
 
 def stored_conversations(store: "Store", agent: str | None) -> Iterator[tuple[str, str, str | None, float]]:

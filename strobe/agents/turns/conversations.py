@@ -97,6 +97,8 @@ def mark_use(kernel: Kernel, agent: AgentState, key: Key, environment: Environme
     if agent.conversations.used is None:
         return
     agent.conversations.touch(key)
+    if not kernel.journal.is_durable:
+        return
     with kernel.lock:
         kernel.settle()
         if (keeper := keeper_of(environment)) is not None:
