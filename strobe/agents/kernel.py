@@ -13,7 +13,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from strobe._core import KernelCore, Mutex
-from strobe.agents.changes import Outcome, Recall, SetService
+from strobe.agents.changes import OpenConversation, Outcome, PutReceipt, Recall, SaveConversation, SetService
 from strobe.agents.journal import Archive, Journal
 from strobe.agents.message import Message
 from strobe.agents.protocols.participant import follow
@@ -23,6 +23,8 @@ from strobe.environment import MemoryPool, Turn
 from strobe.errors import StoreError, StrobeError
 
 REENTERED = "the society was called in the middle of its own commit, by a signal handler or a finalizer"
+# Changes that give a resting driver nothing to do. To wake it costs a server as much as a small turn.
+QUIET = frozenset({OpenConversation, SaveConversation, PutReceipt})
 
 
 class Kernel(KernelCore):
@@ -79,6 +81,7 @@ class Kernel(KernelCore):
             raise StrobeError(REENTERED)
         steps.reverse()
         state, recorders = self.state, self.journal.recorders
+        must_ring = self.alarm is not None and (self.is_unsettled or not QUIET.issuperset(map(type, steps)))
         try:
             self._steps, self._version, self._is_working = steps, version, True
             state.cause, self._payer = cause, payer
@@ -102,7 +105,7 @@ class Kernel(KernelCore):
                     recorders[type(step)](step)
                 apply(step)
                 del steps[-1]
-            if self.alarm is not None:
+            if must_ring:
                 self.ring()
         except BaseException:
             self._is_working = False

@@ -1,11 +1,13 @@
 """How a message with an `id`, and the replies to it, are remembered. Stores keep these names and digests for good."""
 
 from hashlib import blake2b
-from json import dumps
+from json import JSONEncoder
 
 from strobe.agents.changes import PutReceipt
 from strobe.agents.message import Message
 from strobe.agents.model import Receipt, ReceiptKey
+
+_encode = JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def receipt_key(message: Message) -> ReceiptKey:
@@ -24,5 +26,4 @@ def receipt_for(message: Message, sent: list[Message], time: float, *, is_new: b
 
 
 def _hashed(value: object) -> str:
-    text = dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
+    return blake2b(_encode(value).encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()

@@ -3,8 +3,8 @@
 import asyncio
 import ipaddress
 from collections import defaultdict
-from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Collection, Generator
+from contextlib import contextmanager
 from http import HTTPStatus
 from time import monotonic
 from typing import Any
@@ -138,9 +138,10 @@ class Gate:
 
 
 class Server(uvicorn.Server):
-    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+    @contextmanager
+    def capture_signals(self) -> Generator[None, None, None]:
         """Captures none, since uvicorn would raise a signal again and end the process before the store is closed."""
-        return nullcontext()
+        yield
 
 
 async def serve(access: Access, path: str, make_app: Callable[[str], ASGIApp], announce: Callable[[str], None]) -> None:

@@ -3,7 +3,6 @@
 import ctypes
 import platform
 import re
-from _ctypes import CFuncPtr
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -59,7 +58,7 @@ def _pointer_type(signature: str) -> Any:
 def _pointer_to(function: Any) -> Any:
     if isinstance(function, ffi.CData):
         return function
-    if not isinstance(function := getattr(function, "ctypes", function), CFuncPtr):
+    if not hasattr(function := getattr(function, "ctypes", function), "restype") or isinstance(function, type):
         raise TypeError(f"expected a function of cffi or ctypes, or a Numba cfunc, not {function!r}")
     kind, parameters = "void *", getattr(function, "argtypes", None)
     if parameters is not None:

@@ -41,6 +41,7 @@ class Conversations:
             self._lock.release(key)
         if not is_same_version(before, environment):
             self._undo.add(environment, text[: 4 * WIDTH], before)
+            self._undo.give_way(self._headroom)
         return answer
 
     async def query(self, key: Key, goal: str, limit: int) -> str:

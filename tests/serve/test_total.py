@@ -1,0 +1,100 @@
+"""The books of a server's total: whatever callers do, it is never passed, and all that was charged is given back."""
+
+import asyncio
+import gc
+from contextlib import suppress
+from random import Random
+
+import pytest
+
+import strobe
+from strobe.agents.society import host_of
+from strobe.errors import OutOfTotalMemory
+from strobe.integrations.conversations import collect_output
+from strobe.integrations.programs import EVALUATE
+from strobe.serve.mcp.conversations import Conversations, Mistake
+from strobe.serve.mcp.undo import UndoStates
+
+TOTAL, LIMIT = 16_000_000, 4_000_000
+PAUSE = "(do ((i 0 (+ i 1))) ((= i 500000)))"
+PROGRAMS = [
+    "(set! n (+ n 1))",
+    "(vector-set! box 0 0)",
+    "(vector-set! box 0 (make-bytevector 1500000 1))",
+    f"(vector-set! box 1 (make-bytevector 2000000 1)) {PAUSE}",
+    f"(display (make-string 300000 #\\a)) {PAUSE}",
+    f"(define lost (make-vector 200000 0)) {PAUSE} (car 1)",
+    "(make-vector 10000000 0)",
+]
+
+
+@pytest.fixture(params=[False, True], ids=["memory", "store"])
+def server(request, tmp_path):
+    with strobe.Society(max_memory=TOTAL, store=tmp_path / "shop.db" if request.param else None) as society:
+        collect_output(society)
+        source, limits = "(define n 0) (define box (vector 0 0))", strobe.Limits(memory=LIMIT)
+        agent, host = society.agent("shop", source, environments="conversation", limits=limits), host_of(society)
+        yield Conversations(host, agent, UndoStates(host.pool), 1 << 20), agent, host.pool
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_all_that_is_charged_is_given_back(server, seed):
+    conversations, agent, pool = server
+    random, keys, peaks = Random(seed), [("ann", name) for name in "abcdefgh"], []
+
+    async def call():
+        key, other = random.sample(keys, 2)
+        calls = [lambda: conversations.change(key, EVALUATE, random.choice(PROGRAMS))] * 8 + [
+            lambda: conversations.query(key, "numlist(1, 20000, _L)", 1),
+            lambda: conversations.fork(key, other),
+            lambda: conversations.undo(key),
+            lambda: conversations.close(key),
+        ]
+        with suppress(Mistake, OutOfTotalMemory):
+            await random.choice(calls)()
+        peaks.append(pool.used)
+
+    async def crowd():
+        for _ in range(15):
+            tasks = [asyncio.create_task(call()) for _ in range(8)]
+            await asyncio.sleep(0)
+            random.choice(tasks).cancel()
+            for task in tasks:
+                with suppress(asyncio.CancelledError):
+                    await task
+
+    asyncio.run(crowd())
+    assert TOTAL // 3 < max(peaks) <= TOTAL
+    for key in agent.conversations():
+        agent.close(*key)
+    gc.collect()
+    assert pool.used == 0
+
+
+def test_neither_a_fork_nor_an_undo_sheds_a_limit(server):
+    conversations, _, _ = server
+
+    async def grow():
+        await conversations.change(("ann", "a"), EVALUATE, "(vector-set! box 0 (make-bytevector 2500000 1))")
+        await conversations.change(("ann", "a"), EVALUATE, "(set! n 1)")
+        await conversations.undo(("ann", "a"))
+        await conversations.fork(("ann", "a"), ("ann", "b"))
+        for name in "ab":
+            with pytest.raises(Mistake, match="the environment may hold"):
+                await conversations.change(("ann", name), EVALUATE, "(vector-set! box 1 (make-bytevector 2500000 1))")
+
+    asyncio.run(grow())
+
+
+def test_a_stored_conversation_is_not_read_while_others_hold_the_total(tmp_path):
+    with strobe.Society(max_memory=TOTAL, store=tmp_path / "shop.db") as society:
+        agent = society.agent("shop")
+        for name in "abcdef":
+            society.ask(
+                strobe.Message("order", sender=name, receiver="shop", content="(define b (make-bytevector 3000000))")
+            )
+        held = [agent.environment(name) for name in "abcde"]
+        order = strobe.Message("order", sender="f", receiver="shop", content="(bytevector-length b)")
+        assert society.ask(order).content.startswith("(failure overloaded ")
+        held.clear()
+        assert society.ask(order).value == 3000000
