@@ -288,6 +288,7 @@ cdef void plan_major_collection(Machine* vm) noexcept nogil:
 cdef Status collect(Machine* vm) noexcept nogil:
     cdef int64_t before = vm.mature_words
     cdef bint major = turn_words(vm) + young_words(vm) - vm.nursery_words > vm.next_major
+    vm.peak_words = max(vm.peak_words, turn_words(vm) + young_words(vm))
     if not major:
         if not collect_young(vm):
             return OUT_OF_MEMORY

@@ -36,13 +36,13 @@ cdef Chunk* take_chunk(Machine* vm, int64_t words) noexcept nogil:
     cdef Chunk* spare = take_spare(vm, words)
     cdef Chunk* chunk = spare
     if spare == NULL or spare.capacity < words:
-        words = max(words + (words >> 2), CHUNK_WORDS)      # so that it will do for the next of about this size
+        words = max(words + (words >> 2), vm.chunk_words)   # so that it will do for the next of about this size
         chunk = <Chunk*>realloc(spare, sizeof(Chunk) + words * sizeof(Value)) if words < 1LL << 40 else NULL
         if chunk == NULL:
             free(spare)
             return NULL
         chunk.capacity = words
-        if words + vm.mature_words + vm.young_retired > CHUNK_WORDS + NURSERY_WORDS:
+        if words >= CHUNK_WORDS and words + vm.mature_words + vm.young_retired > CHUNK_WORDS + NURSERY_WORDS:
             prefer_huge_pages(chunk, sizeof(Chunk) + words * sizeof(Value))
     chunk.next = NULL
     return chunk

@@ -37,6 +37,14 @@ cdef class MemoryPool:
         cdef int64_t free_words = self.capacity_words - self.used_words + reserved
         return max(free_words - self.capacity_words // RESERVED_SHARE, min(free_words, slight), 0)
 
+    cdef inline bint is_overrun(self) noexcept:
+        """Whether over half the reserve is gone. Long turns then stop growing, to leave the rest for short ones."""
+        return self.used_words > self.capacity_words - self.capacity_words // (2 * RESERVED_SHARE)
+
+
+cdef object out_of_total_memory(MemoryPool pool):
+    return face.OutOfTotalMemory(f"out of memory: all conversations together may hold {pool.capacity:,} bytes")
+
 
 cdef class Keeper:
     """What an environment is put in the care of, by `set_keeper`. Its forks have none."""

@@ -3,7 +3,7 @@
 
 cdef enum:
     IDLE_MACHINES = 4
-    CROWD = 16                  # once so many are in use, further nurseries are small
+    CROWD = 16                  # once so many are in use, further nurseries and chunks are small
     CROWDED_NURSERY_WORDS = 1 << 14
 
 cdef Machine* idle_machines[IDLE_MACHINES]
@@ -22,11 +22,16 @@ cdef void destroy_machine(Machine* vm) noexcept:
     free(vm.globals)
     free(vm)
 
+cdef inline int64_t least_chunk_words() noexcept:
+    """malloc hands out pages that were touched before, so a crowd's large chunks would all become resident."""
+    return CHUNK_WORDS if busy_count < CROWD else 2 * CROWDED_NURSERY_WORDS
+
 cdef Machine* build_machine() except NULL:
     cdef Machine* vm = <Machine*>calloc(1, sizeof(Machine))
     if vm == NULL:
         raise MemoryError
-    vm.stack, vm.young = <Value*>calloc(STACK_WORDS + SLACK, sizeof(Value)), take_chunk(vm, NURSERY_WORDS)
+    vm.chunk_words = least_chunk_words()
+    vm.stack, vm.young = <Value*>calloc(STACK_WORDS + SLACK, sizeof(Value)), take_chunk(vm, 0)
     if vm.stack == NULL or vm.young == NULL:
         destroy_machine(vm)
         raise MemoryError
@@ -38,16 +43,19 @@ cdef Machine* build_machine() except NULL:
 cdef Machine* borrow_machine(Roots* roots, int layer, int64_t memory_words) except NULL:
     global idle_count, busy_count
     cdef Machine* vm
+    while idle_count and unlikely(idle_machines[idle_count - 1].young.capacity < least_chunk_words()):
+        idle_count -= 1     # it was built for a crowd that has gone
+        destroy_machine(idle_machines[idle_count])
     if idle_count:
         idle_count -= 1
         vm = idle_machines[idle_count]
     else:
         vm = build_machine()
+    vm.chunk_words = least_chunk_words()
     busy_count += 1
     vm.roots, vm.layer, vm.memory_words = roots[0], layer, memory_words
-    vm.nursery_words = min(max(memory_words >> 2, LEAST_NURSERY_WORDS),
-                           NURSERY_WORDS if busy_count < CROWD else CROWDED_NURSERY_WORDS)
-    vm.deferred, vm.form_position, vm.depth, vm.stressed = RUNNING, 0, 0, stressing
+    vm.nursery_words = min(max(memory_words >> 2, LEAST_NURSERY_WORDS), vm.chunk_words // 2)
+    vm.deferred, vm.form_position, vm.depth, vm.peak_words, vm.stressed = RUNNING, 0, 0, 0, stressing
     vm.slice_ended = vm.is_long = vm.suspended = vm.ending = False
     clear_registers(vm)
     empty_nursery(vm)

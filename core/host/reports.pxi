@@ -86,7 +86,7 @@ cdef object limit_error(Machine* vm, Status status):
     if status == OUT_OF_FUEL:
         error = face.OutOfFuel(f"out of fuel: the turn may use {turn.budget.fuel:,}")
     elif status == OUT_OF_MEMORY and turn.pool is not None and turn.budget.memory_words < turn.own_limit:
-        error = face.OutOfTotalMemory(f"out of memory: all conversations together may hold {turn.pool.capacity:,} bytes")
+        error = out_of_total_memory(turn.pool)
     elif status == OUT_OF_MEMORY:
         error = face.OutOfMemory("out of memory" if vm.memory_words > 1LL << 50 else
                                  f"out of memory: the environment may hold {vm.memory_words * sizeof(Value):,} bytes")

@@ -112,8 +112,7 @@ cdef class Turn(Version):
             self.fit_pool(SLIGHT_SCRATCH, LEAST_SCRATCH)
         pause = self.advance()
         if pause is not None and self.pool is not None:
-            self.reserve(max(charged_words(self) - charged_words(self.parent), 0)
-                         + (0 if self.vm == NULL else turn_words(self.vm) + sizeof(Machine) // sizeof(Value)))
+            self.reserve_for_pause()
         return pause
 
     cdef int begin(self) except -1:
@@ -176,6 +175,21 @@ cdef class Turn(Version):
     cdef inline void reserve(self, int64_t words) noexcept:
         self.pool.used_words += words - self.reserved_words
         self.reserved_words = words
+
+    @cython.final
+    cdef int reserve_for_pause(self) except -1:
+        """Charges the pool for what the turn holds while others run. Raises if its machine has outgrown the pool."""
+        cdef Machine* vm = self.vm
+        cdef int64_t before = self.reserved_words, words = max(charged_words(self) - charged_words(self.parent), 0)
+        if vm != NULL:
+            # The pages that a machine has touched stay with it, whatever has been collected since.
+            words += max(vm.peak_words, turn_words(vm) + young_words(vm)) + sizeof(Machine) // sizeof(Value)
+            if busy_count >= CROWD:
+                free_spares(vm, 0)
+        self.reserve(words)
+        if vm != NULL and words > before and self.pool.is_overrun():
+            raise out_of_total_memory(self.pool)
+        return 0
 
     @cython.final
     cdef void fit_pool(self, int64_t slight, int64_t least) noexcept:

@@ -169,6 +169,8 @@ cdef struct Machine:
     Chunk* young
     int64_t young_retired       # words in young chunks other than the first of the list
     int64_t nursery_words
+    int64_t chunk_words         # the least that a new chunk holds
+    int64_t peak_words          # the most that the turn has held at a collection, garbage included
     Chunk* mature
     Value* mature_free
     int64_t mature_words

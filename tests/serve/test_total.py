@@ -98,3 +98,29 @@ def test_a_stored_conversation_is_not_read_while_others_hold_the_total(tmp_path)
         assert society.ask(order).content.startswith("(failure overloaded ")
         held.clear()
         assert society.ask(order).value == 3000000
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "(let loop () (loop))",
+        "(let loop () (make-vector 100) (loop))",
+        "(let loop () (make-bytevector 1000000 1) (do ((i 0 (+ i 1))) ((= i 20000))) (loop))",
+        "(let loop ((all '())) (loop (cons 1 all)))",
+        "(let loop () (+ 1 (loop)))",
+    ],
+)
+def test_a_crowd_of_long_turns_stays_within_the_total_and_short_ones_go_on(server, loop):
+    conversations, _, pool = server
+
+    async def crowd():
+        tasks = [asyncio.create_task(conversations.change(("ann", str(n)), EVALUATE, loop)) for n in range(200)]
+        for count in range(1, 6):
+            await asyncio.sleep(0)
+            assert pool.used <= TOTAL
+            assert await conversations.change(("bob", "a"), EVALUATE, "(set! n (+ n 1)) n") == str(count)
+        for task in tasks:
+            task.cancel()
+        return await asyncio.gather(*tasks, return_exceptions=True)
+
+    assert any("The server is full" in str(each) for each in asyncio.run(crowd()))
