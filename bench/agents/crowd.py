@@ -1,4 +1,4 @@
-"""Prints a process's peak growth in bytes for many shop conversations: `python -m bench.agents.crowd COUNT [FILE BUDGET]`."""
+"""Prints the peak growth of a process with many conversations: `python -m bench.agents.crowd COUNT [FILE BUDGET]`."""
 
 import re
 import sys

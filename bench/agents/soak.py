@@ -1,4 +1,4 @@
-"""Prints resident sizes, one after each tenth of the turns: `python -m bench.agents.soak conversations|lineage TURNS`."""
+"""Prints the resident size after each tenth of the turns: `python -m bench.agents.soak conversations|lineage TURNS`."""
 
 import json
 import logging
