@@ -4,15 +4,18 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Generator, Hashable, Iterable, Iterator, Mapping
 from datetime import datetime
 from os import PathLike
+from threading import RLock
 from types import EllipsisType
 from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack, final, type_check_only
 
 from typing_extensions import disjoint_base
 
 from strobe.agents.definition import Key
+from strobe.agents.journal import Journal
 from strobe.agents.kernel import Kernel
 from strobe.agents.model import Question, ReceiptKey, Run
-from strobe.agents.state.society import AgentState, Step
+from strobe.agents.signals import Signal
+from strobe.agents.state.society import AgentState, State, Step
 from strobe.agents.state.timers import Timer
 from strobe.agents.transcript import Line
 from strobe.environment import Environment as PublicEnvironment
@@ -383,6 +386,8 @@ class Numbering:
     ) -> None: ...
     @property
     def lines(self) -> deque[Line] | None: ...
+    @property
+    def cause(self) -> int | None: ...
     def note(self, message: Message, cause: int | None) -> int: ...
     def note_asked(self, message: Message, cause: int | None) -> int | None: ...
 
@@ -392,5 +397,23 @@ class KernelCore:
     epoch: int
     is_unsettled: bool  # whether `settle` must be called before the state is used
     numbering: Numbering
+    lock: RLock
+    alarm: Signal | None  # of a driver that rests until there is something new to do
+    journal: Journal
+    # The commit under way: its steps, the next one last, the turn that is published first, and who is charged.
+    steps: list[Step]
+    version: Turn | None
+    payer: str | None
+    is_working: bool
+    def __init__(
+        self, state: State, follow: Callable[[Message, State], list[Step]], quiet: frozenset[type]
+    ) -> None: ...
+    def set_journal(self, journal: Journal) -> None: ...
+    def commit(self, outcome: Outcome) -> None: ...
+    def perform(
+        self, steps: list[Step], version: Turn | None = None, cause: int | None = None, payer: str | None = None
+    ) -> None: ...
+    def require_idle(self) -> None: ...
+    def begin_queued(self, envelope: Envelope, epoch: int) -> MessageTurn: ...
     def begin(self, message: Message, asynchronous: bool) -> MessageTurn | None: ...
     def commit_reply(self, turn: MessageTurn, work: object) -> Message | None: ...

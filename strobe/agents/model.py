@@ -149,5 +149,15 @@ class Part:
         return None if self.subscribe is None else (self.subscribe.content or "").strip()
 
     def moved(self, state: str, due: datetime | None, cancel: Message | None) -> "Part":
-        where = self.agent, self.partner, self.conversation_id
-        return Part(*where, self.protocol, state, due, cancel, self.reply_to, self.subscribe, self.size)
+        return Part(
+            self.agent,
+            self.partner,
+            self.conversation_id,
+            self.protocol,
+            state,
+            due,
+            cancel,
+            self.reply_to,
+            self.subscribe,
+            self.size,
+        )

@@ -1,10 +1,13 @@
-# The part of strobe/agents/kernel.py that every message passes through: its number, and the start of an asked turn.
+# The part of strobe/agents/kernel.py that every message passes through: its number, the start of its turn, and the commit.
+#
+# What a change does, where a message goes and how either is stored are all decided in Python.
 
 @cython.final
 cdef class Numbering:
     """Numbers a society's messages, and adds each to the transcript's `lines` if there are any. It needs no lock."""
 
     cdef public object lines
+    cdef public object cause        # the number of the message that led to the commit under way, or None
     cdef object moment, log
     cdef int64_t count
 
@@ -28,7 +31,89 @@ cdef class Numbering:
 
 
 cdef class KernelCore:
-    cdef public object agents, epoch, is_unsettled, numbering
+    """strobe/_core.pyi describes its fields. It calls `settle`, `require_fit` and `ring`, which `Kernel` defines."""
+
+    cdef public object agents, epoch, is_unsettled, numbering, lock, alarm, journal, steps, version, payer, is_working
+    cdef dict appliers, recorders
+    cdef frozenset quiet
+    cdef object state, envelope, follow
+
+    def __init__(self, state, follow, frozenset quiet not None):
+        self.state, self.follow, self.envelope, self.appliers = state, follow, state.envelope, state.appliers
+        self.agents, self.numbering, self.quiet = state.agents, <Numbering?>state.numbering, quiet
+        self.epoch, self.steps, self.is_unsettled, self.is_working = 0, [], False, False
+
+    def set_journal(self, journal):
+        self.journal, self.recorders = journal, journal.recorders
+
+    def commit(self, Outcome outcome not None):
+        """Does all of it, or raises and does none. It is durable after `sync`."""
+        lock = self.lock
+        lock.acquire()
+        try:
+            if self.is_unsettled is not False or outcome.epoch != self.epoch:
+                self.require_fit(outcome)
+            self.perform(<list?>outcome.changes + <list?>outcome.sent, outcome.version, outcome.cause, outcome.payer)
+        finally:
+            lock.release()
+
+    cpdef perform(self, list steps, Turn version=None, cause=None, payer=None):
+        """The body of `commit`, for a caller who holds the lock and has settled the state. It uses up the list."""
+        self.require_idle()
+        steps.reverse()
+        cdef bint must_ring = self.alarm is not None and (self.is_unsettled or not self.quiet.issuperset(map(type, steps)))
+        self.steps, self.version, self.payer, self.is_working = steps, version, payer, True
+        (<Numbering?>self.numbering).cause = cause
+        try:
+            if version is not None:
+                version.publish()
+                self.version = None
+            while steps:
+                self.take_step(steps)
+            if must_ring:
+                self.ring()
+        except BaseException:
+            self.is_working = False
+            if self.is_unsettled is False:
+                self.is_unsettled = True
+                try:
+                    self.settle()
+                except face.StoreError:
+                    pass
+            raise
+        self.is_working = False
+
+    cdef int take_step(self, list steps) except -1:
+        """The last step leaves the list only when it is done, or in exchange for those that it gives."""
+        step = steps[len(steps) - 1]
+        cdef list further = None
+        if isinstance(step, Message):
+            if (<Message>step).parameter("protocol") is not None:
+                further = self.follow(step, self.state)
+            step = self.envelope(step, self.payer)
+            steps[len(steps) - 1] = self.journal.file(step) if self.recorders else step
+        elif isinstance(step, Change):
+            if self.recorders:
+                self.recorders[type(step)](step)
+            self.appliers[type(step)](step)
+            steps.pop()
+        else:
+            further = step(self.state)
+            steps.pop()
+        if further:
+            steps.extend(further[::-1])
+        return 0
+
+    cpdef require_idle(self):
+        if self.is_working is not False:
+            raise face.StrobeError("the society was called during its own commit, by a signal handler or a finalizer")
+
+    def begin_queued(self, Envelope envelope not None, epoch):
+        """The turn of a message that the worker has taken. It has no agent if the message is for a Python caller's run."""
+        agent = (<dict?>self.agents).get((<Message?>envelope.message).receiver)
+        cdef MessageTurn turn = begin_message_turn(self, epoch, agent, envelope.message, True)
+        turn.source, turn.number = envelope, envelope.number
+        return turn
 
     def begin(self, message, bint asynchronous):
         """The turn of a message that is asked, or None unless it is from someone who may ask and to one agent."""
@@ -65,5 +150,5 @@ cdef class KernelCore:
         return reply
 
 
-turn_into_members(Numbering, "lines", READONLY)
-turn_into_members(KernelCore, "agents epoch is_unsettled numbering", 0)
+turn_into_members(Numbering, "lines cause", READONLY)
+turn_into_members(KernelCore, "agents epoch is_unsettled numbering lock alarm journal steps version payer is_working", 0)

@@ -4,7 +4,7 @@ What that turn sends is followed and never withheld: a reply out of turn is for 
 """
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import TypeAlias
 
 from strobe.agents.changes import DropPart, PutPart
 from strobe.agents.message import Message, assemble, message_size, reply_parameters
@@ -24,11 +24,8 @@ PART_OVERHEAD = 400  # bytes
 COMPLAINTS = frozenset({"not-understood", "failure"})
 
 
-class Arrival(NamedTuple):
-    """What a message does to its exchange. It gets a turn unless there is a `refusal`, to be sent in its place."""
-
-    steps: list[Step]
-    refusal: list[Message] | None = None
+# What a message does to its exchange, and the refusal to send if it gets no turn.
+Arrival: TypeAlias = tuple[list[Step], list[Message] | None]
 
 
 def arrive(message: Message, protocol: str, part: Part | None, is_accepted: bool, state: State) -> Arrival:
@@ -38,13 +35,13 @@ def arrive(message: Message, protocol: str, part: Part | None, is_accepted: bool
         return _open(message, protocol, is_accepted, state)
     if performative in INITIATOR_ACTS and (after := TABLES[part.protocol][part.state].get(performative)):
         due = message.reply_by if after == "called" else part.due
-        return Arrival([_move(part.moved(after, due, part.cancel))])
+        return [_move(part.moved(after, due, part.cancel))], None
     if performative == "cancel":
         # It needs no room, since its own turn answers it, and it is how a partner with none left makes some.
-        return Arrival([PutPart(part.moved(part.state, part.due, message))])
+        return [PutPart(part.moved(part.state, part.due, message))], None
     if performative not in COMPLAINTS:
-        return Arrival([], unexpected.out_of_turn(message))
-    return Arrival([], []) if unexpected.lets_exchange_go_on(message) else Arrival([DropPart(part)])
+        return [], unexpected.out_of_turn(message)
+    return ([], []) if unexpected.lets_exchange_go_on(message) else ([DropPart(part)], None)
 
 
 def take_back(message: Message, before: Part | None, after: Part | None, state: State) -> list[Step]:
@@ -113,28 +110,28 @@ def _open(message: Message, protocol: str, is_accepted: bool, state: State) -> A
     performative, agent, partner = message.performative, message.receiver or "", message.sender or ""
     conversation_id, reply_to = message.conversation_id, message.reply_to
     if performative not in INITIATOR_ACTS:
-        return Arrival([], unexpected.without_exchange(message))
+        return [], unexpected.without_exchange(message)
     run = state.ledger.runs.get(conversation_id or "")
     if run is not None and run.initiator != partner and run.initiator == agent:
-        return Arrival([], unexpected.out_of_turn(message))
+        return [], unexpected.out_of_turn(message)
     if (first := TABLES[protocol]["start"].get(performative)) is None:
-        return Arrival([], unexpected.without_exchange(message))
+        return [], unexpected.without_exchange(message)
     if not is_accepted:
-        return Arrival([], objection(message, "refuse", "not-accepted", Symbol(performative)))
+        return [], objection(message, "refuse", "not-accepted", Symbol(performative))
     part = Part(agent, partner, conversation_id, protocol, first, message.reply_by)
     if reply_to is not None and partner not in reply_to:
         part.reply_to = reply_to[0]
     if protocol == SUBSCRIBE:
         part.subscribe = message
     if run is not None and run.origin is None and run.initiator == partner:
-        return Arrival([PutPart(part)])
+        return [PutPart(part)], None
     if (steps := _make_room(agent, partner, state)) is None:
-        return Arrival([], objection(message, "refuse", "too-many-conversations", MAX_OPEN))
+        return [], objection(message, "refuse", "too-many-conversations", MAX_OPEN)
     if protocol == SUBSCRIBE and len(message.content or "") > MAX_TOPIC_LENGTH:
-        return Arrival([], objection(message, "refuse", "topic-too-long", MAX_TOPIC_LENGTH))
+        return [], objection(message, "refuse", "topic-too-long", MAX_TOPIC_LENGTH)
     part.size = _size(message, part.subscribe)
     state.holdings.require_room(partner, part.size)
-    return Arrival([*steps, PutPart(part)])
+    return [*steps, PutPart(part)], None
 
 
 def _make_room(agent: str, partner: str, state: State) -> list[Step] | None:

@@ -141,7 +141,7 @@ class Worker:
         """Takes one turn after another, until one pauses or the leader has something else to see to."""
         self._kernel.settle_for_reading()
         kernel, epoch, started = self._kernel, self._kernel.epoch, 0
-        state, agents, is_logged = kernel.state, kernel.agents, logger.isEnabledFor(DEBUG)
+        state, is_logged = kernel.state, logger.isEnabledFor(DEBUG)
         journal, mailbox, ledger, timers = kernel.journal, state.mailbox, state.ledger, state.timers
         while True:
             with kernel.lock:
@@ -156,13 +156,12 @@ class Worker:
             started += 1
             if type(source) is Envelope:
                 self.delivered += 1
-                turn = begin_message_turn(kernel, epoch, agents.get(source.message.receiver), source.message, True)  # type: ignore[arg-type]
-                turn.number = source.number
+                turn = kernel.begin_queued(source, epoch)
                 if is_logged:
                     log_message(source.number, source.message)
             else:
                 turn = self._turn_for_job(source, epoch)
-            turn.source, errand = source, None
+            errand = None
             try:
                 if self._cut_short and source in self._cut_short:
                     del self._cut_short[source]
@@ -212,7 +211,7 @@ class Worker:
         subject = source if isinstance(source, Run) else source.subject
         agent = self._kernel.agents.get(subject.initiator if isinstance(subject, Run) else subject.agent)
         turn = begin_message_turn(self._kernel, epoch, agent, None, True)
-        turn.number = source.cause
+        turn.source, turn.number = source, source.cause
         # Choosing among the bids is part of the message or the deadline that brought the last of them.
         self.delivered += not (isinstance(source, Run) and source.phase is Phase.DECIDING)
         return turn

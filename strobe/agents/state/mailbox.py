@@ -109,7 +109,11 @@ class Mailbox:
         return None
 
     def require_bytes(self, messages: Sequence[Message], payer: str) -> None:
-        if needed := sum(size for size in map(message_size, messages) if size > SMALL):
+        needed = 0
+        for message in messages:
+            if (size := message_size(message)) > SMALL:
+                needed += size
+        if needed:
             self._holdings.require_room(payer, needed)
 
     def wait_for_room(self, messages: Sequence[Message], payer: str) -> Signal | None:

@@ -84,7 +84,6 @@ class State:
         self.receipts = Receipts(receipt_bytes)
         self.askers: dict[str, Asker] = {}  # by ticket
         self.is_served = False  # whether a transport carries the messages for non-agents
-        self.cause: int | None = None  # of the commit under way
         self.appliers = self._appliers()
 
     def new_id(self) -> str:
@@ -108,7 +107,7 @@ class State:
         elif (agent := self.agents.get(receiver or "")) is not None:
             question = agent.questions.answered_by(message)
             lane = receiver, agent.definition.key(sender, message) if question is None else question.conversation
-        return Envelope(self.numbering.note(message, self.cause), message, lane, payer or sender)
+        return Envelope(self.numbering.note(message, self.numbering.cause), message, lane, payer or sender)
 
     def put_back_work(self) -> None:
         """Makes every message, deadline and job that was taken wait again, as of the next `rebuild`."""
@@ -159,7 +158,7 @@ class State:
             changes.Move: ledger.move,
             changes.SetCancelling: ledger.set_cancelling,
             changes.SetTimer: self._set_timer,
-            changes.SetPhase: lambda change: ledger.set_phase(change.run, change.phase, self.cause),
+            changes.SetPhase: lambda change: ledger.set_phase(change.run, change.phase, self.numbering.cause),
             changes.PutPart: ledger.put_part,
             changes.DropPart: ledger.drop_part,
             changes.SetService: self.services.set,
@@ -189,7 +188,7 @@ class State:
     def _put_question(self, change: changes.PutQuestion) -> None:
         question = change.question
         self.agents[question.agent].questions.put(question)
-        self.timers.set(question, question.message.reply_by, self.cause)
+        self.timers.set(question, question.message.reply_by, self.numbering.cause)
         size = message_size(question.message) + message_size(question.serving)
         self.holdings.hold(question, question.serving.sender or "", size)
 
@@ -200,8 +199,8 @@ class State:
         self.holdings.release(question)
 
     def _put_run(self, change: changes.PutRun) -> None:
-        self.ledger.put_run(change.run, self.cause)
-        self.timers.set(change.run, change.run.due, self.cause)
+        self.ledger.put_run(change.run, self.numbering.cause)
+        self.timers.set(change.run, change.run.due, self.numbering.cause)
 
     def _drop_run(self, change: changes.DropRun) -> None:
         self.timers.set(change.run, None, None)
@@ -209,11 +208,11 @@ class State:
 
     def _set_timer(self, change: changes.SetTimer) -> None:
         change.run.due = change.due
-        self.timers.set(change.run, change.due, self.cause)
+        self.timers.set(change.run, change.due, self.numbering.cause)
 
     def _answer(self, change: changes.Answer) -> None:
         if change.reply is not None and change.asker.reply is None:
             change.asker.reply = change.reply
-            self.numbering.note_asked(change.reply, self.cause)
+            self.numbering.note_asked(change.reply, self.numbering.cause)
         self.askers.pop(change.asker.ticket, None)  # Ctrl-C may have kept its caller from doing so
         change.asker.set()

@@ -7,7 +7,7 @@ from strobe._core import MessageTurn, Route, running_turn
 from strobe.agents.message import Message
 from strobe.agents.turns.jobs import Work, discard
 from strobe.agents.turns.outgoing import cleared
-from strobe.agents.turns.turn import take_turn
+from strobe.agents.turns.turn import carry_on
 
 Sent: TypeAlias = Message | Iterable[Message] | None
 Handler: TypeAlias = Callable[[Message], Sent | Awaitable[Sent] | AsyncIterable[Message]]
@@ -17,7 +17,8 @@ ROUTE_WITH_SHARED_STATE = Route("%receive-in-python", None, True)
 
 
 def handle(turn: MessageTurn) -> Work:
-    return take_turn(turn, ROUTE_WITH_SHARED_STATE if turn.agent.shared else ROUTE, (), _conclude)
+    step = turn.run(ROUTE_WITH_SHARED_STATE if turn.agent.shared else ROUTE, ())
+    return carry_on(turn, step, (), _conclude)
 
 
 def call_handler() -> Awaitable[None] | None:

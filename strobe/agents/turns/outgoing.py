@@ -25,10 +25,15 @@ def guest_messages(result: object) -> list[Message]:
 def cleared(turn: MessageTurn, messages: list[Message]) -> list[Message]:
     """A copy for each receiver, in the agent's name. Raises NotPermitted or Overloaded if they may not be sent."""
     reply_to = turn.message.reply_to or (turn.partner,)
-    sent = [copy for message in messages for copy in _addressed(turn, message, reply_to)]
-    # The reply needs no place: `ask` returns it, and in `run` it takes that of the message that it answers.
-    reply = next((message for message in sent if message.receiver in reply_to), None)
-    if others := [message for message in sent if message is not reply]:
+    sent: list[Message] = []
+    others: list[Message] = []
+    for message in messages:
+        for copy in _addressed(turn, message, reply_to):
+            # The reply needs no place: `ask` returns it, and in `run` it takes that of the message that it answers.
+            if len(others) < len(sent) or copy.receiver not in reply_to:
+                others.append(copy)
+            sent.append(copy)
+    if others:
         turn.kernel.state.mailbox.require_room(others, turn.partner)
     if turn.source is not None:
         turn.kernel.state.mailbox.require_bytes(sent, turn.partner)

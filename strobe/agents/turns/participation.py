@@ -36,7 +36,8 @@ def take_part(turn: MessageTurn, protocol: str) -> Work | None:
             conversations.sweep(kernel, agent, turn.key)  # or one that has expired would take the new exchange with it
         is_accepted = definition.accepts is None or definition.admits(turn.partner, performative)
         with kernel.lock:
-            kernel.require_current(turn.epoch)
+            if kernel.is_unsettled or kernel.epoch != turn.epoch:
+                kernel.require_current(turn.epoch)
             part = kernel.state.ledger.part(agent.name, turn.partner, message.conversation_id)
             if part is None and performative not in INITIATOR_ACTS and definition.handler is not None:
                 return None  # a handler may play the initiator by hand, and this is then an answer to it
@@ -50,7 +51,7 @@ def take_part(turn: MessageTurn, protocol: str) -> Work | None:
                     # No store has an asked message, so its exchange is stored only with its turn.
                     moved, steps[-1] = last.part, Recall(last)
                 turn.undo = partial(participant.take_back, message, part, moved)
-            kernel.commit(Outcome(steps, epoch=turn.epoch))
+            kernel.perform(steps)
     work = _call_procedure(turn) if definition.handler is None else handle(turn)
     if moved is not None:
         work = then(work, partial(_store_exchange, moved))
