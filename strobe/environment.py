@@ -50,7 +50,7 @@ __all__ = [
     "version_of",
 ]
 
-# How long a thread with no limit on `seconds` waits behind one call of a host function, which may be waiting for it.
+# How long a turn with no limit on `seconds` waits behind one call of a host function, which may be waiting for it.
 SECONDS_OF_PATIENCE = 300
 # What environments and the core import only when they need it.
 LOADED_AT_FIRST_USE = (

@@ -47,7 +47,9 @@ async def attend(turn: Turn, pending: Awaitable[Any]) -> tuple[Any, bool]:
 
 async def await_claim(claim: Claim) -> None:
     try:
-        await woken(claim.listen, claim.seconds_left())
+        while (seconds := claim.seconds_to_sleep()) is not None:
+            claim.require_patience()
+            await woken(claim.listen, seconds)
         claim.require()
     finally:
         claim.withdraw()

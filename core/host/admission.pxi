@@ -49,6 +49,12 @@ cdef class Claim:
     def seconds_left(self):
         return self.deadline - monotonic() if self.deadline else None
 
+    def seconds_to_sleep(self):
+        """How long a waiter may sleep before it calls `require_patience` again. None if the wait is over."""
+        if self.resource is None or 0 < self.deadline <= monotonic():
+            return None
+        return self.deadline - monotonic() if self.deadline else face.patience() / 10
+
     cpdef withdraw(self):
         """Leaves the line, if it is still in it."""
         if self.resource is not None:
@@ -63,8 +69,8 @@ cdef class Claim:
 
     cpdef require_patience(self):
         """
-        For a thread that blocks, to call now and then. Raises OutOfTime after long behind one call of a host function,
-        which may be waiting for that thread in a way that cannot be seen.
+        For whoever waits, to call now and then. Raises OutOfTime after long behind one call of a host function, which
+        may be waiting for the caller in a way that cannot be seen.
         """
         if self.resource is None or self.deadline:
             return

@@ -72,8 +72,10 @@ def test_a_wait_counts_against_seconds(society, message, fails, occupied, waiter
 
 
 @only("plain", "store")
-@pytest.mark.parametrize("wait", ["ask", "retry", "shared state", "handle", "assignment", "reset", "run"])
-def test_a_thread_behind_a_host_function_runs_out_of_patience(society, message, occupied, monkeypatch, wait):
+@pytest.mark.parametrize(
+    "wait", ["ask", "retry", "shared state", "handle", "assignment", "reset", "run", "task", "run_async"]
+)
+def test_a_call_behind_a_host_function_runs_out_of_patience(society, message, occupied, monkeypatch, wait):
     def check(reply):
         if reply.performative == "failure":
             raise strobe.OutOfTime(reply.content)
@@ -91,6 +93,8 @@ def test_a_thread_behind_a_host_function_runs_out_of_patience(society, message, 
         "assignment": lambda: shop.shared.__setitem__("n", 1),
         "reset": lambda: shop.reset("ann", carry=print),
         "run": lambda: society.send(message("order", "1")) or check(*society.run()),
+        "task": lambda: check(asyncio.run(society.ask_async(message("order", "1")))),
+        "run_async": lambda: society.send(message("order", "1")) or check(*asyncio.run(society.run_async())),
     }
     with occupied.by(calls["retry"]), pytest.raises(strobe.OutOfTime, match="for another turn's host function"):
         calls[wait]()

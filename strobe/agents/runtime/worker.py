@@ -100,7 +100,7 @@ class Worker:
         for errand in self.stalled:
             if (seconds := errand.pause.seconds_left()) is not None and seconds <= 0:
                 self._woken.append((errand, errand.pause))
-            elif self.thread in blocked_threads:
+            else:
                 try:
                     errand.pause.require_patience()
                 except OutOfTime as error:
