@@ -10,13 +10,17 @@ import pytest
 
 from bench.conftest import ROOT
 
-CALLS = 24
 PAUSE = "(do ((i 0 (+ i 1))) ((= i 5000000)))"
-# Whether the calls are made at once, and a program that comes to hold about `size` bytes.
+# How many calls, whether they are made at once, and a program that comes to hold about `size` bytes.
 WORKLOADS = {
-    "one after another": (False, "(define v (make-bytevector {size} 1))"),
-    "at once": (True, f"(define v (make-bytevector {{size}} 1)) {PAUSE}"),
-    "at once, in small objects": (True, f"(define v (make-list (quotient {{size}} 32) 1)) {PAUSE}"),
+    "large calls one after another": (24, False, "(define v (make-bytevector {size} 1))"),
+    "large calls at once": (24, True, f"(define v (make-bytevector {{size}} 1)) {PAUSE}"),
+    "large calls at once, in small objects": (24, True, f"(define v (make-list (quotient {{size}} 32) 1)) {PAUSE}"),
+    "calls at once that grow slowly": (
+        500,
+        True,
+        "(define v (do ((i 0 (+ i 256)) (v (list) (cons i v))) ((> i {size}) v)))",
+    ),
 }
 
 
@@ -24,14 +28,14 @@ def status(pid, field):
     return int(re.search(rf"{field}:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())[1]) << 10
 
 
-async def call_all(url, source, is_concurrent):
+async def call_all(url, source, calls, is_concurrent):
     """Runs the program in each conversation, then uses each again, and gives how many calls succeeded."""
     import httpx2
     from mcp import Client
     from mcp.client.streamable_http import streamable_http_client
 
     async with (
-        httpx2.AsyncClient(trust_env=False, timeout=600) as http,
+        httpx2.AsyncClient(trust_env=False, timeout=600, limits=httpx2.Limits(max_connections=None)) as http,
         Client(streamable_http_client(url, http_client=http)) as client,
     ):
 
@@ -40,8 +44,8 @@ async def call_all(url, source, is_concurrent):
                 return await client.call_tool("eval", {"conversation": str(number), "source": source})
 
         one_at_a_time = asyncio.Lock()
-        results = await asyncio.gather(*(call(number, source, is_concurrent) for number in range(CALLS)))
-        await asyncio.gather(*(call(number, PAUSE, True) for number in range(CALLS)))
+        results = await asyncio.gather(*(call(number, source, is_concurrent) for number in range(calls)))
+        await asyncio.gather(*(call(number, PAUSE, True) for number in range(min(calls, 24))))
         assert not (await call("small", "(define x 1)", False)).is_error
         return sum(not each.is_error for each in results)
 
@@ -50,7 +54,7 @@ async def call_all(url, source, is_concurrent):
 @pytest.mark.parametrize("has_store", [False, True])
 @pytest.mark.parametrize("workload", WORKLOADS)
 def test_server_memory(figure, full, tmp_path, workload, has_store):
-    total, (is_concurrent, source) = 1 << (30 if full else 27), WORKLOADS[workload]
+    total, (calls, is_concurrent, source) = 1 << (30 if full else 27), WORKLOADS[workload]
     (tmp_path / "empty.scm").write_text("")
     command = [sys.executable, "-m", "strobe", "serve", str(tmp_path / "empty.scm"), "--mcp", "--port", "0"]
     command += ["--max-memory", str(total), "--memory", str(total // 8), "--seconds", "600"]
@@ -59,10 +63,10 @@ def test_server_memory(figure, full, tmp_path, workload, has_store):
         try:
             url = server.stdout.readline().split()[-1]
             before = status(server.pid, "VmRSS")
-            kept = asyncio.run(call_all(url, source.format(size=total // 11), is_concurrent))
+            kept = asyncio.run(call_all(url, source.format(size=total // 11), calls, is_concurrent))
             growth = status(server.pid, "VmHWM") - before
         finally:
             server.terminate()
     assert kept > 0
-    name = f"{CALLS} large calls {workload}{', with a store' * has_store}: peak growth over the total"
+    name = f"{calls} {workload}{', with a store' * has_store}: peak growth over the total"
     figure(name, growth / total, "×", f"{growth >> 20:,} MiB of {total >> 20:,}; {kept} calls kept", at_most=1.5)

@@ -5,6 +5,7 @@ import ipaddress
 from collections import defaultdict
 from collections.abc import Callable, Collection, Generator
 from contextlib import contextmanager
+from functools import partial
 from http import HTTPStatus
 from time import monotonic
 from typing import Any
@@ -18,12 +19,14 @@ from strobe.environment import MemoryPool
 from strobe.integrations.conversations import ANONYMOUS
 from strobe.serve import rules
 from strobe.serve.access import Access, Refusal
-from strobe.serve.memory import holding_request
+from strobe.serve.memory import COPIES_OF_A_BODY, holding_request
 from strobe.serve.rules import logger
 from strobe.serve.signals import stop_requests
 
 # Where in a request's scope the application finds who made it.
 CALLER = "strobe.caller"
+# A longer reply is sent in pieces of this size. uvicorn takes each only when the caller has read the one before.
+PIECE = 64 << 10
 HEADERS = {
     name.lower().encode(): name
     for name in ("Authorization", "Content-Encoding", "Content-Length", "Host", "Origin", "Transfer-Encoding")
@@ -87,12 +90,29 @@ class Gate:
         try:
             with holding_request(self._pool, self._max_size if "Transfer-Encoding" in headers else size):
                 if (body := await self._read(receive)) is not None:
-                    await self._app(scope, replaying(body, receive), send)
+                    await self._app(scope, replaying(body, receive), partial(self._send, send))
+        except TimeoutError:
+            logger.warning("gave up a reply to %r, who has stopped reading it", caller)
         except asyncio.CancelledError:
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping") from None
         finally:
             self._under_way[caller] -= 1
             self._total -= 1
+
+    async def _send(self, send: Send, message: Message) -> None:
+        """Charges the pool for a long reply until its caller has read it. Raises TimeoutError if that stops reading."""
+        if len(body := message.get("body", b"")) <= PIECE:
+            await send(message)
+            return
+        # Its turn has committed, so it is too late to refuse it.
+        self._pool.charge(charge := COPIES_OF_A_BODY * len(body))
+        try:
+            for start in range(0, len(body), PIECE):
+                has_more = start + PIECE < len(body) or message.get("more_body", False)
+                async with asyncio.timeout(rules.SECONDS_TO_READ):
+                    await send({**message, "body": body[start : start + PIECE], "more_body": has_more})
+        finally:
+            self._pool.charge(-charge)
 
     def _check_host(self, header: str) -> None:
         """Refuses a foreign Host, since a web page can have its own name resolve to loopback."""

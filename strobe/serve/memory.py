@@ -16,8 +16,8 @@ QUEUE_SHARE = 8
 SECONDS_BEFORE_EVICTION = 600
 # A request up to this size is never refused for memory, so that a full server can still be asked to free some.
 SMALL_REQUEST = 4 << 10
-# The bytes that are held for each byte of a request, once it has been parsed and its text copied to a turn.
-COPIES_OF_A_REQUEST = 4
+# The bytes that are held for each byte of a request or a reply, in the forms that it takes on its way.
+COPIES_OF_A_BODY = 4
 
 
 def headroom(host: Host, agent: Agent) -> int:
@@ -34,7 +34,7 @@ def eviction(host: Host, agent: Agent, conversations: int | None) -> Eviction:
 @contextmanager
 def holding_request(pool: MemoryPool, size: int) -> Iterator[None]:
     """Charges the pool for a request of `size` bytes until the block ends, or refuses the request."""
-    charge = 0 if size <= SMALL_REQUEST else COPIES_OF_A_REQUEST * size
+    charge = 0 if size <= SMALL_REQUEST else COPIES_OF_A_BODY * size
     if charge and not pool.has_room(charge):
         raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, f"the server has no memory left for a request of {size:,} bytes")
     pool.charge(charge)

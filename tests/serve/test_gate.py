@@ -107,3 +107,27 @@ def test_a_cancelled_call_passes_its_turn_on():
         return entered
 
     assert asyncio.run(order_of_entry()) == ["c", "d", "e"]
+
+
+@pytest.mark.parametrize("is_read", [True, False])
+def test_a_long_reply_counts_against_the_total_until_it_is_read_or_given_up(monkeypatch, caplog, is_read):
+    monkeypatch.setattr(rules, "SECONDS_TO_READ", 60 if is_read else 0.01)
+    pool, reply, pieces = MemoryPool(1 << 30), bytes(range(256)) * 1000, []
+
+    async def app(scope, receive, send):
+        await send({"type": "http.response.body", "body": reply})
+
+    async def receive():
+        return {"type": "http.request"}
+
+    async def send(message):
+        assert pool.used >= len(reply)
+        pieces.append(message)
+        await asyncio.sleep(0 if is_read else 60)
+
+    scope = {"type": "http", "path": "/", "method": "POST", "headers": [(b"host", b"localhost")]}
+    asyncio.run(Gate(app, Access("127.0.0.1", 0, {}), pool, 100)(scope, receive, send))
+    assert pool.used == 0
+    assert (b"".join(each["body"] for each in pieces) == reply) == is_read
+    assert [each["more_body"] for each in pieces] == ([True] * 3 + [False] if is_read else [True])
+    assert ("stopped reading" in caplog.text) != is_read
