@@ -3,7 +3,7 @@
 import asyncio
 import ipaddress
 from collections import defaultdict
-from collections.abc import Callable, Collection, Generator
+from collections.abc import Awaitable, Callable, Collection, Generator
 from contextlib import contextmanager
 from functools import partial
 from http import HTTPStatus
@@ -19,7 +19,7 @@ from strobe.environment import MemoryPool
 from strobe.integrations.conversations import ANONYMOUS
 from strobe.serve import rules
 from strobe.serve.access import Access, Refusal
-from strobe.serve.memory import COPIES_OF_A_BODY, holding_request
+from strobe.serve.memory import COPIES_OF_A_BODY, charge_for_request
 from strobe.serve.rules import logger
 from strobe.serve.signals import stop_requests
 
@@ -85,12 +85,12 @@ class Gate:
         if is_public:  # no body is awaited, so a stranger cannot hold a place
             await self._app(scope, receive, send)
             return
+        charge = charge_for_request(self._pool, self._max_size if "Transfer-Encoding" in headers else size)
         self._under_way[caller] += 1
         self._total += 1
         try:
-            with holding_request(self._pool, self._max_size if "Transfer-Encoding" in headers else size):
-                if (body := await self._read(receive)) is not None:
-                    await self._app(scope, replaying(body, receive), partial(self._send, send))
+            if (body := await self._read(receive)) is not None:
+                await self._app(scope, replaying(body, receive), partial(self._send, send))
         except TimeoutError:
             logger.warning("gave up a reply to %r, who has stopped reading it", caller)
         except asyncio.CancelledError:
@@ -98,12 +98,14 @@ class Gate:
         finally:
             self._under_way[caller] -= 1
             self._total -= 1
+            self._pool.charge(-charge)
 
-    async def _send(self, send: Send, message: Message) -> None:
+    def _send(self, send: Send, message: Message) -> Awaitable[None]:
+        return send(message) if len(message.get("body", b"")) <= PIECE else self._send_in_pieces(send, message)
+
+    async def _send_in_pieces(self, send: Send, message: Message) -> None:
         """Charges the pool for a long reply until its caller has read it. Raises TimeoutError if that stops reading."""
-        if len(body := message.get("body", b"")) <= PIECE:
-            await send(message)
-            return
+        body = message["body"]
         # Its turn has committed, so it is too late to refuse it.
         self._pool.charge(charge := COPIES_OF_A_BODY * len(body))
         try:

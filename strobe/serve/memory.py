@@ -1,7 +1,5 @@
 """A server's total of memory: how it is divided, and when idle conversations give way."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from http import HTTPStatus
 from math import inf
 
@@ -31,14 +29,11 @@ def eviction(host: Host, agent: Agent, conversations: int | None) -> Eviction:
     return Eviction(SECONDS_BEFORE_EVICTION, conversations, host.pool.capacity * 7 // 8 - headroom(host, agent))
 
 
-@contextmanager
-def holding_request(pool: MemoryPool, size: int) -> Iterator[None]:
-    """Charges the pool for a request of `size` bytes until the block ends, or refuses the request."""
-    charge = 0 if size <= SMALL_REQUEST else COPIES_OF_A_BODY * size
-    if charge and not pool.has_room(charge):
+def charge_for_request(pool: MemoryPool, size: int) -> int:
+    """Charges the pool for a request of `size` bytes, or refuses it. Returns the charge, to be given back."""
+    if size <= SMALL_REQUEST:
+        return 0
+    if not pool.has_room(charge := COPIES_OF_A_BODY * size):
         raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, f"the server has no memory left for a request of {size:,} bytes")
     pool.charge(charge)
-    try:
-        yield
-    finally:
-        pool.charge(-charge)
+    return charge

@@ -34,7 +34,7 @@ def server(request, tmp_path):
         collect_output(society)
         source, limits = "(define n 0) (define box (vector 0 0))", strobe.Limits(memory=LIMIT)
         agent, host = society.agent("shop", source, environments="conversation", limits=limits), host_of(society)
-        yield Conversations(host, agent, UndoStates(host.pool), 1 << 20), agent, host.pool
+        yield Conversations(host, agent, UndoStates(host.pool, LIMIT), 1 << 20), agent, host.pool
 
 
 @pytest.mark.parametrize("seed", range(3))

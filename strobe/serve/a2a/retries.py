@@ -1,8 +1,7 @@
 """What a retry needs besides the agent's receipt for its `messageId`: the same context, and the whole reply."""
 
 from collections import OrderedDict
-from hashlib import sha256
-from uuid import NAMESPACE_OID, uuid5
+from hashlib import blake2b
 
 from a2a.server.agent_execution import RequestContext, SimpleRequestContextBuilder
 from a2a.server.context import ServerCallContext
@@ -18,11 +17,10 @@ Answer = tuple[Message, TaskState | None]
 
 def fingerprint(caller: str, message: Message) -> str:
     """Returns a UUID that is the same for a message and its retries, and differs for any other."""
-    digest = sha256(message.message_id.encode())
-    for part in message.parts:
-        digest.update(part.SerializeToString(deterministic=True))
-    digest.update(message.metadata.SerializeToString(deterministic=True))
-    return str(uuid5(NAMESPACE_OID, repr((caller, message.context_id, digest.hexdigest()))))
+    parts = [each.SerializeToString(deterministic=True) for each in (*message.parts, message.metadata)]
+    heading = repr((caller, message.context_id, message.message_id, *map(len, parts))).encode()
+    name = blake2b(b"".join([heading, *parts]), digest_size=16).hexdigest()
+    return f"{name[:8]}-{name[8:12]}-8{name[13:16]}-8{name[17:20]}-{name[20:]}"  # version 8, which is free-form
 
 
 class RepeatableContexts(SimpleRequestContextBuilder):

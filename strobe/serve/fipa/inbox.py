@@ -20,7 +20,7 @@ from strobe.serve.fipa.log import logger
 from strobe.serve.fipa.names import Spellings, folded, readdressed
 from strobe.serve.fipa.packet import read_packet
 from strobe.serve.fipa.routes import Routes
-from strobe.serve.memory import holding_request
+from strobe.serve.memory import charge_for_request
 from strobe.serve.undelivered import undeliverable
 
 PATH = "/acc"
@@ -74,10 +74,13 @@ class Inbox:
             raise Refusal(HTTPStatus.NOT_FOUND, f"messages go to the path {PATH}")
         if request.method != "POST":
             raise Refusal(HTTPStatus.METHOD_NOT_ALLOWED, "a message is sent with POST")
-        with holding_request(self._pool, size := self._checked_size(request)):
+        charge = charge_for_request(self._pool, size := self._checked_size(request))
+        try:
             content_type = request.headers.get("Content-Type", "").encode(errors="replace")
             packet, is_short = (content_type, await _read_body(request, size)), size <= SHORT_BODY
             envelope, message = read_packet(*packet) if is_short else await asyncio.to_thread(read_packet, *packet)
+        finally:
+            self._pool.charge(-charge)
 
         sender = message.sender or envelope.sender
         if not sender:

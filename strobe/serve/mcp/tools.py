@@ -55,9 +55,10 @@ class Tools:
     """Each tool is a coroutine, because the SDK would run a plain function on a worker thread."""
 
     def __init__(self, host: Host, agent: Agent, max_size: int) -> None:
-        undo_states = UndoStates(host.pool)
+        limits = host.definition(agent).base.limits
+        undo_states = UndoStates(host.pool, limits.memory)
         self._conversations = Conversations(host, agent, undo_states, max_size)
-        self._planner = Planner(host.definition(agent).base.limits, host.pool, undo_states)
+        self._planner = Planner(limits, host.pool, undo_states)
         self._max_size, self._is_verbose = max_size, rules.logger.isEnabledFor(logging.INFO)
 
     async def eval(

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict, deque
 from itertools import count
+from math import inf
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, ref
 
@@ -16,6 +17,7 @@ class Step(NamedTuple):
     number: int
     text: str  # the start of the call's source
     before: Environment
+    size: int  # the bytes that `before` holds and the next state does not
 
 
 class Past:
@@ -30,10 +32,10 @@ class Past:
 
 
 class UndoStates:
-    """A conversation's states go when its environment does, as when it is closed or a store pages it out."""
+    """A conversation's states may hold `limit` bytes. They go when its environment does, closed or paged out."""
 
-    def __init__(self, pool: MemoryPool) -> None:
-        self._pool, self._numbers = pool, count()
+    def __init__(self, pool: MemoryPool, limit: int | None) -> None:
+        self._pool, self._limit, self._numbers = pool, limit or inf, count()
         self._pasts: WeakKeyDictionary[Environment, Past] = WeakKeyDictionary()
         self._by_age: OrderedDict[int, Past] = OrderedDict()  # by the number of each step
 
@@ -41,17 +43,16 @@ class UndoStates:
         return bool(self._by_age)
 
     def add(self, environment: Environment, text: str, before: Environment) -> None:
-        """Notes a change. The conversation's oldest states go if together they hold more than its own limit."""
+        """Notes a change. The conversation's oldest states go if it then has too many, or they hold too much."""
         if (past := self._pasts.get(environment)) is None:
             self._attach(past := Past(), environment)
-        past.steps.append(step := Step(next(self._numbers), text, before))
-        self._by_age[step.number] = past
-        if len(past.steps) > DEPTH:
-            del self._by_age[past.steps.popleft().number]
-        self._recount(past)
-        limit = environment.limits.memory
-        while limit is not None and past.size > limit and len(past.steps) > 1:
-            self._drop_oldest(past)
+        size = OVERHEAD + memory_of(environment, (before,)) - memory_of(environment)
+        past.steps.append(Step(number := next(self._numbers), text, before, size))
+        self._by_age[number] = past
+        past.size += size
+        self._pool.charge(size)
+        while len(past.steps) > (DEPTH if past.size <= self._limit else 1):
+            self._release(past, past.steps.popleft())
 
     def last(self, environment: Environment) -> Step | None:
         past = self._pasts.get(environment)
@@ -60,14 +61,14 @@ class UndoStates:
     def pop(self, environment: Environment) -> None:
         """Notes that the last step's state has replaced `environment`, and so takes over the earlier steps."""
         past = self._pasts.pop(environment)
-        del self._by_age[(step := past.steps.pop()).number]
+        self._release(past, step := past.steps.pop())
         self._attach(past, step.before)
-        self._recount(past)
 
     def give_way(self, size: int) -> None:
         """Drops the oldest states, of any conversation, until the pool has room for `size` bytes or none is left."""
         while self._by_age and not self._pool.has_room(size):
-            self._drop_oldest(next(iter(self._by_age.values())))
+            past = next(iter(self._by_age.values()))
+            self._release(past, past.steps.popleft())
 
     def _attach(self, past: Past, environment: Environment) -> None:
         self._pasts[environment] = past
@@ -75,16 +76,9 @@ class UndoStates:
 
     def _clear(self, past: Past) -> None:
         while past.steps:
-            del self._by_age[past.steps.pop().number]
-        self._recount(past)
+            self._release(past, past.steps.pop())
 
-    def _drop_oldest(self, past: Past) -> None:
-        del self._by_age[past.steps.popleft().number]
-        self._recount(past)
-
-    def _recount(self, past: Past) -> None:
-        size = OVERHEAD * len(past.steps)
-        if (environment := past.environment()) is not None:
-            size += memory_of(environment, [step.before for step in past.steps]) - memory_of(environment)
-        self._pool.charge(size - past.size)
-        past.size = size
+    def _release(self, past: Past, step: Step) -> None:
+        del self._by_age[step.number]
+        past.size -= step.size
+        self._pool.charge(-step.size)
