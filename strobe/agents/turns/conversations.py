@@ -16,7 +16,8 @@ from strobe.errors import OutOfTotalMemory, Overloaded
 
 def find(kernel: Kernel, agent: AgentState, key: Key, freshness: Freshness = Freshness.ANY) -> Environment | None:
     table = agent.conversations
-    if kernel.is_unsettled or (table.used is not None and kernel.state.clock.timestamp() > table.next_sweep):
+    may_have_expired = table.lifetime is not None and kernel.state.clock.timestamp() > table.next_sweep
+    if may_have_expired or kernel.is_unsettled or _is_short_of_memory(kernel, agent):
         sweep(kernel, agent, key)
     environment = table.live.get(key)
     return kernel.journal.archive.find(agent, key, freshness) if environment is None else environment
@@ -122,13 +123,17 @@ def sweep(kernel: Kernel, agent: AgentState, wanted: Key | None) -> None:
                 _drop(kernel, agent, oldest)
             # Only a store knows when its conversations were last used.
             table.next_sweep = -inf if kernel.journal.is_durable else table.oldest_use() + table.lifetime
-        if (eviction := table.eviction) is not None:
+        if table.eviction is not None:
             table.next_sweep = -inf
             if wanted in table.used:
                 table.used[wanted] = now
-            pool = kernel.pool
-            while pool is not None and pool.used > (eviction.memory or inf) and _evict(kernel, agent):
+            while _is_short_of_memory(kernel, agent) and _evict(kernel, agent):
                 pass
+
+
+def _is_short_of_memory(kernel: Kernel, agent: AgentState) -> bool:
+    eviction, pool = agent.conversations.eviction, kernel.pool
+    return eviction is not None and pool is not None and pool.used > (eviction.memory or inf)
 
 
 def _make_room(kernel: Kernel, agent: AgentState, opening: OpenConversation) -> None:

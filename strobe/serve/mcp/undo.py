@@ -1,9 +1,9 @@
 """The earlier states to which conversations can be taken back. They are charged to the server's total."""
 
 from collections import OrderedDict, deque
+from dataclasses import dataclass
 from itertools import count
 from math import inf
-from typing import NamedTuple
 from weakref import WeakKeyDictionary, ref
 
 from strobe.environment import Environment, MemoryPool, memory_of
@@ -13,7 +13,8 @@ DEPTH = 10
 OVERHEAD = 1024
 
 
-class Step(NamedTuple):
+@dataclass(slots=True)
+class Step:
     number: int
     text: str  # the start of the call's source
     before: Environment
