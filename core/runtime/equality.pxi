@@ -13,6 +13,7 @@ cdef enum Hashing:
 cdef struct Hasher:
     int nodes_left
     Hashing hashing
+    bint tables_alike           # for an equality that looks inside tables
 
 
 cdef bint same_bytes(Machine* vm, Value left, Value right, int width) noexcept nogil:
@@ -167,9 +168,9 @@ cdef uint64_t hash_parts(Machine* vm, Value value, Hasher* hasher) noexcept nogi
         return bits
     if has_kind(value, STRING) or has_kind(value, BYTEVECTOR):
         return hash_bytes(vm, value, length_of(value) * (sizeof(Char) if has_kind(value, STRING) else 1))
-    return eqv_hash(vm, value, hasher.hashing)
+    return bits if hasher.tables_alike and has_kind(value, TABLE) else eqv_hash(vm, value, hasher.hashing)
 
 cdef inline uint64_t equal_hash(Machine* vm, Value value, Hashing hashing) noexcept nogil:
     """Hashes no more than the first HASHED_NODES parts of the value, so it ends on cyclic data."""
-    cdef Hasher hasher = Hasher(HASHED_NODES, hashing)
+    cdef Hasher hasher = Hasher(HASHED_NODES, hashing, False)
     return hash_parts(vm, value, &hasher)

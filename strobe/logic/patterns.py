@@ -1,48 +1,24 @@
 """Turns a row into a pattern that matches exactly the facts that the row names.
 
-Unification alone would not. An embedding unifies with all that are similar. A dict unifies only with itself, and so
-does an embedding inside a tuple, so the copy in a row would miss the one in its fact.
+The row itself would not, since an embedding unifies with all that are similar.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from operator import is_
 from typing import Any
 
-from strobe.values import Pair, Symbol, Term, Variable
+from strobe.values import Pair, Symbol, Term
 
 ATOMIC = {int, float, str, Symbol}
 
 
-def row_pattern(row: Iterable[Any]) -> list[Any] | Term:
-    """Returns a list of arguments, or `'$where'(Arguments, Variables, Test)` if Python must compare some parts."""
+def row_pattern(row: Iterable[Any]) -> list[Any]:
     arguments = list(row)
-    if ATOMIC.issuperset(map(type, arguments)):
-        return arguments
-    variables: list[Variable] = []
-    expected: list[Any] = []
-
-    def set_aside(part: Any) -> Any:
-        if not isinstance(part, dict | tuple):
-            return _exact(part)
-        if (exact := _replaced(part, _exact)) is part:
-            return part
-        variables.append(Variable(f"${len(variables)}"))
-        expected.append(exact)
-        return variables[-1]
-
-    pattern: list[Any] = _replaced(arguments, set_aside)
-    return Term("$where", pattern, variables, lambda *found: list(found) == expected) if variables else pattern
+    return arguments if ATOMIC.issuperset(map(type, arguments)) else list(_with_exact_parts(arguments))
 
 
-def _exact(part: Any) -> Any:
-    return part.exact_pattern() if hasattr(type(part), "exact_pattern") else part
-
-
-def _replaced(value: Any, replace: Callable[[Any], Any]) -> Any:
-    """Applies `replace` to each part from the outside in, and goes inside only those that it returns as they are.
-
-    The result is the value itself if that holds no dict and nothing was replaced.
-    """
+def _with_exact_parts(value: Any) -> Any:
+    """Replaces each part that has an `exact_pattern` with that. The result is the value itself if there is none."""
     # A term may nest deeper than Python may recurse, and may share parts or contain itself.
     copies: dict[int, Any] = {}
     waiting = [(value, False)]
@@ -51,7 +27,7 @@ def _replaced(value: Any, replace: Callable[[Any], Any]) -> Any:
         if has_copied_inside:
             copies[id(part)] = _rebuilt(part, [copies[id(each)] for each in _inside(part)])
         elif id(part) not in copies:
-            copies[id(part)] = copy = replace(part)
+            copies[id(part)] = copy = part.exact_pattern() if hasattr(type(part), "exact_pattern") else part
             if copy is part and isinstance(part, Term | Pair | dict | list | tuple):
                 waiting += [(part, True), *((each, False) for each in _inside(part))]
     return copies[id(value)]
@@ -66,10 +42,10 @@ def _inside(part: Any) -> Collection[Any]:
 
 
 def _rebuilt(part: Any, inside: list[Any]) -> Any:
-    if isinstance(part, dict):
-        return dict(zip(part, inside, strict=True))
     if all(map(is_, inside, _inside(part))):
         return part
+    if isinstance(part, dict):
+        return dict(zip(part, inside, strict=True))
     if isinstance(part, Term):
         return Term(part.name, *inside)
     if isinstance(part, Pair):

@@ -205,6 +205,26 @@ cdef bint change_setting(Machine* vm, Value* args) noexcept nogil:
     put_or_remove(vm, chosen_table(vm, args), setting_key(vm, args[builtin_variant(vm)]), value)
     return True
 
+cdef bint first_alike(Machine* vm, Value* args) noexcept nogil:
+    """
+    '$first_alike'(Table, Term, First) gives a key that is `equal?` for ground terms that are `==`. For a term that holds
+    tables, which `equal?` does not look into, that is the first such term that was noted in Table.
+    """
+    cdef uint64_t bits = hash_of_tables(vm, args[1])
+    cdef Value table = chosen_table(vm, args), term, key, known, rest
+    if not bits:
+        return unify(vm, args[2], args[1])
+    term = setting_key(vm, args[1])
+    key = cons(vm, FALSE, fixnum(trie_key(bits + contents_hash(vm, term, LASTING))))    # no term has a FALSE
+    rest = known = table_get(vm, table, key)
+    while is_pair(rest):
+        if order_of_contents(vm, car(vm, rest), term, INTERNAL, False) == SAME:
+            return unify(vm, args[2], car(vm, rest))
+        charge(vm, 1)
+        rest = cdr(vm, rest)
+    table_put(vm, table, key, cons(vm, term, NIL if known == UNBOUND else known))
+    return unify(vm, args[2], term)
+
 cdef bint fresh_table(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[0], make_table(vm, False))
 
@@ -232,6 +252,7 @@ cdef void install_database(Machine* vm) noexcept nogil:
     builtin(vm, "$set", 2, change_setting, 0)
     builtin(vm, "$unset", 1, change_setting, 0)
     builtin(vm, "$table", 1, fresh_table, 0)
+    builtin(vm, "$first_alike", 3, first_alike, 0).variant = True
     builtin(vm, "$get", 3, read_setting, 0).variant = True
     builtin(vm, "$set", 3, change_setting, 0).variant = True
     builtin(vm, "$function", 1, test_function, PURE_TEST)

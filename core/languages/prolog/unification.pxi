@@ -15,6 +15,13 @@ cdef enum Copying:
     IMPORTING                   # from Scheme, where pairs and strings can change and a variable is only a name
     EXPORTING
 
+# What a constant may be, or hold, that is compared by its parts.
+cdef enum Container:
+    NO_CONTAINER
+    COMPOUND_CONTAINER
+    VECTOR_CONTAINER
+    TABLE_CONTAINER             # one that compares its keys with `equal?`, as a dict does
+
 
 cdef inline void bind_var(Machine* vm, Value var, Value term) noexcept nogil:
     cdef Value stamp = load(vm, slots(var), CONTENT)
@@ -59,6 +66,8 @@ cdef Value compare_hosts(Machine* vm, Value* pair, int _) except -1:
 
 cdef bint same_atomic(Machine* vm, Value left, Value right) noexcept nogil:
     cdef Value pair[2]
+    if container_of(left) != NO_CONTAINER:
+        return order_of_contents(vm, left, right, INTERNAL, True) == SAME
     if not (is_host(left) and is_host(right)):
         return is_equal(vm, left, right)
     pair[0], pair[1] = left, right
@@ -146,7 +155,7 @@ cdef int order_of_names(Machine* vm, Value left, Value right) noexcept nogil:
     return order_of(by_name(&left, &right), 0)
 
 cdef int order_at_top(Machine* vm, Value left, Value right, Hashing hashing) noexcept nogil:
-    cdef int kind = order_class(left), order = order_of(kind, order_class(right))
+    cdef int kind = order_class(left), order = order_of(kind, order_class(right)), by_hash
     if order != SAME:
         return order
     if is_real(left):
@@ -162,11 +171,17 @@ cdef int order_at_top(Machine* vm, Value left, Value right, Hashing hashing) noe
         return string_order(vm, left, right)
     if is_var(left):
         return order_of(identity_of(vm, left), identity_of(vm, right)) if hashing == LASTING else LESS
-    return order_of_opaque(vm, left, right, hashing)
+    order = order_of_contents(vm, left, right, hashing, False)
+    if order == SAME:
+        return order
+    # The hash comes first, since stored ordered sets are in that order.
+    by_hash = order_of(contents_hash(vm, left, hashing), contents_hash(vm, right, hashing))
+    return order if by_hash == SAME else by_hash
 
 cdef int order_of_opaque(Machine* vm, Value left, Value right, Hashing hashing) noexcept nogil:
     """
-    Orders two opaque constants, arbitrarily. A Python object is the same only as itself: its `==` need not be transitive.
+    Orders two constants that have no parts, arbitrarily. A Python object is the same only as itself: its `==` need not be
+    transitive.
     """
     if is_equal(vm, left, right):
         return SAME
@@ -192,6 +207,133 @@ cdef int term_order(Machine* vm, Value left, Value right, Hashing hashing) noexc
             return order
         right = pop(&vm.work)
         left = pop(&vm.work)
+
+
+cdef inline Container container_of(Value value) noexcept nogil:
+    if has_kind(value, TABLE):
+        if slots(value)[TABLE_BY_IDENTITY] == FALSE and slots(value)[TABLE_CUSTOM] == FALSE:
+            return TABLE_CONTAINER
+    return VECTOR_CONTAINER if has_kind(value, VECTOR) else COMPOUND_CONTAINER if is_compound(value) else NO_CONTAINER
+
+cdef inline int64_t part_count(Machine* vm, Value value) noexcept nogil:
+    if has_kind(value, TABLE):
+        return table_count(vm, value)
+    return length_of(value) if has_kind(value, VECTOR) else arity_of(value)
+
+cdef inline uint64_t contents_hash(Machine* vm, Value value, Hashing hashing) noexcept nogil:
+    cdef Hasher hasher = Hasher(HASHED_NODES, hashing, True)
+    return hash_parts(vm, value, &hasher)
+
+cdef int order_of_contents(Machine* vm, Value left, Value right, Hashing hashing, bint unifying) noexcept nogil:
+    """Orders two constants by what they hold. If `unifying`, Python objects are asked `==`, and only SAME has a meaning."""
+    cdef int64_t base = vm.work.count, steps = 0
+    cdef int order = SAME
+    descend(vm)
+    push_two(vm, left, right)
+    while order == SAME and vm.work.count > base:
+        right = pop(&vm.work)
+        left = pop(&vm.work)
+        charge(vm, 2)
+        order = order_of(container_of(left), container_of(right))
+        if order == SAME:
+            order = order_of(part_count(vm, left), part_count(vm, right))
+        if order != SAME:
+            break
+        if container_of(left) != NO_CONTAINER:
+            steps += part_count(vm, left)
+            if steps <= TRUSTING_STEPS or not already_paired(vm, left, right):
+                order = push_contents(vm, left, right, hashing, unifying)
+        elif unifying:
+            order = SAME if same_atomic(vm, left, right) else LESS
+        else:
+            order = order_of_opaque(vm, left, right, hashing)
+    vm.work.count = base
+    vm.depth -= 1
+    if steps > TRUSTING_STEPS:
+        clear_map(&vm.seen)
+    return order
+
+cdef int push_contents(Machine* vm, Value left, Value right, Hashing hashing, bint unifying) noexcept nogil:
+    """Leaves on `vm.work` the parts of two containers of one kind and size. Returns their order if that needs no parts."""
+    if has_kind(left, TABLE):
+        if unifying:
+            return SAME if push_values_by_key(vm, left, right) else LESS
+        push_two(vm, items_by_key(vm, left, hashing), items_by_key(vm, right, hashing))
+        return SAME
+    if is_pair(left) != is_pair(right):
+        return order_of(is_pair(left), is_pair(right))
+    return SAME if match_shallowly(vm, left, right) else order_of_names(vm, left, right)
+
+cdef bint push_values_by_key(Machine* vm, Value left, Value right) noexcept nogil:
+    """Pairs the values of two tables on `vm.work`. Says whether each key of the left one unifies with one of the right."""
+    cdef Value key, value, others, rest = table_items(vm, left), right_items = NIL
+    while rest != NIL:
+        key = car(vm, car(vm, rest))
+        value = table_get(vm, right, key)
+        if value == UNBOUND:
+            # A table finds a Python object only by its identity.
+            others = right_items = table_items(vm, right) if right_items == NIL else right_items
+            while others != NIL and order_of_contents(vm, key, car(vm, car(vm, others)), INTERNAL, True) != SAME:
+                others = cdr(vm, others)
+            if others == NIL:
+                return False
+            value = cdr(vm, car(vm, others))
+        push_two(vm, cdr(vm, car(vm, rest)), value)
+        rest = cdr(vm, rest)
+    return True
+
+cdef Value items_by_key(Machine* vm, Value table, Hashing hashing) noexcept nogil:
+    """Returns the table's association list in an order that depends only on its keys: by hash, and then by contents."""
+    cdef int64_t index, at, base = vm.work.count
+    cdef Value item, rest = table_items(vm, table)
+    while rest != NIL:
+        item, rest = car(vm, rest), cdr(vm, rest)
+        push(vm, &vm.work, fixnum(trie_key(contents_hash(vm, car(vm, item), hashing))))
+        push(vm, &vm.work, item)
+    sort_entries(vm, base)
+    for index in range(base + 3, vm.work.count, 2):
+        at, item = index, vm.work.data[index]
+        while at > base + 1 and vm.work.data[at - 3] == vm.work.data[at - 1]:
+            if order_of_contents(vm, car(vm, vm.work.data[at - 2]), car(vm, item), hashing, False) != MORE:
+                break
+            vm.work.data[at], vm.work.data[at - 2] = vm.work.data[at - 2], item
+            at -= 2
+    while vm.work.count > base:
+        rest = cons(vm, pop(&vm.work), rest)
+        pop(&vm.work)
+    return rest
+
+cdef uint64_t hash_of_tables(Machine* vm, Value term) noexcept nogil:
+    """Returns 0 if the term holds no table, or else a hash of its tables' entries, the same for terms that are `==`."""
+    cdef int64_t index, base = vm.work.count, steps = 0
+    cdef uint64_t bits = 0
+    cdef bint found = False
+    cdef Value item, rest
+    push(vm, &vm.work, term)
+    while vm.work.count > base:
+        term = deref(vm, pop(&vm.work))
+        if container_of(term) == NO_CONTAINER or steps > TRUSTING_STEPS and map_get(&vm.seen, term):
+            continue
+        charge(vm, part_count(vm, term))
+        steps += part_count(vm, term)
+        if steps > TRUSTING_STEPS:
+            map_put(vm, &vm.seen, term, TRUE)
+        if has_kind(term, TABLE):
+            found, rest = True, table_items(vm, term)
+            while rest != NIL:
+                item, rest = car(vm, rest), cdr(vm, rest)
+                bits += contents_hash(vm, item, LASTING)
+                push(vm, &vm.work, item)
+        elif is_pair(term):
+            push(vm, &vm.work, cdr(vm, term))
+            push(vm, &vm.work, car(vm, term))
+        else:
+            for index in range(part_count(vm, term)):
+                push(vm, &vm.work, item_at(vm, term, index) if has_kind(term, VECTOR) else arguments_of(term)[index])
+    if steps > TRUSTING_STEPS:
+        clear_map(&vm.seen)
+        bits = 0                # since it depends on which parts are shared
+    return bits | 1 if found else 0
 
 
 cdef Value copy_variable(Machine* vm, Value key, Copying how) noexcept nogil:

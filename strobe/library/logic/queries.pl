@@ -81,16 +81,8 @@
     length(Gone, Count),
     '$give'(Count).
 
-'$retract_one'([Row|_], Name) :- '$retract_row'(Row, Name).
+'$retract_one'([Row|_], Name) :- Fact =.. [Name|Row], retract((Fact :- true)).
 '$retract_one'([_|Rows], Name) :- '$retract_one'(Rows, Name).
-
-% strobe/logic/patterns.py makes the rows. Test is a host function that compares what the variables are bound to.
-'$retract_row'('$where'(Row, Variables, Test), Name) :- !,
-    Fact =.. [Name|Row],
-    clause(Fact, true),
-    scheme_call(Test, Variables, true),
-    once(retract((Fact :- true))).
-'$retract_row'(Row, Name) :- Fact =.. [Name|Row], retract((Fact :- true)).
 
 % The content of an agent's reply
 

@@ -69,7 +69,7 @@ abolish_all_tables :- flag('$abolished', Times, Times + 1), '$query_table'(Kept)
 
 '$table_for'(Goal, Tables, Id) :-
     functor(Goal, Name, Arity), '$get'(tabled(Name, Arity), Modes),
-    '$without_aggregates'(Modes, Goal, Call), '$variant_key'(Call, Key),
+    '$without_aggregates'(Modes, Goal, Call), '$variant_key'(Tables, Call, Key),
     (   '$get'(Tables, call(Key), Id), '$get'(Tables, status(Id), Status), Status \== abandoned
     ->  '$revisit'(Status, Call, Modes, Tables, Id)
     ;   '$increment'(Tables, calls, Id), '$set'(Tables, call(Key), Id),
@@ -117,7 +117,7 @@ abolish_all_tables :- flag('$abolished', Times, Times + 1), '$query_table'(Kept)
     '$get'(Tables, round, Round), '$set'(Tables, status(Id), paused(Round)).
 
 '$record_answer'(Modes, Answer, Tables, Id) :-
-    '$without_aggregates'(Modes, Answer, Indexed), '$variant_key'(Indexed, Key),
+    '$without_aggregates'(Modes, Answer, Indexed), '$variant_key'(Tables, Indexed, Key),
     (   '$get'(Tables, place(Id, Key), Earlier)
     ->  Modes \== plain, '$get'(Tables, answer(Id, Earlier), found(Old)),
         Old =.. [Name|Olds], Answer =.. [Name|News], '$combined'(Modes, Olds, News, Bests), Best =.. [Name|Bests],
