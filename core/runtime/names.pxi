@@ -6,6 +6,7 @@ cdef struct Names:
     Value eq, eqv, cons_star, append, list_to_vector, list_to_table
     Value signal, rewind, negated
     Value evaluate, evaluator, replace_evaluate, reflect, local_environment, amendments, features, hidden_count, extensions
+    Value read_and_retry
     Value nil, dot, logic_variable, relations, settings
     Value textual_input, textual_output, port, current_input_port, current_output_port
 
@@ -34,6 +35,7 @@ cdef void intern_names(Machine* vm) noexcept nogil:
     names.evaluate = intern_ascii(vm, "evaluate")
     names.evaluator = intern_ascii(vm, "%evaluator")
     names.replace_evaluate = intern_ascii(vm, "%replace-evaluate!")
+    names.read_and_retry = intern_ascii(vm, "%read-and-retry")
     names.reflect = intern_ascii(vm, "%reflect")
     names.local_environment = intern_ascii(vm, "%local-environment")
     names.amendments = intern_ascii(vm, "%amendments")

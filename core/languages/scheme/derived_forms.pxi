@@ -205,6 +205,7 @@ cdef void install_special_forms(Machine* vm) noexcept nogil:
     define_special(vm, "syntax-rules", expand_syntax_rules)
     define_special(vm, "syntax-error", expand_syntax_error)
     define_special(vm, "%if-feature", choose_by_feature)
+    define_special(vm, "%include-or", expand_include)
     define_special(vm, "let", expand_let)
     define_special(vm, "let*", expand_let_star)
     define_special(vm, "letrec", expand_letrec)

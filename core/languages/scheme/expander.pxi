@@ -201,14 +201,36 @@ cdef Value expand_set(Machine* vm, Value form, Value scope) noexcept nogil:
     return make3(vm, ASSIGN_FORM, target, expand(vm, cadr(vm, operands), scope), fixnum(vm.form_position))
 
 cdef Value expand_begin(Machine* vm, Value form, Value scope) noexcept nogil:
+    return expand_sequence(vm, operands_of(vm, form, 0, UNLIMITED), scope)
+
+cdef Value expand_sequence(Machine* vm, Value forms, Value scope) noexcept nogil:
     cdef ListBuilder steps = start_list()
-    cdef Value rest = expand_each(vm, operands_of(vm, form, 0, UNLIMITED), scope)
+    cdef Value rest = expand_each(vm, forms, scope)
     if rest == NIL:
         return UNSPECIFIED
     while cdr(vm, rest) != NIL:
         add_binding(vm, &steps, FALSE, car(vm, rest))
         rest = cdr(vm, rest)
     return bind_form(vm, &steps, car(vm, rest))
+
+cdef Value included_forms(Machine* vm, Value form) noexcept nogil:
+    """
+    Returns the forms of the file in (%include-or name fold-case? otherwise). The expander cannot read one: if it has not
+    been given them, it returns FALSE and sets `vm.unread`, and the top-level form is expanded again once it has.
+    """
+    cdef Value operands = operands_of(vm, form, 3, 3), file = find_pair(vm, car(vm, operands), vm.included)
+    if file != FALSE:
+        return expect_forms(vm, cdr(vm, file), 0, UNLIMITED, form)
+    if vm.unread == FALSE:
+        vm.unread = cons(vm, strip_aliases(vm, car(vm, operands)), cadr(vm, operands))
+    return FALSE
+
+cdef Value expand_include(Machine* vm, Value form, Value scope) noexcept nogil:
+    """At top level this is the form's `otherwise`, which evaluates the file as a text of its own."""
+    if not has_kind(scope, SCOPE):
+        return expand(vm, car(vm, cddr(vm, operands_of(vm, form, 3, 3))), scope)
+    form = included_forms(vm, form)
+    return UNSPECIFIED if form == FALSE else expand_sequence(vm, form, scope)
 
 cdef Value expand_lambda(Machine* vm, Value form, Value scope) noexcept nogil:
     cdef Value source = operands_of(vm, form, 2, UNLIMITED)
@@ -296,6 +318,11 @@ cdef Value expand_body(Machine* vm, Value forms, Value outer) noexcept nogil:
         meaning = expand_head(vm, &form, scope)
         if is_special(meaning, expand_begin):
             forms, later = operands_of(vm, form, 0, UNLIMITED), cons(vm, forms, later)
+            continue
+        if is_special(meaning, expand_include):
+            forms, later = included_forms(vm, form), cons(vm, forms, later)
+            if forms == FALSE:
+                return UNSPECIFIED      # since the rest may need the file's macros
             continue
         if last != UNBOUND:
             add_item(vm, &entries, cons(vm, FALSE, last))

@@ -78,8 +78,10 @@ cdef Value amend(Machine* vm, Value closure, Value source) noexcept nogil:
     cdef int64_t slot
     for slot in range(CLOSURE_SLOTS, size_of(closure_cells(closure))):
         bindings, rest = cons(vm, cons(vm, car(vm, rest), closure_cells(closure)[slot]), bindings), cdr(vm, rest)
-    vm.evaluator = FALSE
+    vm.evaluator, vm.included, vm.unread = FALSE, NIL, FALSE
     form = named(expand_lambda(vm, cons(vm, lambda_keyword, source), old[LAMBDA_SCOPE]), old[LAMBDA_NAME])
+    if vm.unread != FALSE:
+        bad_syntax(vm, "a procedure that includes a file cannot be changed:", car(vm, vm.unread))
     return close_over(vm, compile_procedure(vm, form, old[LAMBDA_ITSELF]), bindings)
 
 cdef Value close_over(Machine* vm, Value closure, Value bindings) noexcept nogil:

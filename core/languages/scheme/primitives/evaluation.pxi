@@ -6,22 +6,28 @@ cdef Value evaluate_text_primitive, evaluate_forms_primitive, continue_text_prim
 
 cdef Value run_form(Machine* vm, Value form, Value scope, Value boxes, Value afterwards) noexcept nogil:
     vm.evaluator = library_value(vm, names.evaluator) if top_level_of(expect_scope(vm, scope)) == FALSE else FALSE
-    return compile_and_run(vm, form, scope, boxes, afterwards, is_handed_back(vm, form))
+    return compile_and_run(vm, form, scope, boxes, afterwards, is_handed_back(vm, form), NIL)
 
-cdef Value evaluate_outermost(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """(%evaluate-outermost form scope boxes evaluator) hands the subforms, but not the form, to the evaluator."""
+cdef Value evaluate_outermost(Machine* vm, Value* args, int64_t count) noexcept nogil:
+    """(%evaluate-outermost form scope boxes evaluator [included]) hands the subforms, but not the form, to the evaluator."""
     vm.evaluator = args[3]
-    return compile_and_run(vm, args[0], expect_scope(vm, args[1]), args[2], FALSE, False)
+    return compile_and_run(vm, args[0], expect_scope(vm, args[1]), args[2], FALSE, False, args[4] if count > 4 else NIL)
 
 cdef Value compile_and_run(Machine* vm, Value form, Value scope, Value boxes, Value afterwards,
-                           bint hand_back) noexcept nogil:
+                           bint hand_back, Value included) noexcept nogil:
     """Compiles a top-level form and calls it. `afterwards` is a core form that then gives the result, or FALSE."""
-    cdef Value later = NIL, closure
+    cdef Value later = NIL, written = form, closure
     cdef int64_t position
     note_position(vm, form)
     position = vm.form_position
+    vm.included, vm.unread = included, FALSE
     form = expand(vm, form, scope) if hand_back else expand_top_level(vm, form, scope, &later)
-    if later != NIL:
+    if unlikely(vm.unread != FALSE):
+        vm.form_position = position
+        form = cons(vm, written, cons(vm, scope, list2(vm, boxes, vm.evaluator)))
+        form = cons(vm, constant_form(vm, vm.unread), list2(vm, constant_form(vm, included), constant_form(vm, form)))
+        form = library_call(vm, names.read_and_retry, form)
+    elif later != NIL:
         later = cons(vm, later, list2(vm, scope, constant_form(vm, boxes)))
         form = bind_one(vm, FALSE, form, call_form(vm, evaluate_forms_primitive, later))
     if afterwards != FALSE:
@@ -106,4 +112,4 @@ cdef void install_evaluation(Machine* vm) noexcept nogil:
     evaluate_forms_primitive = define(vm, "%evaluate-forms", evaluate_forms, 3, 3)
     continue_text_primitive = define(vm, "%continue-text", continue_text, 3, 3)
     define(vm, "%source-place", exchange_place, 0, 1)
-    define(vm, "%evaluate-outermost", evaluate_outermost, 4, 4)
+    define(vm, "%evaluate-outermost", evaluate_outermost, 4, 5)

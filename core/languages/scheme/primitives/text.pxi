@@ -94,9 +94,9 @@ cdef Value read_from_string(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return FALSE if datum == UNBOUND else cons(vm, datum, list2(vm, fixnum(reader.at), boolean(reader.folds_case)))
 
 cdef Value read_all(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    """(%read-all text [file [fold-case?]]). The text becomes the origin of what is evaluated next."""
+    """(%read-all text [file [fold-case? [positions?]]]). The text becomes the origin of what is evaluated next."""
     cdef Value datum, origin = cons(vm, args[1] if count > 1 else FALSE, expect(vm, args[0], STRING))
-    cdef Reader reader = start_reading(vm, origin, 0, True)
+    cdef Reader reader = start_reading(vm, origin, 0, count < 4 or args[3] != FALSE)
     cdef ListBuilder data = start_list()
     reader.folds_case = count > 2 and args[2] != FALSE
     datum = read_datum(&reader)
@@ -135,5 +135,5 @@ cdef void install_text(Machine* vm) noexcept nogil:
     define(vm, "string->symbol", string_to_symbol, 1, 1)
     define(vm, "symbol->string", symbol_to_string, 1, 1)
     define(vm, "%read", read_from_string, 3, 3)
-    define(vm, "%read-all", read_all, 1, 3)
+    define(vm, "%read-all", read_all, 1, 4)
     define(vm, "%write->string", write_to_string, 2, 2)

@@ -155,7 +155,61 @@ def test_an_error_has_its_place_in_its_own_file(project, tmp_path, monkeypatch, 
     assert (Path(caught.value.file).name, caught.value.line) == (file, line)
 
 
-@pytest.mark.parametrize("source", ["(import (hen))", '(include "echo.scm")'])
+INCLUDED = {
+    "parts/a.scm": '(define x 1) (define-syntax twice (syntax-rules () ((_ e) (* 2 e)))) (include "b.scm")',
+    "parts/b.scm": "(define (late) (+ x y))",
+    "b.scm": "(define (late) 'wrong)",
+    "upper.scm": "(DEFINE Y 20)",
+    "sum.scm": "(set! n (+ n 1)) (* n 2)",
+    "empty.scm": "",
+}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '(let () (include "parts/a.scm" "empty.scm") (include-ci "upper.scm") (twice (late)))',
+        '(define (f y) (define (early) (late)) (include "parts/a.scm") (twice (early))) (f 1) (f 20)',
+        '(begin (define (f) (cond-expand (strobe (include "parts/a.scm"))) (define y 20) (twice (late))) (f))',
+        """(define-syntax m (syntax-rules () ((_ file e) (let () (include file) e))))
+           (let ((y 20)) (m "parts/a.scm" (twice (late))))""",
+        """(set! evaluate (let ((standard evaluate)) (lambda (e r k) (standard (if (eq? e 'score) 20 e) r k))))
+           (let ((y score)) (include "parts/a.scm") (twice (late)))""",
+        """(define-library (l) (export f) (import (scheme base))
+             (begin (define (f y) (include "parts/a.scm") (twice (late)))))
+           (import (l)) (f 20)""",
+        '(let ((n 20)) (+ (include "sum.scm") (include "empty.scm" "sum.scm") -44))',
+    ],
+)
+def test_what_a_body_includes_is_local_to_it(project, env, source):
+    env["x"] = "global"
+    assert project(INCLUDED, source) == 42
+    assert (env["x"], "late" in env, "twice" in env, "y" in env) == ("global", False, False, False)
+
+
+def test_a_procedure_keeps_what_it_included(project, env, tmp_path):
+    project(INCLUDED, '(define (f n) (include "sum.scm"))')
+    (tmp_path / "sum.scm").unlink()
+    assert type(env).restore(env.snapshot()).call("f", 20) == 42
+
+
+@pytest.mark.parametrize(
+    ("source", "problem", "file", "line"),
+    [
+        ('\n(let () (include "bad.scm"))', "car", "main.scm", 2),
+        ('(let () (include "open.scm"))', "clos", "open.scm", 2),
+        ('\n(let () (include "absent.scm"))', "absent.scm", "main.scm", 2),
+        ("\n(let () (include b))", "expected a string", "main.scm", 2),
+        ('\n(let ((x 1)) (if x (include "b.scm")))', "a definition is out of place", "main.scm", 2),
+    ],
+)
+def test_faults_of_an_include_in_a_body(project, source, problem, file, line):
+    with pytest.raises(StrobeError, match=problem) as caught:
+        project({**INCLUDED, "bad.scm": "\n\n\n(car 1)", "open.scm": "\n(car"}, source)
+    assert (Path(caught.value.file).name, caught.value.line) == (file, line)
+
+
+@pytest.mark.parametrize("source", ["(import (hen))", '(include "echo.scm")', '(lambda () (include "echo.scm"))'])
 def test_a_file_that_needs_itself_is_refused(project, source):
     files = {
         "hen.sld": "(define-library (hen) (import (egg)))",
