@@ -15,7 +15,9 @@ from strobe.llm.checks import checked_count, checked_text, guest_text
 from strobe.llm.endpoint import Endpoint
 from strobe.llm.forks import LockPerProcess
 from strobe.semantic import local, vector_math
+from strobe.semantic.arrays import Floats
 from strobe.semantic.embedding import Embedding, EmbeddingError
+from strobe.semantic.fingerprints import PROBE, fingerprint_of
 from strobe.semantic.remote import RemoteModel
 
 # A turn is charged for embeddings only once it has them all.
@@ -30,7 +32,8 @@ class Embedder(Service):
     `model` is a local model's folder or name on the Hugging Face hub, the name of a model at an OpenAI-compatible
     `url`, or a function from a list of texts to their vectors. `threshold` is needed unless Strobe knows the model.
 
-    `name` is what embeddings are saved and compared under. `batch` counts texts, and `cache` bytes.
+    `name` is what embeddings are saved and compared under. Without one, a function or a folder is also recognised by
+    its vector for a fixed text. `batch` counts texts, and `cache` bytes.
     """
 
     def __init__(
@@ -48,14 +51,17 @@ class Embedder(Service):
     ) -> None:
         self._source: Source
         if url is not None:
-            own_name = checked_text("with a url, model", model)
+            own_name, is_named = checked_text("with a url, model", model), True
             self._source = partial(served, RemoteModel(Endpoint(url, api_key, timeout, retries), own_name).vectors)
         elif callable(model):
             own_name, self._source = getattr(model, "__name__", type(model).__name__), model
+            is_named = False
         else:
             self._source = source = local.LocalModel(local.DEFAULT if model is None else model)
-            own_name = source.name
+            own_name, is_named = source.name, source.is_on_hub
         self._name = own_name if name is None else checked_text("name", name)
+        # Many models are called `encode` or `final`, so such a name needs a fingerprint. It is None until it is taken.
+        self._fingerprint = "" if is_named or name is not None else None
         if threshold is None and self._name not in local.KNOWN:
             raise ValueError(f"a threshold belongs to its model, so give threshold= for {self._name}")
         self._threshold = vector_math.checked_threshold(
@@ -120,9 +126,12 @@ class Embedder(Service):
 
     def _batches(self, texts: list[str], found: dict[str, Embedding]) -> Iterator[list[str]]:
         missing = [text for text in dict.fromkeys(texts) if text not in found]
-        return (missing[start : start + self._batch] for start in range(0, len(missing), self._batch))
+        if missing and self._fingerprint is None:
+            yield _Probe([PROBE])
+        for start in range(0, len(missing), self._batch):
+            yield missing[start : start + self._batch]
 
-    def _accept(self, texts: list[str], vectors: Any) -> dict[str, Embedding]:
+    def _checked_rows(self, texts: list[str], vectors: Any) -> Floats:
         try:
             rows = vector_math.as_floats(list(vectors) if isinstance(vectors, Iterator) else vectors)
         except (TypeError, ValueError) as error:
@@ -131,12 +140,23 @@ class Embedder(Service):
             raise EmbeddingError(f"{self._name} must give a vector for each of {len(texts)} texts, not {rows.shape}")
         if self._dimensions not in (None, rows.shape[1]):
             raise EmbeddingError(f"{self._name} gave {rows.shape[1]} dimensions, and earlier {self._dimensions}")
+        return rows
+
+    def _accept(self, texts: list[str], vectors: Any) -> dict[str, Embedding]:
+        rows = self._checked_rows(texts, vectors)
+        if isinstance(texts, _Probe):
+            self._fingerprint = fingerprint_of(rows[0])
+            return {}
         made = [
-            Embedding(text, row, model=self._name, threshold=self._threshold)
+            Embedding(text, row, model=self._name, threshold=self._threshold, _fingerprint=self._fingerprint or "")
             for text, row in zip(texts, rows, strict=True)
         ]
         self._dimensions = rows.shape[1]
         return {embedding.text: self._cache.keep(embedding) for embedding in made}
+
+
+class _Probe(list[str]):
+    """The batch that gives a model's fingerprint."""
 
 
 class _Cache:

@@ -1,8 +1,9 @@
 """`Embedding`: a text and its vector, equal to another when they mean much the same."""
 
 import math
+import re
 from struct import Struct
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from strobe._core import SimilarValue
 from strobe.errors import StrobeError
 from strobe.llm.checks import checked_text
-from strobe.semantic import vector_math
+from strobe.semantic import fingerprints, vector_math
 from strobe.semantic.arrays import Floats
 from strobe.semantic.shelves import Shelf, shelve
 from strobe.semantic.vector_math import kernels
@@ -21,9 +22,19 @@ HEADER = Struct("<dII")
 OVERHEAD_BYTES = 512
 # Two embeddings of one text by one model reach this cosine. They need not be identical: rounding depends on the batch.
 SAME_VECTOR = 0.999
+# A model's fingerprint, if it has one, follows its name.
+MARKED_NAME = re.compile(rf"(.*)\0([0-9a-f]{{{2 * fingerprints.LAYOUT.size}}})", re.DOTALL)
 
-# A model's name and its dimensions. Only vectors of one space can be compared.
-Space = tuple[str, int]
+
+class Space(NamedTuple):
+    """What a vector was made by."""
+
+    model: str
+    dimensions: int
+    fingerprint: str
+
+    def is_comparable(self, other: "Space") -> bool:
+        return self == other or (self[:2] == other[:2] and fingerprints.agree(self.fingerprint, other.fingerprint))
 
 
 class EmbeddingError(StrobeError, ValueError):
@@ -38,20 +49,20 @@ class Embedding(SimilarValue):
 
     __slots__ = ("_space", "_square", "_text", "_threshold", "_vector")
 
-    def __init__(self, text: str, vector: ArrayLike, *, model: str, threshold: float) -> None:
+    def __init__(self, text: str, vector: ArrayLike, *, model: str, threshold: float, _fingerprint: str = "") -> None:
         self._text, self._threshold = checked_text("text", text), vector_math.checked_threshold(threshold)
         floats = vector_math.as_floats(vector)
         if floats.ndim != 1 or not 1 <= len(floats) <= vector_math.MOST_DIMENSIONS:
             most = f"{vector_math.MOST_DIMENSIONS:,}"
             raise EmbeddingError(f"the vector of {text!r:.60} must be 1 to {most} numbers, not of shape {floats.shape}")
-        self._space = checked_text("model", model), len(floats)
+        self._space = Space(checked_text("model", model), len(floats), _fingerprint)
         # On bytes, so that nobody can make it writable: forks and caches share it.
         self._vector: Floats = np.frombuffer(floats.tobytes(), np.float32)
         self._square = kernels.dot(self._vector, self._vector)
         if flaw := vector_math.flaw(self._square):
             raise EmbeddingError(f"the vector of {text!r:.60} {flaw}")
         # Four bytes a dimension, and up to two for its sketch.
-        self._words = math.ceil((OVERHEAD_BYTES + 6 * len(floats) + text.__sizeof__() + len(model)) / 8)
+        self._words = math.ceil((OVERHEAD_BYTES + 6 * len(floats) + text.__sizeof__() + len(model + _fingerprint)) / 8)
 
     @property
     def text(self) -> str:
@@ -63,7 +74,7 @@ class Embedding(SimilarValue):
 
     @property
     def model(self) -> str:
-        return self._space[0]
+        return self._space.model
 
     @property
     def threshold(self) -> float:
@@ -85,14 +96,17 @@ class Embedding(SimilarValue):
 
     def exact_pattern(self) -> "Embedding":
         """Returns a value that unifies with this text's embedding by this model, and with no other that is similar."""
-        return _ExactPattern(self._text, self._vector, model=self.model, threshold=SAME_VECTOR)
+        return _ExactPattern(
+            self._text, self._vector, model=self.model, threshold=SAME_VECTOR, _fingerprint=self._space.fingerprint
+        )
 
     def similarity(self, other: "Embedding") -> float:
         """The cosine, exactly as `==` and `VectorIndex` compute it."""
         if not isinstance(other, Embedding):
             raise TypeError(f"expected an Embedding, not {type(other).__name__}")
-        if self._space != other.space:
-            ours, theirs = (f"{model} ({dimensions} dimensions)" for model, dimensions in (self._space, other.space))
+        if not self._space.is_comparable(other.space):
+            ours, theirs = (f"{space.model} ({space.dimensions} dimensions)" for space in (self._space, other.space))
+            theirs = "another model of that name" if ours == theirs else theirs
             raise EmbeddingError(f"text embedded by {ours} cannot be compared with text embedded by {theirs}")
         return kernels.cosine(self._vector, self._square, other.vector, other.square)
 
@@ -120,11 +134,13 @@ class Embedding(SimilarValue):
         """Returns the rows that may be equal, and all of other models, so that they raise as they would unindexed."""
         numbers: list[int] = []
         for space, shelf in (shelves or {}).items():
-            numbers += shelf.near(self._vector, self._square, self._threshold) if space == self._space else shelf.all()
+            is_comparable = space.is_comparable(self._space)
+            numbers += shelf.near(self._vector, self._square, self._threshold) if is_comparable else shelf.all()
         return numbers
 
     def _to_bytes(self) -> bytes:
-        model, text = (each.encode(errors="surrogatepass") for each in (self.model, self._text))
+        name = f"{self.model}\0{self._space.fingerprint}" if self._space.fingerprint else self.model
+        model, text = (each.encode(errors="surrogatepass") for each in (name, self._text))
         header = HEADER.pack(self._threshold, len(self._vector), len(model))
         return header + self._vector.astype("<f4").tobytes() + model + text
 
@@ -138,7 +154,9 @@ class Embedding(SimilarValue):
         if (text_at := model_at + model_size) > len(data):
             raise ValueError("an embedding is cut short")
         model, text = (each.decode(errors="surrogatepass") for each in (data[model_at:text_at], data[text_at:]))
-        return cls(text, np.frombuffer(data[HEADER.size : model_at], "<f4"), model=model, threshold=threshold)
+        model, fingerprint = marked.groups() if (marked := MARKED_NAME.fullmatch(model)) else (model, "")
+        vector = np.frombuffer(data[HEADER.size : model_at], "<f4")
+        return cls(text, vector, model=model, threshold=threshold, _fingerprint=fingerprint)
 
 
 class _ExactPattern(Embedding):
@@ -147,4 +165,6 @@ class _ExactPattern(Embedding):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Embedding):
             return NotImplemented
-        return (self.text, self.space) == (other.text, other.space) and self.similarity(other) >= SAME_VECTOR
+        return (
+            self.text == other.text and self.space.is_comparable(other.space) and self.similarity(other) >= SAME_VECTOR
+        )

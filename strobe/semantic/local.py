@@ -30,8 +30,8 @@ class LocalModel:
     def __init__(self, place: str | os.PathLike[str]) -> None:
         require_extra("semantic", "a local model", "huggingface_hub", "safetensors", "tokenizers")
         self._place, self._loading = os.fspath(place), LockPerProcess()
-        on_hub = isinstance(place, str) and not (os.path.isdir(place) or place.startswith((".", "/", "~")))
-        self._folder = None if on_hub else Path(place).expanduser().resolve()
+        self.is_on_hub = isinstance(place, str) and not (os.path.isdir(place) or place.startswith((".", "/", "~")))
+        self._folder = None if self.is_on_hub else Path(place).expanduser().resolve()
         self.name = self._place if self._folder is None else self._folder.name
         self._encoder: Encoder | None = None
 

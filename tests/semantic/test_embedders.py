@@ -192,7 +192,7 @@ def test_a_model_that_is_not_known_needs_a_threshold(server):
 
 def test_texts_go_in_batches_and_each_only_once():
     calls = []
-    embedder = Embedder(by_length(calls), threshold=0.9, batch=2)
+    embedder = Embedder(by_length(calls), threshold=0.9, name="lengths", batch=2)
     first = embedder.embed_many(iter(["a", "bb", "a", "ccc"]))
     second = asyncio.run(embedder.embed_many_async(["ccc", "dddd"]))
     assert [item.vector[0] for item in first + second] == [1, 2, 1, 3, 3, 4]
@@ -202,8 +202,8 @@ def test_texts_go_in_batches_and_each_only_once():
 
 def test_the_cache_keeps_the_most_recently_used_that_fit():
     calls = []
-    size = Embedder(by_length([]), threshold=0.9).embed("a").size
-    embedder = Embedder(by_length(calls), threshold=0.9, cache=2 * size)
+    size = Embedder(by_length([]), threshold=0.9, name="lengths").embed("a").size
+    embedder = Embedder(by_length(calls), threshold=0.9, name="lengths", cache=2 * size)
     for text in "abacab":
         embedder.embed(text)
     assert calls == [["a"], ["b"], ["c"], ["b"]]
@@ -233,7 +233,7 @@ def test_a_function_may_be_a_coroutine_or_a_generator():
 )
 def test_unfit_vectors_are_refused_and_not_cached(vectors, message):
     script = [[[1, 1]], vectors, [[3, 4]]]
-    embedder = Embedder(lambda texts: script.pop(0), threshold=0.5)
+    embedder = Embedder(lambda texts: script.pop(0), threshold=0.5, name="script")
     embedder.embed("first")
     with pytest.raises(EmbeddingError, match=message):
         embedder.embed_many(["a", "b"])

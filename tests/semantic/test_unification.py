@@ -232,7 +232,9 @@ def test_embedding_parks_an_async_turn_and_a_list_is_one_batch():
 
     async def run():
         asyncio.get_running_loop().call_soon(loop_ran.set)
-        return await knowledge(Embedder(slow, threshold=0.5)).holds_async('embed(["a", "b"], _), append(["a", "b"])')
+        return await knowledge(Embedder(slow, threshold=0.5, name="slow")).holds_async(
+            'embed(["a", "b"], _), append(["a", "b"])'
+        )
 
     assert (asyncio.run(run()), batches) == (True, [["a", "b"]])
 
