@@ -33,9 +33,12 @@ cdef inline bint is_scalar_value(int64_t code) noexcept nogil:
 cdef Value change_case_step(Machine* vm, Value* args, int case) except -1:
     text = chr(code_point(args[0])) if is_character(args[0]) else string_to_python(vm, args[0])
     changed = text.upper() if case == UPPER_CASE else text.lower() if case == LOWER_CASE else text.casefold()
-    if is_character(args[0]):
-        return character(ord(changed)) if len(changed) == 1 else args[0]
-    return string_from_python(vm, changed)
+    if not is_character(args[0]):
+        return string_from_python(vm, changed)
+    if len(changed) > 1:
+        # Python has only Unicode's full mappings. Where one gives several characters, these give the simple mapping.
+        changed = text.title() if case == UPPER_CASE else changed[0] if case == LOWER_CASE else text.lower()
+    return character(ord(changed)) if len(changed) == 1 else args[0]
 
 cdef int string_order(Machine* vm, Value left, Value right) noexcept nogil:
     cdef const Char* first = chars_of(vm, left)

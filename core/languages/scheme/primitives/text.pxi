@@ -14,7 +14,7 @@ cdef Value classify_character(Machine* vm, Value* args, int64_t _) noexcept nogi
     cdef Char code = expect_character(vm, args[0])
     cdef int which = variant(vm)
     return boolean(Py_UNICODE_ISALPHA(code) if which == ALPHABETIC else Py_UNICODE_TODECIMAL(code) >= 0 if which == NUMERIC
-                   else Py_UNICODE_ISSPACE(code) if which == WHITESPACE
+                   else is_blank(code) and code != BYTE_ORDER_MARK if which == WHITESPACE
                    else Py_UNICODE_ISUPPER(code) if which == UPPER_CASE else Py_UNICODE_ISLOWER(code))
 
 cdef Value digit_value(Machine* vm, Value* args, int64_t _) noexcept nogil:

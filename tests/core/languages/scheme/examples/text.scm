@@ -16,6 +16,8 @@
 (substring "abc" 2 1)                                             ;!! substring: expected
 (char-ci=? #\a "a")                                               ;!! char-ci=?: expected a character, got "a"
 
+(list (char-upcase #\ᾳ) (char-downcase #\İ) (char-foldcase #\İ) (char-foldcase #\ẞ) (char-foldcase #\ᾼ))   ;=> (#\ᾼ #\i #\İ #\ß #\ᾳ)
+(map char-whitespace? '(#\x1c #\x1f #\xfeff #\x85 #\x3000 #\tab))   ;=> (#f #f #f #t #t #t)
 (list (string-map char-upcase "abc") (string-map (lambda (a b) b) "abc" "xy") (string-reverse "abc"))
   ;=> ("ABC" "xy" "cba")
 (with-output-to-string (lambda () (string-for-each write "ab") (string-for-each (lambda (a b) (display b)) "ab" "xyz")))
