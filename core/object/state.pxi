@@ -193,8 +193,8 @@ cdef struct Machine:
     Value* since_choice         # what the nursery holds from here on is newer than the latest choice
     int64_t form_position
     Value evaluator             # while expanding: the replaced `evaluate`, or FALSE; not a root
-    Value included              # while expanding: from the string that names each included file to its forms; not a root
-    Value unread                # while expanding: (name . fold-case?) of a file that `included` lacks, or FALSE; not a root
+    Value included              # while expanding: what `ask_for_file` has found out, as an association list; not a root
+    Value unread                # while expanding: its (procedure . question) that has no answer yet, or FALSE; not a root
     int depth
 
     Buffer work

@@ -6,7 +6,7 @@ cdef struct Names:
     Value eq, eqv, cons_star, append, list_to_vector, list_to_table
     Value signal, rewind, negated
     Value evaluate, evaluator, replace_evaluate, reflect, local_environment, amendments, features, hidden_count, extensions
-    Value read_and_retry
+    Value read_and_retry, look_and_retry, host_read_file
     Value nil, dot, logic_variable, relations, settings
     Value textual_input, textual_output, port, current_input_port, current_output_port
 
@@ -36,6 +36,8 @@ cdef void intern_names(Machine* vm) noexcept nogil:
     names.evaluator = intern_ascii(vm, "%evaluator")
     names.replace_evaluate = intern_ascii(vm, "%replace-evaluate!")
     names.read_and_retry = intern_ascii(vm, "%read-and-retry")
+    names.look_and_retry = intern_ascii(vm, "%look-and-retry")
+    names.host_read_file = intern_ascii(vm, "%host-read-file")
     names.reflect = intern_ascii(vm, "%reflect")
     names.local_environment = intern_ascii(vm, "%local-environment")
     names.amendments = intern_ascii(vm, "%amendments")

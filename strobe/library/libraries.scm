@@ -32,12 +32,23 @@
 
 ;;; Importing
 
+(define (%library-file name)
+  (let ((file (string-append (string-join (map (lambda (part) (%write->string part 0)) name) "/") ".sld")))
+    (guard (not-granted (#t #f))
+      (let ((path (%beside-program file))) (and (file-exists? path) path)))))
+
+;; The expander calls this for a feature that may be the (library name) of a file, as it calls `%read-and-retry`.
+(define (%look-and-retry feature included arguments)
+  (let ((found? (and (eq? (car feature) 'library) (pair? (cdr feature)) (list? (cadr feature))
+                     (%library-file (cadr feature)))))
+    (%expand-again arguments (cons (cons feature found?) included))))
+
 (define (%library-exports name)
   (define (registered) (hash-table-ref/default %features (list 'library name) #f))
   (define (load-its-file)
-    (let ((file (string-append (string-join (map (lambda (part) (%write->string part 0)) name) "/") ".sld")))
-      (when (guard (not-granted (#t #f)) (file-exists? (%beside-program file)))
-        (%with-forms-in 'import (%beside-program file) #f
+    (let ((file (%library-file name)))
+      (when file
+        (%with-forms-in 'import file #f
                         (lambda (forms) (eval (%in-sequence forms) (environment '(only (strobe) define-library))))))
       (registered)))
   (map (lambda (entry) (if (pair? entry) entry (cons entry (%resolve entry #t))))

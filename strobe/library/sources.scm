@@ -55,8 +55,9 @@
          (file (%file-to-include name (if includer (car paths) (%file-being-evaluated)))))
     (%check-no-circle 'include file paths)
     (let ((forms (%keeping-place (lambda () (%read-all (%read-text-file 'include file) file (cdr unread) #f)))))
-      (apply %evaluate-outermost
-             (append arguments (list (cons* (cons name forms) (cons* forms file paths) included)))))))
+      (%expand-again arguments (cons* (cons name forms) (cons* forms file paths) included)))))
+
+(define (%expand-again arguments included) (apply %evaluate-outermost (append arguments (list included))))
 
 (define (%include-at place fold-case? names)
   (fold (lambda (name earlier) (%include name fold-case? (lambda (forms) (eval (%in-sequence forms) place))))

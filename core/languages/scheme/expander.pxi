@@ -68,9 +68,28 @@ cdef Value expand_head(Machine* vm, Value* form, Value scope) noexcept nogil:
 
 cdef Value choose_by_feature(Machine* vm, Value form, Value _) noexcept nogil:
     """(%if-feature requirement then otherwise), for `cond-expand`. Like a macro, it gives syntax."""
-    cdef Value operands = operands_of(vm, form, 3, 3)
-    cdef bint present = library_entry(vm, names.features, strip_aliases(vm, car(vm, operands))) != UNBOUND
-    return cadr(vm, operands if present else cdr(vm, operands))
+    cdef Value operands = operands_of(vm, form, 3, 3), feature = strip_aliases(vm, car(vm, operands)), present = TRUE
+    if library_entry(vm, names.features, feature) == UNBOUND:
+        present = has_library_file(vm, feature)
+    return UNSPECIFIED if present == UNBOUND else cadr(vm, operands if present != FALSE else cdr(vm, operands))
+
+cdef Value has_library_file(Machine* vm, Value feature) noexcept nogil:
+    """Says whether the feature is the (library name) of a file. If that is not yet known, it asks and returns UNBOUND."""
+    cdef Value rest = vm.included
+    if not is_pair(feature) or loading_library or library_value(vm, names.host_read_file) == FALSE:
+        return FALSE
+    while is_pair(rest):
+        charge(vm, 1)
+        if is_equal(vm, car(vm, expect_pair(vm, car(vm, rest))), feature):
+            return boolean(cdr(vm, car(vm, rest)) != FALSE)
+        rest = cdr(vm, rest)
+    ask_for_file(vm, names.look_and_retry, feature)
+    return UNBOUND
+
+cdef void ask_for_file(Machine* vm, Value procedure, Value question) noexcept nogil:
+    """The expander cannot reach files. This expansion is dropped: the library's procedure answers, and starts another."""
+    if vm.unread == FALSE:
+        vm.unread = cons(vm, procedure, question)
 
 cdef Value use_variable(Value variable) noexcept nogil:
     if not is_settled(variable):
@@ -214,23 +233,18 @@ cdef Value expand_sequence(Machine* vm, Value forms, Value scope) noexcept nogil
     return bind_form(vm, &steps, car(vm, rest))
 
 cdef Value included_forms(Machine* vm, Value form) noexcept nogil:
-    """
-    Returns the forms of the file in (%include-or name fold-case? otherwise). The expander cannot read one: if it has not
-    been given them, it returns FALSE and sets `vm.unread`, and the top-level form is expanded again once it has.
-    """
+    """Returns the forms of the file in (%include-or name fold-case? otherwise), or asks for them and returns none."""
     cdef Value operands = operands_of(vm, form, 3, 3), file = find_pair(vm, car(vm, operands), vm.included)
     if file != FALSE:
         return expect_forms(vm, cdr(vm, file), 0, UNLIMITED, form)
-    if vm.unread == FALSE:
-        vm.unread = cons(vm, strip_aliases(vm, car(vm, operands)), cadr(vm, operands))
-    return FALSE
+    ask_for_file(vm, names.read_and_retry, cons(vm, strip_aliases(vm, car(vm, operands)), cadr(vm, operands)))
+    return NIL
 
 cdef Value expand_include(Machine* vm, Value form, Value scope) noexcept nogil:
     """At top level this is the form's `otherwise`, which evaluates the file as a text of its own."""
     if not has_kind(scope, SCOPE):
         return expand(vm, car(vm, cddr(vm, operands_of(vm, form, 3, 3))), scope)
-    form = included_forms(vm, form)
-    return UNSPECIFIED if form == FALSE else expand_sequence(vm, form, scope)
+    return expand_sequence(vm, included_forms(vm, form), scope)
 
 cdef Value expand_lambda(Machine* vm, Value form, Value scope) noexcept nogil:
     cdef Value source = operands_of(vm, form, 2, UNLIMITED)
@@ -308,7 +322,7 @@ cdef Value expand_body(Machine* vm, Value forms, Value outer) noexcept nogil:
     cdef ListBuilder entries = start_list(), steps = start_list()
     cdef Value written, form, meaning, scope = outer, later = NIL, last = UNBOUND
     cdef int64_t position = vm.form_position
-    while forms != NIL or later != NIL:
+    while (forms != NIL or later != NIL) and vm.unread == FALSE:
         if forms == NIL:
             forms, later = car(vm, later), cdr(vm, later)
             continue
@@ -321,8 +335,6 @@ cdef Value expand_body(Machine* vm, Value forms, Value outer) noexcept nogil:
             continue
         if is_special(meaning, expand_include):
             forms, later = included_forms(vm, form), cons(vm, forms, later)
-            if forms == FALSE:
-                return UNSPECIFIED      # since the rest may need the file's macros
             continue
         if last != UNBOUND:
             add_item(vm, &entries, cons(vm, FALSE, last))
@@ -337,6 +349,8 @@ cdef Value expand_body(Machine* vm, Value forms, Value outer) noexcept nogil:
             bind(vm, scope, car(vm, form), cdr(vm, form))
         else:
             last = written if is_handed_back(vm, written) else form
+    if unlikely(vm.unread != FALSE):
+        return UNSPECIFIED              # since the definitions may need macros that depend on the file
     vm.form_position = position
     expand_definitions(vm, entries.head, scope, &steps)
     return bind_form(vm, &steps, UNSPECIFIED if last == UNBOUND else expand(vm, last, scope))

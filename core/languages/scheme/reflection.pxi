@@ -81,7 +81,7 @@ cdef Value amend(Machine* vm, Value closure, Value source) noexcept nogil:
     vm.evaluator, vm.included, vm.unread = FALSE, NIL, FALSE
     form = named(expand_lambda(vm, cons(vm, lambda_keyword, source), old[LAMBDA_SCOPE]), old[LAMBDA_NAME])
     if vm.unread != FALSE:
-        bad_syntax(vm, "a procedure that includes a file cannot be changed:", car(vm, vm.unread))
+        bad_syntax(vm, "a procedure whose source needs a file cannot be changed:", old[LAMBDA_NAME])
     return close_over(vm, compile_procedure(vm, form, old[LAMBDA_ITSELF]), bindings)
 
 cdef Value close_over(Machine* vm, Value closure, Value bindings) noexcept nogil:

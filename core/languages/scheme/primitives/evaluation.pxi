@@ -25,8 +25,8 @@ cdef Value compile_and_run(Machine* vm, Value form, Value scope, Value boxes, Va
     if unlikely(vm.unread != FALSE):
         vm.form_position = position
         form = cons(vm, written, cons(vm, scope, list2(vm, boxes, vm.evaluator)))
-        form = cons(vm, constant_form(vm, vm.unread), list2(vm, constant_form(vm, included), constant_form(vm, form)))
-        form = library_call(vm, names.read_and_retry, form)
+        form = cons(vm, cdr(vm, vm.unread), list2(vm, constant_form(vm, included), constant_form(vm, form)))
+        form = library_call(vm, car(vm, vm.unread), form)
     elif later != NIL:
         later = cons(vm, later, list2(vm, scope, constant_form(vm, boxes)))
         form = bind_one(vm, FALSE, form, call_form(vm, evaluate_forms_primitive, later))

@@ -187,6 +187,28 @@ def test_what_a_body_includes_is_local_to_it(project, env, source):
     assert (env["x"], "late" in env, "twice" in env, "y" in env) == ("global", False, False, False)
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "(cond-expand ((library (no such)) 0) ((library (shop tax)) (import (shop tax)) tax) (else 0))",
+        "(define (f) (cond-expand ((not (library (shop tax))) 0) (else 42))) (f)",
+        """(let () (define (f) (m ()))
+                   (cond-expand ((library (shop tax)) (define-syntax m (syntax-rules () ((_ _) 42)))))
+                   (f))""",
+        """(define-library (l) (export tax) (cond-expand ((library (shop tax)) (import (shop tax)))))
+           (import (l)) tax""",
+    ],
+)
+def test_cond_expand_knows_a_library_that_is_in_a_file(project, source):
+    library = "(define-library (shop tax) (export tax) (import (scheme base)) (begin (define tax 42)))"
+    assert project({"shop/tax.sld": library}, source) == 42
+
+
+def test_a_procedure_whose_source_needs_a_file_is_not_constrained(project):
+    with pytest.raises(EvalError, match="needs a file cannot be changed: f"):
+        project(INCLUDED, """(define (f n) (include "sum.scm")) (constrain! f '(require #t))""")
+
+
 def test_a_procedure_keeps_what_it_included(project, env, tmp_path):
     project(INCLUDED, '(define (f n) (include "sum.scm"))')
     (tmp_path / "sum.scm").unlink()
