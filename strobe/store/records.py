@@ -47,7 +47,7 @@ class Record(NamedTuple):
 
 class Change(NamedTuple):
     key: Key
-    expected: int  # the revision that it replaces, or ABSENT; for a deletion, that revision or ANYTHING
+    expected: int  # the revision that it replaces, ABSENT or ANYTHING
     data: bytes | None  # None deletes
     time: float = 0
     base: Base | None = None  # kept for as long as a record names it
@@ -63,6 +63,9 @@ class Store(Protocol):
     def headings(
         self, kind: str, agent: str | None = None, partner: str | None = None, *, before: float | None = None
     ) -> list[Heading]: ...
+
+    def keys_from(self, prefix: Key) -> list[Key]:
+        """Returns, in no order, the keys that differ from `prefix` only in that their name goes on."""
 
     def count(self, kind: str, agent: str) -> int: ...
 

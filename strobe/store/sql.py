@@ -35,9 +35,15 @@ SCHEMA = (
 
 AT_KEY = "kind = ? AND agent = ? AND partner = ? AND name = ?"
 READ = f"SELECT revision, time, data FROM strobe_records WHERE {AT_KEY}"
-INSERT = (
-    "INSERT INTO strobe_records (revision, time, base, data, kind, agent, partner, name)"
-    " VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
+KEYS_BETWEEN = (
+    "SELECT agent, partner, name FROM strobe_records"
+    " WHERE kind = ? AND agent = ? AND partner = ? AND name >= ? AND name < ?"
+)
+ADD = "INSERT INTO strobe_records (revision, time, base, data, kind, agent, partner, name) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+INSERT = f"{ADD} ON CONFLICT DO NOTHING"
+OVERWRITE = (
+    f"{ADD} ON CONFLICT (kind, agent, partner, name)"
+    " DO UPDATE SET revision = excluded.revision, time = excluded.time, base = excluded.base, data = excluded.data"
 )
 UPDATE = f"UPDATE strobe_records SET revision = ?, time = ?, base = ?, data = ? WHERE {AT_KEY} AND revision = ?"
 DISCARD = f"DELETE FROM strobe_records WHERE {AT_KEY}"
@@ -98,6 +104,12 @@ class SqlStore(ABC):
     ) -> list[Heading]:
         rows = self._select("revision, time", kind, agent, partner, before)
         return [Heading(_key(kind, row), *row[3:]) for row in rows]
+
+    def keys_from(self, prefix: Key) -> list[Key]:
+        kind, agent, partner, name = _columns(prefix)
+        # No UTF-8 holds the byte 255.
+        rows = self._query(KEYS_BETWEEN, (kind, agent, partner, name, name + b"\xff"))
+        return [_key(kind, row) for row in rows]
 
     def count(self, kind: str, agent: str) -> int:
         rows = self._query("SELECT count(*) FROM strobe_records WHERE kind = ? AND agent = ?", (kind, _bytes(agent)))
@@ -173,6 +185,8 @@ def _statement(change: Change, revision: int) -> tuple[str, tuple[object, ...]]:
     if data is None:
         return (DISCARD, _columns(key)) if expected == ANYTHING else (DELETE, (*_columns(key), expected))
     row = (revision, time, None if base is None else base.digest, data, *_columns(key))
+    if expected == ANYTHING:
+        return OVERWRITE, row
     return (INSERT, row) if expected == ABSENT else (UPDATE, (*row, expected))
 
 
