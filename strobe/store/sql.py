@@ -39,7 +39,10 @@ KEYS_BETWEEN = (
     "SELECT agent, partner, name FROM strobe_records"
     " WHERE kind = ? AND agent = ? AND partner = ? AND name >= ? AND name < ?"
 )
-ADD = "INSERT INTO strobe_records (revision, time, base, data, kind, agent, partner, name) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+ADD = (
+    "INSERT INTO strobe_records (revision, time, base, data, kind, agent, partner, name)"
+    " VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+)
 INSERT = f"{ADD} ON CONFLICT DO NOTHING"
 OVERWRITE = (
     f"{ADD} ON CONFLICT (kind, agent, partner, name)"
