@@ -208,12 +208,13 @@ cdef bint change_setting(Machine* vm, Value* args) noexcept nogil:
 cdef bint first_alike(Machine* vm, Value* args) noexcept nogil:
     """
     '$first_alike'(Table, Term, First) gives a key that is `equal?` for ground terms that are `==`. For a term that holds
-    tables, which `equal?` does not look into, that is the first such term that was noted in Table.
+    tables, which `equal?` does not look into, that is the first such term noted in Table. It fails unless Term is ground.
     """
-    cdef uint64_t bits = hash_of_tables(vm, args[1])
+    cdef bint is_ground = True
+    cdef uint64_t bits = hash_of_tables(vm, args[1], &is_ground)
     cdef Value table = chosen_table(vm, args), term, key, known, rest
-    if not bits:
-        return unify(vm, args[2], args[1])
+    if not bits or not is_ground:
+        return is_ground and unify(vm, args[2], args[1])
     term = setting_key(vm, args[1])
     key = cons(vm, FALSE, fixnum(trie_key(bits + contents_hash(vm, term, LASTING))))    # no term has a FALSE
     rest = known = table_get(vm, table, key)

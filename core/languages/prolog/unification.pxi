@@ -303,19 +303,23 @@ cdef Value items_by_key(Machine* vm, Value table, Hashing hashing) noexcept nogi
         pop(&vm.work)
     return rest
 
-cdef uint64_t hash_of_tables(Machine* vm, Value term) noexcept nogil:
+cdef uint64_t hash_of_tables(Machine* vm, Value term, bint* is_ground) noexcept nogil:
     """Returns 0 if the term holds no table, or else a hash of its tables' entries, the same for terms that are `==`."""
-    cdef int64_t index, base = vm.work.count, steps = 0
+    cdef int64_t index, parts, base = vm.work.count, steps = 0
     cdef uint64_t bits = 0
     cdef bint found = False
     cdef Value item, rest
     push(vm, &vm.work, term)
     while vm.work.count > base:
         term = deref(vm, pop(&vm.work))
+        if not is_pointer(term):
+            continue
+        is_ground[0] &= not is_var(term)
         if container_of(term) == NO_CONTAINER or steps > TRUSTING_STEPS and map_get(&vm.seen, term):
             continue
-        charge(vm, part_count(vm, term))
-        steps += part_count(vm, term)
+        parts = part_count(vm, term)
+        charge(vm, parts)
+        steps += parts
         if steps > TRUSTING_STEPS:
             map_put(vm, &vm.seen, term, TRUE)
         if has_kind(term, TABLE):
@@ -328,7 +332,7 @@ cdef uint64_t hash_of_tables(Machine* vm, Value term) noexcept nogil:
             push(vm, &vm.work, cdr(vm, term))
             push(vm, &vm.work, car(vm, term))
         else:
-            for index in range(part_count(vm, term)):
+            for index in range(parts):
                 push(vm, &vm.work, item_at(vm, term, index) if has_kind(term, VECTOR) else arguments_of(term)[index])
     if steps > TRUSTING_STEPS:
         clear_map(&vm.seen)

@@ -136,7 +136,8 @@ distinct(Witness, Goal) :-
     '$table'(Seen), call(Goal), '$variant_key'(Seen, Witness, Key), \+ '$get'(Seen, Key, _), '$set'(Seen, Key, true).
 
 % A key for Table that only variants have in common.
-'$variant_key'(Table, Term, Key) :- '$variant_key'(Term, Ground), '$first_alike'(Table, Ground, Key).
+'$variant_key'(Table, Term, Key) :-
+    ( '$first_alike'(Table, Term, Key) -> true ; '$variant_key'(Term, Ground), '$first_alike'(Table, Ground, Key) ).
 
 % A ground term that only variants have in common.
 '$variant_key'(Term, Key) :-
