@@ -17,6 +17,7 @@ import psycopg
 from psycopg.errors import DeadlockDetected, ForeignKeyViolation
 
 from strobe.errors import Conflict, StoreError
+from strobe.store.links import Link
 from strobe.store.postgres_address import connection_settings
 from strobe.store.postgres_schema import choose_schema, holds_store
 from strobe.store.records import FORMAT
@@ -58,7 +59,6 @@ class PostgresStore(SqlStore):
         self._settings = connection_settings(address)
         database = self._settings.get("dbname")
         super().__init__("the PostgreSQL store" + (f" {database}" if database else ""))
-        self._connection: PostgresSession | None = None
         self._schema: str | None = None
         try:
             self._prepare(create)
@@ -80,12 +80,16 @@ class PostgresStore(SqlStore):
             self._run(lambda session: _create_tables(session, schema), in_transaction=True)
         require_format(self._query("SELECT max(format) FROM strobe_format")[0][0], self._name)
 
-    def _run(self, work: Callable[[Session], Result], *, in_transaction: bool = False) -> Result:
+    def _run_on(self, link: Link, work: Callable[[Session], Result], in_transaction: bool) -> Result:
+        with link.in_use:
+            return self._run_reconnecting(link, work, in_transaction)
+
+    def _run_reconnecting(self, link: Link, work: Callable[[Session], Result], in_transaction: bool) -> Result:
         already_handled = sys.exception()
         while True:
             self._require_open()
             # Only work that ends well puts the connection back.
-            connection, self._connection = self._connection, None
+            connection, link.connection = link.connection, None
             may_run_again = connection is not None
             try:
                 if connection is None:
@@ -98,7 +102,7 @@ class PostgresStore(SqlStore):
                     # If the connection is lost from here on, the server may have committed.
                     may_run_again = False
                     connection.query("COMMIT")
-                self._connection, connection = connection, None
+                link.connection, connection = connection, None
                 return result
             except Exception as error:
                 # Cleaning up after Ctrl-C, the driver may fail in its turn, which must not hide the interruption.
@@ -121,11 +125,6 @@ class PostgresStore(SqlStore):
         connection.execute("; ".join(SESSION))
         if self._schema is not None:
             connection.query(USE_SCHEMA, (self._schema,))
-
-    def _disconnect(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection is not None:
-            connection.close()
 
     def _failure(self, error: psycopg.Error) -> StoreError:
         if isinstance(error, DeadlockDetected | ForeignKeyViolation):
@@ -151,15 +150,20 @@ def _create_tables(session: Session, schema: str) -> None:
     session.query(INDEXED_NAME)
     for statement in SCHEMA:
         if " INDEX " in statement:
-            statement = re.sub(NAME_COLUMN, r"strobe_indexed(\1)", statement)
+            statement = _as_indexed(statement)
         session.query(statement.format(bytes="BYTEA", serial="BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"))
     session.query("CREATE TABLE strobe_format (format INTEGER NOT NULL)")
     session.query("INSERT INTO strobe_format VALUES (?)", (FORMAT,))
 
 
+def _as_indexed(columns: str) -> str:
+    return re.sub(NAME_COLUMN, r"strobe_indexed(\1)", columns)
+
+
 @cache
 def _in_dialect(statement: str) -> str:
     """Returns the statement with psycopg's marks for parameters, and with names compared as they are indexed."""
+    statement = re.sub(r"(?<=ON CONFLICT )\(.*?\)", lambda target: _as_indexed(target[0]), statement)
     return re.sub(rf"{NAME_COLUMN} = \?", r"strobe_indexed(\1) = strobe_indexed(?)", statement).replace("?", "%s")
 
 

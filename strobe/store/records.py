@@ -54,7 +54,10 @@ class Change(NamedTuple):
 
 
 class Store(Protocol):
-    """One thread at a time may use it. Lists are in the order that their records were created."""
+    """Any thread may call any method at any time. Commits take turns, and a read waits for none of them.
+
+    Lists are in the order that their records were created.
+    """
 
     def read(self, key: Key) -> Record | None: ...
 
@@ -72,7 +75,7 @@ class Store(Protocol):
     def base(self, digest: bytes) -> bytes | None: ...
 
     def may_have_other_writers(self) -> bool:
-        """False only if nobody else has committed since it was opened."""
+        """False only if nobody else has committed since it was opened. While it is busy it may say True regardless."""
 
     def commit(self, changes: Sequence[Change], revision: int) -> None:
         """Durably gives each record that positive revision, or raises Conflict if one is not as expected."""

@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Any, Protocol, TypeVar
 
 from strobe.errors import Conflict, StoreError
+from strobe.store.links import Link, Links
 from strobe.store.records import ABSENT, ANYTHING, FORMAT, Change, Heading, Key, Record, require_revision
 
 Result = TypeVar("Result")
@@ -73,17 +74,14 @@ class SqlStore(ABC):
         self._name = name
         self._process = os.getpid()
         self._is_closed = False
+        self._links = Links()
 
     @abstractmethod
-    def _run(self, work: Callable[[Session], Result], *, in_transaction: bool = False) -> Result:
-        """Calls `work` with a session, perhaps twice, and raises StoreError for the driver's errors.
+    def _run_on(self, link: Link, work: Callable[[Session], Result], in_transaction: bool) -> Result:
+        """Calls `work` with the link's session, perhaps twice, and raises StoreError for the driver's errors.
 
         A transaction commits durably, or leaves nothing if `work` raises.
         """
-
-    @abstractmethod
-    def _disconnect(self) -> None:
-        """Closes the connection, if there is one."""
 
     def close(self) -> None:
         self._is_closed = True
@@ -152,6 +150,20 @@ class SqlStore(ABC):
         if unused:
             delete = f"DELETE FROM strobe_bases WHERE digest = ? AND {UNUSED}"
             self._run(lambda session: session.change(delete, unused), in_transaction=True)
+
+    def _run(self, work: Callable[[Session], Result], *, in_transaction: bool = False) -> Result:
+        """Work outside a transaction only reads, and waits for no write."""
+        self._require_open()
+        share = self._links.in_turn if in_transaction else self._links.at_once
+        return share(lambda link: self._run_on(link, work, in_transaction))
+
+    def _disconnect(self) -> None:
+        """Waits for the calls that other threads have under way, and closes the connections."""
+        for link in (self._links.spare, self._links.main):
+            with link.in_use:
+                connection, link.connection = link.connection, None
+                if connection is not None:
+                    connection.close()
 
     def _require_open(self) -> None:
         if self.is_inherited():

@@ -2,7 +2,7 @@
 
 No connection is carried across `os.fork`. A child inherits SQLite's record of which locks the process holds, but not
 the locks, so even a new connection there would write to a log that another process may delete. Each store therefore
-closes its connection before a fork, and the parent connects again at its next call.
+closes its connections before a fork, and the parent connects again at its next call.
 """
 
 import os
@@ -16,6 +16,7 @@ from typing import Any
 from weakref import WeakSet
 
 from strobe.errors import StoreError
+from strobe.store.links import Link
 from strobe.store.records import FORMAT
 from strobe.store.sql import SCHEMA, Result, Session, SqlStore, require_format
 
@@ -52,8 +53,7 @@ class SqliteStore(SqlStore):
         super().__init__(f"the store {os.fspath(path)}")
         self._path = Path(os.path.realpath(path))
         self._may_create = create
-        self._connection: SqliteSession | None = None
-        self._in_use = threading.RLock()
+        self._has_other_writers = False
         try:
             self._prepare(create)
             self._version_at_opening = self._run(_data_version)
@@ -62,15 +62,23 @@ class SqliteStore(SqlStore):
             raise
 
     def may_have_other_writers(self) -> bool:
-        return self._run(_data_version) != self._version_at_opening
+        self._require_open()
+        return self._has_other_writers or self._links.at_once(self._look_for_other_writers)
 
     def prepare_for_fork(self) -> None:
-        """Waits for a call that another thread has under way, and closes the connection."""
+        """Waits for the calls that other threads have under way, and closes the connections."""
         if not self.is_inherited():
             self._disconnect()
 
     def is_connected_to(self, path: Path) -> bool:
-        return self._connection is not None and self._path == path
+        return self._path == path and any(link.connection is not None for link in (self._links.main, self._links.spare))
+
+    def _look_for_other_writers(self, link: Link) -> bool:
+        # To the spare connection, the main one is another writer.
+        if link is self._links.spare:
+            return True
+        self._has_other_writers = self._run_on(link, _data_version, False) != self._version_at_opening
+        return self._has_other_writers
 
     def _prepare(self, create: bool) -> None:
         """Checks the file, and makes a blank one a store if `create`. It writes nothing to any other file."""
@@ -82,29 +90,31 @@ class SqliteStore(SqlStore):
         if create and not self._run(_start_log):
             raise StoreError(f"{self._name} failed: another process keeps it locked")
 
-    def _run(self, work: Callable[[Session], Result], *, in_transaction: bool = False) -> Result:
+    def _run_on(self, link: Link, work: Callable[[Session], Result], in_transaction: bool) -> Result:
         while True:
             self._require_open()
             connection = None
             try:
-                with self._in_use:
-                    if (connection := self._connection) is not None:
+                with link.in_use:
+                    if (connection := link.connection) is not None:
                         if not connection.has_settings:
                             _apply_settings(connection)
                         return _transact(connection, work) if in_transaction else work(connection)
-                self._connect()
+                self._connect(link)
             except sqlite3.Error as error:
                 # A signal handler that forks closes the connection under the work, which then starts again.
-                if not (isinstance(error, sqlite3.ProgrammingError) and connection is not self._connection):
+                if not (isinstance(error, sqlite3.ProgrammingError) and connection is not link.connection):
                     raise self._failure(error) from error
 
-    def _connect(self) -> None:
-        with _connecting:
+    def _connect(self, link: Link) -> None:
+        with _connecting, link.in_use:
+            if link.connection is not None or self._is_closed:
+                return
             # A program written in C can fork without running Python's hooks.
             if any(store.is_inherited() and store.is_connected_to(self._path) for store in _stores):
                 raise StoreError(f"{self._name} was open when this process was forked; open it only after the fork")
             _stores.add(self)
-            self._connection = sqlite3.connect(
+            link.connection = sqlite3.connect(
                 f"{self._path.as_uri()}?mode={'rwc' if self._may_create else 'rw'}",
                 uri=True,
                 timeout=SECONDS_TO_WAIT_FOR_A_WRITER,
@@ -113,12 +123,6 @@ class SqliteStore(SqlStore):
                 factory=SqliteSession,
             )
             self._may_create = False
-
-    def _disconnect(self) -> None:
-        with self._in_use:
-            connection, self._connection = self._connection, None
-            if connection is not None:
-                connection.close()
 
     def _failure(self, error: sqlite3.Error) -> StoreError:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:

@@ -27,7 +27,6 @@ class WriteBuffer:
         self._pending: dict[Key, Change] = {}
         self._relied_on: dict[Key, int] = {}
         self._is_in_doubt = False
-        self._has_rivals = False
         # The records whose contents live in the society's tables: their revisions, and how to encode the changed ones.
         self._revisions: dict[Key, int] = {}
         self._deferred: dict[Key, Callable[[], bytes] | None] = {}
@@ -48,8 +47,7 @@ class WriteBuffer:
 
     def has_rivals(self) -> bool:
         """Whether another process may have written to the store."""
-        self._has_rivals = self._has_rivals or self.query(self.store.may_have_other_writers)
-        return self._has_rivals
+        return self.query(self.store.may_have_other_writers)
 
     def rely_on(self, key: Key, revision: int | None = None) -> None:
         """The next flush fails if another process has replaced that revision: by default, the one that was loaded."""

@@ -77,7 +77,7 @@ def test_a_full_disk_fails_the_turn(sqlite_location):
         society.agent("shop", SHOP)
         tell(society, "(add! 1)")
         # SQLite then reports just what it does for a full disk.
-        connection = store_of(society)._connection
+        connection = store_of(society)._links.main.connection
         connection.execute("PRAGMA max_page_count = 1")
         with pytest.raises(strobe.StoreError, match="disk is full"):
             tell(society, large)
