@@ -7,12 +7,11 @@ batch lie end to end in one matrix, so no work goes into padding.
 import math
 from collections.abc import Callable
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tokenizers
 from safetensors import safe_open
+from tokenizers import Tokenizer
 
 from strobe.semantic.arrays import Floats
 from strobe.semantic.kernels import kernel
@@ -37,7 +36,9 @@ POOLERS: dict[str, Callable[[Floats, Floats], Any]] = {
 class Encoder:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
-        self._tokenizer = _tokenizer(recipe.tokenizer, recipe.most_tokens)
+        self._tokenizer = Tokenizer.from_file(str(recipe.tokenizer))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(recipe.most_tokens)
         # Pooling leaves out this many tokens: the opening mark and the prompt.
         self._unpooled = len(self.tokens("")) - 1 if recipe.prompt and not recipe.pools_prompt else 0
 
@@ -103,20 +104,6 @@ class Encoder:
             mixed = weights @ value / weights.sum(axis=3, keepdims=True)
             result[start:stop], start = mixed.swapaxes(1, 2).reshape(stop - start, -1), stop
         return result
-
-
-def _tokenizer(file: Path, most_tokens: int) -> Any:
-    """Returns a tokenizer that truncates and does not pad.
-
-    `tokenizers` 1.0 has another interface than 0.x. Both are current, since `transformers` requires 0.x.
-    """
-    tokenizer: Any = tokenizers.Tokenizer.from_file(str(file))
-    if hasattr(tokenizer, "compile"):
-        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(most_tokens)
-        return tokenizer.compile()
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(most_tokens)
-    return tokenizer
 
 
 @kernel
