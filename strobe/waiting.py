@@ -21,11 +21,12 @@ async def run_turn(turn: Turn, finish: Callable[[Any], Any] | None = None, keep:
             else:
                 turn.answer(*await attend(turn, pause))
         result = turn.result() if finish is None else finish(turn.result())
-        if keep:
-            turn.commit()
-        return result
+        unsynced = turn.begin_commit() if keep else None
     finally:
         turn.close()
+    if unsynced is not None:
+        await unsynced.sync_async()
+    return result
 
 
 async def attend(turn: Turn, pending: Awaitable[Any]) -> tuple[Any, bool]:

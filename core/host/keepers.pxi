@@ -55,7 +55,10 @@ cdef class Keeper:
         self.pool = pool
 
     def commit(self, Turn turn not None):
-        """Takes a prepared turn that changes the environment. It publishes the turn, or raises to abort it."""
+        """Takes a prepared turn that changes the environment. It publishes the turn, or raises to abort it.
+
+        It may give an object whose `sync` or `sync_async` must then end before the commit is durable.
+        """
         turn.publish()
 
 

@@ -370,12 +370,16 @@ cdef class Turn(Version):
             parent.inherited, parent.segment = self.inherited, self.segment
 
     cpdef commit(self):
-        """Prepares the turn and publishes it, through its environment's keeper if there is one."""
+        unsynced = self.begin_commit()
+        if unsynced is not None:
+            unsynced.sync()
+
+    cpdef begin_commit(self):
+        """Prepares the turn and publishes it, through its environment's keeper if there is one. Gives what that does."""
         self.prepare()
         if self.changed and not self.joined and self.environment.keeper is not None:
-            self.environment.keeper.commit(self)
-        else:
-            self.publish()
+            return self.environment.keeper.commit(self)
+        self.publish()
 
     @cython.final
     cdef void hand_back_trail(self) noexcept:

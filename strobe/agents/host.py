@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from strobe.agents.agent import Agent
 from strobe.agents.changes import Envelope, Outcome, Release, SetRoute
 from strobe.agents.definition import Definition, Key, parts_of
-from strobe.agents.kernel import Batch, Kernel
+from strobe.agents.kernel import Arguments, Batch, Kernel, Result
 from strobe.agents.message import Message, as_foreign, revised
 from strobe.agents.model import Eviction, Freshness
 from strobe.agents.replies import logger
@@ -86,7 +86,7 @@ class Host:
         try:
             while not self._kernel.is_closed:
                 try:
-                    with self._kernel.batch() as batch:
+                    async with self._kernel.batch() as batch:
                         await self._driver.wait_async(Wait(batch.epoch, is_endless=True))
                 except StoreError as error:
                     logger.error("%s; trying again", error)
@@ -94,9 +94,9 @@ class Host:
         finally:
             self._driver.set_outlet(None)
 
-    def hand_over(self) -> None:
+    async def hand_over(self) -> None:
         """Gives the outlet what has been sent so far, without waiting for `serve` to do so."""
-        self._driver.hand_over()
+        await self._driver.hand_over()
 
     def release(self, message: Message) -> None:
         """Says that a message that the outlet was given has left, or never will."""
@@ -136,8 +136,17 @@ class Host:
     # Conversations
 
     def batch(self) -> Batch:
-        """A block that ends without an error only when all that was done in it is durable."""
+        """A block that ends without an error only when all that was done in it is durable. It may be `async with`."""
         return self._kernel.batch()
+
+    def without_sync(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """Calls a function that changes the society, and does not wait for the store. The caller's batch must."""
+        return self._kernel.without_sync(function, *arguments)
+
+    async def durably(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """Calls such a function at once, and then awaits its commits. It must run no code of the user's."""
+        async with self._kernel.batch():
+            return self._kernel.without_sync(function, *arguments)
 
     def bound(self, agent: Agent, eviction: Eviction | None) -> None:
         """Has a conversation that expires, or that `eviction` drops, say so at its next use. A store evicts none."""
@@ -206,7 +215,7 @@ class Host:
 
 
 class Visit:
-    """A class, because a generator would cost a tenth of a small call."""
+    """For `with` and `async with`. A class, because a generator would cost a tenth of a small call."""
 
     __slots__ = ("_agent", "_batch", "_environment", "_kernel", "_key")
 
@@ -215,20 +224,39 @@ class Visit:
 
     def __enter__(self) -> Environment:
         try:
-            self._environment = conversations.find_or_open(
-                self._kernel, self._agent, self._key, Freshness.UNCHANGED, self._batch.epoch
-            )
+            return self._open()
         except BaseException:
             with self._batch:
                 raise
-        return self._environment
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         try:
-            if self._kernel.epoch == self._batch.epoch and not self._kernel.is_closed:
-                conversations.mark_use(self._kernel, self._agent, self._key, self._environment)
+            self._mark_use()
         finally:
             self._batch.__exit__(kind, error, traceback)
+
+    async def __aenter__(self) -> Environment:
+        try:
+            return self._open()
+        except BaseException:
+            async with self._batch:
+                raise
+
+    async def __aexit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        try:
+            self._mark_use()
+        finally:
+            await self._batch.__aexit__(kind, error, traceback)
+
+    def _open(self) -> Environment:
+        self._environment = conversations.find_or_open(
+            self._kernel, self._agent, self._key, Freshness.UNCHANGED, self._batch.epoch
+        )
+        return self._environment
+
+    def _mark_use(self) -> None:
+        if self._kernel.epoch == self._batch.epoch and not self._kernel.is_closed:
+            conversations.mark_use(self._kernel, self._agent, self._key, self._environment)
 
 
 def stored_conversations(store: "Store", agent: str | None) -> Iterator[tuple[str, str, str | None, float]]:

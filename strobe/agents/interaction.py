@@ -90,7 +90,7 @@ def wait_for(driver: Driver, client: Client, signal: Signal) -> None:
 
 async def wait_for_async(driver: Driver, client: Client, signal: Signal) -> None:
     if not client.finished.is_set:
-        with driver.kernel.batch() as batch:
+        async with driver.kernel.batch() as batch:
             await driver.wait_async(Wait(batch.epoch, signal))
     if client.error is not None:
         raise client.error

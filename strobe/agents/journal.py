@@ -4,7 +4,7 @@ Callers hold the kernel's lock, unless a method says otherwise.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Protocol
 
 from strobe.agents.changes import Change, Envelope, OpenConversation, Outcome
 from strobe.agents.definition import Key
@@ -52,11 +52,20 @@ class Archive:
         """Adds to a turn's outcome the change that stores its conversation, or raises SnapshotError. No lock."""
 
 
+class Flush(Protocol):
+    """Changes that become durable together. It needs no lock."""
+
+    is_written: bool
+
+    def write(self) -> None:
+        """Waits for the store. If that fails, it is the journal's `begin_flush` that raises."""
+
+
 class Journal:
     """Records each change, and makes the changes durable together."""
 
     is_durable = False
-    is_behind = False  # whether `flush` has something to do; it may be read without the lock
+    is_behind = False  # whether some change is not known to be durable; it may be read without the lock
 
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
@@ -68,14 +77,25 @@ class Journal:
         return envelope
 
     def backlog(self) -> int:
-        """How many records await `flush`."""
+        """How many records await the next flush."""
         return 0
 
-    def flush(self) -> None:
-        """Makes all that has been recorded durable."""
+    def latest_flush(self) -> Flush | None:
+        """The one that makes all that has been recorded durable, unless it already is."""
+        return None
+
+    def begin_flush(self) -> Flush:
+        """For a journal that is behind: the earliest flush that is not written. Raises StoreError if that failed."""
+        raise NotImplementedError
+
+    def end_flush(self) -> None:
+        """Lets go of a flush that is written."""
 
     def settle(self) -> None:
         """Recovers from an interruption. Raises StoreError if this process may no longer use the store."""
+
+    def after_fork(self) -> None:
+        """In a child process. It needs no lock."""
 
     def forget(self) -> None:
         """Drops all that is not durable, and takes the conversations and the shared state back to what is."""

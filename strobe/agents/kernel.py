@@ -1,23 +1,34 @@
 """The one way in which a society changes: `commit`, under the society's one lock. No turn runs under that lock.
 
+Nor is the store written under it: `sync` takes it only to begin a flush and to end one, so others commit meanwhile.
+
 A commit publishes a turn and works off a stack of steps. If Ctrl-C cuts it short, the rest is done before anything
 else is. If the store fails, all that is not durable is forgotten, a new *epoch* begins, work that began in the old one
 is refused, and the next call loads the state again as after a crash.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
-from threading import RLock
+from functools import partial
+from threading import RLock, get_ident
 from types import TracebackType
+from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 from weakref import WeakValueDictionary
 
 from strobe._core import KernelCore, Mutex
 from strobe.agents.changes import OpenConversation, Outcome, PutReceipt, Recall, SaveConversation, SetService
-from strobe.agents.journal import Archive, Journal
+from strobe.agents.journal import Archive, Flush, Journal
+from strobe.agents.offload import Offload
 from strobe.agents.protocols.participant import follow
 from strobe.agents.state.society import AddAgent, AgentState, State, Step
 from strobe.environment import MemoryPool
 from strobe.errors import StoreError, StrobeError
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop, Task
+
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
 
 # Changes that give a resting driver nothing to do. To wake it costs a server as much as a small turn.
 QUIET = frozenset({OpenConversation, SaveConversation, PutReceipt})
@@ -26,7 +37,17 @@ QUIET = frozenset({OpenConversation, SaveConversation, PutReceipt})
 class Kernel(KernelCore):
     """`commit` itself is compiled, in core/host/agents/kernel.pxi."""
 
-    __slots__ = ("__weakref__", "_failure", "_is_loaded", "_mutexes", "is_closed", "pool", "state")
+    __slots__ = (
+        "__weakref__",
+        "_failure",
+        "_flushing",
+        "_is_loaded",
+        "_mutexes",
+        "_unsynced",
+        "is_closed",
+        "pool",
+        "state",
+    )
 
     def __init__(self, state: State, pool: MemoryPool | None) -> None:
         super().__init__(state, follow, QUIET)
@@ -36,6 +57,8 @@ class Kernel(KernelCore):
         self._failure = StoreError("the store has not been read")
         self._is_loaded = True
         self._mutexes: WeakValueDictionary[Hashable, Mutex] = WeakValueDictionary()
+        self._flushing: dict[tuple[Flush, AbstractEventLoop], Task[None]] = {}
+        self._unsynced: set[int] = set()  # the threads that are in `without_sync`
 
     def attach(self, journal: Journal) -> None:
         """Gives a new society its store, which is read at the first use."""
@@ -53,21 +76,41 @@ class Kernel(KernelCore):
 
     def sync(self, epoch: int) -> None:
         """Makes every commit so far durable. Raises StoreError if those of that epoch have been forgotten."""
-        with self.lock:
-            if self.is_closed and epoch == self.epoch and not self.journal.is_behind:
-                return
-            self.require_current(epoch)
-            self.require_idle()
-            if self.journal.is_behind:
-                self.is_unsettled = True  # until it is known whether the store has them
-                self.journal.flush()
-                self.is_unsettled = False
+        if self._unsynced and get_ident() in self._unsynced:
+            return
+        if (flush := self._latest_flush(epoch)) is not None:
+            self._complete(flush, epoch)
+
+    async def sync_async(self, epoch: int) -> None:
+        """Like `sync`, but another thread waits for the store. It goes on if the caller is cancelled."""
+        if (flush := self._latest_flush(epoch)) is None:
+            return
+        import asyncio
+
+        # The loop's other tasks that are ready take their turns before this one starts, and so share the flush.
+        key = flush, asyncio.get_running_loop()
+        if (task := self._flushing.get(key)) is None or task.done():
+            task = self._flushing[key] = asyncio.create_task(self._complete_elsewhere(flush, epoch))
+            task.add_done_callback(lambda _: self._flushing.pop(key, None))
+        await asyncio.shield(task)
+        if not flush.is_written:
+            self._complete(flush, epoch)  # which gives each caller an error of its own
+
+    def without_sync(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """Calls a function that would sync, and leaves that to the caller. It must run no code of the user's."""
+        if (thread := get_ident()) in self._unsynced:
+            return function(*arguments)
+        try:
+            self._unsynced.add(thread)
+            return function(*arguments)
+        finally:
+            self._unsynced.discard(thread)
 
     def add_agent(self, agent: AgentState) -> None:
         self.journal.archive.prepare(agent)
-        with self.lock:
+        with self.batch() as batch, self.lock:
             self.require_free(agent.name)
-            self.change(AddAgent(agent), *self._loading(agent))
+            self.commit(Outcome([AddAgent(agent), *self._loading(agent)], epoch=batch.epoch))
 
     def mutex(self, key: Hashable, complaint: str) -> Mutex:
         """The mutex of that name, which lasts for as long as a turn holds it or waits for it."""
@@ -155,6 +198,32 @@ class Kernel(KernelCore):
         """In a child process. A thread that is gone may have held the lock, in the middle of a commit."""
         self.lock, self.alarm, self.is_working, self.is_unsettled = RLock(), None, False, True
         self._is_loaded = not self.journal.is_durable  # the store is the parent's, so nothing is flushed here
+        self._unsynced &= {get_ident()}
+        self.journal.after_fork()
+
+    def _latest_flush(self, epoch: int) -> Flush | None:
+        with self.lock:
+            if self.is_closed and epoch == self.epoch and not self.journal.is_behind:
+                return None
+            if self.is_unsettled or epoch != self.epoch:
+                self.require_current(epoch)
+            self.require_idle()
+            return self.journal.latest_flush()
+
+    def _complete(self, flush: Flush, epoch: int) -> None:
+        """Writes the flush, after the one before it. Once it is written, a later failure is not its own."""
+        while True:
+            with self.lock:
+                if flush.is_written:
+                    return self.journal.end_flush()
+                if self.is_unsettled or epoch != self.epoch:
+                    self.require_current(epoch)
+                earliest = self.journal.begin_flush()
+            earliest.write()
+
+    async def _complete_elsewhere(self, flush: Flush, epoch: int) -> None:
+        with suppress(StrobeError):
+            await Offload(partial(self._complete, flush, epoch))
 
     def _loading(self, agent: AgentState | None) -> list[Step]:
         # What a source registers as it loads, it registers at every start.
@@ -172,6 +241,8 @@ class Kernel(KernelCore):
 
 
 class Batch:
+    """For `with` and `async with`."""
+
     __slots__ = ("_kernel", "epoch")
 
     def __init__(self, kernel: Kernel) -> None:
@@ -182,7 +253,24 @@ class Batch:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
-        kernel = self._kernel
-        if kernel.journal.is_behind or kernel.epoch != self.epoch:
+        if self._is_behind():
             with suppress(*() if error is None else [StoreError]):
-                kernel.sync(self.epoch)
+                self.sync()
+
+    async def __aenter__(self) -> "Batch":
+        return self
+
+    async def __aexit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        # A coroutine that is being closed cannot await.
+        if self._is_behind() and kind is not GeneratorExit:
+            with suppress(*() if error is None else [StoreError]):
+                await self.sync_async()
+
+    def sync(self) -> None:
+        self._kernel.sync(self.epoch)
+
+    async def sync_async(self) -> None:
+        await self._kernel.sync_async(self.epoch)
+
+    def _is_behind(self) -> bool:
+        return self._kernel.journal.is_behind or self._kernel.epoch != self.epoch

@@ -1,12 +1,14 @@
 """The methods of `Society` that start a protocol, publish an update and reach the directory."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import partial
+from operator import call
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from strobe._core import running_turn
+from strobe.agents.changes import Outcome
 from strobe.agents.directory import Directory
 from strobe.agents.interaction import Choose, Interaction, OnUpdate, Revise, wait_for, wait_for_async
 from strobe.agents.message import checked_name
@@ -165,37 +167,41 @@ class ProtocolCalls:
         for role, text in (("topic", topic), ("content", content)):
             if not isinstance(text, str):
                 raise TypeError(f"{role} must be a str, not {type(text).__name__}")
-        with kernel.lock:
+        with kernel.batch() as batch, kernel.lock:
             sent = updates(kernel, agent, topic, content, lambda subscriber: True)
             kernel.state.mailbox.require_room(sent, publisher)
-            kernel.change(*sent)
+            kernel.commit(Outcome(list(sent), epoch=batch.epoch))
         return len(sent)
 
     def _call(self, opening: Opening, wait: bool) -> Interaction:
         if not wait:
             self._start(run := self._new_run(opening), opening.performative)
             return Interaction(run, opening.client, self._driver)
-        with self._waiting(opening) as interaction:
+        with self._waiting(opening, call) as interaction:
             wait_for(self._driver, opening.client, opening.client.answered)
         return interaction
 
     async def _call_async(self, opening: Opening) -> Interaction:
-        with self._waiting(opening) as interaction:
-            await wait_for_async(self._driver, opening.client, opening.client.answered)
+        async with self._kernel.batch():
+            with self._waiting(opening, self._kernel.without_sync) as interaction:
+                await wait_for_async(self._driver, opening.client, opening.client.answered)
         return interaction
 
     @contextmanager
-    def _waiting(self, opening: Opening) -> Iterator[Interaction]:
-        """Cancels the protocol if the block raises, since the caller then has no handle with which to."""
+    def _waiting(self, opening: Opening, call: Callable[..., object]) -> Iterator[Interaction]:
+        """Cancels the protocol if the block raises, since the caller then has no handle with which to.
+
+        `call` calls the functions that start and cancel it.
+        """
         if running_turn() is not None:
             raise StrobeError("a host function or a handler cannot wait for a protocol; start it with wait=False")
         interaction = Interaction(run := self._new_run(opening), opening.client, self._driver)
         try:
-            self._start(run, opening.performative)
+            call(self._start, run, opening.performative)
             yield interaction
         except BaseException:
             with suppress(StrobeError):
-                interaction.cancel()
+                call(interaction.cancel)
             raise
 
     def _new_run(self, opening: Opening) -> Run:
@@ -212,10 +218,10 @@ class ProtocolCalls:
 
     def _start(self, run: Run, performative: str) -> None:
         kernel = self._kernel
-        with kernel.lock:
-            kernel.settle()
+        with kernel.batch() as batch, kernel.lock:
+            kernel.require_current(batch.epoch)
             kernel.state.mailbox.require_room(opening_messages(run, performative), run.initiator)
-            kernel.change(partial(initiating.start, run, performative))
+            kernel.commit(Outcome([partial(initiating.start, run, performative)], epoch=batch.epoch))
 
 
 def _query(initiator: str, participant: str, question: str, performative: str, options: Mapping[str, Any]) -> Opening:

@@ -105,6 +105,8 @@ class ShardHost:
             # A failure of the store forgets the askers, so no new turn may start after one.
             while worker.step(1 if worker.delivered < last and kernel.epoch == epoch else 0, False):
                 has_worked = True
+                if worker.must_flush():
+                    kernel.sync(epoch)
         finally:
             if worker.is_stepping:
                 with kernel.lock:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Literal, Self
 
-from strobe._core import running_turn
 from strobe.agents.agent import Agent
 from strobe.agents.arguments import checked_bound, checked_count, checked_duration
 from strobe.agents.clock import Clock, VirtualClock
@@ -192,7 +191,7 @@ class Society(ProtocolCalls):
         if type(reply) is Asker:
             reply = await asking.await_reply_async(self._driver, reply, epoch)
         if kernel.journal.is_behind or kernel.epoch != epoch:
-            await asking.sync_together(kernel, epoch)
+            await kernel.sync_async(epoch)
         if reply is None:
             raise no_reply(message)
         return reply  # type: ignore[return-value]  # Asker has no subclass
@@ -227,7 +226,7 @@ class Society(ProtocolCalls):
             )
 
         questions = self._host.checked_questions(messages)
-        with self._kernel.batch() as batch:
+        async with self._kernel.batch() as batch:
             return await asyncio.gather(*map(ask, questions))
 
     def send(self, message: Message) -> None:
@@ -236,10 +235,7 @@ class Society(ProtocolCalls):
 
     async def send_async(self, message: Message) -> None:
         """Like `send`, but waits for room. A turn does not wait, since it might be what holds up the queue."""
-        if running_turn() is None:
-            await queueing.send_async(self._kernel, message)
-        else:
-            self.send(message)
+        await queueing.send_async(self._kernel, message)
 
     def run(self, max_messages: int | None = None) -> list[Message]:
         """Delivers until all is quiet or `max_messages` turns have begun. Gives the messages for non-agents."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Hashable
+from contextlib import suppress
 
 from strobe.agents.message import Message, revised, write_content
 from strobe.agents.replies import NOTICES
@@ -30,6 +31,7 @@ class Undelivered:
         self._prompt_failures = 0
         self._late: dict[Hashable, tuple[Message, Message]] = {}
         self._timer: asyncio.TimerHandle | None = None
+        self._releasing: set[asyncio.Task[None]] = set()  # an event loop does not keep its tasks alive
 
     def report(self, message: Message, reason: str) -> None:
         """Tells the agent why `message` did not arrive. A store keeps the message until that failure is queued."""
@@ -55,10 +57,22 @@ class Undelivered:
 
     def _queue(self, message: Message, failure: Message) -> bool:
         try:
-            self._society.send(failure)
+            batch = self._host.batch()
+            self._host.without_sync(self._society.send, failure)
         except (Overloaded, StoreError):
             return False
-        self._host.release(message)
+
+        async def release() -> None:
+            # If the store fails, the message is handed over again.
+            with suppress(StoreError):
+                await batch.sync_async()
+            self._host.release(message)
+
+        if self._host.has_store:
+            self._releasing.add(task := asyncio.create_task(release()))
+            task.add_done_callback(self._releasing.discard)
+        else:
+            self._host.release(message)
         return True
 
     def _set_timer(self) -> None:

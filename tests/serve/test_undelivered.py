@@ -109,6 +109,9 @@ def test_messages_that_no_a2a_caller_collects_are_bounded_and_their_sender_is_to
         waiting.send(order.reply("inform", "x" * 10_000))
     society.run()
     assert [len(shop.environment("ann", context)["heard"]) for context in ("old", "new")] == [1, 0]
-    with waiting.collecting(("ann", "new")) as collected:
-        pass
-    assert [len(each.content) for each in collected] == [10_000]
+
+    async def collect():
+        async with waiting.collecting(("ann", "new")) as collected:
+            return collected
+
+    assert [len(each.content) for each in asyncio.run(collect())] == [10_000]

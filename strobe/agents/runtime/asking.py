@@ -97,14 +97,6 @@ async def await_reply_async(driver: Driver, asker: Asker, epoch: int) -> Message
     return asker.reply
 
 
-async def sync_together(kernel: Kernel, epoch: int) -> None:
-    """Lets the other tasks that are ready take their turns first, so that they share the flush."""
-    import asyncio
-
-    await asyncio.sleep(0)
-    kernel.sync(epoch)
-
-
 @contextmanager
 def expecting(kernel: Kernel, asker: Asker) -> Iterator[None]:
     """After the block, a reply that is still to come is queued like any other message."""

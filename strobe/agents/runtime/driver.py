@@ -8,11 +8,12 @@ finishes the turns that are under way, but leaves to a task those that have miss
 import os
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from itertools import chain
 from logging import DEBUG
 from sys import maxsize
 from threading import get_ident
 from time import monotonic
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from weakref import WeakSet
 
 from strobe._core import depends_on, running_turn
@@ -35,8 +36,15 @@ WORK_PER_BREATH = 64
 SECONDS_BETWEEN_REVIEWS = 0.05
 LONGEST_WAIT_FOR_A_GUEST = timedelta(seconds=60)
 
-# A signal to wait for and the most seconds to wait, or None to let the event loop run.
-Rest: TypeAlias = tuple[Signal, float | None] | None
+
+class Sync(NamedTuple):
+    """A wait until the commits so far, of that epoch, are durable."""
+
+    epoch: int
+
+
+# A signal to wait for and the most seconds to wait, a sync, or None to let the event loop run.
+Rest: TypeAlias = tuple[Signal, float | None] | Sync | None
 
 
 class Wait:
@@ -108,7 +116,9 @@ class Driver:
             raise StrobeError("this call would wait for ever, as its own thread is delivering; use an _async call")
         try:
             for rest in self._attend(wait):
-                if rest is not None:
+                if isinstance(rest, Sync):
+                    self.kernel.sync(rest.epoch)
+                elif rest is not None:
                     rest[0].wait(rest[1])
         finally:
             wait.is_over = True
@@ -126,28 +136,19 @@ class Driver:
             for rest in rests:
                 paused = self.worker.paused
                 if wait.is_met and self._leader is wait and paused and all(errand.is_late for errand in paused):
-                    self._finish_later(wait, rests)
+                    self._finish_later(wait, chain([rest], rests))
                     goes_on = True
                     return
-                await _take(rest)
+                await self._take(rest)
         finally:
             if not goes_on:
                 wait.is_over = True
                 self._leave(wait)
 
-    def hand_over(self) -> None:
+    async def hand_over(self) -> None:
         """Gives the transport the messages for non-agents, once they are durable."""
-        kernel, outlet = self.kernel, self._outlet
-        outgoing: list[Envelope] = []
-        with kernel.lock:
-            if outlet is not None and kernel.state.mailbox.outgoing:
-                kernel.sync(kernel.epoch)
-                kernel.state.mailbox.take_outgoing(outgoing)
-            kernel.state.mailbox.wake_senders()
-        log_envelopes(outgoing)
-        for envelope in outgoing:
-            assert outlet is not None
-            outlet(envelope)
+        for rest in self._hand_over():
+            await self._take(rest)
 
     def after_fork(self) -> None:
         """In a child process, which has only the thread that forked."""
@@ -161,13 +162,39 @@ class Driver:
             self.worker.forget()
             self.worker.is_stepping = False
 
+    async def _take(self, rest: Rest) -> None:
+        import asyncio
+
+        if isinstance(rest, Sync):
+            await self.kernel.sync_async(rest.epoch)
+        else:
+            await (asyncio.sleep(0) if rest is None else rest[0].wait_async(rest[1]))
+
+    def _hand_over(self) -> Iterator[Rest]:
+        kernel, mailbox = self.kernel, self.kernel.state.mailbox
+        with kernel.lock:
+            # Those that are posted during the sync are not durable when it ends.
+            last = mailbox.outgoing[-1].number if self._outlet is not None and mailbox.outgoing else None
+            epoch = kernel.epoch
+        if last is not None:
+            yield Sync(epoch)
+        outgoing: list[Envelope] = []
+        with kernel.lock:
+            if (outlet := self._outlet) is not None and last is not None:
+                mailbox.take_outgoing(outgoing, last)
+            mailbox.wake_senders()
+        log_envelopes(outgoing)
+        for envelope in outgoing:
+            assert outlet is not None
+            outlet(envelope)
+
     def _finish_later(self, wait: Wait, rests: Iterator[Rest]) -> None:
         import asyncio
 
         async def finish() -> None:
-            with self.kernel.batch():
+            async with self.kernel.batch():
                 for rest in rests:
-                    await _take(rest)
+                    await self._take(rest)
 
         def leave(task: "Task[None]") -> None:
             # Not in the task, which may be cancelled before it starts.
@@ -199,7 +226,8 @@ class Driver:
             yield from self._lead(wait)
         if self._is_live(wait):
             self._collect(wait)
-            self.hand_over()
+            if self._outlet is not None or kernel.state.mailbox.blocked:
+                yield from self._hand_over()
 
     def _is_live(self, wait: Wait) -> bool:
         return wait.epoch == self.kernel.epoch and not self.kernel.is_closed
@@ -216,9 +244,13 @@ class Driver:
                 # Whoever else waits is inside a job under way, which cannot end unless messages flow.
                 starts = 1 if self._followers else 0
             if mailbox.outgoing or mailbox.blocked:
-                self.hand_over()
+                yield from self._hand_over()
+                if not self._is_live(wait):
+                    return
             done = worker.step(starts, wait.may_await, goal)
             work += done
+            if kernel.journal.is_behind and worker.must_flush():
+                yield Sync(wait.epoch)
             if work >= WORK_PER_BREATH:
                 work = 0
                 yield from [None] * (PASSES_PER_SLICE if worker.sliced else 1)
@@ -229,7 +261,7 @@ class Driver:
                     seconds = 0 if is_done else self._seconds_to_rest(wait, starts > 0)
                 if seconds != 0:
                     if not wait.is_released:
-                        kernel.sync(wait.epoch)
+                        yield Sync(wait.epoch)
                     yield wait.alarm, seconds
                 kernel.alarm = None
 
@@ -340,12 +372,6 @@ def awaits_a_deadline(state: State, *, in_run: bool) -> bool:
         elif timer.when <= horizon and not (in_run and subject.message.receiver not in state.agents):
             return True
     return False
-
-
-async def _take(rest: Rest) -> None:
-    import asyncio
-
-    await (asyncio.sleep(0) if rest is None else rest[0].wait_async(rest[1]))
 
 
 def _after_fork() -> None:

@@ -23,17 +23,24 @@ def send(kernel: Kernel, message: Message) -> None:
             copies = _checked_copies(kernel, message)
         kernel.state.mailbox.require_room(copies, message.sender or "")
         kernel.perform(copies, None, None if kernel.numbering.lines is None else _cause(kernel))
-        if kernel.journal.is_behind:
-            kernel.sync(kernel.epoch)
+        if not kernel.journal.is_behind:
+            return
+        epoch = kernel.epoch
+    kernel.sync(epoch)
 
 
 async def send_async(kernel: Kernel, message: Message) -> None:
     while True:
         with kernel.lock:
             copies = _checked_copies(kernel, message)
-            if (room := kernel.state.mailbox.wait_for_room(copies, message.sender or "")) is None:
-                return send(kernel, message)
+            may_wait = running_turn() is None
+            if not may_wait or (room := kernel.state.mailbox.wait_for_room(copies, message.sender or "")) is None:
+                kernel.without_sync(send, kernel, message)
+                epoch = kernel.epoch
+                break
         await room.wait_async()
+    if kernel.journal.is_behind or kernel.epoch != epoch:
+        await kernel.sync_async(epoch)
 
 
 def run(driver: Driver, max_messages: int | None) -> list[Message]:
@@ -51,7 +58,7 @@ def run(driver: Driver, max_messages: int | None) -> list[Message]:
 async def run_async(driver: Driver, max_messages: int | None) -> list[Message]:
     wait, taken = _wait_of("run_async", driver, max_messages)
     try:
-        with driver.kernel.batch():
+        async with driver.kernel.batch():
             await driver.wait_async(wait)
         return _release(driver.kernel, wait, taken)
     except BaseException:
@@ -110,5 +117,6 @@ def _take_back(driver: Driver) -> None:
                 for envelope in unique:
                     envelope.is_taken = False
                 mailbox.rebuild()
-                kernel.change(*map(kernel.journal.file, released))
+                if released:
+                    kernel.change(*map(kernel.journal.file, released))
             driver.cut_short.remove(wait)

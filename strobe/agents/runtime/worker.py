@@ -77,6 +77,10 @@ class Worker:
         state = self._kernel.state
         return bool(self._woken or self.sliced or (may_start and (state.ledger.ready or state.mailbox.has_next())))
 
+    def must_flush(self) -> bool:
+        """Whether the caller of `step` is to sync before the next."""
+        return self._kernel.journal.backlog() >= MOST_UNFLUSHED
+
     def step(self, most_starts: int, may_await: bool, goal: Signal = NEVER) -> int:
         """Gives the work done, counted in short turns: 0 if there was none to do. Starts no more once `goal` is set."""
         self.is_stepping = True
@@ -183,8 +187,8 @@ class Worker:
                 self._advance(errand, may_await)
                 if errand in self.paused:
                     return started
-            if journal.is_behind:
-                self._flush_backlog(epoch)
+            if journal.is_behind and self.must_flush():
+                return started
             if started == most or goal.is_set or self._woken or mailbox.blocked:
                 return started
             if mailbox.outgoing and state.is_served:
@@ -229,10 +233,6 @@ class Worker:
             errand.is_late |= isinstance(errand.turn.source, Envelope) and errand.turn.source.lane in lanes
         return Outcome([partial(initiator.time_out, run)], epoch=turn.epoch, cause=turn.number)
 
-    def _flush_backlog(self, epoch: int) -> None:
-        if self._kernel.journal.backlog() >= MOST_UNFLUSHED:
-            self._kernel.sync(epoch)
-
     def _is_void(self, turn: MessageTurn, error: BaseException) -> bool:
         """Whether the error only says that the store has failed or closed, which the leader finds out for itself."""
         is_void = isinstance(error, StrobeError) and (self._kernel.epoch != turn.epoch or self._kernel.is_closed)
@@ -262,7 +262,6 @@ class Worker:
                     pause = job.send(without_awaiting(turn, pause))
             except StopIteration as end:
                 self._kernel.commit(end.value)
-                self._flush_backlog(turn.epoch)
             else:
                 return self._pause(errand, pause)
         except StrobeError as error:

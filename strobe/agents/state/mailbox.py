@@ -6,6 +6,7 @@ they are about to send.
 
 from collections import Counter, deque
 from collections.abc import Sequence
+from math import inf
 
 from strobe.agents.changes import Admit, Consume, Envelope, Release
 from strobe.agents.message import Message, message_size
@@ -84,13 +85,14 @@ class Mailbox:
                 self._count_for_receiver(envelope, -1)
         return envelope
 
-    def take_outgoing(self, taken: list[Envelope]) -> None:
-        """Adds the messages for non-agents to the list. They stay here until they are released."""
-        taken += self.outgoing
-        for envelope in self.outgoing:
+    def take_outgoing(self, taken: list[Envelope], last: float = inf) -> None:
+        """Adds the messages for non-agents, up to that number, to the list. They stay here until they are released."""
+        leaving = [envelope for envelope in self.outgoing if envelope.number <= last]
+        taken += leaving
+        for envelope in leaving:
             envelope.is_taken = True
-        self._waiting -= len(self.outgoing)
-        self.outgoing = []
+        self._waiting -= len(leaving)
+        self.outgoing = self.outgoing[len(leaving) :]
 
     def stall(self, envelope: Envelope, is_stalled: bool) -> None:
         """A message that was taken, and then has to wait for another turn to end, counts as queued meanwhile."""

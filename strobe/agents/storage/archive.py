@@ -6,7 +6,7 @@ from math import inf
 from strobe.agents import definition
 from strobe.agents.changes import CloseConversation, OpenConversation, Outcome, SaveConversation
 from strobe.agents.journal import Archive
-from strobe.agents.kernel import Kernel
+from strobe.agents.kernel import Batch, Kernel
 from strobe.agents.model import Freshness
 from strobe.agents.replies import Damaged
 from strobe.agents.state.society import AgentState
@@ -27,7 +27,7 @@ from strobe.environment import (
     version_of,
 )
 from strobe.errors import Conflict, EvalError, OutOfTotalMemory, SnapshotError, StoreError
-from strobe.store.records import ABSENT, Key
+from strobe.store.records import Key
 
 # A conversation expires on time. This bounds how long its record may then wait for deletion, while the agent is in use.
 MOST_SECONDS_BETWEEN_SWEEPS = 60
@@ -102,10 +102,7 @@ class StoreArchive(Archive):
 
     def count(self, agent: AgentState) -> int:
         if agent.name not in self._counts:
-            buffer = self._buffer
-            changes = buffer.pending_of(CONVERSATION, agent.name)
-            added = sum((change.expected == ABSENT) - (change.data is None) for change in changes)
-            self._counts[agent.name] = buffer.query(buffer.store.count, CONVERSATION, agent.name) + added
+            self._counts[agent.name] = self._buffer.count(CONVERSATION, agent.name)
         return self._counts[agent.name]
 
     def idle(self, agent: AgentState, before: float, wanted: definition.Key | None) -> list[definition.Key]:
@@ -207,17 +204,17 @@ class StoreArchive(Archive):
     def _page(self, key: Key, environment: Environment, version: Version) -> Page:
         return Page(key, environment, version, self._kernel.pool, self._commit_handle)
 
-    def _commit_handle(self, page: Page, turn: Turn) -> None:
-        kernel = self._kernel
-        with kernel.batch() as batch:
-            self.add_saving(page, outcome := Outcome(epoch=batch.epoch, version=turn))
-            with kernel.lock:
-                kernel.require_current(batch.epoch)
-                if not page.is_closed:
-                    self.find(kernel.agents[page.key.agent], _short(page.key), Freshness.ANY)
-                if page.is_stale:
-                    raise _out_of_date(page)
-                kernel.commit(outcome)
+    def _commit_handle(self, page: Page, turn: Turn) -> Batch:
+        kernel, batch = self._kernel, self._kernel.batch()
+        self.add_saving(page, outcome := Outcome(epoch=batch.epoch, version=turn))
+        with kernel.lock:
+            kernel.require_current(batch.epoch)
+            if not page.is_closed:
+                self.find(kernel.agents[page.key.agent], _short(page.key), Freshness.ANY)
+            if page.is_stale:
+                raise _out_of_date(page)
+            kernel.commit(outcome)
+        return batch
 
     def _write(self, page: Page, environment: Environment, snapshot: bytes, before: Environment | None) -> None:
         buffer, now = self._buffer, self._kernel.state.clock.timestamp()

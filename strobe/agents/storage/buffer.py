@@ -1,5 +1,6 @@
 """The records that have changed in memory and that the store does not have yet. The kernel's lock guards them.
 
+Changes gather in the next flush, while the one before may be *in flight*: begun, and not yet known to be written.
 Every method that writes can be called twice to the same effect, and leaves a sound state wherever it is interrupted.
 """
 
@@ -7,10 +8,12 @@ import secrets
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from threading import RLock
 from typing import ParamSpec, TypeVar
 
+from strobe.agents.storage.flush import StoreFlush, deletions
 from strobe.errors import StoreError
-from strobe.store.records import ABSENT, ANYTHING, Base, Change, Key, Record, Store, require_revision
+from strobe.store.records import ABSENT, Base, Change, Key, Record, Store
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -21,20 +24,25 @@ class WriteBuffer:
 
     def __init__(self, store: Store, on_failure: Callable[[StoreError], object]) -> None:
         self.store, self._on_failure = store, on_failure
-        self.is_behind = False
-        self.undo: list[Callable[[], object]] = []  # what takes memory back to the last flush, last first
-        self._revision = _new_revision()  # that the next flush gives
-        self._pending: dict[Key, Change] = {}
-        self._relied_on: dict[Key, int] = {}
-        self._is_in_doubt = False
+        self._flushes = [StoreFlush(store, _new_revision())]  # the one in flight, if any, and the next
         # The records whose contents live in the society's tables: their revisions, and how to encode the changed ones.
         self._revisions: dict[Key, int] = {}
         self._deferred: dict[Key, Callable[[], bytes] | None] = {}
-        self._discarded: set[Key] = set()
-        self.close = weakref.finalize(self, _close, store, self._discarded)
+        self.close = weakref.finalize(self, _close, store, self._flushes)
 
     def __len__(self) -> int:
-        return len(self._pending) + len(self._deferred)
+        """How many records the next flush has."""
+        return len(self._flushes[-1].changes) + len(self._deferred)
+
+    @property
+    def is_behind(self) -> bool:
+        """It may be read without the lock. A flush in flight counts."""
+        return self._flushes[0].is_needed
+
+    @property
+    def undo(self) -> list[Callable[[], object]]:
+        """What takes memory back, last first, if the changes that are now being made do not become durable."""
+        return self._flushes[-1].undo
 
     def query(
         self, method: Callable[Arguments, Result], *arguments: Arguments.args, **options: Arguments.kwargs
@@ -51,35 +59,50 @@ class WriteBuffer:
 
     def rely_on(self, key: Key, revision: int | None = None) -> None:
         """The next flush fails if another process has replaced that revision: by default, the one that was loaded."""
-        if key not in self._pending and key not in self._deferred:
-            self.is_behind = True
-            self._relied_on[key] = self._revisions.get(key, ABSENT) if revision is None else revision
+        flush = self._flushes[-1]
+        if key not in flush.changes and key not in self._deferred:
+            flush.is_needed = True
+            flush.relied_on[key] = self._revisions.get(key, ABSENT) if revision is None else revision
 
     # Records that are read when they are needed
 
     def read(self, key: Key) -> Record | None:
-        if (change := self._pending.get(key)) is None:
-            return None if key in self._discarded else self.query(self.store.read, key)
-        return None if change.data is None else Record(key, self._revision, change.time, change.data)
+        for flush in self._flushes[::-1]:
+            if (change := flush.changes.get(key)) is not None:
+                return None if change.data is None else Record(key, flush.revision, change.time, change.data)
+            if key in flush.discarded:
+                return None
+        return self.query(self.store.read, key)
 
     def is_pending(self, key: Key) -> bool:
-        return key in self._pending or key in self._discarded
+        return any(key in flush.changes or key in flush.discarded for flush in self._flushes)
 
     def pending_of(self, kind: str, agent: str) -> list[Change]:
-        return [change for key, change in self._pending.items() if key.kind == kind and key.agent == agent]
+        """The latest change of each record. The store may already have one that is in flight."""
+        changes = (change for flush in self._flushes for change in flush.changes.values())
+        return list({each.key: each for each in changes if each.key.kind == kind and each.key.agent == agent}.values())
+
+    def count(self, kind: str, agent: str) -> int:
+        """For a kind whose changes all name the revision that they replace. It waits for a flush in flight."""
+        while len(self._flushes) > 1:
+            self._flushes[0].write()
+            self._end_flush_or_fail()
+        added = sum((change.expected == ABSENT) - (change.data is None) for change in self.pending_of(kind, agent))
+        return self.query(self.store.count, kind, agent) + added
 
     def put(self, key: Key, expected: int, data: bytes | None, time: float = 0, base: Base | None = None) -> int:
         """Writes the record or, if `data` is None, deletes it. Gives the revision that the next write is to expect."""
-        if (earlier := self._pending.get(key)) is not None:
+        flush = self._flushes[-1]
+        if (earlier := flush.changes.get(key)) is not None:
             expected = earlier.expected
-        elif expected == self._revision:
+        elif expected == flush.revision:
             expected = ABSENT  # it was made and deleted since the last flush
-        self.is_behind = True
+        flush.is_needed = True
         if data is None and expected == ABSENT:
-            self._pending.pop(key, None)
+            flush.changes.pop(key, None)
         else:
-            self._pending[key] = Change(key, expected, data, time, base)
-        return ABSENT if data is None else self._revision
+            flush.changes[key] = Change(key, expected, data, time, base)
+        return ABSENT if data is None else flush.revision
 
     def overwrite(self, key: Key, data: bytes | None, time: float = 0) -> None:
         record = self.read(key)
@@ -89,9 +112,8 @@ class WriteBuffer:
 
     def unloaded(self, kind: str, agent: str | None) -> list[Record]:
         """Those that the store has and memory lacks."""
-        known = (self._revisions, self._pending, self._deferred, self._discarded)
         records = self.query(self.store.records, kind, agent)
-        return [each for each in records if not any(each.key in keys for keys in known)]
+        return [each for each in records if not (each.key in self._revisions or self._is_changed(each.key))]
 
     def replaced(self, key: Key) -> Record | None:
         """The record, if another process has written it since it was loaded and this one has not."""
@@ -102,7 +124,7 @@ class WriteBuffer:
         """The records that were loaded, and that another process has deleted since."""
         stored = {heading.key for heading in self.query(self.store.headings, kind)}
         loaded = [key for key in self._revisions if key.kind == kind]
-        return [key for key in loaded if not (key in stored or key in self._pending or key in self._deferred)]
+        return [key for key in loaded if not (key in stored or self._is_changed(key))]
 
     def is_stored(self, key: Key) -> bool:
         return key in self._revisions and key not in self._deferred
@@ -114,74 +136,82 @@ class WriteBuffer:
 
     def save(self, key: Key, encode: Callable[[], bytes] | None) -> None:
         """Writes what `encode` gives at the next flush or, if that is None, deletes the record."""
-        self.is_behind = True
+        self._flushes[-1].is_needed = True
         # A flush that was interrupted may have left it pending, with no revision yet.
-        if encode is None and key not in self._revisions and key not in self._pending:
+        if encode is None and key not in self._revisions and key not in self._flushes[-1].changes:
             self._deferred.pop(key, None)
         else:
             self._deferred[key] = encode
 
     def discard(self, key: Key) -> None:
         """Deletes the record with the next flush, whenever that is, and even if another process already has."""
-        self._discarded.add(key)
-        for table in (self._revisions, self._deferred, self._pending):
+        self._flushes[-1].discarded.add(key)
+        for table in (self._revisions, self._deferred, self._flushes[-1].changes):
             table.pop(key, None)
 
     # Flushing
 
-    def flush(self) -> None:
-        for key, encode in self._deferred.items():
-            data = None if encode is None else encode()
-            self.note_loaded(key, self.put(key, self._revisions.get(key, ABSENT), data))
-        self._deferred = {}
-        for key, revision in self._relied_on.items():
-            if key not in self._pending:
-                self.query(require_revision, self.store, key, revision)
-        if self._pending or self._discarded:
-            self._is_in_doubt = True
-            self.query(self.store.commit, [*self._pending.values(), *_deletions(self._discarded)], self._revision)
-            self._discarded.clear()
-        self._start_afresh()
+    def latest_flush(self) -> StoreFlush | None:
+        """The one that makes every change so far durable, unless they all are."""
+        for flush in self._flushes[::-1]:
+            if flush.is_needed:
+                return flush
+        return None
 
-    def settle(self) -> None:
-        """Finds out whether a flush that was interrupted went through. It did so whole or not at all."""
-        if self._is_in_doubt and (witness := next(iter(self._pending.values()), None)) is not None:
-            record = self.query(self.store.read, witness.key)
-            if record is None if witness.data is None else record is not None and record.revision == self._revision:
-                self._start_afresh()
-        self._is_in_doubt = False
+    def begin_flush(self) -> StoreFlush:
+        """Gives the one to write now: the one in flight or, if none is, one of all that is pending."""
+        self._end_flush_or_fail()
+        flush = self._flushes[0]
+        if len(self._flushes) == 1:
+            for key, encode in self._deferred.items():
+                data = None if encode is None else encode()
+                self.note_loaded(key, self.put(key, self._revisions.get(key, ABSENT), data))
+            self._deferred, flush.is_needed = {}, True
+            self._flushes.append(StoreFlush(self.store, flush.revision + 1))
+        return flush
+
+    def end_flush(self) -> None:
+        """Lets go of the one in flight, if the store has it."""
+        if self._flushes[0].is_written:
+            del self._flushes[0]
 
     def forget(self) -> None:
-        while self.undo:
-            self.undo[-1]()
-            del self.undo[-1]
-        self._revisions, self._deferred = {}, {}
-        self._start_afresh()
+        if len(self._flushes) > 1:
+            self._flushes[0].abandon()
+            self.end_flush()
+        fresh = StoreFlush(self.store, _new_revision())
+        for flush in reversed(self._flushes):
+            fresh.discarded |= flush.discarded
+            while flush.undo:
+                flush.undo[-1]()
+                del flush.undo[-1]
+        self._revisions, self._deferred, self._flushes[:] = {}, {}, [fresh]
 
-    def _start_afresh(self) -> None:
-        # One statement with no call after the first, so that Ctrl-C cannot fall inside it.
-        self._revision, self._pending, self._relied_on, self.undo, self._is_in_doubt, self.is_behind = (
-            _new_revision(),
-            {},
-            {},
-            [],
-            False,
-            False,
-        )
+    def after_fork(self) -> None:
+        """In a child process, where the thread that was writing is gone."""
+        self._flushes[0].lock = RLock()
+
+    def _end_flush_or_fail(self) -> None:
+        self.end_flush()
+        if (error := self._flushes[0].error) is not None:
+            self._on_failure(error)
+            raise error
+
+    def _is_changed(self, key: Key) -> bool:
+        return key in self._deferred or self.is_pending(key)
 
 
 def _new_revision() -> int:
-    """Random, so that a record that was deleted and made again is not taken for the one that was read."""
+    """Random, so that a record that was deleted and made again is not taken for the one that was read.
+
+    A buffer counts on from it.
+    """
     return 1 + secrets.randbits(62)
 
 
-def _deletions(keys: set[Key]) -> list[Change]:
-    return [Change(key, ANYTHING, None) for key in keys]
-
-
-def _close(store: Store, discarded: set[Key]) -> None:
+def _close(store: Store, flushes: list[StoreFlush]) -> None:
     # If this fails, messages that have left are handed over again, as after a crash.
     with suppress(StoreError):
-        if discarded:
-            store.commit(_deletions(discarded), _new_revision())
+        if discarded := {key for flush in flushes if not flush.is_written for key in flush.discarded}:
+            store.commit(deletions(discarded), _new_revision())
     store.close()

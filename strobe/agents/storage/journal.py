@@ -9,7 +9,7 @@ from typing import Any
 from strobe.agents import changes
 from strobe.agents.changes import Change, Envelope, Forward
 from strobe.agents.definition import parts_of
-from strobe.agents.journal import Journal
+from strobe.agents.journal import Flush, Journal
 from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message
 from strobe.agents.model import Freshness, Part, Question, Receipt, ReceiptKey, Run
@@ -54,8 +54,14 @@ class StoreJournal(Journal):
     def backlog(self) -> int:
         return len(self._buffer)
 
-    def flush(self) -> None:
-        self._buffer.flush()
+    def latest_flush(self) -> Flush | None:
+        return self._buffer.latest_flush()
+
+    def begin_flush(self) -> Flush:
+        return self._buffer.begin_flush()
+
+    def end_flush(self) -> None:
+        self._buffer.end_flush()
 
     def settle(self) -> None:
         if self._process != os.getpid():
@@ -63,7 +69,9 @@ class StoreJournal(Journal):
         if not self._buffer.close.alive:
             raise StoreError("the society is closed, and its store with it")
         self.archive.forget_counts()
-        self._buffer.settle()
+
+    def after_fork(self) -> None:
+        self._buffer.after_fork()
 
     def forget(self) -> None:
         self.archive.forget_counts()

@@ -8,6 +8,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from weakref import WeakValueDictionary, ref
 
+from strobe.agents.kernel import Batch
 from strobe.agents.storage.bases import Version
 from strobe.environment import Environment, Keeper, MemoryPool, Turn, memory_of
 from strobe.store.records import ABSENT, Key
@@ -42,7 +43,7 @@ class Page(Keeper):
         environment: Environment,
         version: Version,
         pool: MemoryPool | None,
-        commit: Callable[["Page", Turn], None],
+        commit: Callable[["Page", Turn], Batch],
     ) -> None:
         super().__init__(pool)
         self.key, self.environment, self.version, self._commit = key, ref(environment), version, commit
@@ -52,9 +53,9 @@ class Page(Keeper):
         self.is_closed = False
         self.is_stale = False  # because another process has written the conversation
 
-    def commit(self, turn: Turn) -> None:
+    def commit(self, turn: Turn) -> Batch:
         """Takes a write through a handle."""
-        self._commit(self, turn)
+        return self._commit(self, turn)
 
 
 class Pager:

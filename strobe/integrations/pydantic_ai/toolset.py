@@ -140,7 +140,7 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
             raise UserError("the run has no conversation_id, by which to find its interpreter")
         token = calls.running.set(calls.Calls(self.wrapped, tool.hosted, ctx, self._max_tool_calls))
         try:
-            with self._host.visit(self._agent, _key(ctx.user_id, ctx.conversation_id)) as environment:
+            async with self._host.visit(self._agent, _key(ctx.user_id, ctx.conversation_id)) as environment:
                 if tool.hosted:
                     await self._define(environment, frozenset(tool.hosted))
                 text, error = await programs.run_async(environment, tool_args["source"], limit=programs.MAX_CHARACTERS)

@@ -67,13 +67,10 @@ class Executor(AgentExecutor):
             if self._is_verbose:
                 logger.info("%r in %.60r: %.60r %.200r", *key, message.performative, message.content)
             if parent is not None:
-                self._fork(parent, key, name)
-            with (
-                self._outbox.collecting(key) as others,
-                Output(self._max_size, self._host.pool) as output,
-                suppress(NoReply),
-            ):
-                reply = await self._society.ask_async(message)
+                await self._host.durably(self._fork, parent, key, name)
+            async with self._outbox.collecting(key) as others:
+                with Output(self._max_size, self._host.pool) as output, suppress(NoReply):
+                    reply = await self._society.ask_async(message)
         except (ReadError, Overloaded, LimitError) as error:
             return write_reply(error.message), REJECTED
         except Conflict:

@@ -1,8 +1,8 @@
 """The agent's messages to callers, other than first replies. Each waits for the next reply in its context."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from strobe.agents.agent import Agent
 from strobe.agents.message import Message
@@ -34,8 +34,8 @@ class Outbox:
             while self._backlog > MAX_BACKLOG:
                 self._give_up(next(iter(self._waiting)))
 
-    @contextmanager
-    def collecting(self, key: Key) -> Iterator[list[Message]]:
+    @asynccontextmanager
+    async def collecting(self, key: Key) -> AsyncIterator[list[Message]]:
         """Gives a list that holds, once the block has ended, all the context's messages for the caller to send.
 
         If the block raises, they go on waiting.
@@ -45,7 +45,7 @@ class Outbox:
         try:
             yield messages
             # The society's own task may not yet have handed over what the block's turn sent.
-            self._host.hand_over()
+            await self._host.hand_over()
         except BaseException:
             for message in self._under_way.pop(key):
                 self.send(message)

@@ -10,12 +10,13 @@ from http import HTTPStatus
 from aiohttp import web
 
 from strobe.acl.syntax import excerpt
+from strobe.agents.host import Host
 from strobe.agents.message import Message
-from strobe.environment import MemoryPool
 from strobe.errors import Overloaded, ReadError, StoreError
 from strobe.serve import rules
 from strobe.serve.access import Access, Refusal
 from strobe.serve.fipa import ams
+from strobe.serve.fipa.envelope import Envelope
 from strobe.serve.fipa.log import logger
 from strobe.serve.fipa.names import Spellings, folded, readdressed
 from strobe.serve.fipa.packet import read_packet
@@ -37,7 +38,7 @@ class Inbox:
         access: Access,
         routes: Routes,
         spellings: Spellings,
-        pool: MemoryPool,
+        host: Host,
         max_size: int,
     ) -> None:
         self._admit = admit
@@ -46,7 +47,7 @@ class Inbox:
         self._access = access
         self._routes = routes
         self._spellings = spellings
-        self._pool = pool
+        self._host, self._pool = host, host.pool
         self._max_size = max_size
 
     async def handle(self, request: web.BaseRequest) -> web.Response:
@@ -81,7 +82,9 @@ class Inbox:
             envelope, message = read_packet(*packet) if is_short else await asyncio.to_thread(read_packet, *packet)
         finally:
             self._pool.charge(-charge)
+        await self._host.durably(self._accept, envelope, message, caller)
 
+    def _accept(self, envelope: Envelope, message: Message, caller: str | None) -> None:
         sender = message.sender or envelope.sender
         if not sender:
             raise ReadError("the message has no sender")

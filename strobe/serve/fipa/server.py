@@ -80,7 +80,7 @@ class FipaServer:
                 self.access,
                 self.routes,
                 self._spellings,
-                self._host.pool,
+                self._host,
                 self.max_size,
             )
             server = web.Server(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from strobe.agents.host import Host
 from strobe.errors import StoreError
-from strobe.serve.fipa.routes import Route, Routes
+from strobe.serve.fipa.routes import Routes
 
 
 class StoredRoutes(Routes):
@@ -17,21 +17,18 @@ class StoredRoutes(Routes):
                 super().learn(partner, fields["urls"], fields["known_as"])
             except (TypeError, LookupError) as error:
                 raise StoreError(f"the store is damaged: a route of {agent!r} is unreadable") from error
+        # A route is written again after the store has failed, since the commit that had it may have been lost.
+        epoch = host.batch().epoch
+        self._saved = {partner: (route, epoch) for partner, route in self._learned.items()}
 
     def learn(self, partner: str, addresses: Iterable[str], known_as: str) -> None:
-        before = self._learned.get(partner)
         super().learn(partner, addresses, known_as)
-        if (route := self._learned[partner]) != before:
-            try:
-                self._save(partner, route)
-            except BaseException:
-                # So that the partner's next try writes it.
-                self._learned[partner] = Route(route.urls, None)
-                raise
+        route, epoch = self._learned[partner], self._host.batch().epoch
+        if self._saved.get(partner) != (route, epoch):
+            self._host.set_route(self._agent, partner, {"urls": route.urls, "known_as": route.known_as})
+            self._saved[partner] = route, epoch
 
     def forget(self, partner: str) -> None:
-        self._save(partner, None)
+        self._host.set_route(self._agent, partner, None)
+        self._saved.pop(partner, None)
         super().forget(partner)
-
-    def _save(self, partner: str, route: Route | None) -> None:
-        self._host.set_route(self._agent, partner, route and {"urls": route.urls, "known_as": route.known_as})

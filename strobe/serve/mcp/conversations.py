@@ -1,6 +1,8 @@
 """What the tools do to conversations. Each method gives the text for a model, or raises `Mistake` with it."""
 
 import textwrap
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from strobe.agents.agent import Agent
@@ -34,39 +36,56 @@ class Conversations:
         try:
             if self._refresh(key):
                 raise Conflict("another process has changed this conversation")
-            with self._host.visit(self._agent, key) as environment:
+            async with self._host.visit(self._agent, key) as environment:
                 before = version_of(environment)
-                answer = await self._run(environment, procedure, text, keep=True)
+                try:
+                    return await self._run(environment, procedure, text, keep=True)
+                finally:
+                    # A call that is cancelled while the store commits has made its change too.
+                    if not is_same_version(before, environment):
+                        self._undo.add(environment, text[: 4 * WIDTH], before)
+                        self._undo.give_way(self._headroom)
         finally:
             self._lock.release(key)
-        if not is_same_version(before, environment):
-            self._undo.add(environment, text[: 4 * WIDTH], before)
-            self._undo.give_way(self._headroom)
-        return answer
 
     async def query(self, key: Key, goal: str, limit: int) -> str:
         if goal.lstrip().startswith("?-"):
             goal = goal.replace("?-", "  ", 1)  # blanks keep an error's column
         await self._enter(key)
         try:
-            return await self._run(self._for_reading(key), "%query-for-model", goal, limit, keep=False)
+            environment = await self._host.durably(self._for_reading, key)
+            return await self._run(environment, "%query-for-model", goal, limit, keep=False)
         finally:
             self._lock.release(key)
 
     async def bindings(self, key: Key) -> str:
-        await self._await_earlier_calls(key)
+        return await self._after_earlier_calls(self._bindings, key)
+
+    async def fork(self, key: Key, new_key: Key) -> str:
+        return await self._after_earlier_calls(partial(self._fork, new_key=new_key), key)
+
+    async def undo(self, key: Key) -> str:
+        return await self._after_earlier_calls(self._undo_last, key)
+
+    async def close(self, key: Key) -> str:
+        return await self._after_earlier_calls(self._close, key)
+
+    async def names(self, caller: str) -> str:
+        self._undo.give_way(self._headroom)
+        names = [name for partner, name in self._agent.conversations() if partner == caller and name is not None]
+        return guide.listing(names, MAX_LISTED) or "; you have no conversations"
+
+    def _bindings(self, key: Key) -> str:
         lines = guide.bindings(version_of(self._for_reading(key)))
         return programs.encodable(guide.listing(lines, MAX_LISTED)) or "; only the standard names are bound"
 
-    async def fork(self, key: Key, new_key: Key) -> str:
-        await self._await_earlier_calls(key)
+    def _fork(self, key: Key, new_key: Key) -> str:
         self._undo.give_way(memory_of(self._existing(key)) + self._headroom)
         if not conversations.fork(self._host, self._agent, key, new_key):
             raise Mistake(f"there is already a conversation {new_key[1]!r}: choose another name, or close it first")
         return f"{new_key[1]!r} is now a copy of {key[1]!r}"
 
-    async def undo(self, key: Key) -> str:
-        await self._await_earlier_calls(key)
+    def _undo_last(self, key: Key) -> str:
         if (step := self._undo.last(environment := self._existing(key))) is None:
             raise Mistake(
                 f"there is nothing to undo in {key[1]!r}: only its last {undo.DEPTH} changes can be, or fewer if "
@@ -76,18 +95,12 @@ class Conversations:
         self._undo.pop(environment)
         return programs.encodable(f"undid {textwrap.shorten(step.text, WIDTH, placeholder=' ...')}")
 
-    async def close(self, key: Key) -> str:
-        await self._await_earlier_calls(key)
+    def _close(self, key: Key) -> str:
         # Not `_existing`, so that one which is damaged can be closed.
         if not self._host.has(self._agent, key):
             raise self._unknown(key)
         self._agent.close(*key)
         return f"closed {key[1]!r}"
-
-    async def names(self, caller: str) -> str:
-        self._undo.give_way(self._headroom)
-        names = [name for partner, name in self._agent.conversations() if partner == caller and name is not None]
-        return guide.listing(names, MAX_LISTED) or "; you have no conversations"
 
     async def _run(self, environment: Environment, procedure: str, *arguments: Any, keep: bool) -> str:
         """A turn that finds the server full runs again, each time after twice as much undo has given way."""
@@ -107,10 +120,12 @@ class Conversations:
         await self._lock.acquire(key)
         self._undo.give_way(self._headroom)
 
-    async def _await_earlier_calls(self, key: Key) -> None:
-        """Waits for the conversation's earlier calls. No later call starts until the caller next awaits."""
+    async def _after_earlier_calls(self, function: Callable[[Key], str], key: Key) -> str:
         await self._enter(key)
-        self._lock.release(key)
+        try:
+            return await self._host.durably(function, key)
+        finally:
+            self._lock.release(key)
 
     def _refresh(self, key: Key) -> bool:
         """Reads the conversation again if another process has written it, and tells whether one has."""
