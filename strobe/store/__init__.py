@@ -12,7 +12,10 @@ POSTGRES_SCHEMES = ("postgresql://", "postgres://")
 
 
 def open_store(location: str | os.PathLike[str], *, create: bool = True) -> Store:
-    """Opens the store at a path or a PostgreSQL address. One that does not exist is made if `create`, else an error."""
+    """Opens the store at a path or a PostgreSQL address.
+
+    With `create`, one that does not exist is made, and one of an older format is marked as of today's.
+    """
     if not isinstance(location, str | os.PathLike):
         raise TypeError(f"store must be a path or a postgresql:// address, not {type(location).__name__}")
     if isinstance(location, str) and location.startswith(POSTGRES_SCHEMES):

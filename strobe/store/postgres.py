@@ -21,7 +21,7 @@ from strobe.store.links import Link
 from strobe.store.postgres_address import connection_settings
 from strobe.store.postgres_schema import choose_schema, holds_store
 from strobe.store.records import FORMAT
-from strobe.store.sql import SCHEMA, Result, Session, SqlStore, require_format
+from strobe.store.sql import SCHEMA, Result, Session, SqlStore
 
 SESSION = (
     # A write that waited for another must see its outcome, to tell whether the revision is still the one expected.
@@ -78,7 +78,13 @@ class PostgresStore(SqlStore):
             if not create:
                 raise StoreError(f"{self._name} is not a Strobe store: the schema {schema} has none")
             self._run(lambda session: _create_tables(session, schema), in_transaction=True)
-        require_format(self._query("SELECT max(format) FROM strobe_format")[0][0], self._name)
+        self._check_format(create)
+
+    def _read_format(self, session: Session) -> int:
+        return int(session.query("SELECT coalesce(max(format), 0) FROM strobe_format")[0][0])
+
+    def _raise_format(self, session: Session) -> None:
+        session.query("UPDATE strobe_format SET format = ? WHERE format < ?", (FORMAT, FORMAT))
 
     def _run_on(self, link: Link, work: Callable[[Session], Result], in_transaction: bool) -> Result:
         with link.in_use:

@@ -10,7 +10,9 @@ from typing import NamedTuple, Protocol
 
 from strobe.errors import Conflict
 
-FORMAT = 1
+FORMAT = 2
+# The tables and records of an older format are read as they are, so opening one for writing only raises its number.
+OLDEST_FORMAT = 1
 # What a change may expect in place of a revision.
 ABSENT = 0
 ANYTHING = -1

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 
 from strobe.errors import Conflict, StoreError
 from strobe.store.links import Link, Links
-from strobe.store.records import ABSENT, ANYTHING, FORMAT, Change, Heading, Key, Record, require_revision
+from strobe.store.records import ABSENT, ANYTHING, FORMAT, OLDEST_FORMAT, Change, Heading, Key, Record, require_revision
 
 Result = TypeVar("Result")
 
@@ -82,6 +82,13 @@ class SqlStore(ABC):
 
         A transaction commits durably, or leaves nothing if `work` raises.
         """
+
+    @abstractmethod
+    def _read_format(self, session: Session) -> int: ...
+
+    @abstractmethod
+    def _raise_format(self, session: Session) -> None:
+        """In a transaction: marks the store as of FORMAT, unless another process has made it that or newer."""
 
     def close(self) -> None:
         self._is_closed = True
@@ -165,6 +172,15 @@ class SqlStore(ABC):
                 if connection is not None:
                     connection.close()
 
+    def _check_format(self, will_write: bool) -> None:
+        found = self._run(self._read_format)
+        if will_write and found in range(OLDEST_FORMAT, FORMAT):
+            self._run(self._raise_format, in_transaction=True)
+            found = self._run(self._read_format)
+        if found not in range(OLDEST_FORMAT, FORMAT + 1):
+            reason = f"this release reads only {OLDEST_FORMAT} to {FORMAT}; it may be newer"
+            raise StoreError(f"{self._name} is in format {found}, and {reason}")
+
     def _require_open(self) -> None:
         if self.is_inherited():
             raise StoreError(f"{self._name} was opened before this process was forked; open it again here")
@@ -188,11 +204,6 @@ class SqlStore(ABC):
             f"SELECT agent, partner, name, {columns} FROM strobe_records WHERE {' AND '.join(tests)} ORDER BY place",
             list(tests.values()),
         )
-
-
-def require_format(found: int, store: str) -> None:
-    if found != FORMAT:
-        raise StoreError(f"{store} is in format {found}, and this release reads only {FORMAT}; it may be newer")
 
 
 def _statement(change: Change, revision: int) -> tuple[str, tuple[object, ...]]:

@@ -18,7 +18,7 @@ from weakref import WeakSet
 from strobe.errors import StoreError
 from strobe.store.links import Link
 from strobe.store.records import FORMAT
-from strobe.store.sql import SCHEMA, Result, Session, SqlStore, require_format
+from strobe.store.sql import SCHEMA, Result, Session, SqlStore
 
 APPLICATION_ID = int.from_bytes(b"Strb")
 SECONDS_TO_WAIT_FOR_A_WRITER = 30
@@ -86,9 +86,16 @@ class SqliteStore(SqlStore):
             self._run(_create_tables, in_transaction=True)
         if self._query("PRAGMA application_id") != [(APPLICATION_ID,)]:
             raise StoreError(f"{self._name} is not a Strobe store")
-        require_format(self._query("PRAGMA user_version")[0][0], self._name)
+        self._check_format(create)
         if create and not self._run(_start_log):
             raise StoreError(f"{self._name} failed: another process keeps it locked")
+
+    def _read_format(self, session: Session) -> int:
+        return int(session.query("PRAGMA user_version")[0][0])
+
+    def _raise_format(self, session: Session) -> None:
+        if self._read_format(session) < FORMAT:
+            session.query(f"PRAGMA user_version = {FORMAT}")
 
     def _run_on(self, link: Link, work: Callable[[Session], Result], in_transaction: bool) -> Result:
         while True:

@@ -237,12 +237,6 @@ def test_of_writers_that_start_together_on_an_empty_database_one_wins(postgres_u
         assert [record.revision for record in store.records("conversation")] == [winner, winner]
 
 
-def test_a_newer_format_is_refused(postgres_server, postgres_url, store):
-    postgres_server.execute("UPDATE strobe_format SET format = 2", url=postgres_url)
-    with pytest.raises(strobe.StoreError, match="format 2"):
-        open_store(postgres_url)
-
-
 def test_a_closed_store_does_not_connect_again(store):
     store.close()
     with pytest.raises(strobe.StoreError, match="closed"):

@@ -5,7 +5,6 @@ import gc
 import itertools
 import os
 import signal
-import sys
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,7 @@ import pytest
 import strobe
 from strobe.store import open_store
 from strobe.store.records import ABSENT, ANYTHING, Base, Change, Heading, Key, Record
+from tests.store.steps import at_step, forks_with_threads, needs_fork
 
 ANN, BOB, CY = (Key("conversation", "shop", partner, "") for partner in ("ann", "bob", "cy"))
 
@@ -79,24 +79,6 @@ def test_sqlite_asks_the_drive_to_flush_its_cache(sqlite_location):
             store.prepare_for_fork()
 
 
-@contextmanager
-def at_step(number, act):
-    """Calls `act` at one of the places where Python runs signal handlers: a function's start, or after a call to C."""
-    steps, reached = itertools.count(), []
-
-    def watch(frame, event, _):
-        if event in ("call", "c_return") and frame.f_code.co_name != "__del__" and next(steps) == number:
-            reached.append(True)
-            act()
-
-    previous = sys.getprofile()
-    sys.setprofile(watch)
-    try:
-        yield reached
-    finally:
-        sys.setprofile(previous)
-
-
 def interrupt():
     raise KeyboardInterrupt
 
@@ -135,10 +117,6 @@ def test_ctrl_c_at_any_step_leaves_no_transaction_and_no_lock(store, location):
     assert interrupted > 30
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(revision_of_both, store).result(60) == revision + 1
-
-
-needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs os.fork")
-forks_with_threads = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 
 
 @contextmanager

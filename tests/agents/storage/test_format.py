@@ -1,19 +1,26 @@
-"""The file's format: one of format 1 opens in every release, and what is newer or foreign is refused untouched."""
+"""The file's format: one of format 1 opens in every release, and what is foreign is refused untouched."""
 
+import os
 import shutil
+import signal
 import sqlite3
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 
 import pytest
 
 import strobe
+from strobe.store import open_store
 from tests.agents.storage.format_1 import RETRIED, open_society
 from tests.agents.storage.shop import contents, tell
+from tests.store.steps import at_step, forks_with_threads, needs_fork
+
+FORMAT_1 = Path(__file__).with_name("format-1.db")
 
 
 def test_a_store_of_format_1_opens_and_goes_on(tmp_path):
-    path = shutil.copy(Path(__file__).with_name("format-1.db"), tmp_path)
+    path = shutil.copy(FORMAT_1, tmp_path)
     with open_society(path, "(define total 'changed)") as society:
         assert tell(society, "(try-again)") == strobe.Symbol("b")
         assert [tell(society, "(next)"), tell(society, "(shared-ref 'stock)")] == [2, 4]
@@ -29,12 +36,41 @@ def test_a_store_of_format_1_opens_and_goes_on(tmp_path):
         ]
 
 
-def test_a_newer_store_is_refused(sqlite_location):
-    strobe.Society(store=sqlite_location).close()
-    with closing(sqlite3.connect(sqlite_location)) as connection:
-        connection.execute("PRAGMA user_version = 2")
-    with pytest.raises(strobe.StoreError, match=r"format 2.*newer"):
-        strobe.Society(store=sqlite_location)
+def contents_of(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return connection.execute("PRAGMA user_version").fetchone()[0], list(connection.iterdump())
+
+
+def test_only_a_writer_changes_a_store_of_format_1_and_only_its_number(tmp_path):
+    path = Path(shutil.copy(FORMAT_1, tmp_path))
+    _, records = contents_of(path)
+    open_store(path, create=False).close()
+    assert path.read_bytes() == FORMAT_1.read_bytes()
+    strobe.Society(store=path).close()
+    assert contents_of(path) == (2, records)
+
+
+@needs_fork
+@forks_with_threads
+def test_a_kill_at_any_step_of_opening_leaves_format_1_or_2(tmp_path):
+    _, records = contents_of(shutil.copy(FORMAT_1, tmp_path))
+    open_store(tmp_path / "first.db").close()  # which imports what the children need
+    formats = []
+    for step in count(0, 5):
+        path = shutil.copy(FORMAT_1, tmp_path / f"{step}.db")
+        if not (child := os.fork()):
+            try:
+                with at_step(step, lambda: os.kill(os.getpid(), signal.SIGKILL)):
+                    open_store(path)
+            finally:
+                os._exit(0)
+        was_killed = os.waitpid(child, 0)[1] != 0
+        found, kept = contents_of(path)
+        assert kept == records
+        formats.append(found)
+        if not was_killed:
+            break
+    assert (formats, set(formats)) == (sorted(formats), {1, 2})
 
 
 def test_foreign_files_are_refused_and_left_as_they_are(tmp_path):
@@ -50,7 +86,7 @@ def test_foreign_files_are_refused_and_left_as_they_are(tmp_path):
 
 
 def test_a_truncated_store_is_an_error(tmp_path):
-    whole = Path(__file__).with_name("format-1.db").read_bytes()
+    whole = FORMAT_1.read_bytes()
     (tmp_path / "cut.db").write_bytes(whole[: len(whole) // 2])
     with pytest.raises(strobe.StoreError, match="malformed"):
         open_society(tmp_path / "cut.db", "")
