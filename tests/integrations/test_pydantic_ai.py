@@ -30,6 +30,7 @@ from pydantic_ai.models.function import FunctionModel
 import strobe
 from strobe.integrations.pydantic_ai import StrobeToolset
 from strobe.integrations.pydantic_ai import toolset as toolset_module
+from tests.agents.held_commits import HeldCommits
 
 SHOP = "(define total 0) (define (add! n) (set! total (+ total n)) total)"
 
@@ -232,6 +233,15 @@ def test_conversations_and_forks_survive_a_restart(tmp_path):
     toolset.close()
     with pytest.raises(strobe.StrobeError, match="closed"):
         run(toolset, "1")
+
+
+def test_no_commit_blocks_the_event_loop(tmp_path):
+    toolset = StrobeToolset([find], source=SHOP, store=tmp_path / "chats.db", expire_after=600)
+    with HeldCommits(toolset._society) as commits:
+        commits.release()
+        assert run(toolset, ["(add! 1)", "total"]) == ["1", "1"]
+    assert commits.count >= 2
+    toolset.close()
 
 
 def test_the_limit_on_conversations():

@@ -147,6 +147,21 @@ def forgetful(folder):
     return _starting_with(folder, "from strobe.serve import memory; memory.SECONDS_BEFORE_EVICTION = 0")
 
 
+def never_blocking(folder):
+    """The variables with which a server fails every commit that would block its event loop."""
+    program = """if True:
+        import asyncio
+        from strobe.store.sql import SqlStore
+
+        def commit(*arguments, commit=SqlStore.commit):
+            assert asyncio._get_running_loop() is None
+            commit(*arguments)
+
+        SqlStore.commit = commit
+    """
+    return _starting_with(folder, program)
+
+
 def _starting_with(folder, program):
     (folder / "sitecustomize.py").write_text(program)
     return {"PYTHONPATH": f"{folder}{os.pathsep}{Path(strobe.__file__).parents[1]}"}

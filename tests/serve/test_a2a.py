@@ -25,6 +25,7 @@ from tests.serve.conftest import (
     SMALL_TOTAL,
     bearer,
     forgetful,
+    never_blocking,
     servers_in,
     tokens_in,
     unhurried,
@@ -286,6 +287,11 @@ def test_a_turn_under_way_is_finished_and_stored_at_a_stop(serve, tmp_path):
     server = started(serve, *options, "--idle-seconds", "600")
     assert value(server, "total", "kept") == "1/3"
     assert "overloaded" in trouble(server, "total", "another")[1]
+
+
+def test_no_commit_blocks_the_event_loop(serve, tmp_path):
+    server = started(serve, "--store", "shop.db", variables=never_blocking(tmp_path))
+    assert [value(server, "(add! 1)", "a"), value(server, "(add! 1)", "b", fork_from="a")] == ["1", "2"]
 
 
 def test_another_process_on_the_store_loses_no_update(serve, tmp_path):

@@ -30,6 +30,7 @@ from tests.serve.conftest import (
     SMALL_TOTAL,
     bearer,
     forgetful,
+    never_blocking,
     servers_in,
     tokens_in,
     unhurried,
@@ -291,6 +292,15 @@ def test_a_stored_conversation_that_has_expired_says_so_even_after_a_restart(ser
     first.process.terminate()
     with calling(on_http(serve("--store", "shop.db", protocol="--mcp"))) as caller:
         check_that_every_tool_tells(caller)
+
+
+def test_no_commit_blocks_the_event_loop(serve, tmp_path):
+    options = ("--store", "shop.db", "--idle-seconds", "600")
+    with calling(on_http(serve(*options, protocol="--mcp", variables=never_blocking(tmp_path)))) as caller:
+        caller.eval("a", "(add! 1)")
+        for tool, arguments in USES.items():
+            caller.answer(tool, conversation="a", **arguments)
+        assert caller.eval("copy", "total") == "1"
 
 
 def test_close_and_list(ann):
