@@ -104,6 +104,9 @@ class Journal:
         """The steps that bring into memory what is stored for the agent or, with None, for the society itself."""
         return []
 
+    def drop_unused_bases(self) -> None:
+        """Deletes every base that no agent has and no durable record names. It needs no lock."""
+
     def close(self) -> None:
         """Closes the store, without flushing."""
 

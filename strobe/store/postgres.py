@@ -7,8 +7,7 @@ password, and none is chained to the driver's, which keeps the connection's sett
 import os
 import re
 import sys
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 from weakref import WeakSet
@@ -65,11 +64,6 @@ class PostgresStore(SqlStore):
         except BaseException:
             self.close()
             raise
-
-    def drop_unused_bases(self, keep: Collection[bytes]) -> None:
-        # Another process has just put one to use. The others can go next time.
-        with suppress(Conflict):
-            super().drop_unused_bases(keep)
 
     def _prepare(self, create: bool) -> None:
         self._schema = schema = self._run(lambda session: choose_schema(session, self._name))

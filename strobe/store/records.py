@@ -82,7 +82,11 @@ class Store(Protocol):
     def commit(self, changes: Sequence[Change], revision: int) -> None:
         """Durably gives each record that positive revision, or raises Conflict if one is not as expected."""
 
-    def drop_unused_bases(self, keep: Collection[bytes]) -> None: ...
+    def drop_unused_bases(self, keep: Collection[bytes]) -> None:
+        """Deletes the bases that no record of any kind names, apart from those with these digests."""
+
+    def drop_some_unused_bases(self, keep: Collection[bytes], after: bytes, most: int) -> bytes:
+        """Looks only at so many, in a ring by digest from that one on. Returns the digest to go on after."""
 
     def close(self) -> None: ...
 

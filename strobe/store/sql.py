@@ -6,6 +6,7 @@ Names are kept as bytes, since no database's text holds every Python string. The
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from itertools import groupby
 from typing import Any, Protocol, TypeVar
 
@@ -53,6 +54,8 @@ UPDATE = f"UPDATE strobe_records SET revision = ?, time = ?, base = ?, data = ? 
 DISCARD = f"DELETE FROM strobe_records WHERE {AT_KEY}"
 DELETE = f"{DISCARD} AND revision = ?"
 UNUSED = "NOT EXISTS (SELECT 1 FROM strobe_records WHERE base = digest)"
+# Each base, and the first from it on that a record names. EXISTS would let a planner read every record.
+USES = "SELECT digest, (SELECT base FROM strobe_records WHERE base >= digest ORDER BY base LIMIT 1) FROM strobe_bases"
 
 
 class Session(Protocol):
@@ -153,10 +156,22 @@ class SqlStore(ABC):
             raise
 
     def drop_unused_bases(self, keep: Collection[bytes]) -> None:
-        unused = [row for row in self._query(f"SELECT digest FROM strobe_bases WHERE {UNUSED}") if row[0] not in keep]
+        self._drop_unused(self._query(USES), keep)
+
+    def drop_some_unused_bases(self, keep: Collection[bytes], after: bytes, most: int) -> bytes:
+        uses = self._query(f"{USES} WHERE digest > ? ORDER BY digest LIMIT ?", (after, most))
+        if len(uses) < most:
+            uses += self._query(f"{USES} WHERE digest <= ? ORDER BY digest LIMIT ?", (after, most - len(uses)))
+        self._drop_unused(uses, keep)
+        return bytes(uses[-1][0]) if uses else after
+
+    def _drop_unused(self, uses: list[Any], keep: Collection[bytes]) -> None:
+        unused = [(digest,) for digest, used in uses if used != digest and digest not in keep]
         if unused:
             delete = f"DELETE FROM strobe_bases WHERE digest = ? AND {UNUSED}"
-            self._run(lambda session: session.change(delete, unused), in_transaction=True)
+            # After a conflict, another process has just put one to use. The others can go next time.
+            with suppress(Conflict):
+                self._run(lambda session: session.change(delete, unused), in_transaction=True)
 
     def _run(self, work: Callable[[Session], Result], *, in_transaction: bool = False) -> Result:
         """Work outside a transaction only reads, and waits for no write."""

@@ -66,6 +66,18 @@ def test_a_base_lasts_while_a_record_names_it(store):
     assert [store.base(base.digest) for base in (old, new, kept)] == [None, b"2", b"3"]
 
 
+def test_a_few_bases_at_a_time_are_looked_at_in_a_ring(store):
+    bases = [Base(bytes([number]), b"") for number in range(7)]
+    keys = [Key("piece", "shop", "", str(number)) for number in range(7)]
+    store.commit([Change(key, ABSENT, b"", base=base) for key, base in zip(keys, bases, strict=True)], 1)
+    store.commit([Change(key, 1, None) for key in keys if key.name != "6"], 2)
+    after, left = b"\4", []
+    for _ in range(3):
+        after = store.drop_some_unused_bases({b"\2"}, after, 3)
+        left.append([base.digest[0] for base in bases if store.base(base.digest) is not None])
+    assert left == [[1, 2, 3, 4, 6], [2, 4, 6], [2, 6]]
+
+
 def test_a_missing_store_is_not_made_unless_that_is_wanted(location):
     for _ in range(2):
         with pytest.raises(strobe.StoreError):

@@ -22,6 +22,9 @@ from strobe.errors import StoreError
 from strobe.store import open_store
 from strobe.store.records import ABSENT, Key
 
+# Adding an agent looks at so many of the stored bases for unused ones, so it costs the same in any store.
+BASES_PER_AGENT = 16
+
 
 class StoreJournal(Journal):
     is_durable = True
@@ -33,6 +36,8 @@ class StoreJournal(Journal):
         super().__init__(StoreArchive(kernel, buffer, memory_budget))
         self._receipts = StoredReceipts(buffer, lambda key: self.owns(kernel.agents.get(key.agent), key.partner))
         self._recovery = recovery.Recovery(kernel.state, buffer, self.owns)
+        self._current_bases: set[bytes] = set()  # by digest
+        self._last_base_seen = secrets.token_bytes(8)  # random, so that every base is reached after enough starts
         self.recorders = self._make_recorders()
 
     @property
@@ -88,6 +93,9 @@ class StoreJournal(Journal):
     def directory_news(self) -> list[Step]:
         """The steps that take in the changes that other shards have made to the directory."""
         return self._recovery.services()
+
+    def drop_unused_bases(self) -> None:
+        self._buffer.query(self._buffer.store.drop_unused_bases, self._current_bases)
 
     def close(self) -> None:
         self._buffer.close()
@@ -151,7 +159,7 @@ class StoreJournal(Journal):
         buffer, archive = self._buffer, self.archive
         of_runs = changes.PutRun, changes.BeginRound, changes.Move, changes.SetCancelling, changes.SetTimer
         return {
-            AddAgent: self._drop_unused_bases,
+            AddAgent: self._drop_some_unused_bases,
             changes.Recall: self._note_loaded,
             Envelope: self._save_mail,
             changes.Admit: lambda change: self._save_mail(change.envelope),
@@ -176,9 +184,10 @@ class StoreJournal(Journal):
             **dict.fromkeys([changes.SetPhase, changes.Answer, changes.Wake], lambda change: None),
         }
 
-    def _drop_unused_bases(self, change: AddAgent) -> None:
-        in_use = [agent.bases.current.base.digest for agent in (change.agent, *self._state.agents.values())]
-        self._buffer.query(self._buffer.store.drop_unused_bases, in_use)
+    def _drop_some_unused_bases(self, change: AddAgent) -> None:
+        self._current_bases.add(change.agent.bases.current.base.digest)
+        drop = self._buffer.store.drop_some_unused_bases
+        self._last_base_seen = self._buffer.query(drop, self._current_bases, self._last_base_seen, BASES_PER_AGENT)
 
     def _save_mail(self, envelope: Envelope) -> None:
         if envelope.record is not None:
