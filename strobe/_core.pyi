@@ -11,6 +11,7 @@ from typing import Any, Literal, Protocol, Self, TypedDict, TypeVar, Unpack, fin
 from typing_extensions import disjoint_base
 
 from strobe.agents.definition import Key
+from strobe.agents.erasure import Erasure
 from strobe.agents.journal import Journal
 from strobe.agents.kernel import Kernel
 from strobe.agents.model import Question, ReceiptKey, Run
@@ -351,6 +352,7 @@ class MessageTurn(Turn):
     # Set as it is made. A turn for a deadline has no message until it serves one, and one for a non-agent no agent.
     kernel: Kernel
     epoch: int
+    erasure: Erasure
     agent: AgentState
     message: Message
     partner: str
@@ -401,6 +403,7 @@ class Numbering:
 class KernelCore:
     agents: dict[str, AgentState]
     epoch: int
+    erasure: Erasure  # the next one
     is_unsettled: bool  # whether `settle` must be called before the state is used
     numbering: Numbering
     lock: RLock

@@ -8,13 +8,14 @@ from strobe import Message, Society
 
 Script = list[tuple[int, list[Any]]]
 
+SOURCE = (Path(__file__).parents[1] / "workloads" / "shop.scm").read_text("utf-8")
 # What a shop that faces the public would set.
 GUARDS = {"accepts": ["assertion", "order", "request"], "expire_after": 3600, "max_conversations": 1_000_000}
 
 
 def open_shop(agent_options: dict[str, Any] | None = None, **options: Any) -> Society:
-    society, source = Society(**options), (Path(__file__).parents[1] / "workloads" / "shop.scm").read_text("utf-8")
-    society.agent("shop", source, **(agent_options or {}))
+    society = Society(**options)
+    society.agent("shop", SOURCE, **(agent_options or {}))
     return society
 
 

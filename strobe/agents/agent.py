@@ -8,7 +8,7 @@ from strobe.agents.definition import Key, key_of, parts_of
 from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message, checked_name
 from strobe.agents.state.society import AgentState
-from strobe.agents.turns import conversations
+from strobe.agents.turns import conversations, erasure
 from strobe.agents.turns.shared import SharedState
 from strobe.environment import Environment, call_library
 from strobe.errors import StrobeError
@@ -80,6 +80,13 @@ class Agent:
     def close(self, partner: str, conversation_id: str | None = None) -> None:
         """Frees the conversation. A later message from the partner opens a new one."""
         conversations.close(self._kernel, self._state, self._existing(partner, conversation_id))
+
+    def erase(self, partner: str) -> None:
+        """Removes all that the agent keeps of the partner, in every conversation, and its bytes from a SQLite file.
+
+        It is no error if nothing is kept, so a call that raised can be repeated.
+        """
+        erasure.erase(self._kernel, self._state, checked_name("a partner's name", partner))
 
     def __repr__(self) -> str:
         if self._kernel.is_closed:

@@ -11,7 +11,7 @@ from typing import Any
 from strobe._core import Change, Consume, Envelope, Outcome
 from strobe.agents.definition import Key
 from strobe.agents.message import Message
-from strobe.agents.model import Asker, Part, Phase, Question, Receipt, ReceiptKey, Run
+from strobe.agents.model import Asker, Pairing, Part, Phase, Question, Receipt, ReceiptKey, Run
 from strobe.agents.signals import Signal
 from strobe.environment import Environment, Keeper
 
@@ -168,6 +168,49 @@ class SetService(Change):
     name: str
     service: str
     is_offered: bool
+
+
+# Erasing a partner
+
+
+@dataclass(slots=True)
+class Erase(Change):
+    """Removes the partner's receipts and notices and, from a store, the `records`, which are headings."""
+
+    pairing: Pairing
+    records: Sequence[Any]
+
+
+@dataclass(slots=True)
+class EraseTranscript(Change):
+    """Removes the messages between the two: all of them, or those that the message numbered `cause` led to."""
+
+    pairing: Pairing
+    cause: int | None
+
+
+@dataclass(slots=True)
+class Withdraw(Change):
+    """Takes messages out of the queue, undelivered."""
+
+    envelopes: Sequence[Envelope]
+
+
+@dataclass(slots=True)
+class Unaddress(Change):
+    """Gives a question a message with no receiver in place of its own. `PutQuestion` must follow."""
+
+    question: Question
+    message: Message
+
+
+@dataclass(slots=True)
+class Strike(Change):
+    """Forgets what a participant has said in a run, and renames it `alias`. A `Move` of that name must follow."""
+
+    run: Run
+    name: str
+    alias: str
 
 
 # Others

@@ -1,6 +1,7 @@
 """What servers, adapters and shards may do with a society beyond its public methods. `society.host_of` gives it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ from strobe.agents.replies import logger
 from strobe.agents.runtime import asking
 from strobe.agents.runtime.driver import Driver, Wait
 from strobe.agents.state.society import AgentState
-from strobe.agents.turns import conversations
+from strobe.agents.turns import conversations, erasure
 from strobe.agents.turns.grants import LIBRARY_GRANTS
 from strobe.environment import Environment, Keeper, MemoryPool, set_keeper
 from strobe.errors import StoreError
@@ -105,6 +106,21 @@ class Host:
             found = self._handed_over.pop(id(message), None)
             if found is not None and found[2] == kernel.epoch and not kernel.is_closed:
                 kernel.commit(Outcome([Release([found[1]])], epoch=kernel.epoch))
+
+    def was_withdrawn(self, message: Message) -> bool:
+        """Whether an erasure has taken back a message that the outlet was given. It is then only to be released."""
+        kernel = self._kernel
+        with kernel.lock:
+            found = self._handed_over.get(id(message))
+            if found is None or found[2] != kernel.epoch or kernel.is_closed:
+                return False
+            return found[1].number not in kernel.state.mailbox.envelopes
+
+    def on_erasure(self, agent: Agent, listener: Callable[[str], object]) -> Callable[[], None]:
+        """Has `listener(partner)` called after each erasure, on the erasing thread. Returns what stops that."""
+        listeners = self._state(agent).erasure_listeners
+        listeners.append(listener)
+        return partial(listeners.remove, listener)
 
     def is_quiet(self) -> bool:
         """Whether no message is queued and no turn is paused. Deadlines may be pending."""
@@ -203,6 +219,10 @@ class Host:
         """Makes a version of `parent` the conversation's environment, in one commit."""
         conversations.replace(self._kernel, self._state(agent), key, environment, parent)
 
+    def erase(self, agent: Agent, partner: str) -> bool:
+        """Like `Agent.erase`, and tells whether a store had anything filed under the partner."""
+        return erasure.erase(self._kernel, self._state(agent), partner)
+
     def as_shard(self, number: int | None, total: int) -> "ShardHost":
         """Makes a new society with a store one of `total` shards or, with None, the caller that they work for."""
         from strobe.agents.shards import ShardHost
@@ -257,6 +277,13 @@ class Visit:
     def _mark_use(self) -> None:
         if self._kernel.epoch == self._batch.epoch and not self._kernel.is_closed:
             conversations.mark_use(self._kernel, self._agent, self._key, self._environment)
+
+
+def stored_agents(store: "Store") -> set[str]:
+    """The agents that have a conversation, an exchange or mail in a store, read without a society."""
+    from strobe.agents.storage.encoding import CONVERSATION, MESSAGE, PART
+
+    return {name for kind in (CONVERSATION, MESSAGE, PART) for name in store.agents(kind)}
 
 
 def stored_conversations(store: "Store", agent: str | None) -> Iterator[tuple[str, str, str | None, float]]:

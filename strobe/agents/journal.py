@@ -8,7 +8,8 @@ from typing import Any, Protocol
 
 from strobe.agents.changes import Change, Envelope, OpenConversation, Outcome
 from strobe.agents.definition import Key
-from strobe.agents.model import Freshness, Part, Receipt, ReceiptKey
+from strobe.agents.message import Message
+from strobe.agents.model import Freshness, Pairing, Part, Receipt, ReceiptKey
 from strobe.agents.state.society import AgentState, Step
 from strobe.environment import Environment, Keeper, MemoryPool
 
@@ -116,6 +117,19 @@ class Journal:
     def refresh_shared(self, agent: AgentState, name: str, freshness: Freshness) -> list[Step]:
         """The steps that bring a shared value up to date, before a turn reads it."""
         return []
+
+    def recall(self, agent: AgentState, pairing: Pairing) -> list[Step]:
+        """The steps that load the questions and the runs with the partner that other processes have stored."""
+        return []
+
+    def traces(
+        self, agent: AgentState, pairing: Pairing, is_withdrawn: Callable[[Message], bool]
+    ) -> tuple[list[Any], list[Key]]:
+        """The records for `Erase` to delete, and the partner's conversations that the archive has in memory."""
+        return [], []
+
+    def scrub(self) -> None:
+        """Removes the bytes of deleted records from the store's files. The caller does not hold the lock."""
 
     def routes(self, agent: str) -> Mapping[str, Any]:
         """What a transport has stored with `SetRoute`, by partner."""

@@ -17,6 +17,7 @@ from weakref import WeakValueDictionary
 
 from strobe._core import KernelCore, Mutex
 from strobe.agents.changes import OpenConversation, Outcome, PutReceipt, Recall, SaveConversation, SetService
+from strobe.agents.erasure import Erasure
 from strobe.agents.journal import Archive, Flush, Journal
 from strobe.agents.offload import Offload
 from strobe.agents.protocols.participant import follow
@@ -54,6 +55,7 @@ class Kernel(KernelCore):
         self.set_journal(Journal(Archive(pool)))
         self.state, self.pool, self.lock = state, pool, RLock()
         self.is_closed = False
+        self.erasure = Erasure()
         self._failure = StoreError("the store has not been read")
         self._is_loaded = True
         self._mutexes: WeakValueDictionary[Hashable, Mutex] = WeakValueDictionary()

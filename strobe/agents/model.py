@@ -22,6 +22,17 @@ class Eviction(NamedTuple):
     memory: int | None  # the bytes that they may hold together
 
 
+class Pairing(NamedTuple):
+    """An agent and one of its partners."""
+
+    agent: str
+    partner: str
+
+    def covers(self, message: Message) -> bool:
+        """Whether the message goes from either of them to the other."""
+        return self in ((message.sender, message.receiver), (message.receiver, message.sender))
+
+
 class Freshness(Enum):
     """How a copy in memory is guarded against what other processes write to the store."""
 

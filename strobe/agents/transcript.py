@@ -1,7 +1,7 @@
 """The latest messages of a society, each linked to its cause, as data, as a table and as a Mermaid diagram."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
@@ -72,6 +72,16 @@ class Transcript:
             arrows.append(f"    {sender}->>{receiver}: {heading}{label}")
         participants = [f"    participant {alias} as {_label(name, width)}" for name, alias in aliases.items()]
         return "\n".join(["sequenceDiagram", *participants, *arrows])
+
+
+def erase_lines(lines: deque[Line], is_erased: Callable[[Line], bool]) -> None:
+    """Removes lines, and loses none that other threads append meanwhile, which they do with no lock."""
+    if erased := {line[0] for line in lines.copy() if is_erased(line)}:
+        earlier = [lines.popleft() for _ in range(len(lines))]
+        # A full deque would drop its newest to make room on the left.
+        for line in reversed(earlier):
+            if line[0] not in erased and len(lines) != lines.maxlen:
+                lines.appendleft(line)
 
 
 def _printable(text: str | None, width: int) -> str:

@@ -129,6 +129,23 @@ def inspect(store: str, agent: str | None, partner: str | None, conversation_id:
     sys.exit(inspect_store(store, agent, partner, conversation_id))
 
 
+@main.command()
+@click.argument("store")
+@click.argument("agent")
+@click.argument("partner")
+def erase(store: str, agent: str, partner: str) -> None:
+    """Erase all that a store keeps of an agent's partner.
+
+    STORE is a file or a postgresql:// address, and a society may have it open. A file is rewritten, so that none of
+    the partner's bytes stay in it.
+    """
+    if not (agent and partner):
+        raise click.UsageError("AGENT and PARTNER must not be empty.")
+    from strobe.cli.erase import erase_partner
+
+    sys.exit(erase_partner(store, agent, partner))
+
+
 @main.command(context_settings={"show_default": True})
 @click.argument("path", metavar="AGENT.scm", type=FILE)
 @click.option("--fipa", is_flag=True, help="Speak FIPA's HTTP transport.")

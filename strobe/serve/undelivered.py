@@ -35,6 +35,9 @@ class Undelivered:
 
     def report(self, message: Message, reason: str) -> None:
         """Tells the agent why `message` did not arrive. A store keeps the message until that failure is queued."""
+        if self._host.was_withdrawn(message):
+            self._host.release(message)
+            return
         logger.warning("could not send %.60r to %r: %s", message.performative, message.receiver, reason)
         failure = revised(revised(message, reply_to=None).reply("failure", undeliverable(reason)), language="scheme")
         if message.performative not in NOTICES and (message.reply_with or message.protocol):
@@ -58,7 +61,8 @@ class Undelivered:
     def _queue(self, message: Message, failure: Message) -> bool:
         try:
             batch = self._host.batch()
-            self._host.without_sync(self._society.send, failure)
+            if not self._host.was_withdrawn(message):
+                self._host.without_sync(self._society.send, failure)
         except (Overloaded, StoreError):
             return False
 

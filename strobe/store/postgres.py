@@ -65,6 +65,9 @@ class PostgresStore(SqlStore):
             self.close()
             raise
 
+    def scrub(self) -> None:
+        """The files are the server's. To rewrite the table would stop every process, and leave the bytes in its log."""
+
     def _prepare(self, create: bool) -> None:
         self._schema = schema = self._run(lambda session: choose_schema(session, self._name))
         self._query(USE_SCHEMA, (schema,))

@@ -74,6 +74,11 @@ class Store(Protocol):
 
     def count(self, kind: str, agent: str) -> int: ...
 
+    def kinds(self) -> list[str]: ...
+
+    def agents(self, kind: str) -> list[str]:
+        """Returns, in no order, those that have a record of the kind."""
+
     def base(self, digest: bytes) -> bytes | None: ...
 
     def may_have_other_writers(self) -> bool:
@@ -87,6 +92,9 @@ class Store(Protocol):
 
     def drop_some_unused_bases(self, keep: Collection[bytes], after: bytes, most: int) -> bytes:
         """Looks only at so many, in a ring by digest from that one on. Returns the digest to go on after."""
+
+    def scrub(self) -> None:
+        """Removes the bytes of deleted records, if the files are the store's own."""
 
     def close(self) -> None: ...
 

@@ -93,6 +93,9 @@ class SqlStore(ABC):
     def _raise_format(self, session: Session) -> None:
         """In a transaction: marks the store as of FORMAT, unless another process has made it that or newer."""
 
+    @abstractmethod
+    def scrub(self) -> None: ...
+
     def close(self) -> None:
         self._is_closed = True
         if not self.is_inherited():
@@ -125,6 +128,17 @@ class SqlStore(ABC):
     def count(self, kind: str, agent: str) -> int:
         rows = self._query("SELECT count(*) FROM strobe_records WHERE kind = ? AND agent = ?", (kind, _bytes(agent)))
         return int(rows[0][0])
+
+    def kinds(self) -> list[str]:
+        # One look-up in an index for each, where DISTINCT may read every record.
+        kinds = [""]
+        while rows := self._query("SELECT kind FROM strobe_records WHERE kind > ? ORDER BY kind LIMIT 1", kinds[-1:]):
+            kinds.append(rows[0][0])
+        return kinds[1:]
+
+    def agents(self, kind: str) -> list[str]:
+        rows = self._query("SELECT DISTINCT agent FROM strobe_records WHERE kind = ?", (kind,))
+        return [_key(kind, (row[0], b"", b"")).agent for row in rows]
 
     def base(self, digest: bytes) -> bytes | None:
         rows = self._query("SELECT snapshot FROM strobe_bases WHERE digest = ?", (digest,))

@@ -22,6 +22,7 @@ from strobe.store.sql import SCHEMA, Result, Session, SqlStore
 
 APPLICATION_ID = int.from_bytes(b"Strb")
 SECONDS_TO_WAIT_FOR_A_WRITER = 30
+SECONDS_TO_WAIT_FOR_A_READER = 5
 # One large batch would otherwise leave the log at its size for good.
 LOG_BYTES_KEPT = 4 << 20
 SETTINGS = (
@@ -65,6 +66,18 @@ class SqliteStore(SqlStore):
         self._require_open()
         return self._has_other_writers or self._links.at_once(self._look_for_other_writers)
 
+    def scrub(self) -> None:
+        # `secure_delete` would miss the copies that balancing leaves in pages, and all that was freed before it was on.
+        try:
+            self._maintain(lambda session: session.query("VACUUM"))
+            deadline = time.monotonic() + SECONDS_TO_WAIT_FOR_A_READER
+            while not self._maintain(_empty_log):
+                if time.monotonic() > deadline:
+                    raise StoreError(f"another connection keeps {self._name} in use, so its log cannot be emptied")
+                time.sleep(0.01)
+        except StoreError as error:
+            raise StoreError(f"the records are deleted, but their bytes remain; erase again: {error}") from error
+
     def prepare_for_fork(self) -> None:
         """Waits for the calls that other threads have under way, and closes the connections."""
         if not self.is_inherited():
@@ -72,6 +85,10 @@ class SqliteStore(SqlStore):
 
     def is_connected_to(self, path: Path) -> bool:
         return self._path == path and any(link.connection is not None for link in (self._links.main, self._links.spare))
+
+    def _maintain(self, work: Callable[[Session], Result]) -> Result:
+        """Runs work that writes, and that SQLite refuses inside a transaction."""
+        return self._links.in_turn(lambda link: self._run_on(link, work, False))
 
     def _look_for_other_writers(self, link: Link) -> bool:
         # To the spare connection, the main one is another writer.
@@ -185,6 +202,16 @@ def _start_log(session: Session) -> bool:
                 raise
         time.sleep(0.01)
     return False
+
+
+def _empty_log(session: Session) -> bool:
+    """Moves the log into the file and cuts it to nothing. Returns False if another connection is in the way."""
+    # SQLite would wait for a reader with the writers' lock held.
+    try:
+        session.query("PRAGMA busy_timeout = 0")
+        return not session.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+    finally:
+        session.query(f"PRAGMA busy_timeout = {SECONDS_TO_WAIT_FOR_A_WRITER * 1000}")
 
 
 def _disconnect_all() -> None:

@@ -162,6 +162,18 @@ def never_blocking(folder):
     return _starting_with(folder, program)
 
 
+def erasing(folder):
+    """The variables with which a server grants its guests `(erase partner)`."""
+    program = """import strobe
+add = strobe.Society.agent
+def agent(self, *arguments, **options):
+    added = add(self, *arguments, grants={"erase": lambda partner: added.erase(partner)}, **options)
+    return added
+strobe.Society.agent = agent
+"""
+    return _starting_with(folder, program)
+
+
 def _starting_with(folder, program):
     (folder / "sitecustomize.py").write_text(program)
     return {"PYTHONPATH": f"{folder}{os.pathsep}{Path(strobe.__file__).parents[1]}"}

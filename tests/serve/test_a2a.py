@@ -24,6 +24,7 @@ from tests.serve.conftest import (
     SLOW_INCREMENT,
     SMALL_TOTAL,
     bearer,
+    erasing,
     forgetful,
     never_blocking,
     servers_in,
@@ -329,3 +330,20 @@ def test_the_retry_of_a_fork_does_not_bring_back_a_dropped_context(serve, tmp_pa
     assert [value(server, "total", context) for context in "ab"] == ["1", "0"]
     assert value(server, "(add! 1)", "copy", fork_from="a", id="fork") == "2"
     assert "conversation-closed" in trouble(server, "total", "copy")[1]
+
+
+def test_an_erased_caller_has_no_answers_or_tasks(serve, tmp_path):
+    server = started(serve, *tokens_in(tmp_path), variables=erasing(tmp_path))
+    shown = '(display "shown") (add! 1)'
+    value(server, "(add! 10)", "c")
+    assert value(server, shown, "c", id="1") == "11"
+    failed = send(server, "(car 1)", "c")
+    value(server, '(erase "ann") 1', "c", "bob")
+    assert value(server, shown, "c", id="1") == "1"
+
+    async def look_up():
+        async with client_of(server, "ann") as client:
+            await client.get_task(GetTaskRequest(id=failed.id))
+
+    with pytest.raises(TaskNotFoundError):
+        asyncio.run(look_up())

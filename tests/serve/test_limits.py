@@ -147,6 +147,7 @@ def test_the_backlog_of_one_receiver_is_bounded_and_takes_no_room_from_another(p
             {},
             lambda message, reason: reports.append((message.receiver, reason)),
             lambda message: None,
+            lambda message: False,
         )
         for receiver in ["ann"] * 17 + ["bob"]:
             outbox.send(Message("inform", sender="shop", receiver=receiver, **{field: "x" * (1 << 20)}))

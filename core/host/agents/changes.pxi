@@ -45,6 +45,7 @@ cdef class Outcome:
     cdef public object cause        # the number of the message that led to it, or None
     cdef public object payer        # the partner who is charged for what it leaves in the society, or None
     cdef public object epoch        # of the society when the work began
+    cdef MessageTurn turn           # whose outcome it is, if any's
 
     def __init__(self, changes=None, sent=None, *, epoch, version=None, cause=None, payer=None):
         self.changes, self.sent = [] if changes is None else changes, [] if sent is None else sent

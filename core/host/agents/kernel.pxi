@@ -34,6 +34,7 @@ cdef class KernelCore:
     """strobe/_core.pyi describes its fields. It calls `settle`, `require_fit` and `ring`, which `Kernel` defines."""
 
     cdef public object agents, epoch, is_unsettled, numbering, lock, alarm, journal, steps, version, payer, is_working
+    cdef public object erasure
     cdef dict appliers, recorders
     cdef frozenset quiet
     cdef object state, envelope, follow
@@ -53,6 +54,8 @@ cdef class KernelCore:
         try:
             if self.is_unsettled is not False or outcome.epoch != self.epoch:
                 self.require_fit(outcome)
+            if outcome.turn is not None and outcome.turn.is_overtaken():
+                outcome.turn.erasure.censor(outcome.turn, outcome)
             self.perform(<list?>outcome.changes + <list?>outcome.sent, outcome.version, outcome.cause, outcome.payer)
         finally:
             lock.release()
@@ -142,7 +145,7 @@ cdef class KernelCore:
         cdef Message reply = <Message?>(<list>outcome.sent)[0]
         if reply.receiver != turn.partner or reply.parameter("protocol") is not None:
             return None
-        if self.is_unsettled is not False or outcome.epoch != self.epoch:
+        if self.is_unsettled is not False or outcome.epoch != self.epoch or turn.is_overtaken():
             return None
         (<Numbering?>self.numbering).note_asked(reply, turn.number)
         if outcome.version is not None:

@@ -27,6 +27,7 @@ cdef class MessageTurn(Turn):
     cdef public object kernel, agent, partner, message, key, number, epoch, source, route
     cdef public object changes, sent, writes, question, resumed, undo, receipt, keeper, failure
 
+    cdef public object erasure
     cdef LiveConversations conversations
 
     def __init__(self):
@@ -40,6 +41,11 @@ cdef class MessageTurn(Turn):
     def outlived_conversation(self):
         """Whether its conversation has been closed or replaced since it was admitted."""
         return self.environment is not None and self.environment.is_retired
+
+    @cython.final
+    cdef inline bint is_overtaken(self):
+        """Whether any partner has been erased since the turn began."""
+        return unlikely(self.erasure is not (<KernelCore>self.kernel).erasure)
 
     def run(self, Route route not None, tuple arguments, Environment environment=None):
         """
@@ -89,6 +95,8 @@ cdef class MessageTurn(Turn):
             pass_on(self.parent)
             wake_listeners()
             raise Retired
+        if self.is_overtaken():
+            self.erasure.require_spared(self)
         self.start(self.parent, None, None)
         self.keeper = None if self.joined else self.environment.keeper
         if route.name == 0:
@@ -140,6 +148,7 @@ cdef class MessageTurn(Turn):
         if type(self.source) is Envelope:
             outcome.changes = [*<list>outcome.changes, consumption_of(<Envelope>self.source)]
         outcome.sent, outcome.cause, outcome.payer, outcome.epoch = sent, self.number, self.partner, self.epoch
+        outcome.turn = self
         return outcome
 
 
@@ -152,6 +161,7 @@ cpdef MessageTurn begin_message_turn(kernel, epoch, agent, Message message, bint
     """A turn that holds nothing yet. Whoever makes it closes it."""
     cdef MessageTurn turn = MessageTurn.__new__(MessageTurn)
     turn.kernel, turn.epoch, turn.agent, turn.message, turn.asynchronous = kernel, epoch, agent, message, asynchronous
+    turn.erasure = (<KernelCore?>kernel).erasure
     turn.partner = turn.key = None if message is None else message.sender
     return turn
 

@@ -157,6 +157,7 @@ class Worker:
                     self._round = None
                     if (source := mailbox.take()) is None:
                         return started
+                erasure = kernel.erasure  # one that comes before the turn is made still overtakes it
             started += 1
             if type(source) is Envelope:
                 self.delivered += 1
@@ -165,7 +166,7 @@ class Worker:
                     log_message(source.number, source.message)
             else:
                 turn = self._turn_for_job(source, epoch)
-            errand = None
+            turn.erasure, errand = erasure, None
             try:
                 if self._cut_short and source in self._cut_short:
                     del self._cut_short[source]

@@ -7,7 +7,7 @@ from itertools import count
 from math import inf
 
 from strobe._core import LiveConversations
-from strobe.agents.definition import Key
+from strobe.agents.definition import Key, parts_of
 from strobe.agents.model import Eviction
 from strobe.environment import Environment, is_busy, set_keeper, set_retired
 
@@ -25,7 +25,7 @@ class Conversations(LiveConversations):
         # A heap of the times in `used`, whose entries are brought up to date only as they reach the top.
         self._by_age: list[tuple[float, int, Key]] = []
         self._order = count()
-        self._dropped: OrderedDict[int, None] = OrderedDict()
+        self._dropped: OrderedDict[int, int] = OrderedDict()  # the hash of each one's key, and of its partner
 
     def evict_by(self, eviction: Eviction, now: float) -> None:
         self.eviction = eviction
@@ -51,13 +51,21 @@ class Conversations(LiveConversations):
             self.used.pop(key, None)
         self.clear_notice(key)
         if leaves_notice:
-            self._dropped[hash(key)] = None
+            self._dropped[hash(key)] = hash(parts_of(key)[0])
             if len(self._dropped) > MOST_NOTICES:
                 self._dropped.popitem(last=False)
 
     def clear_notice(self, key: Key) -> None:
         if self._dropped:
             self._dropped.pop(hash(key), None)
+
+    def erase(self, partner: str) -> None:
+        """Forgets the partner's notices, and when its conversations were used."""
+        name = hash(partner)
+        for key in [key for key, owner in self._dropped.items() if owner == name]:
+            del self._dropped[key]
+        self._by_age = [entry for entry in self._by_age if parts_of(entry[2])[0] != partner]
+        heapq.heapify(self._by_age)
 
     def was_dropped(self, key: Key) -> bool:
         return hash(key) in self._dropped

@@ -6,7 +6,7 @@ from itertools import count
 from sys import getsizeof
 from typing import Any
 
-from strobe.agents.changes import BeginRound, DropPart, Move, PutPart, SetCancelling
+from strobe.agents.changes import BeginRound, DropPart, Move, PutPart, SetCancelling, Strike
 from strobe.agents.message import Message, message_size
 from strobe.agents.model import Part, Phase, Run
 from strobe.agents.state.holdings import Holdings
@@ -89,6 +89,19 @@ class Ledger:
         if run.cancelling and state not in TABLES[run.protocol]:
             ended = set(names)
             run.cancelling = tuple(name for name in run.cancelling if name not in ended)
+
+    def strike(self, change: Strike) -> None:
+        run, name = change.run, change.name
+        run.states = {change.alias if each == name else each: state for each, state in run.states.items()}
+        run.replies.pop(name, None)
+        run.bids.pop(name, None)
+        run.owing.discard(name)
+        run.winners = tuple(each for each in run.winners if each != name)
+        run.cancelling = tuple(each for each in run.cancelling if each != name)
+        self._holdings.release((run, name))
+        if run.phase is Phase.DECIDING and not (run.bids or run.is_taken):
+            run.phase = Phase.OPEN  # nobody is asked to choose among no bids
+            self.ready.pop(run, None)
 
     def set_cancelling(self, change: SetCancelling) -> None:
         change.run.cancelled, change.run.cancelling = True, change.names

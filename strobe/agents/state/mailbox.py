@@ -8,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from math import inf
 
-from strobe.agents.changes import Admit, Consume, Envelope, Release
+from strobe.agents.changes import Admit, Consume, Envelope, Release, Withdraw
 from strobe.agents.message import Message, message_size
 from strobe.agents.signals import Signal
 from strobe.agents.state.holdings import Holdings
@@ -72,6 +72,15 @@ class Mailbox:
             if envelope.size > SMALL:
                 self._holdings.release(envelope.number)
             self.envelopes.pop(envelope.number, None)
+
+    def withdraw(self, change: Withdraw) -> None:
+        if not change.envelopes:
+            return
+        self.release(Release(change.envelopes))
+        if self.collector is not None:
+            numbers = {envelope.number for envelope in change.envelopes}
+            self.collector[:] = [each for each in self.collector if each.number not in numbers]
+        self.rebuild()
 
     def has_next(self) -> bool:
         return self.scheduler.has_next()

@@ -49,6 +49,11 @@ class Receipts:
     def drop(self, change: DropReceipt) -> None:
         self._drop(change.key)
 
+    def erase(self, agent: str, partner: str) -> None:
+        if (sender := self._by_sender.get((agent, partner))) is not None:
+            for key in list(sender.keys):
+                self._drop(key)
+
     def rebuild(self) -> None:
         self._by_sender, self._busy, self._size = {}, {}, 0
         for key, receipt in self._all.items():

@@ -23,6 +23,7 @@ from strobe.agents.state.questions import Questions
 from strobe.agents.state.receipts import Receipts
 from strobe.agents.state.scheduler import Policy
 from strobe.agents.state.timers import Timers
+from strobe.agents.transcript import erase_lines
 from strobe.environment import set_keeper
 
 # What a commit is made of: a change, a message to post, or a transition, which is a function of the state that gives
@@ -37,6 +38,7 @@ class AgentState:
         "bases",
         "conversations",
         "definition",
+        "erasure_listeners",
         "facade",
         "max_queued",
         "name",
@@ -50,6 +52,7 @@ class AgentState:
         self.max_queued = max_queued
         self.facade: Any = None  # the `Agent` that users hold
         self.bases: Any = None  # what a store knows of its global environment
+        self.erasure_listeners: list[Callable[[str], object]] = []  # each is told of a partner who has been erased
         self.questions = Questions()
         self.shared = dict(definition.shared)  # the text of each value
         self.shared_lock = Mutex("another turn holds the shared state, and this one cannot wait for it")
@@ -162,6 +165,11 @@ class State:
             changes.PutPart: ledger.put_part,
             changes.DropPart: ledger.drop_part,
             changes.SetService: self.services.set,
+            changes.Erase: self._erase,
+            changes.EraseTranscript: self._erase_transcript,
+            changes.Withdraw: mailbox.withdraw,
+            changes.Unaddress: lambda change: setattr(change.question, "message", change.message),
+            changes.Strike: ledger.strike,
             changes.Answer: self._answer,
             changes.Wake: lambda change: change.signal.set(),
             # Only a store has a table for these.
@@ -209,6 +217,14 @@ class State:
     def _set_timer(self, change: changes.SetTimer) -> None:
         change.run.due = change.due
         self.timers.set(change.run, change.due, self.numbering.cause)
+
+    def _erase(self, change: changes.Erase) -> None:
+        self.receipts.erase(*change.pairing)
+        self.agents[change.pairing.agent].conversations.erase(change.pairing.partner)
+
+    def _erase_transcript(self, change: changes.EraseTranscript) -> None:
+        if (lines := self.numbering.lines) is not None:
+            erase_lines(lines, lambda line: change.cause in (None, line[0], line[1]) and change.pairing.covers(line[3]))
 
     def _answer(self, change: changes.Answer) -> None:
         if change.reply is not None and change.asker.reply is None:

@@ -100,6 +100,9 @@ class StoreArchive(Archive):
         present.update((each.key, each.data is not None) for each in buffer.pending_of(CONVERSATION, agent.name))
         return [_short(key) for key, is_open in present.items() if is_open]
 
+    def in_memory(self, agent: str, partner: str) -> list[definition.Key]:
+        return [_short(key) for key in self._pager.all_keys() if key.partner == partner and key.agent == agent]
+
     def count(self, agent: AgentState) -> int:
         if agent.name not in self._counts:
             self._counts[agent.name] = self._buffer.count(CONVERSATION, agent.name)

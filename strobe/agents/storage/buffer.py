@@ -151,6 +151,10 @@ class WriteBuffer:
 
     # Flushing
 
+    def need_flush(self) -> None:
+        """Has the next sync write what was discarded, even if nothing else has changed."""
+        self._flushes[-1].is_needed = True
+
     def latest_flush(self) -> StoreFlush | None:
         """The one that makes every change so far durable, unless they all are."""
         for flush in self._flushes[::-1]:

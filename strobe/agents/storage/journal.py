@@ -6,19 +6,19 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from strobe.agents import changes
+from strobe.agents import changes, definition
 from strobe.agents.changes import Change, Envelope, Forward
 from strobe.agents.definition import parts_of
 from strobe.agents.journal import Flush, Journal
 from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message
-from strobe.agents.model import Freshness, Part, Question, Receipt, ReceiptKey, Run
+from strobe.agents.model import Freshness, Pairing, Part, Question, Receipt, ReceiptKey, Run
 from strobe.agents.state.society import AddAgent, AgentState, Step
-from strobe.agents.storage import encoding, recovery
+from strobe.agents.storage import encoding, erasure, recovery
 from strobe.agents.storage.archive import StoreArchive
 from strobe.agents.storage.buffer import WriteBuffer
 from strobe.agents.storage.receipts import StoredReceipts
-from strobe.errors import StoreError
+from strobe.errors import EvalError, StoreError
 from strobe.store import open_store
 from strobe.store.records import ABSENT, Key
 
@@ -113,6 +113,22 @@ class StoreJournal(Journal):
             return []
         return [] if (record := buffer.replaced(key)) is None else [recovery.shared(record)]
 
+    def recall(self, agent: AgentState, pairing: Pairing) -> list[Step]:
+        if self.archive.shard is not None:
+            raise EvalError("one shard cannot erase a partner, who may be known to others; use strobe erase")
+        if not self._buffer.has_rivals():
+            return []
+        owners = dict.fromkeys([None, agent, self._state.agents.get(pairing.partner)])
+        return erasure.concerning(pairing, [step for owner in owners for step in self.load(owner)])
+
+    def traces(
+        self, agent: AgentState, pairing: Pairing, is_withdrawn: Callable[[Message], bool]
+    ) -> tuple[list[Any], list[definition.Key]]:
+        return erasure.records_of(self._buffer, pairing, is_withdrawn), self.archive.in_memory(*pairing)
+
+    def scrub(self) -> None:
+        self._buffer.store.scrub()
+
     def routes(self, agent: str) -> Mapping[str, Any]:
         routes = {}
         for record in self._buffer.query(self._buffer.store.records, encoding.ROUTE, agent):
@@ -180,6 +196,10 @@ class StoreJournal(Journal):
             changes.DropPart: lambda change: self._save_part(change.part, False),
             changes.SetService: self._save_service,
             changes.SetRoute: self._save_route,
+            changes.Erase: self._erase,
+            changes.Withdraw: self._withdraw_mail,
+            # The change that follows each of the first two stores it, and the transcript is not stored.
+            **dict.fromkeys([changes.Unaddress, changes.Strike, changes.EraseTranscript], lambda change: None),
             # A run's phase follows from the rest of it, and nobody waits across a restart.
             **dict.fromkeys([changes.SetPhase, changes.Answer, changes.Wake], lambda change: None),
         }
@@ -196,6 +216,15 @@ class StoreJournal(Journal):
     def _delete_mail(self, change: changes.Consume) -> None:
         if change.envelope.record is not None:
             self._buffer.save(change.envelope.record, None)
+
+    def _withdraw_mail(self, change: changes.Withdraw) -> None:
+        for envelope in change.envelopes:
+            if envelope.record is not None:
+                self._buffer.save(envelope.record, None)
+
+    def _erase(self, change: changes.Erase) -> None:
+        erasure.delete(self._buffer, change)
+        self.archive.forget_counts()
 
     def _discard_mail(self, change: changes.Release) -> None:
         for envelope in change.envelopes:

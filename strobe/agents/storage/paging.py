@@ -71,6 +71,9 @@ class Pager:
         environment = None if page is None else page.environment()
         return None if page is None or environment is None else (page, environment)
 
+    def all_keys(self) -> set[Key]:
+        return {*self._recent, *self._held}
+
     def keep(self, page: Page, environment: Environment) -> None:
         """Makes it the most recent, at its present size."""
         size = OVERHEAD + memory_of(environment) + len(page.snapshot or b"")

@@ -3,6 +3,7 @@
 from functools import partial
 from math import inf
 
+from strobe._core import MessageTurn
 from strobe.agents.changes import CloseConversation, OpenConversation, Outcome
 from strobe.agents.definition import Key, parts_of
 from strobe.agents.kernel import Kernel
@@ -36,13 +37,15 @@ def listing(kernel: Kernel, agent: AgentState) -> list[Key]:
         return [*agent.conversations.live, *kernel.journal.archive.listing(agent)]
 
 
-def find_or_open(kernel: Kernel, agent: AgentState, key: Key, freshness: Freshness, epoch: int) -> Environment:
+def find_or_open(
+    kernel: Kernel, agent: AgentState, key: Key, freshness: Freshness, epoch: int, turn: MessageTurn | None = None
+) -> Environment:
     """Raises Overloaded if a new one has no room, and Dropped, once, if the partner is owed that notice."""
     if (environment := find(kernel, agent, key, freshness)) is not None:
         return environment
     tell_if_dropped(kernel, agent, key)
     definition = agent.definition
-    return add(kernel, agent, key, definition.fork_for(parts_of(key)[0], definition.base), None, epoch)
+    return add(kernel, agent, key, definition.fork_for(parts_of(key)[0], definition.base), None, epoch, turn)
 
 
 def tell_if_dropped(kernel: Kernel, agent: AgentState, key: Key) -> None:
@@ -67,13 +70,21 @@ def take_notice(kernel: Kernel, agent: AgentState, key: Key) -> bool:
 
 
 def add(
-    kernel: Kernel, agent: AgentState, key: Key, environment: Environment, parent: Environment | None, epoch: int
+    kernel: Kernel,
+    agent: AgentState,
+    key: Key,
+    environment: Environment,
+    parent: Environment | None,
+    epoch: int,
+    turn: MessageTurn | None = None,
 ) -> Environment:
     """Makes the environment, which derives from `parent`, a conversation. If the key has one, gives that instead."""
     opening = kernel.journal.archive.opening(agent, key, environment, parent)
     with kernel.lock:
         if kernel.is_unsettled or kernel.epoch != epoch:
             kernel.require_current(epoch)
+        if turn is not None:
+            turn.erasure.require_spared(turn)
         if (earlier := find(kernel, agent, key)) is not None:
             return earlier
         table = agent.conversations

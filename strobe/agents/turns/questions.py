@@ -19,6 +19,8 @@ from strobe.agents.turns.turn import serve, take_turn, tidy_if_failed
 from strobe.errors import EvalError
 
 FORGET = Route("%forget-question!", None, True)
+# What a question hears once its receiver has been erased. The error of a missed deadline would name the receiver.
+UNADDRESSED = Message("failure", content='(failure erased "ask: the one who was asked has been erased")')
 
 
 def pose(receiver: str, performative: str, content: str, seconds: float | bool) -> str:
@@ -65,7 +67,7 @@ def resume(turn: MessageTurn, question: Question, reply: Message | None) -> Job[
 
 
 def time_out(turn: MessageTurn, question: Question) -> Job[Outcome]:
-    outcome = yield from resume(turn, question, None)
+    outcome = yield from resume(turn, question, UNADDRESSED if question.message.receiver is None else None)
     return turn.outcome([], False) if outcome is None else outcome
 
 

@@ -71,7 +71,7 @@ def environment_for(turn: MessageTurn, *, may_open: bool) -> Environment:
     kernel, agent, key = turn.kernel, turn.agent, turn.key
     freshness = Freshness.LATEST if may_open and turn.message.performative in QUESTIONS else Freshness.UNCHANGED
     if may_open:
-        return conversations.find_or_open(kernel, agent, key, freshness, turn.epoch)
+        return conversations.find_or_open(kernel, agent, key, freshness, turn.epoch, turn)
     if turn.outlived_conversation or (environment := conversations.find(kernel, agent, key, freshness)) is None:
         raise Interrupted("the conversation was closed")
     return environment

@@ -1,5 +1,6 @@
 """Gives each message to the agent in its caller's name. A reply is a message, and only what goes wrong is a task."""
 
+import asyncio
 import logging
 from collections import OrderedDict
 from contextlib import suppress
@@ -39,15 +40,18 @@ class Executor(AgentExecutor):
         self._lock = KeyedLock()
         self._host = host_of(society)
         self._recent = RecentAnswers()
+        self._under_way: set[Key] = set()  # the contexts with a request whose answer may be remembered
         self._is_verbose = logger.isEnabledFor(logging.INFO)
 
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
         incoming, caller = context.message or Message(), context.call_context.user.user_name
         key, name = (caller, incoming.context_id), fingerprint(caller, incoming)
         await self._lock.acquire(key)
+        self._under_way.add(key)
         try:
             reply, state = self._recent.find(name) or await self._answer(incoming, key, name)
         finally:
+            self._under_way.discard(key)
             self._lock.release(key)
         reply.message_id, reply.context_id = name, incoming.context_id
         if state is None:
@@ -59,6 +63,12 @@ class Executor(AgentExecutor):
 
     async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:
         raise TaskNotCancelableError
+
+    def forget(self, caller: str) -> None:
+        """Lets go of the answers and the messages for a caller who has been erased."""
+        self._under_way = {key for key in self._under_way if key[0] != caller}
+        self._recent.forget(caller)
+        self._outbox.forget(caller)
 
     async def _answer(self, incoming: Message, key: Key, name: str) -> Answer:
         reply = None
@@ -80,8 +90,8 @@ class Executor(AgentExecutor):
             return write_reply("the store failed, so this message may not have been kept: send it again"), FAILED
         text, state = ("", None) if reply is None else (reply.content or "", STATES.get(reply.performative))
         written = write_reply(text, output.text, reply, others)
-        if len(written.parts) > 1 and not (state == FAILED and text.startswith(OVERLOADED)):
-            self._recent.add(name, written, state)
+        if len(written.parts) > 1 and key in self._under_way and not (state == FAILED and text.startswith(OVERLOADED)):
+            self._recent.add(name, key[0], written, state)
         return written, state
 
     def _fork(self, parent: str, key: Key, name: str) -> None:
@@ -108,9 +118,16 @@ class RecentTasks(InMemoryTaskStore):
     def __init__(self) -> None:
         super().__init__()
         self._recent: OrderedDict[str, ServerCallContext] = OrderedDict()
+        self._deletions: set[asyncio.Task[None]] = set()  # an event loop does not keep its tasks alive
 
     async def save(self, task: Task, context: ServerCallContext) -> None:
         await super().save(task, context)
         self._recent[task.id] = context
         if len(self._recent) > MAX_TASKS:
             await self.delete(*self._recent.popitem(last=False))
+
+    def forget(self, caller: str) -> None:
+        """Deletes the tasks of a caller who has been erased."""
+        for name in [name for name, context in self._recent.items() if context.user.user_name == caller]:
+            self._deletions.add(deletion := asyncio.create_task(self.delete(name, self._recent.pop(name))))
+            deletion.add_done_callback(self._deletions.discard)

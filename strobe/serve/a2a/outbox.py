@@ -24,7 +24,9 @@ class Outbox:
 
     def send(self, message: Message) -> None:
         key = message.receiver or "", message.conversation_id or ""
-        if message.protocol is not None:
+        if self._host.was_withdrawn(message):
+            self._host.release(message)
+        elif message.protocol is not None:
             self._undelivered.report(message, "A2A does not carry FIPA's protocols")
         elif key in self._under_way:
             self._under_way[key].append(message)
@@ -51,6 +53,16 @@ class Outbox:
                 self.send(message)
             raise
         for message in self._under_way.pop(key):
+            self._host.release(message)
+
+    def forget(self, caller: str) -> None:
+        """Lets go of the messages for a caller who has been erased."""
+        messages = [each for key in list(self._waiting) if key[0] == caller for each in self._take(key)]
+        for key, collected in self._under_way.items():
+            if key[0] == caller:
+                messages += collected
+                collected.clear()
+        for message in messages:
             self._host.release(message)
 
     def _take(self, key: Key) -> list[Message]:

@@ -43,16 +43,22 @@ class RecentAnswers:
     """The latest answers that hold more than a receipt does, such as displayed text, up to `MAX_REMEMBERED` bytes."""
 
     def __init__(self) -> None:
-        self._answers: OrderedDict[str, tuple[bytes, TaskState | None]] = OrderedDict()
+        self._answers: OrderedDict[str, tuple[bytes, TaskState | None, str]] = OrderedDict()
         self._size = 0
 
     def find(self, name: str) -> Answer | None:
         found = self._answers.get(name)
         return None if found is None else (Message.FromString(found[0]), found[1])
 
-    def add(self, name: str, reply: Message, state: TaskState | None) -> None:
-        self._answers[name] = (data := reply.SerializeToString()), state
+    def add(self, name: str, caller: str, reply: Message, state: TaskState | None) -> None:
+        self._answers[name] = (data := reply.SerializeToString()), state, caller
         self._size += len(data) + ALLOWANCE
         while self._size > MAX_REMEMBERED:
-            _, (oldest, _) = self._answers.popitem(last=False)
-            self._size -= len(oldest) + ALLOWANCE
+            self._remove(next(iter(self._answers)))
+
+    def forget(self, caller: str) -> None:
+        for name in [name for name, answer in self._answers.items() if answer[2] == caller]:
+            self._remove(name)
+
+    def _remove(self, name: str) -> None:
+        self._size -= len(self._answers.pop(name)[0]) + ALLOWANCE

@@ -25,6 +25,7 @@ from strobe.serve.a2a.executor import Executor, RecentTasks
 from strobe.serve.a2a.outbox import Outbox
 from strobe.serve.a2a.retries import RepeatableContexts
 from strobe.serve.access import Access, BadSetting
+from strobe.serve.erasures import following_erasures
 from strobe.serve.undelivered import Undelivered
 
 PATH = "/"
@@ -46,13 +47,19 @@ async def serve(
         card = make_card(host_of(society).definition(agent), address or url, bool(access.tokens))
         outbox = Outbox(society, agent, Undelivered(society))
         executor = Executor(society, agent, outbox, max_size)
-        handler = DefaultRequestHandler(executor, RecentTasks(), card, request_context_builder=RepeatableContexts())
+        tasks = RecentTasks()
+        handler = DefaultRequestHandler(executor, tasks, card, request_context_builder=RepeatableContexts())
+
+        def forget(caller: str) -> None:
+            executor.forget(caller)
+            tasks.forget(caller)
 
         @asynccontextmanager
         async def lifespan(_app: Starlette) -> AsyncIterator[None]:
             # It runs the turns that no request starts, such as that of a question whose time is up.
             delivering = asyncio.create_task(host_of(society).serve(outbox.send))
-            yield
+            with following_erasures(host_of(society), agent, forget):
+                yield
             await handler.aclose()
             delivering.cancel()
             with suppress(asyncio.CancelledError):

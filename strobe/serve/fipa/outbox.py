@@ -30,7 +30,7 @@ class Undeliverable(Exception):
 class Outbox:
     """Calls `release(message)` for a message that arrives, and `report(message, reason)` for one that does not.
 
-    It is made and used in the event loop.
+    It releases unsent one that `was_withdrawn` while it waited. It is made and used in the event loop.
     """
 
     def __init__(
@@ -41,6 +41,7 @@ class Outbox:
         tokens: Mapping[str, str],
         report: Callable[[Message, str], None],
         release: Callable[[Message], None],
+        was_withdrawn: Callable[[Message], bool],
     ) -> None:
         self._address = address
         self._routes = routes
@@ -48,6 +49,7 @@ class Outbox:
         self._tokens = {folded(partner): token for partner, token in tokens.items()}
         self._report = report
         self._release = release
+        self._was_withdrawn = was_withdrawn
         self._queues: dict[str, deque[tuple[Message, Message]]] = {}
         self._backlogs: Counter[str] = Counter()
         self._backlog = 0
@@ -110,7 +112,8 @@ class Outbox:
         while queue:
             message, addressed = queue[0]
             try:
-                await self._deliver(addressed, receiver)
+                if not self._was_withdrawn(message):
+                    await self._deliver(addressed, receiver)
             except Undeliverable as error:
                 self._report(message, str(error))
             else:

@@ -48,6 +48,10 @@ class Partners:
         self._last_heard.move_to_end(partner)
         return is_new
 
+    def remove(self, partner: str) -> None:
+        if self._last_heard.pop(partner, None) is not None:
+            self._charge(-_size_of(partner))
+
     def _drop_one(self, now: float, seconds: float | None) -> bool:
         """Drops the longest silent partner, if it has been silent for so many seconds."""
         if seconds is None or not self._last_heard:
@@ -56,8 +60,7 @@ class Partners:
         if now - heard < seconds:
             return False
         self._drop(silent)
-        del self._last_heard[silent]
-        self._charge(-_size_of(silent))
+        self.remove(silent)
         return True
 
     def _charge(self, size: int) -> None:

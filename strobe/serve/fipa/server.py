@@ -11,6 +11,7 @@ from strobe.agents.agent import Agent
 from strobe.agents.message import Message
 from strobe.agents.society import Society, host_of
 from strobe.serve.access import Access, BadSetting, Refusal
+from strobe.serve.erasures import following_erasures
 from strobe.serve.fipa.inbox import PATH, Inbox
 from strobe.serve.fipa.log import http_logger, log_message
 from strobe.serve.fipa.names import Spellings, folded, readdressed, spelled_as
@@ -64,8 +65,11 @@ class FipaServer:
             address = self.address or self.access.url(listener, PATH)
 
             report, release = self._undelivered.report, self._host.release
-            outbox = Outbox(address, self.routes, self._spellings, self.access.tokens, report, release)
+            outbox = Outbox(
+                address, self.routes, self._spellings, self.access.tokens, report, release, self._host.was_withdrawn
+            )
             stack.push_async_callback(outbox.close)
+            stack.enter_context(following_erasures(self._host, self.agent, self._forget))
             turns = asyncio.create_task(self._host.serve(outbox.send))
             turns.add_done_callback(lambda _: stop.set())
             stack.push_async_callback(self._finish, turns, outbox)
@@ -134,3 +138,9 @@ class FipaServer:
                 host.drop(agent, folded(partner))
         self.routes.forget(partner)
         self._spellings.remove(partner)
+
+    def _forget(self, partner: str) -> None:
+        self._host.take_notice(self.agent, folded(partner))
+        self._partners.remove(partner)
+        self._spellings.remove(partner)
+        self.routes.forget(partner)
