@@ -57,7 +57,7 @@ class Economy:
             "subscription",
         ),
         *("ask_async", "ask_many_async", "run_async", "request_async"),
-        *("write_handle", "write_shared", "reset", "fork", "close"),
+        *("write_handle", "write_shared", "reset", "fork", "close", "erase"),
     )
 
     def __init__(self, random, **options):
@@ -201,6 +201,11 @@ class Economy:
         self.fork()()
         self.society.ask(Message("order", sender="twin", receiver="bank", content="(ask 'twin 'query-if 'sure 60)"))
         return lambda: self.bank.close("twin")
+
+    def erase(self):
+        self.close()
+        self.society.send(Message("order", sender="twin", receiver="bank", content="(car 1)", id="1"))
+        return lambda: self.bank.erase("twin")
 
     def _order(self, *deeds, has_id=False):
         serial, deed = next(self._serials), self.random.choice([*DEEDS, *deeds, *deeds])

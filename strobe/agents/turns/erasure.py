@@ -28,7 +28,7 @@ from strobe.agents.turns.closing import abandon_question
 from strobe.errors import Conflict
 
 # Each Conflict means that another process wrote one of the records between their listing and their deletion.
-MOST_TRIES = 10
+MOST_TRIES = 200
 LONG_AGO = datetime.fromtimestamp(0, UTC)
 # What a `cancel` carries in place of the task, which may be the partner's own words.
 NO_TASK = "()"

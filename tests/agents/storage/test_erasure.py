@@ -16,6 +16,7 @@ from strobe.cli.commands import main
 from strobe.store import open_store
 from strobe.store.records import ABSENT, Change, Key
 from tests.agents.internals import leftovers_of, store_of
+from tests.agents.interrupts import Interrupter
 from tests.agents.storage.shop import SHOP, contents, order, tell
 
 sqlite_only = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
@@ -161,6 +162,22 @@ def test_another_process_gets_a_conflict_and_writes_nothing_back(start, location
     assert tell(society, "total", "Annabel") == 0
 
 
+def test_a_turn_that_comes_between_the_listing_and_the_commit_goes_too(start, location, monkeypatch):
+    (society, shop), (other, _) = start(), start(reach="all")
+    tell(other, "(add! 1)", "Annabel")
+    commit = store_of(society).commit
+
+    def commit_after_a_turn(*arguments):
+        monkeypatch.undo()
+        other.send(order("(ask 'clerk 'request 1)", "Annabel", id="1"))
+        other.run()
+        commit(*arguments)
+
+    monkeypatch.setattr(store_of(society), "commit", commit_after_a_turn)
+    shop.erase("Annabel")
+    assert kinds_that_name(location, "Annabel") == set()
+
+
 def test_what_another_process_has_erased_leaves_memory_too(start, location):
     society, shop = start()
     tell(society, "(add! 1)")
@@ -193,16 +210,41 @@ def test_a_turn_under_way_stores_nothing(start, location, rest):
     assert (society.run(), kinds_that_name(location, "Annabel")) == ([], set())
 
 
-def test_erasing_beside_a_thread_that_delivers(start, location):
-    society, shop = start()
-    for attempt in range(8):
-        for number in range(20):
-            society.send(order("(add! 1)", "Annabel" if number % 2 else "bob", id=f"{attempt}-{number}"))
-        (runner := threading.Thread(target=society.run)).start()
-        shop.erase("Annabel")
-        runner.join()
-        assert kinds_that_name(location, "Annabel") == set()
-    assert (tell(society, "total", "bob"), leftovers_of(society)) == (80, {})
+@pytest.mark.heavy("it takes hundreds of turns")
+@pytest.mark.parametrize(
+    ("content", "parameters"),
+    [
+        ("(add! 1)", {"id": "1", "conversation_id": "new"}),
+        ("(car 1)", {}),
+        ("(ask 'bank 'request 1)", {"id": "1"}),
+        ("(start-request 'bank 1 (lambda (outcomes) '()))", {}),
+        ("news", {"protocol": "fipa-subscribe", "conversation_id": "c"}),
+    ],
+)
+def test_another_thread_can_erase_at_any_moment_of_a_delivery(unsynced_store, content, parameters):
+    source = f"{SHOP} (define (on-subscribe message) (reply message 'agree #t))"
+    performative = "subscribe" if "protocol" in parameters else "order"
+    with strobe.Society(store=unsynced_store) as society:
+        shop = society.agent("shop", source, reach="all", environments="conversation")
+        society.agent("bank", "")
+
+        def erase_at(moment):
+            eraser = threading.Thread(target=shop.erase, args=["Annabel"])
+            tell(society, "1", "Annabel")
+            society.send(strobe.Message(performative, sender="Annabel", receiver="shop", content=content, **parameters))
+            # The eraser has to wait if the delivery holds a lock at that moment.
+            interrupter = Interrupter(moment, lambda: (eraser.start(), eraser.join(0.02)))
+            interrupter.call(society.run)
+            if interrupter.place is None:
+                eraser.start()
+            eraser.join()
+            assert kinds_that_name(unsynced_store, "Annabel") == set(), interrupter.place
+            assert (society.run(), leftovers_of(society)) == ([], {}), interrupter.place
+            return interrupter.passed
+
+        erase_at(None)
+        for moment in random.Random(14).sample(range(erase_at(None)), 20):
+            erase_at(moment)
 
 
 def test_the_command_leaves_a_cancel_where_its_agent_finds_it(start, location):
