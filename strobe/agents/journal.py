@@ -118,6 +118,10 @@ class Journal:
         """The steps that bring a shared value up to date, before a turn reads it."""
         return []
 
+    def exclusively(self, work: Callable[[], bool]) -> bool:
+        """Calls `work`, and keeps other processes from committing until it has flushed. No flush may be under way."""
+        return work()
+
     def recall(self, agent: AgentState, pairing: Pairing) -> list[Step]:
         """The steps that load the questions and the runs with the partner that other processes have stored."""
         return []

@@ -68,6 +68,9 @@ class PostgresStore(SqlStore):
     def scrub(self) -> None:
         """The files are the server's. To rewrite the table would stop every process, and leave the bytes in its log."""
 
+    def _keep_writers_out(self, session: Session) -> None:
+        session.query("LOCK TABLE strobe_records IN EXCLUSIVE MODE")
+
     def _prepare(self, create: bool) -> None:
         self._schema = schema = self._run(lambda session: choose_schema(session, self._name))
         self._query(USE_SCHEMA, (schema,))

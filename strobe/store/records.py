@@ -5,10 +5,12 @@ After Ctrl-C it can be used again, and an interrupted commit has happened whole 
 `close` does nothing and every other method raises StoreError.
 """
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 from strobe.errors import Conflict
+
+Result = TypeVar("Result")
 
 FORMAT = 2
 # The tables and records of an older format are read as they are, so opening one for writing only raises its number.
@@ -92,6 +94,9 @@ class Store(Protocol):
 
     def drop_some_unused_bases(self, keep: Collection[bytes], after: bytes, most: int) -> bytes:
         """Looks only at so many, in a ring by digest from that one on. Returns the digest to go on after."""
+
+    def exclusively(self, work: Callable[[], Result]) -> Result:
+        """Calls `work`, and keeps every other writer waiting until that first commits or returns."""
 
     def scrub(self) -> None:
         """Removes the bytes of deleted records, if the files are the store's own."""

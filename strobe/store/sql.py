@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from itertools import groupby
+from threading import get_ident
 from typing import Any, Protocol, TypeVar
 
 from strobe.errors import Conflict, StoreError
@@ -78,6 +79,7 @@ class SqlStore(ABC):
         self._process = os.getpid()
         self._is_closed = False
         self._links = Links()
+        self._held: dict[int, Link] = {}  # by thread: the connection on which it keeps other writers out
 
     @abstractmethod
     def _run_on(self, link: Link, work: Callable[[Session], Result], in_transaction: bool) -> Result:
@@ -92,6 +94,10 @@ class SqlStore(ABC):
     @abstractmethod
     def _raise_format(self, session: Session) -> None:
         """In a transaction: marks the store as of FORMAT, unless another process has made it that or newer."""
+
+    @abstractmethod
+    def _keep_writers_out(self, session: Session) -> None:
+        """Makes every other writer wait until the transaction ends."""
 
     @abstractmethod
     def scrub(self) -> None: ...
@@ -128,6 +134,19 @@ class SqlStore(ABC):
     def count(self, kind: str, agent: str) -> int:
         rows = self._query("SELECT count(*) FROM strobe_records WHERE kind = ? AND agent = ?", (kind, _bytes(agent)))
         return int(rows[0][0])
+
+    def exclusively(self, work: Callable[[], Result]) -> Result:
+        def hold(session: Session) -> Result:
+            self._keep_writers_out(session)
+            link, thread = Link(), get_ident()
+            link.connection = session
+            try:
+                self._held[thread] = link
+                return work()
+            finally:
+                self._held = {}
+
+        return self._run(hold, in_transaction=True)
 
     def kinds(self) -> list[str]:
         # One look-up in an index for each, where DISTINCT may read every record.
@@ -190,6 +209,8 @@ class SqlStore(ABC):
     def _run(self, work: Callable[[Session], Result], *, in_transaction: bool = False) -> Result:
         """Work outside a transaction only reads, and waits for no write."""
         self._require_open()
+        if self._held and (held := self._held.get(get_ident())) is not None:
+            return self._run_on(held, work, in_transaction)
         share = self._links.in_turn if in_transaction else self._links.at_once
         return share(lambda link: self._run_on(link, work, in_transaction))
 

@@ -86,6 +86,9 @@ class SqliteStore(SqlStore):
     def is_connected_to(self, path: Path) -> bool:
         return self._path == path and any(link.connection is not None for link in (self._links.main, self._links.spare))
 
+    def _keep_writers_out(self, session: Session) -> None:
+        """Every transaction here begins by doing so."""
+
     def _maintain(self, work: Callable[[Session], Result]) -> Result:
         """Runs work that writes, and that SQLite refuses inside a transaction."""
         return self._links.in_turn(lambda link: self._run_on(link, work, False))
@@ -163,7 +166,8 @@ def _apply_settings(connection: SqliteSession) -> None:
 def _transact(connection: SqliteSession, work: Callable[[Session], Result]) -> Result:
     # Nothing but calls into C ends the transaction, so Ctrl-C cannot come first.
     try:
-        connection.execute("BEGIN IMMEDIATE")
+        if not connection.in_transaction:  # as it is inside `exclusively`
+            connection.execute("BEGIN IMMEDIATE")
         result = work(connection)
         connection.commit()
     except BaseException:

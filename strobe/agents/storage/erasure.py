@@ -32,7 +32,6 @@ def records_of(buffer: WriteBuffer, pairing: Pairing, is_withdrawn: Callable[[Me
 
 
 def delete(buffer: WriteBuffer, change: Erase) -> None:
-    """Deletes each record at the revision that was listed, so that a turn which has come between is a Conflict."""
     buffer.need_flush()
     for key, revision, _ in change.records:
         if not buffer.is_pending(key):

@@ -20,7 +20,7 @@ from strobe.agents.storage.buffer import WriteBuffer
 from strobe.agents.storage.receipts import StoredReceipts
 from strobe.errors import EvalError, StoreError
 from strobe.store import open_store
-from strobe.store.records import ABSENT, Key
+from strobe.store.records import ABSENT, ANYTHING, Key
 
 # Adding an agent looks at so many of the stored bases for unused ones, so it costs the same in any store.
 BASES_PER_AGENT = 16
@@ -113,11 +113,12 @@ class StoreJournal(Journal):
             return []
         return [] if (record := buffer.replaced(key)) is None else [recovery.shared(record)]
 
+    def exclusively(self, work: Callable[[], bool]) -> bool:
+        return self._buffer.store.exclusively(work)
+
     def recall(self, agent: AgentState, pairing: Pairing) -> list[Step]:
         if self.archive.shard is not None:
             raise EvalError("one shard cannot erase a partner, who may be known to others; use strobe erase")
-        if not self._buffer.has_rivals():
-            return []
         owners = dict.fromkeys([None, agent, self._state.agents.get(pairing.partner)])
         return erasure.concerning(pairing, [step for owner in owners for step in self.load(owner)])
 
@@ -220,6 +221,7 @@ class StoreJournal(Journal):
     def _withdraw_mail(self, change: changes.Withdraw) -> None:
         for envelope in change.envelopes:
             if envelope.record is not None:
+                self._buffer.put(envelope.record, ANYTHING, None)  # another process may have taken it
                 self._buffer.save(envelope.record, None)
 
     def _erase(self, change: changes.Erase) -> None:

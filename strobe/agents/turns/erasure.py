@@ -27,8 +27,8 @@ from strobe.agents.state.society import AgentState, State, Step
 from strobe.agents.turns.closing import abandon_question
 from strobe.errors import Conflict
 
-# Each Conflict means that another process wrote one of the records between their listing and their deletion.
-MOST_TRIES = 200
+# A Conflict means that memory had an old copy of what another process has since written. The next try reads it again.
+MOST_TRIES = 10
 LONG_AGO = datetime.fromtimestamp(0, UTC)
 # What a `cancel` carries in place of the task, which may be the partner's own words.
 NO_TASK = "()"
@@ -55,16 +55,23 @@ def _commit(kernel: Kernel, agent: AgentState, pairing: Pairing) -> bool:
     kernel.sync(kernel.epoch)  # most of what is pending, while others can still commit
     with kernel.batch() as batch, kernel.lock:
         kernel.sync(batch.epoch)  # so that the store can list all that there is
-        kernel.perform(kernel.journal.recall(agent, pairing))
-        is_withdrawn = _withdrawal_test(agent, pairing, kernel.state)
-        records, stored_keys = kernel.journal.traces(agent, pairing, is_withdrawn)
-        keys = [*stored_keys, *(key for key in agent.conversations.live if parts_of(key)[0] == pairing.partner)]
-        mail = [each for each in kernel.state.mailbox.envelopes.values() if is_withdrawn(each.message)]
-        steps: list[Step] = [Erase(pairing, records), Withdraw(mail)]
-        steps += [CloseConversation(agent.name, key, leaves_notice=False) for key in keys]
-        steps += without(pairing, [partial(_end_work_for, agent, pairing), partial(_end_waits_on, pairing)])
-        kernel.erasure = kernel.erasure.happen(pairing)
-        kernel.perform([*steps, EraseTranscript(pairing, None)])
+        # Other processes wait, or one that wrote for the partner without pause could outrun every try.
+        return kernel.journal.exclusively(partial(_list_and_delete, kernel, agent, pairing))
+
+
+def _list_and_delete(kernel: Kernel, agent: AgentState, pairing: Pairing) -> bool:
+    epoch = kernel.epoch
+    kernel.perform(kernel.journal.recall(agent, pairing))
+    is_withdrawn = _withdrawal_test(agent, pairing, kernel.state)
+    records, stored_keys = kernel.journal.traces(agent, pairing, is_withdrawn)
+    keys = [*stored_keys, *(key for key in agent.conversations.live if parts_of(key)[0] == pairing.partner)]
+    mail = [each for each in kernel.state.mailbox.envelopes.values() if is_withdrawn(each.message)]
+    steps: list[Step] = [Erase(pairing, records), Withdraw(mail)]
+    steps += [CloseConversation(agent.name, key, leaves_notice=False) for key in keys]
+    steps += without(pairing, [partial(_end_work_for, agent, pairing), partial(_end_waits_on, pairing)])
+    kernel.erasure = kernel.erasure.happen(pairing)
+    kernel.perform([*steps, EraseTranscript(pairing, None)])
+    kernel.sync(epoch)
     return bool(records)
 
 

@@ -4,6 +4,7 @@ import random
 import shutil
 import sqlite3
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from pathlib import Path
 
@@ -162,19 +163,20 @@ def test_another_process_gets_a_conflict_and_writes_nothing_back(start, location
     assert tell(society, "total", "Annabel") == 0
 
 
-def test_a_turn_that_comes_between_the_listing_and_the_commit_goes_too(start, location, monkeypatch):
-    (society, shop), (other, _) = start(), start(reach="all")
+def test_no_turn_comes_between_the_listing_and_the_commit(start, location, monkeypatch):
+    (society, shop), (other, _) = start(), start()
     tell(other, "(add! 1)", "Annabel")
-    commit = store_of(society).commit
+    commit, turns = store_of(society).commit, []
 
     def commit_after_a_turn(*arguments):
-        monkeypatch.undo()
-        other.send(order("(ask 'clerk 'request 1)", "Annabel", id="1"))
-        other.run()
+        turns.append(pool.submit(tell, other, "(add! 1)", "Annabel", id="1"))
+        wait(turns, timeout=0.1)
         commit(*arguments)
 
-    monkeypatch.setattr(store_of(society), "commit", commit_after_a_turn)
-    shop.erase("Annabel")
+    with ThreadPoolExecutor() as pool:
+        monkeypatch.setattr(store_of(society), "commit", commit_after_a_turn)
+        shop.erase("Annabel")
+    assert [type(turn.exception()) for turn in turns] == [strobe.Conflict]
     assert kinds_that_name(location, "Annabel") == set()
 
 
