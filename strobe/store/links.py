@@ -6,8 +6,9 @@ otherwise a spare one. Every lock is held by a `with`, so Ctrl-C leaves none beh
 
 from collections.abc import Callable
 from threading import Lock, RLock
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
+Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
 # The line only keeps order, and a link's own lock excludes. So a signal handler that is behind its own thread goes on.
@@ -29,19 +30,19 @@ class Links:
         self.main, self.spare = Link(), Link()
         self._last = Lock()
 
-    def in_turn(self, use: Callable[[Link], Result]) -> Result:
+    def in_turn(self, use: Callable[[Link, *Arguments], Result], *arguments: *Arguments) -> Result:
         """Calls `use` with the main link, after those who asked before."""
         with (place := Lock()):
             ahead, self._last = self._last, place
-            ahead.acquire(timeout=MOST_SECONDS_IN_LINE)
-            return use(self.main)
+            ahead.acquire(True, MOST_SECONDS_IN_LINE)
+            return use(self.main, *arguments)
 
-    def at_once(self, use: Callable[[Link], Result]) -> Result:
+    def at_once(self, use: Callable[[Link, *Arguments], Result], *arguments: *Arguments) -> Result:
         """Calls `use` with a link that no write has."""
         with (place := Lock()):
             ahead = self._last
             # No other thread runs between the last test and the assignment.
             if not ahead.locked() and self._last is ahead:
                 self._last = place
-                return use(self.main)
-        return use(self.spare)
+                return use(self.main, *arguments)
+        return use(self.spare, *arguments)

@@ -7,15 +7,28 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from itertools import groupby
 from threading import get_ident
 from typing import Any, Protocol, TypeVar
 
 from strobe.errors import Conflict, StoreError
 from strobe.store.links import Link, Links
-from strobe.store.records import ABSENT, ANYTHING, FORMAT, OLDEST_FORMAT, Change, Heading, Key, Record, require_revision
+from strobe.store.records import (
+    ABSENT,
+    ANYTHING,
+    FORMAT,
+    OLDEST_FORMAT,
+    Base,
+    Change,
+    Heading,
+    Key,
+    Record,
+    require_revision,
+)
 
 Result = TypeVar("Result")
+
+# So that a name may hold a lone surrogate.
+ERRORS = "surrogatepass"
 
 # A backend fills in its types for `bytes`, and for `serial`, a primary key that grows.
 SCHEMA = (
@@ -168,16 +181,20 @@ class SqlStore(ABC):
         return True
 
     def commit(self, changes: Sequence[Change], revision: int) -> None:
-        bases = {change.base.digest: change.base for change in changes if change.base is not None}
-        # Sorted stably, so that records of one kind are still created in order.
-        statements = sorted((_statement(change, revision) for change in changes), key=lambda each: each[0])
+        bases: dict[bytes, Base] = {}
+        rows_of: dict[str, list[tuple[object, ...]]] = {}
+        for change in changes:
+            statement, row = _statement(change, revision)
+            rows_of.setdefault(statement, []).append(row)
+            if change.base is not None:
+                bases[change.base.digest] = change.base
 
         def write(session: Session) -> None:
             for digest, base in bases.items():
                 if not session.query("SELECT 1 FROM strobe_bases WHERE digest = ?", (digest,)):
                     session.change("INSERT INTO strobe_bases VALUES (?, ?) ON CONFLICT DO NOTHING", [base])
-            for statement, group in groupby(statements, key=lambda each: each[0]):
-                rows = [row for _, row in group]
+            # In order, so that deletions come first.
+            for statement, rows in sorted(rows_of.items()):
                 if session.change(statement, rows) != len(rows) and statement != DISCARD:
                     raise Conflict("another process has written to the store")
 
@@ -212,7 +229,7 @@ class SqlStore(ABC):
         if self._held and (held := self._held.get(get_ident())) is not None:
             return self._run_on(held, work, in_transaction)
         share = self._links.in_turn if in_transaction else self._links.at_once
-        return share(lambda link: self._run_on(link, work, in_transaction))
+        return share(self._run_on, work, in_transaction)
 
     def _disconnect(self) -> None:
         """Waits for the calls that other threads have under way, and closes the connections."""
@@ -232,7 +249,7 @@ class SqlStore(ABC):
             raise StoreError(f"{self._name} is in format {found}, and {reason}")
 
     def _require_open(self) -> None:
-        if self.is_inherited():
+        if self._process != os.getpid():
             raise StoreError(f"{self._name} was opened before this process was forked; open it again here")
         if self._is_closed:
             raise StoreError(f"{self._name} is closed")
@@ -267,15 +284,16 @@ def _statement(change: Change, revision: int) -> tuple[str, tuple[object, ...]]:
 
 
 def _bytes(name: str) -> bytes:
-    return name.encode("utf-8", "surrogatepass")
+    return name.encode("utf-8", ERRORS)
 
 
 def _columns(key: Key) -> tuple[str, bytes, bytes, bytes]:
-    return key.kind, _bytes(key.agent), _bytes(key.partner), _bytes(key.name)
+    kind, agent, partner, name = key
+    return kind, agent.encode("utf-8", ERRORS), partner.encode("utf-8", ERRORS), name.encode("utf-8", ERRORS)
 
 
 def _key(kind: str, row: Sequence[bytes]) -> Key:
     try:
-        return Key(kind, *(name.decode("utf-8", "surrogatepass") for name in row[:3]))
+        return Key(kind, *(name.decode("utf-8", ERRORS) for name in row[:3]))
     except (UnicodeError, AttributeError):
         raise StoreError(f"the store is damaged: the name of a {kind} is not text") from None

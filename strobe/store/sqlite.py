@@ -91,7 +91,8 @@ class SqliteStore(SqlStore):
 
     def _maintain(self, work: Callable[[Session], Result]) -> Result:
         """Runs work that writes, and that SQLite refuses inside a transaction."""
-        return self._links.in_turn(lambda link: self._run_on(link, work, False))
+        self._require_open()
+        return self._links.in_turn(self._run_on, work, False)
 
     def _look_for_other_writers(self, link: Link) -> bool:
         # To the spare connection, the main one is another writer.
@@ -119,7 +120,6 @@ class SqliteStore(SqlStore):
 
     def _run_on(self, link: Link, work: Callable[[Session], Result], in_transaction: bool) -> Result:
         while True:
-            self._require_open()
             connection = None
             try:
                 with link.in_use:
@@ -127,6 +127,7 @@ class SqliteStore(SqlStore):
                         if not connection.has_settings:
                             _apply_settings(connection)
                         return _transact(connection, work) if in_transaction else work(connection)
+                self._require_open()
                 self._connect(link)
             except sqlite3.Error as error:
                 # A signal handler that forks closes the connection under the work, which then starts again.

@@ -25,6 +25,8 @@ class WriteBuffer:
     def __init__(self, store: Store, on_failure: Callable[[StoreError], object]) -> None:
         self.store, self._on_failure = store, on_failure
         self._flushes = [StoreFlush(store, _new_revision())]  # the one in flight, if any, and the next
+        self.undo = self._flushes[-1].undo
+        self.is_behind = False  # a flush in flight counts
         # The records whose contents live in the society's tables: their revisions, and how to encode the changed ones.
         self._revisions: dict[Key, int] = {}
         self._deferred: dict[Key, Callable[[], bytes] | None] = {}
@@ -33,16 +35,6 @@ class WriteBuffer:
     def __len__(self) -> int:
         """How many records the next flush has."""
         return len(self._flushes[-1].changes) + len(self._deferred)
-
-    @property
-    def is_behind(self) -> bool:
-        """It may be read without the lock. A flush in flight counts."""
-        return self._flushes[0].is_needed
-
-    @property
-    def undo(self) -> list[Callable[[], object]]:
-        """What takes memory back, last first, if the changes that are now being made do not become durable."""
-        return self._flushes[-1].undo
 
     def query(
         self, method: Callable[Arguments, Result], *arguments: Arguments.args, **options: Arguments.kwargs
@@ -55,13 +47,17 @@ class WriteBuffer:
 
     def has_rivals(self) -> bool:
         """Whether another process may have written to the store."""
-        return self.query(self.store.may_have_other_writers)
+        try:  # as `query` does, without its cost at every turn
+            return self.store.may_have_other_writers()
+        except StoreError as error:
+            self._on_failure(error)
+            raise
 
     def rely_on(self, key: Key, revision: int | None = None) -> None:
         """The next flush fails if another process has replaced that revision: by default, the one that was loaded."""
         flush = self._flushes[-1]
         if key not in flush.changes and key not in self._deferred:
-            flush.is_needed = True
+            flush.is_needed = self.is_behind = True
             flush.relied_on[key] = self._revisions.get(key, ABSENT) if revision is None else revision
 
     # Records that are read when they are needed
@@ -97,7 +93,7 @@ class WriteBuffer:
             expected = earlier.expected
         elif expected == flush.revision:
             expected = ABSENT  # it was made and deleted since the last flush
-        flush.is_needed = True
+        flush.is_needed = self.is_behind = True
         if data is None and expected == ABSENT:
             flush.changes.pop(key, None)
         else:
@@ -136,7 +132,7 @@ class WriteBuffer:
 
     def save(self, key: Key, encode: Callable[[], bytes] | None) -> None:
         """Writes what `encode` gives at the next flush or, if that is None, deletes the record."""
-        self._flushes[-1].is_needed = True
+        self._flushes[-1].is_needed = self.is_behind = True
         # A flush that was interrupted may have left it pending, with no revision yet.
         if encode is None and key not in self._revisions and key not in self._flushes[-1].changes:
             self._deferred.pop(key, None)
@@ -149,35 +145,35 @@ class WriteBuffer:
         for table in (self._revisions, self._deferred, self._flushes[-1].changes):
             table.pop(key, None)
 
-    # Flushing
+    # Flushing. One statement with no call in it changes the list of flushes, so that Ctrl-C cannot fall inside it.
 
     def need_flush(self) -> None:
         """Has the next sync write what was discarded, even if nothing else has changed."""
-        self._flushes[-1].is_needed = True
+        self._flushes[-1].is_needed = self.is_behind = True
 
     def latest_flush(self) -> StoreFlush | None:
         """The one that makes every change so far durable, unless they all are."""
-        for flush in self._flushes[::-1]:
-            if flush.is_needed:
-                return flush
-        return None
+        if not self.is_behind:
+            return None
+        return self._flushes[-1] if self._flushes[-1].is_needed else self._flushes[0]
 
     def begin_flush(self) -> StoreFlush:
         """Gives the one to write now: the one in flight or, if none is, one of all that is pending."""
-        self._end_flush_or_fail()
+        if len(self._flushes) > 1:
+            self._end_flush_or_fail()
         flush = self._flushes[0]
         if len(self._flushes) == 1:
             for key, encode in self._deferred.items():
                 data = None if encode is None else encode()
                 self.note_loaded(key, self.put(key, self._revisions.get(key, ABSENT), data))
-            self._deferred, flush.is_needed = {}, True
-            self._flushes.append(StoreFlush(self.store, flush.revision + 1))
+            following = StoreFlush(self.store, flush.revision + 1)
+            self._flushes[1:], self._deferred, self.undo, self.is_behind = [following], {}, following.undo, True
         return flush
 
     def end_flush(self) -> None:
         """Lets go of the one in flight, if the store has it."""
         if self._flushes[0].is_written:
-            del self._flushes[0]
+            self._flushes[:1], self.is_behind = [], self._flushes[1].is_needed
 
     def forget(self) -> None:
         if len(self._flushes) > 1:
@@ -189,7 +185,8 @@ class WriteBuffer:
             while flush.undo:
                 flush.undo[-1]()
                 del flush.undo[-1]
-        self._revisions, self._deferred, self._flushes[:] = {}, {}, [fresh]
+        self._revisions, self._deferred = {}, {}
+        self._flushes[:], self.undo, self.is_behind = [fresh], fresh.undo, False
 
     def after_fork(self) -> None:
         """In a child process, where the thread that was writing is gone."""

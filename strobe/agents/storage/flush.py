@@ -63,7 +63,8 @@ class StoreFlush:
                 require_revision(self._store, key, revision)
         if self.changes or self.discarded:
             self._is_in_doubt = True
-            self._store.commit([*self.changes.values(), *deletions(self.discarded)], self.revision)
+            discards = deletions(self.discarded) if self.discarded else ()
+            self._store.commit([*self.changes.values(), *discards], self.revision)
 
     def _went_through(self) -> bool:
         """A commit that was interrupted has happened whole or not at all."""
