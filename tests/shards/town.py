@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import strobe
-from strobe.agents.storage.buffer import WriteBuffer
+from strobe.agents.storage.flush import StoreFlush
 
 COUNTER = "(define count 0) (define (bump!) (set! count (+ count 1)) count)"
 CLERK = f"""{COUNTER}
@@ -73,14 +73,14 @@ def die_once(mark):
 
 def die_after_commit(mark):
     """The worst moment: the round is durable, and the caller has not heard."""
-    commit = WriteBuffer.flush
+    commit = StoreFlush.write
 
-    def commit_and_die(journal):
-        commit(journal)
+    def commit_and_die(flush):
+        commit(flush)
         die()
 
     if _is_first_time(mark):
-        WriteBuffer.flush = commit_and_die
+        StoreFlush.write = commit_and_die
 
 
 def _is_first_time(mark):

@@ -1,9 +1,11 @@
 """What goes on while the store is writing a commit."""
 
 import asyncio
+import os
 import random
+import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from threading import Event
 
 import pytest
@@ -16,6 +18,7 @@ from strobe.store.records import ANYTHING, Key
 from tests.agents.held_commits import HeldCommits
 from tests.agents.internals import kernel_of, store_of
 from tests.agents.storage.shop import contents, order, tell
+from tests.store.steps import forks_with_threads, needs_fork
 
 
 async def send_and_run(society):
@@ -239,3 +242,54 @@ def test_a_buffer_reads_as_a_table_whatever_is_in_flight_or_interrupted(location
             write(buffer.begin_flush())
             buffer.end_flush()
         assert {key: (record := store.read(key)) and record.data for key in table} == table
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_threads_and_tasks_on_a_failing_store_apply_each_order_once(start, seed):
+    def unreliable(*arguments):
+        if (luck := chance.random()) > 0.1:
+            commit(*arguments)
+        if luck < 0.2:
+            raise strobe.StoreError("the connection was lost")
+
+    async def insist(client, is_async):
+        for number in range(15):
+            message = order("(shared-set! 'n (+ 1 (shared-ref 'n))) (add! 1)", f"p{client}", id=str(number))
+            for _ in range(1000):
+                with suppress(strobe.StoreError):
+                    reply = await society.ask_async(message) if is_async else society.ask(message)
+                    if reply.performative != "failure":
+                        break
+            assert reply.value == number + 1
+
+    async def clients(first):
+        await asyncio.gather(*(insist(first + each, first > 0) for each in range(3)))
+
+    chance, (society, _) = random.Random(seed), start(shared={"n": 0}, memory_budget=0)
+    commit, store_of(society).commit = store_of(society).commit, unreliable
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda first: asyncio.run(clients(first)), (0, 3, 6)))
+    assert start(shared={"n": 0})[1].shared["n"] == 9 * 15
+
+
+@needs_fork
+@forks_with_threads
+def test_a_child_that_is_forked_during_a_commit_is_refused_and_can_close(start):
+    society, _ = start()
+    with ThreadPoolExecutor(1) as pool, HeldCommits(society) as commits:
+        reply = pool.submit(tell, society, "(add! 1)")
+        asyncio.run(commits.begun())
+        if not (child := os.fork()):
+            try:
+                signal.signal(signal.SIGALRM, signal.SIG_DFL)
+                signal.alarm(60)
+                with pytest.raises(strobe.StoreError, match="forked"):
+                    tell(society, "total")
+                society.close()
+                os._exit(0)
+            finally:
+                os._exit(1)
+        assert os.waitpid(child, 0)[1] == 0
+        commits.release()
+        assert reply.result(60) == 1
+    assert tell(start()[0], "total") == 1
