@@ -12,18 +12,7 @@ from typing import Any, Protocol, TypeVar
 
 from strobe.errors import Conflict, StoreError
 from strobe.store.links import Link, Links
-from strobe.store.records import (
-    ABSENT,
-    ANYTHING,
-    FORMAT,
-    OLDEST_FORMAT,
-    Base,
-    Change,
-    Heading,
-    Key,
-    Record,
-    require_revision,
-)
+from strobe.store.records import ABSENT, ANYTHING, FORMAT, OLDEST_FORMAT, Change, Heading, Key, Record, require_revision
 
 Result = TypeVar("Result")
 
@@ -56,7 +45,7 @@ KEYS_BETWEEN = (
     " WHERE kind = ? AND agent = ? AND partner = ? AND name >= ? AND name < ?"
 )
 ADD = (
-    "INSERT INTO strobe_records (revision, time, base, data, kind, agent, partner, name)"
+    "INSERT INTO strobe_records (base, revision, time, data, kind, agent, partner, name)"
     " VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 )
 INSERT = f"{ADD} ON CONFLICT DO NOTHING"
@@ -64,7 +53,12 @@ OVERWRITE = (
     f"{ADD} ON CONFLICT (kind, agent, partner, name)"
     " DO UPDATE SET revision = excluded.revision, time = excluded.time, base = excluded.base, data = excluded.data"
 )
-UPDATE = f"UPDATE strobe_records SET revision = ?, time = ?, base = ?, data = ? WHERE {AT_KEY} AND revision = ?"
+UPDATE = f"UPDATE strobe_records SET base = ?, revision = ?, time = ?, data = ? WHERE {AT_KEY} AND revision = ?"
+# The usual update, which need not look for the base nor write its index. `coalesce` keeps a planner from using that.
+UPDATE_ON_SAME_BASE = (
+    f"UPDATE strobe_records SET revision = ?, time = ?, data = ? WHERE {AT_KEY} AND revision = ?"
+    " AND coalesce(base = ?, false)"
+)
 DISCARD = f"DELETE FROM strobe_records WHERE {AT_KEY}"
 DELETE = f"{DISCARD} AND revision = ?"
 UNUSED = "NOT EXISTS (SELECT 1 FROM strobe_records WHERE base = digest)"
@@ -181,21 +175,21 @@ class SqlStore(ABC):
         return True
 
     def commit(self, changes: Sequence[Change], revision: int) -> None:
-        bases: dict[bytes, Base] = {}
         rows_of: dict[str, list[tuple[object, ...]]] = {}
         for change in changes:
             statement, row = _statement(change, revision)
             rows_of.setdefault(statement, []).append(row)
-            if change.base is not None:
-                bases[change.base.digest] = change.base
 
         def write(session: Session) -> None:
-            for digest, base in bases.items():
-                if not session.query("SELECT 1 FROM strobe_bases WHERE digest = ?", (digest,)):
-                    session.change("INSERT INTO strobe_bases VALUES (?, ?) ON CONFLICT DO NOTHING", [base])
+            if INSERT in rows_of or OVERWRITE in rows_of:
+                _add_bases(session, changes)
             # In order, so that deletions come first.
             for statement, rows in sorted(rows_of.items()):
-                if session.change(statement, rows) != len(rows) and statement != DISCARD:
+                changed = session.change(statement, rows)
+                if changed != len(rows) and statement == UPDATE_ON_SAME_BASE:
+                    _add_bases(session, changes)
+                    changed += session.change(UPDATE, [(row[-1], *row[:-1]) for row in rows])
+                if changed != len(rows) and statement != DISCARD:
                     raise Conflict("another process has written to the store")
 
         try:
@@ -273,11 +267,19 @@ class SqlStore(ABC):
         )
 
 
+def _add_bases(session: Session, changes: Sequence[Change]) -> None:
+    for digest, base in {change.base.digest: change.base for change in changes if change.base is not None}.items():
+        if not session.query("SELECT 1 FROM strobe_bases WHERE digest = ?", (digest,)):
+            session.change("INSERT INTO strobe_bases VALUES (?, ?) ON CONFLICT DO NOTHING", [base])
+
+
 def _statement(change: Change, revision: int) -> tuple[str, tuple[object, ...]]:
     key, expected, data, time, base = change
     if data is None:
         return (DISCARD, _columns(key)) if expected == ANYTHING else (DELETE, (*_columns(key), expected))
-    row = (revision, time, None if base is None else base.digest, data, *_columns(key))
+    if base is not None and expected > ABSENT:
+        return UPDATE_ON_SAME_BASE, (revision, time, data, *_columns(key), expected, base.digest)
+    row = (None if base is None else base.digest, revision, time, data, *_columns(key))
     if expected == ANYTHING:
         return OVERWRITE, row
     return (INSERT, row) if expected == ABSENT else (UPDATE, (*row, expected))

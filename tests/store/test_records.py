@@ -66,6 +66,18 @@ def test_a_base_lasts_while_a_record_names_it(store):
     assert [store.base(base.digest) for base in (old, new, kept)] == [None, b"2", b"3"]
 
 
+def test_one_commit_may_keep_the_base_of_one_record_and_change_those_of_others(store):
+    old, new = Base(b"old", b"1"), Base(b"new", b"2")
+    store.commit([Change(ANN, ABSENT, b"", base=old), Change(BOB, ABSENT, b"", base=old), Change(CY, ABSENT, b"")], 1)
+    with pytest.raises(strobe.Conflict, match="'bob'"):
+        store.commit([Change(ANN, 1, b"lost", base=old), Change(BOB, 7, b"lost", base=old)], 2)
+    store.commit([Change(ANN, 1, b"a", base=old), Change(BOB, 1, b"b", base=new), Change(CY, 1, b"c", base=new)], 2)
+    assert [(each.revision, each.data) for each in store.records("conversation")] == [(2, b"a"), (2, b"b"), (2, b"c")]
+    store.commit([Change(ANN, 2, b"")], 3)
+    store.drop_unused_bases([])
+    assert [store.base(base.digest) for base in (old, new)] == [None, b"2"]
+
+
 def test_a_few_bases_at_a_time_are_looked_at_in_a_ring(store):
     bases = [Base(bytes([number]), b"") for number in range(7)]
     keys = [Key("piece", "shop", "", str(number)) for number in range(7)]
