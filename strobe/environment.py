@@ -15,8 +15,10 @@ from strobe._core import (
     call_library,
     grant,
     is_busy,
+    is_retired,
     is_same_version,
     keeper_of,
+    mark_conversation,
     memory_of,
     revert,
     set_keeper,
@@ -28,6 +30,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any, Self, TextIO
+
+    from strobe.differences import Difference
 
 # The layers above reach the core through these.
 __all__ = [
@@ -41,8 +45,10 @@ __all__ = [
     "call_library_async",
     "grant",
     "is_busy",
+    "is_retired",
     "is_same_version",
     "keeper_of",
+    "mark_conversation",
     "memory_of",
     "revert",
     "set_keeper",
@@ -54,6 +60,7 @@ __all__ = [
 SECONDS_OF_PATIENCE = 300
 # What environments and the core import only when they need it.
 LOADED_AT_FIRST_USE = (
+    "strobe.differences",
     "strobe.report",
     "strobe.snapshots",
     "strobe.waiting",
@@ -102,6 +109,17 @@ class Environment(_core.Environment):
         if output is not None:
             grant(environment, "%write-output", output.write)
         return environment
+
+    def diff(self, old: Environment) -> Difference:
+        """The names that this environment has added, changed and removed since `old`, which may be any other.
+
+        A name has changed if anything that its value holds has. A Prolog predicate is named as `name/arity`.
+        """
+        from strobe.differences import Difference
+
+        if not isinstance(old, Environment):
+            raise TypeError(f"diff takes an Environment, not {type(old).__name__}")
+        return Difference(*_core.differences(self, old))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).restore, (self.snapshot(),)

@@ -6,11 +6,13 @@ from struct import Struct
 from typing import Any, TypeVar
 
 from strobe import _core
-from strobe._core import Catalogue, Environment, Limits
+from strobe._core import Catalogue, Delta, DeltaChain, Environment, Limits, Rebase, turns_behind
 from strobe.errors import SnapshotError
 
+__all__ = ["Delta", "DeltaChain", "Rebase", "turns_behind"]
+
 MAGIC = b"\x89Strobe\n"
-FORMAT = 1
+FORMAT = 2
 DIGEST_SIZE = 16
 NO_BASE = bytes(DIGEST_SIZE)
 LARGEST = 2**60
@@ -50,11 +52,30 @@ def base_digest(snapshot: bytes) -> bytes:
     """Returns the digest of the snapshot's base, or NO_BASE. Raises SnapshotError if it is damaged or too new."""
     if not snapshot.startswith(MAGIC) and not (snapshot and MAGIC.startswith(snapshot)):
         raise SnapshotError("this is not a Strobe snapshot")
-    if len(snapshot) >= PREFIX.size and (found := PREFIX.unpack_from(snapshot)[1]) != FORMAT:
-        raise SnapshotError(f"the snapshot is in format {found}, and this release reads only {FORMAT}; it may be newer")
+    if len(snapshot) >= PREFIX.size and not 1 <= (found := PREFIX.unpack_from(snapshot)[1]) <= FORMAT:
+        raise SnapshotError(f"the snapshot is in format {found}, and this release reads 1 to {FORMAT}; it may be newer")
     if len(snapshot) < HEADER.size + DIGEST_SIZE or digest(snapshot[:-DIGEST_SIZE]) != snapshot[-DIGEST_SIZE:]:
         raise SnapshotError("the snapshot is truncated or altered: its checksum does not match")
     return snapshot[PREFIX.size : PREFIX.size + DIGEST_SIZE]
+
+
+def unpack(snapshot: bytes) -> tuple[bytes, int, bytes]:
+    """Returns the digest of the snapshot's base, the turns behind it, and its body."""
+    return base_digest(snapshot), HEADER.unpack_from(snapshot)[3], snapshot[HEADER.size : -DIGEST_SIZE]
+
+
+def checkpoint(environment: Environment, base: Environment, fuel: int | None = None) -> tuple[bytes, DeltaChain]:
+    """Returns the body of a difference, and the chain of deltas that it begins. Raises OutOfFuel past `fuel`."""
+    return _core.checkpoint(environment, _core.catalogue_of(base), fuel)
+
+
+def replay(
+    bodies: list[bytes], base: Restored, grants: dict[str, Any], limits: Limits, turns: int
+) -> tuple[Restored, DeltaChain]:
+    """Returns the environment that a checkpoint and its deltas leave, and their chain."""
+    if turns > LARGEST:
+        raise SnapshotError("the snapshot is invalid: its count of turns is out of range")
+    return _core.replay(bodies, _core.catalogue_of(base), grants, limits, turns)
 
 
 @lru_cache(maxsize=64)

@@ -12,21 +12,32 @@ from strobe._core import Claim, Turn
 
 async def run_turn(turn: Turn, finish: Callable[[Any], Any] | None = None, keep: bool = True) -> Any:
     """Takes the turn to its end, and commits it if `keep`. `finish(result)` runs first, and gives what is returned."""
+    failure: Exception | None = None
     try:
-        while (pause := turn.step()) is not None:
-            if pause is ...:
-                import asyncio
+        try:
+            while (pause := turn.step()) is not None:
+                if pause is ...:
+                    import asyncio
 
-                await asyncio.sleep(0)
-            else:
-                turn.answer(*await attend(turn, pause))
-        result = turn.result() if finish is None else finish(turn.result())
-        unsynced = turn.begin_commit() if keep else None
+                    await asyncio.sleep(0)
+                else:
+                    turn.answer(*await attend(turn, pause))
+            result = turn.result() if finish is None else finish(turn.result())
+            if keep:
+                turn.prepare()
+        except Exception as error:
+            failure = error
+        if (recording := turn.conclude(failure) if keep else None) is not None:
+            await recording.publish_async()
+        turn.close()  # so that the next turn can share the wait for the store
+        if recording is not None:
+            await recording.sync_async()
+        if failure is not None:
+            raise failure
+        return result
     finally:
+        failure = None  # its traceback holds this frame
         turn.close()
-    if unsynced is not None:
-        await unsynced.sync_async()
-    return result
 
 
 async def attend(turn: Turn, pending: Awaitable[Any]) -> tuple[Any, bool]:

@@ -14,7 +14,7 @@ cdef enum:
     SMALL_SEGMENT = 160         # one's own segment of this size is merged at every commit
     LONGEST_CHAIN = 48
     MOST_HEIR_MERGES = 2
-    PINNED = 24                 # as `heir_merges`, it keeps heirs from merging a segment
+    PINNED = 255                # as `heir_merges`, it keeps heirs from merging a segment
 
 cdef uint32_t seal_count = 0
 
@@ -193,7 +193,11 @@ cdef int merge_down_to(Machine* vm, Segment top, Segment floor) except -1:
     while top is not floor:
         spans[count] = Span(top.cells, top.cells + top.words, copies + words)
         count, words, top = count + 1, words + top.words, top.parent
-    collected = collect_all(vm, spans, count, True)
+    if words + vm.mature_words > CHUNK_WORDS:
+        with nogil:
+            collected = collect_all(vm, spans, count, True)
+    else:
+        collected = collect_all(vm, spans, count, True)
     if copies != few_copies:
         free(copies)
     if not collected:
@@ -206,7 +210,7 @@ cdef bint worth_merging(Segment segment, int64_t words_above, int64_t serial, In
         return segment.words <= 2 * words_above or segment.words <= 3 * (serial - segment.serial)
     # An heir that forks at every turn must merge what it inherits, or it would never free anything.
     # The bar rises for its siblings, lest each of them make a copy of their common base.
-    if segment.words << segment.heir_merges > words_above:
+    if segment.heir_merges == PINNED or segment.words << segment.heir_merges > words_above:
         return False
     segment.heir_merges = min(segment.heir_merges + 1, MOST_HEIR_MERGES)
     return True

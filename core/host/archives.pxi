@@ -3,7 +3,8 @@
 cdef enum:
     MAX_SUBENVIRONMENT_DEPTH = 200
 
-cdef Primitive save_info = Primitive(save_version, 1, 1, 0)
+# Each takes the Archive and one more argument.
+cdef Primitive save_info = Primitive(save_version, 2, 2, 0)
 cdef Primitive load_info = Primitive(load_version, 2, 2, 0)
 cdef Catalogue empty_catalogue = None
 
@@ -50,7 +51,6 @@ cdef Catalogue make_catalogue(Environment version, Value* objects, int64_t count
     if version.segment is not None:
         version.segment.heir_merges = PINNED     # or forks would copy its objects, and have to save their copies
     catalogue.objects = (<char*>objects)[:count * sizeof(Value)] if count else b""
-    catalogue.base.roots, catalogue.base.layer = version.roots, version.layer
     catalogue.base.objects, catalogue.base.count = <Value*><char*>catalogue.objects, count
     return catalogue
 
@@ -62,6 +62,8 @@ cdef class Transfer:
 
     cdef Archive archive
     cdef Catalogue base
+    cdef Environment previous       # what a save is a difference from, if that is not the base
+    cdef Rebase rebase              # that subenvironments go through too, or None
     cdef dict grants
     cdef list functions             # for a deep copy: the host function, or None, of each grant in the body
     cdef bytes body                 # that is being loaded
@@ -72,13 +74,19 @@ cdef class Transfer:
         trim_buffer(&self.archive.objects, 0)
         trim_buffer(&self.archive.details, 0)
         trim_buffer(&self.archive.hashes, 0)
-        trim_buffer(&self.archive.unshared, 0)
+        trim_buffer(&self.archive.only_theirs, 0)
+        trim_buffer(&self.archive.only_ours, 0)
+        trim_buffer(&self.archive.pages, 0)
+        trim_buffer(&self.archive.changed, 0)
+        trim_buffer(&self.archive.starts, 0)
         clear_map(&self.archive.numbers, 0)
         clear_map(&self.archive.notes, 0)
+        clear_map(&self.archive.moved, 0)
         if self.body is None:
             free(self.archive.data)
 
-    cdef int run(self, Turn turn, Primitive* info, bint exports) except -1:
+    cdef int run(self, Turn turn, Primitive* info, Value argument) except -1:
+        """Calls the primitive on the archive and the argument. Raises OutOfFuel as it is, and other errors as SnapshotError."""
         global empty_catalogue
         cdef Machine* vm = turn.vm
         if empty_catalogue is None:
@@ -87,47 +95,58 @@ cdef class Transfer:
             empty_catalogue = make_catalogue(Environment(), NULL, 0, b"", 0)
         if self.depth > MAX_SUBENVIRONMENT_DEPTH:
             raise face.SnapshotError(f"forked environments are inside each other more than {self.depth - 1} deep")
-        if self.base is not None and self.body is None:
-            self.base.number_objects(vm)
-            self.note_unshared(vm, turn.segment)
-        self.archive.base = &(empty_catalogue if self.base is None else self.base).base
-        vm.frame[ARGUMENTS], vm.frame[ARGUMENTS + 1] = <Value>&self.archive, boolean(exports)
-        call_instead(vm, make_primitive(vm, info, FALSE, 0), info.least)
+        cdef Catalogue base = empty_catalogue if self.base is None else self.base
+        cdef Environment previous = base.version if self.previous is None else self.previous
+        self.archive.vm, self.archive.base, self.archive.previous = vm, &base.base, &previous.roots
+        if self.body is None:
+            base.number_objects(vm)
+            shared = common_ancestor(previous.segment, turn.segment)
+            push_spans(vm, &self.archive.only_theirs, previous.segment, shared)
+            push_spans(vm, &self.archive.only_ours, turn.segment, shared)
+        vm.frame[ARGUMENTS], vm.frame[ARGUMENTS + 1] = <Value>&self.archive, argument
+        call_instead(vm, make_primitive(vm, info, FALSE, 0), 2)
         try:
             turn.advance()
+        except face.OutOfFuel:
+            raise
         except (face.EvalError, face.LimitError) as error:
             raise face.SnapshotError(error.message) from None
         return 0
 
-    cdef void note_unshared(self, Machine* vm, Segment ours) noexcept:
-        cdef Segment segment = self.base.version.segment, shared = common_ancestor(segment, ours)
-        while segment is not shared:
-            push(vm, &self.archive.unshared, <Value>segment.cells)
-            push(vm, &self.archive.unshared, <Value>(segment.cells + segment.words))
-            segment = segment.parent
-
-    cdef bytes save(self, Environment version):
+    cdef bytes write(self, Environment version, Primitive* info, Value argument, Limits limits):
         cdef Turn turn = new_turn(version, self)
         try:
-            turn.start(version, no_limits, None)
-            self.run(turn, &save_info, False)
+            turn.start(version, limits, None)
+            self.run(turn, info, argument)
         finally:
             turn.close()
         return (<char*>self.archive.data)[:self.archive.at] if self.archive.at else b""
 
-    cdef int load(self, Environment environment, bytes body, int64_t turn_number, bint exports) except -1:
-        cdef Turn turn = new_turn(environment, self)
+    cdef bytes save(self, Environment version):
+        return self.write(version, &save_info, FALSE, no_limits)
+
+    cdef int read(self, Turn turn, bytes body, bint keeps_objects) except -1:
         self.body, self.archive.data, self.archive.size = body, <uint8_t*><char*>body, len(body)
+        return self.run(turn, &load_info, boolean(keeps_objects))
+
+    cdef int load(self, Environment environment, bytes body, int64_t turn_number, bint keeps_objects) except -1:
+        cdef Turn turn = new_turn(environment, self)
         try:
             wait_for_admission(turn)
             turn.start(environment, no_limits, None)
-            self.run(turn, &load_info, exports)
+            self.read(turn, body, keeps_objects)
             turn.vm.roots.turn = turn_number
             turn.commit()
         finally:
             turn.close()
         return 0
 
+
+cdef void push_spans(Machine* vm, Buffer* spans, Segment segment, Segment floor) noexcept:
+    while segment is not floor:
+        push(vm, spans, <Value>segment.cells)
+        push(vm, spans, <Value>(segment.cells + segment.words))
+        segment = segment.parent
 
 cdef bint may_show_unfinished(Turn turn, Value raised) noexcept:
     """Says whether an error raised during a load may hold an unfilled object. The loader's own hold a symbol at most."""
@@ -171,7 +190,8 @@ cdef bytes subenvironment_bytes(Transfer outer, Subenvironment child):
     """Returns the turn and body of a subenvironment, or only its number if the snapshot already holds it."""
     cdef bytes data = outer.children.get(child)
     if data is None:
-        data = (<object>child.roots.turn).to_bytes(8, "little") + transfer_inside(outer).save(child)
+        body = transfer_inside(outer).save(child) if outer.rebase is None else outer.rebase.write(child, outer, set())
+        data = (<object>child.roots.turn).to_bytes(8, "little") + body
         outer.children[child] = (<object>len(outer.children)).to_bytes(4, "little")
     return data
 
@@ -227,14 +247,21 @@ cdef Value grant_what_the_base_lacks(Machine* vm, Value* _, int __) except -1:
             set_global(vm, name, load_in_python(vm, &name, SAVED_GRANT))
     return UNSPECIFIED
 
+cdef Value save_version(Machine* _, Value* args, int64_t __) noexcept nogil:
+    cdef Archive* archive = <Archive*>args[0]
+    write_bindings(archive)
+    write_changes(archive)
+    write_supplement(archive)
+    return UNSPECIFIED
+
 cdef Value load_version(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """Loads an archive. If its second argument is true, it exports a vector of the objects as number 0."""
+    """Loads an archive. If its second argument is true, it keeps the objects by number."""
     cdef Archive* archive = <Archive*>args[0]
     load_body(vm, archive)
-    if archive.base.count:
+    if archive.base.count and not archive.starts.count:
         in_python(vm, grant_what_the_base_lacks, NULL, 0)
     if args[1] != FALSE:
-        export(vm, 0, offered_objects(archive))
+        keep_offered_objects(archive)
     return UNSPECIFIED
 
 
@@ -271,7 +298,7 @@ cdef Environment load_environment(Transfer transfer, kind, bytes body, Limits li
     cdef Value objects
     transfer.load(environment, body, turn, transfer.base is None)
     if transfer.base is None:
-        objects = slots(trie_find(environment.roots.exports, 0))[EXPORT_VALUE]
+        objects = slots(environment.roots.exports)[EXPORT_VALUE]
         environment.roots.exports = NIL
         environment.inherited.total = max(environment.segment.total - charged // <int64_t>sizeof(Value), 0)
         version = copy_version(environment, environment)

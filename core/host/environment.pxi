@@ -11,8 +11,9 @@ cdef class Environment(Version):
     cdef list released
     cdef Catalogue catalogue        # of this version, if it has been a base
     cdef Keeper keeper
-    cdef int layer
-    cdef bint is_retired
+    cdef object origin              # see branches.pxi
+    cdef uint32_t revision
+    cdef uint8_t layer, is_retired, is_conversation
     cdef object __weakref__
 
     def __cinit__(self):
@@ -44,6 +45,7 @@ cdef class Environment(Version):
         cdef Environment child = blank(kind)
         child.limits, child.catalogue = limits, self.catalogue
         child.roots, child.segment, child.layer = self.roots, self.segment, self.layer
+        child.origin, child.revision = self if self.is_conversation else self.origin, self.revision
         child.roots.exports = NIL
         child.inherited = Inheritance(0 if self.segment is None else self.segment.total, self.roots.serial)
         if self.roots.layers[self.layer] != NIL and self.layer < LAYERS - 1:

@@ -4,9 +4,6 @@
 # are part of a version: a handle from a turn that was discarded finds nothing. A read from outside any turn
 # cannot change the version, so it leaves the value `pending`, for the next turn that seals to adopt.
 
-cdef enum:
-    EXPORT_VALUE = 2
-
 cdef int64_t handle_count = 0
 
 

@@ -54,12 +54,11 @@ cdef class Keeper:
     def __init__(self, MemoryPool pool=None):
         self.pool = pool
 
-    def commit(self, Turn turn not None):
-        """Takes a prepared turn that changes the environment. It publishes the turn, or raises to abort it.
-
-        It may give an object whose `sync` or `sync_async` must then end before the commit is durable.
+    def record(self, Turn turn not None, error):
         """
-        turn.publish()
+        Hears of a prepared turn that changes the environment or, with an error, of one that has failed. It may return an
+        object that takes over the publishing: by `commit`, or by `publish_async` and then, once closed, `sync_async`.
+        """
 
 
 cdef inline int64_t charged_words(Version version) noexcept:
@@ -80,9 +79,13 @@ def set_keeper(Environment environment not None, Keeper keeper):
     charge_pool(environment, charged_words(environment))
 
 
-def set_retired(Environment environment not None, bint is_retired):
+def set_retired(Environment environment not None, bint has_left):
     """A retired environment has left its conversation, and admits no more turns of messages."""
-    environment.is_retired = is_retired
+    environment.is_retired = has_left
+
+
+def is_retired(Environment environment not None):
+    return bool(environment.is_retired)
 
 
 def is_busy(Environment environment not None):
@@ -106,6 +109,7 @@ def revert(Environment environment not None, Environment version not None, error
     if environment.holder is not None:
         environment.holder.spoilt_by = error
     environment.roots, environment.inherited, environment.layer = version.roots, version.inherited, version.layer
+    environment.revision += environment.is_conversation
     environment.catalogue, environment.segment = version.catalogue, version.segment
 
 

@@ -57,6 +57,7 @@ cdef class Turn(Version):
     cdef int64_t fuel           # left, when it has no machine
     cdef int64_t slice_left
     cdef double deadline
+    cdef double began           # noted only for a keeper
     cdef int64_t copied_words
     cdef dict adopted           # the pending handles that it has exported
     cdef list dropped           # numbers of handles whose exports it has removed, and its parent has not
@@ -148,6 +149,21 @@ cdef class Turn(Version):
     def seconds_left(self):
         return self.deadline - monotonic() if self.deadline else None
 
+    def stop_clock(self):
+        """Lifts the limit on seconds, for work that the turn's program is not to blame for."""
+        self.deadline = 0
+
+    def usage(self):
+        """The fuel and the seconds that a turn of an environment with a keeper has used."""
+        left = self.fuel if self.vm == NULL else fuel_left(self.vm)
+        return self.budget.fuel - max(left, 0), monotonic() - self.began
+
+    def request(self):
+        """What the turn was asked to do: the source that it evaluates, or else the name that it calls or binds."""
+        if self.task == EVALUATE or self.task == CALL_LIBRARY:
+            return next((each for each in reversed(self.arguments or ()) if type(each) is str), "")
+        return str(self.subject)
+
     def hand_to(self, runner):
         """From now on the turn is driven by whichever thread `runner.thread` names."""
         self.runner, self.thread = runner, 0
@@ -216,7 +232,7 @@ cdef class Turn(Version):
             self.borrow_from(sponsor)
         self.is_started, self.own_limit = True, self.budget.memory_words
         if self.environment.keeper is not None and self.parent is self.environment:
-            self.pool = self.environment.keeper.pool
+            self.pool, self.began = self.environment.keeper.pool, monotonic()
             if self.pool is not None:
                 self.fit_pool(SLIGHT_SCRATCH, LEAST_SCRATCH)
         self.kept = sponsor.kept if self.joined else source.segment
@@ -364,22 +380,31 @@ cdef class Turn(Version):
             else:
                 charge_pool(self.environment, charged_words(self) - charged_words(parent))
                 self.environment.catalogue = None
+                self.environment.revision += self.environment.is_conversation
                 for number in self.adopted or ():
                     self.environment.pending.pop(number, None)
             # Last, because letting go of the old segments can run finalizers.
             parent.inherited, parent.segment = self.inherited, self.segment
 
     cpdef commit(self):
-        unsynced = self.begin_commit()
-        if unsynced is not None:
-            unsynced.sync()
-
-    cpdef begin_commit(self):
-        """Prepares the turn and publishes it, through its environment's keeper if there is one. Gives what that does."""
+        """Prepares the turn and publishes it, through its environment's keeper if there is one."""
         self.prepare()
-        if self.changed and not self.joined and self.environment.keeper is not None:
-            return self.environment.keeper.commit(self)
-        self.publish()
+        recording = self.conclude(None)
+        if recording is not None:
+            recording.commit()
+
+    cpdef conclude(self, error):
+        """
+        Takes a turn that is prepared or, with an error, has failed. Returns what its environment's keeper gives to record
+        it with, or None if nothing is left to do: a prepared turn is then published.
+        """
+        cdef Keeper keeper = self.environment.keeper
+        if keeper is not None and self.is_started and not self.joined and (self.changed or error is not None):
+            recording = keeper.record(self, error)
+            if recording is not None:
+                return recording
+        if error is None:
+            self.publish()
 
     @cython.final
     cdef void hand_back_trail(self) noexcept:
@@ -590,6 +615,14 @@ cdef object run_turn(Environment environment, Task task, subject, tuple argument
             result = turn.result()
         if finish is not None:
             result = finish(result)
+        if keep:
+            turn.prepare()
+    except Exception as error:
+        recording = turn.conclude(error) if keep and task < BIND_GLOBAL else None
+        if recording is not None:
+            recording.commit()
+        raise
+    else:
         if keep:
             turn.commit()
         return result

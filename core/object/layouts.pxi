@@ -12,6 +12,7 @@ cdef enum:
     IMAGINARY_PART = 2
     CODE_TRACED = 2         # how many of a code object's words the collector follows
     PAGE_DATA = 3
+    EXPORT_VALUE = 2
 
 cdef enum:
     CONDITION_KIND = 1

@@ -1,35 +1,40 @@
-# What a version has that its base has not: bindings, and changes to the base's objects. A whole snapshot is the
-# difference from an empty environment.
+# What a version has that a previous one has not: bindings, and changes to objects. The previous version is the base or,
+# for a delta, the one that the last delta left. A whole snapshot is the difference from an empty environment.
 #
 # An object is the base's if it is at the same address, so no ancestry has to be known or trusted: a version that
-# shares less with its base just has more to write. That includes a fork whose sealing has merged some of the base's
-# segments, and so has copies of their objects. Shared parts of the tries are skipped unread.
+# shares less with its base just has more to write. Shared parts of the tries are skipped unread, and of the heap only the
+# segments that the two versions do not share are read. So a difference costs no more than sealing its turns did.
 
-cdef void push_unshared_leaves(Machine* vm, Value ours, Value theirs) noexcept nogil:
+cdef void push_unshared_leaves(Archive* archive, Value ours, Value theirs) noexcept nogil:
     """Adds to `vm.work` every leaf of `ours` that `theirs` lacks, and perhaps a few that it has."""
-    cdef int index
-    if ours == theirs:
+    cdef uint32_t rest
+    if ours == NIL or is_same(archive, ours, theirs):
         return
-    if not is_branch(ours) or not is_branch(theirs):
-        push_leaves(vm, ours)
+    charge(archive.vm, 1)
+    if not is_branch(ours):
+        push(archive.vm, &archive.vm.work, ours)
         return
-    for index in range(32):
-        push_unshared_leaves(vm, child_or_nil(ours, 1U << index), child_or_nil(theirs, 1U << index))
+    rest = bitmap_of(ours)
+    while rest:
+        push_unshared_leaves(archive, child_or_nil(ours, rest & -rest), child_or_nil(theirs, rest & -rest))
+        rest &= rest - 1
 
-cdef void push_differing_leaves(Machine* vm, Value ours, Value theirs) noexcept nogil:
-    push_unshared_leaves(vm, ours, theirs)
-    push_unshared_leaves(vm, theirs, ours)
+cdef void push_differing_leaves(Archive* archive, Value ours, Value theirs) noexcept nogil:
+    push_unshared_leaves(archive, ours, theirs)
+    push_unshared_leaves(archive, theirs, ours)
 
-cdef inline Value child_or_nil(Value branch, uint32_t bit) noexcept nogil:
-    return slots(branch)[slot_for(branch, bit)] if bitmap_of(branch) & bit else NIL
+cdef inline Value child_or_nil(Value node, uint32_t bit) noexcept nogil:
+    return slots(node)[slot_for(node, bit)] if is_branch(node) and bitmap_of(node) & bit else NIL
 
 
-cdef Value base_binding(Base* base, uint32_t identifier) noexcept nogil:
+cdef Value binding_in(Roots* roots, Value name) noexcept nogil:
+    """Returns the name's binding in a version, or NIL if it has none but the standard one."""
     cdef int layer
-    for layer in range(base.layer, -1, -1):
-        if trie_find(base.roots.layers[layer], identifier) != NIL:
-            return trie_find(base.roots.layers[layer], identifier)
-    return NIL
+    cdef Value binding = NIL
+    for layer in range(LAYERS - 1, -1, -1):
+        if binding == NIL:
+            binding = trie_find(roots.layers[layer], symbol_of(name).global_id)
+    return binding
 
 cdef bint holds_python_object(Archive* archive, Value value) noexcept nogil:
     """
@@ -45,9 +50,10 @@ cdef bint holds_python_object(Archive* archive, Value value) noexcept nogil:
         found = is_unsavable(value)
         if not (is_pair(value) or is_closure(value) or is_object(value)) or is_raw(cells(value)[0]):
             continue
-        if (map_get(&archive.numbers, value) or map_get(&archive.base.numbers, value) or map_get(&vm.seen, value)
+        if (map_get(&archive.numbers, value) or known_number(archive, value) or map_get(&vm.seen, value)
                 or is_instance(value, &host_info)):
             continue
+        charge(vm, size_of(cells(value)))
         map_put(vm, &vm.seen, value, TRUE)
         for slot in range(1, CONDITION_CAUSE if has_kind(value, CONDITION) else size_of(cells(value))):
             push(vm, &vm.work, load(vm, cells(value), slot))
@@ -77,69 +83,124 @@ cdef void write_bindings(Archive* archive) noexcept nogil:
     cdef int64_t index
     cdef Value name, binding
     for index in range(LAYERS):
-        push_differing_leaves(vm, vm.roots.layers[index], archive.base.roots.layers[index])
+        push_differing_leaves(archive, vm.roots.layers[index], archive.previous.layers[index])
     sort_names(vm, 0)
     for index in range(vm.work.count):
         name = vm.work.data[index]
         if index and name == vm.work.data[index - 1]:
             continue
-        binding = find_binding(vm, symbol_of(name).global_id)
-        if binding != base_binding(archive.base, symbol_of(name).global_id):
+        binding = binding_in(&vm.roots, name)
+        if not is_same(archive, binding, binding_in(archive.previous, name)):
             write_binding(archive, name, binding)
     vm.work.count = 0
 
 
-cdef inline Value* page_in_base(Base* base, Value* original) noexcept nogil:
-    cdef Value page = trie_find(base.roots.overlay, page_key(original))
+cdef inline Value* previous_page(Archive* archive, Value owner, int64_t first_slot) noexcept nogil:
+    """Returns the slots of one of an object's pages, as the previous version saw them."""
+    cdef Value* original = cells(owner) + first_slot
+    cdef Value page = trie_find(archive.previous.overlay, page_key(original)) if has_flag(owner, OVERLAID) else NIL
     return original if page == NIL else slots(page) + PAGE_DATA
 
-cdef bint is_shared(Archive* archive, Value value) noexcept nogil:
-    """Says whether the object has an entry in the base and is not in a segment that only the base has."""
-    cdef int64_t index
-    for index in range(0, archive.unshared.count, 2):
-        if archive.unshared.data[index] <= value < archive.unshared.data[index + 1]:
-            return False
-    return number_in_base(archive.base, value) != 0
+cdef inline Value* present_page(Machine* vm, Value owner, int64_t first_slot) noexcept nogil:
+    return page_at(vm, cells(owner) + first_slot).data if has_flag(owner, OVERLAID) else cells(owner) + first_slot
 
-cdef void write_page_change(Archive* archive, Value owner, int64_t first_slot) noexcept nogil:
-    cdef Machine* vm = archive.vm
-    cdef Value* cell = cells(owner)
-    cdef Value* ours = page_at(vm, cell + first_slot).data
-    cdef Value* theirs = page_in_base(archive.base, cell + first_slot)
-    cdef Kind kind = kind_of(owner) if is_raw(cell[0]) else VECTOR
-    cdef int64_t index, first, per_word = sizeof(Value) // item_width(kind)
-    cdef int64_t words = min(size_of(cell) - first_slot, PAGE_SLOTS)
+cdef inline int64_t first_slot_of(Value page) noexcept nogil:
+    return page_address(integer_of(slots(page)[KEY])) - cells(slots(page)[PAGE_OWNER])
+
+cdef inline int64_t start_change(Archive* archive, Value owner) noexcept nogil:
+    """Begins the entry of a change to the object. Returns where its fields start."""
+    cdef int64_t first = start_root(archive, archive.binding)
+    push(archive.vm, &archive.changed, owner)
+    add_field(archive, owner)
+    return first
+
+cdef void write_page_change(Archive* archive, Value owner, Value previous, int64_t first_slot) noexcept nogil:
+    """Writes what has changed in one page of an object, which the previous version has as `previous`."""
+    cdef Value* ours = present_page(archive.vm, owner, first_slot)
+    cdef Value* theirs = previous_page(archive, previous, first_slot)
+    cdef Kind kind = kind_of(owner) if is_raw(cells(owner)[0]) else VECTOR
+    cdef int64_t index, first = -1, per_word = sizeof(Value) // item_width(kind)
+    cdef int64_t words = min(size_of(cells(owner)) - first_slot, PAGE_SLOTS)
+    charge(archive.vm, 1)
     if has_kind(owner, TABLE):
-        write_table_change(archive, owner)
+        write_table_change(archive, owner, previous)
     elif has_kind(owner, RELATION):
-        write_relation_change(archive, owner)   # even if its counts are the same, its rows need not be
+        write_relation_change(archive, owner, previous)     # even if its counts are the same, its rows need not be
     elif memcmp(ours, theirs, words * sizeof(Value)):
-        first = start_root(archive, archive.binding)
-        add_field(archive, owner)
         for index in range(words * per_word):
-            if unpack_item(kind, ours, index) != unpack_item(kind, theirs, index):
+            if not is_same(archive, unpack_item(kind, ours, index), unpack_item(kind, theirs, index)):
+                first = start_change(archive, owner) if first < 0 else first
                 add_field(archive, fixnum((first_slot - first_mutable(kind_of(owner))) * per_word + index))
                 add_field(archive, unpack_item(kind, ours, index))
-        finish_root(archive, SAVED_CHANGE, first)
+        if first >= 0:
+            finish_root(archive, SAVED_CHANGE, first)
+
+cdef void write_object_changes(Archive* archive, Value owner, Value previous) noexcept nogil:
+    cdef int64_t slot = 1
+    while slot < size_of(cells(owner)):
+        write_page_change(archive, owner, previous, slot)
+        slot += PAGE_SLOTS
+
+
+cdef void find_changed_pages(Archive* archive) noexcept nogil:
+    """Lists, once each, the pages that may differ between the two overlays and whose owners have not moved."""
+    cdef Machine* vm = archive.vm
+    cdef Value page, owner
+    push_differing_leaves(archive, vm.roots.overlay, archive.previous.overlay)
+    while vm.work.count:
+        page = pop(&vm.work)
+        owner = slots(page)[PAGE_OWNER]
+        if (size_of(slots(page)) > PAGE_DATA and not map_get(&archive.notes, slots(page)[KEY])
+                and not is_within(&archive.only_theirs, owner) and not is_within(&archive.only_ours, owner)):
+            map_put(vm, &archive.notes, slots(page)[KEY], TRUE)
+            push(vm, &archive.pages, page)
+
+cdef void push_changeable(Archive* archive, Buffer* spans) noexcept nogil:
+    """Adds to `vm.work` the objects in the spans that the chain has entries for, and that a program can change."""
+    cdef int64_t index
+    cdef Value* cell
+    cdef Kind kind
+    for index in range(0, spans.count, 2):
+        cell = <Value*>spans.data[index]
+        while cell < <Value*>spans.data[index + 1]:
+            charge(archive.vm, 1)
+            kind = header_kind(cell[0])
+            if ((first_mutable(kind) or kind == TABLE or kind == RELATION)
+                    and header_serial(cell[0]) <= archive.previous.serial
+                    and number_in_chain(archive.chain, value_at(cell))):
+                push(archive.vm, &archive.vm.work, value_at(cell))
+            cell += size_of(cell)
+
+cdef void write_folded_changes(Archive* archive) noexcept nogil:
+    """Writes the changes that the overlay no longer shows, because sealing has folded them into copies of their objects."""
+    cdef Machine* vm = archive.vm
+    cdef int64_t index
+    cdef Value value, previous
+    push_changeable(archive, &archive.only_theirs)
+    while vm.work.count:
+        value = pop(&vm.work)
+        map_put(vm, &archive.moved, fixnum(header_serial(cells(value)[0])), value)
+    push_changeable(archive, &archive.only_ours)
+    for index in range(vm.work.count):
+        value = vm.work.data[index]
+        previous = map_get(&archive.moved, fixnum(header_serial(cells(value)[0])))
+        if not previous:
+            fail_with(vm, "the version does not descend from the one that was last saved", NIL)
+        write_object_changes(archive, value, previous)
+    vm.work.count = 0
 
 cdef void write_changes(Archive* archive) noexcept nogil:
-    cdef Machine* vm = archive.vm
-    cdef int64_t index, slot
-    cdef Value page, owner
-    if vm.roots.overlay == archive.base.roots.overlay:
-        return
-    archive.binding = intern_ascii(vm, "an inherited object")
-    for index in range(standard_state.count):
-        owner, slot = standard_state.data[index], 1
-        while has_flag(owner, OVERLAID) and slot < size_of(cells(owner)):
-            write_page_change(archive, owner, slot)
-            slot += PAGE_SLOTS
-    if archive.base.count:
-        push_differing_leaves(vm, vm.roots.overlay, archive.base.roots.overlay)
-    for index in range(vm.work.count):
-        page = vm.work.data[index]
-        owner = slots(page)[PAGE_OWNER]
-        if is_shared(archive, owner) and size_of(slots(page)) > PAGE_DATA and not map_get(&archive.notes, slots(page)[KEY]):
-            map_put(vm, &archive.notes, slots(page)[KEY], TRUE)
-            write_page_change(archive, owner, page_address(integer_of(slots(page)[KEY])) - cells(owner))
-    vm.work.count = 0
+    cdef int64_t index
+    cdef Value owner
+    archive.binding = intern_ascii(archive.vm, "an inherited object")
+    if archive.vm.roots.overlay != archive.previous.overlay:
+        find_changed_pages(archive)
+        for index in range(standard_state.count):
+            if has_flag(standard_state.data[index], OVERLAID):
+                write_object_changes(archive, standard_state.data[index], standard_state.data[index])
+    for index in range(archive.pages.count):
+        owner = slots(archive.pages.data[index])[PAGE_OWNER]
+        if known_number(archive, owner):
+            write_page_change(archive, owner, owner, first_slot_of(archive.pages.data[index]))
+    if archive.chain != NULL:
+        write_folded_changes(archive)

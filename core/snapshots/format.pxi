@@ -1,7 +1,7 @@
-# Format 1 of a snapshot's body, which docs/snapshots.md describes. The numbers here are stored: never change one.
+# The format of a snapshot's body, which docs/snapshots.md describes. The numbers here are stored: never change one.
 #
 # A body is a series of entries, numbered from 0: a tag, a count, and that many fields or bytes. A field is a
-# small integer, a constant, a character, or the number of an entry here or in the base's own snapshot.
+# small integer, a constant, a character, or the number of an entry here, in the base's own snapshot or in an earlier delta.
 
 cdef enum:
     # Bytes follow.
@@ -161,13 +161,22 @@ cdef void describe_format() noexcept:
     lay_out_primitive(SAVED_MODIFIER, &modifier_info, "Ytn", "")
 
 
-# A version that is a base: its state, and its objects by the numbers of their entries.
+# The objects of a base, by the numbers of their entries.
 cdef struct Base:
-    Roots roots
-    int layer
     Value* objects
     int64_t count
     WordMap numbers             # from an object, or a host function's serial, to 1 + its number
+
+# The numbers of the entries in a chain of deltas: see numbering.pxi.
+cdef struct ChainIndex:
+    WordMap places              # from a symbol or Python object to 1 + its number, and from a block to its end
+    Buffer blocks               # 1 + the number for each serial, in 32 bits, or 0
+
+# What a body is written for.
+cdef enum Purpose:
+    SAVING
+    DESCRIBING                  # to compare two values, and never to load: it leaves out where code came from
+    REBASING                    # `Base.numbers` takes the objects of the previous base to the entries of another
 
 # The work areas of one save or load. A Python object owns them, so a non-local exit leaks nothing.
 cdef struct Archive:
@@ -183,8 +192,18 @@ cdef struct Archive:
     int64_t written
     int64_t content_size        # the bytes and the entries that come before the supplement
     int64_t content_count
-    Buffer hashes               # saving: the fields of SAVED_HASHES
-    Buffer unshared             # saving: the start and end of each segment that the base has and the version lacks
-    bint has_custom_table       # saving
-    bint has_identities         # loading
+    # For saving.
+    Purpose purpose
+    Roots* previous             # the version that it is a difference from
+    ChainIndex* chain            # NULL unless it is a delta
+    Buffer only_theirs          # the start and end of each segment that only the previous version has
+    Buffer only_ours
+    Buffer pages                # of the overlays, where they may differ
+    WordMap moved               # from a serial to the object in `only_theirs`
+    Buffer changed              # the inherited objects that have changed
+    Buffer hashes               # the fields of SAVED_HASHES
+    bint has_custom_table
     Value binding               # the name that is being saved, for errors
+    # For loading.
+    Buffer starts               # for each earlier body of the chain, the number of its first entry
+    bint has_identities

@@ -55,7 +55,8 @@ cdef void add_saved_frame(Archive* archive, Value frames, int64_t top) noexcept 
         add_frame_field(archive, items(frames)[FRAMES_BELOW], integer_of(items(frames)[FRAMES_BELOW_TOP]))
     else:
         add_frame_field(archive, frames, frame - base)
-    if map_get(&standard_names, closure):
+    # The frame names forms of this very closure, which neither the library nor another base would offer.
+    if map_get(&standard_names, closure) or archive.purpose == REBASING and number_in_base(archive.base, closure):
         push(vm, &vm.work, entry_field(archive, <Value>cells(closure), closure, BY_VALUE))
     else:
         add_field(archive, closure)

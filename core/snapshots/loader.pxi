@@ -128,6 +128,21 @@ cdef void read_entry(Archive* archive) noexcept nogil:
     push(vm, &archive.details, tag)
     push(vm, &archive.details, fields)
 
+cdef Value inherited_object(Archive* archive, int64_t number) noexcept nogil:
+    """Returns the object of an entry in the base or in an earlier body of the chain, or 0 if there is none."""
+    cdef int64_t middle, low = 0, high = archive.starts.count
+    if number < archive.base.count:
+        return archive.base.objects[number]
+    number -= archive.base.count
+    if high == 0:
+        return 0
+    while high - low > 1:
+        middle = (low + high) >> 1
+        low, high = (middle, high) if archive.starts.data[middle] <= number else (low, middle)
+    cdef Value objects = loaded_objects(archive.vm, low)
+    number -= archive.starts.data[low]
+    return items(objects)[number] if number < length_of(objects) else 0
+
 cdef Value field_value(Archive* archive, uint64_t field, char kind) noexcept nogil:
     cdef uint64_t number = field >> 2
     cdef Value value = 0
@@ -137,8 +152,8 @@ cdef Value field_value(Archive* archive, uint64_t field, char kind) noexcept nog
         insist(archive, number < 6 or FIRST_CHARACTER <= number <= FIRST_CHARACTER + 0x10FFFF, "a constant is unknown")
         value = saved_constants[number] if number < 6 else character(number - FIRST_CHARACTER)
     else:
-        if field & 3 == BASE_FIELD and number < <uint64_t>archive.base.count:
-            value = archive.base.objects[number]
+        if field & 3 == BASE_FIELD:
+            value = inherited_object(archive, number)
         elif field & 3 == ENTRY_FIELD and number < <uint64_t>archive.objects.count:
             value = archive.objects.data[number] if tag_of_entry(archive, number) <= SAVED_FRAME else 0
         insist(archive, value != 0, "a field refers to no entry")
@@ -259,7 +274,7 @@ cdef void load_entry(Archive* archive, int stage, int tag, Value made, Value sav
     elif has_trait(layouts[tag].kind, PROLOG_STATE):
         load_logic_entry(archive, stage, tag, made, fields, count)
     elif stage == CHANGING and tag == SAVED_RELATION_CHANGE:
-        change_relation(archive, fields[0], fields + 1, count - 1)
+        change_relation(archive, fields[0], fields[1], fields + 2, count - 2)
     elif stage == FILLING and tag == SAVED_HASHES:
         note_saved_hashes(archive, fields, count)
     elif stage == FILLING:
@@ -285,7 +300,7 @@ cdef void load_entry(Archive* archive, int stage, int tag, Value made, Value sav
         for index in range(1, count, 2):
             apply_change(archive, fields[0], integer_of(fields[index]), fields[index + 1])
     elif stage == REMOVING and tag == SAVED_TABLE_CHANGE:
-        remove_saved_keys(vm, fields[0], fields + 1, count - 1)
+        remove_saved_keys(archive, fields[0], fields + 1, count - 1)
     elif stage == HASHING and tag == SAVED_TABLE_CHANGE:
         put_saved_entries(archive, fields[0], fields + 1, count - 1)
     elif stage == HASHING and tag == SAVED_TABLE:
@@ -311,13 +326,25 @@ cdef void load_body(Machine* vm, Archive* archive) noexcept nogil:
     forget_globals(vm)
     note_amendments(vm)
 
-cdef Value offered_objects(Archive* archive) noexcept nogil:
-    """Returns a vector of the loaded objects by number, with 0 for each that no difference may refer to."""
-    cdef Value objects = make_long(archive.vm, VECTOR, archive.content_count)
-    cdef int64_t number
+cdef void keep_offered_objects(Archive* archive) noexcept nogil:
+    """
+    Roots a vector of the loaded objects by number, with 0 for each that no difference may refer to, and gets ready for
+    the next body of a chain.
+    """
+    cdef Machine* vm = archive.vm
+    cdef Value objects = make_long(vm, VECTOR, archive.content_count)
+    cdef int64_t number, index = archive.starts.count
     for number in range(archive.content_count):
         items(objects)[number] = archive.objects.data[number] if is_offered(archive, number) else 0
-    return objects
+    push(vm, &archive.starts, archive.starts.data[index - 1] + length_of(loaded_objects(vm, index - 1)) if index else 0)
+    vm.roots.exports = trie_put(vm, vm.roots.exports, make2(vm, EXPORT, fixnum(index), objects))
+    archive.objects.count = archive.details.count = archive.at = archive.written = archive.has_identities = 0
+    clear_map(&archive.numbers)
+    clear_map(&archive.notes)
+
+cdef inline Value loaded_objects(Machine* vm, int64_t index) noexcept nogil:
+    """Returns the vector that `keep_offered_objects` made for a body."""
+    return slots(trie_find(vm.roots.exports, index))[EXPORT_VALUE]
 
 cdef inline bint is_offered(Archive* archive, int64_t number) noexcept nogil:
     """Says whether a difference may refer to the entry. It may not refer to a form that was never checked."""

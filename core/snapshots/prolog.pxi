@@ -52,55 +52,6 @@ cdef void add_logic_object(Archive* archive, Value value) noexcept nogil:
         add_remaining(archive, &cursor)
 
 
-cdef void push_rows(Machine* vm, Value relation) noexcept nogil:
-    cdef Cursor cursor
-    cdef uint32_t row
-    list_clauses(vm, &cursor, relation)
-    while cursor.upcoming:
-        row = take_row(vm, &cursor)
-        push(vm, &vm.code, number_at(vm, cursor.clauses, row))
-        push(vm, &vm.code, clause_at(vm, cursor.clauses, row))
-
-cdef void write_relation_change(Archive* archive, Value relation) noexcept nogil:
-    """Writes a relation's flags, and edits: to remove the base's clause at a position, or to add one at either end."""
-    cdef Machine* vm = archive.vm
-    cdef Value overlay = vm.roots.overlay
-    cdef int64_t at, first, ours, lowest, highest, count
-    cdef Value* rows
-    vm.code.count, vm.roots.overlay = 0, archive.base.roots.overlay
-    forget_pages(vm)
-    push_rows(vm, relation)
-    count, vm.roots.overlay = vm.code.count, overlay
-    forget_pages(vm)
-    push_rows(vm, relation)
-    rows, first = vm.code.data, start_root(archive, archive.binding)
-    add_field(archive, relation)
-    add_field(archive, load(vm, slots(relation), RELATION_FLAGS))
-    # What both have is one run of ours, from `lowest` up to `highest`.
-    lowest = highest = ours = count
-    for at in range(0, count, 2):
-        while lowest == highest and ours < vm.code.count and rows[ours] < rows[at]:
-            lowest = highest = ours = ours + 2
-        if ours < vm.code.count and rows[ours] == rows[at] and rows[ours + 1] == rows[at + 1]:
-            highest = ours = ours + 2
-        else:
-            add_edit(archive, at // 2, FALSE)
-    for at in range(lowest - 2, count - 2, -2):
-        add_edit(archive, ADD_AT_FRONT, rows[at + 1])
-    for at in range(highest, vm.code.count, 2):
-        add_edit(archive, ADD_AT_BACK, rows[at + 1])
-    vm.code.count = 0
-    finish_root(archive, SAVED_RELATION_CHANGE, first)
-
-cdef enum:
-    ADD_AT_FRONT = -1
-    ADD_AT_BACK = -2
-
-cdef inline void add_edit(Archive* archive, int64_t place, Value clause) noexcept nogil:
-    add_field(archive, fixnum(place))
-    add_field(archive, clause)
-
-
 cdef Value empty_logic_object(Archive* archive, Kind kind, int64_t count) noexcept nogil:
     """Allocates an object of Prolog's. Goals and choice points get more room than they need, and give it back."""
     need_logic_library(archive.vm)
@@ -184,25 +135,6 @@ cdef void fill_choice(Archive* archive, Value made, Value* fields, int64_t count
     attempt.cursor.relation = fields[1]
     store_attempt(slots(made), &attempt, fields + 3)
     slots(made)[0] = make_header(CHOICE, attempt_words(&attempt))
-
-cdef void change_relation(Archive* archive, Value relation, Value* fields, int64_t count) noexcept nogil:
-    cdef Machine* vm = archive.vm
-    cdef int64_t index, row, position = 0, arity = integer_of(slots(relation)[RELATION_ARITY])
-    cdef Cursor cursor
-    need_logic_library(vm)
-    store(vm, slots(relation), RELATION_FLAGS, fields[0] & fixnum(DYNAMIC))
-    list_clauses(vm, &cursor, relation)
-    for index in range(1, count, 2):
-        if fields[index] < 0:
-            insert_clause(vm, relation, fitting_clause(archive, fields[index + 1], arity),
-                          FIRST_PLACE if fields[index] == fixnum(ADD_AT_FRONT) else LAST_PLACE)
-            continue
-        row = 0
-        while position <= integer_of(fields[index]):
-            position, row = position + 1, take_row(vm, &cursor)
-            insist(archive, row, "a change is out of range")
-        insist(archive, row, "a change is out of order")
-        erase_clause(vm, &cursor, row)
 
 cdef void load_logic_entry(Archive* archive, int stage, int tag, Value made, Value* fields, int64_t count) noexcept nogil:
     cdef int64_t index

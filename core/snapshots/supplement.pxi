@@ -3,27 +3,27 @@
 # It is left out when there is nothing to say. A base's digest does not cover it, and no difference refers to its entries,
 # so a base has the digest that it had before there were supplements.
 
-cdef void add_identity(Archive* archive, Value owner, int64_t in_base) noexcept nogil:
-    """Adds the object and its identity, unless that is what the loader will find in the base."""
+cdef void add_identity(Archive* archive, Value owner, int64_t before) noexcept nogil:
+    """Adds the object and its identity, unless that is what the loader already has."""
     cdef int64_t identity = identity_in(archive.vm.roots.identities, header_serial(cells(owner)[0]))
-    if identity != in_base:
+    if identity != before:
         add_field(archive, owner)
         add_field(archive, fixnum(identity))
 
 cdef void add_inherited_identities(Archive* archive, Value entries) noexcept nogil:
-    """Adds what has changed for those owners of the entries that belong to the base or the library."""
+    """Adds what has changed for those owners of the entries that the loader already has."""
     cdef Machine* vm = archive.vm
     cdef Value owner
     while entries != NIL:
         owner, entries = slots(car(vm, entries))[IDENTITY_OWNER], cdr(vm, entries)
-        if is_pointer(owner) and (is_shared(archive, owner) or map_get(&standard_names, owner)):
-            add_identity(archive, owner, identity_in(archive.base.roots.identities, header_serial(cells(owner)[0])))
+        if is_pointer(owner) and (is_inherited(archive, owner) or map_get(&standard_names, owner)):
+            add_identity(archive, owner, identity_in(archive.previous.identities, header_serial(cells(owner)[0])))
 
 cdef void write_identities(Archive* archive) noexcept nogil:
     cdef Machine* vm = archive.vm
-    cdef Value owner, ours = vm.roots.identities, theirs = archive.base.roots.identities, entries = NIL
+    cdef Value owner, ours = vm.roots.identities, theirs = archive.previous.identities, entries = NIL
     cdef int64_t number, last = identity_in(ours, COUNTER_SERIAL), first = vm.work.count
-    push_differing_leaves(vm, ours, theirs)
+    push_differing_leaves(archive, ours, theirs)
     while vm.work.count > first:
         entries = cons(vm, pop(&vm.work), entries)
     start_root(archive, archive.binding)
@@ -44,7 +44,7 @@ cdef void write_supplement(Archive* archive) noexcept nogil:
         for index in range(archive.hashes.count):
             add_field(archive, archive.hashes.data[index])
         finish_root(archive, SAVED_HASHES, first)
-    if archive.has_custom_table or archive.vm.roots.identities != NIL or archive.base.roots.identities != NIL:
+    if archive.has_custom_table or archive.vm.roots.identities != NIL or archive.previous.identities != NIL:
         write_identities(archive)
 
 

@@ -1,4 +1,4 @@
-# Hash tables in a snapshot: their keys and values in order of insertion, or what has changed since the base.
+# Hash tables in a snapshot: their keys and values in order of insertion, or what has changed since the previous version.
 #
 # The loader hashes the keys again. A key that was changed after it went in is *misplaced*: its entry is under a hash that
 # it no longer has. The supplement keeps that hash, so that the entry is neither found nor merged with another.
@@ -31,6 +31,7 @@ cdef void add_entries(Archive* archive, Value table, Value entries, int64_t firs
 
 cdef void add_table(Archive* archive, Value table) noexcept nogil:
     cdef int64_t first = archive.vm.work.count
+    charge(archive.vm, table_count(archive.vm, table))
     push_entries(archive.vm, table)
     cdef Value entries = take_entries(archive.vm, first)
     add_field(archive, slots(table)[TABLE_BY_IDENTITY])
@@ -38,84 +39,90 @@ cdef void add_table(Archive* archive, Value table) noexcept nogil:
     add_entries(archive, table, entries, first)
 
 
-cdef Value same_insertion(Value trie, Value entry) noexcept nogil:
+cdef Value same_insertion(Archive* archive, Value trie, Value entry) noexcept nogil:
     """Returns the entry that the same insertion made in another version of the table, or NIL if it has none."""
     cdef Value found = trie_find(trie, integer_of(slots(entry)[KEY]))
-    while found != NIL and (slots(found)[ENTRY_KEY] != slots(entry)[ENTRY_KEY]
+    while found != NIL and (not is_same(archive, slots(found)[ENTRY_KEY], slots(entry)[ENTRY_KEY])
                             or slots(found)[ENTRY_NUMBER] != slots(entry)[ENTRY_NUMBER]):
         found = slots(found)[ENTRY_NEXT]
     return found
 
-cdef Value unshared_entries(Machine* vm, Value ours, Value theirs) noexcept nogil:
+cdef inline bint has_same_value(Archive* archive, Value entry, Value other) noexcept nogil:
+    return is_same(archive, slots(entry)[ENTRY_VALUE], slots(other)[ENTRY_VALUE])
+
+cdef Value unshared_entries(Archive* archive, Value ours, Value theirs) noexcept nogil:
     """Returns a list that holds every entry of the first trie that the second lacks, and perhaps some that it has."""
+    cdef Machine* vm = archive.vm
     cdef int64_t base = vm.work.count
     cdef Value entry, entries = NIL
-    push_unshared_leaves(vm, ours, theirs)
+    push_unshared_leaves(archive, ours, theirs)
     while vm.work.count > base:
         entry = pop(&vm.work)
         while entry != NIL:
             entries, entry = cons(vm, entry, entries), slots(entry)[ENTRY_NEXT]
     return entries
 
-cdef Value first_appended(Machine* vm, Value table, Value entries, Value theirs) noexcept nogil:
-    """Returns the lowest number among the entries that the loader cannot find in the base's table, and so must append."""
+cdef Value first_appended(Archive* archive, Value table, Value entries, Value theirs) noexcept nogil:
+    """Returns the lowest number among the entries that the loader cannot find in its table, and so must append."""
+    cdef Machine* vm = archive.vm
     cdef Value entry, other, lowest = load(vm, slots(table), TABLE_INSERTIONS)
     while entries != NIL:
         entry, entries = car(vm, entries), cdr(vm, entries)
-        other = same_insertion(theirs, entry)
-        if other == NIL or slots(other)[ENTRY_VALUE] != slots(entry)[ENTRY_VALUE] and is_misplaced(vm, table, entry):
+        other = same_insertion(archive, theirs, entry)
+        if other == NIL or not has_same_value(archive, entry, other) and is_misplaced(vm, table, entry):
             lowest = min(lowest, slots(entry)[ENTRY_NUMBER])
     return lowest
 
-cdef void write_table_change(Archive* archive, Value table) noexcept nogil:
-    """Writes the keys to remove from the base's table, and then the entries to set, in order of insertion."""
+cdef void write_table_change(Archive* archive, Value table, Value previous) noexcept nogil:
+    """Writes the keys to remove from the previous table, and then the entries to set, in order of insertion."""
     cdef Machine* vm = archive.vm
-    cdef Value* in_base = page_in_base(archive.base, slots(table) + 1) - 1
-    cdef Value ours = load(vm, slots(table), TABLE_TRIE), theirs = in_base[TABLE_TRIE]
-    cdef Value entry, other, removals = NIL, rest = unshared_entries(vm, ours, theirs)
-    cdef Value appended = first_appended(vm, table, rest, theirs)
+    cdef Value* before = previous_page(archive, previous, 1) - 1
+    cdef Value ours = load(vm, slots(table), TABLE_TRIE), theirs = before[TABLE_TRIE]
+    cdef Value entry, other, removals = NIL, rest = unshared_entries(archive, ours, theirs)
+    cdef Value appended = first_appended(archive, table, rest, theirs)
     cdef int64_t first = vm.work.count
-    # To keep the order, whatever follows an appended entry is removed and appended too, even if the base has it.
-    cdef bint reorders = appended < min(in_base[TABLE_INSERTIONS], load(vm, slots(table), TABLE_INSERTIONS))
+    # To keep the order, whatever follows an appended entry is removed and appended too, even if it was there before.
+    cdef bint reorders = appended < min(before[TABLE_INSERTIONS], load(vm, slots(table), TABLE_INSERTIONS))
     if reorders:
-        rest = unshared_entries(vm, ours, NIL)
+        rest = unshared_entries(archive, ours, NIL)
     while rest != NIL:
         entry, rest = car(vm, rest), cdr(vm, rest)
-        other = same_insertion(theirs, entry)
-        if slots(entry)[ENTRY_NUMBER] >= appended or slots(other)[ENTRY_VALUE] != slots(entry)[ENTRY_VALUE]:
+        other = same_insertion(archive, theirs, entry)
+        if slots(entry)[ENTRY_NUMBER] >= appended or not has_same_value(archive, entry, other):
             push(vm, &vm.work, slots(entry)[ENTRY_NUMBER])
             push(vm, &vm.work, entry)
     cdef Value entries = take_entries(vm, first)
-    rest = unshared_entries(vm, theirs, NIL if reorders else ours)
+    rest = unshared_entries(archive, theirs, NIL if reorders else ours)
     while rest != NIL:
         entry, rest = car(vm, rest), cdr(vm, rest)
-        if slots(entry)[ENTRY_NUMBER] >= appended or same_insertion(ours, entry) == NIL:
+        if slots(entry)[ENTRY_NUMBER] >= appended or same_insertion(archive, ours, entry) == NIL:
             removals = cons(vm, cons(vm, slots(entry)[ENTRY_KEY], UNBOUND), removals)
     if removals != NIL or entries != NIL:
-        start_root(archive, archive.binding)
-        add_field(archive, table)
+        start_change(archive, table)
         add_pairs(archive, removals)
         add_entries(archive, table, entries, first)
         finish_root(archive, SAVED_TABLE_CHANGE, first)
 
 
-cdef Value entry_holding(Machine* vm, Value table, Value key) noexcept nogil:
+cdef Value entry_holding(Archive* archive, Value table, Value key) noexcept nogil:
     """Returns the entry whose key is this very object, even if it is misplaced; or else the one found for it, or NIL."""
+    cdef Machine* vm = archive.vm
     cdef Value rest, found = find_entry(vm, table, key)
     if is_pointer(key) and has_flag(key, COMMITTED) and (found == NIL or slots(found)[ENTRY_KEY] != key):
-        rest = unshared_entries(vm, load(vm, slots(table), TABLE_TRIE), NIL)
+        rest = unshared_entries(archive, load(vm, slots(table), TABLE_TRIE), NIL)
         while rest != NIL:
             if slots(car(vm, rest))[ENTRY_KEY] == key:
                 return car(vm, rest)
             rest = cdr(vm, rest)
     return found
 
-cdef void remove_saved_keys(Machine* vm, Value table, Value* fields, int64_t count) noexcept nogil:
+cdef void remove_saved_keys(Archive* archive, Value table, Value* fields, int64_t count) noexcept nogil:
     """Removes the keys that a table's change drops. It runs before the base's objects change, and their hashes with them."""
+    cdef Machine* vm = archive.vm
     cdef int64_t index, bits
     cdef Value entry
     for index in range(0, count, 2):
-        entry = entry_holding(vm, table, fields[index]) if fields[index + 1] == UNBOUND else NIL
+        entry = entry_holding(archive, table, fields[index]) if fields[index + 1] == UNBOUND else NIL
         if entry != NIL:
             bits = integer_of(slots(entry)[KEY])
             add_to_slot(vm, table, TABLE_COUNT, -1)

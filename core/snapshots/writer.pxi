@@ -4,9 +4,6 @@
 cdef enum:
     BY_VALUE = -1               # a detail: a library procedure, written out for a frame that is inside it
 
-cdef WordMap standard_names     # from an object to the library's name for it
-cdef Buffer standard_state      # those of them that can change
-
 
 cdef inline void reserve_bytes(Archive* archive, int64_t more) noexcept nogil:
     if archive.at + more > archive.size:
@@ -45,20 +42,9 @@ cdef uint64_t entry_field(Archive* archive, Value key, Value value, int64_t deta
         map_put(vm, &archive.numbers, key, archive.objects.count)
     return map_get(&archive.numbers, key) - 1 << 2 | ENTRY_FIELD
 
-cdef int64_t number_in_base(Base* base, Value value) noexcept nogil:
-    """Returns 1 plus the number of the base's entry for the value, or 0 if there is none."""
-    cdef int64_t number = map_get(&base.numbers, value)
-    if number or not is_instance(value, &host_info):
-        return number
-    # Sealing may have copied a host function of the base's. Saved by name, the copy would need a grant of its own.
-    number = map_get(&base.numbers, fixnum(header_serial(slots(value)[0])))
-    return number if number and is_same_grant(base.objects[number - 1], value) else 0
-
-cdef inline bint is_same_grant(Value first, Value second) noexcept nogil:
-    return name_of(first) == name_of(second) and data_of(first)[HOST_FUNCTION] == data_of(second)[HOST_FUNCTION]
-
 cdef uint64_t field_for(Archive* archive, Value value) noexcept nogil:
     cdef int64_t number = integer_of(value)
+    charge(archive.vm, 1)
     value = UNBOUND if is_stamp(value) else value
     if is_fixnum(value):
         return <uint64_t>(number << 1 ^ number >> 63) << 2 | SMALL_INTEGER_FIELD
@@ -67,11 +53,15 @@ cdef uint64_t field_for(Archive* archive, Value value) noexcept nogil:
     for number in range(6 if is_immediate(value) else 0):
         if saved_constants[number] == value:
             return number << 2 | CONSTANT_FIELD
-    number = number_in_base(archive.base, value)
+    number = known_number(archive, value)
     return number - 1 << 2 | BASE_FIELD if number else entry_field(archive, value, value, 0)
 
 cdef inline void add_field(Archive* archive, Value value) noexcept nogil:
     push(archive.vm, &archive.vm.work, field_for(archive, value))
+
+cdef inline void add_source(Archive* archive, Value value) noexcept nogil:
+    """Adds a field that tells where something was written, and not what it is."""
+    add_field(archive, FALSE if archive.purpose == DESCRIBING else value)
 
 cdef void add_fields(Archive* archive, Value rest) noexcept nogil:
     while rest != NIL:
@@ -92,7 +82,6 @@ cdef void write_fields(Archive* archive, int tag, int64_t first) noexcept nogil:
     write_number(archive, work.count - first)
     for index in range(first, work.count):
         write_number(archive, work.data[index])
-    charge(archive.vm, work.count - first)
     work.count = first
 
 
@@ -102,11 +91,11 @@ cdef void add_lambda(Archive* archive, Value* form) noexcept nogil:
     add_field(archive, form[LAMBDA_NAME])
     add_field(archive, boolean(form[LAMBDA_ARITY] < 0))
     add_field(archive, form[LAMBDA_BODY])
-    add_field(archive, FALSE if in_library else form[LAMBDA_SOURCE])
-    add_field(archive, TRUE if in_library else form[LAMBDA_SCOPE])
+    add_source(archive, FALSE if in_library else form[LAMBDA_SOURCE])
+    add_source(archive, TRUE if in_library else form[LAMBDA_SCOPE])
     add_field(archive, form[LAMBDA_ITSELF])
-    add_field(archive, FALSE if form[LAMBDA_CODE] == FALSE else slots(code_at(entry_of(form[LAMBDA_CODE])))[CODE_ORIGIN])
-    add_field(archive, form[LAMBDA_POSITION])
+    add_source(archive, FALSE if form[LAMBDA_CODE] == FALSE else slots(code_at(entry_of(form[LAMBDA_CODE])))[CODE_ORIGIN])
+    add_source(archive, form[LAMBDA_POSITION])
     add_fields(archive, form[LAMBDA_PARAMETERS])
 
 cdef void add_closure(Archive* archive, Value closure) noexcept nogil:
@@ -117,6 +106,8 @@ cdef void add_closure(Archive* archive, Value closure) noexcept nogil:
         add_field(archive, car(archive.vm, rest))
         add_field(archive, closure_cells(closure)[slot])
         rest = cdr(archive.vm, rest)
+    if archive.purpose == DESCRIBING:
+        add_field(archive, library_entry(archive.vm, names.amendments, closure))
 
 cdef int add_primitive(Archive* archive, Value primitive) noexcept nogil:
     """Returns its tag."""
@@ -144,18 +135,32 @@ cdef int add_primitive(Archive* archive, Value primitive) noexcept nogil:
         add_field(archive, items(data[OWN_SLOT])[index] - fixnum(RECORD_FIELDS))
     return tag
 
+cdef void add_slots(Archive* archive, Value value, const char* letters) noexcept nogil:
+    cdef Kind kind = kind_of(value)
+    cdef int64_t slot, end = size_of(cells(value))
+    for slot in range(ITEMS if is_long_kind(kind) else 1, end):
+        if kind == CONDITION and slot == CONDITION_CAUSE:
+            add_field(archive, FALSE)
+        elif letters[0] == c'p' or kind == CONDITION and slot == CONDITION_PLACE:
+            add_source(archive, cells(value)[slot])
+        else:
+            add_field(archive, load(archive.vm, cells(value), slot))
+        letters += letters[0] != 0
+    # Another base's version of the record's type may have further fields.
+    slot = number_in_base(archive.base, cells(value)[RECORD_OF]) if kind == RECORD and archive.purpose == REBASING else 0
+    for _ in range(end, RECORD_FIELDS + field_count(archive.base.objects[slot - 1]) if slot else 0):
+        add_field(archive, FALSE)
+
 cdef int add_object(Archive* archive, Value value) noexcept nogil:
     """Returns its tag."""
     cdef Machine* vm = archive.vm
     cdef Value* cell = cells(value)
     cdef Kind kind = kind_of(value)
     cdef int tag = tag_of_kind[<int>kind]
-    cdef int64_t slot
     if kind == PRIMITIVE:
         return add_primitive(archive, value)
     if layouts[tag].is_literal:
-        for slot in range(ITEMS if is_long_kind(kind) else 1, size_of(cell)):
-            add_field(archive, FALSE if kind == CONDITION and slot == CONDITION_CAUSE else load(vm, cell, slot))
+        add_slots(archive, value, layouts[tag].fixed)
     elif has_trait(kind, PROLOG_STATE):
         add_logic_object(archive, value)
     elif kind == CLOSURE:
@@ -173,7 +178,7 @@ cdef int add_object(Archive* archive, Value value) noexcept nogil:
         return tag
     elif kind == RECORD_TYPE:
         add_field(archive, cell[TYPE_NAME])
-        add_field(archive, cell[TYPE_NUMBER])
+        add_source(archive, cell[TYPE_NUMBER])
         add_fields(archive, vector_to_list(vm, cell[TYPE_FIELDS]))
     else:
         cannot_save(archive, value)
@@ -201,6 +206,8 @@ cdef void write_object(Archive* archive, Value value, int64_t detail) noexcept n
     cdef Machine* vm = archive.vm
     cdef int64_t index, first = vm.work.count
     cdef uint8_t bits[8]
+    if has_kind(value, STRING) or has_kind(value, BYTEVECTOR):
+        charge(vm, length_of(value))
     if detail > 0:
         add_saved_frame(archive, value, detail)
         write_fields(archive, SAVED_FRAME, first)
@@ -208,6 +215,9 @@ cdef void write_object(Archive* archive, Value value, int64_t detail) noexcept n
         write_name(archive, SAVED_LIBRARY_SYMBOL if symbol_of(value).is_twin else SAVED_SYMBOL, value)
     elif detail != BY_VALUE and map_get(&standard_names, value):
         write_name(archive, SAVED_STANDARD, map_get(&standard_names, value))
+    elif is_unsavable(value) and archive.purpose == DESCRIBING:
+        value = value if is_host(value) else data_of(value)[HOST_FUNCTION]
+        write_bytes(archive, SAVED_INTEGER, &value, sizeof(Value))
     elif is_unsavable(value):
         cannot_save(archive, value)
     elif is_host(value):
@@ -244,14 +254,6 @@ cdef void finish_root(Archive* archive, int tag, int64_t first) noexcept nogil:
         if archive.details.data[archive.written] > 0:
             archive.objects.data[archive.written] = 0   # no base offers a frame
         archive.written += 1
-
-cdef Value save_version(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    cdef Archive* archive = <Archive*>args[0]
-    archive.vm = vm
-    write_bindings(archive)
-    write_changes(archive)
-    write_supplement(archive)
-    return UNSPECIFIED
 
 
 cdef void sort_names(Machine* vm, int64_t first) noexcept nogil:

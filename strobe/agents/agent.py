@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from strobe._core import begin_message_turn, running_turn
 from strobe.agents.definition import Key, key_of, parts_of
+from strobe.agents.history import PastTurn, UpgradeReport
 from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message, checked_name
 from strobe.agents.state.society import AgentState
-from strobe.agents.turns import conversations, erasure
+from strobe.agents.turns import conversations, erasure, versions
 from strobe.agents.turns.shared import SharedState
 from strobe.environment import Environment, call_library
 from strobe.errors import StrobeError
@@ -38,7 +39,7 @@ class Agent:
         """The partner's own environment, live: what is written there, the partner's next message sees."""
         key = key_of(partner, conversation_id)
         if (environment := conversations.find(self._kernel, self._state, key)) is None:
-            raise self._no_conversation(key)
+            raise conversations.no_conversation(self._state, key)
         return environment
 
     def fork(self, partner: str, new_partner: str, conversation_id: str | None = None) -> Environment:
@@ -77,6 +78,25 @@ class Agent:
         finally:
             turn.close()
 
+    def turns(self, partner: str, conversation_id: str | None = None) -> list[PastTurn]:
+        """The latest `keep_turns` turns that changed the conversation or failed, oldest first."""
+        return versions.turns(self._kernel, self._state, key_of(partner, conversation_id))
+
+    def at(self, partner: str, number: int, conversation_id: str | None = None) -> Environment:
+        """A new environment, as one of the kept turns left the conversation."""
+        return versions.at(self._kernel, self._state, key_of(partner, conversation_id), number)
+
+    def adopt(self, partner: str, env: Environment, conversation_id: str | None = None) -> None:
+        """Makes a fork of the conversation, or an environment from `at`, its live state in one commit.
+
+        Raises Conflict if a turn has changed the conversation since `env` was taken.
+        """
+        versions.adopt(self._kernel, self._state, key_of(partner, conversation_id), env)
+
+    def upgrade(self, dry_run: bool = False) -> UpgradeReport:
+        """Moves the stored conversations that are on an older source to the present one, each whole or not at all."""
+        return versions.upgrade(self._kernel, self._state, dry_run)
+
     def close(self, partner: str, conversation_id: str | None = None) -> None:
         """Frees the conversation. A later message from the partner opens a new one."""
         conversations.close(self._kernel, self._state, self._existing(partner, conversation_id))
@@ -95,13 +115,8 @@ class Agent:
 
     def _existing(self, partner: str, conversation_id: str | None) -> Key:
         if not conversations.exists(self._kernel, self._state, key := key_of(partner, conversation_id)):
-            raise self._no_conversation(key)
+            raise conversations.no_conversation(self._state, key)
         return key
-
-    def _no_conversation(self, key: Key) -> KeyError:
-        partner, conversation_id = parts_of(key)
-        which = "" if conversation_id is None else f" {conversation_id!r}"
-        return KeyError(f"{self.name!r} has no conversation{which} with {partner!r}")
 
 
 class Turn(NamedTuple):

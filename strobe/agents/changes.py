@@ -3,7 +3,7 @@
 Applying a change twice is the same as applying it once, so a commit that Ctrl-C has cut short can simply go on.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -53,17 +53,25 @@ class OpenConversation(Change):
     key: Key
     environment: Environment
     keeper: Keeper | None
-    snapshot: bytes | None = None  # if a store keeps it, in place of its agent's table
+    appending: Any = None  # the start of its log, if a store keeps it in place of its agent's table
 
 
 @dataclass(slots=True)
 class SaveConversation(Change):
-    """Stores the state that a turn leaves. `before` is the version that it replaces, or None if that stays."""
+    """Adds a turn to a stored conversation or, if `appending` is None, only notes that it has been used."""
 
     keeper: Keeper
     environment: Environment
-    snapshot: bytes
-    before: Environment | None
+    appending: Any
+    before: Environment | None  # the version that it replaces, or None if that stays
+    is_use: bool = True  # whether it puts off the conversation's expiry
+
+
+@dataclass(slots=True)
+class KeepTurn(Change):
+    """Adds a turn to those that are kept in memory."""
+
+    apply: Callable[[], object]
 
 
 @dataclass(slots=True)

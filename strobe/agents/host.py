@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from strobe.agents.agent import Agent
 from strobe.agents.changes import Envelope, Outcome, Release, SetRoute
 from strobe.agents.definition import Definition, Key, parts_of
+from strobe.agents.history import PastTurn
 from strobe.agents.kernel import Arguments, Batch, Kernel, Result
 from strobe.agents.message import Message, as_foreign, revised
 from strobe.agents.model import Eviction, Freshness
@@ -15,14 +16,15 @@ from strobe.agents.replies import logger
 from strobe.agents.runtime import asking
 from strobe.agents.runtime.driver import Driver, Wait
 from strobe.agents.state.society import AgentState
-from strobe.agents.turns import conversations, erasure
+from strobe.agents.turns import conversations, erasure, versions
 from strobe.agents.turns.grants import LIBRARY_GRANTS
 from strobe.environment import Environment, Keeper, MemoryPool, set_keeper
 from strobe.errors import StoreError
 
 if TYPE_CHECKING:
     from strobe.agents.shards import ShardHost
-    from strobe.store.records import Record, Store
+    from strobe.agents.storage.reader import StoredLog
+    from strobe.store.records import Store
 
 SECONDS_BEFORE_TRYING_THE_STORE_AGAIN = 1
 
@@ -223,6 +225,10 @@ class Host:
         """Like `Agent.erase`, and tells whether a store had anything filed under the partner."""
         return erasure.erase(self._kernel, self._state(agent), partner)
 
+    def undo(self, agent: Agent, key: Key) -> PastTurn | None:
+        """Takes back the last kept change that is not yet undone, and gives its turn. KeyError if it is not open."""
+        return versions.undo(self._kernel, self._state(agent), key)
+
     def as_shard(self, number: int | None, total: int) -> "ShardHost":
         """Makes a new society with a store one of `total` shards or, with None, the caller that they work for."""
         from strobe.agents.shards import ShardHost
@@ -294,9 +300,11 @@ def stored_conversations(store: "Store", agent: str | None) -> Iterator[tuple[st
         yield key.agent, key.partner, conversation_id_of(key.name), time
 
 
-def stored_conversation(store: "Store", agent: str, partner: str, conversation_id: str | None) -> "Record | None":
-    """The record that holds a conversation's snapshot, read without a society."""
+def stored_log(store: "Store", agent: str, partner: str, conversation_id: str | None) -> "StoredLog | None":
+    """A conversation's log, read without a society."""
     from strobe.agents.storage.encoding import CONVERSATION, name_of
+    from strobe.agents.storage.reader import StoredLog
     from strobe.store import records
 
-    return store.read(records.Key(CONVERSATION, agent, partner, name_of(conversation_id)))
+    record = store.read(records.Key(CONVERSATION, agent, partner, name_of(conversation_id)))
+    return None if record is None else StoredLog(record, store.read)

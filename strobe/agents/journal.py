@@ -6,26 +6,42 @@ Callers hold the kernel's lock, unless a method says otherwise.
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
-from strobe.agents.changes import Change, Envelope, OpenConversation, Outcome
+from strobe._core import Mutex
+from strobe.agents.changes import Change, Envelope, OpenConversation
 from strobe.agents.definition import Key
 from strobe.agents.message import Message
 from strobe.agents.model import Freshness, Pairing, Part, Receipt, ReceiptKey
 from strobe.agents.state.society import AgentState, Step
 from strobe.environment import Environment, Keeper, MemoryPool
+from strobe.agents.history import Past, PastTurn, Summary
+
+
+class Lengthy(Exception):  # it is no error
+    """Raised in place of work that would hold up other callers. A thread can then do it, with `is_patient`."""
 
 
 class Archive:
-    """The conversations that a store keeps. Without one there are none, and all are in their agent's own table."""
+    """The conversations that a store keeps, and the turns that are kept of any.
+
+    By default there are neither, and every conversation is in its agent's own table.
+    """
+
+    is_recording = False  # whether `saving` may give anything
+    keep_turns = 0
 
     def __init__(self, pool: MemoryPool | None) -> None:
-        self._keeper = None if pool is None else Keeper(pool)
+        self.pool, self._keeper = pool, None if pool is None else Keeper(pool)
 
     def prepare(self, agent: AgentState) -> None:
         """Gets ready for an agent that is about to be added, or raises. It needs no lock."""
 
-    def find(self, agent: AgentState, key: Key, freshness: Freshness) -> Environment | None:
+    def find(self, agent: AgentState, key: Key, freshness: Freshness, is_patient: bool = True) -> Environment | None:
         """It takes the lock itself."""
         return None
+
+    def loading(self, agent: AgentState, key: Key) -> Mutex:
+        """What turns take, in order, after `find` has raised Lengthy. While one holds it, `find` raises for all."""
+        raise NotImplementedError
 
     def has(self, agent: AgentState, key: Key) -> bool:
         return False
@@ -49,8 +65,40 @@ class Archive:
         """The change that makes the environment a conversation. `parent` is the one that it derives from. No lock."""
         return OpenConversation(agent.name, key, environment, self._keeper)
 
-    def add_saving(self, keeper: Keeper, outcome: Outcome) -> None:
-        """Adds to a turn's outcome the change that stores its conversation, or raises SnapshotError. No lock."""
+    def saving(
+        self,
+        keeper: Keeper,
+        version: Environment | None,
+        summary: Summary,
+        *,
+        past: Past | None = None,
+        is_patient: bool = True,
+    ) -> Change | None:
+        """The change that records a turn which leaves `version` or, with None, has failed. May raise SnapshotError.
+
+        `past` is what the version descends from, if not from the live one. The turn holds the conversation. No lock.
+        """
+        return None
+
+    def using(self, keeper: Keeper) -> Change | None:
+        """The change that puts off a stored conversation's expiry."""
+        return None
+
+    def turns(self, agent: AgentState, key: Key) -> list[PastTurn] | None:
+        """The kept turns, or None if there is no such conversation. It takes the lock itself."""
+        return [] if key in agent.conversations.live else None
+
+    def past(self, conversation: Environment, number: int) -> Past | None:
+        """The version that a kept turn left, or the one before those. It takes the lock itself."""
+        return None
+
+    def outdated(self, agent: AgentState) -> list[Key]:
+        """The conversations that are on an older source. It takes the lock itself."""
+        return []
+
+    def rebased(self, conversation: Environment) -> tuple[Past, list[str]] | None:
+        """Its state on the agent's present source and the names that both have changed, or None if it is on that."""
+        return None
 
 
 class Flush(Protocol):

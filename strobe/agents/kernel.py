@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 from weakref import WeakValueDictionary
 
 from strobe._core import KernelCore, Mutex
-from strobe.agents.changes import OpenConversation, Outcome, PutReceipt, Recall, SaveConversation, SetService
+from strobe.agents.changes import KeepTurn, OpenConversation, Outcome, PutReceipt, Recall, SaveConversation, SetService
 from strobe.agents.erasure import Erasure
 from strobe.agents.journal import Archive, Flush, Journal
 from strobe.agents.offload import Offload
@@ -32,7 +32,7 @@ Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
 # Changes that give a resting driver nothing to do. To wake it costs a server as much as a small turn.
-QUIET = frozenset({OpenConversation, SaveConversation, PutReceipt})
+QUIET = frozenset({KeepTurn, OpenConversation, SaveConversation, PutReceipt})
 
 
 class Kernel(KernelCore):

@@ -10,6 +10,8 @@ from strobe.agents.arguments import checked_bound, checked_count, checked_durati
 from strobe.agents.clock import Clock, VirtualClock
 from strobe.agents.definition import Definition
 from strobe.agents.host import Host
+from strobe.agents.journal import Journal
+from strobe.agents.kept_turns import MemoryArchive
 from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message, checked_name
 from strobe.agents.model import Asker
@@ -29,6 +31,7 @@ from strobe.environment import Environment, Limits, MemoryPool
 from strobe.errors import UnknownAgent
 
 DEFAULT_MEMORY_BUDGET = 256 << 20
+DEFAULT_KEPT_TURNS = 20
 DEFAULT_QUEUED_BYTES = 512 << 20
 # Without a store, receipts may take this fraction of what the queue may.
 RECEIPTS_SHARE = 8
@@ -43,7 +46,8 @@ class Society(ProtocolCalls):
     inputs give equal transcripts.
 
     `store` is a file or a postgresql:// address. With one, a call returns only when what it did is durable, and the
-    conversations in memory are the most recent that fit in `memory_budget` bytes.
+    conversations in memory are the most recent that fit in `memory_budget` bytes. Each conversation keeps its last
+    `keep_turns` turns: by default 20 with a store, and none without.
     """
 
     def __init__(
@@ -58,6 +62,7 @@ class Society(ProtocolCalls):
         transcript: int | None = None,
         store: str | os.PathLike[str] | None = None,
         memory_budget: int | None = None,
+        keep_turns: int | None = None,
     ) -> None:
         if not isinstance(clock, VirtualClock | None):
             raise TypeError(f"clock must be a strobe.VirtualClock, or None for the real one, not {clock!r}")
@@ -76,13 +81,19 @@ class Society(ProtocolCalls):
         )
         pool = None if max_memory is None else MemoryPool(checked_count("max_memory", max_memory, least=1))
         kernel = Kernel(state, pool)
+        if keep_turns is None:
+            keep_turns = 0 if store is None else DEFAULT_KEPT_TURNS
+        checked_count("keep_turns", keep_turns, least=0)
         if store is not None:
             from strobe.agents.storage.journal import StoreJournal
 
             budget = DEFAULT_MEMORY_BUDGET if memory_budget is None else memory_budget
             checked_count("memory_budget", budget, least=0)
             # Conversations that the store could take back must not keep running ones from their room.
-            kernel.attach(StoreJournal(kernel, store, budget if max_memory is None else min(budget, max_memory // 2)))
+            budget = budget if max_memory is None else min(budget, max_memory // 2)
+            kernel.attach(StoreJournal(kernel, store, budget, keep_turns))
+        elif keep_turns:
+            kernel.set_journal(Journal(MemoryArchive(kernel, keep_turns)))
         super().__init__(Driver(kernel))
         self._transcript = None if (lines := state.numbering.lines) is None else Transcript(lines)
         self._host = Host(self._driver)

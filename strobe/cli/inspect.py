@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import click
 
 from strobe import snapshots
-from strobe.agents.host import stored_conversation, stored_conversations
+from strobe.agents.host import stored_conversations, stored_log
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.environment import Environment, Limits, call_library
 from strobe.errors import SnapshotError, StoreError, StrobeError
@@ -38,15 +38,17 @@ def _list(store: Store, agent: str | None) -> None:
 
 
 def _show(store: Store, agent: str, partner: str, conversation_id: str | None) -> int:
-    if (record := stored_conversation(store, agent, partner, conversation_id)) is None:
+    if (stored := stored_log(store, agent, partner, conversation_id)) is None:
         complain(f"the store has no such conversation of {agent!r} with {partner!r}")
         return FAILED
-    digest = snapshots.base_digest(record.data)
-    if (base_snapshot := store.base(digest)) is None:
+    state = stored.state(stored.head.last)
+    assert state is not None
+    if (base_snapshot := store.base(state.run.base)) is None:
         raise StoreError("the store is damaged: the conversation's base is missing")
     base = Environment.restore(base_snapshot, limits=LIMITS)
-    conversation = Environment.restore(record.data, base=base, limits=LIMITS)
-    click.echo(f"; {len(record.data):,} bytes on base {digest.hex()}, written {_moment(record.time)}")
+    conversation, _ = snapshots.replay(state.bodies, base, {}, LIMITS, state.turns)
+    size = sum(map(len, state.bodies))
+    click.echo(f"; {size:,} bytes on base {state.run.base.hex()}, written {_moment(stored.record.time)}")
     standard = Environment(LIMITS)
     for name in conversation.names():
         values = _history(conversation, name)

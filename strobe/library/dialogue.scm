@@ -48,6 +48,13 @@
 (define (%forget-question! name)
   (set! %questions (remove (lambda (question) (string=? (car question) name)) %questions)))
 
+;; Forgets the questions and the protocols that are not among the names, and gives the names of those that remain.
+(define (%await-only! names)
+  (define (open? entry) (member (car entry) names))
+  (unless (every open? %questions) (set! %questions (filter open? %questions)))
+  (unless (every open? %protocol-callbacks) (set! %protocol-callbacks (filter open? %protocol-callbacks)))
+  (map car (append %questions %protocol-callbacks)))
+
 (define (%resume-question name . reply)
   (let ((question (or (assoc name %questions) (error "ask: the conversation no longer awaits this reply"))))
     (%forget-question! name)

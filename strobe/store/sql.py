@@ -40,6 +40,8 @@ SCHEMA = (
 
 AT_KEY = "kind = ? AND agent = ? AND partner = ? AND name = ?"
 READ = f"SELECT revision, time, data FROM strobe_records WHERE {AT_KEY}"
+KEYS_ON_BASE = "SELECT agent, partner, name, kind FROM strobe_records WHERE base = ? ORDER BY place"
+OWNERS_OF_BASES = "SELECT digest, (SELECT agent FROM strobe_records WHERE base = digest LIMIT 1) FROM strobe_bases"
 KEYS_BETWEEN = (
     "SELECT agent, partner, name FROM strobe_records"
     " WHERE kind = ? AND agent = ? AND partner = ? AND name >= ? AND name < ?"
@@ -165,6 +167,14 @@ class SqlStore(ABC):
     def agents(self, kind: str) -> list[str]:
         rows = self._query("SELECT DISTINCT agent FROM strobe_records WHERE kind = ?", (kind,))
         return [_key(kind, (row[0], b"", b"")).agent for row in rows]
+    def keys_on(self, kind: str, digest: bytes) -> list[Key]:
+        # The kind is tested here, or the database might go by its index and read every record.
+        rows = self._query(KEYS_ON_BASE, (digest,))
+        return [_key(kind, row) for row in rows if row[3] == kind]
+
+    def owners_of_bases(self) -> dict[bytes, str]:
+        rows = self._query(OWNERS_OF_BASES)
+        return {bytes(digest): _key("base", (agent, b"", b"")).agent for digest, agent in rows if agent is not None}
 
     def base(self, digest: bytes) -> bytes | None:
         rows = self._query("SELECT snapshot FROM strobe_bases WHERE digest = ?", (digest,))

@@ -24,7 +24,7 @@ from strobe.agents.state.receipts import Receipts
 from strobe.agents.state.scheduler import Policy
 from strobe.agents.state.timers import Timers
 from strobe.agents.transcript import erase_lines
-from strobe.environment import set_keeper
+from strobe.environment import mark_conversation, set_keeper
 
 # What a commit is made of: a change, a message to post, or a transition, which is a function of the state that gives
 # further steps. A transition sees all the steps before it, alters nothing itself, and calls none of the user's code.
@@ -149,6 +149,7 @@ class State:
             changes.Consume: mailbox.consume,
             changes.Release: mailbox.release,
             changes.OpenConversation: self._open_conversation,
+            changes.KeepTurn: lambda change: change.apply(),
             changes.CloseConversation: self._close_conversation,
             changes.SetShared: lambda change: self.agents[change.agent].shared.update(change.texts),
             changes.PutQuestion: self._put_question,
@@ -184,10 +185,12 @@ class State:
     def _open_conversation(self, change: changes.OpenConversation) -> None:
         if change.keeper is not None:
             set_keeper(change.environment, change.keeper)
-        conversations = self.agents[change.agent].conversations
+        agent = self.agents[change.agent]
+        mark_conversation(change.environment, agent.definition)
+        conversations = agent.conversations
         if conversations.leaves_notices:
             conversations.clear_notice(change.key)
-        if change.snapshot is None:
+        if change.appending is None:
             conversations.put(change.key, change.environment, self.clock.timestamp)
 
     def _close_conversation(self, change: changes.CloseConversation) -> None:

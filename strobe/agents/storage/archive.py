@@ -2,90 +2,168 @@
 
 from functools import partial
 from math import inf
+from typing import NamedTuple
+from weakref import WeakValueDictionary
 
+from strobe._core import Mutex
 from strobe.agents import definition
-from strobe.agents.changes import CloseConversation, OpenConversation, Outcome, SaveConversation
-from strobe.agents.journal import Archive
-from strobe.agents.kernel import Batch, Kernel
+from strobe.agents.changes import Change, CloseConversation, OpenConversation, SaveConversation
+from strobe.agents.history import Past, PastTurn, Summary, conversations_text
+from strobe.agents.journal import Lengthy
+from strobe.agents.kernel import Kernel
 from strobe.agents.model import Freshness
-from strobe.agents.replies import Damaged
+from strobe.agents.recording import Recorder, RecordingArchive
+from strobe.agents.replies import logger
 from strobe.agents.state.society import AgentState
-from strobe.agents.storage.bases import Bases, Version
+from strobe.agents.storage import log
+from strobe.agents.storage.bases import Bases, Restored
 from strobe.agents.storage.buffer import WriteBuffer
-from strobe.agents.storage.encoding import CONVERSATION, DROPPED, conversation_id_of, name_of
+from strobe.agents.storage.encoding import CHUNK, CONVERSATION, DROPPED, PIECE, conversation_id_of, name_of
+from strobe.agents.storage.loader import Loaded, Loader
 from strobe.agents.storage.paging import Page, Pager
 from strobe.agents.storage.sharding import Shard
+from strobe.agents.storage.sources import OldSources
+from strobe.agents.storage.writer import Appending, Branching, LogWriter, Position
 from strobe.environment import (
     Environment,
     Keeper,
-    Turn,
     is_busy,
     keeper_of,
+    mark_conversation,
     revert,
     set_keeper,
     set_retired,
     version_of,
 )
-from strobe.errors import Conflict, EvalError, OutOfTotalMemory, SnapshotError, StoreError
-from strobe.store.records import Key
+from strobe.errors import Conflict, EvalError, OutOfTotalMemory, StoreError
+from strobe.snapshots import Delta, DeltaChain, turns_behind
+from strobe.store.records import ANYTHING, Key, Record
 
 # A conversation expires on time. This bounds how long its record may then wait for deletion, while the agent is in use.
 MOST_SECONDS_BETWEEN_SWEEPS = 60
 SECONDS_OF_NOTICE = 365 * 24 * 3600
 
 
-class StoreArchive(Archive):
-    def __init__(self, kernel: Kernel, buffer: WriteBuffer, memory_budget: int) -> None:
-        self._kernel, self._buffer, self._pager = kernel, buffer, Pager(memory_budget)
+class Upgraded(NamedTuple):
+    """A conversation as a checkpoint on its agent's present base."""
+
+    body: bytes
+    restored: Restored
+
+
+class StoreArchive(RecordingArchive):
+    def __init__(self, kernel: Kernel, buffer: WriteBuffer, memory_budget: int, keep_turns: int) -> None:
+        super().__init__(kernel, keep_turns)
+        self._buffer, self._pager, self._now = buffer, Pager(memory_budget), kernel.state.clock.timestamp
+        self._writer = LogWriter(keep_turns, lambda changes: buffer.query(buffer.store.commit, changes, 1), self._now)
         self.shard: Shard | None = None
         self._counts: dict[str, int] = {}  # by agent, once they have been asked for
         self._next_sweeps: dict[str, float] = {}
+        self._loading: WeakValueDictionary[Key, Mutex] = WeakValueDictionary()
+        self._changes = 0  # how often a conversation has been written or closed
+        self._loader = Loader(kernel, buffer)
+        self._old_sources: OldSources | None = None  # as of the first agent, so that each further one costs no more
 
     def prepare(self, agent: AgentState) -> None:
         agent.bases = Bases(agent.definition, self._buffer)
+        with self.kernel.lock:
+            self.kernel.settle()
+            self._old_sources = self._old_sources or OldSources(self._buffer)
+            count = len(self._old_sources.conversations(agent))
+        if count and (self.shard is None or self.shard.number is None):
+            logger.warning(
+                "%r has %s on an older source; its upgrade() moves them", agent.name, conversations_text(count)
+            )
 
-    def find(self, agent: AgentState, key: definition.Key, freshness: Freshness) -> Environment | None:
-        with self._kernel.lock:
-            self._kernel.settle()
-            return self._find(agent, key, freshness)
-
-    def _find(self, agent: AgentState, key: definition.Key, freshness: Freshness) -> Environment | None:
-        stored, buffer, epoch = _stored(agent.name, key), self._buffer, self._kernel.epoch
+    def find(
+        self, agent: AgentState, key: definition.Key, freshness: Freshness, is_patient: bool = True
+    ) -> Environment | None:
+        kernel, stored = self.kernel, _stored(agent.name, key)
         self._require_own(agent, stored)
-        if (found := self._pager.get(stored)) is not None:
-            page, environment = found
-            is_sure = page.checked == epoch
-            if is_sure and freshness is not Freshness.ANY and buffer.has_rivals():
-                if freshness is Freshness.LATEST and not is_busy(environment):
-                    is_sure = False
-                else:
-                    buffer.rely_on(stored, page.revision)
-            if is_sure:
-                self._pager.keep(page, environment)
-                return environment
-        record = buffer.read(stored)
-        if found is not None:
-            # Another process may have written, or a flush that seemed to fail may have gone through.
-            if record is not None and record.revision == page.revision:
-                page.checked = epoch
-                return environment
-            self._retire(page, environment)
-        if record is None:
-            return None
-        bases: Bases = agent.bases
-        try:
-            environment, version = bases.restore(stored.partner, record.data)
-        except SnapshotError as error:
-            raise Damaged(f"the conversation of {agent.name!r} with {stored.partner!r} is damaged: {error}") from error
-        page = self._page(stored, environment, version)
+        while True:
+            with kernel.lock:
+                kernel.settle()
+                if not is_patient and self._loading and stored in self._loading:
+                    raise Lengthy
+                if not isinstance(found := self._look_up(stored, freshness), Record):
+                    return found
+                moment = kernel.epoch, self._changes
+            if (loaded := self._loader.state(found, agent.bases, None, is_patient)) is None:
+                continue
+            with kernel.lock:
+                kernel.settle()
+                is_latest = moment == (kernel.epoch, self._changes) or self._loader.is_latest(loaded.record)
+                if is_latest and self._pager.get(stored) is None:
+                    return self._take_in(agent, loaded)
+
+    def loading(self, agent: AgentState, key: definition.Key) -> Mutex:
+        with self.kernel.lock:
+            mutex = Mutex("this turn would wait for ever for another that is reading its conversation")
+            return self._loading.setdefault(_stored(agent.name, key), mutex)
+
+    def _look_up(self, stored: Key, freshness: Freshness) -> Environment | Record | None:
+        """The conversation's environment or, if memory lacks it, its record."""
+        buffer, epoch = self._buffer, self.kernel.epoch
+        if (found := self._pager.get(stored)) is None:
+            return buffer.read(stored)
+        page, environment = found
+        is_sure = page.checked == epoch
+        if is_sure and freshness is not Freshness.ANY and buffer.has_rivals():
+            if freshness is Freshness.LATEST and not is_busy(environment):
+                is_sure = False
+            else:
+                buffer.rely_on(stored, page.revision)
+        if is_sure:
+            self._pager.keep(page, environment)
+            return environment
+        # Another process may have written, or a flush that seemed to fail may have gone through.
+        if (record := buffer.read(stored)) is not None and record.revision == page.revision:
+            page.checked = epoch
+            return environment
+        self._retire(page, environment)
+        return record
+
+    def _take_in(self, agent: AgentState, loaded: Loaded) -> Environment:
+        record, environment, position, _ = loaded
+        page = Page(self, record.key, environment, position)
+        page.is_swept = False
+        mark_conversation(environment, agent.definition)
         set_keeper(environment, page)
-        self._keep(page, environment, record.revision, record.data, record.time)
+        self._keep(page, environment, record.revision, record.time)
         # The pager has now let go of all that it can, so the rest is held by turns that are under way.
-        if (pool := self._kernel.pool) is not None and pool.used > pool.capacity:
-            self._pager.drop(stored)
+        if (pool := self.pool) is not None and pool.used > pool.capacity:
+            self._pager.drop(record.key)
             set_keeper(environment, None)
             raise OutOfTotalMemory(f"out of memory: all conversations together may hold {pool.capacity:,} bytes")
         return environment
+
+    def turns(self, agent: AgentState, key: definition.Key) -> list[PastTurn] | None:
+        self._require_own(agent, stored := _stored(agent.name, key))
+        return self._loader.turns(self._loader.read(stored), self.keep_turns)
+
+    def past(self, conversation: Environment, number: int) -> Past | None:
+        if not isinstance(page := keeper_of(conversation), Page):
+            return None
+        bases = self.kernel.agents[page.key.agent].bases
+        if (loaded := self._loader.state(self._loader.read(page.key), bases, number)) is None:
+            return None
+        _, chain, version = loaded.position
+        return Past(conversation, number, loaded.environment, Branching(number, loaded.run, chain, version))
+
+    def outdated(self, agent: AgentState) -> list[definition.Key]:
+        self.kernel.sync(self.kernel.epoch)
+        keys = OldSources(self._buffer).conversations(agent)
+        return [_short(key) for key in keys if self.shard is None or self.shard.owns(agent, key.partner)]
+
+    def rebased(self, conversation: Environment) -> tuple[Past, list[str]] | None:
+        page = keeper_of(conversation)
+        assert isinstance(page, Page)
+        bases: Bases = self.kernel.agents[page.key.agent].bases
+        if (old := page.position.version) is bases.current:
+            return None
+        body, conflicts = bases.rebase(old).move(conversation)
+        restored = bases.restore(page.key.partner, bases.current.base.digest, [body], turns_behind(conversation))
+        return Past(conversation, page.position.head.last, restored.environment, Upgraded(body, restored)), conflicts
 
     def has(self, agent: AgentState, key: definition.Key) -> bool:
         self._require_own(agent, stored := _stored(agent.name, key))
@@ -126,24 +204,56 @@ class StoreArchive(Archive):
         self, agent: AgentState, key: definition.Key, environment: Environment, parent: Environment | None
     ) -> OpenConversation:
         like = None if parent is None else keeper_of(parent)
-        version = like.version if isinstance(like, Page) else agent.bases.current
-        page = self._page(_stored(agent.name, key), environment, version)
-        return OpenConversation(agent.name, key, environment, page, environment.snapshot(base=version.environment))
+        version = like.position.version if isinstance(like, Page) else agent.bases.current
+        appending = self._writer.opening(stored := _stored(agent.name, key), environment, version)
+        return OpenConversation(
+            agent.name, key, environment, Page(self, stored, environment, appending.position), appending
+        )
 
-    def add_saving(self, keeper: Keeper, outcome: Outcome) -> None:
+    def saving(
+        self,
+        keeper: Keeper,
+        version: Environment | None,
+        summary: Summary,
+        *,
+        past: Past | None = None,
+        is_patient: bool = True,
+    ) -> Change | None:
         assert isinstance(keeper, Page)
-        environment, turn = keeper.environment(), outcome.version
-        if environment is None or keeper.is_closed:
-            return
-        if turn is not None and turn.changed:
-            snapshot = turn.version().snapshot(base=keeper.version.environment)
-            outcome.changes.append(SaveConversation(keeper, environment, snapshot, version_of(environment)))
-        elif keeper.snapshot is not None:
-            outcome.changes.append(SaveConversation(keeper, environment, keeper.snapshot, None))
+        if (environment := keeper.environment()) is None or keeper.is_closed:
+            return None
+        self.kernel.settle()
+        key, position, source = keeper.key, keeper.position, None if past is None else past.stored
+        before = version_of(environment)
+        was_swept, keeper.is_swept = keeper.is_swept, False  # in case it writes pieces and is then cut short
+        if isinstance(source, Upgraded):
+            _, chain, base = source.restored
+            appending = self._writer.starting_run(
+                key, position, source.restored.environment, source.body, chain, base, summary
+            )
+        else:
+            left = before if version is None else version
+            appending = self._writer.appending(key, position, left, version is not None, summary, source, is_patient)
+        keeper.is_swept = was_swept and not appending.pieces
+        return SaveConversation(keeper, environment, appending, version and before, not isinstance(source, Upgraded))
+
+    def using(self, keeper: Keeper) -> Change | None:
+        assert isinstance(keeper, Page)
+        environment, agent = keeper.environment(), self.kernel.agents.get(keeper.key.agent)
+        if environment is None or agent is None or agent.conversations.lifetime is None:
+            return None
+        return SaveConversation(keeper, environment, None, None)
+
+    def require_live(self, keeper: Recorder) -> None:
+        assert isinstance(keeper, Page)
+        if not keeper.is_closed:
+            self._look_up(keeper.key, Freshness.ANY)
+        if keeper.is_stale:
+            raise _out_of_date(keeper)
 
     def record_opening(self, change: OpenConversation) -> None:
-        assert isinstance(change.keeper, Page) and change.snapshot is not None
-        self._write(change.keeper, change.environment, change.snapshot, None)
+        assert isinstance(change.keeper, Page)
+        self._write(change.keeper, change.environment, change.appending, None, self._now())
         self._set_notice(change.agent, change.key, False)
         if change.agent in self._counts:
             self._counts[change.agent] += 1
@@ -152,15 +262,20 @@ class StoreArchive(Archive):
         page = change.keeper
         assert isinstance(page, Page)
         if page.is_stale:
-            self._kernel.fail(error := _out_of_date(page))
+            self.kernel.fail(error := _out_of_date(page))
             raise error
         if not page.is_closed:
-            self._write(page, change.environment, change.snapshot, change.before)
+            used = self._now() if change.is_use else page.used
+            self._write(page, change.environment, change.appending, change.before, used)
+        elif change.appending is not None:
+            self._delete(change.appending.pieces)
 
     def record_closing(self, change: CloseConversation) -> None:
         stored = _stored(change.agent, change.key)
         self._set_notice(change.agent, change.key, change.leaves_notice)
         if (heading := self._heading(stored)) is not None:
+            self._changes += 1
+            self._delete_log(stored)
             self._buffer.put(stored, heading[0], None)
             if change.agent in self._counts:
                 self._counts[change.agent] -= 1
@@ -184,7 +299,7 @@ class StoreArchive(Archive):
 
     def _heading(self, key: Key) -> tuple[int, float] | None:
         """The conversation's revision and the time of its last use, without restoring it."""
-        if (found := self._pager.get(key)) is not None and found[0].checked == self._kernel.epoch:
+        if (found := self._pager.get(key)) is not None and found[0].checked == self.kernel.epoch:
             return found[0].revision, found[0].used
         record = self._buffer.read(key)
         return None if record is None else (record.revision, record.time)
@@ -200,36 +315,57 @@ class StoreArchive(Archive):
         return record is not None and record.time < before
 
     def _set_notice(self, agent: str, key: definition.Key, is_owed: bool) -> None:
-        if self._kernel.agents[agent].conversations.leaves_notices:
-            now = self._kernel.state.clock.timestamp()
+        if self.kernel.agents[agent].conversations.leaves_notices:
+            now = self.kernel.state.clock.timestamp()
             self._buffer.overwrite(_stored(agent, key, DROPPED), b"" if is_owed else None, now)
 
-    def _page(self, key: Key, environment: Environment, version: Version) -> Page:
-        return Page(key, environment, version, self._kernel.pool, self._commit_handle)
+    def _write(
+        self, page: Page, environment: Environment, appending: Appending | None, before: Environment | None, used: float
+    ) -> None:
+        buffer, position = self._buffer, page.position if appending is None else appending.position
+        delta = None if appending is None else appending.delta
+        advanced = None if delta is None else (position.chain, delta)
+        buffer.undo.append(
+            partial(_roll_back, page, environment, page.revision, page.used, page.position, advanced, before)
+        )
+        self._changes += 1
+        if delta is not None:
+            position.chain.advance(delta)
+        if appending is not None:
+            for key, data, base in appending.chunks:
+                buffer.put(key, ANYTHING, data, used, base)
+            if not page.is_swept or (appending.drops_runs and position.head.has_pieces):
+                self._delete_pieces(page.key, range(position.head.runs[0].first, position.head.last))
+                page.is_swept = True
+        revision = buffer.put(page.key, page.revision, log.encode_head(position.head), used, position.version.base)
+        page.position = position
+        self._keep(page, environment, revision, used)
 
-    def _commit_handle(self, page: Page, turn: Turn) -> Batch:
-        kernel, batch = self._kernel, self._kernel.batch()
-        self.add_saving(page, outcome := Outcome(epoch=batch.epoch, version=turn))
-        with kernel.lock:
-            kernel.require_current(batch.epoch)
-            if not page.is_closed:
-                self.find(kernel.agents[page.key.agent], _short(page.key), Freshness.ANY)
-            if page.is_stale:
-                raise _out_of_date(page)
-            kernel.commit(outcome)
-        return batch
-
-    def _write(self, page: Page, environment: Environment, snapshot: bytes, before: Environment | None) -> None:
-        buffer, now = self._buffer, self._kernel.state.clock.timestamp()
-        buffer.undo.append(partial(_roll_back, page, environment, page.revision, page.used, page.snapshot, before))
-        revision = buffer.put(page.key, page.revision, snapshot, now, page.version.base)
-        self._keep(page, environment, revision, snapshot, now)
-
-    def _keep(self, page: Page, environment: Environment, revision: int, snapshot: bytes, used: float) -> None:
-        expires = self._kernel.agents[page.key.agent].conversations.lifetime is not None
-        page.revision, page.used, page.snapshot = revision, used, snapshot if expires else None
-        page.checked = self._kernel.epoch
+    def _keep(self, page: Page, environment: Environment, revision: int, used: float) -> None:
+        page.revision, page.used, page.checked = revision, used, self.kernel.epoch
         self._pager.keep(page, environment)
+
+    def _delete_log(self, stored: Key) -> None:
+        """Deletes a conversation's chunks and pieces, even if its record is damaged."""
+        buffer = self._buffer
+        chunks = buffer.query(buffer.store.keys_from, log.prefix_of(stored, CHUNK))
+        if buffer.is_pending(stored) and (record := buffer.read(stored)) is not None:
+            runs = log.decode_head(record.data).runs
+            chunks += [log.chunk_key(stored, run.first, index) for run in runs for index in range(run.chunks)]
+        self._delete(chunks)
+        self._delete_pieces(stored, range(0))
+
+    def _delete_pieces(self, stored: Key, kept: range) -> None:
+        """Deletes all but those of the kept entries, and of entries that this process may yet commit."""
+        keys = self._buffer.query(self._buffer.store.keys_from, log.prefix_of(stored, PIECE))
+        entries = zip(keys, map(log.entry_of_piece, keys), strict=True)
+        self._delete(
+            [key for key, (number, token) in entries if number not in kept and token not in self._writer.staged]
+        )
+
+    def _delete(self, keys: list[Key]) -> None:
+        for key in keys:
+            self._buffer.put(key, ANYTHING, None)
 
     def _retire(self, page: Page, environment: Environment) -> None:
         page.is_stale = True
@@ -248,9 +384,17 @@ class StoreArchive(Archive):
 
 
 def _roll_back(
-    page: Page, environment: Environment, revision: int, used: float, snapshot: bytes | None, before: Environment | None
+    page: Page,
+    environment: Environment,
+    revision: int,
+    used: float,
+    position: Position,
+    advanced: tuple[DeltaChain, Delta] | None,
+    before: Environment | None,
 ) -> None:
-    page.revision, page.used, page.snapshot = revision, used, snapshot
+    page.revision, page.used, page.position, page.is_swept = revision, used, position, False
+    if advanced is not None:
+        advanced[0].retreat(advanced[1])
     if before is not None:
         _revert(environment, before)
 

@@ -15,6 +15,8 @@ from strobe.errors import StoreError
 from strobe.store.records import Key, Record
 
 CONVERSATION = "conversation"
+CHUNK = "chunk"
+PIECE = "piece"
 DROPPED = "dropped"
 SHARED = "shared"
 MESSAGE = "message"

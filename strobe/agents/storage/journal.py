@@ -30,10 +30,10 @@ class StoreJournal(Journal):
     is_durable = True
     archive: StoreArchive
 
-    def __init__(self, kernel: Kernel, store: str | os.PathLike[str], memory_budget: int) -> None:
+    def __init__(self, kernel: Kernel, store: str | os.PathLike[str], memory_budget: int, keep_turns: int) -> None:
         self._state, self._process = kernel.state, os.getpid()
         self._buffer = buffer = WriteBuffer(open_store(store), kernel.fail)
-        super().__init__(StoreArchive(kernel, buffer, memory_budget))
+        super().__init__(StoreArchive(kernel, buffer, memory_budget, keep_turns))
         self._receipts = StoredReceipts(buffer, lambda key: self.owns(kernel.agents.get(key.agent), key.partner))
         self._recovery = recovery.Recovery(kernel.state, buffer, self.owns)
         self._current_bases: set[bytes] = set()  # by digest

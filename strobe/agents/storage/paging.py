@@ -5,57 +5,32 @@ The kernel's lock guards it all.
 """
 
 from collections import OrderedDict
-from collections.abc import Callable
-from weakref import WeakValueDictionary, ref
+from weakref import WeakValueDictionary
 
-from strobe.agents.kernel import Batch
-from strobe.agents.storage.bases import Version
-from strobe.environment import Environment, Keeper, MemoryPool, Turn, memory_of
+from strobe.agents.recording import Recorder, RecordingArchive
+from strobe.agents.storage.writer import Position
+from strobe.environment import Environment, memory_of
 from strobe.store.records import ABSENT, Key
 
 # The bytes of a page, its key, its place in the tables and an empty environment.
-OVERHEAD = 1000
+OVERHEAD = 1800
 # Left out of the budget, for the database's cache and the batch under way.
 WORKING_ROOM = 4 << 20
 
 
-class Page(Keeper):
-    """What is known of one stored conversation. Its environment holds it, as its keeper."""
+class Page(Recorder):
+    """What is known of one stored conversation."""
 
-    __slots__ = (
-        "__weakref__",
-        "_commit",
-        "checked",
-        "environment",
-        "is_closed",
-        "is_stale",
-        "key",
-        "revision",
-        "size",
-        "snapshot",
-        "used",
-        "version",
-    )
+    __slots__ = ("checked", "is_closed", "is_stale", "is_swept", "key", "position", "revision", "size", "used")
 
-    def __init__(
-        self,
-        key: Key,
-        environment: Environment,
-        version: Version,
-        pool: MemoryPool | None,
-        commit: Callable[["Page", Turn], Batch],
-    ) -> None:
-        super().__init__(pool)
-        self.key, self.environment, self.version, self._commit = key, ref(environment), version, commit
+    def __init__(self, archive: RecordingArchive, key: Key, environment: Environment, position: Position) -> None:
+        super().__init__(archive, environment)
+        self.key, self.position = key, position
         self.revision, self.used, self.size = ABSENT, 0.0, 0
-        self.snapshot: bytes | None = None  # kept if a turn that changes nothing must still record its time
         self.checked = -1  # the epoch in which the store was known to have this revision
         self.is_closed = False
         self.is_stale = False  # because another process has written the conversation
-
-    def commit(self, turn: Turn) -> Batch:
-        """Takes a write through a handle."""
-        return self._commit(self, turn)
+        self.is_swept = True  # False if the store may have pieces of a turn that never committed
 
 
 class Pager:
@@ -76,7 +51,7 @@ class Pager:
 
     def keep(self, page: Page, environment: Environment) -> None:
         """Makes it the most recent, at its present size."""
-        size = OVERHEAD + memory_of(environment) + len(page.snapshot or b"")
+        size = OVERHEAD + memory_of(environment) + len(page.position.head.tail) + page.position.chain.size
         earlier = self._recent.get(page.key)
         self._total += size - (0 if earlier is None else earlier[0].size)
         self._recent[page.key], page.size = (page, environment), size

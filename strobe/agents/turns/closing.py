@@ -5,7 +5,7 @@ from functools import partial
 from strobe.agents.changes import Answer, CloseConversation, DropQuestion
 from strobe.agents.definition import Key, parts_of
 from strobe.agents.message import Message
-from strobe.agents.model import Question
+from strobe.agents.model import Question, Run
 from strobe.agents.protocols import initiator, participant
 from strobe.agents.receipts import receipt_for
 from strobe.agents.replies import Interrupted, failure
@@ -16,21 +16,28 @@ def close_conversation(agent: AgentState, key: Key, leaves_notice: bool, state: 
     """Closes it, fails its questions, cancels the protocols that it started, and leaves those that it takes part in."""
     steps: list[Step] = [CloseConversation(agent.name, key, leaves_notice)]
     steps += [partial(abandon_question, question) for question in agent.questions.of(key)]
+    steps += [partial(initiator.abandon, run) for run in runs_of(agent, key, state)]
     partner, conversation_id = parts_of(key)
     # Unless each conversation-id has its own environment, the one that closed was all of the partner's.
     every = not agent.definition.by_conversation_id
-    for run in state.ledger.guest_runs.get((agent.name, partner), {}).values():
-        if every or (run.origin is not None and run.origin.conversation_id == conversation_id):
-            steps.append(partial(initiator.abandon, run))
     for part in state.ledger.parts.get((agent.name, partner), {}).values():
         if every or part.conversation_id == conversation_id:
             steps += participant.leave(part)
     return steps
 
 
-def abandon_question(question: Question, state: State) -> list[Step]:
+def runs_of(agent: AgentState, key: Key, state: State) -> list[Run]:
+    """The protocols that the conversation has started."""
+    partner, conversation_id = parts_of(key)
+    runs = list(state.ledger.guest_runs.get((agent.name, partner), {}).values())
+    if not agent.definition.by_conversation_id:
+        return runs
+    return [run for run in runs if run.origin is not None and run.origin.conversation_id == conversation_id]
+
+
+def abandon_question(question: Question, state: State, reason: str = "the conversation was closed") -> list[Step]:
     serving = question.serving
-    sent = failure(serving, Interrupted("the conversation was closed"))
+    sent = failure(serving, Interrupted(reason))
     reply = next((each for each in sent if each.receiver == serving.sender), None)
     steps: list[Step] = [DropQuestion(question), *(each for each in sent if each is not reply)]
     if serving.id is not None:

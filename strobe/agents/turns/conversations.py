@@ -15,13 +15,32 @@ from strobe.environment import Environment, keeper_of, memory_of
 from strobe.errors import OutOfTotalMemory, Overloaded
 
 
-def find(kernel: Kernel, agent: AgentState, key: Key, freshness: Freshness = Freshness.ANY) -> Environment | None:
+class NoConversation(KeyError):  # users know it as a KeyError
+    pass
+
+
+def label(agent: AgentState, key: Key) -> str:
+    partner, conversation_id = parts_of(key)
+    which = "" if conversation_id is None else f" {conversation_id!r}"
+    return f"the conversation{which} of {agent.name!r} with {partner!r}"
+
+
+def no_conversation(agent: AgentState, key: Key) -> NoConversation:
+    partner, conversation_id = parts_of(key)
+    which = "" if conversation_id is None else f" {conversation_id!r}"
+    return NoConversation(f"{agent.name!r} has no conversation{which} with {partner!r}")
+
+
+def find(
+    kernel: Kernel, agent: AgentState, key: Key, freshness: Freshness = Freshness.ANY, is_patient: bool = True
+) -> Environment | None:
+    """Unless `is_patient`, raises Lengthy in place of reading a large one from the store."""
     table = agent.conversations
     may_have_expired = table.lifetime is not None and kernel.state.clock.timestamp() > table.next_sweep
     if may_have_expired or kernel.is_unsettled or _is_short_of_memory(kernel, agent):
         sweep(kernel, agent, key)
     environment = table.live.get(key)
-    return kernel.journal.archive.find(agent, key, freshness) if environment is None else environment
+    return kernel.journal.archive.find(agent, key, freshness, is_patient) if environment is None else environment
 
 
 def exists(kernel: Kernel, agent: AgentState, key: Key) -> bool:
@@ -38,10 +57,10 @@ def listing(kernel: Kernel, agent: AgentState) -> list[Key]:
 
 
 def find_or_open(
-    kernel: Kernel, agent: AgentState, key: Key, freshness: Freshness, epoch: int, turn: MessageTurn | None = None
+    kernel: Kernel, agent: AgentState, key: Key, freshness: Freshness, epoch: int, turn: MessageTurn | None = None, is_patient: bool = True
 ) -> Environment:
     """Raises Overloaded if a new one has no room, and Dropped, once, if the partner is owed that notice."""
-    if (environment := find(kernel, agent, key, freshness)) is not None:
+    if (environment := find(kernel, agent, key, freshness, is_patient)) is not None:
         return environment
     tell_if_dropped(kernel, agent, key)
     definition = agent.definition
@@ -113,9 +132,8 @@ def mark_use(kernel: Kernel, agent: AgentState, key: Key, environment: Environme
         return
     with kernel.lock:
         kernel.settle()
-        if (keeper := keeper_of(environment)) is not None:
-            kernel.journal.archive.add_saving(keeper, outcome := Outcome(epoch=kernel.epoch))
-            kernel.commit(outcome)
+        if (keeper := keeper_of(environment)) is not None and (change := kernel.journal.archive.using(keeper)):
+            kernel.commit(Outcome([change], epoch=kernel.epoch))
 
 
 def sweep(kernel: Kernel, agent: AgentState, wanted: Key | None) -> None:

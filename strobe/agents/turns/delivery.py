@@ -70,7 +70,7 @@ def _take_reply(turn: MessageTurn, question: Question) -> Job[Outcome]:
     try:
         outcome = yield from resume(turn, question, turn.message)
     except StrobeError as error:
-        return failed(turn, error)
+        return (yield from as_job(failed(turn, error)))
     return (yield from as_job(deliver(turn))) if outcome is None else outcome
 
 

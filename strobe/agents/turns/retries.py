@@ -25,7 +25,7 @@ def once(turn: MessageTurn, deliver: Callable[[MessageTurn], Work]) -> Job[Outco
             kernel.require_current(turn.epoch)
             receipt = kernel.state.receipts.get(key) or kernel.journal.receipt(key)
     except StoreError as error:
-        return failed(turn, error)
+        return (yield from as_job(failed(turn, error)))
     if receipt is None:
         outcome = yield from as_job(deliver(turn))
         if turn.receipt is not None and not _may_run_again(turn):
@@ -38,7 +38,7 @@ def once(turn: MessageTurn, deliver: Callable[[MessageTurn], Work]) -> Job[Outco
         try:
             kernel.state.mailbox.require_bytes(receipt.replies, turn.partner)
         except Overloaded as error:
-            return failed(turn, error)
+            return (yield from as_job(failed(turn, error)))
     return turn.outcome(list(receipt.replies), False)
 
 

@@ -7,18 +7,21 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
-from strobe._core import MessageTurn, Retired, Route
-from strobe.agents.changes import Outcome, PutQuestion
+from strobe._core import MessageTurn, Retired, Route, running_turn
+from strobe.agents.changes import Change, Outcome, PutQuestion
+from strobe.agents.history import summary_of
+from strobe.agents.journal import Lengthy
 from strobe.agents.message import Message, message_size
 from strobe.agents.model import Freshness, Question
+from strobe.agents.offload import Offload
 from strobe.agents.replies import Interrupted, failure
 from strobe.agents.state.society import State, Step
 from strobe.agents.turns import conversations
 from strobe.agents.turns.closing import abandon_question
-from strobe.agents.turns.jobs import Job, Work, as_job, then
+from strobe.agents.turns.jobs import Job, Work, as_job, call, holding, then
 from strobe.agents.turns.outgoing import cleared, guest_messages
 from strobe.environment import Environment
-from strobe.errors import EvalError, StoreError
+from strobe.errors import EvalError, SnapshotError, StoreError
 from strobe.values import Suspended
 
 # Gives the messages to send, from the turn and what its procedure returned. If it raises, the turn fails.
@@ -54,9 +57,11 @@ def carry_on(
     """Takes the turn on from what `run` gave."""
     try:
         if step is False:
-            step = turn.run(turn.route, arguments, environment_for(turn, may_open=not arguments))
+            step = turn.run(turn.route, arguments, environment_for(turn, not arguments, running_turn() is not None))
         if step is None and turn.failure is None:
             return _ended(turn, conclude(turn, turn.result()), turn.route.keeps)
+    except Lengthy:
+        return _load_and_go_on(turn, arguments, conclude)
     except Exception as error:
         turn.failure = error
     if turn.failure is None:
@@ -67,17 +72,20 @@ def carry_on(
     return take_turn(turn, turn.route, arguments, conclude)
 
 
-def environment_for(turn: MessageTurn, *, may_open: bool) -> Environment:
+def environment_for(turn: MessageTurn, may_open: bool, is_patient: bool) -> Environment:
     kernel, agent, key = turn.kernel, turn.agent, turn.key
     freshness = Freshness.LATEST if may_open and turn.message.performative in QUESTIONS else Freshness.UNCHANGED
     if may_open:
-        return conversations.find_or_open(kernel, agent, key, freshness, turn.epoch, turn)
-    if turn.outlived_conversation or (environment := conversations.find(kernel, agent, key, freshness)) is None:
+        return conversations.find_or_open(kernel, agent, key, freshness, turn.epoch, turn, is_patient)
+    if (
+        turn.outlived_conversation
+        or (environment := conversations.find(kernel, agent, key, freshness, is_patient)) is None
+    ):
         raise Interrupted("the conversation was closed")
     return environment
 
 
-def failed(turn: MessageTurn, error: Exception) -> Outcome:
+def failed(turn: MessageTurn, error: Exception) -> Work:
     """The outcome that only sends a `failure`. A caller of `ask` gets the store's own errors as exceptions instead."""
     if isinstance(error, StoreError) and not turn.has_run and turn.source is None:
         raise error
@@ -103,10 +111,26 @@ def tidy_if_failed(turn: MessageTurn, route: Route, name: str, outcome: Outcome)
         turn.failure, tidied.sent = error, outcome.sent
         return tidied
 
+    def still_failed(turn: MessageTurn, result: object) -> list[Message]:
+        turn.failure = error  # for the record of the turn
+        return []
+
     turn.rewind()
     turn.failure = None
     # If this fails too, they only take up room.
-    return then(take_turn(turn, route, (name,), lambda turn, result: []), with_failure)
+    return then(take_turn(turn, route, (name,), still_failed), with_failure)
+
+
+def _load_and_go_on(turn: MessageTurn, arguments: tuple[Any, ...] | None, conclude: Conclusion) -> Job[Outcome]:
+    """Has a thread read the conversation, after those of its turns that came before."""
+    step = None
+    try:
+        yield from holding(turn, turn.kernel.journal.archive.loading(turn.agent, turn.key))
+        environment = yield from call(turn, Offload, partial(environment_for, turn, not arguments, True))
+        step = turn.run(turn.route, arguments, environment)
+    except Exception as error:
+        turn.failure = error
+    return (yield from as_job(carry_on(turn, step, arguments, conclude)))
 
 
 def _go_on(turn: MessageTurn, pause: Any, arguments: tuple[Any, ...] | None, conclude: Conclusion) -> Job[Outcome]:
@@ -121,10 +145,34 @@ def _go_on(turn: MessageTurn, pause: Any, arguments: tuple[Any, ...] | None, con
     return (yield from as_job(carry_on(turn, None, arguments, conclude)))
 
 
-def _ended(turn: MessageTurn, sent: list[Message], keeps: bool) -> Outcome:
-    outcome = turn.outcome(sent, keeps)
-    if turn.keeper is not None:
-        turn.kernel.journal.archive.add_saving(turn.keeper, outcome)
+def _ended(turn: MessageTurn, sent: list[Message], keeps: bool) -> Work:
+    outcome, archive = turn.outcome(sent, keeps), turn.kernel.journal.archive
+    if (keeper := turn.keeper) is None or not archive.is_recording:
+        return outcome
+    if not (has_changed := keeps and turn.changed) and (turn.failure is None or not archive.keep_turns):
+        return _with(outcome, archive.using(keeper))
+    message = turn.message
+    summary = summary_of(turn, message.performative, message.content or "", turn.failure)
+    version = turn.version() if has_changed else None
+    try:
+        return _with(outcome, archive.saving(keeper, version, summary, is_patient=False))
+    except Lengthy:
+        return _save_patiently(turn, outcome, partial(archive.saving, keeper, version, summary))
+
+
+def _save_patiently(turn: MessageTurn, outcome: Outcome, saving: Callable[[], Change | None]) -> Job[Outcome]:
+    turn.stop_clock()
+    change, has_failed = yield Offload(saving)
+    if not has_failed:
+        return _with(outcome, change)
+    if isinstance(change, SnapshotError) and turn.failure is None:
+        return (yield from as_job(failed(turn, change)))
+    raise change
+
+
+def _with(outcome: Outcome, change: Change | None) -> Outcome:
+    if change is not None:
+        outcome.changes.append(change)
     return outcome
 
 

@@ -1,0 +1,197 @@
+# Moving a conversation from one base to another: a three-way merge.
+#
+# The definitions that the two bases describe alike are *matched*, object for object. The conversation is then saved as its
+# difference from the old base, but with the new base's numbers for the matched objects, so that the result loads on the new
+# base. Whatever else it holds of the old base is written out. A definition that the source has revised follows the new
+# base by simply not being written, unless the conversation has touched it too.
+
+cdef Primitive rebase_info = Primitive(save_rebased, 2, 2, 0)
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Rebase:
+    """Moves any number of conversations between two bases."""
+
+    cdef Catalogue old, new
+    cdef Catalogue bridge           # the old version, with the new base's numbers
+    cdef dict revised               # the old value of each definition that the new base has added, changed or removed
+    cdef dict holders               # the revised definitions that reach each object of the old base
+
+    def __init__(self, Catalogue old not None, Catalogue new not None):
+        cdef Turn turn = new_turn(old.version, None)
+        self.old, self.new, self.revised, self.holders = old, new, {}, {}
+        self.bridge = make_catalogue(copy_version(old.version, old.version), new.base.objects, new.base.count, b"", 0)
+        try:
+            turn.start(old.version, no_limits, None)
+            new.number_objects(turn.vm)
+            old.number_objects(turn.vm)
+            self.match_record_types(turn.vm)
+            self.match_definitions(turn.vm)
+        finally:
+            turn.close()
+
+    cdef int match_record_types(self, Machine* vm) except -1:
+        """A type matches one of the same name that has the same fields, or further ones after them."""
+        cdef dict candidates = {}
+        cdef int64_t number
+        cdef Value value
+        for number in range(self.new.base.count):
+            value = self.new.base.objects[number]
+            if has_kind(value, RECORD_TYPE) and number_in_base(&self.new.base, value):
+                candidates.setdefault(slots(value)[TYPE_NAME], []).append(number)
+        for number in range(self.old.base.count):
+            value = self.old.base.objects[number]
+            for other in candidates.get(slots(value)[TYPE_NAME], ()) if has_kind(value, RECORD_TYPE) else ():
+                if is_extended_by(value, self.new.base.objects[<int64_t>other]):
+                    map_put(vm, &self.bridge.base.numbers, value, other + 1)
+                    candidates[slots(value)[TYPE_NAME]].remove(other)
+                    break
+        return 0
+
+    cdef int match_definitions(self, Machine* vm) except -1:
+        cdef dict before = definitions_of(self.old.version), after = definitions_of(self.new.version)
+        cdef set taken = set()
+        cdef Transfer theirs, ours
+        cdef int64_t index
+        for key in sorted(before.keys() | after.keys(), key=definition_order):
+            theirs = described(self.old.version, value_in(before, key))
+            ours = described(self.new.version, value_in(after, key))
+            if not (is_same_description(theirs, ours) and self.match(vm, &theirs.archive, &ours.archive, taken)):
+                self.revised[key] = value_in(before, key)
+                for index in range(theirs.archive.objects.count):
+                    if is_matchable(theirs.archive.objects.data[index]):
+                        self.holders.setdefault(theirs.archive.objects.data[index], []).append(key)
+        return 0
+
+    cdef bint match(self, Machine* vm, Archive* theirs, Archive* ours, set taken) except -1:
+        """Pairs the objects of two equal descriptions, unless the bases share them out differently between definitions."""
+        cdef dict pairs = {}
+        cdef int64_t index, number, known
+        cdef Value value
+        for index in range(theirs.objects.count):
+            value = theirs.objects.data[index]
+            if not is_matchable(value) or has_kind(value, RECORD_TYPE):
+                continue
+            number = number_in_base(&self.new.base, ours.objects.data[index])
+            known = map_get(&self.bridge.base.numbers, value)
+            if known != number and (known or number in taken) and is_changeable(value):
+                return False
+            if number and not known:
+                pairs[value] = number
+        for value, number in pairs.items():
+            map_put(vm, &self.bridge.base.numbers, value, number)
+        taken.update(pairs.values())
+        return True
+
+    def move(self, Environment version not None):
+        """Returns the version as a difference from the new base, and the names that both it and the source have changed."""
+        cdef set kept = set()
+        body = self.write(copy_version(version, version), None, kept)
+        return body, sorted({name for name in map(definition_name, kept) if name is not None})
+
+    cdef bytes write(self, Environment version, Transfer outer, set kept):
+        """Returns the body, and leaves in `kept` the revised definitions for which the version's own stand."""
+        cdef Transfer transfer = new_transfer(self.old, None)
+        cdef set rebound = self.touched_names(version), altered = set()
+        cdef int64_t index, count = -1
+        transfer.save(version)
+        for index in range(transfer.archive.changed.count):
+            altered.update(self.holders.get(transfer.archive.changed.data[index], ()))
+        for closure in amended_closures(version) - amended_closures(self.old.version):
+            altered.update(self.holders.get(closure, ()))
+        # Records of a type that has no match keep that type's procedures, which may in turn hold further such records.
+        while len(altered) > count:
+            count, transfer = len(altered), new_transfer(self.bridge, None)
+            if outer is not None:
+                transfer.depth, transfer.children = outer.depth + 1, outer.children.copy()
+            transfer.rebase, transfer.archive.purpose = self, REBASING
+            forced = b"".join([pack_definition(key) for key in sorted(altered - rebound, key=definition_order)])
+            forced += pack_definition((0, 0))
+            body = transfer.write(version, &rebase_info, <Value><char*>forced, no_limits)
+            for index in range(transfer.archive.objects.count):
+                if has_kind(transfer.archive.objects.data[index], RECORD_TYPE):
+                    altered.update(self.holders.get(transfer.archive.objects.data[index], ()))
+        if outer is not None:
+            outer.children.update(transfer.children)
+        kept.update(rebound, altered)
+        return body
+
+    cdef set touched_names(self, Environment version):
+        """Returns the revised definitions that the version has rebound."""
+        cdef Turn turn = new_turn(version, None)
+        cdef set found = set()
+        cdef Value relation
+        try:
+            turn.start(version, no_limits, None)
+            for key, before in self.revised.items():
+                if key[1] == GLOBAL:
+                    if binding_in(&version.roots, key[0]) != binding_in(&self.old.version.roots, key[0]):
+                        found.add(key)
+                else:
+                    relation = relation_in(turn.vm, program_relations(turn.vm), key[0], key[1])
+                    if (UNBOUND if relation == FALSE else relation) != before:
+                        found.add(key)
+        finally:
+            turn.close()
+        return found
+
+
+def definition_order(tuple key):
+    return name_to_python(key[0]), symbol_of(key[0]).is_twin, key[1]
+
+cdef bytes pack_definition(tuple key):
+    cdef Value words[2]
+    words[0], words[1] = key
+    return (<char*>words)[:sizeof(words)]
+
+cdef bint is_extended_by(Value old, Value new) noexcept:
+    cdef int64_t count = field_count(old)
+    return count <= field_count(new) and memcmp(items(slots(old)[TYPE_FIELDS]), items(slots(new)[TYPE_FIELDS]),
+                                                count * sizeof(Value)) == 0
+
+cdef bint is_matchable(Value value) noexcept:
+    """Says whether another base's object can stand for this one. Code cannot be made of both bases' forms."""
+    if not is_pointer(value):
+        return value != 0
+    return not (has_trait(kind_of(value), FORM) or has_kind(value, VARIABLE) or has_kind(value, SCOPE)
+                or map_get(&standard_names, value))
+
+cdef inline bint is_changeable(Value value) noexcept:
+    return is_pointer(value) and (first_mutable(kind_of(value)) or has_kind(value, TABLE) or has_kind(value, RELATION))
+
+cdef set amended_closures(Environment version):
+    """Returns each closure that `constrain!` has changed."""
+    cdef Turn turn = new_turn(version, None)
+    cdef set found = set()
+    cdef Value rest
+    if not version.roots.redefined >> AMENDMENTS & 1:
+        return found
+    try:
+        turn.start(version, no_limits, None)
+        rest = table_items(turn.vm, library_value(turn.vm, names.amendments))
+        while rest != NIL:
+            found.add(car(turn.vm, car(turn.vm, rest)))
+            rest = cdr(turn.vm, rest)
+    finally:
+        turn.close()
+    return found
+
+cdef Value save_rebased(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """Saves a version, with the definitions in its second argument too: a symbol and an arity each, until a 0."""
+    cdef Archive* archive = <Archive*>args[0]
+    cdef Value* forced = <Value*>args[1]
+    cdef int64_t first
+    write_bindings(archive)
+    while forced[0]:
+        if forced[1] == GLOBAL:
+            write_binding(archive, forced[0], binding_in(&vm.roots, forced[0]))
+        else:
+            first = start_change(archive, program_relations(vm))
+            add_field(archive, cons(vm, forced[0], fixnum(forced[1])))
+            add_field(archive, relation_in(vm, program_relations(vm), forced[0], forced[1]))
+            finish_root(archive, SAVED_TABLE_CHANGE, first)
+        forced += 2
+    write_changes(archive)
+    write_supplement(archive)
+    return UNSPECIFIED

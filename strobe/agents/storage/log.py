@@ -1,0 +1,161 @@
+"""A stored conversation as bytes: a log of turns. It is stored for good: see docs/stores.md.
+
+The log is a series of *runs*. A run's first entry holds a checkpoint, and its others deltas. The newest entries are the
+*tail*, in the conversation's own record, so most turns write that record alone. A tail that grows long, or whose run
+ends, moves to a *chunk*, which never changes. A large body is in *pieces*, written before its turn committed.
+"""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from struct import Struct
+from struct import error as StructError
+from typing import NamedTuple
+from zlib import crc32
+
+from strobe import snapshots
+from strobe.agents.history import PastTurn, Summary
+from strobe.agents.storage.encoding import CHUNK, PIECE
+from strobe.errors import SnapshotError
+from strobe.store.records import Key
+
+MAGIC = b"\x89L"
+# The magic; the seed of the checksums; the last entry's number; debt and size; whether there are pieces; how many runs.
+HEAD = Struct("<2sIQQQ?I")
+# The first entry's number; the base's digest; how many chunks.
+RUN = Struct("<Q16sI")
+# Flags; the bytes of the performative, content, error and body; the environment's count of turns; time; fuel; seconds.
+ENTRY = Struct("<BBHHIQdQf")
+PARENT = Struct("<Q")
+# A random name; how many pieces; the body's checksum.
+PIECES = Struct("<8sII")
+CHECKSUM = Struct("<I")
+
+# An entry's flags.
+IS_LISTED = 1  # it has a turn's summary
+HAS_FAILED = 2
+HAS_BODY = 4
+IS_IN_PIECES = 8  # its body is a PIECES
+HAS_PARENT = 16  # its body starts with the number of the entry that it goes on from, which is otherwise the one before
+
+
+class Run(NamedTuple):
+    first: int
+    base: bytes
+    chunks: int
+
+
+class Head(NamedTuple):
+    """What a conversation's own record holds."""
+
+    seed: int  # tells its chunks from those of an earlier conversation with the same name
+    last: int
+    debt: int  # what the entries since the last checkpoint cost, in bytes
+    size: int  # of that checkpoint
+    has_pieces: bool
+    runs: tuple[Run, ...]
+    tail: bytes
+
+
+class Entry(NamedTuple):
+    number: int
+    flags: int
+    turns: int
+    parent: int
+    body: bytes
+    turn: PastTurn | None
+
+
+def encode_head(head: Head) -> bytes:
+    seed, last, debt, size, has_pieces, runs, tail = head
+    parts = [HEAD.pack(MAGIC, seed, last, debt, size, has_pieces, len(runs)), *[RUN.pack(*run) for run in runs], tail]
+    return with_checksum(b"".join(parts), 0)
+
+
+def decode_head(data: bytes) -> Head:
+    """Raises SnapshotError if it is damaged. Format 1 has a snapshot here, which is a log of one checkpoint."""
+    if not data.startswith(MAGIC):
+        base, turns, body = snapshots.unpack(data)
+        return Head(0, 0, 0, len(body), False, (Run(0, base, 0),), encode_entry(HAS_BODY, turns, body, None, 0))
+    data = checked(data, 0)
+    try:
+        _, seed, last, debt, size, has_pieces, count = HEAD.unpack_from(data)
+        end = HEAD.size + count * RUN.size
+        runs = tuple(map(Run._make, RUN.iter_unpack(data[HEAD.size : end])))
+    except StructError:
+        raise SnapshotError("its record is cut short") from None
+    if not runs or runs[-1].first > last:
+        raise SnapshotError("its record has no checkpoint")
+    return Head(seed, last, debt, size, has_pieces, runs, data[end:])
+
+
+def encode_entry(flags: int, turns: int, body: bytes, summary: Summary | None, time: float) -> bytes:
+    if summary is None:
+        return ENTRY.pack(flags, 0, 0, 0, len(body), turns, 0, 0, 0) + body
+    performative, content, error, fuel, seconds = summary
+    act = b"" if performative is None else performative.encode("utf-8", "surrogatepass")
+    text = content.encode("utf-8", "surrogatepass")
+    cause = b"" if error is None else error.encode("utf-8", "surrogatepass")
+    flags |= IS_LISTED if error is None else IS_LISTED | HAS_FAILED
+    fixed = ENTRY.pack(flags, len(act), len(text), len(cause), len(body), turns, time, fuel, seconds)
+    return b"".join((fixed, act, text, cause, body))
+
+
+def decode_entries(data: bytes, first: int, *, with_turns: bool) -> Iterator[Entry]:
+    """Raises SnapshotError if they are damaged."""
+    at, number = 0, first
+    try:
+        while at < len(data):
+            flags, act, text, cause, size, turns, time, fuel, seconds = ENTRY.unpack_from(data, at)
+            start = at + ENTRY.size
+            at = start + act + text + cause + size
+            body, parent, turn = data[at - size : at], number - 1, None
+            if flags & HAS_PARENT:
+                parent, body = PARENT.unpack_from(body)[0], body[PARENT.size :]
+            if with_turns and flags & IS_LISTED:
+                ends = start, start + act, start + act + text, at - size
+                performative, content, error = (
+                    data[ends[i] : ends[i + 1]].decode("utf-8", "surrogatepass") for i in range(3)
+                )
+                moment = datetime.fromtimestamp(time, UTC)
+                turn = PastTurn(
+                    number, moment, performative or None, content, error if flags & HAS_FAILED else None, fuel, seconds
+                )
+            if at > len(data) or parent >= number:
+                raise ValueError
+            yield Entry(number, flags, turns, parent, body, turn)
+            number += 1
+    except (StructError, ValueError, OverflowError, OSError):
+        raise SnapshotError("an entry of its log is malformed") from None
+
+
+def with_checksum(data: bytes, seed: int) -> bytes:
+    return data + CHECKSUM.pack(crc32(data, seed))
+
+
+def checked(data: bytes, seed: int) -> bytes:
+    """Returns the data without its checksum, or raises SnapshotError."""
+    content = data[: -CHECKSUM.size]
+    if data[-CHECKSUM.size :] != CHECKSUM.pack(crc32(content, seed)):
+        raise SnapshotError("a record is truncated or altered: its checksum does not match")
+    return content
+
+
+def prefix_of(conversation: Key, kind: str) -> Key:
+    """What the keys of the conversation's records of that kind start with, and no other conversation's do."""
+    return Key(kind, conversation.agent, conversation.partner, f"{len(conversation.name)}:{conversation.name}/")
+
+
+def chunk_key(conversation: Key, run: int, index: int) -> Key:
+    _, agent, partner, name = conversation
+    return Key(CHUNK, agent, partner, f"{len(name)}:{name}/{run}.{index}")
+
+
+def piece_key(conversation: Key, number: int, token: bytes, index: int) -> Key:
+    prefix = prefix_of(conversation, PIECE)
+    return prefix._replace(name=f"{prefix.name}{number}.{token.hex()}.{index}")
+
+
+def entry_of_piece(key: Key) -> tuple[int, bytes]:
+    """The number of the entry that the piece was written for, and the random name of that attempt."""
+    number, token, _ = key.name.rpartition("/")[2].split(".")
+    return int(number), bytes.fromhex(token)
