@@ -400,6 +400,7 @@ class MessageTurn(Turn):
     # Set as it runs.
     route: Route
     keeper: Keeper | None
+    is_in_line: bool  # whether it has had its place among the turns that wait for their conversation to be read
     changes: list[Step] | None
     writes: dict[str, str] | None  # to the shared state
     sent: list[Message] | None  # by a handler

@@ -189,6 +189,8 @@ cdef int note_grant(Transfer transfer, Machine* vm, Value grant) except -1:
 cdef bytes subenvironment_bytes(Transfer outer, Subenvironment child):
     """Returns the turn and body of a subenvironment, or only its number if the snapshot already holds it."""
     cdef bytes data = outer.children.get(child)
+    if outer.archive.purpose == DESCRIBING:
+        return data or outer.children.setdefault(child, description_of_all(child, outer))
     if data is None:
         body = transfer_inside(outer).save(child) if outer.rebase is None else outer.rebase.write(child, outer, set())
         data = (<object>child.roots.turn).to_bytes(8, "little") + body

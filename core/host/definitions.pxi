@@ -16,12 +16,24 @@ cdef Value describe_value(Machine* _, Value* args, int64_t __) noexcept nogil:
     finish_root(archive, SAVED_BOX, first)
     return UNSPECIFIED
 
-cdef Transfer described(Environment version, Value value):
+cdef Transfer described(Environment version, Value value, Transfer outer=None):
     """Returns a transfer whose archive holds the value's description and its objects."""
-    cdef Transfer transfer = new_transfer(None, None)
+    cdef Transfer transfer = new_transfer(None, None) if outer is None else transfer_inside(outer)
     transfer.archive.purpose = DESCRIBING
     transfer.write(version, &describe_info, value, no_limits)
     return transfer
+
+cdef bytes description_of_all(Environment version, Transfer outer):
+    """Returns a digest of the descriptions of all that a subenvironment defines."""
+    cdef dict definitions = definitions_of(version)
+    cdef Transfer transfer
+    digest = import_module("hashlib").blake2b()
+    for key in sorted(definitions, key=definition_order):
+        if definition_name(key) is not None and definitions[key] != value_in({}, key):
+            transfer = described(version, definitions[key], outer)
+            digest.update(f"{definition_name(key)!a} {transfer.archive.at} ".encode())
+            digest.update((<char*>transfer.archive.data)[:transfer.archive.at])
+    return digest.digest()
 
 cdef inline bint is_same_description(Transfer first, Transfer second) noexcept:
     return first.archive.at == second.archive.at and memcmp(first.archive.data, second.archive.data, first.archive.at) == 0
@@ -57,6 +69,9 @@ cdef Value value_in(dict definitions, tuple key) except -1:
     if key in definitions:
         return definitions[key]
     return standard_value(symbol_of(key[0]).global_id) if key[1] == GLOBAL else UNBOUND
+
+def definition_order(tuple key):
+    return name_to_python(key[0]), symbol_of(key[0]).is_twin, key[1]
 
 cdef str definition_name(tuple key):
     """Returns the name by which users know the definition, or None if it is the library's own."""

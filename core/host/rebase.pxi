@@ -60,13 +60,13 @@ cdef class Rebase:
             if not (is_same_description(theirs, ours) and self.match(vm, &theirs.archive, &ours.archive, taken)):
                 self.revised[key] = value_in(before, key)
                 for index in range(theirs.archive.objects.count):
-                    if is_matchable(theirs.archive.objects.data[index]):
+                    if is_matchable(theirs.archive.objects.data[index]) and not is_code(theirs.archive.objects.data[index]):
                         self.holders.setdefault(theirs.archive.objects.data[index], []).append(key)
         return 0
 
     cdef bint match(self, Machine* vm, Archive* theirs, Archive* ours, set taken) except -1:
         """Pairs the objects of two equal descriptions, unless the bases share them out differently between definitions."""
-        cdef dict pairs = {}
+        cdef dict pairs = {}, code = {}
         cdef int64_t index, number, known
         cdef Value value
         for index in range(theirs.objects.count):
@@ -75,10 +75,15 @@ cdef class Rebase:
                 continue
             number = number_in_base(&self.new.base, ours.objects.data[index])
             known = map_get(&self.bridge.base.numbers, value)
-            if known != number and (known or number in taken) and is_changeable(value):
+            is_shared_otherwise = known != number and (known or number in taken)
+            if is_shared_otherwise and is_changeable(value):
                 return False
-            if number and not known:
-                pairs[value] = number
+            # No procedure can be made of both bases' forms, so code is matched whole, with every variable that it uses.
+            if is_code(value) and (is_shared_otherwise or not number) or is_closure(value) and not is_closed(value):
+                code = None
+            if number and not known and (code is not None or not is_code(value)):
+                (code if is_code(value) else pairs)[value] = number
+        pairs.update(code or ())
         for value, number in pairs.items():
             map_put(vm, &self.bridge.base.numbers, value, number)
         taken.update(pairs.values())
@@ -137,9 +142,6 @@ cdef class Rebase:
         return found
 
 
-def definition_order(tuple key):
-    return name_to_python(key[0]), symbol_of(key[0]).is_twin, key[1]
-
 cdef bytes pack_definition(tuple key):
     cdef Value words[2]
     words[0], words[1] = key
@@ -151,11 +153,14 @@ cdef bint is_extended_by(Value old, Value new) noexcept:
                                                 count * sizeof(Value)) == 0
 
 cdef bint is_matchable(Value value) noexcept:
-    """Says whether another base's object can stand for this one. Code cannot be made of both bases' forms."""
-    if not is_pointer(value):
-        return value != 0
-    return not (has_trait(kind_of(value), FORM) or has_kind(value, VARIABLE) or has_kind(value, SCOPE)
-                or map_get(&standard_names, value))
+    """Says whether another base's object can stand for this one. A description has too little of a scope to tell."""
+    return value != 0 and not has_kind(value, SCOPE) and not map_get(&standard_names, value)
+
+cdef inline bint is_code(Value value) noexcept:
+    return is_pointer(value) and (has_trait(kind_of(value), FORM) or has_kind(value, VARIABLE))
+
+cdef inline bint is_closed(Value closure) noexcept:
+    return lambda_of(closure)[LAMBDA_CAPTURED] == NIL and lambda_of(closure)[LAMBDA_ITSELF] == FALSE
 
 cdef inline bint is_changeable(Value value) noexcept:
     return is_pointer(value) and (first_mutable(kind_of(value)) or has_kind(value, TABLE) or has_kind(value, RELATION))

@@ -9,11 +9,11 @@ from typing import Any, Protocol
 from strobe._core import Mutex
 from strobe.agents.changes import Change, Envelope, OpenConversation
 from strobe.agents.definition import Key
+from strobe.agents.history import Past, PastTurn, Summary
 from strobe.agents.message import Message
 from strobe.agents.model import Freshness, Pairing, Part, Receipt, ReceiptKey
 from strobe.agents.state.society import AgentState, Step
 from strobe.environment import Environment, Keeper, MemoryPool
-from strobe.agents.history import Past, PastTurn, Summary
 
 
 class Lengthy(Exception):  # it is no error

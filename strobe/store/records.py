@@ -80,6 +80,7 @@ class Store(Protocol):
 
     def agents(self, kind: str) -> list[str]:
         """Returns, in no order, those that have a record of the kind."""
+
     def keys_on(self, kind: str, digest: bytes) -> list[Key]:
         """Returns the keys of the records of that kind that name the base."""
 

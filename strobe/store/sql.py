@@ -167,6 +167,7 @@ class SqlStore(ABC):
     def agents(self, kind: str) -> list[str]:
         rows = self._query("SELECT DISTINCT agent FROM strobe_records WHERE kind = ?", (kind,))
         return [_key(kind, (row[0], b"", b"")).agent for row in rows]
+
     def keys_on(self, kind: str, digest: bytes) -> list[Key]:
         # The kind is tested here, or the database might go by its index and read every record.
         rows = self._query(KEYS_ON_BASE, (digest,))

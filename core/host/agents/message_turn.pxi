@@ -28,6 +28,7 @@ cdef class MessageTurn(Turn):
     cdef public object changes, sent, writes, question, resumed, undo, receipt, keeper, failure
 
     cdef public object erasure
+    cdef public bint is_in_line
     cdef LiveConversations conversations
 
     def __init__(self):

@@ -57,7 +57,13 @@ def listing(kernel: Kernel, agent: AgentState) -> list[Key]:
 
 
 def find_or_open(
-    kernel: Kernel, agent: AgentState, key: Key, freshness: Freshness, epoch: int, turn: MessageTurn | None = None, is_patient: bool = True
+    kernel: Kernel,
+    agent: AgentState,
+    key: Key,
+    freshness: Freshness,
+    epoch: int,
+    turn: MessageTurn | None = None,
+    is_patient: bool = True,
 ) -> Environment:
     """Raises Overloaded if a new one has no room, and Dropped, once, if the partner is owed that notice."""
     if (environment := find(kernel, agent, key, freshness, is_patient)) is not None:

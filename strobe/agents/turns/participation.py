@@ -7,6 +7,7 @@ from functools import partial
 
 from strobe._core import MessageTurn, Route
 from strobe.agents.changes import Admit, Envelope, Outcome, PutPart, Recall
+from strobe.agents.journal import Lengthy
 from strobe.agents.message import Message, is_scheme
 from strobe.agents.model import Part
 from strobe.agents.protocols import participant, unexpected
@@ -14,9 +15,10 @@ from strobe.agents.replies import objection
 from strobe.agents.transitions import INITIATOR_ACTS
 from strobe.agents.turns import conversations
 from strobe.agents.turns.handlers import handle
-from strobe.agents.turns.jobs import Work, then
+from strobe.agents.turns.jobs import Job, Work, as_job, then
 from strobe.agents.turns.routes import take_other_language
-from strobe.agents.turns.turn import QUESTIONS, environment_for, take_turn
+from strobe.agents.turns.turn import QUESTIONS, environment_for, failed, loading, take_turn
+from strobe.environment import Environment
 from strobe.values import Symbol
 
 SCHEME_ROUTE = Route("%receive-in-protocol", "inform", True)
@@ -62,8 +64,24 @@ def take_part(turn: MessageTurn, protocol: str) -> Work | None:
 
 
 def _call_procedure(turn: MessageTurn) -> Work:
+    try:
+        environment = environment_for(turn, may_open=True)
+    except Lengthy:
+        return _load_and_call(turn)
+    return _call_in(turn, environment)
+
+
+def _load_and_call(turn: MessageTurn) -> Job[Outcome]:
+    try:
+        environment = yield from loading(turn, may_open=True)
+    except Exception as error:
+        return (yield from as_job(failed(turn, error)))
+    return (yield from as_job(_call_in(turn, environment)))
+
+
+def _call_in(turn: MessageTurn, environment: Environment) -> Work:
     message, performative = turn.message, turn.message.performative
-    if f"on-{performative}" in environment_for(turn, may_open=True):
+    if f"on-{performative}" in environment:
         return take_turn(turn, SCHEME_ROUTE if is_scheme(message) else TEXT_ROUTE)
     if performative in QUESTIONS:
         return take_turn(turn, EVALUATOR_ROUTE) if is_scheme(message) else take_other_language(turn)

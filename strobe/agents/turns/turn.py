@@ -57,7 +57,7 @@ def carry_on(
     """Takes the turn on from what `run` gave."""
     try:
         if step is False:
-            step = turn.run(turn.route, arguments, environment_for(turn, not arguments, running_turn() is not None))
+            step = turn.run(turn.route, arguments, environment_for(turn, may_open=not arguments))
         if step is None and turn.failure is None:
             return _ended(turn, conclude(turn, turn.result()), turn.route.keeps)
     except Lengthy:
@@ -72,8 +72,11 @@ def carry_on(
     return take_turn(turn, turn.route, arguments, conclude)
 
 
-def environment_for(turn: MessageTurn, may_open: bool, is_patient: bool) -> Environment:
+def environment_for(turn: MessageTurn, *, may_open: bool) -> Environment:
+    """Raises Lengthy if the conversation is large and must be read, and the turn has yet to go through `loading`."""
     kernel, agent, key = turn.kernel, turn.agent, turn.key
+    # A turn inside another must not get in line behind it.
+    is_patient = turn.is_in_line or running_turn() is not None
     freshness = Freshness.LATEST if may_open and turn.message.performative in QUESTIONS else Freshness.UNCHANGED
     if may_open:
         return conversations.find_or_open(kernel, agent, key, freshness, turn.epoch, turn, is_patient)
@@ -121,13 +124,18 @@ def tidy_if_failed(turn: MessageTurn, route: Route, name: str, outcome: Outcome)
     return then(take_turn(turn, route, (name,), still_failed), with_failure)
 
 
+def loading(turn: MessageTurn, *, may_open: bool) -> Job[Environment]:
+    """Has a thread read the turn's conversation, after those of its turns that came before."""
+    yield from holding(turn, turn.kernel.journal.archive.loading(turn.agent, turn.key))
+    turn.is_in_line = True
+    environment: Environment = yield from call(turn, Offload, partial(environment_for, turn, may_open=may_open))
+    return environment
+
+
 def _load_and_go_on(turn: MessageTurn, arguments: tuple[Any, ...] | None, conclude: Conclusion) -> Job[Outcome]:
-    """Has a thread read the conversation, after those of its turns that came before."""
     step = None
     try:
-        yield from holding(turn, turn.kernel.journal.archive.loading(turn.agent, turn.key))
-        environment = yield from call(turn, Offload, partial(environment_for, turn, not arguments, True))
-        step = turn.run(turn.route, arguments, environment)
+        step = turn.run(turn.route, arguments, (yield from loading(turn, may_open=not arguments)))
     except Exception as error:
         turn.failure = error
     return (yield from as_job(carry_on(turn, step, arguments, conclude)))

@@ -268,7 +268,7 @@ class Writer:
         return f"(show (list {' '.join(f'(guard (e (#t e)) {look})' for look in looks)}))"
 
 
-def program(seed, suspends=True):
+def program(seed, suspends=True, most_turns=7):
     """With `suspends`, some turns suspend, and those that are RESUME stand for a call of `resume`."""
     writer = Writer(seed)
     # A large first turn and slight later ones leave segments that a fork will merge.
@@ -277,7 +277,7 @@ def program(seed, suspends=True):
         writer.turn(suspends) if n % 3 == 2 else f"{writer.changes(2)} 0" for n in range(writer.chance.randrange(8))
     ]
     turns, detours = [], []
-    for _ in range(writer.chance.randint(2, 7)):
+    for _ in range(writer.chance.randint(2, most_turns)):
         detours.append(writer.detour())
         turns.append(writer.turn(suspends))
     return Program(base, [*turns, writer.survey()], [*detours, writer.detour()])
