@@ -80,6 +80,12 @@ cdef str definition_name(tuple key):
         return None if name.startswith("$") else f"{name}/{key[1]}"
     return None if symbol_of(key[0]).is_twin else name
 
+cdef bint is_granted_anew(Value ours, Value theirs) noexcept:
+    """Says whether a turn has bound another host function. A restore may give one too, and that is no change."""
+    return (ours != NIL and theirs != NIL and slots(ours)[BINDING_TURN] != slots(theirs)[BINDING_TURN]
+            and is_instance(slots(ours)[BINDING_VALUE], &host_info) and is_instance(slots(theirs)[BINDING_VALUE], &host_info)
+            and not is_same_grant(slots(ours)[BINDING_VALUE], slots(theirs)[BINDING_VALUE]))
+
 
 def differences(Environment new not None, Environment old not None):
     """Returns the names that `new` has added, changed and removed."""
@@ -93,6 +99,7 @@ def differences(Environment new not None, Environment old not None):
             continue
         if now == UNBOUND or before == UNBOUND:
             (removed if now == UNBOUND else added).append(name)
-        elif not is_same_description(described(new, now), described(old, before)):
+        elif (not is_same_description(described(new, now), described(old, before))
+              or is_granted_anew(binding_in(&new.roots, key[0]), binding_in(&old.roots, key[0]))):
             changed.append(name)
     return sorted(added), sorted(changed), sorted(removed)

@@ -99,6 +99,10 @@ def upgrade(kernel: Kernel, agent: AgentState, dry_run: bool) -> UpgradeReport:
                     report.failed[parts_of(key)] = error.message
                 except conversations.NoConversation:
                     continue
+    if not dry_run:
+        with kernel.lock:
+            kernel.settle()
+            kernel.journal.drop_unused_bases()
     return report
 
 

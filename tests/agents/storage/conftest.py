@@ -14,8 +14,9 @@ def start(location):
     """Opens a society on the store, as a new process would, with a shop in it. Those opened before stay open."""
     with ExitStack() as stack:
 
-        def start(source=SHOP, *, clock=None, memory_budget=None, **options):
-            society = stack.enter_context(strobe.Society(store=location, clock=clock, memory_budget=memory_budget))
+        def start(source=SHOP, *, clock=None, memory_budget=None, keep_turns=None, **options):
+            settings = {"clock": clock, "memory_budget": memory_budget, "keep_turns": keep_turns}
+            society = stack.enter_context(strobe.Society(store=location, **settings))
             return society, society.agent("shop", source, **options)
 
         yield start

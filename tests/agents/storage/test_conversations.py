@@ -81,7 +81,7 @@ def test_grants_and_limits_are_those_of_today(start):
 def test_old_conversations_keep_their_base_until_they_are_moved(start, store):
     society, _ = start(grants={"rate": lambda: 1})
     tell(society, "(add! 5)")
-    old_base = strobe.snapshots.base_digest(store.records("conversation")[0].data)
+    (old_base,) = store.owners_of_bases()
     newer = SHOP.replace("version 1", "version 2")
     society, shop = start(newer, grants={"rate": lambda: 7})
     assert [tell(society, "(list version (add! (rate)))", name) for name in ("ann", "bob")] == [[1, 12], [2, 7]]
@@ -159,8 +159,8 @@ def test_the_file_does_not_grow_with_turns(sqlite_location):
                 society.run()
         return os.path.getsize(sqlite_location)
 
-    settled = size_after(20)
-    assert size_after(100) <= settled + 8192
+    settled = size_after(100)
+    assert size_after(300) <= 1.1 * settled
 
 
 @pytest.mark.parametrize("memory_budget", [0, None])

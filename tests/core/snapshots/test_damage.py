@@ -28,7 +28,7 @@ def test_every_truncation_and_every_altered_byte_is_refused(saved):
     [
         (lambda snapshot: b"", "not a Strobe snapshot"),
         (lambda snapshot: b"SQLite format 3\0" + snapshot, "not a Strobe snapshot"),
-        (lambda snapshot: snapshot[:8] + b"\2" + snapshot[9:], "format 2.*newer"),
+        (lambda snapshot: snapshot[:8] + b"\3" + snapshot[9:], "format 3.*newer"),
         (lambda snapshot: snapshot + b"\n", "truncated or altered"),
     ],
 )
