@@ -86,7 +86,7 @@ cdef class Transfer:
             free(self.archive.data)
 
     cdef int run(self, Turn turn, Primitive* info, Value argument) except -1:
-        """Calls the primitive on the archive and the argument. Raises OutOfFuel as it is, and other errors as SnapshotError."""
+        """Calls the primitive on the archive and the argument. Its errors, but for OutOfFuel, become SnapshotError."""
         global empty_catalogue
         cdef Machine* vm = turn.vm
         if empty_catalogue is None:

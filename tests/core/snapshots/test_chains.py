@@ -1,6 +1,6 @@
 """
-Random programs give the same answers run straight through as when they go on from a replayed chain of deltas, or are moved
-to an equal base.
+Random programs give the same answers run straight through as when they go on from a replayed chain of deltas, or are
+moved to an equal base.
 
 `python -m tests.core.snapshots.test_chains FIRST LAST` tries more seeds.
 """
@@ -117,8 +117,9 @@ SMALL_CHANGES = {
     "bytes": ("(define b (make-bytevector 90000 1))", "(bytevector-u8-set! b (* 99 n) 2)"),
     "port": ("(define p (open-output-string)) (write (iota 6000) p) (write 0 p)", "(write n p)"),
     "facts": (f'(prolog-all "{FACTS}")',
-              '(prolog-all (string-append "N = " (number->string n) ", M is 4000 - N, retract(fact(M, _)), asserta(fact(x, N))"))'),
-    "names": ("(do ((i 0 (+ i 1))) ((= i 3000)) (eval `(define ,(string->symbol (string-append \"n\" (number->string i))) 0)))",
+              """(prolog-all (string-append "M is 4000 - " (number->string n)
+                                            ", retract(fact(M, _)), asserta(fact(x, M))"))"""),
+    "names": (" ".join(f"(define n{number} 0)" for number in range(3000)),
               "(set! n7 n)"),
 }  # fmt: skip
 
