@@ -70,8 +70,10 @@ cdef Value value_in(dict definitions, tuple key) except -1:
         return definitions[key]
     return standard_value(symbol_of(key[0]).global_id) if key[1] == GLOBAL else UNBOUND
 
-def definition_order(tuple key):
+
+cdef tuple definition_order(tuple key):
     return name_to_python(key[0]), symbol_of(key[0]).is_twin, key[1]
+
 
 cdef str definition_name(tuple key):
     """Returns the name by which users know the definition, or None if it is the library's own."""

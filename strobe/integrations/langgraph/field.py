@@ -24,9 +24,9 @@ class Recorder(Keeper):
         super().__init__()
         self._record = record
 
-    def commit(self, turn: Turn) -> None:
-        self._record(turn.version())
-        turn.publish()
+    def record(self, turn: Turn, error: Exception | None) -> None:
+        if error is None:
+            self._record(turn.version())
 
 
 class Field:
