@@ -15,6 +15,7 @@ from strobe.agents.model import Eviction, Freshness
 from strobe.agents.replies import logger
 from strobe.agents.runtime import asking
 from strobe.agents.runtime.driver import Driver, Wait
+from strobe.agents.runtime.reading import Reading
 from strobe.agents.state.society import AgentState
 from strobe.agents.turns import conversations, erasure, versions
 from strobe.agents.turns.grants import LIBRARY_GRANTS
@@ -32,6 +33,7 @@ SECONDS_BEFORE_TRYING_THE_STORE_AGAIN = 1
 class Host:
     def __init__(self, driver: Driver) -> None:
         self._driver, self._kernel = driver, driver.kernel
+        self._reading = Reading(driver.kernel)
         # The private names of the library that each agent is given as it is added.
         self.library_grants = dict(LIBRARY_GRANTS)
         # The messages that a transport has and has not released, by their identity, with the epoch of each.
@@ -180,6 +182,10 @@ class Host:
     def find(self, agent: Agent, key: Key, freshness: Freshness = Freshness.ANY) -> Environment | None:
         return conversations.find(self._kernel, self._state(agent), key, freshness)
 
+    async def find_async(self, agent: Agent, key: Key, freshness: Freshness = Freshness.ANY) -> Environment | None:
+        """Like `find`, but a thread reads a large conversation. Calls for one conversation return in order."""
+        return await self._reading.find(self._state(agent), key, freshness)
+
     def drop(self, agent: Agent, key: Key) -> None:
         """Closes the key's conversation, if it has one. Either way, its next use raises Dropped."""
         conversations.close(self._kernel, self._state(agent), key, leaves_notice=True)
@@ -210,16 +216,12 @@ class Host:
 
         Raises Overloaded or OutOfTotalMemory if there is no room, and Dropped, once, if it was closed for being unused.
         """
-        return Visit(self._kernel, self._state(agent), key)
+        return Visit(self._kernel, self._reading, self._state(agent), key)
 
     def add(self, agent: Agent, key: Key, environment: Environment, parent: Environment) -> Environment:
         """Opens a conversation with a version of another. If the key already has one, gives that instead."""
         with self._kernel.batch() as batch:
             return conversations.add(self._kernel, self._state(agent), key, environment, parent, batch.epoch)
-
-    def replace(self, agent: Agent, key: Key, environment: Environment, parent: Environment) -> None:
-        """Makes a version of `parent` the conversation's environment, in one commit."""
-        conversations.replace(self._kernel, self._state(agent), key, environment, parent)
 
     def erase(self, agent: Agent, partner: str) -> bool:
         """Like `Agent.erase`, and tells whether a store had anything filed under the partner."""
@@ -243,10 +245,10 @@ class Host:
 class Visit:
     """For `with` and `async with`. A class, because a generator would cost a tenth of a small call."""
 
-    __slots__ = ("_agent", "_batch", "_environment", "_kernel", "_key")
+    __slots__ = ("_agent", "_batch", "_environment", "_kernel", "_key", "_reading")
 
-    def __init__(self, kernel: Kernel, agent: AgentState, key: Key) -> None:
-        self._kernel, self._agent, self._key, self._batch = kernel, agent, key, Batch(kernel)
+    def __init__(self, kernel: Kernel, reading: Reading, agent: AgentState, key: Key) -> None:
+        self._kernel, self._reading, self._agent, self._key, self._batch = kernel, reading, agent, key, Batch(kernel)
 
     def __enter__(self) -> Environment:
         try:
@@ -263,6 +265,11 @@ class Visit:
 
     async def __aenter__(self) -> Environment:
         try:
+            if self._kernel.journal.is_durable:
+                found = await self._reading.find(self._agent, self._key, Freshness.UNCHANGED)
+                if found is not None:
+                    self._environment = found
+                    return found
             return self._open()
         except BaseException:
             async with self._batch:

@@ -172,6 +172,7 @@ def erase(store: str, agent: str, partner: str) -> None:
 @click.option("--seconds", type=SECONDS, default=10, help="Time for a turn.")
 @click.option("--memory", type=COUNT, help="Bytes in a conversation.")
 @click.option("--store", metavar="STORE", help="Keep conversations in this file or postgresql:// database.")
+@click.option("--keep-turns", type=click.IntRange(0, 1 << 20), help="Turns that each conversation keeps.")
 @click.option("--verbose", is_flag=True, help="Log each message.")
 @click.pass_context
 def serve(context: click.Context, /, path: Path, **options: Any) -> None:

@@ -29,6 +29,8 @@ EXTRAS = {
     "a2a": ("a2a", "a2a-sdk", "a2a", "starlette", "sse_starlette", "uvicorn"),
     "mcp": ("mcp", "mcp", "mcp.server.mcpserver"),
 }
+# Failures and undos are kept turns too, and ten changes should be there to undo with many of those between them.
+TURNS_KEPT_FOR_UNDO = 100
 
 
 @dataclass(kw_only=True)
@@ -56,6 +58,7 @@ class Options:
     seconds: float
     memory: int | None
     store: str | None
+    keep_turns: int | None
     verbose: bool
 
     @property
@@ -152,8 +155,16 @@ def _load_for_callers(society: Society, options: Options) -> Agent:
 def _open_society(options: Options) -> Society:
     total = options.max_memory
     queued = total // memory.QUEUE_SHARE
+    if (keep_turns := options.keep_turns) is None and options.protocol == "mcp":
+        keep_turns = TURNS_KEPT_FOR_UNDO
     try:
-        return Society(max_queued=MAX_WAITING, max_queued_bytes=queued, max_memory=total - queued, store=options.store)
+        return Society(
+            max_queued=MAX_WAITING,
+            max_queued_bytes=queued,
+            max_memory=total - queued,
+            store=options.store,
+            keep_turns=keep_turns,
+        )
     except (StoreError, ValueError) as error:
         raise BadSetting(str(error)) from None
 

@@ -1,14 +1,13 @@
-"""What a REPL holds: named forks of a trusted environment, and for each the earlier states that undo returns to."""
+"""What a REPL holds: named forks of a trusted environment. Each is a conversation, whose kept turns undo returns to."""
 
-from collections import deque
-from dataclasses import dataclass, field
-
+from strobe.agents.society import Society, host_of
 from strobe.cli.status import refuse_suspension
 from strobe.environment import Environment, Limits, call_library, grant
 from strobe.errors import ReadError, StrobeError
 from strobe.system import grant_system, write_output
 
-UNDO_DEPTH = 100
+# Failures and undos are kept turns too, and a hundred entries should be there to undo with many of those between them.
+KEPT_TURNS = 1000
 # Ctrl-C stops an endless loop, but endless recursion would exhaust the machine before anyone pressed it.
 LIMITS = Limits(fuel=None, memory=1 << 30)
 
@@ -21,13 +20,6 @@ def is_command(entry: str) -> bool:
     return entry.lstrip().startswith(",")
 
 
-@dataclass
-class Branch:
-    environment: Environment
-    # Each entry that succeeded, with the environment as it was before it.
-    past: deque[tuple[str, Environment]] = field(default_factory=lambda: deque(maxlen=UNDO_DEPTH))
-
-
 class Workspace:
     def __init__(self) -> None:
         environment = Environment(limits=LIMITS)
@@ -35,16 +27,22 @@ class Workspace:
         grant(environment, "%write-output", self._write)
         self._line_is_open = False
         self.current = "main"
-        self.branches = {self.current: Branch(environment)}
+        society = Society(keep_turns=KEPT_TURNS)
+        self._host = host_of(society)
+        self._host.library_grants.clear()  # no entry is a message
+        self._agent = society.agent("repl", environment)
+        with self._host.visit(self._agent, self.current) as main:
+            self.branches = {self.current: main}
 
     @property
     def environment(self) -> Environment:
-        return self.branches[self.current].environment
+        return self.branches[self.current]
 
     def needs_more(self, text: str) -> bool:
         """Whether `text` stops in the middle of a form. A command never does."""
         try:
-            self._count_forms(text)
+            # In a fork, so that a failure is no kept turn.
+            call_library(self.environment.fork(), "%count-forms", text, keep=False)
         except StrobeError as error:
             unfinished = isinstance(error, ReadError) and error.message.endswith(("never closed", "should follow"))
             return unfinished and not is_command(text)
@@ -52,28 +50,22 @@ class Workspace:
 
     def evaluate(self, text: str) -> list[str]:
         """One turn. Gives the values to show, as text."""
-        before = self.environment.fork()
         try:
-            shown = call_library(self.environment, "%evaluate-for-repl", text, finish=refuse_suspension)
+            return list(call_library(self.environment, "%evaluate-for-repl", text, finish=refuse_suspension))
         finally:
             if self._line_is_open:  # the next prompt would be drawn over it
                 self._write("\n")
-        if self._count_forms(text):  # a blank line or a comment is nothing to undo
-            self.branches[self.current].past.append((text, before))
-        return list(shown)
 
     def undo(self) -> str:
-        """Gives the entry that was undone."""
-        branch = self.branches[self.current]
-        if not branch.past:
+        """Gives the start of the entry that was undone."""
+        if (turn := self._host.undo(self._agent, self.current)) is None:
             raise CommandError("nothing to undo")
-        text, branch.environment = branch.past.pop()
-        return text
+        return turn.content
 
     def fork(self, name: str) -> None:
         if name in self.branches:
             raise CommandError(f"there is already a fork named {name}")
-        self.branches[name] = Branch(self.environment.fork())
+        self.branches[name] = self._host.add(self._agent, name, self.environment.fork(), self.environment)
         self.current = name
 
     def switch(self, name: str) -> None:
@@ -85,6 +77,3 @@ class Workspace:
         if text:
             write_output(text)
             self._line_is_open = not text.endswith("\n")
-
-    def _count_forms(self, text: str) -> int:
-        return int(call_library(self.environment, "%count-forms", text, keep=False))

@@ -7,8 +7,12 @@
 (define (%count-forms text)
   (length (%read-all text)))
 
+;; Counting makes each entry a change, so that undo takes back the last one even if it only read.
+(define %repl-entries 0)
+
 ;; The written form of each value of the last expression that is worth showing.
 (define (%evaluate-for-repl text)
+  (unless (zero? (%count-forms text)) (set! %repl-entries (+ %repl-entries 1)))
   (call-with-values (lambda () (evaluate-content (%text->content text)))
     (lambda results
       (map (lambda (value) (%write->string value 1))

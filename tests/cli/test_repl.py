@@ -35,6 +35,16 @@ def test_undo_takes_back_one_entry_at_a_time(repl):
     ]
 
 
+def test_a_hundred_entries_can_be_undone_with_failures_between_and_a_fork_has_none(repl):
+    entries = [line for n in range(1, 101) for line in (f"(set! n {n})", "(car", "0)")]
+    process = repl("(define n 0)", *entries, ",fork idea", ",undo", "n", ",switch main", *[",undo"] * 100, "n")
+    assert (process.stdout, process.stderr.count("nothing to undo")) == ("100\n0\n", 1)
+
+
+def test_undo_brings_back_a_choice(repl):
+    assert repl("(amb 1 2 3)", "(try-again)", ",undo", "(try-again)").stdout == "1\n2\n2\n"
+
+
 def test_an_unfinished_line_of_output_is_ended(repl):
     assert repl('(display "a") 1', '(display "b\\n") 2', '(display "c") (car 0)').stdout == "a\n1\nb\n2\nc\n"
 

@@ -148,7 +148,7 @@ def forgetful(folder):
 
 
 def never_blocking(folder):
-    """The variables with which a server fails every commit that would block its event loop."""
+    """The variables with which a server fails every commit, and every large read, that would block its event loop."""
     program = """if True:
         import asyncio
         from strobe.store.sql import SqlStore
@@ -157,7 +157,12 @@ def never_blocking(folder):
             assert asyncio._get_running_loop() is None
             commit(*arguments)
 
-        SqlStore.commit = commit
+        def read(*arguments, read=SqlStore.read):
+            record = read(*arguments)
+            assert record is None or len(record.data) < 100_000 or asyncio._get_running_loop() is None
+            return record
+
+        SqlStore.commit, SqlStore.read = commit, read
     """
     return _starting_with(folder, program)
 

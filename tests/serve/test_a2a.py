@@ -332,6 +332,12 @@ def test_the_retry_of_a_fork_does_not_bring_back_a_dropped_context(serve, tmp_pa
     assert "conversation-closed" in trouble(server, "total", "copy")[1]
 
 
+def test_a_large_context_is_not_forked_on_the_event_loop(serve, tmp_path):
+    value(started(serve, "--store", "shop.db"), f"(add! 1) {LARGE}", "a")
+    server = started(serve, "--store", "shop.db", variables=never_blocking(tmp_path))
+    assert value(server, "(add! (bytevector-length large))", "copy", fork_from="a") == "4300001"
+
+
 def test_an_erased_caller_has_no_answers_or_tasks(serve, tmp_path):
     server = started(serve, *tokens_in(tmp_path), variables=erasing(tmp_path))
     shown = '(display "shown") (add! 1)'

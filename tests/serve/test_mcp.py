@@ -203,6 +203,59 @@ def undone(caller, name):
     return next(count for count in range(100) if caller.result("undo", conversation=name).is_error)
 
 
+@pytest.mark.parametrize("options", [(), ("--store", "shop.db")], ids=["memory", "store"])
+def test_ten_changes_can_be_undone_with_failures_and_undos_between(serve, options):
+    with calling(on_http(serve(*options, protocol="--mcp"))) as caller:
+        for n in range(1, 11):
+            caller.eval("a", f"(set! total {n})")
+            caller.eval("a", "(add! 100)")
+            assert caller.answer("undo", conversation="a") == "undid (add! 100)"
+            for _ in range(3):
+                caller.mistake("eval", conversation="a", source="(add! 1) (car 1)")
+        for n in range(10, 0, -1):
+            assert caller.answer("undo", conversation="a") == f"undid (set! total {n})"
+            caller.mistake("eval", conversation="a", source="(car 1)")
+            assert caller.eval("a", "total") == str(n - 1)
+        assert "nothing to undo" in caller.mistake("undo", conversation="a")
+
+
+def test_undo_survives_a_restart_and_calls_are_kept_turns(serve, tmp_path):
+    with calling(on_http(first := serve("--store", "shop.db", protocol="--mcp"))) as caller:
+        for source in ("(add! 1)", "(add! 10)", "total", "(add! 100)"):
+            caller.eval("a", source)
+        caller.answer("undo", conversation="a")
+        caller.answer("consult", conversation="a", source="likes(ann, tea).")
+        caller.mistake("eval", conversation="a", source="(add! 5) (car 1)")
+        caller.mistake("eval", conversation="a", source="(suspend 1)")
+        caller.answer("fork", conversation="a", new_conversation="b")
+    first.process.kill()
+    first.process.wait()
+    with strobe.Society(store=tmp_path / "shop.db") as society:
+        turns = society.agent("shop").turns("anonymous", "a")
+    assert [(turn.content, turn.error is not None) for turn in turns] == [
+        *[(content, False) for content in ("(add! 1)", "(add! 10)", "(add! 100)", "turn 3", "likes(ann, tea).")],
+        *[(content, True) for content in ("(add! 5) (car 1)", "(suspend 1)")],
+    ]
+    assert "car" in turns[5].error
+    with calling(on_http(serve("--store", "shop.db", protocol="--mcp"))) as caller:
+        assert caller.answer("undo", conversation="a") == "undid likes(ann, tea)."
+        assert caller.answer("undo", conversation="a") == "undid (add! 10)"
+        assert [caller.eval(name, "total") for name in "ab"] == ["1", "11"]
+        assert "nothing to undo" in caller.mistake("undo", conversation="b")
+        caller.answer("close", conversation="a")
+        caller.eval("a", "total")
+        assert "nothing to undo" in caller.mistake("undo", conversation="a")
+
+
+@pytest.mark.parametrize(("kept", "undos"), [("0", 0), ("1", 1)])
+def test_keep_turns_bounds_undo(serve, kept, undos):
+    with calling(on_http(serve("--keep-turns", kept, protocol="--mcp"))) as caller:
+        for _ in range(3):
+            caller.eval("a", "(add! 1)")
+        assert undone(caller, "a") == undos
+        assert caller.eval("a", "total") == str(3 - undos)
+
+
 def replace_large(caller, name, times, size=2_000_000):
     caller.eval(name, "(define box (vector 0))")
     for _ in range(times):
@@ -214,7 +267,7 @@ def test_undo_holds_no_more_than_the_conversation_may(serve):
         replace_large(caller, "large", 8)
         replace_large(caller, "small", 12, size=10)
         assert 1 <= undone(caller, "large") <= 3
-        assert undone(caller, "small") == 10
+        assert undone(caller, "small") == 13
         assert "out of memory" in caller.mistake("eval", conversation="large", source=LARGE)
 
 
@@ -255,6 +308,7 @@ def test_with_a_store_conversations_may_hold_more_than_the_total(serve):
         for name in "abcdefghij":
             caller.eval(name, LARGE)
         assert {caller.eval(name, "(bytevector-length large)") for name in "abcdefghij"} == {"4300000"}
+        assert caller.answer("undo", conversation="a") == f"undid {LARGE}"
 
 
 USES = {
@@ -301,6 +355,33 @@ def test_no_commit_blocks_the_event_loop(serve, tmp_path):
         for tool, arguments in USES.items():
             caller.answer(tool, conversation="a", **arguments)
         assert caller.eval("copy", "total") == "1"
+
+
+def test_no_large_conversation_is_read_or_written_on_the_event_loop(serve, tmp_path):
+    options = {"protocol": "--mcp", "variables": never_blocking(tmp_path)}
+    with calling(on_http(serve("--store", "shop.db", **options))) as caller:
+        for name in (*USES, "busy"):
+            caller.eval(name, LARGE)
+            caller.eval(name, "(add! 1)")
+
+    async def together(client):
+        calls = [("eval", {"source": "(add! 10)"}), ("undo", {}), ("fork", {"new_conversation": "twin"})]
+        tasks = []
+        for tool, arguments in calls:
+            tasks.append(asyncio.create_task(client.call_tool(tool, {"conversation": "busy", **arguments})))
+        tasks.append(asyncio.create_task(client.call_tool("eval", {"conversation": "twin", "source": "(add! 5)"})))
+        return [(await task).content[0].text for task in tasks]
+
+    # On standard input, where calls arrive in the order that they were sent.
+    variables = {**VARIABLES, **options["variables"]}
+    command = StdioServerParameters(
+        command=COMMAND[0], args=[*COMMAND[1:], "--store", "shop.db"], cwd=tmp_path, env=variables
+    )
+    with calling(Client(command, read_timeout_seconds=PATIENCE)) as caller:
+        for tool, arguments in USES.items():
+            caller.answer(tool, conversation=tool, **arguments)
+        answers = caller.portal.call(together, caller.client)
+        assert answers == ["11", "undid (add! 10)", "'twin' is now a copy of 'busy'", "6"]
 
 
 def test_close_and_list(ann):

@@ -13,7 +13,6 @@ from strobe.errors import OutOfTotalMemory
 from strobe.integrations.conversations import collect_output
 from strobe.integrations.programs import EVALUATE
 from strobe.serve.mcp.conversations import Conversations, Mistake
-from strobe.serve.mcp.undo import UndoStates
 
 TOTAL, LIMIT = 16_000_000, 4_000_000
 PAUSE = "(do ((i 0 (+ i 1))) ((= i 500000)))"
@@ -30,11 +29,12 @@ PROGRAMS = [
 
 @pytest.fixture(params=[False, True], ids=["memory", "store"])
 def server(request, tmp_path):
-    with strobe.Society(max_memory=TOTAL, store=tmp_path / "shop.db" if request.param else None) as society:
+    store = tmp_path / "shop.db" if request.param else None
+    with strobe.Society(max_memory=TOTAL, store=store, keep_turns=20) as society:
         collect_output(society)
         source, limits = "(define n 0) (define box (vector 0 0))", strobe.Limits(memory=LIMIT)
         agent, host = society.agent("shop", source, environments="conversation", limits=limits), host_of(society)
-        yield Conversations(host, agent, UndoStates(host.pool, LIMIT), 1 << 20), agent, host.pool
+        yield Conversations(host, agent, 1 << 20), agent, host.pool
 
 
 @pytest.mark.parametrize("seed", range(3))

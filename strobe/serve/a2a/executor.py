@@ -23,6 +23,7 @@ from strobe.serve.a2a.outbox import Outbox
 from strobe.serve.a2a.retries import Answer, RecentAnswers, fingerprint
 from strobe.serve.keyed_lock import KeyedLock
 from strobe.serve.rules import CONFLICT, logger
+from strobe.serve.threads import Threads
 
 MAX_TASKS = 100
 FAILED, REJECTED = TaskState.TASK_STATE_FAILED, TaskState.TASK_STATE_REJECTED
@@ -37,7 +38,7 @@ class Executor(AgentExecutor):
     def __init__(self, society: Society, agent: Agent, outbox: Outbox, max_size: int) -> None:
         self._society, self._agent, self._outbox, self._max_size = society, agent, outbox, max_size
         # One request of a context at a time, so that each reply carries the further messages of its own turn.
-        self._lock = KeyedLock()
+        self._lock, self._threads = KeyedLock(), Threads()
         self._host = host_of(society)
         self._recent = RecentAnswers()
         self._under_way: set[Key] = set()  # the contexts with a request whose answer may be remembered
@@ -77,7 +78,7 @@ class Executor(AgentExecutor):
             if self._is_verbose:
                 logger.info("%r in %.60r: %.60r %.200r", *key, message.performative, message.content)
             if parent is not None:
-                await self._host.durably(self._fork, parent, key, name)
+                await self._threads.run(self._fork, parent, key, name)
             async with self._outbox.collecting(key) as others:
                 with Output(self._max_size, self._host.pool) as output, suppress(NoReply):
                     reply = await self._society.ask_async(message)

@@ -8,13 +8,12 @@ from typing import Any
 from strobe.agents.agent import Agent
 from strobe.agents.host import Host
 from strobe.agents.model import Freshness
-from strobe.environment import Environment, is_same_version, memory_of, version_of
-from strobe.errors import Conflict, OutOfTotalMemory, StrobeError
-from strobe.integrations import conversations, guide, programs
+from strobe.environment import Environment, version_of
+from strobe.errors import Conflict, StrobeError
+from strobe.integrations import guide, programs
 from strobe.integrations.conversations import Key
-from strobe.serve import memory
 from strobe.serve.keyed_lock import KeyedLock
-from strobe.serve.mcp import undo
+from strobe.serve.threads import Threads
 
 MAX_LISTED = 500
 WIDTH = 70
@@ -25,125 +24,106 @@ class Mistake(StrobeError):
 
 
 class Conversations:
-    def __init__(self, host: Host, agent: Agent, undo_states: undo.UndoStates, max_size: int) -> None:
-        self._host, self._agent, self._undo, self._max_size = host, agent, undo_states, max_size
-        self._pool, self._headroom = host.pool, memory.headroom(host, agent)
-        # Undoing and closing replace the environment, which would lose a turn that was under way in it.
-        self._lock = KeyedLock()
+    def __init__(self, host: Host, agent: Agent, max_size: int) -> None:
+        self._host, self._agent, self._max_size = host, agent, max_size
+        self._pool, self._has_store = host.pool, host.has_store
+        # A conversation's calls take effect in the order that they came, though some wait for a thread.
+        self._lock, self._threads = KeyedLock(), Threads()
 
     async def change(self, key: Key, procedure: str, text: str) -> str:
-        await self._enter(key)
+        await self._lock.acquire(key)
         try:
-            if self._refresh(key):
-                raise Conflict("another process has changed this conversation")
+            if self._has_store:
+                await self._require_latest(key)
             async with self._host.visit(self._agent, key) as environment:
-                before = version_of(environment)
-                try:
-                    return await self._run(environment, procedure, text, keep=True)
-                finally:
-                    # A call that is cancelled while the store commits has made its change too.
-                    if not is_same_version(before, environment):
-                        self._undo.add(environment, text[: 4 * WIDTH], before)
-                        self._undo.give_way(self._headroom)
+                return await self._run(environment, procedure, text, keep=True)
         finally:
             self._lock.release(key)
 
     async def query(self, key: Key, goal: str, limit: int) -> str:
         if goal.lstrip().startswith("?-"):
             goal = goal.replace("?-", "  ", 1)  # blanks keep an error's column
-        await self._enter(key)
+        await self._lock.acquire(key)
         try:
-            environment = await self._host.durably(self._for_reading, key)
-            return await self._run(environment, "%query-for-model", goal, limit, keep=False)
+            return await self._run(await self._for_reading(key), "%query-for-model", goal, limit, keep=False)
         finally:
             self._lock.release(key)
 
     async def bindings(self, key: Key) -> str:
-        return await self._after_earlier_calls(self._bindings, key)
-
-    async def fork(self, key: Key, new_key: Key) -> str:
-        return await self._after_earlier_calls(partial(self._fork, new_key=new_key), key)
-
-    async def undo(self, key: Key) -> str:
-        return await self._after_earlier_calls(self._undo_last, key)
-
-    async def close(self, key: Key) -> str:
-        return await self._after_earlier_calls(self._close, key)
-
-    async def names(self, caller: str) -> str:
-        self._undo.give_way(self._headroom)
-        names = [name for partner, name in self._agent.conversations() if partner == caller and name is not None]
-        return guide.listing(names, MAX_LISTED) or "; you have no conversations"
-
-    def _bindings(self, key: Key) -> str:
-        lines = guide.bindings(version_of(self._for_reading(key)))
+        await self._lock.acquire(key)
+        try:
+            lines = await self._threads.run(guide.bindings, version_of(await self._for_reading(key)))
+        finally:
+            self._lock.release(key)
         return programs.encodable(guide.listing(lines, MAX_LISTED)) or "; only the standard names are bound"
 
+    async def fork(self, key: Key, new_key: Key) -> str:
+        return await self._on_a_thread(partial(self._fork, key, new_key), key, new_key)
+
+    async def undo(self, key: Key) -> str:
+        return await self._on_a_thread(partial(self._undo, key), key)
+
+    async def close(self, key: Key) -> str:
+        return await self._on_a_thread(partial(self._close, key), key)
+
+    async def names(self, caller: str) -> str:
+        keys = await self._threads.run(self._agent.conversations)
+        names = [name for partner, name in keys if partner == caller and name is not None]
+        return guide.listing(names, MAX_LISTED) or "; you have no conversations"
+
     def _fork(self, key: Key, new_key: Key) -> str:
-        self._undo.give_way(memory_of(self._existing(key)) + self._headroom)
-        if not conversations.fork(self._host, self._agent, key, new_key):
+        host, agent = self._host, self._agent
+        if (original := host.find(agent, key, Freshness.LATEST)) is None:
+            raise self._unknown(key)
+        # Unlike a fork, a version is charged for all that it holds, so copying sheds no limit.
+        if host.has(agent, new_key) or host.add(agent, new_key, copy := version_of(original), original) is not copy:
             raise Mistake(f"there is already a conversation {new_key[1]!r}: choose another name, or close it first")
         return f"{new_key[1]!r} is now a copy of {key[1]!r}"
 
-    def _undo_last(self, key: Key) -> str:
-        if (step := self._undo.last(environment := self._existing(key))) is None:
+    def _undo(self, key: Key) -> str:
+        try:
+            turn = self._host.undo(self._agent, key)
+        except KeyError:
+            raise self._unknown(key) from None
+        if turn is None:
             raise Mistake(
-                f"there is nothing to undo in {key[1]!r}: only its last {undo.DEPTH} changes can be, or fewer if "
-                "memory is short, and none from before it was forked, the server was restarted or it was put away"
+                f"there is nothing to undo in {key[1]!r}: only its latest calls are kept, fewer if memory is short, "
+                "and none from before it was forked or upgraded"
             )
-        self._host.replace(self._agent, key, step.before, environment)
-        self._undo.pop(environment)
-        return programs.encodable(f"undid {textwrap.shorten(step.text, WIDTH, placeholder=' ...')}")
+        return programs.encodable(f"undid {textwrap.shorten(turn.content, WIDTH, placeholder=' ...')}")
 
     def _close(self, key: Key) -> str:
-        # Not `_existing`, so that one which is damaged can be closed.
+        # Not `find`, so that one which is damaged can be closed.
         if not self._host.has(self._agent, key):
             raise self._unknown(key)
         self._agent.close(*key)
         return f"closed {key[1]!r}"
 
     async def _run(self, environment: Environment, procedure: str, *arguments: Any, keep: bool) -> str:
-        """A turn that finds the server full runs again, each time after twice as much undo has given way."""
-        wanted = self._headroom
-        while True:
-            answer, error = await programs.run_async(
-                environment, *arguments, procedure=procedure, limit=self._max_size, keep=keep, pool=self._pool
-            )
-            if error is None:
-                return answer
-            if not (isinstance(error, OutOfTotalMemory) and self._undo and wanted < self._pool.capacity):
-                raise Mistake(answer)
-            self._undo.give_way(wanted := 2 * wanted)
+        answer, error = await programs.run_async(
+            environment, *arguments, procedure=procedure, limit=self._max_size, keep=keep, pool=self._pool
+        )
+        if error is not None:
+            raise Mistake(answer)
+        return answer
 
-    async def _enter(self, key: Key) -> None:
-        """Takes the conversation's lock. Undo gives way first, since a look-up in a full server evicts the idle."""
-        await self._lock.acquire(key)
-        self._undo.give_way(self._headroom)
+    async def _on_a_thread(self, work: Callable[[], str], *keys: Key) -> str:
+        """Does the work after the earlier calls of those conversations, and before their later ones."""
+        async with self._lock.holding(keys):
+            return await self._threads.run(work)
 
-    async def _after_earlier_calls(self, function: Callable[[Key], str], key: Key) -> str:
-        await self._enter(key)
-        try:
-            return await self._host.durably(function, key)
-        finally:
-            self._lock.release(key)
+    async def _require_latest(self, key: Key) -> None:
+        """If another process has written the conversation, reads it again and raises Conflict."""
+        find = partial(self._host.find_async, self._agent, key)
+        if await find() is not await find(Freshness.LATEST):
+            raise Conflict("another process has changed this conversation")
 
-    def _refresh(self, key: Key) -> bool:
-        """Reads the conversation again if another process has written it, and tells whether one has."""
-        host, agent = self._host, self._agent
-        return host.has_store and host.find(agent, key) is not host.find(agent, key, Freshness.LATEST)
-
-    def _existing(self, key: Key) -> Environment:
-        if (environment := self._host.find(self._agent, key, Freshness.LATEST)) is None:
-            raise self._unknown(key)
-        return environment
-
-    def _for_reading(self, key: Key) -> Environment:
+    async def _for_reading(self, key: Key) -> Environment:
         """Returns the environment for a call that only reads. That opens no conversation, but counts as a use."""
-        self._refresh(key)
-        if not self._host.has(self._agent, key):
-            self._host.tell_if_dropped(self._agent, key)
+        if await self._host.find_async(self._agent, key, Freshness.LATEST) is None:
+            await self._host.durably(self._host.tell_if_dropped, self._agent, key)
             return self._host.fresh(self._agent, key)
-        with self._host.visit(self._agent, key) as environment:
+        async with self._host.visit(self._agent, key) as environment:
             return environment
 
     def _unknown(self, key: Key) -> Mistake:

@@ -7,14 +7,13 @@ from strobe.environment import Limits, MemoryPool
 from strobe.errors import LimitError, OutOfTotalMemory, StrobeError
 from strobe.integrations import programs
 from strobe.serve.mcp.conversations import Mistake
-from strobe.serve.mcp.undo import UndoStates
 
 LEAST_MEMORY = 1 << 20
 
 
 class Planner:
-    def __init__(self, limits: Limits, pool: MemoryPool, undo_states: UndoStates) -> None:
-        self._limits, self._pool, self._undo = limits, pool, undo_states
+    def __init__(self, limits: Limits, pool: MemoryPool) -> None:
+        self._limits, self._pool = limits, pool
         # One at a time, since each may take all the memory that the limit allows.
         self._turn = asyncio.Lock()
 
@@ -33,7 +32,6 @@ class Planner:
     def _room(self) -> int:
         """Returns the bytes to set aside for a search: its limit, or less if that leaves others under as much."""
         memory = self._limits.memory or self._pool.capacity
-        self._undo.give_way(2 * min(memory, self._pool.capacity // 4))
         while not self._pool.has_room(2 * memory):
             if (memory := memory // 2) < LEAST_MEMORY:
                 raise OutOfTotalMemory("the server has no memory left for a search")

@@ -14,7 +14,7 @@ from pydantic import Field
 from strobe.agents.agent import Agent
 from strobe.agents.host import Host
 from strobe.agents.replies import Dropped
-from strobe.errors import Conflict, OutOfTotalMemory, Overloaded, SnapshotError, StoreError
+from strobe.errors import Conflict, LimitError, OutOfTotalMemory, Overloaded, SnapshotError, StoreError
 from strobe.integrations import guide, programs
 from strobe.integrations.conversations import ANONYMOUS, Key
 from strobe.serve import rules
@@ -22,7 +22,6 @@ from strobe.serve.asgi import CALLER
 from strobe.serve.mcp.cancellation import CANCEL_SCOPE
 from strobe.serve.mcp.conversations import Conversations, Mistake
 from strobe.serve.mcp.planner import Planner
-from strobe.serve.mcp.undo import DEPTH, UndoStates
 
 Call = Context[Any, Any]
 Conversation = Annotated[str, Field(description="A name of your choice, such as main. Use it again to go on.")]
@@ -38,7 +37,7 @@ DESCRIPTIONS = {
     "solution, or false. What the goal asserts or retracts is discarded: use consult to change the clauses.",
     "bindings": "Lists the Scheme names that a conversation has beyond the standard ones, with their values in short.",
     "fork": "Copies a conversation, at once, under a new name. Neither sees the other's later changes.",
-    "undo": f"Takes back the last eval or consult that changed a conversation. It can be repeated up to {DEPTH} times.",
+    "undo": "Takes back the last eval or consult that changed a conversation. Repeat it to go further back.",
     "close": "Deletes a conversation for good, which frees its name and its place.",
     "conversations": "Lists the names of your conversations, one a line.",
     "plan": "Solves a planning problem in PDDL, or a hierarchical one in HDDL. Gives the plan, in which a step is "
@@ -55,10 +54,8 @@ class Tools:
     """Each tool is a coroutine, because the SDK would run a plain function on a worker thread."""
 
     def __init__(self, host: Host, agent: Agent, max_size: int) -> None:
-        limits = host.definition(agent).base.limits
-        undo_states = UndoStates(host.pool, limits.memory)
-        self._conversations = Conversations(host, agent, undo_states, max_size)
-        self._planner = Planner(limits, host.pool, undo_states)
+        self._conversations = Conversations(host, agent, max_size)
+        self._planner = Planner(host.definition(agent).base.limits, host.pool)
         self._max_size, self._is_verbose = max_size, rules.logger.isEnabledFor(logging.INFO)
 
     async def eval(
@@ -145,6 +142,8 @@ async def _answer(call: Call, work: Coroutine[Any, Any, str]) -> str:
         raise ToolError(error.message) from None
     except (Overloaded, OutOfTotalMemory) as error:
         raise ToolError(f"{error.message}: use one that you have, or close one") from None
+    except LimitError as error:  # of an undo, to a state that is over a limit which has since been lowered
+        raise ToolError(error.message) from None
     except Conflict:
         raise ToolError(rules.CONFLICT) from None
     except StoreError as error:
