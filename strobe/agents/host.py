@@ -1,6 +1,6 @@
 """What servers, adapters and shards may do with a society beyond its public methods. `society.host_of` gives it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
@@ -24,8 +24,6 @@ from strobe.errors import StoreError
 
 if TYPE_CHECKING:
     from strobe.agents.shards import ShardHost
-    from strobe.agents.storage.reader import StoredLog
-    from strobe.store.records import Store
 
 SECONDS_BEFORE_TRYING_THE_STORE_AGAIN = 1
 
@@ -62,6 +60,10 @@ class Host:
 
     def definition(self, agent: Agent) -> Definition:
         return self._state(agent).definition
+
+    def advise_upgrade(self, advice: str | None) -> None:
+        """Sets how the warning about conversations on an older source ends. With None, there is no warning."""
+        self._kernel.journal.archive.upgrade_advice = advice
 
     # Transports
 
@@ -290,28 +292,3 @@ class Visit:
     def _mark_use(self) -> None:
         if self._kernel.epoch == self._batch.epoch and not self._kernel.is_closed:
             conversations.mark_use(self._kernel, self._agent, self._key, self._environment)
-
-
-def stored_agents(store: "Store") -> set[str]:
-    """The agents that have a conversation, an exchange or mail in a store, read without a society."""
-    from strobe.agents.storage.encoding import CONVERSATION, MESSAGE, PART
-
-    return {name for kind in (CONVERSATION, MESSAGE, PART) for name in store.agents(kind)}
-
-
-def stored_conversations(store: "Store", agent: str | None) -> Iterator[tuple[str, str, str | None, float]]:
-    """The agent, partner, conversation-id and time of each conversation in a store, read without a society."""
-    from strobe.agents.storage.encoding import CONVERSATION, conversation_id_of
-
-    for key, _, time in store.headings(CONVERSATION, agent):
-        yield key.agent, key.partner, conversation_id_of(key.name), time
-
-
-def stored_log(store: "Store", agent: str, partner: str, conversation_id: str | None) -> "StoredLog | None":
-    """A conversation's log, read without a society."""
-    from strobe.agents.storage.encoding import CONVERSATION, name_of
-    from strobe.agents.storage.reader import StoredLog
-    from strobe.store import records
-
-    record = store.read(records.Key(CONVERSATION, agent, partner, name_of(conversation_id)))
-    return None if record is None else StoredLog(record, store.read)

@@ -28,6 +28,7 @@ class Archive:
 
     is_recording = False  # whether `saving` may give anything
     keep_turns = 0
+    upgrade_advice: str | None = "its upgrade() moves them"
 
     def __init__(self, pool: MemoryPool | None) -> None:
         self.pool, self._keeper = pool, None if pool is None else Keeper(pool)

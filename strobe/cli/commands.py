@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from collections.abc import Callable
 from math import isnan
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,19 @@ UNUSED_BY = {
     "a2a": {"partner", "allow", "reach"},
     "mcp": {"partner", "allow", "reach", "accept", "address"},
 }
+
+
+def agent_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that say what agent is made of a file."""
+    for option in (
+        click.option("--memory", type=COUNT, help="Bytes in a conversation."),
+        click.option("--seconds", type=SECONDS, default=10, help="Time for a turn."),
+        click.option("--fuel", type=COUNT, help="Steps in a turn."),
+        click.option("--knowledge", metavar="FILE.pl", type=FILE, help="Prolog for query-if and query-ref."),
+        click.option("--name", help="The agent's name; by default the file's, without its suffix."),
+    ):
+        command = option(command)
+    return command
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -118,15 +132,40 @@ def c_library(directory: Path) -> None:
 @click.argument("agent", required=False)
 @click.argument("partner", required=False)
 @click.argument("conversation_id", required=False)
-def inspect(store: str, agent: str | None, partner: str | None, conversation_id: str | None) -> None:
+@click.option("--turns", metavar="N", type=click.IntRange(0), default=20, help="Show the last N turns; by default 20.")
+@click.option("--diff", metavar="OLD NEW", type=int, nargs=2, help="Show only what differs between these two turns.")
+def inspect(store: str, **options: Any) -> None:
     """List a store's conversations, or show one.
 
     STORE is a file or a postgresql:// address. With AGENT it lists only that agent's, and with PARTNER it shows one's
-    bindings and their history.
+    sizes, recent turns, open questions, and bindings with their history.
     """
+    if options["diff"] is not None and options["partner"] is None:
+        raise click.UsageError("--diff needs one conversation: give AGENT and PARTNER.")
     from strobe.cli.inspect import inspect_store
 
-    sys.exit(inspect_store(store, agent, partner, conversation_id))
+    sys.exit(inspect_store(store, **options))
+
+
+@main.command(context_settings={"show_default": True})
+@click.argument("store")
+@click.argument("path", metavar="AGENT_FILE", type=FILE)
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+@click.option("--fipa", is_flag=True, help="It will be served with --fipa.")
+@click.option("--a2a", is_flag=True, help="It will be served with --a2a.")
+@click.option("--mcp", is_flag=True, help="It will be served with --mcp.")
+@agent_options
+def upgrade(store: str, path: Path, **options: Any) -> None:
+    """Move a store's conversations to an agent's new source.
+
+    STORE is a file or a postgresql:// address. Give the options that serve has, though the protocol only if it is to
+    change. What a conversation has changed or made is kept, and all else follows AGENT_FILE.
+    """
+    if len(protocols := [name for name in UNUSED_BY if options.pop(name)]) > 1:
+        raise click.UsageError("Give at most one of --fipa, --a2a and --mcp.")
+    from strobe.cli.upgrade import upgrade_store
+
+    sys.exit(upgrade_store(store, path, protocol=protocols[0] if protocols else None, **options))
 
 
 @main.command()
@@ -152,8 +191,7 @@ def erase(store: str, agent: str, partner: str) -> None:
 @click.option("--a2a", is_flag=True, help="Speak the Agent2Agent protocol.")
 @click.option("--mcp", is_flag=True, help="Offer tools by the Model Context Protocol, on standard input and output.")
 @click.option("--http", is_flag=True, help="With --mcp, use streamable HTTP. --host, --port and --tokens imply it.")
-@click.option("--name", help="The agent's name; by default the file's, without its suffix.")
-@click.option("--knowledge", metavar="FILE.pl", type=FILE, help="Prolog from which to answer query-if and query-ref.")
+@agent_options
 @click.option("--host", default="127.0.0.1", help="Where to listen. Any address but loopback needs --tokens.")
 @click.option("--port", type=click.IntRange(0, 65535), default=7778, help="0 takes a free one.")
 @click.option("--tokens", type=FILE, help="Lines of PARTNER TOKEN. Only these partners are heard.")
@@ -168,9 +206,6 @@ def erase(store: str, agent: str, partner: str) -> None:
 )
 @click.option("--max-memory", type=click.IntRange(1 << 20, 1 << 60), default=1 << 30, help="Bytes for all callers.")
 @click.option("--idle-seconds", type=SECONDS, help="Close a conversation after this long without a message.")
-@click.option("--fuel", type=COUNT, help="Steps in a turn.")
-@click.option("--seconds", type=SECONDS, default=10, help="Time for a turn.")
-@click.option("--memory", type=COUNT, help="Bytes in a conversation.")
 @click.option("--store", metavar="STORE", help="Keep conversations in this file or postgresql:// database.")
 @click.option("--keep-turns", type=click.IntRange(0, 1 << 20), help="Turns that each conversation keeps.")
 @click.option("--verbose", is_flag=True, help="Log each message.")

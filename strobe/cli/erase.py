@@ -4,8 +4,8 @@ from contextlib import closing
 
 import click
 
-from strobe.agents.host import stored_agents
 from strobe.agents.society import Society, host_of
+from strobe.agents.stored import stored_agents
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.errors import StoreError
 from strobe.store import open_store
@@ -21,6 +21,7 @@ def erase_partner(location: str, agent: str, partner: str) -> int:
         return UNREADABLE
     try:
         with Society(store=location) as society:
+            host_of(society).advise_upgrade(None)
             # Empty stand-ins, which take no turn. With them, a `cancel` for an agent is stored as mail for an agent.
             agents = {name: society.agent(name) for name in sorted({agent, *names})}
             was_stored = host_of(society).erase(agents[agent], partner)

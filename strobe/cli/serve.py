@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +13,11 @@ import click
 
 from strobe.agents.agent import Agent
 from strobe.agents.society import Society, host_of
-from strobe.cli.files import Unreadable, is_prolog, read_text
+from strobe.cli.agent_file import AgentFile
+from strobe.cli.files import Unreadable, read_text
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
-from strobe.environment import Limits
 from strobe.errors import ReadError, StoreError, StrobeError
 from strobe.extras import MissingExtra, require_extra, require_release
-from strobe.integrations.conversations import collect_output
 from strobe.serve import memory
 from strobe.serve.access import Access, BadSetting, read_tokens
 from strobe.serve.fipa.names import Reach, folded
@@ -34,14 +34,10 @@ TURNS_KEPT_FOR_UNDO = 100
 
 
 @dataclass(kw_only=True)
-class Options:
+class Options(AgentFile):
     """The options of `strobe serve`."""
 
-    path: Path
-    protocol: str
     http: bool
-    name: str
-    knowledge: Path | None
     host: str
     port: int
     tokens: Path | None
@@ -54,9 +50,6 @@ class Options:
     max_conversations: int | None
     max_memory: int
     idle_seconds: float | None
-    fuel: int | None
-    seconds: float
-    memory: int | None
     store: str | None
     keep_turns: int | None
     verbose: bool
@@ -65,6 +58,14 @@ class Options:
     def evicts(self) -> bool:
         """Whether a full server drops idle conversations. `--idle-seconds` promises to keep them for that long."""
         return self.store is None and self.idle_seconds is None
+
+    def upgrade_command(self) -> str:
+        """The one that moves the store's conversations to this agent."""
+        store = "STORE" if self.store is None or "://" in self.store else self.store  # an address may hold a password
+        words = ["strobe", "upgrade", store, str(self.path), f"--{self.protocol}"]
+        name = None if self.name == self.path.stem else self.name
+        given = {"name": name, "knowledge": self.knowledge, "fuel": self.fuel, "memory": self.memory}
+        return shlex.join(words + [f"--{option}={value}" for option, value in given.items() if value is not None])
 
     def announce(self, url: str) -> None:
         click.echo(f"{self.name} is at {url}")
@@ -126,7 +127,7 @@ def _serve_a2a(options: Options, access: Access) -> None:
     from strobe.serve.a2a.server import serve
 
     with _open_society(options) as society:
-        agent = _load_for_callers(society, options)
+        agent = _load_agent(society, options, max_conversations=options.max_conversations)
         asyncio.run(serve(society, agent, access, options.address, options.max_size, options.announce))
 
 
@@ -136,7 +137,8 @@ def _serve_mcp(options: Options, access: Access) -> None:
 
     with _open_society(options) as society:
         host = host_of(society)
-        server = make_server(host, _load_for_callers(society, options), options.max_size)
+        agent = _load_agent(society, options, max_conversations=options.max_conversations)
+        server = make_server(host, agent, options.max_size)
         if not options.http and os.isatty(0):
             complain("waiting for an MCP client on standard input; to listen on a port, add --http")
         asyncio.run(
@@ -144,12 +146,6 @@ def _serve_mcp(options: Options, access: Access) -> None:
             if options.http
             else serve_stdio(server)
         )
-
-
-def _load_for_callers(society: Society, options: Options) -> Agent:
-    """Loads the agent for a protocol in which a caller names its conversations and gets their output."""
-    collect_output(society)
-    return _load_agent(society, options, environments="conversation", max_conversations=options.max_conversations)
 
 
 def _open_society(options: Options) -> Society:
@@ -170,25 +166,10 @@ def _open_society(options: Options) -> Society:
 
 
 def _load_agent(society: Society, options: Options, **more: Any) -> Agent:
-    name, path, knowledge = options.name, options.path, options.knowledge
-    # To Limits, None would mean no limit.
-    given: dict[str, Any] = {"fuel": options.fuel, "seconds": options.seconds, "memory": options.memory}
-    limits = Limits(**{field: limit for field, limit in given.items() if limit is not None})
-    more.update(limits=limits, accepts=options.accept or None, expire_after=options.idle_seconds)
-    if is_prolog(path):
-        if knowledge is not None:
-            raise BadSetting(f"--knowledge goes with an agent in Scheme, and {path} is Prolog")
-        source, knowledge = None, path
-    else:
-        source = read_text(path)
-    try:
-        agent = society.agent(name, source, knowledge=None if knowledge is None else read_text(knowledge), **more)
-    except StrobeError as error:
-        # Only the operator sees the path. What partners see goes on calling the source by the agent's name.
-        files = {f"<agent {name}>": str(path), f"<knowledge of {name}>": str(knowledge)}
-        error.locate([(procedure, files.get(file or "", file), text, at) for procedure, file, text, at in error.frames])
-        raise
     host = host_of(society)
+    if options.store is not None:
+        host.advise_upgrade(f"to move them, run: {options.upgrade_command()}")
+    agent = options.add_to(society, accepts=options.accept or None, expire_after=options.idle_seconds, **more)
     host.bound(agent, memory.eviction(host, agent, more.get("max_conversations")) if options.evicts else None)
     return agent
 

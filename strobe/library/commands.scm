@@ -22,6 +22,15 @@
 (define (%history->texts name)
   (map (lambda (entry) (%content->text (car entry))) (%history (string->symbol name))))
 
+;; The clauses of a predicate, on one line.
+(define (%clauses->text name arity)
+  (let ((texts (logic-variable 'Texts)))
+    (string-join (%run-goal (term '|,| (term '$clause_texts (string->symbol name) arity texts) (term '$give texts))) "")))
+
+;; For `strobe upgrade`: those of the names that a turn before that one bound. The library's own are of turn 0.
+(define (%bound-before turn names)
+  (filter (lambda (name) (any (lambda (entry) (< 0 (cadr entry) turn)) (%history (string->symbol name)))) names))
+
 ;;; For strobe/integrations
 
 ;; The last form's values, written on one line. Errors keep their places in the text, which `evaluate-content` loses.

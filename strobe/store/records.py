@@ -71,6 +71,9 @@ class Store(Protocol):
         self, kind: str, agent: str | None = None, partner: str | None = None, *, before: float | None = None
     ) -> list[Heading]: ...
 
+    def sizes(self, kind: str, agent: str | None = None, partner: str | None = None) -> list[tuple[Key, int]]:
+        """Returns the bytes of each record's data, without reading that."""
+
     def keys_from(self, prefix: Key) -> list[Key]:
         """Returns, in no order, the keys that differ from `prefix` only in that their name goes on."""
 

@@ -134,6 +134,9 @@ class SqlStore(ABC):
         rows = self._select("revision, time", kind, agent, partner, before)
         return [Heading(_key(kind, row), *row[3:]) for row in rows]
 
+    def sizes(self, kind: str, agent: str | None = None, partner: str | None = None) -> list[tuple[Key, int]]:
+        return [(_key(kind, row), row[3]) for row in self._select("length(data)", kind, agent, partner, None)]
+
     def keys_from(self, prefix: Key) -> list[Key]:
         kind, agent, partner, name = _columns(prefix)
         # No UTF-8 holds the byte 255.

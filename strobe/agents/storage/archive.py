@@ -70,10 +70,8 @@ class StoreArchive(RecordingArchive):
             self.kernel.settle()
             self._old_sources = self._old_sources or OldSources(self._buffer)
             count = len(self._old_sources.conversations(agent))
-        if count and (self.shard is None or self.shard.number is None):
-            logger.warning(
-                "%r has %s on an older source; its upgrade() moves them", agent.name, conversations_text(count)
-            )
+        if count and (advice := self.upgrade_advice) and (self.shard is None or self.shard.number is None):
+            logger.warning("%r has %s on an older source; %s", agent.name, conversations_text(count), advice)
 
     def find(
         self, agent: AgentState, key: definition.Key, freshness: Freshness, is_patient: bool = True

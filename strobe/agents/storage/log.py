@@ -145,6 +145,11 @@ def prefix_of(conversation: Key, kind: str) -> Key:
     return Key(kind, conversation.agent, conversation.partner, f"{len(conversation.name)}:{conversation.name}/")
 
 
+def conversation_name_in(key: Key) -> str:
+    """The name in the key of the conversation that a chunk or a piece belongs to."""
+    return key.name.partition(":")[2].rpartition("/")[0]
+
+
 def chunk_key(conversation: Key, run: int, index: int) -> Key:
     _, agent, partner, name = conversation
     return Key(CHUNK, agent, partner, f"{len(name)}:{name}/{run}.{index}")

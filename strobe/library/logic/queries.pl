@@ -63,6 +63,15 @@
     '$written_with'(Value, [quoted(true), numbervars(true), priority(699)], write_term/2, Text),
     '$written'(Shown, Texts).
 
+% For `strobe inspect`. Unlike listing/1, it calls no portray/1 of the program's.
+'$clause_texts'(Name, Arity, Texts) :- functor(Head, Name, Arity), '$findall'(Text, '$clause_text'(Head, Text), Texts).
+
+'$clause_text'(Head, Text) :-
+    clause(Head, Body), \+ '$is_table_entry'(Body),
+    ( Body == true -> Clause = Head ; Clause = (Head :- Body) ),
+    numbervars(Clause, 0, _),
+    '$written_with'(Clause, [quoted(true), numbervars(true), fullstop(true)], write_term/2, Text).
+
 % In prefix order with their depths, since a tree can be deeper than a value that Python may be given.
 '$proof_steps'([], _, Steps, Steps).
 '$proof_steps'([proof(Goal, Premises)|Trees], Depth, [[Depth, Goal, Text]|Steps], Rest) :-

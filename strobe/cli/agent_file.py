@@ -1,0 +1,51 @@
+"""An agent that is made from a file. `serve` and `upgrade` both make it here, so they agree on what its source is."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from strobe.agents.agent import Agent
+from strobe.agents.society import Society
+from strobe.cli.files import is_prolog, read_text
+from strobe.environment import Limits
+from strobe.errors import StrobeError
+from strobe.integrations.conversations import collect_output
+from strobe.serve.access import BadSetting
+
+# In these a caller names its conversations, and gets what they display.
+FOR_CALLERS = ("a2a", "mcp")
+
+
+@dataclass(kw_only=True)
+class AgentFile:
+    path: Path
+    protocol: str
+    name: str
+    knowledge: Path | None
+    fuel: int | None
+    seconds: float
+    memory: int | None
+
+    def add_to(self, society: Society, **more: Any) -> Agent:
+        """`more` is for `Society.agent`, and must not change what the agent's environment holds."""
+        name, path, knowledge = self.name, self.path, self.knowledge
+        # To Limits, None would mean no limit.
+        given: dict[str, Any] = {"fuel": self.fuel, "seconds": self.seconds, "memory": self.memory}
+        more["limits"] = Limits(**{field: limit for field, limit in given.items() if limit is not None})
+        if self.protocol in FOR_CALLERS:
+            collect_output(society)
+            more["environments"] = "conversation"
+        if is_prolog(path):
+            if knowledge is not None:
+                raise BadSetting(f"--knowledge goes with an agent in Scheme, and {path} is Prolog")
+            source, knowledge = None, path
+        else:
+            source = read_text(path)
+        try:
+            return society.agent(name, source, knowledge=None if knowledge is None else read_text(knowledge), **more)
+        except StrobeError as error:
+            # Only the operator sees the path. What partners see goes on calling the source by the agent's name.
+            files = {f"<agent {name}>": str(path), f"<knowledge of {name}>": str(knowledge)}
+            frames = [(procedure, files.get(file or "", file), text, at) for procedure, file, text, at in error.frames]
+            error.locate(frames)
+            raise
