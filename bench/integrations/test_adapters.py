@@ -19,13 +19,13 @@ from uuid import uuid4
 import pytest
 
 from bench.conftest import ROOT
-from bench.idle_server import ANSWER
+from bench.integrations.idle_server import ANSWER
 from bench.report import duration
 
 SHOP = "(define total 0) (define (add! n) (set! total (+ total n)) total)"
 PROGRAM = "(add! 1)"
 TURNS = 10  # of one conversation
-IDLE_SERVER = [sys.executable, "-m", "bench.idle_server"]
+IDLE_SERVER = [sys.executable, "-m", "bench.integrations.idle_server"]
 
 
 @pytest.fixture
