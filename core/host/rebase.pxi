@@ -7,6 +7,12 @@
 
 cdef Primitive rebase_info = Primitive(save_rebased, 2, 2, 0)
 
+# Further flags of a couple.
+cdef enum:
+    LOOSE_CODE = 4              # it leads to code that cannot be matched from here
+    MATCHED_DATA = 8            # all that it leads to has been matched, but for code
+    MATCHED_ALL = 16
+
 
 @cython.final
 @cython.no_gc_clear
@@ -16,16 +22,18 @@ cdef class Rebase:
     cdef Catalogue old, new
     cdef Catalogue bridge           # the old version, with the new base's numbers
     cdef dict revised               # the old value of each definition that the new base has added, changed or removed
-    cdef dict holders               # the revised definitions that reach each object of the old base
+    cdef list revised_keys
+    cdef Described revised_values   # in the same order
 
     def __init__(self, Catalogue old not None, Catalogue new not None):
         cdef Turn turn = new_turn(old.version, None)
-        self.old, self.new, self.revised, self.holders = old, new, {}, {}
+        self.old, self.new, self.revised = old, new, {}
         self.bridge = make_catalogue(copy_version(old.version, old.version), new.base.objects, new.base.count, b"", 0)
         try:
             turn.start(old.version, no_limits, None)
             new.number_objects(turn.vm)
             old.number_objects(turn.vm)
+            map_put(turn.vm, &self.bridge.base.numbers, UNBOUND, 0)     # if empty, it would be filled as any catalogue's is
             self.match_record_types(turn.vm)
             self.match_definitions(turn.vm)
         finally:
@@ -51,35 +59,52 @@ cdef class Rebase:
 
     cdef int match_definitions(self, Machine* vm) except -1:
         cdef dict before = definitions_of(self.old.version), after = definitions_of(self.new.version)
+        cdef dict hidden = hidden_counterparts(self.old.version, before, self.new.version, after)
+        cdef Comparison comparison = Comparison.__new__(Comparison)
         cdef set taken = set()
-        cdef Transfer theirs, ours
-        cdef int64_t index
-        for key in sorted(before.keys() | after.keys(), key=definition_order):
-            theirs = described(self.old.version, value_in(before, key))
-            ours = described(self.new.version, value_in(after, key))
-            if not (is_same_description(theirs, ours) and self.match(vm, &theirs.archive, &ours.archive, taken)):
+        cdef int64_t couple
+        for name, other in hidden.items():
+            map_put(vm, &comparison.renamed, name, other or FALSE)
+            if other:
+                map_put(vm, &self.bridge.base.numbers, name, number_in_base(&self.new.base, other))
+        # From here on the new base's definitions go by the old one's names.
+        after = {key: value for key, value in after.items() if not is_hidden(key[0])} | {
+            (name, GLOBAL): after[other, GLOBAL] for name, other in hidden.items() if other}
+        keys = sorted(before.keys() | after.keys(), key=definition_order)
+        comparison.run(described(self.old.version, [value_in(before, key) for key in keys]),
+                       described(self.new.version, [value_in(after, key) for key in keys]))
+        for couple in range(comparison.couples.flags.count):
+            if not comparison.couples.flags.data[couple] & UNLIKE and self.is_loose(&comparison.couples, couple):
+                spread_flag(vm, &comparison.couples, couple, LOOSE_CODE)
+        for couple, key in enumerate(keys):
+            if not (comparison.is_same(couple) and self.match(vm, comparison, couple, taken)):
                 self.revised[key] = value_in(before, key)
-                for index in range(theirs.archive.objects.count):
-                    if is_matchable(theirs.archive.objects.data[index]) and not is_code(theirs.archive.objects.data[index]):
-                        self.holders.setdefault(theirs.archive.objects.data[index], []).append(key)
+        self.revised_keys, self.revised_values = list(self.revised), linked(self.old.version, list(self.revised.values()))
         return 0
 
-    cdef bint match(self, Machine* vm, Archive* theirs, Archive* ours, set taken) except -1:
-        """Pairs the objects of two equal descriptions, unless the bases share them out differently between definitions."""
-        cdef dict pairs = {}, code = {}
-        cdef int64_t index, number, known
+    cdef bint is_loose(self, Couples* couples, int64_t couple) noexcept:
+        """No procedure can be made of both bases' forms, so code is matched whole, with every variable that it uses."""
+        cdef Value value = object_of(couples, couple, 0)
+        return is_matchable(value) and (is_code(value) and not number_in_base(&self.new.base, object_of(couples, couple, 1))
+                                        or is_closure(value) and not is_closed(value))
+
+    cdef bint match(self, Machine* vm, Comparison comparison, int64_t root, set taken) except -1:
+        """Pairs the objects of two like values, unless the bases share them out differently between definitions."""
+        cdef Couples* couples = &comparison.couples
+        cdef dict pairs = {}, code = None if couples.flags.data[root] & LOOSE_CODE else {}
+        cdef list reached = comparison.reached(root, MATCHED_DATA if code is None else MATCHED_ALL)
+        cdef int64_t couple, number, known
         cdef Value value
-        for index in range(theirs.objects.count):
-            value = theirs.objects.data[index]
+        for couple in reached:
+            value = object_of(couples, couple, 0)
             if not is_matchable(value) or has_kind(value, RECORD_TYPE):
                 continue
-            number = number_in_base(&self.new.base, ours.objects.data[index])
+            number = number_in_base(&self.new.base, object_of(couples, couple, 1))
             known = map_get(&self.bridge.base.numbers, value)
             is_shared_otherwise = known != number and (known or number in taken)
             if is_shared_otherwise and is_changeable(value):
                 return False
-            # No procedure can be made of both bases' forms, so code is matched whole, with every variable that it uses.
-            if is_code(value) and (is_shared_otherwise or not number) or is_closure(value) and not is_closed(value):
+            if is_shared_otherwise and is_code(value):
                 code = None
             if number and not known and (code is not None or not is_code(value)):
                 (code if is_code(value) else pairs)[value] = number
@@ -87,7 +112,14 @@ cdef class Rebase:
         for value, number in pairs.items():
             map_put(vm, &self.bridge.base.numbers, value, number)
         taken.update(pairs.values())
+        for couple in reached:
+            couples.flags.data[couple] |= MATCHED_DATA if code is None else MATCHED_DATA | MATCHED_ALL
         return True
+
+    cdef set holders(self, list objects):
+        """Returns the revised definitions that reach any of these objects of the old base."""
+        found = self.revised_values.holders([each for each in objects if is_matchable(each)])
+        return {self.revised_keys[position] for position in found}
 
     def move(self, Environment version not None):
         """Returns the version as a difference from the new base, and the names that both it and the source have changed."""
@@ -98,25 +130,21 @@ cdef class Rebase:
     cdef bytes write(self, Environment version, Transfer outer, set kept):
         """Returns the body, and leaves in `kept` the revised definitions for which the version's own stand."""
         cdef Transfer transfer = new_transfer(self.old, None)
-        cdef set rebound = self.touched_names(version), altered = set()
+        cdef set rebound = self.touched_names(version)
         cdef int64_t index, count = -1
         transfer.save(version)
-        for index in range(transfer.archive.changed.count):
-            altered.update(self.holders.get(transfer.archive.changed.data[index], ()))
-        for closure in amended_closures(version) - amended_closures(self.old.version):
-            altered.update(self.holders.get(closure, ()))
+        changed = [transfer.archive.changed.data[index] for index in range(transfer.archive.changed.count)]
+        cdef set altered = self.holders([*changed, *amended_closures(version) - amended_closures(self.old.version)])
         # Records of a type that has no match keep that type's procedures, which may in turn hold further such records.
         while len(altered) > count:
             count, transfer = len(altered), new_transfer(self.bridge, None)
             if outer is not None:
                 transfer.depth, transfer.children = outer.depth + 1, outer.children.copy()
-            transfer.rebase, transfer.archive.purpose = self, REBASING
-            forced = b"".join([pack_definition(key) for key in sorted(altered - rebound, key=definition_order)])
-            forced += pack_definition((0, 0))
+            transfer.rebase, transfer.archive.purpose, transfer.archive.next = self, REBASING, &self.new.version.roots
+            forced = packed_words([word for key in sorted(altered - rebound, key=definition_order) for word in key] + [0])
             body = transfer.write(version, &rebase_info, <Value><char*>forced, no_limits)
-            for index in range(transfer.archive.objects.count):
-                if has_kind(transfer.archive.objects.data[index], RECORD_TYPE):
-                    altered.update(self.holders.get(transfer.archive.objects.data[index], ()))
+            altered |= self.holders([transfer.archive.objects.data[index] for index in range(transfer.archive.objects.count)
+                                     if has_kind(transfer.archive.objects.data[index], RECORD_TYPE)])
         if outer is not None:
             outer.children.update(transfer.children)
         kept.update(rebound, altered)
@@ -141,11 +169,6 @@ cdef class Rebase:
             turn.close()
         return found
 
-
-cdef bytes pack_definition(tuple key):
-    cdef Value words[2]
-    words[0], words[1] = key
-    return (<char*>words)[:sizeof(words)]
 
 cdef bint is_extended_by(Value old, Value new) noexcept:
     cdef int64_t count = field_count(old)
@@ -182,6 +205,31 @@ cdef set amended_closures(Environment version):
         turn.close()
     return found
 
+cdef bint has_lost_identity(Archive* archive) noexcept nogil:
+    """Says whether the new base has given another identity to an object that it matches."""
+    cdef Machine* vm = archive.vm
+    cdef Value entry, owner
+    cdef bint found = False
+    push_leaves(vm, vm.roots.identities)
+    while vm.work.count:
+        entry = pop(&vm.work)
+        owner = slots(entry)[IDENTITY_OWNER]
+        found |= is_pointer(owner) and identity_in_next(archive, owner) not in (0, integer_of(slots(entry)[IDENTITY_NUMBER]))
+    return found
+
+cdef void distrust_custom_tables(Archive* archive) noexcept nogil:
+    """Has each custom table that was written or changed check its index, as `distrust_index` does."""
+    cdef int64_t index, first, written = archive.objects.count
+    cdef Value table, buckets
+    for index in range(written + archive.changed.count):
+        table = archive.objects.data[index] if index < written else archive.changed.data[index - written]
+        buckets = buckets_of(archive.vm, slots(table)[TABLE_CUSTOM]) if has_kind(table, TABLE) else FALSE
+        if has_kind(buckets, TABLE) and find_entry(archive.vm, buckets, END_OF_FILE) == NIL:
+            first = start_change(archive, buckets)
+            add_field(archive, END_OF_FILE)
+            add_field(archive, TRUE)
+            finish_root(archive, SAVED_TABLE_CHANGE, first)
+
 cdef Value save_rebased(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """Saves a version, with the definitions in its second argument too: a symbol and an arity each, until a 0."""
     cdef Archive* archive = <Archive*>args[0]
@@ -198,5 +246,8 @@ cdef Value save_rebased(Machine* vm, Value* args, int64_t _) noexcept nogil:
             finish_root(archive, SAVED_TABLE_CHANGE, first)
         forced += 2
     write_changes(archive)
+    write_hidden_count(archive)
+    if has_lost_identity(archive):
+        distrust_custom_tables(archive)
     write_supplement(archive)
     return UNSPECIFIED

@@ -195,6 +195,7 @@ cdef struct Archive:
     # For saving.
     Purpose purpose
     Roots* previous             # the version that it is a difference from
+    Roots* next                 # for a rebase, the base that will load it
     ChainIndex* chain            # NULL unless it is a delta
     Buffer only_theirs          # the start and end of each segment that only the previous version has
     Buffer only_ours
@@ -205,5 +206,5 @@ cdef struct Archive:
     bint has_custom_table
     Value binding               # the name that is being saved, for errors
     # For loading.
-    Buffer starts               # for each earlier body of the chain, the number of its first entry
+    Buffer starts               # for each earlier body of the chain, the number of its first entry; or a description's roots
     bint has_identities

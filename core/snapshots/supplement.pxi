@@ -10,19 +10,33 @@ cdef void add_identity(Archive* archive, Value owner, int64_t before) noexcept n
         add_field(archive, owner)
         add_field(archive, fixnum(identity))
 
+cdef int64_t identity_in_next(Archive* archive, Value owner) noexcept nogil:
+    """For a rebase: returns the identity that the new base has for what stands for the object, or 0 if it has none."""
+    cdef int64_t number = number_in_base(archive.base, owner)
+    if not number and not map_get(&standard_names, owner):
+        return 0
+    owner = archive.base.objects[number - 1] if number else owner
+    return identity_in(archive.next.identities, header_serial(cells(owner)[0]))
+
 cdef void add_inherited_identities(Archive* archive, Value entries) noexcept nogil:
     """Adds what has changed for those owners of the entries that the loader already has."""
     cdef Machine* vm = archive.vm
     cdef Value owner
     while entries != NIL:
         owner, entries = slots(car(vm, entries))[IDENTITY_OWNER], cdr(vm, entries)
-        if is_pointer(owner) and (is_inherited(archive, owner) or map_get(&standard_names, owner)):
+        if not is_pointer(owner) or not (is_inherited(archive, owner) or map_get(&standard_names, owner)):
+            continue
+        if archive.purpose != REBASING:
             add_identity(archive, owner, identity_in(archive.previous.identities, header_serial(cells(owner)[0])))
+        elif not identity_in_next(archive, owner):      # the new base's own tables rely on those that it has
+            add_identity(archive, owner, 0)
 
 cdef void write_identities(Archive* archive) noexcept nogil:
     cdef Machine* vm = archive.vm
     cdef Value owner, ours = vm.roots.identities, theirs = archive.previous.identities, entries = NIL
     cdef int64_t number, last = identity_in(ours, COUNTER_SERIAL), first = vm.work.count
+    if archive.purpose == REBASING:
+        theirs, last = NIL, max(last, identity_in(archive.next.identities, COUNTER_SERIAL))
     push_differing_leaves(archive, ours, theirs)
     while vm.work.count > first:
         entries = cons(vm, pop(&vm.work), entries)

@@ -145,11 +145,14 @@ cdef void put_saved_entries(Archive* archive, Value table, Value* fields, int64_
     if count and not archive.has_identities:
         distrust_index(vm, slots(table)[TABLE_CUSTOM])
 
+cdef inline Value buckets_of(Machine* vm, Value index) noexcept nogil:
+    return load(vm, slots(index), size_of(slots(index)) - 1) if has_kind(index, RECORD) else FALSE
+
 cdef void distrust_index(Machine* vm, Value index) noexcept nogil:
     """
     Tells library/tables.scm to check a custom table's index when a key is next missed. A snapshot that has such a table
     and no identities is from release 0.1.0, which did not keep the hashes of records and procedures.
     """
-    cdef Value buckets = load(vm, slots(index), size_of(slots(index)) - 1) if has_kind(index, RECORD) else FALSE
+    cdef Value buckets = buckets_of(vm, index)
     if has_kind(buckets, TABLE):
         table_put(vm, buckets, END_OF_FILE, TRUE)

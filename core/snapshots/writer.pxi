@@ -211,6 +211,8 @@ cdef void write_object(Archive* archive, Value value, int64_t detail) noexcept n
     if detail > 0:
         add_saved_frame(archive, value, detail)
         write_fields(archive, SAVED_FRAME, first)
+    elif archive.purpose == REBASING and is_hidden(value):
+        write_hidden_name(archive, value)
     elif is_symbol(value):
         write_name(archive, SAVED_LIBRARY_SYMBOL if symbol_of(value).is_twin else SAVED_SYMBOL, value)
     elif detail != BY_VALUE and map_get(&standard_names, value):

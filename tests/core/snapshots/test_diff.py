@@ -76,3 +76,11 @@ def test_a_host_function_that_was_bound_again_has_changed(old):
 def test_it_takes_an_environment(old):
     with pytest.raises(TypeError, match="takes an Environment"):
         old.diff({})
+
+
+def test_sharing_counts_within_a_value_and_not_between_names():
+    old = Environment()
+    old.eval("(define one (list 1)) (define same one) (define twice (list one one))")
+    new = old.fork()
+    new.eval("(set! same (list 1)) (set! twice (list one (list 1)))")
+    assert new.diff(old).changed == old.diff(new).changed == ["twice"]
