@@ -20,7 +20,7 @@ from strobe.store.links import Link
 from strobe.store.postgres_address import connection_settings
 from strobe.store.postgres_schema import choose_schema, holds_store
 from strobe.store.records import FORMAT
-from strobe.store.sql import SCHEMA, Result, Session, SqlStore
+from strobe.store.sql import KEYS_BETWEEN, KEYS_OF_PARTNER, SCHEMA, Result, Session, SqlStore
 
 SESSION = (
     # A write that waited for another must see its outcome, to tell whether the revision is still the one expected.
@@ -37,6 +37,11 @@ INDEXED_NAME = r"""
     AS $$ SELECT CASE WHEN length($1) > 256 THEN '\xff'::bytea || sha256($1) ELSE $1 END $$
 """
 NAME_COLUMN = r"\b(agent|partner|name)\b"
+# The short names are a range of the index. The long ones follow all those, in no order.
+INDEXED_KEYS_BETWEEN = rf"""
+    {KEYS_OF_PARTNER} AND strobe_indexed(name) >= ? AND strobe_indexed(name) < ?
+    UNION ALL {KEYS_BETWEEN} AND strobe_indexed(name) >= '\xff'::bytea
+"""
 USE_SCHEMA = "SELECT set_config('search_path', quote_ident(?), false)"
 
 _sessions: "WeakSet[PostgresSession]" = WeakSet()
@@ -70,6 +75,9 @@ class PostgresStore(SqlStore):
 
     def _keep_writers_out(self, session: Session) -> None:
         session.query("LOCK TABLE strobe_records IN EXCLUSIVE MODE")
+
+    def _keys_between(self, owner: tuple[str, bytes, bytes], start: bytes, end: bytes) -> list[Any]:
+        return self._query(INDEXED_KEYS_BETWEEN, (*owner, start, end) * 2)
 
     def _prepare(self, create: bool) -> None:
         self._schema = schema = self._run(lambda session: choose_schema(session, self._name))

@@ -41,11 +41,8 @@ SCHEMA = (
 AT_KEY = "kind = ? AND agent = ? AND partner = ? AND name = ?"
 READ = f"SELECT revision, time, data FROM strobe_records WHERE {AT_KEY}"
 KEYS_ON_BASE = "SELECT agent, partner, name, kind FROM strobe_records WHERE base = ? ORDER BY place"
-OWNERS_OF_BASES = "SELECT digest, (SELECT agent FROM strobe_records WHERE base = digest LIMIT 1) FROM strobe_bases"
-KEYS_BETWEEN = (
-    "SELECT agent, partner, name FROM strobe_records"
-    " WHERE kind = ? AND agent = ? AND partner = ? AND name >= ? AND name < ?"
-)
+KEYS_OF_PARTNER = "SELECT agent, partner, name FROM strobe_records WHERE kind = ? AND agent = ? AND partner = ?"
+KEYS_BETWEEN = f"{KEYS_OF_PARTNER} AND name >= ? AND name < ?"
 ADD = (
     "INSERT INTO strobe_records (base, revision, time, data, kind, agent, partner, name)"
     " VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
@@ -64,8 +61,10 @@ UPDATE_ON_SAME_BASE = (
 DISCARD = f"DELETE FROM strobe_records WHERE {AT_KEY}"
 DELETE = f"{DISCARD} AND revision = ?"
 UNUSED = "NOT EXISTS (SELECT 1 FROM strobe_records WHERE base = digest)"
-# Each base, and the first from it on that a record names. EXISTS would let a planner read every record.
-USES = "SELECT digest, (SELECT base FROM strobe_records WHERE base >= digest ORDER BY base LIMIT 1) FROM strobe_bases"
+# The first record on a base or a later one. EXISTS, or `base = digest`, would let a planner read every record.
+FIRST_FROM_BASE = "FROM strobe_records WHERE base >= digest ORDER BY base LIMIT 1"
+USES = f"SELECT digest, (SELECT base {FIRST_FROM_BASE}) FROM strobe_bases"
+OWNERS_OF_BASES = f"SELECT digest, (SELECT CASE WHEN base = digest THEN agent END {FIRST_FROM_BASE}) FROM strobe_bases"
 
 
 class Session(Protocol):
@@ -140,8 +139,7 @@ class SqlStore(ABC):
     def keys_from(self, prefix: Key) -> list[Key]:
         kind, agent, partner, name = _columns(prefix)
         # No UTF-8 holds the byte 255.
-        rows = self._query(KEYS_BETWEEN, (kind, agent, partner, name, name + b"\xff"))
-        return [_key(kind, row) for row in rows]
+        return [_key(kind, row) for row in self._keys_between((kind, agent, partner), name, name + b"\xff")]
 
     def count(self, kind: str, agent: str) -> int:
         rows = self._query("SELECT count(*) FROM strobe_records WHERE kind = ? AND agent = ?", (kind, _bytes(agent)))
@@ -222,6 +220,9 @@ class SqlStore(ABC):
             uses += self._query(f"{USES} WHERE digest <= ? ORDER BY digest LIMIT ?", (after, most - len(uses)))
         self._drop_unused(uses, keep)
         return bytes(uses[-1][0]) if uses else after
+
+    def _keys_between(self, owner: tuple[str, bytes, bytes], start: bytes, end: bytes) -> list[Any]:
+        return self._query(KEYS_BETWEEN, (*owner, start, end))
 
     def _drop_unused(self, uses: list[Any], keep: Collection[bytes]) -> None:
         unused = [(digest,) for digest, used in uses if used != digest and digest not in keep]

@@ -13,9 +13,10 @@ from urllib.parse import quote
 import pytest
 
 import strobe
+from strobe.agents.storage import log
 from strobe.extras import install_command
 from strobe.store import open_store
-from strobe.store.records import ABSENT, Change, Key
+from strobe.store.records import ABSENT, Base, Change, Key
 from tests.postgres import PASSWORD, USER
 
 ANN, BOB = (Key("conversation", "shop", partner, "") for partner in ("ann", "bob"))
@@ -216,6 +217,43 @@ def test_a_look_up_uses_the_index_of_keys(store):
     store._query("ANALYZE strobe_records")
     lookup = "EXPLAIN SELECT data FROM strobe_records WHERE kind = ? AND agent = ? AND partner = ? AND name = ?"
     assert "strobe_records_by_key" in str(store._query(lookup, ("conversation", b"shop", b"7", b"")))
+
+
+def rows_read(plan):
+    own = (plan["Actual Rows"] + plan.get("Rows Removed by Filter", 0)) * plan["Actual Loops"]
+    return max([own, *map(rows_read, plan.get("Plans", ()))])
+
+
+@pytest.mark.parametrize("is_analyzed", [False, True])
+@pytest.mark.parametrize("stem", ["#", "#" * 300], ids=["short", "long"])
+def test_listings_read_only_their_own_among_a_partners_many_conversations(store, monkeypatch, stem, is_analyzed):
+    old, new = Base(b"o" * 16, b""), Base(b"n" * 16, b"")
+    keys = [ANN._replace(name=f"{stem}{number}") for number in range(2000)]
+    chunks = [log.chunk_key(key, 1, 0) for key in keys]
+    changes = [Change(key, ABSENT, b"", base=new) for key in [*keys[:-1], *chunks]]
+    store.commit([*changes, Change(keys[-1], ABSENT, b"", base=old)], 1)
+    query, counts = store._query, []
+    if is_analyzed:
+        query("ANALYZE")
+
+    def explained(statement, parameters=()):
+        counts.append(rows_read(query(f"EXPLAIN (ANALYZE, FORMAT JSON) {statement}", parameters)[0][0][0]["Plan"]))
+        return query(statement, parameters)
+
+    monkeypatch.setattr(store, "_query", explained)
+    assert store.keys_from(log.prefix_of(keys[7], chunks[7].kind)) == [chunks[7]]
+    assert store.keys_on(ANN.kind, old.digest) == keys[-1:]
+    assert store.owners_of_bases() == {old.digest: "shop", new.digest: "shop"}
+    assert len(counts) == 3
+    assert max(counts) <= 2
+
+
+def test_a_listing_by_prefix_has_the_names_that_are_too_long_for_the_index(store):
+    names = ["a", "ab", "a" * 300, "b", "b" * 300]
+    store.commit([Change(ANN._replace(name=name), ABSENT, b"") for name in names], 1)
+    for prefix in ("", "a", "a" * 299, "c"):
+        found = sorted(key.name for key in store.keys_from(ANN._replace(name=prefix)))
+        assert found == sorted(name for name in names if name.startswith(prefix))
 
 
 def test_of_writers_that_start_together_on_an_empty_database_one_wins(postgres_url):

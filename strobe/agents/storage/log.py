@@ -30,6 +30,9 @@ PARENT = Struct("<Q")
 PIECES = Struct("<8sII")
 CHECKSUM = Struct("<I")
 
+# In bytes. Chunks and pieces are listed by the start of their names, and PostgreSQL keeps only short ones in order.
+LONGEST_STEM = 128
+
 # An entry's flags.
 IS_LISTED = 1  # it has a turn's summary
 HAS_FAILED = 2
@@ -142,7 +145,7 @@ def checked(data: bytes, seed: int) -> bytes:
 
 def prefix_of(conversation: Key, kind: str) -> Key:
     """What the keys of the conversation's records of that kind start with, and no other conversation's do."""
-    return Key(kind, conversation.agent, conversation.partner, f"{len(conversation.name)}:{conversation.name}/")
+    return Key(kind, conversation.agent, conversation.partner, _stem(conversation.name))
 
 
 def conversation_name_in(key: Key) -> str:
@@ -152,7 +155,12 @@ def conversation_name_in(key: Key) -> str:
 
 def chunk_key(conversation: Key, run: int, index: int) -> Key:
     _, agent, partner, name = conversation
-    return Key(CHUNK, agent, partner, f"{len(name)}:{name}/{run}.{index}")
+    return Key(CHUNK, agent, partner, f"{_stem(name)}{run}.{index}")
+
+
+def _stem(name: str) -> str:
+    data = name.encode(errors="surrogatepass")
+    return f"{len(name)}:{name}/" if len(data) <= LONGEST_STEM else f"{snapshots.digest(data).hex()}/"
 
 
 def piece_key(conversation: Key, number: int, token: bytes, index: int) -> Key:
