@@ -1,5 +1,6 @@
 """Shards on a local Ray of two workers. Only test_in_isolation.py runs this file, inside a network namespace."""
 
+import logging
 import os
 import re
 import signal
@@ -11,11 +12,14 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from itertools import count
 
 import pytest
 
 import strobe
+from strobe.agents.storage import log
+from strobe.agents.storage.encoding import CONVERSATION, PIECE
 from strobe.store import open_store
 from tests.manual.pages import blocks_of
 from tests.postgres import PASSWORD
@@ -340,6 +344,94 @@ def test_the_number_of_shards_changes_between_runs(postgres_url):
     with strobe.Society(store=postgres_url) as single:
         town.setup(single)
         assert values(single, "count", people) == [3] * len(people)
+
+
+def test_conversations_grow_through_compactions_while_shards_are_killed(society, people, address, tmp_path):
+    people = people[:6] + people[-2:]
+    values(society, "(define pages '()) (define scratch #f)", people)
+    deaths = {5: "die-once", 11: "die-after-commit", 16: "die-after-a-piece", 23: "die-after-a-piece"}
+    # Rewriting `scratch` is what makes a compaction due, and each body is over the size of a piece.
+    grow = "(set! pages (cons (make-bytevector 20000 (bump!)) pages)) (set! scratch (make-bytevector 200000 count))"
+    for number in range(1, 31):
+        death = f'({deaths[number]} "{tmp_path / str(number)}")' if number in deaths else ""
+        assert values(society, f"{grow} {death} count", people) == [number] * len(people)
+    assert sorted(int(mark.name) for mark in tmp_path.iterdir()) == list(deaths)
+
+    heads = {
+        each.key.partner: log.decode_head(each.data)
+        for each in stored(address, CONVERSATION)
+        if each.key.agent == "clerk"
+    }
+    pieces = stored(address, PIECE)
+    with strobe.Society(store=address) as reader:
+        clerk = town.setup(reader)
+        for name in people:
+            head, turns = heads[name], clerk.turns(name)
+            assert len(head.runs) > 1
+            assert head.runs[0].first > 1
+            assert [clerk.at(name, turn.number)["count"] for turn in turns] == list(range(11, 31))
+            assert clerk.environment(name)["pages"] == [bytes([n]) * 20000 for n in range(30, 0, -1)]
+            # None is left of a turn that was killed, nor of a run that was dropped.
+            attempts = {log.entry_of_piece(each.key) for each in pieces if each.key.partner == name}
+            assert sorted(number for number, _ in attempts) == list(range(head.runs[0].first, head.last + 1))
+
+
+def test_an_ordinary_society_reads_turns_and_erases_beside_busy_shards(society, people, address):
+    leaving, staying = people[:6], people[6:]
+    for _ in range(3):
+        values(society, "(bump!)", people)
+    is_done = threading.Event()
+
+    def keep_busy():
+        rounds = 3
+        while not is_done.is_set():
+            rounds += 1
+            assert values(society, "(bump!)", staying) == [rounds] * len(staying)
+
+    with ThreadPoolExecutor(1) as pool, strobe.Society(store=address) as beside:
+        clerk, busy = town.setup(beside), pool.submit(keep_busy)
+        try:
+            for name, other in zip(leaving, staying, strict=True):
+                first, *_ = turns = clerk.turns(name)
+                assert [turn.content for turn in turns] == ["(bump!)"] * 3
+                assert clerk.at(name, first.number)["count"] == 1
+                latest = clerk.turns(other)[-1].number
+                assert clerk.at(other, latest)["count"] == latest
+                society.send(order("(bump!)", name))
+                clerk.erase(name)
+        finally:
+            is_done.set()
+        busy.result()
+    assert society.run() == []
+    assert not [each for each in stored(address, CONVERSATION) if each.key.partner in leaving]
+    assert values(society, "count", leaving) == [0] * len(leaving)
+
+
+def test_an_upgrade_is_announced_once_and_runs_while_the_shards_take_turns(postgres_url, tmp_path):
+    people, notices = [f"person-{number}" for number in range(12)], tmp_path / "notices"
+    with strobe.Society(store=postgres_url) as old:
+        town.stall(3, None, old)
+        values(old, "(buy!)", people, "stall")
+        values(old, "(define (price) 1)", people[:1], "stall")
+    handlers = logging.getLogger("strobe").handlers
+    before = handlers.copy()
+    try:
+        society = sharded(postgres_url, setup=partial(town.stall, 4, notices))
+    finally:
+        handlers[:] = before
+    with society, ThreadPoolExecutor(1) as pool:
+        assert notices.read_text() == "'stall' has 12 conversations on an older source; its upgrade() moves them\n"
+        assert len(society.upgrade("stall", dry_run=True).upgraded) == len(people)
+        assert values(society, "(price)", people, "stall") == [1] + [3] * 11
+        busy = pool.submit(lambda: [values(society, "(buy!)", people, "stall") for _ in range(20)])
+        report = society.upgrade("stall")
+        assert busy.result() == [[count] * len(people) for count in range(2, 22)]
+        assert sorted(report.upgraded) == sorted((name, None) for name in people)
+        assert (report.conflicts, report.failed) == ({(people[0], None): ["price"]}, {})
+        assert values(society, "(price)", people, "stall") == [1] + [4] * 11
+        assert society.upgrade("stall").upgraded == []
+        with pytest.raises(strobe.UnknownAgent, match="nobody"):
+            society.upgrade("nobody")
 
 
 def test_an_error_of_setup_in_a_shard_is_raised_as_itself(postgres_url):

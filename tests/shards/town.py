@@ -1,12 +1,15 @@
 """The agents that the shards' tests talk to. Each worker imports this file."""
 
+import logging
 import os
 import signal
 from functools import partial
 from pathlib import Path
 
 import strobe
+from strobe.agents.storage.encoding import PIECE
 from strobe.agents.storage.flush import StoreFlush
+from strobe.store.sql import SqlStore
 
 COUNTER = "(define count 0) (define (bump!) (set! count (+ count 1)) count)"
 CLERK = f"""{COUNTER}
@@ -44,7 +47,8 @@ def setup(society):
 
     grants = {"pid": os.getpid, "die": die, "die-once": die_once, "die-after-commit": die_after_commit}
     society.agent("office", COUNTER, grants=grants)
-    society.agent("clerk", CLERK, grants={**grants, "ask-within": ask_within}, reach=["office", "mute", "bob"])
+    further = {"ask-within": ask_within, "die-after-a-piece": die_after_a_piece}
+    clerk = society.agent("clerk", CLERK, grants=grants | further, reach=["office", "mute", "bob"])
     society.agent("sensor", "(define (on-subscribe m) (reply m 'agree 'gladly))", grants=grants, reach="all")
     society.agent("gazette", GAZETTE, reach=["sensor"])
     society.agent("pollster", POLLSTER, grants=grants, reach=["bob"])
@@ -54,6 +58,24 @@ def setup(society):
     society.agent("broker", BROKER, reach="all")
     for name, price in (("dear", 9), ("cheap", 1), ("middling", 5)):
         society.agent(name, handler=partial(bid, price))
+    return clerk
+
+
+def stall(price, notices, society):
+    """Each process adds what it logs to the file `notices`."""
+    if notices is not None:
+        logging.getLogger("strobe").addHandler(Appender(notices))
+    society.agent("stall", f"(define sold 0) (define (price) {price}) (define (buy!) (set! sold (+ sold 1)) sold)")
+
+
+class Appender(logging.Handler):
+    def __init__(self, path):
+        super().__init__()
+        self._path = path
+
+    def emit(self, record):
+        with self._path.open("a") as file:
+            print(record.getMessage(), file=file)
 
 
 def bid(price, message):
@@ -81,6 +103,19 @@ def die_after_commit(mark):
 
     if _is_first_time(mark):
         StoreFlush.write = commit_and_die
+
+
+def die_after_a_piece(mark):
+    """Part of a large body is then durable, and its turn is not."""
+    commit = SqlStore.commit
+
+    def commit_and_die(store, changes, revision):
+        commit(store, changes, revision)
+        if any(change.key.kind == PIECE and change.data for change in changes):
+            die()
+
+    if _is_first_time(mark):
+        SqlStore.commit = commit_and_die
 
 
 def _is_first_time(mark):

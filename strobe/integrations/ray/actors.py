@@ -9,6 +9,7 @@ from typing import Any
 import ray
 from ray.exceptions import GetTimeoutError, RayActorError, RayError, RayTaskError
 
+from strobe.agents.history import UpgradeReport
 from strobe.agents.model import ReceiptKey
 from strobe.agents.shards import Report, Round
 from strobe.errors import StoreError, StrobeError
@@ -39,6 +40,9 @@ class StrobeShard:
     def play(self, round: Round) -> Report:
         return self._shard.play(round)
 
+    def upgrade(self, agent: str, dry_run: bool) -> UpgradeReport:
+        return self._shard.upgrade(agent, dry_run)
+
     def close(self, spent_receipts: list[ReceiptKey]) -> None:
         self._shard.close(spent_receipts)
 
@@ -50,31 +54,13 @@ class Actors:
         self._actors: dict[int, Any] = {}
 
     def play(self, rounds: Mapping[int, Round]) -> dict[int, Report]:
-        """The shards play at once. An error is raised only when all have finished."""
-        reports: dict[int, Report] = {}
-        for tried in range(1, TRIES + 1):
-            require_ray()
-            self._start([shard for shard in rounds if shard not in self._actors])
-            calls = {shard: self._actors[shard].play.remote(rounds[shard]) for shard in rounds if shard not in reports}
-            errors: list[BaseException] = []
-            for shard, call in calls.items():
-                try:
-                    report = ray.get(call)
-                except RayTaskError as error:
-                    errors.append(error.cause)
-                    error.cause.add_note(f"It was raised in shard {shard}.")
-                except RayError as error:
-                    self._discard(shard)
-                    errors.append(ShardLost(f"shard {shard} was lost {tried} times in one call"))
-                    errors[-1].__cause__ = error
-                else:
-                    # A try that seemed to fail may have committed messages for other shards.
-                    reports[shard] = report._replace(is_active=report.is_active or tried > 1)
-            if not errors:
-                return reports
-            if lasting := [error for error in errors if not isinstance(error, StoreError | ShardLost)]:
-                raise lasting[0]
-        raise errors[0]
+        results = self._call("play", {shard: (round,) for shard, round in rounds.items()})
+        # A try that seemed to fail may have committed messages for other shards.
+        return {shard: each._replace(is_active=each.is_active or tries > 1) for shard, (each, tries) in results.items()}
+
+    def upgrade(self, agent: str, dry_run: bool) -> list[UpgradeReport]:
+        results = self._call("upgrade", dict.fromkeys(range(self._plan.shards), (agent, dry_run)))
+        return [results[shard][0] for shard in sorted(results)]
 
     def close(self, spent_receipts: Mapping[int, list[ReceiptKey]]) -> None:
         # Any call of Ray's would start it again after `ray.shutdown()`.
@@ -85,6 +71,34 @@ class Actors:
                 ray.wait(calls, num_returns=len(calls), timeout=SECONDS_TO_CLOSE)
             for shard in list(self._actors):
                 self._discard(shard)
+
+    def _call(self, method: str, arguments: Mapping[int, tuple[Any, ...]]) -> dict[int, tuple[Any, int]]:
+        """Gives each shard's result, and how many tries it took. They work at once, and an error waits for them all."""
+        results: dict[int, tuple[Any, int]] = {}
+        for tried in range(1, TRIES + 1):
+            require_ray()
+            self._start([shard for shard in arguments if shard not in self._actors])
+            calls = {
+                shard: getattr(self._actors[shard], method).remote(*arguments[shard])
+                for shard in arguments
+                if shard not in results
+            }
+            errors: list[BaseException] = []
+            for shard, call in calls.items():
+                try:
+                    results[shard] = ray.get(call), tried
+                except RayTaskError as error:
+                    errors.append(error.cause)
+                    error.cause.add_note(f"It was raised in shard {shard}.")
+                except RayError as error:
+                    self._discard(shard)
+                    errors.append(ShardLost(f"shard {shard} was lost {tried} times in one call"))
+                    errors[-1].__cause__ = error
+            if not errors:
+                return results
+            if lasting := [error for error in errors if not isinstance(error, StoreError | ShardLost)]:
+                raise lasting[0]
+        raise errors[0]
 
     def _start(self, shards: list[int]) -> None:
         """Starts their actors. Ray itself would wait for ever for a node that can take one."""

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from threading import Lock
 from typing import NamedTuple
 
+from strobe.agents.history import UpgradeReport
 from strobe.agents.message import Message, revised
 from strobe.agents.model import ReceiptKey
 from strobe.agents.receipts import receipt_key
@@ -79,6 +80,18 @@ class Rounds:
             time.sleep(max(0, min((min(timers) - datetime.now(UTC)).total_seconds(), MOST_SECONDS_BETWEEN_ROUNDS)))
         return Progress(delivered, not (active or timers))
 
+    def upgrade(self, agent: str, dry_run: bool) -> UpgradeReport:
+        """Each shard moves its own conversations, between two rounds, so none of them meets a conflict."""
+        with self._lock:
+            self._require_open()
+            parts = self._actors.upgrade(agent, dry_run)
+        report = UpgradeReport(dry_run)
+        for part in parts:
+            report.upgraded += part.upgraded
+            report.conflicts |= part.conflicts
+            report.failed |= part.failed
+        return report
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -95,9 +108,12 @@ class Rounds:
                 for question in questions:
                     self._questions.pop(question, None)
 
-    def _play(self, budget: int | None, in_run: bool = False) -> tuple[int, bool, list[datetime]]:
+    def _require_open(self) -> None:
         if self._closed:
             raise StrobeError("the society is closed")
+
+    def _play(self, budget: int | None, in_run: bool = False) -> tuple[int, bool, list[datetime]]:
+        self._require_open()
         batches: dict[int, list[Question]] = {} if budget is None else {shard: [] for shard in range(self._shards)}
         for question in self._questions:
             batches.setdefault(question.shard, []).append(question)

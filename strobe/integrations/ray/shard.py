@@ -1,5 +1,6 @@
 """What runs in each actor."""
 
+from strobe.agents.history import UpgradeReport
 from strobe.agents.model import ReceiptKey
 from strobe.agents.shards import Report, Round
 from strobe.integrations.ray.members import Plan, join
@@ -11,6 +12,9 @@ class Shard:
 
     def play(self, round: Round) -> Report:
         return self._host.play(round)
+
+    def upgrade(self, agent: str, dry_run: bool) -> UpgradeReport:
+        return self._host.agent(agent).upgrade(dry_run)
 
     def close(self, spent_receipts: list[ReceiptKey]) -> None:
         self.play(Round([], spent_receipts, None))

@@ -1,10 +1,11 @@
-"""The face of a sharded society: `ask`, `ask_many`, `send` and `run`, with the checks and the errors of `Society`."""
+"""The face of a sharded society: `ask`, `ask_many`, `send`, `run` and `upgrade`, with `Society`'s checks and errors."""
 
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Self
 
 from strobe.agents.arguments import checked_bound, checked_count, checked_duration
+from strobe.agents.history import UpgradeReport
 from strobe.agents.message import Message
 from strobe.agents.replies import no_reply, undeliverable, unknown_receiver
 from strobe.agents.society import Society, host_of
@@ -80,6 +81,11 @@ class ShardedSociety:
             left = None if left is None else left - progress.delivered
         self._shard.collect()
         return self._local.run()
+
+    def upgrade(self, agent: str, dry_run: bool = False) -> UpgradeReport:
+        """Moves that agent's conversations to its present source, as `Agent.upgrade` does. The shards work at once."""
+        self._host.require_open()
+        return self._rounds.upgrade(self._shard.agent(agent).name, dry_run)
 
     def close(self) -> None:
         """Stops the shards, and leaves Ray running. What is queued stays in the store. Closing again does nothing."""
