@@ -20,8 +20,11 @@ from strobe._core import (
     keeper_of,
     mark_conversation,
     memory_of,
+    origin_of,
+    rebound_globals,
     revert,
     set_keeper,
+    set_origin,
     set_retired,
     version_of,
 )
@@ -50,8 +53,11 @@ __all__ = [
     "keeper_of",
     "mark_conversation",
     "memory_of",
+    "origin_of",
+    "rebound_globals",
     "revert",
     "set_keeper",
+    "set_origin",
     "set_retired",
     "version_of",
 ]

@@ -56,6 +56,11 @@ def base_digest(snapshot: bytes) -> bytes:
         raise SnapshotError(f"the snapshot is in format {found}, and this release reads 1 to {FORMAT}; it may be newer")
     if len(snapshot) < HEADER.size + DIGEST_SIZE or digest(snapshot[:-DIGEST_SIZE]) != snapshot[-DIGEST_SIZE:]:
         raise SnapshotError("the snapshot is truncated or altered: its checksum does not match")
+    return claimed_base(snapshot)
+
+
+def claimed_base(snapshot: bytes) -> bytes:
+    """Returns what the header says is the base's digest, without checking the snapshot."""
     return snapshot[PREFIX.size : PREFIX.size + DIGEST_SIZE]
 
 

@@ -14,6 +14,11 @@ def branch_from(Environment version not None, origin, uint32_t revision):
     return child
 
 
+def set_origin(Environment environment not None, origin):
+    """Has `origin_of` give that for the environment, which is no conversation, and for its later forks."""
+    environment.origin = origin
+
+
 def origin_of(Environment environment not None):
     """The origin and the revision of a branch, or the agent and the revision of a conversation."""
     return environment.origin, environment.revision

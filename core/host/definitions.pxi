@@ -215,3 +215,29 @@ def differences(Environment new not None, Environment old not None):
                 or is_granted_anew(binding_in(&new.roots, key[0]), binding_in(&old.roots, key[0]))):
             changed.append(definition_name(key))
     return sorted(added), sorted(changed), sorted(removed)
+
+
+def rebound_globals(Environment version not None, Environment base not None):
+    """
+    Returns each global that the version binds otherwise than `base` does, as an "operator", as a "value", or as None if it
+    is unbound or a host function that was not granted again. It reads no value, and none of the layers that the two share.
+    """
+    version, base = copy_version(version, version), copy_version(base, base)
+    cdef Turn turn = new_turn(version, None)
+    cdef dict found = {}
+    cdef Value name, value
+    cdef int layer
+    try:
+        turn.start(version, no_limits, None)
+        for layer in range(LAYERS):
+            if version.roots.layers[layer] != base.roots.layers[layer]:
+                push_leaves(turn.vm, version.roots.layers[layer])
+        while turn.vm.work.count:
+            name = slots(pop(&turn.vm.work))[BINDING_NAME]
+            if not symbol_of(name).is_twin and binding_in(&version.roots, name) != binding_in(&base.roots, name):
+                value = global_value(turn.vm, name)
+                found[name_to_python(name)] = (None if value == UNBOUND or is_instance(value, &missing_grant_info)
+                                               else "operator" if is_procedure(value) or is_keyword(value) else "value")
+    finally:
+        turn.close()
+    return found

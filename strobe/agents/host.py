@@ -188,6 +188,10 @@ class Host:
         """Like `find`, but a thread reads a large conversation. Calls for one conversation return in order."""
         return await self._reading.find(self._state(agent), key, freshness)
 
+    def base_of(self, agent: Agent, conversation: Environment) -> Environment:
+        """The global environment that the conversation is on: the agent's or, until an upgrade, an older one."""
+        return self._kernel.journal.archive.base_of(conversation) or self.definition(agent).base
+
     def drop(self, agent: Agent, key: Key) -> None:
         """Closes the key's conversation, if it has one. Either way, its next use raises Dropped."""
         conversations.close(self._kernel, self._state(agent), key, leaves_notice=True)

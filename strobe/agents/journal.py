@@ -97,6 +97,10 @@ class Archive:
         """The conversations that are on an older source. It takes the lock itself."""
         return []
 
+    def base_of(self, conversation: Environment) -> Environment | None:
+        """The global environment that a stored conversation is a difference from."""
+        return None
+
     def rebased(self, conversation: Environment) -> tuple[Past, list[str]] | None:
         """Its state on the agent's present source and the names that both have changed, or None if it is on that."""
         return None

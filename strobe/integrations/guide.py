@@ -1,12 +1,14 @@
 """What a model is told of the language, and of the names that an environment adds to it."""
 
 import inspect
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
-from strobe.environment import Environment, Limits, Procedure, call_library, version_of
+from strobe.environment import Environment, Limits, Procedure, call_library, rebound_globals, version_of
+from strobe.integrations.programs import encodable
 
 MAX_LISTED = 100
+MAX_LINE = 200  # in characters, of what a conversation has defined
 # Listing is the host's work, and a few steps for each name, however tight the guest's limits are.
 NO_LIMITS = Limits(fuel=None, memory=None, seconds=None)
 
@@ -28,11 +30,49 @@ PARAMETERS = {
 }
 
 
+class Guide:
+    """Describes the conversations that are on one base.
+
+    No value of a conversation's own is shown. So the cost does not depend on their size, and the text stays the same,
+    for a prompt cache, until a name or a procedure's parameters change.
+    """
+
+    def __init__(self, base: Environment) -> None:
+        self._base = base
+        kinds = rebound_globals(base, Environment())
+        self._kinds = {name: kinds[name] for name in sorted(kinds) if kinds[name] and not name.startswith("%")}
+        self._lines = _lines(base, "%describe-bindings", list(self._kinds))
+
+    def defines(self, name: str) -> bool:
+        return name in self._kinds
+
+    def changes(self, conversation: Environment) -> dict[str, bool]:
+        """Whether each name is still bound that the conversation has defined or removed. To assign data is neither."""
+        kinds = self._kinds
+        return {
+            name: kind is not None
+            for name, kind in rebound_globals(conversation, self._base).items()
+            if (kind == "operator" or kind != kinds.get(name)) and not name.startswith("%")
+        }
+
+    def describe(self, conversation: Environment, changes: dict[str, bool], hidden: Collection[str] = ()) -> str:
+        """The description of a tool that runs programs there. It has the `changes`, and none of the `hidden` names."""
+        inherited = [line for name, line in self._lines.items() if name not in changes and name not in hidden]
+        own = sorted(name for name, is_bound in changes.items() if is_bound and name not in hidden)
+        parts = [LANGUAGE]
+        if inherited:
+            parts.append(f"This conversation has these, which began as shown:\n{listing(inherited, MAX_LISTED)}")
+        if own:
+            lines = _lines(conversation, "%outline-bindings", own[:MAX_LISTED]).values()
+            shown = [line if len(line) <= MAX_LINE else f"{line[: MAX_LINE - 3]}..." for line in lines]
+            parts.append(f"It has defined these itself:\n{listing([*shown, *own[MAX_LISTED:]], MAX_LISTED)}")
+        return encodable("\n\n".join(parts))
+
+
 def bindings(environment: Environment) -> list[str]:
     """A line for each name that is not the standard one: how to call it, or its value, shortened."""
     names = [name for name in environment.names() if not name.startswith("%")]
-    found = call_library(version_of(environment), "%describe-bindings", names, keep=False, limits=NO_LIMITS)
-    return [_host_function(name, procedure) or text for name, text, procedure in found]
+    return list(_lines(environment, "%describe-bindings", names).values())
 
 
 def describe(environment: Environment) -> str:
@@ -48,6 +88,11 @@ def listing(lines: Sequence[str], most: int) -> str:
 
 def usage(name: str, parameters: Iterable[str], summary: str | None) -> str:
     return f"({' '.join([name, *parameters])})" + (f" ; {' '.join(summary.split())}" if summary else "")
+
+
+def _lines(environment: Environment, procedure: str, names: list[str]) -> dict[str, str]:
+    found = call_library(version_of(environment), procedure, names, keep=False, limits=NO_LIMITS)
+    return {name: _host_function(name, function) or text for name, text, function in found}
 
 
 def _host_function(name: str, function: object) -> str | None:

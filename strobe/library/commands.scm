@@ -50,10 +50,34 @@
    (lambda (name)
      (let* ((symbol (string->symbol name)) (entry (last (%history symbol))) (value (car entry)))
        (cond ((zero? (cadr entry)) #f)
-             ((%own-procedure? value) (list name (%write->string (cons symbol (cadr (procedure-source value))) 5) #f))
+             ((%own-procedure? value) (list name (%how-to-call symbol value) #f))
              (else (list name (string-append (%write->string symbol 1) " = " (%write->string value 5))
                          (and (procedure? value) value))))))
    names))
+
+;; Like `%describe-bindings`, but of anything other than a procedure with a source it writes only the name.
+(define (%outline-bindings names)
+  (map (lambda (name)
+         (let* ((symbol (string->symbol name)) (value (%global symbol)))
+           (if (%own-procedure? value)
+               (list name (%how-to-call symbol value) #f)
+               (list name (%write->string symbol 1) (and (procedure? value) value)))))
+       names))
+
+(define (%how-to-call name procedure)
+  (%write->string (cons name (cadr (procedure-source procedure))) 5))
+
+;; Those of the names whose procedures do nothing but call the one named `callee`.
+(define (%forwarders names callee)
+  (filter (lambda (name)
+            (let ((value (%global (string->symbol name))))
+              (and (%own-procedure? value)
+                   (let ((form (caddr (procedure-source value))))
+                     (and (pair? form) (eq? (car form) (string->symbol callee)))))))
+          names))
+
+(define (%inherit-globals! names)
+  (for-each (lambda (name) (%inherit-global! (string->symbol name))) names))
 
 (define (%consult-for-model text)
   (%consult text #f 'auto)

@@ -66,11 +66,13 @@ class StoreArchive(RecordingArchive):
 
     def prepare(self, agent: AgentState) -> None:
         agent.bases = Bases(agent.definition, self._buffer)
+        if self.shard is not None and self.shard.number is not None:
+            return  # its caller gives the notice
         with self.kernel.lock:
             self.kernel.settle()
             self._old_sources = self._old_sources or OldSources(self._buffer)
             count = len(self._old_sources.conversations(agent))
-        if count and (advice := self.upgrade_advice) and (self.shard is None or self.shard.number is None):
+        if count and (advice := self.upgrade_advice):
             logger.warning("%r has %s on an older source; %s", agent.name, conversations_text(count), advice)
 
     def find(
@@ -152,6 +154,9 @@ class StoreArchive(RecordingArchive):
         self.kernel.sync(self.kernel.epoch)
         keys = OldSources(self._buffer).conversations(agent)
         return [_short(key) for key in keys if self.shard is None or self.shard.owns(agent, key.partner)]
+
+    def base_of(self, conversation: Environment) -> Environment | None:
+        return page.position.version.environment if isinstance(page := keeper_of(conversation), Page) else None
 
     def rebased(self, conversation: Environment) -> tuple[Past, list[str]] | None:
         page = keeper_of(conversation)

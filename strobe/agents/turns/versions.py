@@ -130,7 +130,7 @@ def _past_of(branch: Environment, conversation: Environment, agent: AgentState, 
     origin, revision = (branch, 0) if is_conversation(branch) else origin_of(branch)
     past = origin if isinstance(origin, Past) else None
     source, label = origin if past is None else past.conversation, conversations.label(agent, key)
-    if source is None:
+    if not isinstance(source, Environment):
         raise ValueError(f"{label} cannot adopt this environment, which is neither a fork of it nor from `at`")
     if (owner := origin_of(source)[0]) is not agent.definition:
         raise ValueError(f"{label} cannot adopt an environment from another agent, {owner.name!r}")

@@ -7,16 +7,18 @@ from typing import TYPE_CHECKING, Any
 from langgraph.types import StateSnapshot
 
 from strobe import snapshots
+from strobe.agents.history import UpgradeReport
 from strobe.agents.policy import checked_grants, checked_limits, looser
 from strobe.environment import Environment, Limits
 from strobe.integrations import programs
-from strobe.integrations.langgraph import tasks
+from strobe.integrations.langgraph import tasks, threads
 from strobe.integrations.langgraph.field import Field, grant_output, value_of
 from strobe.integrations.langgraph.interrupts import interruptible, pass_on_interrupt
 from strobe.integrations.programs import MAX_CHARACTERS, Outcome
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
+    from langgraph.pregel import Pregel
 
 
 class Interpreter:
@@ -43,14 +45,14 @@ class Interpreter:
         self._name = name
         base = _load(source, grants, limits)
         functions = {name: interruptible(each) for name, each in _functions_of(base).items()}
-        bases = []
+        wholes = []
         for each in earlier:
             if not isinstance(each, bytes):
-                bases.append(_load(each, grants, limits))
+                wholes.append(_load(each, grants, limits).snapshot())
             if not isinstance(each, str):
-                whole = each if isinstance(each, bytes) else each.snapshot()
-                bases.append(Environment.restore(whole, grants=functions))
-        self._field = Field(key, base, bases, functions)
+                wholes.append(each if isinstance(each, bytes) else each.snapshot())
+        # Through a snapshot, an old base gets today's host functions, and one that is withdrawn lapses.
+        self._field = Field(key, base, [Environment.restore(each, grants=functions) for each in wholes], functions)
 
     @property
     def base(self) -> Environment:
@@ -64,34 +66,70 @@ class Interpreter:
 
         return make_tool(self._field, self._name)
 
+    def tool_for(self, state: Any) -> "BaseTool":
+        """The tool to bind to a model: `tool`, with a description of what this state's own environment has."""
+        return self.tool.model_copy(update={"description": self._field.describe(self._snapshot_in(state))})
+
     def node(self, state: Any) -> dict[str, Any]:
         """Runs the program in `source`. Sets `result` to its output and value, or to its error, and sets `failed`."""
         field, given, update = self._field, self._field.read(state), dict[str, Any]()
-        environment = field.record_changes(field.open(given, tasks.latest_snapshot(field.key, given)), update)
+        environment = field.open_recorded(given, tasks.latest_snapshot(field.key, given), update)
         return _concluded(state, update, programs.run(environment, _source(state)))
 
     async def node_async(self, state: Any) -> dict[str, Any]:
         """Like `node`, but host functions may be coroutines, and a long program lets the event loop run."""
         field, given, update = self._field, self._field.read(state), dict[str, Any]()
-        environment = field.record_changes(
-            field.open(given, await tasks.latest_snapshot_async(field.key, given)), update
-        )
+        environment = field.open_recorded(given, await tasks.latest_snapshot_async(field.key, given), update)
         return _concluded(state, update, await programs.run_async(environment, _source(state), limit=MAX_CHARACTERS))
 
     def load(self, state: Any) -> Environment:
         """Returns a copy of the environment in a graph's state, or a new one. To keep a change, return `save` of it."""
         field, given = self._field, self._snapshot_in(state)
-        return field.open(given, given if isinstance(state, StateSnapshot) else tasks.latest_snapshot(field.key, given))
+        return field.load(given, given if isinstance(state, StateSnapshot) else tasks.latest_snapshot(field.key, given))
 
     async def load_async(self, state: Any) -> Environment:
         """Like `load`, for a node that is a coroutine. It can wait for an overlapping run's change to be saved."""
         field, given = self._field, self._snapshot_in(state)
         latest = given if isinstance(state, StateSnapshot) else await tasks.latest_snapshot_async(field.key, given)
-        return field.open(given, latest)
+        return field.load(given, latest)
 
     def save(self, environment: Environment) -> dict[str, bytes]:
         """Returns the update that puts the environment in the state."""
+        if not isinstance(environment, Environment):
+            raise TypeError(f"save takes an Environment, not {type(environment).__name__}")
         return {self._field.key: self._field.save(environment)}
+
+    def upgrade(self, state: Any) -> dict[str, Any]:
+        """Returns the update that moves a thread from an earlier source to the present one, or {} if it is on that.
+
+        It is a node, and also takes what `get_state` gives. Under `strobe_conflicts`, or the like for another `key`,
+        the update has the names that both the thread and the source had changed. The thread's own stand.
+        """
+        field, given = self._field, self._snapshot_in(state)
+        # If the state is on the present source, so is any later one.
+        if not field.is_outdated(given):
+            return {}
+        latest = given if isinstance(state, StateSnapshot) else tasks.latest_snapshot(field.key, given)
+        if not field.is_outdated(latest):
+            return {}
+        snapshot, conflicts = field.upgraded(latest)
+        if conflicts and not isinstance(state, StateSnapshot):
+            programs.logger.warning("an upgraded thread keeps its own %.200r, which the source has changed", conflicts)
+        return {field.key: snapshot, f"{field.key}_conflicts": conflicts}
+
+    def upgrade_threads(
+        self,
+        graph: "Pregel[Any, Any, Any, Any]",
+        thread_ids: Iterable[str] | None = None,
+        *,
+        as_node: str | None = None,
+        dry_run: bool = False,
+    ) -> UpgradeReport:
+        """Gives `upgrade`'s update to those threads of the graph, or to all that its checkpointer has.
+
+        No run of theirs may be under way. `as_node` is as for `update_state`. The report names a thread `(id, None)`.
+        """
+        return threads.upgrade(graph, self.upgrade, self._field.key, thread_ids, as_node, dry_run)
 
     def _snapshot_in(self, state: Any) -> bytes:
         key, values = self._field.key, state.values if isinstance(state, StateSnapshot) else state

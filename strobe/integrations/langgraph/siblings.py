@@ -13,7 +13,6 @@ from hashlib import sha256
 from threading import Lock
 from typing import NamedTuple
 
-from strobe.environment import Environment
 from strobe.errors import EvalError
 from strobe.integrations.langgraph.field import Field
 from strobe.integrations.langgraph.state import Revision
@@ -32,13 +31,12 @@ class Attempt(NamedTuple):
 
 
 class Siblings:
-    def __init__(self, calls: Sequence[str], environment: Environment, latest: Revision | None, field: Field) -> None:
-        self.environment, self.latest = environment, latest
+    def __init__(self, calls: Sequence[str], field: Field, given: bytes, start: bytes, latest: Revision | None) -> None:
+        self.environment, self.latest = field.open_watched(given, start, self._record), latest
         self._lock = Lock()
         # The end of each call's latest try, or of its first if that is still to come.
         self._done: dict[str, Future[None]] = {call: Future() for call in calls}
         self._arrived: dict[str, Attempt] = {}
-        field.watch(environment, self._record)
 
     def admits(self, call: str, attempt: Attempt) -> bool:
         """Tells whether a call belongs here. It does not if LangGraph has begun again the only task that has come."""

@@ -25,7 +25,7 @@ Answer = ToolMessage | Command[Any]
 
 
 def make_tool(field: Field, name: str) -> StructuredTool:
-    calls, description = _Calls(field, name), guide.describe(field.base)
+    calls, description = _Calls(field, name), field.describe(b"")
     return StructuredTool(
         name=name, description=description, args_schema=guide.PARAMETERS, func=calls.run, coroutine=calls.run_async
     )
@@ -42,7 +42,7 @@ class _Calls:
         latest = tasks.latest_snapshot(field.key, given)
         if not calls:
             update: dict[str, Any] = {}
-            return _answer(call, name, _run(field.record_changes(field.open(given, latest), update), source), update)
+            return _answer(call, name, _run(field.open_recorded(given, latest, update), source), update)
         siblings, turn = self._join(call, calls, runtime, latest, progress(runtime, field.key))
         with turn:
             turn.wait()
@@ -59,7 +59,7 @@ class _Calls:
         latest = await tasks.latest_snapshot_async(field.key, given)
         if not calls:
             update: dict[str, Any] = {}
-            environment = field.record_changes(field.open(given, latest), update)
+            environment = field.open_recorded(given, latest, update)
             return _answer(call, name, await _run_async(environment, source), update)
         siblings, turn = self._join(call, calls, runtime, latest, await progress_async(runtime, field.key))
         with turn:
@@ -94,7 +94,7 @@ class _Calls:
                         raise Conflict(runs.LOST)
                     given = latest = so_far.revision["snapshot"]
                 unanswered = [each for each in calls if each not in so_far.answered]
-                siblings = Siblings(unanswered, field.open(given, latest), so_far.revision, field)
+                siblings = Siblings(unanswered, field, given, latest, so_far.revision)
                 run.scratch[calls, field.read(runtime.state)] = siblings
             return siblings, siblings.arrive(call, attempt)
 

@@ -9,16 +9,11 @@ from pydantic_ai.exceptions import ToolFailed, ToolRetryError
 from pydantic_ai.tool_manager import ToolManager
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool
 
-from strobe.agents.message import write_content
-from strobe.environment import Environment
 from strobe.errors import EvalError, LimitError
 from strobe.integrations.pydantic_ai import signatures
-from strobe.values import Symbol
 
 # The one host function. Tools come and go from step to step, so each is a procedure that calls this by name.
 CALL_TOOL = "%call-tool"
-# The tools that a conversation has been given, so that a fork or a restart does not undo what it did with their names.
-DEFINED = "%defined-tools"
 
 
 class Crash(LimitError):
@@ -70,18 +65,3 @@ def call_tool(name: object, given: object) -> Any:
     if not (isinstance(name, str) and isinstance(given, list)):
         raise EvalError(f"{CALL_TOOL}: expected a name and a list")
     return calls.make(name, given)
-
-
-def defined_in(environment: Environment) -> frozenset[str]:
-    record = environment[DEFINED] if DEFINED in environment else None  # noqa: SIM401
-    return frozenset(record.split("\n") if isinstance(record, str) else ())
-
-
-def definitions(new: frozenset[str], known: frozenset[str]) -> str:
-    record = write_content("\n".join(sorted(known | new)))
-    return "".join([f"(define {DEFINED} {record})", *map(_definition, sorted(new))])
-
-
-def _definition(name: str) -> str:
-    procedure = write_content(Symbol(signatures.procedure_name(name)))
-    return f"(define ({procedure} . arguments) ({CALL_TOOL} {write_content(name)} arguments))"

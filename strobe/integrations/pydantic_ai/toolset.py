@@ -7,7 +7,6 @@ from copy import copy
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Self
-from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter
 from pydantic_ai import FunctionToolset, RunContext, Tool
@@ -17,14 +16,16 @@ from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 from typing_extensions import TypedDict
 
 from strobe.agents.arguments import checked_bound, checked_count
-from strobe.agents.model import Eviction
+from strobe.agents.history import UpgradeReport
+from strobe.agents.model import Eviction, Freshness
 from strobe.agents.policy import checked_grants
-from strobe.agents.replies import Dropped
+from strobe.agents.replies import Damaged, Dropped
 from strobe.agents.society import Society, host_of
-from strobe.environment import Environment, Limits
+from strobe.environment import Environment, Limits, version_of
+from strobe.errors import LimitError
 from strobe.integrations import conversations, guide, programs
 from strobe.integrations.conversations import ANONYMOUS, Key
-from strobe.integrations.pydantic_ai import calls, signatures
+from strobe.integrations.pydantic_ai import calls, procedures, signatures
 
 
 class Arguments(TypedDict):
@@ -37,6 +38,8 @@ DEFAULT_CONVERSATIONS = 10_000
 DEFAULT_MEMORY = 256 << 20
 # The society's pool only counts: past the toolset's bound the unused are dropped, and no program is refused.
 UNBOUNDED = 1 << 60
+# Before a user's id in the name of a partner, so that none is taken for the anonymous one.
+USER = "user "
 
 
 class StrobeToolset(WrapperToolset[AgentDepsT]):
@@ -89,9 +92,8 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
             self._society.close()
             raise
         self._host.bound(self._agent, eviction if eviction.memory else None)
-        self._description = guide.describe(self._host.definition(self._agent).base)
-        self._defined: WeakKeyDictionary[Environment, frozenset[str]] = WeakKeyDictionary()
-        self._last_offer: tuple[list[ToolDefinition], ToolDefinition] = [], self._definition([])
+        self._guides: dict[Environment, guide.Guide] = {}  # by base
+        self._last_tools: tuple[list[ToolDefinition], str] = [], ""  # and their description
 
     def environment(self, conversation_id: str, *, user_id: str | None = None) -> Environment:
         """The conversation's own environment, live. KeyError if it has run no program, or was dropped."""
@@ -114,6 +116,25 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
             self._agent.close(*_key(user_id, conversation_id))
         self._host.take_notice(self._agent, _key(user_id, conversation_id))
 
+    def upgrade(self, dry_run: bool = False) -> UpgradeReport:
+        """Moves the stored conversations that are on an older source to the present one, as `Agent.upgrade` does.
+
+        The report names each as `(conversation_id, user_id)`.
+        """
+        report = self._agent.upgrade(dry_run)
+        return UpgradeReport(
+            dry_run,
+            [_conversation(key) for key in report.upgraded],
+            {_conversation(key): names for key, names in report.conflicts.items()},
+            {_conversation(key): reason for key, reason in report.failed.items()},
+        )
+
+    def erase(self, user_id: str) -> None:
+        """Removes all of the user's conversations, and their bytes from a SQLite file, as `Agent.erase` does."""
+        if not isinstance(user_id, str):
+            raise TypeError(f"user_id must be a string, not {type(user_id).__name__}")
+        self._agent.erase(f"{USER}{user_id}")
+
     def close(self) -> None:
         """Lets go of the conversations, and closes the store."""
         self._society.close()
@@ -123,11 +144,13 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         if name in tools:
             raise UserError(f"a tool is already named {name!r}: give the StrobeToolset another name=")
         hosted = {each: tool for each, tool in tools.items() if not tool.tool_def.defer}
-        definitions, offer = [tool.tool_def for tool in hosted.values()], self._last_offer
-        if definitions != offer[0]:
-            self._last_offer = offer = definitions, self._definition(definitions)
+        description = await self._description(ctx, [tool.tool_def for tool in hosted.values()])
+        # Sequential, so that a call can use what an earlier one of the same response defines.
+        definition = ToolDefinition(
+            name=name, description=description, parameters_json_schema=guide.PARAMETERS, sequential=True
+        )
         own = ProgramTool(
-            toolset=self, tool_def=offer[1], max_retries=ctx.max_retries, args_validator=VALIDATOR, hosted=hosted
+            toolset=self, tool_def=definition, max_retries=ctx.max_retries, args_validator=VALIDATOR, hosted=hosted
         )
         return {name: own, **{each: tool for each, tool in tools.items() if each not in hosted}}
 
@@ -141,8 +164,7 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         token = calls.running.set(calls.Calls(self.wrapped, tool.hosted, ctx, self._max_tool_calls))
         try:
             async with self._host.visit(self._agent, _key(ctx.user_id, ctx.conversation_id)) as environment:
-                if tool.hosted:
-                    await self._define(environment, frozenset(tool.hosted))
+                await procedures.provide(environment, frozenset(tool.hosted), self._guide(environment))
                 text, error = await programs.run_async(environment, tool_args["source"], limit=programs.MAX_CHARACTERS)
         except Dropped as dropped:
             raise ToolFailed(f"{dropped.message}. This program was not run.") from None
@@ -173,18 +195,30 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         other.wrapped = wrapped
         return other
 
-    def _definition(self, tools: list[ToolDefinition]) -> ToolDefinition:
-        description = f"{self._description}\n\n{signatures.describe(tools)}" if tools else self._description
-        # Sequential, so that a call can use what an earlier one of the same response defines.
-        return ToolDefinition(
-            name=self._agent.name, description=description, parameters_json_schema=guide.PARAMETERS, sequential=True
-        )
+    async def _description(self, ctx: RunContext[AgentDepsT], tools: list[ToolDefinition]) -> str:
+        """What the conversation's next program will find."""
+        live = None
+        # A conversation that cannot be read is an error only for a run that sends a program.
+        with suppress(Damaged, LimitError):
+            if ctx.conversation_id is not None:
+                key = _key(ctx.user_id, ctx.conversation_id)
+                live = await self._host.find_async(self._agent, key, Freshness.LATEST)
+        environment = self._host.definition(self._agent).base if live is None else version_of(live)
+        own_guide = self._guide(environment if live is None else live)
+        changes, given = own_guide.changes(environment), procedures.given_to(environment)
+        intact = procedures.intact(environment, given)
+        for tool in intact:
+            changes.pop(signatures.procedure_name(tool), None)
+        tools = [tool for tool in tools if tool.name in intact or tool.name not in given]
+        description = own_guide.describe(environment, changes, {signatures.procedure_name(tool.name) for tool in tools})
+        if tools != (last := self._last_tools)[0]:
+            self._last_tools = last = tools, f"\n\n{signatures.describe(tools)}" if tools else ""
+        return description + last[1]
 
-    async def _define(self, environment: Environment, names: frozenset[str]) -> None:
-        known = self._defined.get(environment) or calls.defined_in(environment)
-        if missing := names - known:
-            await environment.eval_async(calls.definitions(missing, known), limits=guide.NO_LIMITS, file=programs.GLUE)
-        self._defined[environment] = known | names
+    def _guide(self, conversation: Environment) -> guide.Guide:
+        if (base := self._host.base_of(self._agent, conversation)) not in self._guides:
+            self._guides[base] = guide.Guide(base)
+        return self._guides[base]
 
 
 @dataclass(kw_only=True)
@@ -193,4 +227,10 @@ class ProgramTool(ToolsetTool[AgentDepsT]):
 
 
 def _key(user_id: str | None, conversation_id: str) -> Key:
-    return ANONYMOUS if user_id is None else f"user {user_id}", conversation_id
+    return ANONYMOUS if user_id is None else f"{USER}{user_id}", conversation_id
+
+
+def _conversation(key: tuple[str, str | None]) -> tuple[str, str | None]:
+    """The conversation's id, and its user's."""
+    partner, conversation_id = key
+    return conversation_id or "", None if partner == ANONYMOUS else partner.removeprefix(USER)

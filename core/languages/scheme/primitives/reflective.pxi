@@ -32,6 +32,17 @@ cdef Value resolve_name(Machine* vm, Value* args, int64_t _) noexcept nogil:
 cdef Value global_history(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return history_of(vm, expect_symbol(vm, args[0]))
 
+cdef Value inherit_global(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """(%inherit-global! name) gives the name the value that it has in the environment that this one was forked from."""
+    cdef Value binding = NIL
+    cdef int layer
+    for layer in range(vm.layer - 1, -1, -1):
+        if binding == NIL:
+            binding = trie_find(vm.roots.layers[layer], global_id(vm, expect_symbol(vm, args[0])))
+    if binding != NIL:
+        assign_global(vm, args[0], slots(binding)[BINDING_VALUE])
+    return UNSPECIFIED
+
 cdef Value turn_number(Machine* vm, Value* _, int64_t __) noexcept nogil:
     return fixnum(vm.roots.turn)
 
@@ -102,6 +113,7 @@ cdef void install_reflective(Machine* vm) noexcept nogil:
     define(vm, "%import-global!", import_global, 2, 3)
     define(vm, "%resolve", resolve_name, 2, 2)
     define(vm, "%history", global_history, 1, 1)
+    define(vm, "%inherit-global!", inherit_global, 1, 1)
     define(vm, "%turn", turn_number, 0, 0)
     define(vm, "procedure-source", procedure_source, 1, 1)
     define(vm, "%own-procedure?", test_own_procedure, 1, 1)
