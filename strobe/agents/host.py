@@ -20,7 +20,7 @@ from strobe.agents.state.society import AgentState
 from strobe.agents.turns import conversations, erasure, versions
 from strobe.agents.turns.grants import LIBRARY_GRANTS
 from strobe.environment import Environment, Keeper, MemoryPool, set_keeper
-from strobe.errors import StoreError
+from strobe.errors import StoreError, UnknownAgent
 
 if TYPE_CHECKING:
     from strobe.agents.shards import ShardHost
@@ -57,6 +57,13 @@ class Host:
         for message in questions:
             asking.check_question(self._kernel, message)
         return questions
+
+    def agent(self, name: str) -> Agent:
+        self._kernel.require_open()
+        if (found := self._kernel.agents.get(name)) is None:
+            raise UnknownAgent(f"there is no agent named {name!r}")
+        agent: Agent = found.facade
+        return agent
 
     def definition(self, agent: Agent) -> Definition:
         return self._state(agent).definition

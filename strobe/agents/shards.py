@@ -11,7 +11,6 @@ from enum import Enum, auto
 from threading import get_ident
 from typing import NamedTuple
 
-from strobe.agents.agent import Agent
 from strobe.agents.changes import DropReceipt, Outcome
 from strobe.agents.message import Message
 from strobe.agents.model import Asker, ReceiptKey
@@ -20,7 +19,6 @@ from strobe.agents.runtime import asking
 from strobe.agents.runtime.driver import Driver, awaits_a_deadline
 from strobe.agents.storage.journal import StoreJournal
 from strobe.agents.storage.sharding import Shard, shard_of
-from strobe.errors import UnknownAgent
 
 
 class Unanswered(Enum):
@@ -51,12 +49,6 @@ class ShardHost:
         journal = driver.kernel.journal
         assert isinstance(journal, StoreJournal)
         self._journal, journal.archive.shard = journal, Shard(number, total)
-
-    def agent(self, name: str) -> Agent:
-        if (found := self._kernel.agents.get(name)) is None:
-            raise UnknownAgent(f"there is no agent named {name!r}")
-        agent: Agent = found.facade
-        return agent
 
     def shard_for(self, message: Message) -> int | None:
         """The number of the shard that takes the message, or None if it is for no agent."""

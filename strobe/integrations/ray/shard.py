@@ -3,6 +3,7 @@
 from strobe.agents.history import UpgradeReport
 from strobe.agents.model import ReceiptKey
 from strobe.agents.shards import Report, Round
+from strobe.agents.society import host_of
 from strobe.integrations.ray.members import Plan, join
 
 
@@ -14,7 +15,7 @@ class Shard:
         return self._host.play(round)
 
     def upgrade(self, agent: str, dry_run: bool) -> UpgradeReport:
-        return self._host.agent(agent).upgrade(dry_run)
+        return host_of(self._society).agent(agent).upgrade(dry_run)
 
     def close(self, spent_receipts: list[ReceiptKey]) -> None:
         self.play(Round([], spent_receipts, None))

@@ -84,8 +84,7 @@ class ShardedSociety:
 
     def upgrade(self, agent: str, dry_run: bool = False) -> UpgradeReport:
         """Moves that agent's conversations to its present source, as `Agent.upgrade` does. The shards work at once."""
-        self._host.require_open()
-        return self._rounds.upgrade(self._shard.agent(agent).name, dry_run)
+        return self._rounds.upgrade(self._host.agent(agent).name, dry_run)
 
     def close(self) -> None:
         """Stops the shards, and leaves Ray running. What is queued stays in the store. Closing again does nothing."""
