@@ -41,7 +41,7 @@ class BuildCore(build_ext):
 
     def build_extensions(self) -> None:
         for extension in self.extensions:
-            (translated,) = cythonize([extension], build_dir="build", force=self.force)
+            (translated,) = cythonize([extension], include_path=["core"], build_dir="build", force=self.force)
             extension.sources, extension.extra_compile_args = translated.sources, FLAGS
             if extension.name == "strobe._core" and is_gcc(self.compiler.compiler_so):
                 extension.extra_compile_args = FLAGS + GCC_FLAGS
