@@ -42,10 +42,10 @@ def test_durable_shop(race, figure, peer, full, tmp_path):
     for name in ("langgraph", "langgraph-checkpoint-sqlite"):
         peer(name, version(name))
     detail = f"{rounded(ours)} turns a second; LangGraph {rounded(theirs)}"
-    name = f"Durable shop, batches of {BATCH}, speed over LangGraph's"
-    figure(name, ours / theirs, "×", detail, at_least=30, headline=True)
+    name = f"Durable shop, batches of {BATCH}, keeping turns, speed over LangGraph's"
+    figure(name, ours / theirs, "×", detail, at_least=100, headline=True)
     ours, theirs = (files[side].stat().st_size / customers for side in ("strobe", "langgraph"))
-    figure("Shop conversation on disk after ten turns", ours, " B", f"LangGraph {rounded(theirs)} B", at_most=2000)
+    figure("Shop conversation on disk after ten turns", ours, " B", f"LangGraph {rounded(theirs)} B", at_most=3000)
 
 
 @pytest.fixture
