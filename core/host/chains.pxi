@@ -36,7 +36,10 @@ cdef class DeltaChain:
         return (0 if segment is None else segment.total - (0 if shared is None else shared.total)) * sizeof(Value)
 
     def delta(self, Environment version not None):
-        """What a descendant of the chain's version has changed, or None if only a checkpoint can hold that."""
+        """
+        What a descendant of the chain's version has changed, or None if only a checkpoint can hold that. The descendant
+        is kept, and must take no more turns.
+        """
         cdef Segment base = self.base.version.segment
         if (self.is_broken or self.count > MAX_CHAIN_ENTRIES
                 or common_ancestor(version.segment, base) is not common_ancestor(self.version.segment, base)):
@@ -44,7 +47,7 @@ cdef class DeltaChain:
         cdef Transfer transfer = new_transfer(self.base, None)
         cdef Delta delta = Delta.__new__(Delta)
         transfer.previous, transfer.archive.chain = self.version, &self.numbering
-        delta.before, delta.after, delta.start = self.version, copy_version(version, version), self.count
+        delta.before, delta.after, delta.start = self.version, version, self.count
         self.writers += 1
         try:
             delta.body = transfer.save(delta.after)

@@ -63,7 +63,6 @@ class SaveConversation(Change):
     keeper: Keeper
     environment: Environment
     appending: Any
-    before: Environment | None  # the version that it replaces, or None if that stays
     is_use: bool = True  # whether it puts off the conversation's expiry
 
 

@@ -7,6 +7,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from threading import get_ident
 from typing import Any, Protocol, TypeVar
 
@@ -293,8 +294,8 @@ def _statement(change: Change, revision: int) -> tuple[str, tuple[object, ...]]:
     if data is None:
         return (DISCARD, _columns(key)) if expected == ANYTHING else (DELETE, (*_columns(key), expected))
     if base is not None and expected > ABSENT:
-        return UPDATE_ON_SAME_BASE, (revision, time, data, *_columns(key), expected, base.digest)
-    row = (None if base is None else base.digest, revision, time, data, *_columns(key))
+        return UPDATE_ON_SAME_BASE, (revision, time, bytearray(data), *_columns(key), expected, bytearray(base.digest))
+    row = (None if base is None else bytearray(base.digest), revision, time, bytearray(data), *_columns(key))
     if expected == ANYTHING:
         return OVERWRITE, row
     return (INSERT, row) if expected == ABSENT else (UPDATE, (*row, expected))
@@ -304,9 +305,16 @@ def _bytes(name: str) -> bytes:
     return name.encode("utf-8", ERRORS)
 
 
-def _columns(key: Key) -> tuple[str, bytes, bytes, bytes]:
+@lru_cache(maxsize=256)
+def _common(name: str) -> bytearray:
+    """A name that many keys have, such as an agent's. Nobody changes the result."""
+    return bytearray(name, "utf-8", ERRORS)
+
+
+def _columns(key: Key) -> tuple[str, bytearray, bytearray, bytearray]:
+    # sqlite3 looks for an adapter for each `bytes`, which takes as long as the rest of an update, but not for these.
     kind, agent, partner, name = key
-    return kind, agent.encode("utf-8", ERRORS), partner.encode("utf-8", ERRORS), name.encode("utf-8", ERRORS)
+    return kind, _common(agent), bytearray(partner, "utf-8", ERRORS), bytearray(name, "utf-8", ERRORS)
 
 
 def _key(kind: str, row: Sequence[bytes]) -> Key:

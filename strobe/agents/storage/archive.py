@@ -1,5 +1,6 @@
 """Conversations in a store: each is read when first needed, and written with every turn that changes it."""
 
+from collections.abc import Iterable
 from functools import partial
 from math import inf
 from typing import NamedTuple
@@ -36,12 +37,13 @@ from strobe.environment import (
     version_of,
 )
 from strobe.errors import Conflict, EvalError, OutOfTotalMemory, StoreError
-from strobe.snapshots import Delta, DeltaChain, turns_behind
+from strobe.snapshots import turns_behind
 from strobe.store.records import ANYTHING, Key, Record
 
 # A conversation expires on time. This bounds how long its record may then wait for deletion, while the agent is in use.
 MOST_SECONDS_BETWEEN_SWEEPS = 60
 SECONDS_OF_NOTICE = 365 * 24 * 3600
+ANY = Freshness.ANY  # to look up a member of an enum takes a call
 
 
 class Upgraded(NamedTuple):
@@ -60,6 +62,7 @@ class StoreArchive(RecordingArchive):
         self._counts: dict[str, int] = {}  # by agent, once they have been asked for
         self._next_sweeps: dict[str, float] = {}
         self._loading: WeakValueDictionary[Key, Mutex] = WeakValueDictionary()
+        self._has_loaded = False  # whether `_loading` has ever been used
         self._changes = 0  # how often a conversation has been written or closed
         self._loader = Loader(kernel, buffer)
         self._old_sources: OldSources | None = None  # as of the first agent, so that each further one costs no more
@@ -79,11 +82,13 @@ class StoreArchive(RecordingArchive):
         self, agent: AgentState, key: definition.Key, freshness: Freshness, is_patient: bool = True
     ) -> Environment | None:
         kernel, stored = self.kernel, _stored(agent.name, key)
-        self._require_own(agent, stored)
+        if self.shard is not None:
+            self._require_own(agent, stored)
         while True:
             with kernel.lock:
-                kernel.settle()
-                if not is_patient and self._loading and stored in self._loading:
+                if kernel.is_unsettled:
+                    kernel.settle()
+                if self._has_loaded and not is_patient and stored in self._loading:
                     raise Lengthy
                 if not isinstance(found := self._look_up(stored, freshness), Record):
                     return found
@@ -99,6 +104,7 @@ class StoreArchive(RecordingArchive):
     def loading(self, agent: AgentState, key: definition.Key) -> Mutex:
         with self.kernel.lock:
             mutex = Mutex("this turn would wait for ever for another that is reading its conversation")
+            self._has_loaded = True
             return self._loading.setdefault(_stored(agent.name, key), mutex)
 
     def _look_up(self, stored: Key, freshness: Freshness) -> Environment | Record | None:
@@ -108,13 +114,13 @@ class StoreArchive(RecordingArchive):
             return buffer.read(stored)
         page, environment = found
         is_sure = page.checked == epoch
-        if is_sure and freshness is not Freshness.ANY and buffer.has_rivals():
+        if is_sure and freshness is not ANY and not buffer.defers_check(stored, page.revision) and buffer.has_rivals():
             if freshness is Freshness.LATEST and not is_busy(environment):
                 is_sure = False
             else:
                 buffer.rely_on(stored, page.revision)
         if is_sure:
-            self._pager.keep(page, environment)
+            self._pager.touch(page, environment)
             return environment
         # Another process may have written, or a flush that seemed to fail may have gone through.
         if (record := buffer.read(stored)) is not None and record.revision == page.revision:
@@ -129,7 +135,8 @@ class StoreArchive(RecordingArchive):
         page.is_swept = False
         mark_conversation(environment, agent.definition)
         set_keeper(environment, page)
-        self._keep(page, environment, record.revision, record.time)
+        page.revision, page.used, page.checked = record.revision, record.time, self.kernel.epoch
+        self._pager.keep(page, environment)
         # The pager has now let go of all that it can, so the rest is held by turns that are under way.
         if (pool := self.pool) is not None and pool.used > pool.capacity:
             self._pager.drop(record.key)
@@ -147,8 +154,8 @@ class StoreArchive(RecordingArchive):
         bases = self.kernel.agents[page.key.agent].bases
         if (loaded := self._loader.state(self._loader.read(page.key), bases, number)) is None:
             return None
-        _, chain, version = loaded.position
-        return Past(conversation, number, loaded.environment, Branching(number, loaded.run, chain, version))
+        branching = Branching(number, loaded.run, loaded.position.chain, loaded.position.version)
+        return Past(conversation, number, loaded.environment, branching)
 
     def outdated(self, agent: AgentState) -> list[definition.Key]:
         self.kernel.sync(self.kernel.epoch)
@@ -225,27 +232,25 @@ class StoreArchive(RecordingArchive):
         assert isinstance(keeper, Page)
         if (environment := keeper.environment()) is None or keeper.is_closed:
             return None
-        self.kernel.settle()
+        if self.kernel.is_unsettled:
+            self.kernel.settle()
         key, position, source = keeper.key, keeper.position, None if past is None else past.stored
-        before = version_of(environment)
         was_swept, keeper.is_swept = keeper.is_swept, False  # in case it writes pieces and is then cut short
-        if isinstance(source, Upgraded):
+        if is_upgrade := type(source) is Upgraded:
+            assert source is not None and version is not None
             _, chain, base = source.restored
-            appending = self._writer.starting_run(
-                key, position, source.restored.environment, source.body, chain, base, summary
-            )
+            appending = self._writer.starting_run(key, position, version, source.body, chain, base, summary)
         else:
-            left = before if version is None else version
-            appending = self._writer.appending(key, position, left, version is not None, summary, source, is_patient)
+            appending = self._writer.appending(key, position, version, summary, source, is_patient)
         keeper.is_swept = was_swept and not appending.pieces
-        return SaveConversation(keeper, environment, appending, version and before, not isinstance(source, Upgraded))
+        return SaveConversation(keeper, environment, appending, not is_upgrade)
 
     def using(self, keeper: Keeper) -> Change | None:
         assert isinstance(keeper, Page)
         environment, agent = keeper.environment(), self.kernel.agents.get(keeper.key.agent)
         if environment is None or agent is None or agent.conversations.lifetime is None:
             return None
-        return SaveConversation(keeper, environment, None, None)
+        return SaveConversation(keeper, environment, None)
 
     def require_live(self, keeper: Recorder) -> None:
         assert isinstance(keeper, Page)
@@ -256,7 +261,7 @@ class StoreArchive(RecordingArchive):
 
     def record_opening(self, change: OpenConversation) -> None:
         assert isinstance(change.keeper, Page)
-        self._write(change.keeper, change.environment, change.appending, None, self._now())
+        self._write(change.keeper, change.environment, change.appending, self._now())
         self._set_notice(change.agent, change.key, False)
         if change.agent in self._counts:
             self._counts[change.agent] += 1
@@ -269,7 +274,7 @@ class StoreArchive(RecordingArchive):
             raise error
         if not page.is_closed:
             used = self._now() if change.is_use else page.used
-            self._write(page, change.environment, change.appending, change.before, used)
+            self._write(page, change.environment, change.appending, used)
         elif change.appending is not None:
             self._delete(change.appending.pieces)
 
@@ -322,30 +327,21 @@ class StoreArchive(RecordingArchive):
             now = self.kernel.state.clock.timestamp()
             self._buffer.overwrite(_stored(agent, key, DROPPED), b"" if is_owed else None, now)
 
-    def _write(
-        self, page: Page, environment: Environment, appending: Appending | None, before: Environment | None, used: float
-    ) -> None:
-        buffer, position = self._buffer, page.position if appending is None else appending.position
-        delta = None if appending is None else appending.delta
-        advanced = None if delta is None else (position.chain, delta)
-        buffer.undo.append(
-            partial(_roll_back, page, environment, page.revision, page.used, page.position, advanced, before)
-        )
+    def _write(self, page: Page, environment: Environment, appending: Appending | None, used: float) -> None:
+        buffer, key, position = self._buffer, page.key, page.position
+        buffer.undo.append(partial(_roll_back, page, environment, page.revision, page.used, position, appending))
         self._changes += 1
-        if delta is not None:
-            position.chain.advance(delta)
         if appending is not None:
-            for key, data, base in appending.chunks:
-                buffer.put(key, ANYTHING, data, used, base)
+            position = appending.position
+            if appending.delta is not None:
+                position.chain.advance(appending.delta)
+            for chunk, data, base in appending.chunks:
+                buffer.put(chunk, ANYTHING, data, used, base)
             if not page.is_swept or (appending.drops_runs and position.head.has_pieces):
-                self._delete_pieces(page.key, range(position.head.runs[0].first, position.head.last))
+                self._delete_pieces(key, range(position.head.runs[0].first, position.head.last))
                 page.is_swept = True
-        revision = buffer.put(page.key, page.revision, log.encode_head(position.head), used, position.version.base)
-        page.position = position
-        self._keep(page, environment, revision, used)
-
-    def _keep(self, page: Page, environment: Environment, revision: int, used: float) -> None:
-        page.revision, page.used, page.checked = revision, used, self.kernel.epoch
+        revision = buffer.put(key, page.revision, log.encode_head(position.head), used, position.version.base)
+        page.position, page.revision, page.used, page.checked = position, revision, used, self.kernel.epoch
         self._pager.keep(page, environment)
 
     def _delete_log(self, stored: Key) -> None:
@@ -366,7 +362,7 @@ class StoreArchive(RecordingArchive):
             [key for key, (number, token) in entries if number not in kept and token not in self._writer.staged]
         )
 
-    def _delete(self, keys: list[Key]) -> None:
+    def _delete(self, keys: Iterable[Key]) -> None:
         for key in keys:
             self._buffer.put(key, ANYTHING, None)
 
@@ -387,19 +383,13 @@ class StoreArchive(RecordingArchive):
 
 
 def _roll_back(
-    page: Page,
-    environment: Environment,
-    revision: int,
-    used: float,
-    position: Position,
-    advanced: tuple[DeltaChain, Delta] | None,
-    before: Environment | None,
+    page: Page, environment: Environment, revision: int, used: float, position: Position, appending: Appending | None
 ) -> None:
     page.revision, page.used, page.position, page.is_swept = revision, used, position, False
-    if advanced is not None:
-        advanced[0].retreat(advanced[1])
-    if before is not None:
-        _revert(environment, before)
+    if appending is not None and appending.delta is not None:
+        appending.position.chain.retreat(appending.delta)
+    if appending is not None and appending.position.state is not position.state:
+        _revert(environment, position.state)
 
 
 def _revert(environment: Environment, version: Environment) -> None:
@@ -412,8 +402,7 @@ def _out_of_date(page: Page) -> Conflict:
 
 
 def _stored(agent: str, key: definition.Key, kind: str = CONVERSATION) -> Key:
-    partner, conversation_id = definition.parts_of(key)
-    return Key(kind, agent, partner, name_of(conversation_id))
+    return Key(kind, agent, key, "") if isinstance(key, str) else Key(kind, agent, key[0], name_of(key[1]))
 
 
 def _short(key: Key) -> definition.Key:

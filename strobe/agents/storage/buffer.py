@@ -47,11 +47,15 @@ class WriteBuffer:
 
     def has_rivals(self) -> bool:
         """Whether another process may have written to the store."""
-        try:  # as `query` does, without its cost at every turn
-            return self.store.may_have_other_writers()
-        except StoreError as error:
-            self._on_failure(error)
-            raise
+        self._flushes[-1].is_solitary = not self.query(self.store.may_have_other_writers)
+        return not self._flushes[-1].is_solitary
+
+    def defers_check(self, key: Key, revision: int) -> bool:
+        """Relies on the revision in place of `has_rivals`, if a flush is due anyway and no rival has been seen."""
+        flush = self._flushes[-1]
+        if defers := flush.is_needed and flush.is_solitary:
+            flush.relied_on.setdefault(key, revision)
+        return defers
 
     def rely_on(self, key: Key, revision: int | None = None) -> None:
         """The next flush fails if another process has replaced that revision: by default, the one that was loaded."""

@@ -18,6 +18,7 @@ class StoreFlush:
         "discarded",
         "error",
         "is_needed",
+        "is_solitary",
         "is_written",
         "lock",
         "relied_on",
@@ -32,6 +33,7 @@ class StoreFlush:
         self.relied_on: dict[Key, int] = {}
         self.undo: list[Callable[[], object]] = []  # what takes memory back to the flush before, last first
         self.error: StoreError | None = None
+        self.is_solitary = False  # whether the store has had no other writer, as of a moment since this began
         self.is_needed = self.is_written = self._is_in_doubt = self._is_writing = False
 
     def write(self) -> None:
@@ -58,9 +60,10 @@ class StoreFlush:
                 self.error = StoreError("the store has failed")
 
     def _commit(self) -> None:
-        for key, revision in self.relied_on.items():
-            if key not in self.changes:
-                require_revision(self._store, key, revision)
+        if self.relied_on and self._store.may_have_other_writers():
+            for key, revision in self.relied_on.items():
+                if key not in self.changes:
+                    require_revision(self._store, key, revision)
         if self.changes or self.discarded:
             self._is_in_doubt = True
             discards = deletions(self.discarded) if self.discarded else ()

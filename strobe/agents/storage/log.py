@@ -6,7 +6,9 @@ ends, moves to a *chunk*, which never changes. A large body is in *pieces*, writ
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import starmap
 from struct import Struct
 from struct import error as StructError
 from typing import NamedTuple
@@ -47,7 +49,8 @@ class Run(NamedTuple):
     chunks: int
 
 
-class Head(NamedTuple):
+@dataclass(slots=True)
+class Head:
     """What a conversation's own record holds."""
 
     seed: int  # tells its chunks from those of an earlier conversation with the same name
@@ -69,9 +72,9 @@ class Entry(NamedTuple):
 
 
 def encode_head(head: Head) -> bytes:
-    seed, last, debt, size, has_pieces, runs, tail = head
-    parts = [HEAD.pack(MAGIC, seed, last, debt, size, has_pieces, len(runs)), *[RUN.pack(*run) for run in runs], tail]
-    return with_checksum(b"".join(parts), 0)
+    fixed = HEAD.pack(MAGIC, head.seed, head.last, head.debt, head.size, head.has_pieces, len(head.runs))
+    data = b"".join((fixed, *starmap(RUN.pack, head.runs), head.tail))
+    return data + CHECKSUM.pack(crc32(data))
 
 
 def decode_head(data: bytes) -> Head:

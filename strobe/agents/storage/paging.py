@@ -49,13 +49,21 @@ class Pager:
     def all_keys(self) -> set[Key]:
         return {*self._recent, *self._held}
 
+    def touch(self, page: Page, environment: Environment) -> None:
+        """Makes it the most recent."""
+        if page.key in self._recent:
+            self._recent.move_to_end(page.key)
+        else:
+            self.keep(page, environment)
+
     def keep(self, page: Page, environment: Environment) -> None:
         """Makes it the most recent, at its present size."""
-        size = OVERHEAD + memory_of(environment) + len(page.position.head.tail) + page.position.chain.size
-        earlier = self._recent.get(page.key)
+        key, position = page.key, page.position
+        size = OVERHEAD + memory_of(environment) + len(position.head.tail) + position.chain.size
+        earlier = self._recent.get(key)
         self._total += size - (0 if earlier is None else earlier[0].size)
-        self._recent[page.key], page.size = (page, environment), size
-        self._recent.move_to_end(page.key)
+        self._recent[key], page.size = (page, environment), size
+        self._recent.move_to_end(key)
         while self._total > self._budget:
             oldest, _ = next(iter(self._recent.values()))
             self._held[oldest.key] = oldest

@@ -9,7 +9,7 @@ None of this needs the kernel's lock, and none of it changes anything but for wr
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 from zlib import crc32
@@ -20,7 +20,7 @@ from strobe.agents.journal import Lengthy
 from strobe.agents.storage import log
 from strobe.agents.storage.bases import Version
 from strobe.agents.storage.log import Head, Run
-from strobe.environment import Environment, memory_of
+from strobe.environment import Environment, memory_of, version_of
 from strobe.errors import OutOfFuel
 from strobe.snapshots import Delta, DeltaChain
 from strobe.store.records import ABSENT, Base, Change, Key
@@ -37,12 +37,14 @@ ENTRIES_PER_TRIAL = 16
 TRIAL_FUEL_PER_ENTRY = 256
 
 
-class Position(NamedTuple):
-    """Where a conversation's log has got to, and what its next entry is a difference from."""
+@dataclass(slots=True)
+class Position:
+    """Where a conversation's log has got to, and what its next entry is a difference from. It never changes."""
 
     head: Head
     chain: DeltaChain
     version: Version
+    state: Environment  # a copy of the conversation as the log has it
 
 
 @dataclass(slots=True, weakref_slot=True, eq=False)
@@ -51,8 +53,8 @@ class Appending:
 
     position: Position  # afterwards
     delta: Delta | None  # that the chain has yet to advance by
-    chunks: list[tuple[Key, bytes | None, Base | None]] = field(default_factory=list)  # None deletes
-    pieces: list[Key] = field(default_factory=list)
+    chunks: tuple[tuple[Key, bytes | None, Base | None], ...] = ()  # None deletes
+    pieces: tuple[Key, ...] = ()
     drops_runs: bool = False
 
 
@@ -76,67 +78,62 @@ class LogWriter:
         self.staged: WeakValueDictionary[bytes, object] = WeakValueDictionary()
 
     def opening(self, key: Key, environment: Environment, version: Version) -> Appending:
-        body, chain = snapshots.checkpoint(environment, version.environment)
-        head = Head(secrets.randbits(32), -1, 0, 0, False, (), b"")
-        return self.starting_run(key, Position(head, chain, version), environment, body, chain, version, None)
+        body, chain = snapshots.checkpoint(state := version_of(environment), version.environment)
+        empty = Position(Head(secrets.randbits(32), -1, 0, 0, False, (), b""), chain, version, state)
+        return self.starting_run(key, empty, state, body, chain, version, None)
 
     def appending(
         self,
         key: Key,
         position: Position,
-        environment: Environment,
-        has_changed: bool,
+        changed: Environment | None,
         summary: Summary,
         branching: Branching | None,
         is_patient: bool,
     ) -> Appending:
-        """The entry of a turn that leaves `environment`. Unless `is_patient`, raises Lengthy in place of long work."""
-        head, chain, version = position
-        flags, body, delta, allowance = 0, b"", None, max(head.size, self._least_debt) - head.debt - ENTRY_DEBT
+        """The entry of a turn that has left a `changed` state, or none. Unless `is_patient`, it may raise Lengthy."""
+        head, chain, version, state = position.head, position.chain, position.version, changed or position.state
+        flags, prefix, body, delta, number = 0, b"", b"", None, head.last + 1
+        debt, allowed = head.debt + ENTRY_DEBT, head.size if head.size > self._least_debt else self._least_debt
         if branching is not None:
-            flags, body, chain, version = log.HAS_PARENT, log.PARENT.pack(branching.number), *branching[2:]
-            allowance = allowance if branching.run.first == head.runs[-1].first else -1
-        if has_changed and allowance >= 0:
-            if (distance := chain.distance(environment)) > LENGTHY_BYTES:
-                if not is_patient:
-                    raise Lengthy
-                # Most of its heap is new or has moved, so a delta would be no quicker.
-                allowance = -1 if 2 * distance > memory_of(environment) else allowance
-            if allowance >= 0 and (delta := chain.delta(environment)) is not None:
-                flags, allowance = flags | log.HAS_BODY, allowance - len(delta.body)
-            else:
-                allowance = -1
-        if (found := self._checkpoint(head, environment, version, allowance < 0, is_patient)) is not None:
-            return self.starting_run(key, position, environment, *found, version, summary)
-        if delta is not None and len(delta.body) > PIECE_BYTES and not is_patient:
+            flags, prefix, chain, version = log.HAS_PARENT, log.PARENT.pack(branching.number), *branching[2:]
+            allowed = allowed if branching.run.first == head.runs[-1].first else 0
+        if changed is not None and debt <= allowed:
+            if (distance := chain.distance(state)) > LENGTHY_BYTES and not is_patient:
+                raise Lengthy
+            # If most of a large heap is new or has moved, a delta would be no quicker.
+            if (distance <= LENGTHY_BYTES or 2 * distance < memory_of(state)) and (delta := chain.delta(state)):
+                flags, body = flags | log.HAS_BODY, delta.body
+            allowed = allowed if delta else 0
+        debt += len(body) + len(summary.error or "")
+        is_due = debt > allowed
+        if (is_due or allowed > self._least_debt) and (
+            found := self._checkpoint(head, state, version, is_due, is_patient)
+        ):
+            return self.starting_run(key, position, state, *found, version, summary)
+        if len(body) > PIECE_BYTES and not is_patient:
             raise Lengthy
-        appending = Appending(position, delta)
-        entry, has_pieces = self._entry(key, head.last + 1, flags, body, delta, environment, summary, appending)
-        debt = head.debt + ENTRY_DEBT + (0 if delta is None else len(delta.body)) + len(summary.error or "")
-        head = Head(
-            head.seed, head.last + 1, debt, head.size, head.has_pieces or has_pieces, head.runs, head.tail + entry
-        )
-        return self._finish(key, head, chain, version, appending)
+        head = Head(head.seed, number, debt, head.size, head.has_pieces, head.runs, head.tail)
+        return self._add(key, Appending(Position(head, chain, version, state), delta), flags, prefix, body, summary)
 
     def starting_run(
         self,
         key: Key,
         position: Position,
-        environment: Environment,
+        state: Environment,
         body: bytes,
         chain: DeltaChain,
         version: Version,
         summary: Summary | None,
     ) -> Appending:
         """The entry of a turn whose state is that checkpoint."""
-        head, appending = position.head, Appending(position, None)
-        number = head.last + 1
+        old = position.head
+        head = Head(old.seed, old.last + 1, 0, len(body), old.has_pieces, old.runs, old.tail)
+        appending = Appending(Position(head, chain, version, state), None)
         if head.tail and self._keep_turns:
-            head = _spill(key, head, position.version, appending)
-        entry, has_pieces = self._entry(key, number, log.HAS_BODY, b"", body, environment, summary, appending)
-        runs = (*head.runs, Run(number, version.base.digest, 0))
-        head = Head(head.seed, number, 0, len(body), head.has_pieces or has_pieces, runs, entry)
-        return self._finish(key, head, chain, version, appending)
+            _spill(key, position.version, appending)
+        head.runs, head.tail = (*head.runs, Run(head.last, version.base.digest, 0)), b""
+        return self._add(key, appending, log.HAS_BODY, b"", body, summary)
 
     def _checkpoint(
         self, head: Head, environment: Environment, version: Version, is_due: bool, is_patient: bool
@@ -161,47 +158,37 @@ class LogWriter:
             raise Lengthy
         return (body, chain) if is_due or 4 * len(body) < head.size else None
 
-    def _entry(
-        self,
-        key: Key,
-        number: int,
-        flags: int,
-        prefix: bytes,
-        change: Delta | bytes | None,
-        environment: Environment,
-        summary: Summary | None,
-        appending: Appending,
-    ) -> tuple[bytes, bool]:
-        """Gives the entry, and whether it has written its body in pieces."""
-        body = b"" if change is None else change if isinstance(change, bytes) else change.body
-        if is_large := len(body) > PIECE_BYTES:
-            flags, body = flags | log.IS_IN_PIECES, self._write_pieces(key, number, body, appending)
-        kept = summary if self._keep_turns else None
-        return log.encode_entry(flags, snapshots.turns_behind(environment), prefix + body, kept, self._now()), is_large
-
-    def _write_pieces(self, key: Key, number: int, body: bytes, appending: Appending) -> bytes:
-        token, starts = secrets.token_bytes(8), range(0, len(body), PIECE_BYTES)
-        self.staged[token] = appending
-        for index, start in enumerate(starts):
-            appending.pieces.append(log.piece_key(key, number, token, index))
-            self._commit([Change(appending.pieces[-1], ABSENT, body[start : start + PIECE_BYTES])])
-        return log.PIECES.pack(token, len(starts), crc32(body))
-
-    def _finish(self, key: Key, head: Head, chain: DeltaChain, version: Version, appending: Appending) -> Appending:
+    def _add(
+        self, key: Key, appending: Appending, flags: int, prefix: bytes, body: bytes, summary: Summary | None
+    ) -> Appending:
+        """Puts the entry in the new head's tail, and moves or drops what that leaves no room or need for."""
+        position = appending.position
+        head, turns = position.head, snapshots.turns_behind(position.state)
+        if len(body) > PIECE_BYTES:
+            flags, body, head.has_pieces = flags | log.IS_IN_PIECES, self._write_pieces(key, body, appending), True
+        head.tail += log.encode_entry(flags, turns, prefix + body, summary if self._keep_turns else None, self._now())
         if len(head.tail) > LONGEST_TAIL:
-            head = _spill(key, head, version, appending)
+            _spill(key, position.version, appending)
         # The state before the oldest kept turn stays too, so that it can be undone.
         while len(head.runs) > 1 and head.runs[1].first <= head.last - self._keep_turns:
             first, _, chunks = head.runs[0]
-            appending.chunks += [(log.chunk_key(key, first, index), None, None) for index in range(chunks)]
-            head, appending.drops_runs = head._replace(runs=head.runs[1:]), True
-        appending.position = Position(head, chain, version)
+            appending.chunks += tuple((log.chunk_key(key, first, index), None, None) for index in range(chunks))
+            head.runs, appending.drops_runs = head.runs[1:], True
         return appending
 
+    def _write_pieces(self, key: Key, body: bytes, appending: Appending) -> bytes:
+        token, starts, number = secrets.token_bytes(8), range(0, len(body), PIECE_BYTES), appending.position.head.last
+        self.staged[token] = appending
+        appending.pieces = tuple(log.piece_key(key, number, token, index) for index in range(len(starts)))
+        for piece, start in zip(appending.pieces, starts, strict=True):
+            self._commit([Change(piece, ABSENT, body[start : start + PIECE_BYTES])])
+        return log.PIECES.pack(token, len(starts), crc32(body))
 
-def _spill(key: Key, head: Head, version: Version, appending: Appending) -> Head:
-    """Moves the tail to a chunk. A run's first chunk keeps its base from being deleted."""
+
+def _spill(key: Key, version: Version, appending: Appending) -> None:
+    """Moves the new head's tail to a chunk. A run's first chunk keeps its base from being deleted."""
+    head = appending.position.head
     first, base, chunks = head.runs[-1]
     data = log.with_checksum(head.tail, head.seed)
-    appending.chunks.append((log.chunk_key(key, first, chunks), data, None if chunks else version.base))
-    return head._replace(runs=(*head.runs[:-1], Run(first, base, chunks + 1)), tail=b"")
+    appending.chunks += ((log.chunk_key(key, first, chunks), data, None if chunks else version.base),)
+    head.runs, head.tail = (*head.runs[:-1], Run(first, base, chunks + 1)), b""

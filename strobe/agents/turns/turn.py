@@ -29,6 +29,7 @@ Conclusion: TypeAlias = Callable[[MessageTurn, Any], list[Message]]
 
 # The performatives that only ask, and so are answered from the latest that another process has stored.
 QUESTIONS = frozenset({"request", "query-ref", "query-if"})
+FRESHNESS, UNCHANGED = dict.fromkeys(QUESTIONS, Freshness.LATEST), Freshness.UNCHANGED
 
 
 def replies(turn: MessageTurn, result: Any) -> list[Message]:
@@ -77,7 +78,7 @@ def environment_for(turn: MessageTurn, *, may_open: bool) -> Environment:
     kernel, agent, key = turn.kernel, turn.agent, turn.key
     # A turn inside another must not get in line behind it.
     is_patient = turn.is_in_line or running_turn() is not None
-    freshness = Freshness.LATEST if may_open and turn.message.performative in QUESTIONS else Freshness.UNCHANGED
+    freshness = FRESHNESS.get(turn.message.performative, UNCHANGED) if may_open else UNCHANGED
     if may_open:
         return conversations.find_or_open(kernel, agent, key, freshness, turn.epoch, turn, is_patient)
     if (

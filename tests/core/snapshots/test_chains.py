@@ -32,7 +32,7 @@ class Log:
 
     def save(self):
         """Gives the size of the delta."""
-        delta = self.chain.delta(self.environment)
+        delta = self.chain.delta(version_of(self.environment))
         self.chain.advance(delta)
         self.bodies.append(delta.body)
         return len(delta.body)
@@ -47,7 +47,7 @@ class Log:
     def take_back(self, detour):
         before = version_of(self.environment)
         answer(self.environment, detour)
-        self.chain.advance(delta := self.chain.delta(self.environment))
+        self.chain.advance(delta := self.chain.delta(version_of(self.environment)))
         self.chain.retreat(delta)
         revert(self.environment, before, None)
 
