@@ -122,6 +122,8 @@ class Catalogue:
     @property
     def content(self) -> bytes: ...
 
+QUESTIONS: frozenset[str]
+
 _Environment = TypeVar("_Environment", bound=Environment)
 
 @final
@@ -339,6 +341,7 @@ class Route:
 @disjoint_base
 class LiveConversations:
     live: dict[Key, PublicEnvironment]
+    resident: dict[Key, PublicEnvironment]
     used: dict[Key, float] | None
     next_sweep: float
     def __init__(self, timestamp: Callable[[], float]) -> None: ...

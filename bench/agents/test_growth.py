@@ -27,6 +27,10 @@ LEDGER = """
 (define (fill! count) (do ((i 0 (+ i 1))) ((= i count)) (hash-table-set! ledger i (list i "a note"))))
 (define (note! key amount) (hash-table-set! ledger key (list amount (string-copy "another"))) amount)
 """
+RECORDS = """
+(define records '())
+(define (record! n) (set! records (cons (list n (string-append "item " (number->string n)) 2.5) records)) n)
+"""
 BYTES_PER_ENTRY = 111
 SMALL = 100_000
 BATCH = 100
@@ -67,7 +71,7 @@ def large(full):
 
 
 def test_a_turn_at_two_sizes(figure, large, tmp_path):
-    """Blocks of turns alternate between the two until the large one has been compacted, from one checkpoint to the next."""
+    """Blocks of turns alternate between the two, from one checkpoint of the large one to its next."""
     files = [tmp_path / "small.db", tmp_path / "large.db"]
     seconds, written = [0, 0], [0, 0]
     with Society(store=files[0]) as first, Society(store=files[1]) as second:
@@ -86,7 +90,8 @@ def test_a_turn_at_two_sizes(figure, large, tmp_path):
     detail = " and ".join(f"{rounded(each / turns / 1e3)} kB" for each in reversed(written))
     figure(f"{name}: bytes written", written[1] / written[0], "×", detail, at_most=2)
     size, held = files[1].stat().st_size, ledgers[1].size
-    figure("Its file just after a compaction, over its memory", size / held, "×", f"{rounded(size / 1e6)} MB; {rounded(held / 1e6)} MB")
+    detail = f"{rounded(size / 1e6)} MB and {rounded(held / 1e6)} MB"
+    figure("Its file just after a compaction, over its memory", size / held, "×", detail)
 
 
 def test_a_small_caller_beside_a_large_conversation(figure, large, tmp_path):
@@ -115,7 +120,8 @@ def test_a_small_caller_beside_a_large_conversation(figure, large, tmp_path):
     with Society(store=(file := tmp_path / "ledger.db")) as society:
         beside, alone = asyncio.run(play(society, Ledger(society, file, large)))
     ours, own = (each[len(each) * 99 // 100] for each in (beside, alone))
-    detail = f"{rounded(1e3 * ours)} ms and {rounded(1e3 * own)} ms; the worst of {len(beside):,} is {rounded(1e3 * beside[-1])} ms"
+    detail = f"{rounded(1e3 * ours)} ms and {rounded(1e3 * own)} ms"
+    detail += f"; the worst of {len(beside):,} is {rounded(1e3 * beside[-1])} ms"
     name = f"A small caller's 99th percentile beside a busy {large / 1e6:g} MB conversation, over its own alone"
     figure(name, ours / own, "×", detail, at_most=3)
 
@@ -127,17 +133,17 @@ class Records(TypedDict):
 
 def test_a_state_that_grows(figure, peer, full, tmp_path):
     turns, ours, theirs = 10_000 if full else 200, tmp_path / "strobe.db", tmp_path / "langgraph.db"
-    source = """(define records '())
-                (define (record! n) (set! records (cons (list n (string-append "item " (number->string n)) 2.5) records)) n)"""
     with Society(store=ours) as society:
-        agent, began = society.agent("ledger", source), perf_counter()
+        agent, began = society.agent("ledger", RECORDS), perf_counter()
         for number in range(turns):
             assert society.ask(order(f"(record! {number})")).value == number
         seconds, records = perf_counter() - began, agent.environment("big")["records"]
     with closing(sqlite3.connect(theirs, check_same_thread=False)) as connection:
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
-        graph = StateGraph(Records).add_node("record", lambda state: {"records": [[n := state["number"], f"item {n}", 2.5]]})
+        graph = StateGraph(Records).add_node(
+            "record", lambda state: {"records": [[n := state["number"], f"item {n}", 2.5]]}
+        )
         graph, began = graph.add_edge(START, "record").compile(SqliteSaver(connection)), perf_counter()
         for number in range(turns):
             state = graph.invoke({"number": number}, {"configurable": {"thread_id": "big"}}, durability="exit")
@@ -147,7 +153,9 @@ def test_a_state_that_grows(figure, peer, full, tmp_path):
         peer(name, version(name))
     name, sizes = f"A record a turn for {turns:,} turns, LangGraph's", [file.stat().st_size for file in (ours, theirs)]
     theirs.unlink()
-    figure(f"{name} time over Strobe's", peer_seconds / seconds, "×", f"{rounded(peer_seconds)} s and {rounded(seconds)} s")
+    figure(
+        f"{name} time over Strobe's", peer_seconds / seconds, "×", f"{rounded(peer_seconds)} s and {rounded(seconds)} s"
+    )
     detail = f"{rounded(sizes[1] / 1e6)} MB, which keeps every turn, and {rounded(sizes[0] / 1e6)} MB"
     figure(f"{name} disk over Strobe's", sizes[1] / sizes[0], "×", detail)
 

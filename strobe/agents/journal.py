@@ -71,7 +71,6 @@ class Archive:
         keeper: Keeper,
         version: Environment | None,
         summary: Summary,
-        *,
         past: Past | None = None,
         is_patient: bool = True,
     ) -> Change | None:
@@ -80,6 +79,9 @@ class Archive:
         `past` is what the version descends from, if not from the live one. The turn holds the conversation. No lock.
         """
         return None
+
+    def rely_on(self, keeper: Keeper) -> None:
+        """Has the next flush fail if another process has replaced a conversation that a turn has only read. No lock."""
 
     def using(self, keeper: Keeper) -> Change | None:
         """The change that puts off a stored conversation's expiry."""
@@ -129,6 +131,9 @@ class Journal:
     def file(self, envelope: Envelope) -> Change:
         """The change that posts a new message, which a store may have to send to another shard."""
         return envelope
+
+    def expect_flush(self) -> None:
+        """Says that many turns will share one flush, which may then check at once all that they have read. No lock."""
 
     def backlog(self) -> int:
         """How many records await the next flush."""

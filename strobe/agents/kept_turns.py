@@ -56,7 +56,6 @@ class MemoryArchive(RecordingArchive):
         keeper: Keeper,
         version: Environment | None,
         summary: Summary,
-        *,
         past: Past | None = None,
         is_patient: bool = True,
     ) -> Change | None:

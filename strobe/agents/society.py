@@ -211,6 +211,7 @@ class Society(ProtocolCalls):
         """Asks each in order. Where `ask` would raise NoReply it gives None, and for UnknownAgent a `failure`."""
         kernel, questions, replies = self._kernel, self._host.checked_questions(messages), []
         with kernel.batch() as batch:
+            kernel.journal.expect_flush()
             for message in questions:
                 try:
                     kernel.require_current(batch.epoch)

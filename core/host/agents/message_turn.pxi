@@ -67,7 +67,7 @@ cdef class MessageTurn(Turn):
             return None
         self.conversations = <LiveConversations?>self.agent.conversations
         if environment is None:
-            environment = self.conversations.at_hand(self.key)
+            environment = self.conversations.at_hand(self.key, self.message)
             if environment is None:
                 return False
         if unlikely(self.parent is not None and self.parent.holder is self and environment is not self.environment):

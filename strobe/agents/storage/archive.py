@@ -131,7 +131,7 @@ class StoreArchive(RecordingArchive):
 
     def _take_in(self, agent: AgentState, loaded: Loaded) -> Environment:
         record, environment, position, _ = loaded
-        page = Page(self, record.key, environment, position)
+        page = Page(self, agent.conversations, _short(record.key), record.key, environment, position)
         page.is_swept = False
         mark_conversation(environment, agent.definition)
         set_keeper(environment, page)
@@ -217,7 +217,11 @@ class StoreArchive(RecordingArchive):
         version = like.position.version if isinstance(like, Page) else agent.bases.current
         appending = self._writer.opening(stored := _stored(agent.name, key), environment, version)
         return OpenConversation(
-            agent.name, key, environment, Page(self, stored, environment, appending.position), appending
+            agent.name,
+            key,
+            environment,
+            Page(self, agent.conversations, key, stored, environment, appending.position),
+            appending,
         )
 
     def saving(
@@ -225,7 +229,6 @@ class StoreArchive(RecordingArchive):
         keeper: Keeper,
         version: Environment | None,
         summary: Summary,
-        *,
         past: Past | None = None,
         is_patient: bool = True,
     ) -> Change | None:
@@ -245,10 +248,16 @@ class StoreArchive(RecordingArchive):
         keeper.is_swept = was_swept and not appending.pieces
         return SaveConversation(keeper, environment, appending, not is_upgrade)
 
+    def rely_on(self, keeper: Keeper) -> None:
+        assert isinstance(keeper, Page)
+        with self.kernel.lock:
+            self.kernel.settle_for_reading()
+            if not keeper.is_closed:
+                self._look_up(keeper.key, Freshness.UNCHANGED)
+
     def using(self, keeper: Keeper) -> Change | None:
         assert isinstance(keeper, Page)
-        environment, agent = keeper.environment(), self.kernel.agents.get(keeper.key.agent)
-        if environment is None or agent is None or agent.conversations.lifetime is None:
+        if keeper.table.lifetime is None or (environment := keeper.environment()) is None:
             return None
         return SaveConversation(keeper, environment, None)
 
@@ -342,6 +351,9 @@ class StoreArchive(RecordingArchive):
                 page.is_swept = True
         revision = buffer.put(key, page.revision, log.encode_head(position.head), used, position.version.base)
         page.position, page.revision, page.used, page.checked = position, revision, used, self.kernel.epoch
+        # From now on its turns need not come to `find`, unless some are still in line there.
+        if not (self._has_loaded and key in self._loading):
+            page.table.resident[page.name] = environment
         self._pager.keep(page, environment)
 
     def _delete_log(self, stored: Key) -> None:

@@ -153,6 +153,7 @@ class WriteBuffer:
 
     def need_flush(self) -> None:
         """Has the next sync write what was discarded, even if nothing else has changed."""
+        self._flushes[-1].is_solitary = False
         self._flushes[-1].is_needed = self.is_behind = True
 
     def latest_flush(self) -> StoreFlush | None:

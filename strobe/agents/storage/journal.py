@@ -56,6 +56,10 @@ class StoreJournal(Journal):
         envelope.record = key
         return envelope
 
+    def expect_flush(self) -> None:
+        with self.archive.kernel.lock:
+            self._buffer.need_flush()
+
     def backlog(self) -> int:
         return len(self._buffer)
 
@@ -81,6 +85,8 @@ class StoreJournal(Journal):
     def forget(self) -> None:
         self.archive.forget_counts()
         self._buffer.forget()
+        for agent in self._state.agents.values():
+            agent.conversations.resident.clear()
 
     def load(self, agent: AgentState | None) -> list[Step]:
         return self._recovery.of_society() if agent is None else self._recovery.of_agent(agent)

@@ -7,7 +7,9 @@ The kernel's lock guards it all.
 from collections import OrderedDict
 from weakref import WeakValueDictionary
 
+from strobe.agents import definition
 from strobe.agents.recording import Recorder, RecordingArchive
+from strobe.agents.state.conversations import Conversations
 from strobe.agents.storage.writer import Position
 from strobe.environment import Environment, memory_of
 from strobe.store.records import ABSENT, Key
@@ -21,10 +23,31 @@ WORKING_ROOM = 4 << 20
 class Page(Recorder):
     """What is known of one stored conversation."""
 
-    __slots__ = ("checked", "is_closed", "is_stale", "is_swept", "key", "position", "revision", "size", "used")
+    __slots__ = (
+        "checked",
+        "is_closed",
+        "is_stale",
+        "is_swept",
+        "key",
+        "name",
+        "position",
+        "revision",
+        "size",
+        "table",
+        "used",
+    )
 
-    def __init__(self, archive: RecordingArchive, key: Key, environment: Environment, position: Position) -> None:
+    def __init__(
+        self,
+        archive: RecordingArchive,
+        table: Conversations,
+        name: definition.Key,
+        key: Key,
+        environment: Environment,
+        position: Position,
+    ) -> None:
         super().__init__(archive, environment)
+        self.table, self.name = table, name  # its agent's conversations, and its key among them
         self.key, self.position = key, position
         self.revision, self.used, self.size = ABSENT, 0.0, 0
         self.checked = -1  # the epoch in which the store was known to have this revision
@@ -66,6 +89,7 @@ class Pager:
         self._recent.move_to_end(key)
         while self._total > self._budget:
             oldest, _ = next(iter(self._recent.values()))
+            oldest.table.resident.pop(oldest.name, None)
             self._held[oldest.key] = oldest
             self._total -= oldest.size
             del self._recent[oldest.key]
@@ -73,8 +97,11 @@ class Pager:
     def drop(self, key: Key) -> None:
         self._held.pop(key, None)
         if (found := self._recent.get(key)) is not None:
+            found[0].table.resident.pop(found[0].name, None)
             self._total -= found[0].size
             del self._recent[key]
 
     def clear(self) -> None:
+        for page, _ in self._recent.values():
+            page.table.resident.clear()
         self._recent, self._held, self._total = OrderedDict(), WeakValueDictionary(), 0

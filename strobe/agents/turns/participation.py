@@ -5,7 +5,7 @@ The first commit lets a reply that the turn sends by `Society.send` find the exc
 
 from functools import partial
 
-from strobe._core import MessageTurn, Route
+from strobe._core import QUESTIONS, MessageTurn, Route
 from strobe.agents.changes import Admit, Envelope, Outcome, PutPart, Recall
 from strobe.agents.journal import Lengthy
 from strobe.agents.message import Message, is_scheme
@@ -17,7 +17,7 @@ from strobe.agents.turns import conversations
 from strobe.agents.turns.handlers import handle
 from strobe.agents.turns.jobs import Job, Work, as_job, then
 from strobe.agents.turns.routes import take_other_language
-from strobe.agents.turns.turn import QUESTIONS, environment_for, failed, loading, take_turn
+from strobe.agents.turns.turn import environment_for, failed, loading, take_turn
 from strobe.environment import Environment
 from strobe.values import Symbol
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
-from strobe._core import MessageTurn, Retired, Route, running_turn
+from strobe._core import QUESTIONS, MessageTurn, Retired, Route, running_turn
 from strobe.agents.changes import Change, Outcome, PutQuestion
 from strobe.agents.history import summary_of
 from strobe.agents.journal import Lengthy
@@ -27,8 +27,6 @@ from strobe.values import Suspended
 # Gives the messages to send, from the turn and what its procedure returned. If it raises, the turn fails.
 Conclusion: TypeAlias = Callable[[MessageTurn, Any], list[Message]]
 
-# The performatives that only ask, and so are answered from the latest that another process has stored.
-QUESTIONS = frozenset({"request", "query-ref", "query-if"})
 FRESHNESS, UNCHANGED = dict.fromkeys(QUESTIONS, Freshness.LATEST), Freshness.UNCHANGED
 
 
@@ -158,28 +156,29 @@ def _ended(turn: MessageTurn, sent: list[Message], keeps: bool) -> Work:
     outcome, archive = turn.outcome(sent, keeps), turn.kernel.journal.archive
     if (keeper := turn.keeper) is None or not archive.is_recording:
         return outcome
-    if not (has_changed := keeps and turn.changed) and (turn.failure is None or not archive.keep_turns):
-        return _with(outcome, archive.using(keeper))
-    message = turn.message
-    summary = summary_of(turn, message.performative, message.content or "", turn.failure)
-    version = turn.version() if has_changed else None
-    try:
-        return _with(outcome, archive.saving(keeper, version, summary, is_patient=False))
-    except Lengthy:
-        return _save_patiently(turn, outcome, partial(archive.saving, keeper, version, summary))
+    message, version = turn.message, turn.version() if keeps and turn.changed else None
+    if version is None and (turn.failure is None or not archive.keep_turns):
+        if message.performative not in QUESTIONS:
+            archive.rely_on(keeper)
+        change = archive.using(keeper)
+    else:
+        summary = summary_of(turn, message.performative, message.content or "", turn.failure)
+        try:
+            change = archive.saving(keeper, version, summary, None, False)
+        except Lengthy:
+            return _save_patiently(turn, outcome, partial(archive.saving, keeper, version, summary))
+    if change is not None:
+        outcome.changes.append(change)
+    return outcome
 
 
 def _save_patiently(turn: MessageTurn, outcome: Outcome, saving: Callable[[], Change | None]) -> Job[Outcome]:
     turn.stop_clock()
     change, has_failed = yield Offload(saving)
-    if not has_failed:
-        return _with(outcome, change)
-    if isinstance(change, SnapshotError) and turn.failure is None:
+    if has_failed and isinstance(change, SnapshotError) and turn.failure is None:
         return (yield from as_job(failed(turn, change)))
-    raise change
-
-
-def _with(outcome: Outcome, change: Change | None) -> Outcome:
+    if has_failed:
+        raise change
     if change is not None:
         outcome.changes.append(change)
     return outcome
