@@ -22,15 +22,17 @@ OVERLAP_MARK = "%overlap"
 
 
 class Recorder(Keeper):
-    """Shows `record` each new version of an environment, before the environment takes it."""
+    """Gives `keep` the snapshot of each new version of an environment, before the environment takes it."""
 
-    def __init__(self, record: Callable[[Environment], None]) -> None:
+    __slots__ = ("_field", "_keep", "_source")
+
+    def __init__(self, field: "Field", source: Source, keep: Callable[[bytes], None]) -> None:
         super().__init__()
-        self._record = record
+        self._field, self._source, self._keep = field, source, keep
 
     def record(self, turn: Turn, error: Exception | None) -> None:
         if error is None:
-            self._record(turn.version())
+            self._keep(self._field.record(turn.version(), self._source))
 
 
 class Field:
@@ -79,19 +81,19 @@ class Field:
 
     def open_watched(self, given: bytes, latest: bytes, keep: Callable[[bytes], None]) -> Environment:
         """Like `open`, and gives `keep` the snapshot of each turn that changes it. One that cannot be saved fails."""
-        environment, source = self.open(given, latest), self._source(latest)
-
-        def record(version: Environment) -> None:
-            keep(saved := self._save(version, source))
-            if _is_small(saved):
-                _remember(self._recent, saved, version)
-
-        set_keeper(environment, Recorder(record))
+        set_keeper(environment := self.open(given, latest), Recorder(self, self._source(latest), keep))
         return environment
 
     def open_recorded(self, given: bytes, latest: bytes, update: dict[str, Any]) -> Environment:
         """Like `open`, and each turn that changes the environment puts its snapshot in `update`."""
         return self.open_watched(given, latest, partial(update.__setitem__, self.key))
+
+    def record(self, version: Environment, source: Source) -> bytes:
+        """Returns the version's snapshot. If it is small, the version is kept for the thread's next step."""
+        saved = self._save(version, source)
+        if len(saved) + snapshots.HEADER.unpack_from(saved)[4] <= MAX_RECENT_BYTES:
+            _remember(self._recent, saved, version)
+        return saved
 
     def describe(self, snapshot: bytes) -> str:
         """Returns the description of a tool that runs programs in the snapshot's environment."""
@@ -133,11 +135,6 @@ class Field:
         if not snapshot:
             return self.base.fork()
         return snapshots.restore(Environment, snapshot, self._source(snapshot).base, self._functions, self._limits)
-
-
-def _is_small(snapshot: bytes) -> bool:
-    charged: int = snapshots.HEADER.unpack_from(snapshot)[4]
-    return len(snapshot) + charged <= MAX_RECENT_BYTES
 
 
 def _remember(recent: OrderedDict[bytes, Value], key: bytes, value: Value) -> None:

@@ -29,6 +29,8 @@ class Run:
     the interpreter.
     """
 
+    __slots__ = ("_basis", "_began", "_change", "_joined", "_loaded", "outer", "scratch", "snapshot")
+
     def __init__(self, snapshot: bytes, outer: "Run | None") -> None:
         self.snapshot = self._loaded = snapshot
         self.outer = outer

@@ -29,6 +29,8 @@ def latest(revisions: Sequence[Revision]) -> Revision | None:
 class SnapshotChannel(LastValue[Any]):
     """Takes the latest of a step's writes, and refuses those of which none includes the others."""
 
+    __slots__ = ("run",)
+
     def __init__(self, typ: Any, key: str = "") -> None:
         super().__init__(typ, key)
         # Never absent, so that a state which lacks the field, and would forget every call, can be told apart.
@@ -54,16 +56,8 @@ class SnapshotChannel(LastValue[Any]):
     def update(self, values: Sequence[bytes | Revision | None]) -> bool:
         # A subgraph writes the field back whether or not it has changed it.
         changes = [each or b"" for each in values if (each or b"") != self.value]
-        revisions = [each for each in changes if isinstance(each, dict)]
-        last = latest(revisions)
-        is_whole = last is not None and all(set(each["turns"]) <= set(last["turns"]) for each in revisions)
-        if len(changes) > 1 and (len(revisions) < len(changes) or not is_whole):
-            raise InvalidUpdateError(
-                f"the interpreter at {self.key!r} was changed in parallel, and one change would be lost: "
-                "run those nodes one after the other, or give each an Interpreter with its own key"
-            )
-        before, written = self.value, last["snapshot"] if last is not None else next(iter(changes), None)
-        assert not isinstance(written, dict)
+        before, change = self.value, self._whole(changes) if len(changes) > 1 else changes[0] if changes else None
+        written = change["snapshot"] if isinstance(change, dict) else change
         if self.run is None:
             self.value = before if written is None else written
             return bool(values)
@@ -72,9 +66,22 @@ class SnapshotChannel(LastValue[Any]):
         # LangGraph leaves a channel that was never updated out of its checkpoints, and the run must hear of each.
         return bool(values) or self.value != before or (self.run.has_joined and not self.value)
 
+    def _whole(self, changes: Sequence[bytes | Revision]) -> Revision:
+        """Returns the one that includes all the others."""
+        revisions = [each for each in changes if isinstance(each, dict)]
+        last = latest(revisions) if len(revisions) == len(changes) else None
+        if last is None or not all(set(each["turns"]) <= set(last["turns"]) for each in revisions):
+            raise InvalidUpdateError(
+                f"the interpreter at {self.key!r} was changed in parallel, and one change would be lost: "
+                "run those nodes one after the other, or give each an Interpreter with its own key"
+            )
+        return last
+
 
 class FlagChannel(LastValue[bool]):
     """A flag that is False until it is written, so a thread that never fails has one field less to save."""
+
+    __slots__ = ()
 
     def __init__(self, typ: Any, key: str = "") -> None:
         super().__init__(typ, key)

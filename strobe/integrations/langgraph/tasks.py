@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
@@ -40,8 +39,9 @@ def current_run(key: str) -> Run | None:
     found: list[Run] = []
     token = probe.set(found)
     try:
-        with suppress(KeyError):
-            read(key)
+        read(key)
+    except KeyError:
+        return None
     finally:
         probe.reset(token)
     return found[0] if found else None
