@@ -13,6 +13,7 @@ cdef enum:
     SEGMENT_OVERHEAD = 12       # words
     SMALL_SEGMENT = 160         # one's own segment of this size is merged at every commit
     LONGEST_CHAIN = 48
+    FREEZING_SLICE = 1 << 17    # words of a large heap, between which other threads run
     MOST_HEIR_MERGES = 2
     PINNED = 255                # as `heir_merges`, it keeps heirs from merging a segment
 
@@ -67,7 +68,7 @@ cdef Value relocate(void* context, Value value) noexcept nogil:
         return moved(value, move.start, move.destination)
     return value
 
-cdef int64_t adopt_foreign(Segment segment, Value value) except -1:
+cdef int64_t adopt_foreign(Segment segment, Value value, uint32_t seal_number) except -1:
     """Makes the segment an owner of a symbol or Python object, and returns the charge for it."""
     cdef Symbol* symbol = symbol_of(value)
     if is_host(value):
@@ -78,9 +79,9 @@ cdef int64_t adopt_foreign(Segment segment, Value value) except -1:
     if symbol.immortal:
         return 0
     retain_symbol(symbol)
-    if symbol.last_seal == seal_count:
+    if symbol.last_seal == seal_number:
         return 0
-    symbol.last_seal = seal_count
+    symbol.last_seal = seal_number
     return symbol_size(symbol.length)
 
 cdef int take_mature_space(Machine* vm, Segment segment) except -1:
@@ -110,14 +111,19 @@ cdef Segment freeze(Machine* vm, Segment segment, Segment parent, Inheritance* i
     """Moves the mature space, which `collect_all` has just compacted, into the segment."""
     global seal_count
     cdef Relocation move = Relocation(&vm.mature.cells[0], vm.mature_free, NULL)
-    cdef int64_t slot, words, cost, total = SEGMENT_OVERHEAD, inherited_words = 0
+    cdef int64_t slot, words, cost, total = SEGMENT_OVERHEAD, inherited_words = 0, pause_at = CHUNK_WORDS
     if vm.roots.overlay != NIL:
         number_inner_branches(vm.roots.overlay)
     take_mature_space(vm, segment)
     cdef Value* cell = segment.cells
     move.destination = cell
     seal_count += 1
+    cdef uint32_t seal_number = seal_count
     while segment.words < vm.mature_words:
+        if segment.words > pause_at:    # only in a heap so large that its collection has released the GIL too
+            pause_at += FREEZING_SLICE
+            with nogil:
+                pass
         cost = words = size_of(cell)
         if vm.ending and header_kind(cell[0]) == CONDITION:
             cell[CONDITION_CAUSE] = FALSE       # a Python exception keeps any amount of memory alive
@@ -125,7 +131,7 @@ cdef Segment freeze(Machine* vm, Segment segment, Segment parent, Inheritance* i
             if is_pointer(cell[slot]):
                 cell[slot] = relocate(&move, cell[slot])
             elif not is_immediate(cell[slot]):
-                cost += adopt_foreign(segment, cell[slot])
+                cost += adopt_foreign(segment, cell[slot], seal_number)
                 segment.holds_symbols = True
         if header_serial(cell[0]) == 0:
             vm.roots.serial += 1

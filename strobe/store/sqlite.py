@@ -29,6 +29,8 @@ SETTINGS = (
     "PRAGMA synchronous = FULL",
     # On macOS a plain fsync leaves the data in the drive's cache.
     "PRAGMA fullfsync = ON",
+    # Some builds overwrite every page that is freed, so deleting a large conversation would hold up all commits.
+    "PRAGMA secure_delete = FAST",
     f"PRAGMA journal_size_limit = {LOG_BYTES_KEPT}",
 )
 
