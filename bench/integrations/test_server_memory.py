@@ -11,11 +11,19 @@ import pytest
 from bench.conftest import ROOT
 
 PAUSE = "(do ((i 0 (+ i 1))) ((= i 5000000)))"
+# These first fill the kept turns, with values that their conversations no longer hold.
+AFTER_CHURN = "large calls at once, after many kept turns"
+CHURN = [
+    "(define box (vector 0))",
+    *["(vector-set! box 0 (make-bytevector (quotient {size} 4) 1))"] * 4,
+    "(vector-set! box 0 0)",
+]
 # How many calls, whether they are made at once, and a program that comes to hold about `size` bytes.
 WORKLOADS = {
     "large calls one after another": (24, False, "(define v (make-bytevector {size} 1))"),
     "large calls at once": (24, True, f"(define v (make-bytevector {{size}} 1)) {PAUSE}"),
     "large calls at once, in small objects": (24, True, f"(define v (make-list (quotient {{size}} 32) 1)) {PAUSE}"),
+    AFTER_CHURN: (24, True, f"(define v (make-bytevector {{size}} 1)) {PAUSE}"),
     "calls at once that grow slowly": (
         500,
         True,
@@ -28,7 +36,7 @@ def status(pid, field):
     return int(re.search(rf"{field}:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())[1]) << 10
 
 
-async def call_all(url, source, calls, is_concurrent):
+async def call_all(url, earlier, source, calls, is_concurrent):
     """Runs the program in each conversation, then uses each again, and gives how many calls succeeded."""
     import httpx2
     from mcp import Client
@@ -44,6 +52,9 @@ async def call_all(url, source, calls, is_concurrent):
                 return await client.call_tool("eval", {"conversation": str(number), "source": source})
 
         one_at_a_time = asyncio.Lock()
+        for number in range(calls):
+            for each in earlier:
+                assert not (await call(f"earlier-{number}", each, False)).is_error
         results = await asyncio.gather(*(call(number, source, is_concurrent) for number in range(calls)))
         await asyncio.gather(*(call(number, PAUSE, True) for number in range(min(calls, 24))))
         assert not (await call("small", "(define x 1)", False)).is_error
@@ -63,7 +74,8 @@ def test_server_memory(figure, full, tmp_path, workload, has_store):
         try:
             url = server.stdout.readline().split()[-1]
             before = status(server.pid, "VmRSS")
-            kept = asyncio.run(call_all(url, source.format(size=total // 11), calls, is_concurrent))
+            earlier = [each.format(size=total // 11) for each in CHURN if workload == AFTER_CHURN]
+            kept = asyncio.run(call_all(url, earlier, source.format(size=total // 11), calls, is_concurrent))
             growth = status(server.pid, "VmHWM") - before
         finally:
             server.terminate()
