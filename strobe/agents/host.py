@@ -110,7 +110,8 @@ class Host:
 
     async def hand_over(self) -> None:
         """Gives the outlet what has been sent so far, without waiting for `serve` to do so."""
-        await self._driver.hand_over()
+        if self._kernel.state.mailbox.outgoing:
+            await self._driver.hand_over()
 
     def release(self, message: Message) -> None:
         """Says that a message that the outlet was given has left, or never will."""

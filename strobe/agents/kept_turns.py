@@ -30,13 +30,14 @@ class Kept(NamedTuple):
 
 
 class KeptTurns(Recorder):
-    __slots__ = ("kept", "size")
+    __slots__ = ("kept", "name", "size")
 
     def __init__(self, archive: RecordingArchive, environment: Environment) -> None:
         super().__init__(archive, environment)
         # One more than are listed, so that the oldest that is can be undone.
         self.kept = deque([Kept(0, None, version_of(environment), 0)])
         self.size = 0
+        self.name: ref[KeptTurns] | None = None  # by which the archive counts it
 
 
 class MemoryArchive(RecordingArchive):
@@ -97,11 +98,11 @@ class MemoryArchive(RecordingArchive):
                     self._count(oldest, is_recent=False)
 
     def _count(self, keeper: KeptTurns, *, is_recent: bool = True) -> None:
-        name = ref(keeper, self._forget)
+        name = keeper.name = keeper.name or ref(keeper, self._forget)
         if len(keeper.kept) == 1:
             return self._forget(name)
-        self._total.charge(_rounded(keeper.size) - self._sizes.get(name, 0))
-        self._sizes[name] = _rounded(keeper.size)
+        self._total.charge((size := _rounded(keeper.size)) - self._sizes.get(name, 0))
+        self._sizes[name] = size
         return self._sizes.move_to_end(name) if is_recent else None
 
     def _forget(self, name: ref[KeptTurns]) -> None:

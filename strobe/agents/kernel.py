@@ -272,7 +272,8 @@ class Batch:
         self._kernel.sync(self.epoch)
 
     async def sync_async(self) -> None:
-        await self._kernel.sync_async(self.epoch)
+        if self._is_behind():
+            await self._kernel.sync_async(self.epoch)
 
     def _is_behind(self) -> bool:
         return self._kernel.journal.is_behind or self._kernel.epoch != self.epoch

@@ -1,22 +1,20 @@
 """How a message with an `id`, and the replies to it, are remembered. Stores keep these names and digests for good."""
 
 from hashlib import blake2b
-from json import JSONEncoder
+from json.encoder import encode_basestring
 
 from strobe.agents.changes import PutReceipt
 from strobe.agents.message import Message
 from strobe.agents.model import Receipt, ReceiptKey
 
-_encode = JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-
 
 def receipt_key(message: Message) -> ReceiptKey:
-    return ReceiptKey(message.receiver or "", message.sender or "", _hashed(message.id))
+    return ReceiptKey(message.receiver or "", message.sender or "", _hashed(_json(message.id)))
 
 
 def digest_of(message: Message) -> str:
     """What tells a retry from another message with the same id."""
-    return _hashed([message.performative, message.content, message.conversation_id])
+    return _hashed(f"[{_json(message.performative)},{_json(message.content)},{_json(message.conversation_id)}]")
 
 
 def receipt_for(message: Message, sent: list[Message], time: float, *, is_new: bool) -> PutReceipt:
@@ -25,5 +23,9 @@ def receipt_for(message: Message, sent: list[Message], time: float, *, is_new: b
     return PutReceipt(receipt_key(message), Receipt(digest_of(message), replies, time), is_new)
 
 
-def _hashed(value: object) -> str:
-    return blake2b(_encode(value).encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
+def _json(text: str | None) -> str:
+    return "null" if text is None else encode_basestring(text)
+
+
+def _hashed(text: str) -> str:
+    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()

@@ -201,9 +201,10 @@ def test_further_messages_of_a_turn_are_further_parts_of_its_own_reply(shop):
 
 def test_a_reply_that_no_request_waits_for_comes_with_the_next(serve):
     server = started(serve, "--store", "shop.db")
-    value(server, "(guard (e (#t (add! 1) 'gave-up)) (ask 'anonymous 'query-ref 'amount 0.01))", "late")
-    while len(seen := texts(send(server, "total", "late"))) == 1:
-        pass
+    # On a busy machine the time is up before even the first reply has left.
+    seen = texts(send(server, "(guard (e (#t (add! 1) 'gave-up)) (ask 'anonymous 'query-ref 'amount 0.01))", "late"))
+    while len(seen) == 1:
+        seen = texts(send(server, "total", "late"))
     assert seen[1:] == ["gave-up"]
     assert texts(send(server, "total", "late")) == ["1"]
 

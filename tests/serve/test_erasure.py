@@ -73,7 +73,8 @@ def test_a_message_that_waits_for_an_a2a_caller_is_not_collected():
         outbox.send(message)
         with following_erasures(host_of(society), shop, outbox.forget):
             await asyncio.to_thread(shop.erase, "ann")
-        async with outbox.collecting(("ann", "")) as collected:
-            assert collected == []
+        order = strobe.Message("order", sender="ann", receiver="shop", content="1")
+        assert (await outbox.exchange(("ann", ""), order))[1] == []
+        shop.close("ann")
 
     assert while_a_reply_is_handed_over(act) == []

@@ -110,8 +110,5 @@ def test_messages_that_no_a2a_caller_collects_are_bounded_and_their_sender_is_to
     society.run()
     assert [len(shop.environment("ann", context)["heard"]) for context in ("old", "new")] == [1, 0]
 
-    async def collect():
-        async with waiting.collecting(("ann", "new")) as collected:
-            return collected
-
-    assert [len(each.content) for each in asyncio.run(collect())] == [10_000]
+    _, collected = asyncio.run(waiting.exchange(("ann", "new"), order))
+    assert [len(each.content) for each in collected] == [10_000]

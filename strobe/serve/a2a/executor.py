@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from contextlib import suppress
 
 from a2a.server.agent_execution import AgentExecutor, RequestContext
 from a2a.server.context import ServerCallContext
@@ -15,7 +14,7 @@ from a2a.utils.errors import TaskNotCancelableError
 from strobe.agents.agent import Agent
 from strobe.agents.society import Society, host_of
 from strobe.environment import version_of
-from strobe.errors import Conflict, LimitError, NoReply, Overloaded, ReadError, StoreError
+from strobe.errors import Conflict, LimitError, Overloaded, ReadError, StoreError
 from strobe.integrations.conversations import Key
 from strobe.integrations.programs import Output
 from strobe.serve.a2a.messages import read_message, write_reply
@@ -36,10 +35,11 @@ OVERLOADED = "(failure overloaded "
 
 class Executor(AgentExecutor):
     def __init__(self, society: Society, agent: Agent, outbox: Outbox, max_size: int) -> None:
-        self._society, self._agent, self._outbox, self._max_size = society, agent, outbox, max_size
+        self._agent, self._outbox, self._max_size = agent, outbox, max_size
         # One request of a context at a time, so that each reply carries the further messages of its own turn.
         self._lock, self._threads = KeyedLock(), Threads()
         self._host = host_of(society)
+        self._pool = self._host.pool
         self._recent = RecentAnswers()
         self._under_way: set[Key] = set()  # the contexts with a request whose answer may be remembered
         self._is_verbose = logger.isEnabledFor(logging.INFO)
@@ -72,16 +72,14 @@ class Executor(AgentExecutor):
         self._outbox.forget(caller)
 
     async def _answer(self, incoming: Message, key: Key, name: str) -> Answer:
-        reply = None
         try:
             message, parent = read_message(incoming, key[0], self._agent.name)
             if self._is_verbose:
                 logger.info("%r in %.60r: %.60r %.200r", *key, message.performative, message.content)
             if parent is not None:
                 await self._threads.run(self._fork, parent, key, name)
-            async with self._outbox.collecting(key) as others:
-                with Output(self._max_size, self._host.pool) as output, suppress(NoReply):
-                    reply = await self._society.ask_async(message)
+            with Output(self._max_size, self._pool) as output:
+                reply, others = await self._outbox.exchange(key, message)
         except (ReadError, Overloaded, LimitError) as error:
             return write_reply(error.message), REJECTED
         except Conflict:

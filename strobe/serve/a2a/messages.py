@@ -12,6 +12,7 @@ from strobe.serve import rules
 
 # From here on, a double may be a rounded integer.
 FIRST_INEXACT = 2**53
+AGENT = types.Role.ROLE_AGENT
 HEARD_METADATA = ("performative", "language", "in_reply_to", "fork_from")
 SHAPE = 'a message is text parts, or one data part {"call": NAME, "arguments": [...]}'
 
@@ -30,7 +31,7 @@ def write_reply(
     text: str, output: str = "", reply: Message | None = None, others: Iterable[Message] = ()
 ) -> types.Message:
     """Returns a message whose parts are `text`, what was displayed, and each of the agent's other messages."""
-    message = types.Message(role=types.Role.ROLE_AGENT)
+    message = types.Message(role=AGENT)
     message.parts.add(text=encodable(text))
     if output:
         message.parts.add(text=output).metadata["output"] = True

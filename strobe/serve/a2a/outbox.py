@@ -1,12 +1,11 @@
 """The agent's messages to callers, other than first replies. Each waits for the next reply in its context."""
 
 from collections import OrderedDict
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 from strobe.agents.agent import Agent
 from strobe.agents.message import Message
 from strobe.agents.society import Society, host_of
+from strobe.errors import NoReply
 from strobe.integrations.conversations import Key
 from strobe.serve.rules import weight_of
 from strobe.serve.undelivered import Undelivered
@@ -17,7 +16,7 @@ MAX_BACKLOG = 16 << 20
 
 class Outbox:
     def __init__(self, society: Society, agent: Agent, undelivered: Undelivered) -> None:
-        self._host, self._agent, self._undelivered = host_of(society), agent, undelivered
+        self._society, self._host, self._agent, self._undelivered = society, host_of(society), agent, undelivered
         self._under_way: dict[Key, list[Message]] = {}
         self._waiting: OrderedDict[Key, list[Message]] = OrderedDict()  # The longest waiting comes first.
         self._backlog = 0
@@ -36,24 +35,27 @@ class Outbox:
             while self._backlog > MAX_BACKLOG:
                 self._give_up(next(iter(self._waiting)))
 
-    @asynccontextmanager
-    async def collecting(self, key: Key) -> AsyncIterator[list[Message]]:
-        """Gives a list that holds, once the block has ended, all the context's messages for the caller to send.
+    async def exchange(self, key: Key, message: Message) -> tuple[Message | None, list[Message]]:
+        """Asks the agent. Gives its reply, if any, and all the context's other messages for the caller to send.
 
-        If the block raises, they go on waiting.
+        If that raises, they go on waiting.
         """
         self._undelivered.note_incoming()
-        self._under_way[key] = messages = self._take(key)
+        self._under_way[key] = self._take(key) if key in self._waiting else []
         try:
-            yield messages
-            # The society's own task may not yet have handed over what the block's turn sent.
+            try:
+                reply = await self._society.ask_async(message)
+            except NoReply:
+                reply = None
+            # The society's own task may not yet have handed over what the turn sent.
             await self._host.hand_over()
         except BaseException:
-            for message in self._under_way.pop(key):
-                self.send(message)
+            for other in self._under_way.pop(key):
+                self.send(other)
             raise
-        for message in self._under_way.pop(key):
-            self._host.release(message)
+        for other in (others := self._under_way.pop(key)):
+            self._host.release(other)
+        return reply, others
 
     def forget(self, caller: str) -> None:
         """Lets go of the messages for a caller who has been erased."""

@@ -5,7 +5,6 @@ from collections.abc import Coroutine
 from importlib.metadata import version
 from typing import Annotated, Any
 
-from anyio import CancelScope
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
@@ -132,8 +131,9 @@ async def _answer(call: Call, work: Coroutine[Any, Any, str]) -> str:
     """Does a tool's work unless it is cancelled. Errors become a ToolError, as only its text reaches the caller."""
     request = call.request_context.request
     try:
-        # On standard input the SDK itself cancels the call.
-        with CancelScope() if request is None else request.scope[CANCEL_SCOPE] as scope:
+        if request is None:  # on standard input, where the SDK itself cancels the call
+            return await work
+        with request.scope[CANCEL_SCOPE] as scope:
             if not scope.cancel_called:
                 return await work
             work.close()
