@@ -4,7 +4,7 @@ from functools import cache
 
 from strobe.snapshots import DIGEST_SIZE, HEADER, digest
 
-FIRST_TEXT_TAG, FIRST_FIELD_TAG, TAGS = 5, 10, 58
+FIRST_TEXT_TAG, FIRST_FIELD_TAG, TAGS = 5, 10, 60
 CONSTANTS = [number << 2 | 3 for number in (0, 1, 2, 3, 4, 5, 8, 105)]
 INTEGERS = [number << 2 for number in (0, 1, 2, 4, 6, 16, 510, 8000, 1 << 17, 1 << 32, (1 << 62) - 2, (1 << 62) - 1)]
 
@@ -81,15 +81,22 @@ def with_body(snapshot, body):
 
 
 def forged(snapshot, chance):
-    body, times = body_of(snapshot), range(chance.choice([1, 1, 1, 2, 4]))
     if chance.random() < 0.2:
         data = bytearray(snapshot[:-DIGEST_SIZE])
-        for _ in times:
+        for _ in several(chance):
             at = chance.randrange(len(data))
             data[at] = chance.choice([chance.randrange(256), data[at] + chance.choice([-4, -1, 1, 4]) & 255])
         return bytes(data) + digest(data)
+    return with_body(snapshot, forged_body(body_of(snapshot), chance))
+
+
+def forged_body(body, chance):
     parts, groups = [part for _, _, part in entries_of(body)], list(numbers_by_tag(body).values())
-    for _ in times:
+    for _ in several(chance):
         number = chance.choice(chance.choice(groups)) if chance.random() < 0.7 else chance.randrange(len(parts))
         parts[number] = forged_entry(body, number, chance)
-    return with_body(snapshot, b"".join(parts))
+    return b"".join(parts)
+
+
+def several(chance):
+    return range(chance.choice([1, 1, 1, 2, 4]))
