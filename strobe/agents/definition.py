@@ -92,6 +92,14 @@ class Definition:
             _bind(environment, self.grants.of(partner))
         return environment
 
+    def with_new_grants(self, partner: str, conversation: Environment) -> Environment:
+        """The conversation or a fork of it, which also has those of the partner's own grants that it lacked."""
+        if not self.grants.varies:
+            return conversation
+        environment, own = conversation.fork(), self.grants.of(partner) or {}
+        _bind(environment, {name: value for name, value in own.items() if name not in environment})
+        return environment
+
     def limits_for(self, partner: str) -> Limits:
         """The partner's limits with every field named, so that none is inherited from another partner."""
         own = self.base.fork(limits=self.limits.of(partner)).limits

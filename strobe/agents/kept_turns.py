@@ -92,10 +92,12 @@ class MemoryArchive(RecordingArchive):
         if (pool := self.pool) is not None:
             self._count(keeper)
             while 2 * self._total.used > pool.capacity - pool.used and self._sizes:
-                if (oldest := next(iter(self._sizes))()) is not None:
-                    if len(oldest.kept) > 1:
-                        _drop_oldest(oldest)
-                    self._count(oldest, is_recent=False)
+                if (oldest := (name := next(iter(self._sizes)))()) is None:
+                    self._forget(name)  # Ctrl-C may have cut short the callback that does so
+                    continue
+                if len(oldest.kept) > 1:
+                    _drop_oldest(oldest)
+                self._count(oldest, is_recent=False)
 
     def _count(self, keeper: KeptTurns, *, is_recent: bool = True) -> None:
         name = keeper.name = keeper.name or ref(keeper, self._forget)

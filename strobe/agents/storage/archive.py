@@ -1,6 +1,6 @@
 """Conversations in a store: each is read when first needed, and written with every turn that changes it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from functools import partial
 from math import inf
 from typing import NamedTuple
@@ -19,9 +19,10 @@ from strobe.agents.state.society import AgentState
 from strobe.agents.storage import log
 from strobe.agents.storage.bases import Bases, Restored
 from strobe.agents.storage.buffer import WriteBuffer
-from strobe.agents.storage.encoding import CHUNK, CONVERSATION, DROPPED, PIECE, conversation_id_of, name_of
+from strobe.agents.storage.encoding import CHUNK, CONVERSATION, DROPPED, conversation_id_of, name_of
 from strobe.agents.storage.loader import Loaded, Loader
 from strobe.agents.storage.paging import Page, Pager
+from strobe.agents.storage.pieces import Attempt, Pieces
 from strobe.agents.storage.sharding import Shard
 from strobe.agents.storage.sources import OldSources
 from strobe.agents.storage.writer import Appending, Branching, LogWriter, Position
@@ -57,7 +58,7 @@ class StoreArchive(RecordingArchive):
     def __init__(self, kernel: Kernel, buffer: WriteBuffer, memory_budget: int, keep_turns: int) -> None:
         super().__init__(kernel, keep_turns)
         self._buffer, self._pager, self._now = buffer, Pager(memory_budget), kernel.state.clock.timestamp
-        self._writer = LogWriter(keep_turns, lambda changes: buffer.query(buffer.store.commit, changes, 1), self._now)
+        self._writer, self._pieces = LogWriter(keep_turns, self._now), Pieces(buffer, self._now)
         self.shard: Shard | None = None
         self._counts: dict[str, int] = {}  # by agent, once they have been asked for
         self._next_sweeps: dict[str, float] = {}
@@ -73,7 +74,9 @@ class StoreArchive(RecordingArchive):
             return  # its caller gives the notice
         with self.kernel.lock:
             self.kernel.settle()
-            self._old_sources = self._old_sources or OldSources(self._buffer)
+            if self._old_sources is None:
+                self._pieces.note_abandoned()
+                self._old_sources = OldSources(self._buffer)
             count = len(self._old_sources.conversations(agent))
         if count and (advice := self.upgrade_advice):
             logger.warning("%r has %s on an older source; %s", agent.name, conversations_text(count), advice)
@@ -171,8 +174,9 @@ class StoreArchive(RecordingArchive):
         bases: Bases = self.kernel.agents[page.key.agent].bases
         if (old := page.position.version) is bases.current:
             return None
-        body, conflicts = bases.rebase(old).move(conversation)
-        restored = bases.restore(page.key.partner, bases.current.base.digest, [body], turns_behind(conversation))
+        granted = self.kernel.agents[page.key.agent].definition.with_new_grants(page.key.partner, conversation)
+        body, conflicts = bases.rebase(old).move(granted)
+        restored = bases.restore(page.key.partner, bases.current.base.digest, [body], turns_behind(granted))
         return Past(conversation, page.position.head.last, restored.environment, Upgraded(body, restored)), conflicts
 
     def has(self, agent: AgentState, key: definition.Key) -> bool:
@@ -216,6 +220,8 @@ class StoreArchive(RecordingArchive):
         like = None if parent is None else keeper_of(parent)
         version = like.position.version if isinstance(like, Page) else agent.bases.current
         appending = self._writer.opening(stored := _stored(agent.name, key), environment, version)
+        if appending.pieces is not None:
+            self._write_pieces(stored, appending.pieces, lambda: True)
         return OpenConversation(
             agent.name,
             key,
@@ -238,15 +244,28 @@ class StoreArchive(RecordingArchive):
         if self.kernel.is_unsettled:
             self.kernel.settle()
         key, position, source = keeper.key, keeper.position, None if past is None else past.stored
-        was_swept, keeper.is_swept = keeper.is_swept, False  # in case it writes pieces and is then cut short
         if is_upgrade := type(source) is Upgraded:
             assert source is not None and version is not None
             _, chain, base = source.restored
             appending = self._writer.starting_run(key, position, version, source.body, chain, base, summary)
         else:
             appending = self._writer.appending(key, position, version, summary, source, is_patient)
-        keeper.is_swept = was_swept and not appending.pieces
+        if appending.pieces is not None:
+            keeper.is_swept = False
+            self._write_pieces(key, appending.pieces, partial(self._is_open, keeper))
         return SaveConversation(keeper, environment, appending, not is_upgrade)
+
+    def _write_pieces(self, key: Key, attempt: Attempt, is_wanted: Callable[[], bool]) -> None:
+        # What earlier attempts have left may be all that keeps the disk full.
+        with self.kernel.lock:
+            self.kernel.settle()
+            epoch, has_found = self.kernel.epoch, self._pieces.sweep(key, spared=inf)
+        if has_found:
+            self.kernel.sync(epoch)
+        self._pieces.write(attempt, is_wanted)
+
+    def _is_open(self, page: Page) -> bool:
+        return not page.is_closed and self._loader.read(page.key) is not None
 
     def rely_on(self, keeper: Keeper) -> None:
         assert isinstance(keeper, Page)
@@ -284,8 +303,6 @@ class StoreArchive(RecordingArchive):
         if not page.is_closed:
             used = self._now() if change.is_use else page.used
             self._write(page, change.environment, change.appending, used)
-        elif change.appending is not None:
-            self._delete(change.appending.pieces)
 
     def record_closing(self, change: CloseConversation) -> None:
         stored = _stored(change.agent, change.key)
@@ -346,9 +363,15 @@ class StoreArchive(RecordingArchive):
                 position.chain.advance(appending.delta)
             for chunk, data, base in appending.chunks:
                 buffer.put(chunk, ANYTHING, data, used, base)
-            if not page.is_swept or (appending.drops_runs and position.head.has_pieces):
-                self._delete_pieces(key, range(position.head.runs[0].first, position.head.last))
+            if appending.pieces is not None:
+                self._pieces.settle(appending.pieces)
+            if not page.is_swept:
+                self._pieces.sweep(key)
                 page.is_swept = True
+            if self._pieces.unsettled:
+                self._pieces.reclaim()
+            if appending.drops_runs and position.head.has_pieces:
+                self._pieces.drop(key, position.head.runs[0].first)
         revision = buffer.put(key, page.revision, log.encode_head(position.head), used, position.version.base)
         page.position, page.revision, page.used, page.checked = position, revision, used, self.kernel.epoch
         # From now on its turns need not come to `find`, unless some are still in line there.
@@ -363,20 +386,10 @@ class StoreArchive(RecordingArchive):
         if buffer.is_pending(stored) and (record := buffer.read(stored)) is not None:
             runs = log.decode_head(record.data).runs
             chunks += [log.chunk_key(stored, run.first, index) for run in runs for index in range(run.chunks)]
-        self._delete(chunks)
-        self._delete_pieces(stored, range(0))
-
-    def _delete_pieces(self, stored: Key, kept: range) -> None:
-        """Deletes all but those of the kept entries, and of entries that this process may yet commit."""
-        keys = self._buffer.query(self._buffer.store.keys_from, log.prefix_of(stored, PIECE))
-        entries = zip(keys, map(log.entry_of_piece, keys), strict=True)
-        self._delete(
-            [key for key, (number, token) in entries if number not in kept and token not in self._writer.staged]
-        )
-
-    def _delete(self, keys: Iterable[Key]) -> None:
-        for key in keys:
-            self._buffer.put(key, ANYTHING, None)
+        for key in chunks:
+            buffer.put(key, ANYTHING, None)
+        self._pieces.sweep(stored)
+        self._pieces.drop(stored)
 
     def _retire(self, page: Page, environment: Environment) -> None:
         page.is_stale = True

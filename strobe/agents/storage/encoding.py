@@ -17,6 +17,7 @@ from strobe.store.records import Key, Record
 CONVERSATION = "conversation"
 CHUNK = "chunk"
 PIECE = "piece"
+STAGING = "staging"
 DROPPED = "dropped"
 SHARED = "shared"
 MESSAGE = "message"

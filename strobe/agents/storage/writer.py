@@ -4,15 +4,13 @@ Each entry adds its bytes, and a little more for the time that it takes to repla
 due once the debt reaches the size of the last one. So checkpoints cost no more than the turns between them, a run is at
 most twice its checkpoint, and loading is bounded by the same. Runs go once no kept turn is in them.
 
-None of this needs the kernel's lock, and none of it changes anything but for writing pieces, which nothing names yet.
+None of this needs the kernel's lock, and none of it changes anything.
 """
 
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
-from weakref import WeakValueDictionary
-from zlib import crc32
 
 from strobe import snapshots
 from strobe.agents.history import Summary
@@ -20,16 +18,15 @@ from strobe.agents.journal import Lengthy
 from strobe.agents.storage import log
 from strobe.agents.storage.bases import Version
 from strobe.agents.storage.log import Head, Run
+from strobe.agents.storage.pieces import PIECE_BYTES, Attempt
 from strobe.environment import Environment, memory_of, version_of
 from strobe.errors import OutOfFuel
 from strobe.snapshots import Delta, DeltaChain
-from strobe.store.records import ABSENT, Base, Change, Key
+from strobe.store.records import Base, Key
 
 ENTRY_DEBT = 512
 SHORTEST_RUN = 8  # entries, unless they are large
 LONGEST_TAIL = 1500
-# A larger body goes in pieces of this size, each in a transaction of its own, so that other commits can come between.
-PIECE_BYTES = 128 << 10
 # Work on more bytes than this, of heap or of a checkpoint, is left to a thread.
 LENGTHY_BYTES = 256 << 10
 # In case the state has shrunk, a checkpoint is tried every so many entries, with more fuel at each power of 4.
@@ -47,14 +44,14 @@ class Position:
     state: Environment  # a copy of the conversation as the log has it
 
 
-@dataclass(slots=True, weakref_slot=True, eq=False)
+@dataclass(slots=True)
 class Appending:
     """All that one more entry changes."""
 
     position: Position  # afterwards
     delta: Delta | None  # that the chain has yet to advance by
     chunks: tuple[tuple[Key, bytes | None, Base | None], ...] = ()  # None deletes
-    pieces: tuple[Key, ...] = ()
+    pieces: Attempt | None = None  # to be written before the rest
     drops_runs: bool = False
 
 
@@ -68,14 +65,12 @@ class Branching(NamedTuple):
 
 
 class LogWriter:
-    """`commit` writes records to the store at once. `now` gives a timestamp."""
+    """`now` gives a timestamp."""
 
-    def __init__(self, keep_turns: int, commit: Callable[[list[Change]], object], now: Callable[[], float]) -> None:
-        self._keep_turns, self._commit, self._now = keep_turns, commit, now
+    def __init__(self, keep_turns: int, now: Callable[[], float]) -> None:
+        self._keep_turns, self._now = keep_turns, now
         # The more turns are kept, the longer the runs, so that a head lists only a few.
         self._least_debt = ENTRY_DEBT * max(SHORTEST_RUN, keep_turns // 4)
-        # By their random name, the pieces of entries that may yet be committed.
-        self.staged: WeakValueDictionary[bytes, object] = WeakValueDictionary()
 
     def opening(self, key: Key, environment: Environment, version: Version) -> Appending:
         body, chain = snapshots.checkpoint(state := version_of(environment), version.environment)
@@ -165,7 +160,8 @@ class LogWriter:
         position = appending.position
         head, turns = position.head, snapshots.turns_behind(position.state)
         if len(body) > PIECE_BYTES:
-            flags, body, head.has_pieces = flags | log.IS_IN_PIECES, self._write_pieces(key, body, appending), True
+            appending.pieces = Attempt(key, head.last, body)
+            flags, body, head.has_pieces = flags | log.IS_IN_PIECES, appending.pieces.reference, True
         head.tail += log.encode_entry(flags, turns, prefix + body, summary if self._keep_turns else None, self._now())
         if len(head.tail) > LONGEST_TAIL:
             _spill(key, position.version, appending)
@@ -175,14 +171,6 @@ class LogWriter:
             appending.chunks += tuple((log.chunk_key(key, first, index), None, None) for index in range(chunks))
             head.runs, appending.drops_runs = head.runs[1:], True
         return appending
-
-    def _write_pieces(self, key: Key, body: bytes, appending: Appending) -> bytes:
-        token, starts, number = secrets.token_bytes(8), range(0, len(body), PIECE_BYTES), appending.position.head.last
-        self.staged[token] = appending
-        appending.pieces = tuple(log.piece_key(key, number, token, index) for index in range(len(starts)))
-        for piece, start in zip(appending.pieces, starts, strict=True):
-            self._commit([Change(piece, ABSENT, body[start : start + PIECE_BYTES])])
-        return log.PIECES.pack(token, len(starts), crc32(body))
 
 
 def _spill(key: Key, version: Version, appending: Appending) -> None:

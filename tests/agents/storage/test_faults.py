@@ -12,6 +12,7 @@ from strobe.agents.society import host_of
 from strobe.store.records import Change
 from tests.agents.internals import store_of
 from tests.agents.storage import victim
+from tests.agents.storage.logs import EVERY_KIND, HOARD, bytes_in, grow, orphans_of, survey
 from tests.agents.storage.shop import SHOP, contents, order, tell
 
 
@@ -26,6 +27,25 @@ def test_two_writers_of_one_conversation_do_not_overwrite_each_other(start):
         with pytest.raises(strobe.Conflict):
             stale["total"] = 0
     assert shop.environment("ann")["total"] == 111
+
+
+def test_two_writers_that_both_compact_lose_nothing(start, store):
+    societies, chance, seen, conflicts = [start(HOARD, keep_turns=3)[0] for _ in range(2)], random.Random(3), set(), 0
+    for total in range(1, 50):
+        society, turn = (
+            chance.choice(societies),
+            chance.choice(["(hoard! 0 500)", "(hoard! 1 140)", *["(hoard! 2 1)"] * 4]),
+        )
+        try:
+            reply = tell(society, turn)
+        except strobe.Conflict:
+            reply, conflicts = tell(society, turn), conflicts + 1
+        orphans, kinds = survey(store)
+        assert (reply, orphans) == (total, set())
+        seen |= kinds
+    shop = start(HOARD, keep_turns=3)[1]
+    assert [shop.at("ann", turn.number)["total"] for turn in shop.turns("ann")] == [47, 48, 49]
+    assert (seen, conflicts > 10) == (EVERY_KIND, True)
 
 
 def test_two_writers_of_shared_state_do_not_overwrite_each_other(start):
@@ -85,6 +105,54 @@ def test_a_full_disk_fails_the_turn(sqlite_location):
         connection.execute("PRAGMA max_page_count = 100000")
         tell(society, large)
         assert tell(society, "total") == 2
+
+
+QUOTA = """
+CREATE OR REPLACE FUNCTION quota() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    IF (SELECT sum(length(data)) FROM strobe_records) > {} THEN
+        RAISE disk_full USING MESSAGE = 'the disk is full';
+    END IF;
+    RETURN NULL;
+END $$;
+DROP TRIGGER IF EXISTS quota ON strobe_records;
+CREATE TRIGGER quota AFTER INSERT ON strobe_records EXECUTE FUNCTION quota()
+"""
+
+
+def limit_disk(society, location, size):
+    if "://" in location:
+        import psycopg
+
+        with psycopg.connect(location) as connection:
+            connection.execute(QUOTA.format(size))
+    else:
+        connection = store_of(society)._links.main.connection
+        connection.execute("VACUUM")
+        connection.execute(f"PRAGMA max_page_count = {size // connection.execute('PRAGMA page_size').fetchone()[0]}")
+
+
+def test_a_disk_that_fills_during_a_compaction_loses_nothing_and_is_not_kept_full(start, location):
+    society, shop = start(HOARD, keep_turns=3)
+    grow(society)
+    failures = 0
+    for total, size in enumerate(range(900_000, 3_000_000, 130_000), 26):
+        limit_disk(society, location, size)
+        try:
+            assert tell(society, "(hoard! 0 600)") == total
+            break
+        except strobe.StoreError as error:
+            assert "disk is full" in str(error)
+        failures += bool(orphans_of(society))
+        assert (tell(society, "(add! 1)"), orphans_of(society)) == (total, set())
+    assert failures > 3
+    # An attempt that fails takes no room from the next.
+    limit_disk(society, location, (size := bytes_in(store_of(society))) + 650_000)
+    with pytest.raises(strobe.StoreError, match="disk is full"):
+        tell(society, "(hoard! 0 700)")
+    limit_disk(society, location, size + 1_000_000)
+    tell(society, "(hoard! 0 600)")
+    assert shop.turns("ann")[-1].content == "(hoard! 0 600)"
+    assert not start(HOARD)[1].environment("ann").diff(shop.environment("ann"))
 
 
 @pytest.mark.parametrize(
@@ -215,15 +283,18 @@ def test_a_store_that_fails_at_random_loses_and_doubles_nothing(location, monkey
                 return action()
         raise AssertionError("it never went through")
 
-    chance, rate, rounds = random.Random(seed), 0.05, 20
+    chance, rate, rounds, seen = random.Random(seed), 0.05, 20, set()
     society, till, ledger = victim.open_society(location)
     with society, monkeypatch.context() as patch:
         store = store_of(society)
         for name in ("commit", "read", "records"):
             patch.setattr(store, name, unreliable(getattr(store, name)))
         for number in range(1, rounds + 1):
+            seen |= insist(partial(survey, store))[1] if number % 8 in (5, 7) else set()
             insist(partial(victim.play, society, number))
             insist(partial(society.run, max_messages=4))
         insist(society.run)
         rate = 0
         assert till.shared["turns"] == ledger.environment("till")["entries"] == rounds * len(victim.PARTNERS)
+        victim.play(society, rounds + 1)
+        assert (seen, orphans_of(society)) == (EVERY_KIND, set())
