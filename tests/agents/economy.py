@@ -14,7 +14,7 @@ from tests.agents.internals import leftovers_of
 PARTNERS = ["ann", "bob", "cy"]
 COINS = 1_000_000  # that each conversation starts with
 BANK = f"""
-(define purse {COINS}) (define pocket 0) (define serials '())
+(define purse {COINS}) (define pocket 0) (define serials '()) (define ballast (vector #f))
 (define (add! n) (set! purse (+ purse n)))
 (define (deposit! serial)
   (add! -1) (shared-set! 'vault (+ (shared-ref 'vault) 1)) (set! serials (cons serial serials)) serial)
@@ -59,6 +59,8 @@ class Economy:
         *("ask_async", "ask_many_async", "run_async", "request_async"),
         *("write_handle", "write_shared", "reset", "fork", "close", "erase"),
     )
+    # These need kept turns, and nothing else going on.
+    VERSION_CALLS = ("adopt", "go_back", "upgrade", "save_in_pieces")
 
     def __init__(self, random, **options):
         self.random, self.options = random, options
@@ -66,7 +68,7 @@ class Economy:
         self._acknowledged = set()
         self._queued = set()  # the serials of the messages that `send` has accepted and `run` has not answered
         self._replies = []  # that `run` has returned
-        self._retry, self._watches = None, []
+        self._retry, self._watches, self.edition = None, [], 0
         self.open()
         for partner in PARTNERS:
             self.society.ask(Message("order", sender=partner, receiver="bank", content="1"))
@@ -76,7 +78,8 @@ class Economy:
     def open(self):
         self.society = society = strobe.Society(clock=strobe.VirtualClock(), max_memory=1 << 30, **self.options)
         grants = {"pause": lambda: asyncio.sleep(0)}
-        self.bank = society.agent("bank", BANK, shared={"vault": 0, "motto": 0}, reach=["mint"], grants=grants)
+        source = f"{BANK} (define edition {self.edition})"
+        self.bank = society.agent("bank", source, shared={"vault": 0, "motto": 0}, reach=["mint"], grants=grants)
         self.mint = society.agent("mint", MINT, expire_after=1e9, max_conversations=10)
         self.teller = society.agent("teller", handler=self._tell, shared={"till": 0})
 
@@ -206,6 +209,26 @@ class Economy:
         self.close()
         self.society.send(Message("order", sender="twin", receiver="bank", content="(car 1)", id="1"))
         return lambda: self.bank.erase("twin")
+
+    def adopt(self):
+        (branch := self.bank.environment("bob").fork()).eval("(add! -1) (set! pocket (+ pocket 1))")
+        return lambda: self.bank.adopt("bob", branch)
+
+    def go_back(self):
+        for _ in range(2):
+            self.write_handle()()
+        number = self.bank.turns("bob")[-2].number
+        return lambda: self.bank.adopt("bob", self.bank.at("bob", number))
+
+    def upgrade(self):
+        self.society.close()
+        self.edition += 1
+        self.open()
+        return self.bank.upgrade
+
+    def save_in_pieces(self):
+        content = f"(vector-set! ballast 0 (make-bytevector 140000 0)) (deposit! {next(self._serials)})"
+        return lambda: self._note([self.society.ask(Message("order", sender="cy", receiver="bank", content=content))])
 
     def _order(self, *deeds, has_id=False):
         serial, deed = next(self._serials), self.random.choice([*DEEDS, *deeds, *deeds])

@@ -7,9 +7,10 @@ from itertools import count
 
 import pytest
 
-from tests.agents.economy import Economy
+from tests.agents.economy import PARTNERS, Economy
 from tests.agents.internals import leftovers_of, store_of
 from tests.agents.interrupts import Interrupter
+from tests.agents.storage.logs import orphans_of
 from tests.agents.ways import only
 
 pytestmark = [
@@ -22,8 +23,8 @@ INTERRUPTS_PER_CALL = 14
 
 @pytest.fixture(params=["memory", "store"])
 def economy(request, unsynced_store):
-    options = {"store": unsynced_store, "memory_budget": 10_000} if request.param == "store" else {}
-    economy = Economy(random.Random(1), **options)
+    options = {"memory": {}, "kept": {"keep_turns": 3}, "store": {"store": unsynced_store, "memory_budget": 10_000}}
+    economy = Economy(random.Random(1), **options[request.param])
     yield economy
     economy.society.close()
 
@@ -63,6 +64,28 @@ def test_no_coin_is_lost_or_made(economy, call):
         length = max(length, interrupter.passed)
         delivered += interrupter.place is not None
         audit(economy, interrupter)
+    audit_after_reopening(economy)
+
+
+@pytest.mark.parametrize(
+    ("economy", "call"),
+    [*(("store", call) for call in Economy.VERSION_CALLS), ("kept", "adopt"), ("kept", "go_back")],
+    indirect=["economy"],
+)
+def test_a_version_is_changed_whole_or_not_at_all(economy, call):
+    length = interrupt(economy, call, None).passed
+    for moment in economy.random.sample(range(length), min(length, 3 * INTERRUPTS_PER_CALL)):
+        audit(economy, interrupt(economy, call, moment))
+        for partner in PARTNERS:
+            live = economy.bank.environment(partner)
+            assert not any(
+                economy.bank.at(partner, last.number).diff(live) for last in economy.bank.turns(partner)[-1:]
+            )
+    assert economy.bank.upgrade().failed == {}
+    assert {economy.bank.environment(partner)["edition"] for partner in PARTNERS} == {economy.edition}
+    if "store" in economy.options:
+        economy.save_in_pieces()()
+        assert orphans_of(economy.society) == set()
     audit_after_reopening(economy)
 
 
