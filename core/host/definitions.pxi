@@ -134,7 +134,7 @@ cdef class Comparison:
     cdef bint is_same(self, int64_t position) except -1:
         """Says whether the two values are alike, and each shares objects within itself as the other does."""
         cdef int64_t flags = self.couples.flags.data[position]
-        if flags & UNLIKE or not flags & RIVALLED:
+        if flags & UNLIKE or flags & RIVALLED != RIVALLED:
             return not flags & UNLIKE
         cdef list found = self.reached(position, 0)
         cdef Value* entries = self.couples.entries.data

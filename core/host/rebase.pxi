@@ -9,9 +9,9 @@ cdef Primitive rebase_info = Primitive(save_rebased, 2, 2, 0)
 
 # Further flags of a couple.
 cdef enum:
-    LOOSE_CODE = 4              # it leads to code that cannot be matched from here
-    MATCHED_DATA = 8            # all that it leads to has been matched, but for code
-    MATCHED_ALL = 16
+    LOOSE_CODE = 8              # it leads to code that cannot be matched from here
+    MATCHED_DATA = 16           # all that it leads to has been matched, but for code
+    MATCHED_ALL = 32
 
 
 @cython.final
@@ -103,8 +103,10 @@ cdef class Rebase:
             known = map_get(&self.bridge.base.numbers, value)
             is_shared_otherwise = known != number and (known or number in taken)
             if is_shared_otherwise and is_changeable(value):
+                spread_flag(vm, couples, couple, UNLIKE)
                 return False
             if is_shared_otherwise and is_code(value):
+                spread_flag(vm, couples, couple, LOOSE_CODE)
                 code = None
             if number and not known and (code is not None or not is_code(value)):
                 (code if is_code(value) else pairs)[value] = number

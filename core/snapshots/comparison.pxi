@@ -6,7 +6,10 @@
 # What a couple leads to.
 cdef enum:
     UNLIKE = 1                  # entries that differ
-    RIVALLED = 2                # an entry that is in an earlier couple too, so the two may share their objects differently
+    # Two couples with an entry in common are rivals. Values that lead to both share their objects differently.
+    AFTER_RIVAL = 2
+    BEFORE_RIVAL = 4
+    RIVALLED = AFTER_RIVAL | BEFORE_RIVAL
 
 cdef struct Graph:
     Buffer first_out            # for each node, and for one more: the edges from a node are consecutive
@@ -148,14 +151,15 @@ cdef void spread_flag(Machine* vm, Couples* couples, int64_t couple, int flag) n
 cdef void flag_rivals(Machine* vm, Couples* couples, int side) noexcept nogil:
     cdef int64_t couple, entry
     for entry in range(couples.sides[side].archive.objects.count):
-        push(vm, &vm.code, False)
+        push(vm, &vm.code, -1)          # its latest couple
     for couple in range(couples.flags.count):
         charge(vm, 1)
         entry = couples.entries.data[2 * couple + side]
         if not couples.flags.data[couple] & UNLIKE:
-            if vm.code.data[entry]:
-                spread_flag(vm, couples, couple, RIVALLED)
-            vm.code.data[entry] = True
+            if vm.code.data[entry] >= 0:
+                spread_flag(vm, couples, vm.code.data[entry], BEFORE_RIVAL)
+                spread_flag(vm, couples, couple, AFTER_RIVAL)
+            vm.code.data[entry] = couple
     vm.code.count = 0
 
 cdef void find_couples(Machine* vm, Couples* couples) noexcept nogil:

@@ -144,6 +144,15 @@ def test_thousands_of_definitions_that_share_one_large_structure(length):
     assert merged.eval("(list (eq? (cadr d7) large) (symbol? (list-ref large 40000)))") == [True, True]
 
 
+@pytest.mark.heavy("thousands of definitions")
+def test_thousands_of_definitions_whose_structure_one_other_no_longer_shares():
+    definitions = " ".join(f"(define d{number} (list {number} large))" for number in range(4000))
+    source = f"(define large (map list (iota 30000))) {definitions} (define best {{}}) 0"
+    old, new = base_from(source.format("(list-ref large 9000)")), base_from(source.format("(list 9000)"))
+    merged, conflicts = moved(old.fork(), old, new)
+    assert (bool(new.diff(old)), conflicts, merged.eval("(eq? best (list-ref large 9000))")) == (False, [], False)
+
+
 if __name__ == "__main__":
     chosen = range(int(sys.argv[1]), int(sys.argv[2]))
     for number in chosen:
