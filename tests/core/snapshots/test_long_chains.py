@@ -13,6 +13,7 @@ from contextlib import suppress
 import pytest
 
 from strobe import Environment, Limits, StrobeError, snapshots
+from strobe.environment import version_of
 from strobe.semantic import Embedding
 from tests.core.snapshots.programs import PRELUDE
 from tests.core.snapshots.test_differential import answer
@@ -105,7 +106,7 @@ class Conversation:
         self.bodies = [body]
 
     def save(self):
-        if (delta := self.chain.delta(self.environment)) is None:
+        if (delta := self.chain.delta(version_of(self.environment))) is None:
             return self.checkpoint()
         self.chain.advance(delta)
         return self.bodies.append(delta.body)

@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from strobe import Environment, SnapshotError, StrobeError, snapshots
+from strobe.environment import version_of
 from strobe.logic import Knowledge
 from tests.hardening.fuzz.forgery import forged_body
 from tests.hardening.fuzz.snapshots import (
@@ -40,7 +41,7 @@ def recorded(base, turns, uses):
     bodies = [body]
     for turn in turns:
         turn(environment)
-        chain.advance(delta := chain.delta(environment))
+        chain.advance(delta := chain.delta(version_of(environment)))
         bodies.append(delta.body)
     return base, bodies, uses
 
