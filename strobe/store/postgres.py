@@ -76,7 +76,7 @@ class PostgresStore(SqlStore):
     def _keep_writers_out(self, session: Session) -> None:
         session.query("LOCK TABLE strobe_records IN EXCLUSIVE MODE")
 
-    def _keys_between(self, owner: tuple[str, bytes, bytes], start: bytes, end: bytes) -> list[Any]:
+    def _keys_between(self, owner: tuple[str, bytearray, bytearray], start: bytearray, end: bytearray) -> list[Any]:
         return self._query(INDEXED_KEYS_BETWEEN, (*owner, start, end) * 2)
 
     def _prepare(self, create: bool) -> None:

@@ -222,7 +222,7 @@ class SqlStore(ABC):
         self._drop_unused(uses, keep)
         return bytes(uses[-1][0]) if uses else after
 
-    def _keys_between(self, owner: tuple[str, bytes, bytes], start: bytes, end: bytes) -> list[Any]:
+    def _keys_between(self, owner: tuple[str, bytearray, bytearray], start: bytearray, end: bytearray) -> list[Any]:
         return self._query(KEYS_BETWEEN, (*owner, start, end))
 
     def _drop_unused(self, uses: list[Any], keep: Collection[bytes]) -> None:
