@@ -18,6 +18,8 @@ MOST_IDLE_THREADS = 4
 
 # The inbox of each thread that has nothing to do.
 _idle: list[SimpleQueue["Offload[Any]"]] = []
+# The inbox of the one thread for lengthy work, once there is one.
+_lane: list[SimpleQueue["Offload[Any]"]] = []
 
 
 class Offload(Generic[Value]):
@@ -52,15 +54,40 @@ class Offload(Generic[Value]):
 
     def _run(self, inbox: SimpleQueue["Offload[Any]"]) -> bool:
         """Gives whether the thread is to stay. It is idle before the task hears, so that the next call finds it."""
+        self._call()
+        if stays := len(_idle) < MOST_IDLE_THREADS:
+            _idle.append(inbox)
+        self._ended.set()
+        return stays
+
+    def _call(self) -> None:
         try:
             self._value = self._function()
         except BaseException as error:
             self._errors.append(error)
         del self._function
-        if stays := len(_idle) < MOST_IDLE_THREADS:
-            _idle.append(inbox)
+
+
+class LengthyOffload(Offload[Value]):
+    """Reads or writes a large conversation, and runs no code of the user's.
+
+    These take turns on one thread. Each holds several copies of its conversation, which `max_memory` does not count,
+    and the C library keeps what a thread has freed for that thread.
+    """
+
+    __slots__ = ()
+
+    def start(self) -> None:
+        if not _lane:
+            inbox: SimpleQueue[Offload[Any]] = SimpleQueue()
+            Thread(target=_serve, args=(inbox,), name="strobe-lengthy", daemon=True).start()
+            _lane.append(inbox)
+        _lane[0].put(self)
+
+    def _run(self, inbox: SimpleQueue["Offload[Any]"]) -> bool:
+        self._call()
         self._ended.set()
-        return stays
+        return True
 
 
 def _serve(inbox: SimpleQueue[Offload[Any]]) -> None:
@@ -70,3 +97,4 @@ def _serve(inbox: SimpleQueue[Offload[Any]]) -> None:
 
 if hasattr(os, "register_at_fork"):  # Windows does not fork
     os.register_at_fork(after_in_child=_idle.clear)
+    os.register_at_fork(after_in_child=_lane.clear)

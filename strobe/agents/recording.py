@@ -7,7 +7,7 @@ from strobe.agents.changes import Change, Outcome
 from strobe.agents.history import summary_of
 from strobe.agents.journal import Archive, Lengthy
 from strobe.agents.kernel import Kernel
-from strobe.agents.offload import Offload
+from strobe.agents.offload import LengthyOffload
 from strobe.environment import Environment, Keeper, Turn
 
 
@@ -62,7 +62,7 @@ class HandleCommit:
         try:
             change = self._saving(is_patient=False)
         except Lengthy:
-            change = await Offload(self._saving)
+            change = await LengthyOffload(self._saving)
         self._commit(change)
 
     async def sync_async(self) -> None:

@@ -99,7 +99,7 @@ def around_semantic(fixture):
 @contextmanager
 def around_stores(fixture):
     def steady(text):
-        return re.sub(r"\d+ bytes on base [\w.]+|\d{4}-\S+", "...", text)
+        return re.sub(r"bytes on base [\w.]+|\d{4}-\S+(\t\d+)?|[\d,.]+ (?=bytes|in memory|fuel|ms)", "...", text)
 
     yield {}
     (console,) = blocks_of("stores.md", "console")

@@ -1,7 +1,6 @@
 """Finds conversations for an event loop, which must not itself read a large one from the store."""
 
 from functools import partial
-from threading import Lock
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
@@ -9,7 +8,7 @@ from strobe.agents.definition import Key
 from strobe.agents.journal import Lengthy
 from strobe.agents.kernel import Kernel
 from strobe.agents.model import Freshness
-from strobe.agents.offload import Offload
+from strobe.agents.offload import LengthyOffload
 from strobe.agents.state.society import AgentState
 from strobe.agents.turns import conversations
 from strobe.environment import Environment
@@ -23,8 +22,6 @@ class Reading:
         self._kernel = kernel
         # For each loop, the tasks that wait for a conversation. They go on in the order that they came.
         self._lines: WeakValueDictionary[tuple[object, str, Key], asyncio.Lock] = WeakValueDictionary()
-        # A read holds several copies of its conversation, which `max_memory` does not count.
-        self._one_at_a_time = Lock()
 
     async def find(self, agent: AgentState, key: Key, freshness: Freshness) -> Environment | None:
         if not self._lines:
@@ -39,8 +36,4 @@ class Reading:
                 return conversations.find(self._kernel, agent, key, freshness, False)
             except Lengthy:
                 pass
-            return await Offload(partial(self._read, agent, key, freshness))
-
-    def _read(self, agent: AgentState, key: Key, freshness: Freshness) -> Environment | None:
-        with self._one_at_a_time:
-            return conversations.find(self._kernel, agent, key, freshness)
+            return await LengthyOffload(partial(conversations.find, self._kernel, agent, key, freshness))

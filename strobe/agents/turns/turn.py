@@ -13,7 +13,7 @@ from strobe.agents.history import summary_of
 from strobe.agents.journal import Lengthy
 from strobe.agents.message import Message, message_size
 from strobe.agents.model import Freshness, Question
-from strobe.agents.offload import Offload
+from strobe.agents.offload import LengthyOffload, Offload
 from strobe.agents.replies import Interrupted, failure
 from strobe.agents.state.society import State, Step
 from strobe.agents.turns import conversations
@@ -174,7 +174,7 @@ def _ended(turn: MessageTurn, sent: list[Message], keeps: bool) -> Work:
 
 def _save_patiently(turn: MessageTurn, outcome: Outcome, saving: Callable[[], Change | None]) -> Job[Outcome]:
     turn.stop_clock()
-    change, has_failed = yield Offload(saving)
+    change, has_failed = yield LengthyOffload(saving)
     if has_failed and isinstance(change, SnapshotError) and turn.failure is None:
         return (yield from as_job(failed(turn, change)))
     if has_failed:
