@@ -153,6 +153,13 @@ cdef class Turn(Version):
         """Lifts the limit on seconds, for work that the turn's program is not to blame for."""
         self.deadline = 0
 
+    def rest(self):
+        """For a turn that has run and must wait to commit: gives back its machine, and charges the pool for its growth."""
+        if self.vm != NULL:
+            self.detach()
+        if self.pool is not None:
+            self.reserve(max(charged_words(self) - charged_words(self.parent), 0))
+
     def usage(self):
         """The fuel and the seconds that a turn of an environment with a keeper has used."""
         left = self.fuel if self.vm == NULL else fuel_left(self.vm)

@@ -43,7 +43,7 @@ class Recorder(Keeper):
 class HandleCommit:
     """Commits a turn that Python took in a conversation's environment or, with an error, the record of its failure."""
 
-    __slots__ = ("_batch", "_keeper", "_saving", "_version")
+    __slots__ = ("_batch", "_keeper", "_saving", "_turn", "_version")
 
     def __init__(self, keeper: Recorder, turn: Turn, error: Exception | None) -> None:
         self._keeper, self._batch, self._version = (
@@ -51,6 +51,7 @@ class HandleCommit:
             keeper.archive.kernel.batch(),
             turn if error is None else None,
         )
+        self._turn = turn
         summary = summary_of(turn, None, turn.request(), error)
         self._saving = partial(keeper.archive.saving, keeper, turn.version() if error is None else None, summary)
 
@@ -62,6 +63,7 @@ class HandleCommit:
         try:
             change = self._saving(is_patient=False)
         except Lengthy:
+            self._turn.rest()
             change = await LengthyOffload(self._saving)
         self._commit(change)
 

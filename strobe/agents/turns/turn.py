@@ -174,6 +174,7 @@ def _ended(turn: MessageTurn, sent: list[Message], keeps: bool) -> Work:
 
 def _save_patiently(turn: MessageTurn, outcome: Outcome, saving: Callable[[], Change | None]) -> Job[Outcome]:
     turn.stop_clock()
+    turn.rest()
     change, has_failed = yield LengthyOffload(saving)
     if has_failed and isinstance(change, SnapshotError) and turn.failure is None:
         return (yield from as_job(failed(turn, change)))
