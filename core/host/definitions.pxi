@@ -136,7 +136,7 @@ cdef class Comparison:
         cdef int64_t flags = self.couples.flags.data[position]
         if flags & UNLIKE or flags & RIVALLED != RIVALLED:
             return not flags & UNLIKE
-        cdef list found = self.reached(position, 0)
+        cdef list found = [each for each in self.reached(position, 0) if has_identity(&self.couples, each)]
         cdef Value* entries = self.couples.entries.data
         return (len({entries[2 * <int64_t>each] for each in found}) == len(found)
                 == len({entries[2 * <int64_t>each + 1] for each in found}))

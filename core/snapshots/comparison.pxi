@@ -109,6 +109,10 @@ cdef int64_t couple_of(Machine* vm, Couples* couples, int64_t first, int64_t sec
 cdef inline Value object_of(Couples* couples, int64_t couple, int side) noexcept nogil:
     return couples.sides[side].archive.objects.data[couples.entries.data[2 * couple + side]]
 
+cdef inline bint has_identity(Couples* couples, int64_t couple) noexcept nogil:
+    """A frame has none: no program can tell it from a copy, and each delta that reaches one makes a copy."""
+    return object_of(couples, couple, 0) != 0
+
 cdef bint are_alike(Machine* vm, Couples* couples, int64_t couple) noexcept nogil:
     """Says whether the entries differ at most in which others they refer to. If so, `vm.work` gets the pairs of those."""
     cdef int64_t first = couples.entries.data[2 * couple], second = couples.entries.data[2 * couple + 1]
@@ -155,7 +159,7 @@ cdef void flag_rivals(Machine* vm, Couples* couples, int side) noexcept nogil:
     for couple in range(couples.flags.count):
         charge(vm, 1)
         entry = couples.entries.data[2 * couple + side]
-        if not couples.flags.data[couple] & UNLIKE:
+        if not couples.flags.data[couple] & UNLIKE and has_identity(couples, couple):
             if vm.code.data[entry] >= 0:
                 spread_flag(vm, couples, vm.code.data[entry], BEFORE_RIVAL)
                 spread_flag(vm, couples, couple, AFTER_RIVAL)

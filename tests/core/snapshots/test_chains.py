@@ -106,6 +106,10 @@ def test_it_does_not_show_in_a_few_programs_that_stress_can_afford(check):
         check(seed)
 
 
+def test_a_frame_that_two_deltas_have_each_written_is_no_difference():
+    check_chain(7048)
+
+
 FACTS = "forall(between(1, 5000, I), assertz(fact(I, f(I))))"
 # What makes much state, and a turn that changes a little of it.
 SMALL_CHANGES = {
