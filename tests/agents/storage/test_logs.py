@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 
 import strobe
-from strobe.agents import offload
+from strobe.agents.offload import LengthyOffload
 from strobe.store.records import ANYTHING, Change
 from tests.agents.internals import store_of
 from tests.agents.storage.logs import EVERY_KIND, HOARD, bytes_in, grow, orphans_of, survey
@@ -39,8 +39,7 @@ class Gate:
 
 
 async def threads_done():
-    while sum(thread.name == "strobe-offload" for thread in threading.enumerate()) > len(offload._idle):
-        await asyncio.sleep(0.001)
+    await LengthyOffload(lambda: None)
     gc.collect()
 
 
@@ -105,6 +104,8 @@ def test_a_task_is_cancelled_while_a_thread_saves_its_turn(start, monkeypatch, m
         await gate.reached()
         task.cancel()
         await asyncio.wait([task])
+        if "hoard!" in meanwhile:  # whose save waits for the same thread
+            asyncio.get_running_loop().call_soon(gate.open)
         getattr(shop, meanwhile)("ann") if meanwhile.isalpha() else await society.ask_async(order(meanwhile))
         gate.open()
         await threads_done()
