@@ -98,11 +98,6 @@ def version_of(Environment environment not None):
     return copy_version(environment, environment)
 
 
-def is_same_version(Environment first not None, Environment second not None):
-    """Whether no turn that changed anything lies between the two."""
-    return memcmp(&first.roots, &second.roots, ROOT_VALUES * sizeof(Value)) == 0
-
-
 def revert(Environment environment not None, Environment version not None, error):
     """Returns the environment to a version of its own, at once. A turn that is under way raises `error` as it commits."""
     charge_pool(environment, charged_words(version) - charged_words(environment))

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
+from strobe.agents import definition
 from strobe.agents.changes import Envelope
 from strobe.agents.definition import key_of, parts_of
 from strobe.agents.message import Message, as_foreign, fields_of, is_foreign
@@ -39,6 +40,14 @@ def name_of(conversation_id: str | None) -> str:
 
 def conversation_id_of(name: str) -> str | None:
     return name[1:] if name else None
+
+
+def stored_key(agent: str, key: definition.Key, kind: str = CONVERSATION) -> Key:
+    return Key(kind, agent, key, "") if isinstance(key, str) else Key(kind, agent, key[0], name_of(key[1]))
+
+
+def conversation_key(key: Key) -> definition.Key:
+    return key_of(key.partner, conversation_id_of(key.name))
 
 
 def encode(value: object) -> bytes:

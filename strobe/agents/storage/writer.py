@@ -100,7 +100,7 @@ class LogWriter:
             if (distance <= LENGTHY_BYTES or 2 * distance < memory_of(state)) and (delta := chain.delta(state)):
                 flags, body = flags | log.HAS_BODY, delta.body
             allowed = allowed if delta else 0
-        debt += len(body) + len(summary.error or "")
+        debt += len(body) + (0 if summary.error is None else len(summary.error.encode(errors="replace")))
         is_due = debt > allowed
         if (is_due or allowed > self._least_debt) and (
             found := self._checkpoint(head, state, version, is_due, is_patient)
