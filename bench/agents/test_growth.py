@@ -18,9 +18,11 @@ from bench.agents import strobe_shop
 from bench.report import rounded
 from bench.workloads import shop
 from strobe import Message, Society
-from strobe.agents.host import stored_log
+from strobe.agents.storage.encoding import CONVERSATION, name_of
+from strobe.agents.storage.reader import StoredLog
 from strobe.environment import memory_of
 from strobe.store import open_store
+from strobe.store.records import Key
 
 LEDGER = """
 (define ledger (make-hash-table))
@@ -56,7 +58,8 @@ class Ledger:
     def checkpoint(self):
         """The number of the turn that last wrote the whole state."""
         with closing(open_store(self.file, create=False)) as store:
-            return stored_log(store, "ledger", "big", None).head.runs[-1].first
+            record = store.read(Key(CONVERSATION, "ledger", "big", name_of(None)))
+            return StoredLog(record, store.read).head.runs[-1].first
 
 
 def bytes_written():
