@@ -37,6 +37,8 @@ cdef void visit_roots(Machine* vm, Visitor visit, void* context) noexcept nogil:
     for index in range(REGISTER_VALUES):
         if not is_immediate(registers[index]):
             registers[index] = visit(context, registers[index])
+    for index in range(vm.library_roots.count):
+        vm.library_roots.data[index] = visit(context, vm.library_roots.data[index])
     for index in range(top - vm.stack):
         if not is_immediate(vm.stack[index]):
             vm.stack[index] = visit(context, vm.stack[index])
@@ -141,6 +143,7 @@ cdef void copy_reachable(Copier* copier) noexcept nogil:
     cdef Value* scan = copier.start
     cdef Chunk* large
     forget_globals(copier.vm)
+    forget_attributes(copier.vm)
     forget_pages(copier.vm)
     clear_stack_above(copier.vm, stack_top(copier.vm))
     visit_roots(copier.vm, forward_root, copier)

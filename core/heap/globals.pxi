@@ -16,6 +16,14 @@ cdef int64_t standard_count = 0
 # For each of those, whether any environment has had a binding of its own. Most never do, and need no search.
 cdef uint8_t* was_shadowed = NULL
 
+# What an environment of Python has in place of those. It grows as modules load, while other threads read it, so one that
+# has been outgrown is never freed.
+cdef struct SharedGlobals:
+    int64_t count
+    Value values[1]
+
+cdef SharedGlobals* python_globals = NULL
+
 
 cdef void grow_global_cache(Machine* vm) noexcept nogil:
     cdef int64_t index, capacity = global_count + (global_count >> 1) + 1024
@@ -32,6 +40,10 @@ cdef inline void forget_globals(Machine* vm) noexcept nogil:
     for index in range(vm.cached_ids.count):
         vm.globals[vm.cached_ids.data[index]] = CachedGlobal(UNBOUND, 0)
     vm.cached_ids.count = 0
+
+cdef inline void forget_attributes(Machine* vm) noexcept nogil:
+    while vm.cached_lines.count:
+        (<CachedAttribute*>pop(&vm.cached_lines)).owner = 0
 
 cdef inline Value find_binding(Machine* vm, uint32_t identifier) noexcept nogil:
     cdef int layer = vm.layer
@@ -51,10 +63,21 @@ cdef void put_binding(Machine* vm, Value binding) noexcept nogil:
 cdef inline Value standard_value(uint32_t identifier) noexcept nogil:
     return standard_values[identifier] if identifier < standard_count else UNBOUND
 
+cdef inline bint speaks_python(Roots* roots) noexcept nogil:
+    return roots.redefined >> IN_PYTHON & 1
+
+cdef inline Value python_value(uint32_t identifier) noexcept nogil:
+    cdef SharedGlobals* table = python_globals
+    return table.values[identifier] if table != NULL and identifier < table.count else UNBOUND
+
+cdef inline Value library_default(Roots* roots, uint32_t identifier) noexcept nogil:
+    """Returns the value that a global has in an environment that has not bound it, or UNBOUND."""
+    return python_value(identifier) if speaks_python(roots) else standard_value(identifier)
+
 cdef Value fetch_global(Machine* vm, uint32_t identifier) noexcept nogil:
     """Returns the global's value, which it caches, or UNBOUND if it has none."""
     cdef Value binding = find_binding(vm, identifier)
-    cdef Value value = standard_value(identifier) if binding == NIL else slots(binding)[BINDING_VALUE]
+    cdef Value value = library_default(&vm.roots, identifier) if binding == NIL else slots(binding)[BINDING_VALUE]
     if unlikely(has_kind(value, ALIAS)):
         return imported_value(vm, value)
     if value != UNBOUND:
@@ -66,7 +89,7 @@ cdef Value imported_value(Machine* vm, Value link) noexcept nogil:
     """Returns the value of the library's variable that an imported name is linked to. It is never cached."""
     cdef uint32_t identifier = global_id(vm, bare_name(link))
     cdef Value binding = find_binding(vm, identifier)
-    cdef Value value = standard_value(identifier) if binding == NIL else slots(binding)[BINDING_VALUE]
+    cdef Value value = library_default(&vm.roots, identifier) if binding == NIL else slots(binding)[BINDING_VALUE]
     vm.fuel -= 4
     return UNBOUND if has_kind(value, ALIAS) else value
 
@@ -99,8 +122,8 @@ cdef Value own_binding(Machine* vm, Value name, uint32_t identifier) noexcept no
         # A savepoint has frozen this turn's earlier write, which is no part of history.
         if slots(old)[BINDING_TURN] == fixnum(vm.roots.turn):
             past, words = past + 2, words - 2
-    elif standard_value(identifier) != UNBOUND:
-        standard[0], standard[1], words = standard_value(identifier), fixnum(0), 2
+    elif library_default(&vm.roots, identifier) != UNBOUND:
+        standard[0], standard[1], words = library_default(&vm.roots, identifier), fixnum(0), 2
     # Nobody can ask for the library's past, which would keep finished continuations alive.
     words = 0 if symbol_of(name).is_twin else min(words, 2 * (HISTORY - 1))
     cell = new_object(vm, BINDING, BINDING_TURN + words)
@@ -126,7 +149,8 @@ cdef Value history_of(Machine* vm, Value name) noexcept nogil:
     cdef Value value, binding = find_binding(vm, identifier), past = NIL
     cdef int64_t slot
     if binding == NIL:
-        return NIL if standard_value(identifier) == UNBOUND else list1(vm, list2(vm, standard_value(identifier), 0))
+        value = library_default(&vm.roots, identifier)
+        return NIL if value == UNBOUND else list1(vm, list2(vm, value, 0))
     for slot in range(BINDING_VALUE, size_of(slots(binding)), 2):
         value = imported_value(vm, slots(binding)[slot]) if has_kind(slots(binding)[slot], ALIAS) else slots(binding)[slot]
         if value != UNBOUND:
@@ -154,3 +178,21 @@ cdef int publish_standard_library(Machine* vm) except -1:
             standard_values[symbol_of(public_name(name)).global_id] = value
     standard_count, loading_library = global_count, False
     return 0
+
+cdef void share_python_global(Machine* vm, Value name, Value value) noexcept nogil:
+    """Gives a global a value in every environment of Python. The caller holds the lock of Python's library."""
+    global python_globals
+    cdef int64_t index, identifier = global_id(vm, name), count = 2 * max(identifier, standard_count)
+    cdef SharedGlobals* table = python_globals
+    if table == NULL or identifier >= table.count:
+        table = <SharedGlobals*>resize(vm, NULL, sizeof(SharedGlobals) + count * sizeof(Value))
+        table.count = count
+        for index in range(count):
+            table.values[index] = python_value(index)
+        # Scheme's library stays within reach of its own procedures.
+        for index in range(1, standard_count if python_globals == NULL else 0):
+            if is_symbol(global_name(index)) and symbol_of(global_name(index)).is_twin:
+                table.values[index] = standard_values[index]
+        publish_word(<int64_t*>&python_globals, <int64_t>table)
+    symbol_of(name).immortal = True
+    publish_word(table.values + identifier, value)

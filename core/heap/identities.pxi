@@ -16,8 +16,13 @@ cdef enum:
 
 # The libraries count apart from programs, at the top of a serial's 39 bits, so that they can grow.
 cdef int64_t SCHEME_LIBRARY_SERIALS = 0x7FFE000000LL, PROLOG_LIBRARY_SERIALS = 0x7FFF000000LL
+cdef int64_t STATIC_SERIALS = 0x7FFE080000LL, PYTHON_LIBRARY_SERIALS = 0x7FFE100000LL
 cdef int64_t INNER_BRANCH_SERIAL = SCHEME_LIBRARY_SERIALS - 1
 
+
+cdef inline bint is_frozen(Value value) noexcept nogil:
+    """Says whether the object is part of Python's library, which nothing may write to."""
+    return has_flag(value, COMMITTED) and STATIC_SERIALS <= header_serial(cells(value)[0]) < PROLOG_LIBRARY_SERIALS
 
 cdef int64_t serial_of(Machine* vm, Value value) noexcept nogil:
     """Returns the object's serial, giving it one if it has none yet."""

@@ -47,6 +47,8 @@ cdef inline bint has_pages(Machine* vm, Value* sequence) noexcept nogil:
 
 cdef void copy_page(Machine* vm, CachedPage* cached, Value* owner, int64_t first) noexcept nogil:
     cdef int64_t count = min(size_of(owner) - first, PAGE_SLOTS)
+    if unlikely(is_frozen(object_at(owner))):     # a snapshot could not name it
+        pass_limit(vm, "an object of the standard library cannot be changed: change a copy of it")
     cdef Value* page = new_object(vm, RAW_PAGE if is_raw(owner[0]) else PAGE, PAGE_DATA - 1 + count)
     page[KEY] = fixnum(page_key(cached.original))
     page[PAGE_OWNER] = value_at(owner)

@@ -146,6 +146,7 @@ cdef void trim_scratch(Machine* vm, int64_t kept) noexcept nogil:
     trim_buffer(&vm.positions, kept)
     trim_buffer(&vm.remembered, kept)
     trim_buffer(&vm.cached_ids, kept)
+    trim_buffer(&vm.cached_lines, kept)
     trim_text(&vm.text, kept)
     clear_map(&vm.seen, min(kept, 64))
     clear_map(&vm.held, min(kept, 64))

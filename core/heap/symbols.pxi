@@ -134,12 +134,19 @@ cdef Value intern_ascii(Machine* vm, const char* name) noexcept nogil:
 cdef Value twin_of(Machine* vm, Value name) noexcept nogil:
     """Returns the symbol that a free identifier means inside the standard library."""
     cdef Symbol* symbol = symbol_of(name)
-    if symbol.twin == NULL and loading_library:
-        symbol.twin = new_symbol(symbol.name, symbol.length, symbol.hash)
-        if symbol.twin == NULL:
+    return make_twin(vm, name) if loading_library else name if symbol.twin == NULL else symbol_value(symbol.twin)
+
+cdef Value make_twin(Machine* vm, Value name) noexcept nogil:
+    """Returns the name's twin, making one if need be. Both then last for good, so only a library may ask."""
+    cdef Symbol* symbol = symbol_of(name)
+    cdef Symbol* twin = symbol.twin
+    if twin == NULL:
+        twin = new_symbol(symbol.name, symbol.length, symbol.hash)
+        if twin == NULL:
             throw(vm, OUT_OF_MEMORY)
-        symbol.twin.is_twin, symbol.twin.twin = True, symbol
-    return name if symbol.twin == NULL else symbol_value(symbol.twin)
+        twin.is_twin, twin.twin, twin.immortal, symbol.immortal = True, symbol, True, True
+        publish_word(<int64_t*>&symbol.twin, <int64_t>twin)
+    return symbol_value(twin)
 
 cdef inline Value public_name(Value name) noexcept nogil:
     return symbol_value(symbol_of(name).twin) if symbol_of(name).is_twin else name

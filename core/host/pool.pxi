@@ -20,6 +20,7 @@ cdef void destroy_machine(Machine* vm) noexcept:
     free(vm.young)
     free(vm.stack)
     free(vm.globals)
+    free(NULL if vm.attributes == no_attributes else vm.attributes)
     free(vm)
 
 cdef inline int64_t least_chunk_words() noexcept:
@@ -30,7 +31,7 @@ cdef Machine* build_machine() except NULL:
     cdef Machine* vm = <Machine*>calloc(1, sizeof(Machine))
     if vm == NULL:
         raise MemoryError
-    vm.chunk_words = least_chunk_words()
+    vm.chunk_words, vm.attributes = least_chunk_words(), no_attributes
     vm.stack, vm.young = <Value*>calloc(STACK_WORDS + SLACK, sizeof(Value)), take_chunk(vm, 0)
     if vm.stack == NULL or vm.young == NULL:
         destroy_machine(vm)
@@ -61,7 +62,7 @@ cdef Machine* borrow_machine(Roots* roots, int layer, int64_t memory_words) exce
     empty_nursery(vm)
     if vm.globals_capacity < global_count:
         grow_global_cache(vm)
-    if vm.dispatch_redefined != roots.redefined:
+    if (vm.dispatch_redefined ^ roots.redefined) & ~(1ULL << IN_PYTHON) or vm.dispatch_count != opcodes_in_use:
         update_dispatch(vm)
     return vm
 
@@ -77,6 +78,8 @@ cdef void return_machine(Machine* vm) noexcept:
     """Gives a machine back to the pool. Whatever it has not sealed is gone."""
     global idle_count, busy_count
     forget_globals(vm)
+    forget_attributes(vm)
+    vm.library_roots.count = 0
     forget_pages(vm)
     empty_stack(vm)
     empty_nursery(vm)

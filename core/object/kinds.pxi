@@ -52,6 +52,28 @@ cdef enum Kind:
     STRING
     BYTEVECTOR
     BIGNUM
+    TEXT
+    BYTES
+    BYTE_ARRAY
+    TUPLE
+    LIST
+    DICT
+    SET
+    FROZEN_SET
+    RANGE
+    SLICE
+    ITERATOR
+    CLASS
+    INSTANCE
+    FUNCTION
+    SIGNATURE
+    METHOD
+    MODULE
+    GENERATOR
+    PAUSED
+    BLOCK_FORM
+    EXIT_FORM
+    TRY_FORM
     KIND_COUNT
 
 cdef enum:
@@ -150,4 +172,26 @@ declare_kind(FLOAT,         0, 0,            RAW,              "a float")
 declare_kind(STRING,        4, ITEMS,        RAW,              "a string")
 declare_kind(BYTEVECTOR,    1, ITEMS,        RAW,              "a bytevector")
 declare_kind(BIGNUM,        1, 0,            RAW,              "a big integer")
+declare_kind(TEXT,          1, 0,            RAW,              "a text")
+declare_kind(BYTES,         1, 0,            RAW,              "bytes")
+declare_kind(BYTE_ARRAY,    0, 1,            0,                "a bytearray")
+declare_kind(TUPLE,         8, 0,            0,                "a tuple")
+declare_kind(LIST,          0, 1,            0,                "a list that grows")
+declare_kind(DICT,          0, 1,            0,                "a dict")
+declare_kind(SET,           0, 1,            0,                "a set")
+declare_kind(FROZEN_SET,    0, 1,            0,                "a frozen set")
+declare_kind(RANGE,         0, 0,            0,                "a range")
+declare_kind(SLICE,         0, 0,            0,                "a slice")
+declare_kind(ITERATOR,      0, 2,            0,                "an iterator")
+declare_kind(CLASS,         0, 10,           0,                "a class")
+declare_kind(INSTANCE,      0, 1,            0,                "an instance")
+declare_kind(FUNCTION,      0, 2,            0,                "a function's attributes")
+declare_kind(SIGNATURE,     0, 0,            0,                "a signature")
+declare_kind(METHOD,        0, 0,            0,                "a bound method")
+declare_kind(MODULE,        0, 0,            0,                "a module")
+declare_kind(GENERATOR,     0, 2,            0,                "a generator")
+declare_kind(PAUSED,        0, 0,            0,                "a generator's frame")
+declare_kind(BLOCK_FORM,    0, 0,            FORM | EVALUATED, "a block")
+declare_kind(EXIT_FORM,     0, 0,            FORM | EVALUATED, "an exit")
+declare_kind(TRY_FORM,      0, 0,            FORM | EVALUATED, "a try")
 check_kinds()

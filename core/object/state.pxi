@@ -46,6 +46,17 @@ cdef struct CachedPage:
     Value* data                 # the overlay's copy, or `original` if it has none
     Value page                  # that copy, if this turn may write it in place, or 0
 
+# What a class says of a name: see runtime/instances.pxi.
+cdef struct CachedAttribute:
+    Value owner
+    Value name
+    Value found                 # in the class or its bases, or ABSENT
+    uint16_t read_slot          # where an instance holds it; beyond any instance if a read or a write takes more than that
+    uint16_t write_slot
+    uint16_t slot               # the same, whatever a read or a write takes
+    uint8_t digit               # for a field that is not fixed, its number from 1
+    uint8_t is_method
+
 cdef struct Trailed:
     Value target
     Value key
@@ -58,6 +69,8 @@ cdef enum:
     SYMBOL_CACHE = 1024
     PAGE_CACHE = 1024
     TRAIL_CACHE = 256
+    ATTRIBUTE_CACHE = 1024
+    IN_PYTHON = 62              # a bit of `redefined`, in an environment whose guest language is Python
     RELATION_CACHE = 512
     BANK_REGISTERS = 4096
 
@@ -138,6 +151,7 @@ cdef struct Machine:
     Value* limit
     Value* entry_limit          # `stack_limit`, or NULL to send every call the slow way
     CachedGlobal* globals
+    CachedAttribute* attributes
     # Where the machine has stopped: at a call of frame[1] with argc arguments, or at pc.
     Value* frame
     int64_t argc
@@ -147,6 +161,7 @@ cdef struct Machine:
     Roots roots
     void* dispatch[256]
     uint64_t dispatch_redefined
+    int dispatch_count          # the opcodes that were in use when `dispatch` was filled
 
     Value* stack
     Value* stack_limit
@@ -188,6 +203,8 @@ cdef struct Machine:
     int layer
     int64_t globals_capacity
     Buffer cached_ids
+    Buffer cached_lines         # of `attributes`
+    Buffer library_roots        # values in the core's own variables, while the library that they belong to loads
     int64_t page_epoch
     int64_t trail_epoch
     Value* since_choice         # what the nursery holds from here on is newer than the latest choice

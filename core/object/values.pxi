@@ -38,6 +38,10 @@ cdef enum:
     UNSPECIFIED = 0x302
     END_OF_FILE = 0x402
     UNBOUND = 0x502         # never seen by a guest; also "absent" and "not cached"
+    NOT_IMPLEMENTED = 0x602
+    ELLIPSIS = 0x702
+    NONE = UNSPECIFIED
+    ABSENT = NIL            # to Python, which never sees it: no value, and the end of an iteration
     CALL_AGAIN = 0x022      # from a primitive: it has rewritten its frame into another call
     CALL_HOST = 0x122       # from a primitive: the driver must take over
 
@@ -230,9 +234,13 @@ cdef inline int64_t long_size(Kind kind, int64_t length) noexcept nogil:
     """Returns the words that a long object with so many items takes, header included."""
     return ITEMS + (length * item_width(kind) + 7 >> 3)
 
+cdef inline int64_t short_size(Value* cell) noexcept nogil:
+    """Returns the words of an object that is not long, header included."""
+    return cell[0] >> SIZE_SHIFT & 0xFFF
+
 cdef inline int64_t size_of(Value* cell) noexcept nogil:
     """Returns the object's words, header included."""
-    cdef int64_t words = cell[0] >> SIZE_SHIFT & 0xFFF
+    cdef int64_t words = short_size(cell)
     return words if likely(words) else long_size(header_kind(cell[0]), integer_of(cell[LENGTH]))
 
 cdef inline bint is_raw(Value header) noexcept nogil:

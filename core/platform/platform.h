@@ -24,6 +24,7 @@
 #define strobe_lowest_bit __builtin_ctz
 #define strobe_prefetch(address) __builtin_prefetch(address, 1)
 #define strobe_atomic_add(target, amount) __atomic_add_fetch(target, amount, __ATOMIC_ACQ_REL)
+#define strobe_publish(target, word) __atomic_store_n(target, word, __ATOMIC_RELEASE)
 #define strobe_atomic_or(target, bits) __atomic_or_fetch(target, bits, __ATOMIC_RELAXED)
 
 /* A branch can be predicted; the conditional move that a compiler would make of it cannot. */

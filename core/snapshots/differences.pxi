@@ -67,7 +67,7 @@ cdef void write_binding(Archive* archive, Value name, Value binding) noexcept no
     cdef Value value
     add_field(archive, name)
     if binding == NIL:
-        add_field(archive, standard_value(symbol_of(name).global_id))
+        add_field(archive, library_default(&archive.vm.roots, symbol_of(name).global_id))
         add_field(archive, 0)
     for slot in range(BINDING_VALUE, 0 if binding == NIL else size_of(slots(binding)), 2):
         value = slots(binding)[slot]

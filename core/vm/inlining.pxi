@@ -94,7 +94,7 @@ cdef void update_dispatch(Machine* vm) noexcept nogil:
     for opcode in range(<int>OPCODE_COUNT if guards_comparison else 0):
         if opcodes[opcode].is_shortcut:
             vm.dispatch[opcode] = handlers[opcodes[opcode].without_shortcut]
-    vm.dispatch_redefined = vm.roots.redefined
+    vm.dispatch_redefined, vm.dispatch_count = vm.roots.redefined, opcodes_in_use
     set_stack_limit(vm, vm.stack_limit)
 
 

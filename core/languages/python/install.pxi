@@ -1,0 +1,14 @@
+# Makes all that is compiled of Python's built-ins, in the turn that then runs the library's part of them.
+
+cdef void install_python(Machine* vm) noexcept nogil:
+    make_statics(vm)
+    declare_classes(vm)
+    # Objects.
+
+    # Containers.
+
+    # Text.
+
+    # Numbers.
+
+    # Modules.
