@@ -137,6 +137,27 @@ include "../languages/prolog/writer.pxi"
 include "../languages/prolog/syntax.pxi"
 include "../languages/prolog/queries.pxi"
 
+# Python's objects.
+include "../languages/python/statics.pxi"
+include "../languages/python/natives.pxi"
+include "../languages/python/errors.pxi"
+include "../languages/python/classes.pxi"
+include "../languages/python/hierarchy.pxi"
+
+# Python's containers.
+
+# Python's text.
+
+# Python's numbers.
+
+# Python's compiled modules.
+
+# Python.
+include "../languages/python/syntax.pxi"
+
+# Python's lowering.
+include "../languages/python/install.pxi"
+
 # Saving and loading.
 include "../snapshots/format.pxi"
 include "../snapshots/numbering.pxi"

@@ -70,7 +70,7 @@ cdef enum Kind:
     METHOD
     MODULE
     GENERATOR
-    PAUSED
+    PAUSED_FRAME
     BLOCK_FORM
     EXIT_FORM
     TRY_FORM
@@ -190,7 +190,7 @@ declare_kind(SIGNATURE,     0, 0,            0,                "a signature")
 declare_kind(METHOD,        0, 0,            0,                "a bound method")
 declare_kind(MODULE,        0, 0,            0,                "a module")
 declare_kind(GENERATOR,     0, 2,            0,                "a generator")
-declare_kind(PAUSED,        0, 0,            0,                "a generator's frame")
+declare_kind(PAUSED_FRAME,  0, 0,            0,                "a generator's frame")
 declare_kind(BLOCK_FORM,    0, 0,            FORM | EVALUATED, "a block")
 declare_kind(EXIT_FORM,     0, 0,            FORM | EVALUATED, "an exit")
 declare_kind(TRY_FORM,      0, 0,            FORM | EVALUATED, "a try")

@@ -64,7 +64,7 @@ cdef enum:
 # A generator, a coroutine or an asynchronous generator.
 cdef enum:
     GENERATOR_SIGNATURE = 1
-    GENERATOR_STATE = 2         # a PAUSED, which holds its one frame as FRAMES; TRUE while it runs; FALSE after its end
+    GENERATOR_STATE = 2         # a PAUSED_FRAME, which holds its one frame as FRAMES; TRUE while it runs; FALSE after its end
     GENERATOR_RESULT = 3        # ABSENT before it starts, and then None or what it returned
 
 cdef Value known[KNOWN_CLASSES]

@@ -8,7 +8,8 @@ cdef enum:
     WIDE = 2                    # in that word; also the logarithm of a wide character's size
     TEXT_HASH_SHIFT = 3
 
-cdef Value empty_text, latin_texts[256]
+cdef Value empty_text
+cdef Value latin_texts[256]
 
 
 cdef inline bint is_text(Value value) noexcept nogil:

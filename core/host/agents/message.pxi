@@ -129,16 +129,16 @@ cdef class Message:
     def __eq__(self, other):
         if not isinstance(other, Message):
             return NotImplemented
-        return self.performative == (<Message>other).performative and fields_of(self) == fields_of(other)
+        return self.performative == (<Message>other).performative and message_fields(self) == message_fields(other)
 
     def __hash__(self):
         return hash((self.performative, self.sender, self.receivers, self.content))
 
     def __repr__(self):
-        return f"Message({self.performative!r}{''.join([f', {name}={value!r}' for name, value in fields_of(self).items()])})"
+        return f"Message({self.performative!r}{''.join([f', {name}={value!r}' for name, value in message_fields(self).items()])})"
 
     def __reduce__(self):
-        return unpickle_message, (type(self), self.performative, fields_of(self), is_foreign(self))
+        return unpickle_message, (type(self), self.performative, message_fields(self), is_foreign(self))
 
 
 turn_into_members(Message, "performative sender content receiver parameters", READONLY)
@@ -168,7 +168,7 @@ cpdef list copies_of(Message message):
             for receiver in message.others or ()]
 
 
-cpdef dict fields_of(Message message):
+cpdef dict message_fields(Message message):
     """The keyword arguments that would make this message."""
     fields = {"sender": message.sender, "receiver": message.receiver, "receivers": message.others or None,
               "content": message.content, **(message.parameters or {})}

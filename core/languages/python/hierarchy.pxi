@@ -43,7 +43,7 @@ cdef void declare_classes(Machine* vm) noexcept nogil:
     declare_class(vm, MAP_CLASS, "map", OBJECT_CLASS, HAS_PAYLOAD, "")
     declare_class(vm, FILTER_CLASS, "filter", OBJECT_CLASS, HAS_PAYLOAD, "")
     declare_class(vm, REVERSED_CLASS, "reversed", OBJECT_CLASS, HAS_PAYLOAD, "")
-    declare_class(vm, ITERATOR_CLASS, "iterator", OBJECT_CLASS, IS_FINAL, "")
+    declare_class(vm, OTHER_ITERATOR_CLASS, "iterator", OBJECT_CLASS, IS_FINAL, "")
     declare_class(vm, TYPE_CLASS, "type", OBJECT_CLASS, IS_METACLASS, "")
     declare_class(vm, NONE_CLASS, "NoneType", OBJECT_CLASS, IS_FINAL, "")
     declare_class(vm, NOT_IMPLEMENTED_CLASS, "NotImplementedType", OBJECT_CLASS, IS_FINAL, "")

@@ -9,7 +9,7 @@ from typing import Any
 from strobe.agents import definition
 from strobe.agents.changes import Envelope
 from strobe.agents.definition import key_of, parts_of
-from strobe.agents.message import Message, as_foreign, fields_of, is_foreign
+from strobe.agents.message import Message, as_foreign, is_foreign, message_fields
 from strobe.agents.model import Part, Phase, Question, Receipt, Run
 from strobe.agents.transitions import OWES, TABLES
 from strobe.errors import StoreError
@@ -155,7 +155,7 @@ def _message(fields: dict[str, Any]) -> Message:
 
 
 def _message_fields(message: Message) -> dict[str, Any]:
-    fields = {"performative": message.performative, **fields_of(message)}
+    fields = {"performative": message.performative, **message_fields(message)}
     return {**fields, "foreign": True} if is_foreign(message) else fields
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from strobe.agents.message import Message, fields_of
+from strobe.agents.message import Message, message_fields
 from strobe.agents.policy import NameSet
 
 
@@ -19,7 +19,7 @@ def spelled_as(name: str, spellings: Iterable[str]) -> str | None:
 
 def readdressed(message: Message, sender: str | None, receiver: str, **changes: object) -> Message:
     """Returns a copy of `message` from `sender` to `receiver`, with `changes` in place of those parameters."""
-    fields = {**fields_of(message), **changes, "sender": sender, "receiver": receiver, "receivers": None}
+    fields = {**message_fields(message), **changes, "sender": sender, "receiver": receiver, "receivers": None}
     return Message(message.performative, **fields)
 
 
