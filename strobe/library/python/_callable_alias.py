@@ -8,26 +8,15 @@ def _is_parameter_list(value):
     return repr(value).startswith("typing.Concatenate[")
 
 
-def _text(value):
-    if value is ...:
-        return "..."
-    if not isinstance(value, type):
-        return repr(value)
-    return value.__qualname__ if value.__module__ == "builtins" else f"{value.__module__}.{value.__qualname__}"
-
-
 class _CallableGenericAlias(_GenericAlias):
     __slots__ = ()
 
     def __repr__(self):
         *parameters, result = self.__args__
-        listed = ", ".join(map(_text, parameters))
+        listed = ", ".join(map(_type_repr, parameters))
         if not (len(parameters) == 1 and _is_parameter_list(parameters[0])):
             listed = f"[{listed}]"
-        return f"collections.abc.Callable[{listed}, {_text(result)}]"
-
-    def __getitem__(self, arguments):
-        return _CallableGenericAlias(self.__origin__, super().__getitem__(arguments).__args__)
+        return f"collections.abc.Callable[{listed}, {_type_repr(result)}]"
 
 
 def subscript_callable(cls, arguments):

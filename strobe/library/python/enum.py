@@ -81,13 +81,14 @@ class _Body(dict):
         self.private_prefix = f"_{class_name}__"
         self.next_value = next_value
         self.members = {}
+        self.last_values = []
         self.ignored = []
         self.has_auto = False
 
     def __setitem__(self, name, value):
         if name in self.members:
             raise TypeError(f"{name!r} already defined as {self[name]!r}")
-        if _is_wrapped(name, 1):
+        if _is_wrapped(name, 1) and not name.startswith(self.private_prefix):
             self._note_hook(name, value)
         elif isinstance(value, nonmember):
             value = value.value
@@ -96,6 +97,10 @@ class _Body(dict):
                 raise TypeError(f"{name!r} already defined as {self[name]!r}")
             value = self.members[name] = self._filled(name, value.value if isinstance(value, member) else value)
         super().__setitem__(name, value)
+
+    def update(self, entries=(), /, **more):
+        for name, value in dict(entries, **more).items():
+            self[name] = value
 
     def _may_name_member(self, name):
         return not (_is_wrapped(name, 2) or name.startswith(self.private_prefix) or name in self.ignored)
@@ -117,10 +122,11 @@ class _Body(dict):
         if isinstance(value, auto):
             self.has_auto = True
             if not hasattr(value, "value"):
-                value.value = self.next_value(name, 1, len(self.members), list(self.members.values()))
-            return value.value
-        if type(value) is tuple:
+                value.value = self.next_value(name, 1, len(self.members), self.last_values[:])
+            value = value.value
+        elif type(value) is tuple and any(isinstance(item, auto) for item in value):
             return tuple([self._filled(name, item) if isinstance(item, auto) else item for item in value])
+        self.last_values.append(value)
         return value
 
 
@@ -195,7 +201,8 @@ def _add_member(cls, name, value):
     inherited = _lookup(cls, name)
     if isinstance(inherited, _SharedName):
         inherited = inherited.attribute
-    type.__setattr__(cls, name, _SharedName(made, inherited) if isinstance(inherited, _property) else made)
+    is_attribute = _lookup(type(inherited), "__set__") is not None
+    type.__setattr__(cls, name, _SharedName(made, inherited) if is_attribute else made)
     cls._member_map_[name] = made
 
 
@@ -254,7 +261,8 @@ class EnumType(type):
             _choose_text_methods(cls, parent, body)
         for key, value in body.members.items():
             _add_member(cls, key, value)
-        cls._complete_()
+        if parent is not None:
+            cls._complete_()
         if "_order_" in body:
             _check_order(cls, body["_order_"])
         return cls
@@ -281,13 +289,13 @@ class EnumType(type):
         return found
 
     def _create_(cls, name, names=None, *, module=None, qualname=None, type=None, start=1, boundary=None):
-        if names is None:
+        if names is None and type is None:
             raise TypeError(f"{cls!r} has no members; specify `names=()` if you meant to create a new, empty, enum")
         bases = (cls,) if type is None else (type, cls)
         body = cls.__class__.__prepare__(name, bases)
-        for item in names.items() if hasattr(names, "items") else _words(names):
+        for item in names.items() if hasattr(names, "items") else _words(names or ()):
             if isinstance(item, str):
-                item = item, body.next_value(item, start, len(body.members), list(body.members.values()))
+                item = item, body.next_value(item, start, len(body.members), body.last_values[:])
             key, value = item
             body[key] = value
         body["__module__"] = module or "__main__"
@@ -343,7 +351,7 @@ EnumMeta = EnumType
 def _value_repr(member):
     value = member._value_
     fields = getattr(member._member_type_, "__dataclass_fields__", None)
-    if fields is None:
+    if fields is None or not member._member_type_.__dataclass_params__.repr:
         return repr(value)
     return ", ".join([f"{name}={getattr(value, name)!r}" for name, field in fields.items() if field.repr])
 

@@ -196,7 +196,7 @@ def _parameters(arguments):
             found[argument] = None
         elif isinstance(argument, (tuple, list)):
             found.update(dict.fromkeys(_parameters(argument)))
-        elif isinstance(argument, (_Alias, _Composite)):
+        elif _has_arguments(argument):
             found.update(dict.fromkeys(argument.__parameters__))
     return tuple(found)
 
@@ -246,18 +246,27 @@ def _substitute(arguments, bindings):
             result.append(bindings[argument])
         elif isinstance(argument, (tuple, list)):
             result.append(type(argument)(_substitute(argument, bindings)))
-        elif not isinstance(argument, (_Alias, _Composite)) or not argument.__parameters__:
+        elif not _has_arguments(argument) or not argument.__parameters__:
             result.append(argument)
         elif get_origin(argument) is Unpack and type(argument.__args__[0]) is TypeVarTuple:
             result.extend(bindings[argument.__args__[0]])
         else:
-            result.append(argument.copy_with(_substitute(argument.__args__, bindings)))
+            result.append(_substituted(argument, bindings))
     return tuple(result)
+
+
+def _substituted(alias, bindings):
+    """Returns `alias` with the type variables within it replaced."""
+    arguments = _substitute(alias.__args__, bindings)
+    # A callable's arguments are flat: its parameters, and then its result.
+    if get_origin(alias) is _abcs.Callable and type(arguments[0]) is tuple:
+        arguments = arguments[0] + arguments[1:]
+    return alias.copy_with(arguments)
 
 
 def _specialize(alias, arguments):
     """Returns `alias[arguments]`."""
-    return alias.copy_with(_substitute(alias.__args__, _bind(alias, alias.__parameters__, arguments)))
+    return _substituted(alias, _bind(alias, alias.__parameters__, arguments))
 
 
 # Aliases
@@ -322,8 +331,11 @@ class _Alias(_BaseAlias):
         return _parameters(self.__args__)
 
     def copy_with(self, arguments):
-        if self.__origin__ is Concatenate and type(arguments[-1]) is tuple:
-            return arguments[:-1] + arguments[-1]
+        if self.__origin__ is Concatenate:
+            if type(arguments[-1]) is tuple:
+                return arguments[:-1] + arguments[-1]
+            if get_origin(arguments[-1]) is Concatenate:
+                arguments = arguments[:-1] + arguments[-1].__args__
         return type(self)(self.__origin__, arguments, self._name)
 
     def __getitem__(self, arguments):
@@ -349,17 +361,6 @@ class _Alias(_BaseAlias):
     def __repr__(self):
         name = f"typing.{self._name}" if self._name else _type_repr(self.__origin__)
         return f"{name}[{', '.join(map(_argument_repr, get_args(self))) or '()'}]"
-
-
-class _CallableAlias(_Alias):
-    """A callable's hint. Its `__args__` are the parameters and then the result, in one tuple."""
-
-    __slots__ = ()
-
-    def copy_with(self, arguments):
-        if type(arguments[0]) is tuple:
-            arguments = arguments[0] + arguments[1:]
-        return _CallableAlias(self.__origin__, arguments, self._name)
 
 
 class _UnionAlias(_Alias):
@@ -476,7 +477,7 @@ class _BareCallable(_BareAlias):
         parameters, result = arguments
         if isinstance(parameters, (list, tuple)):
             arguments = (*parameters, result)
-        return _CallableAlias(self._origin, _hints(arguments), "Callable")
+        return _Alias(self._origin, _hints(arguments), "Callable")
 
 
 def _re():
