@@ -146,9 +146,6 @@ class OrderedDict(dict):
         _assign(made, self)
         return made
 
-    def __reduce__(self):
-        return type(self), (), self.__dict__ or None, None, iter(self.items())
-
     def __eq__(self, other, /):
         equal = dict.__eq__(self, other)
         return list(self) == list(other) if equal is True and isinstance(other, OrderedDict) else equal

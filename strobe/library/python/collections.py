@@ -20,4 +20,8 @@ def __getattr__(name):
         import _user_collections
 
         return getattr(_user_collections, name)
+    if name == "abc":
+        import collections.abc as module
+
+        return module
     raise AttributeError(f"module 'collections' has no attribute '{name}'")

@@ -108,20 +108,13 @@ def _new(cls, args, kwargs):
     return cls.__new__(cls, *args, **kwargs)
 
 
-def _new_plain(cls):
-    try:
-        return cls.__new__(cls)
-    except TypeError:
-        if cls.__module__ == "builtins":
-            raise TypeError(f"cannot pickle '{cls.__name__}' object") from None
-        raise
-
-
 def _plain_value(x, base):
     """Returns the value of an instance of a subclass of `base`, whatever conversions the subclass defines."""
-    if base in (str, bytes, tuple, bytearray):
-        return base.__getitem__(x, slice(None))
-    return list(x) if base in (set, frozenset) else base.__mul__(x, 1) if base is not complex else complex.__pos__(x)
+    if base in (int, float, complex):
+        return base.__pos__(x)
+    if base in (set, frozenset):
+        return list(x)
+    return bytes(x) if base is bytearray else base.__getitem__(x, slice(None))
 
 
 def _recipe(x):
@@ -141,14 +134,17 @@ def _recipe(x):
     if base in (set, frozenset, bytearray):
         return cls, (_plain_value(x, base),), _state(x)
     if _overrides(cls, "__getnewargs_ex__"):
-        maker = _new, (cls, *x.__getnewargs_ex__())
+        arguments = x.__getnewargs_ex__()
     elif _overrides(cls, "__getnewargs__", base):
-        maker = _new, (cls, x.__getnewargs__(), {})
+        arguments = x.__getnewargs__(), {}
     elif base in _VALUE_TYPES:
-        maker = _new, (cls, (_plain_value(x, base),), {})
+        arguments = (_plain_value(x, base),), {}
+    elif cls.__module__ == "builtins" and cls is not object:
+        raise TypeError(f"cannot pickle '{cls.__name__}' object")
     else:
-        maker = _new_plain, (cls,)
-    return *maker, _state(x), iter(x) if base is list else None, iter(x.items()) if base is dict else None
+        arguments = (), {}
+    items, pairs = iter(x) if base is list else None, iter(x.items()) if base is dict else None
+    return _new, (cls, *arguments), _state(x), items, pairs
 
 
 def _set_state(made, state):
