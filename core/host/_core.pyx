@@ -154,6 +154,15 @@ include "../languages/python/hierarchy.pxi"
 
 # Python.
 include "../languages/python/syntax.pxi"
+include "../languages/python/syntax_errors.pxi"
+include "../languages/python/lexemes.pxi"
+include "../languages/python/tokens.pxi"
+include "../languages/python/literals.pxi"
+include "../languages/python/expressions.pxi"
+include "../languages/python/targets.pxi"
+include "../languages/python/parameters.pxi"
+include "../languages/python/patterns.pxi"
+include "../languages/python/statements.pxi"
 
 # Python's lowering.
 include "../languages/python/install.pxi"
@@ -195,6 +204,7 @@ include "rebase.pxi"
 include "branches.pxi"
 include "allowance.pxi"
 include "prolog_library.pxi"
+include "python_syntax.pxi"
 include "agents/slots.pxi"
 include "agents/content.pxi"
 include "agents/message.pxi"

@@ -3,6 +3,8 @@
 
 cdef enum:
     FIXNUM_DIGITS = 11          # in any radix up to 36
+    EXACT_DIGITS = 15           # so many fit a double,
+    EXACT_POWER = 22            # and so does this power of ten
 
 cdef struct Numeral:
     const Char* at
@@ -49,6 +51,22 @@ cdef Value digits_value(Machine* vm, const Char* digits, int64_t count, int radi
 
 cdef Value float_from_text(Machine* vm, Value* _, int __) except -1:
     return make_float(vm, float(text_to_python(vm.text.data, vm.text.count)))
+
+cdef Value scaled_digits(Machine* vm, int64_t power) noexcept nogil:
+    """Returns the float nearest to the decimal digits in `vm.text` times that power of ten."""
+    cdef int64_t index
+    cdef double number = 0, scale = 1
+    if vm.text.count <= EXACT_DIGITS and -EXACT_POWER <= power <= EXACT_POWER:
+        # Both operands are exact, so the one operation on them rounds correctly.
+        for index in range(vm.text.count):
+            number = 10 * number + digit_of(vm.text.data[index])
+        for index in range(max(power, -power)):
+            scale *= 10
+        return make_float(vm, number / scale if power < 0 else number * scale)
+    put_char(vm, c'e')
+    put_integer(vm, power, 10)
+    charge(vm, 30 + vm.text.count)
+    return in_python(vm, float_from_text, NULL, 0)
 
 cdef Value parse_decimal(Machine* vm, Numeral* numeral, const Char* start) noexcept nogil:
     """Returns the decimal that began at `start` and whose whole part has been read, or FALSE if it is malformed."""

@@ -21,10 +21,6 @@ cdef enum Token:
     FULL_STOP
     NO_TOKEN
 
-cdef enum:
-    EXACT_DIGITS = 15           # so many fit a double,
-    EXACT_POWER = 22            # and so does this power of ten
-
 cdef struct Scanner:
     Machine* vm
     const Char* text
@@ -207,8 +203,7 @@ cdef bint pass_word(Scanner* scanner, const char* word) noexcept nogil:
 cdef Value scan_float(Scanner* scanner) noexcept nogil:
     """Returns the float whose fraction or exponent is next. The digits before the point are in `vm.text`."""
     cdef Machine* vm = scanner.vm
-    cdef int64_t index, sign, power = 0, exponent = 0
-    cdef double number = 0, scale = 1
+    cdef int64_t sign, power = 0, exponent = 0
     cdef Value made
     scanner.at += ahead(scanner, 0) == c'.'
     while digit_of(ahead(scanner, 0)) < 10:
@@ -222,17 +217,7 @@ cdef Value scan_float(Scanner* scanner) noexcept nogil:
         power += sign * exponent
     elif pass_word(scanner, "Inf") or pass_word(scanner, "NaN"):
         return make_float(vm, INFINITY if ahead(scanner, -1) == c'f' else NAN)
-    if vm.text.count <= EXACT_DIGITS and -EXACT_POWER <= power <= EXACT_POWER:
-        # Both operands are exact, so the one operation on them rounds correctly.
-        for index in range(vm.text.count):
-            number = 10 * number + digit_of(vm.text.data[index])
-        for index in range(max(power, -power)):
-            scale *= 10
-        return make_float(vm, number / scale if power < 0 else number * scale)
-    put_char(vm, c'e')
-    put_integer(vm, power, 10)
-    charge(vm, 30 + vm.text.count)
-    made = in_python(vm, float_from_text, NULL, 0)
+    made = scaled_digits(vm, power)
     return made if isfinite(float_of(made)) else syntax_error(vm, scanner.start, "this number is too large for a float")
 
 cdef Value scan_number(Scanner* scanner) noexcept nogil:
