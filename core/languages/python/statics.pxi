@@ -54,7 +54,7 @@ cdef Literal* add_literal(Machine* vm, const char* key, uint64_t at) noexcept no
 
 cdef inline Literal* find_literal(Machine* vm, const char* key) noexcept nogil:
     cdef uint64_t at = <uint64_t>key * 0x9E3779B97F4A7C15ULL >> 52
-    return literals + at if likely(literals[at].key == key) else add_literal(vm, key, at)
+    return &literals[at] if likely(literals[at].key == key) else add_literal(vm, key, at)
 
 cdef inline Value literal(Machine* vm, const char* key) noexcept nogil:
     """Returns the text of a string literal in this source. It must be a literal, since its address stands for it."""
