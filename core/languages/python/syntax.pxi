@@ -2,7 +2,7 @@
 #
 # A node is a vector: its kind, its position (the offset of its first character, from 1), and its fields. Those are the
 # fields of CPython's `ast`, without contexts and type comments. A field that is left out is FALSE, a `*` field is a list of
-# pairs, a name is a symbol, and `end` is the offset after the last character.
+# pairs, a name is a symbol, and `end` is the position after the last character.
 
 cdef enum Syntax:
     MODULE_NODE                 # body*

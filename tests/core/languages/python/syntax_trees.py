@@ -153,4 +153,8 @@ def named_tree(tree: Any, placed: bool = True) -> Any:
     if kind == "JoinedStr":
         return kind, position, named_tree(tree[2], placed=False)
     fields = zip(FIELDS[kind], tree[2:], strict=kind != "Annotation")
-    return kind, position, *(None if name == "end" and not placed else named_tree(part, placed) for name, part in fields)
+    return (
+        kind,
+        position,
+        *(None if name == "end" and not placed else named_tree(part, placed) for name, part in fields),
+    )
