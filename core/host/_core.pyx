@@ -17,6 +17,7 @@ from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIN
 from libc.math cimport (INFINITY, NAN, acos, asin, atan, atan2, ceil, copysign, cos, exp, fabs, floor, frexp, isfinite,
                         isinf, isnan, ldexp, log, log2, nearbyint, pow, signbit, sin, sqrt, tan, trunc)
 from libc.math cimport acosh, asinh, atanh, cosh, erf, erfc, lgamma, log10, round as round_half_away, sinh, tanh
+from libc.math cimport fmod
 from libc.setjmp cimport jmp_buf
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
@@ -149,6 +150,11 @@ include "../languages/python/hierarchy.pxi"
 # Python's text.
 
 # Python's numbers.
+include "../languages/python/numbers/representation.pxi"
+include "../languages/python/numbers/int_text.pxi"
+include "../languages/python/numbers/float_text.pxi"
+include "../languages/python/numbers/operators.pxi"
+include "../languages/python/numbers/methods.pxi"
 
 # Python's compiled modules.
 

@@ -27,6 +27,14 @@ cdef extern from "platform/platform.h" nogil:
 cdef extern from "platform/longs.h":
     object long_from_bytes "strobe_long_from_bytes"(const uint8_t* data, size_t size)
     void long_to_bytes "strobe_long_to_bytes"(object number, uint64_t* words, size_t size)
+    uint64_t little_endian "strobe_little_endian"(uint64_t word) nogil
+
+
+cdef extern from * nogil:
+    ctypedef long long Signed128 "__int128_t"
+    ctypedef unsigned long long Unsigned128 "__uint128_t"
+    int count_leading_zeros "__builtin_clzll"(uint64_t word)
+    int count_ones "__builtin_popcountll"(uint64_t word)
 
 
 cdef extern from "Python.h" nogil:

@@ -10,5 +10,6 @@ cdef void install_python(Machine* vm) noexcept nogil:
     # Text.
 
     # Numbers.
+    install_numbers(vm)
 
     # Modules.
