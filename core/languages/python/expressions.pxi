@@ -126,7 +126,7 @@ cdef inline void flush_characters(PythonReader* reader, ListBuilder* parts, int6
 cdef Value conversion_rule(PythonReader* reader) noexcept nogil:
     cdef Lexeme* mark = consume(reader)
     if not sees(reader, NAME_LEXEME):
-        reject(reader, reader.next.position, "f-string: conversion type not specified"
+        reject(reader, reader.next.position, "f-string: missing conversion character"
                if reader.next.kind in (FIELD_COLON, FIELD_END) else "f-string: invalid conversion character")
     if reader.next.position != mark.end:
         reject(reader, mark.position, "f-string: conversion type must come right after the exclamation mark")
@@ -389,7 +389,9 @@ cdef Value positional_argument_rule(PythonReader* reader) noexcept nogil:
     cdef Value argument = (starred_rule(reader, expression_rule) if sees(reader, STAR_SIGN) else
                            walrus_rule(reader) if sees_name_before(reader, WALRUS_SIGN) else expression_rule(reader))
     if unlikely(sees(reader, EQUALS_SIGN)):
-        if reader.next[-1].kind == CONSTANT_WORD:
+        if syntax_of(argument) == STARRED_NODE:
+            reject(reader, node_position(argument), "cannot assign to iterable argument unpacking")
+        if syntax_of(argument) == CONSTANT_NODE and reader.next[-1].kind == CONSTANT_WORD:
             reject_node(reader, argument, "cannot assign to %s")
         reject(reader, node_position(argument), 'expression cannot contain assignment, perhaps you meant "=="?')
     return argument

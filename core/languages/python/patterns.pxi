@@ -102,9 +102,37 @@ cdef inline void leave_pattern(PythonReader* reader, Terminal closing) noexcept 
     demand(reader, closing)
     reader.nesting -= 1
 
+cdef Value key_number(Machine* vm, Value node) noexcept nogil:
+    """Returns the number that a literal stands for, with each part exact if it is whole."""
+    cdef Value* fields = fields_of(node)
+    cdef Value number = ONE if fields[0] == TRUE else fixnum(0) if fields[0] == FALSE else fields[0]
+    if syntax_of(node) == UNARY_NODE:
+        return negate(vm, key_number(vm, fields[1]))
+    if syntax_of(node) == BINARY_NODE:
+        number = key_number(vm, fields[2])
+        return make_complex(vm, key_number(vm, fields[0]),
+                            imaginary_part(number if fields[1] == fixnum(PLUS_OPERATOR) else negate(vm, number)))
+    if is_integer(number):
+        number = to_exact(vm, number)
+    return make_complex(vm, fixnum(0), number) if syntax_of(node) == IMAGINARY_NODE else number
+
+cdef Value key_spelling(Machine* vm, Value key) noexcept nogil:
+    """Returns a symbol that is the same for two literal keys just if they are equal."""
+    cdef Value value = fields_of(key)[0]
+    vm.text.count = 0
+    if is_text(value) or has_kind(value, BYTES):
+        put_ascii(vm, "'" if is_text(value) else "b'")
+        put_text(vm, value)
+        put_char(vm, c"'")
+    elif value == UNSPECIFIED:
+        put_ascii(vm, "None")
+    else:
+        put_number(vm, key_number(vm, key), 10)
+    return intern(vm, vm.text.data, vm.text.count)
+
 cdef Value mapping_pattern_rule(PythonReader* reader) noexcept nogil:
     cdef int64_t position = enter_brackets(reader)
-    cdef ListBuilder keys = start_list(), patterns = start_list()
+    cdef ListBuilder keys = start_list(), patterns = start_list(), spelled = start_list()
     cdef Value key, rest = FALSE
     while rest == FALSE and not sees(reader, CLOSE_BRACE):
         if consumes(reader, DOUBLE_STAR_SIGN):
@@ -115,10 +143,13 @@ cdef Value mapping_pattern_rule(PythonReader* reader) noexcept nogil:
                 reject_next(reader)
             demand(reader, COLON_SIGN)
             add_item(reader.vm, &keys, key)
+            if syntax_of(key) != ATTRIBUTE_NODE:
+                add_item(reader.vm, &spelled, tree1(reader, NAME_NODE, node_position(key), key_spelling(reader.vm, key)))
             add_item(reader.vm, &patterns, pattern_rule(reader))
         if not consumes(reader, COMMA_SIGN):
             break
     leave_pattern(reader, CLOSE_BRACE)
+    reject_repeated(reader, spelled.head, "mapping pattern checks duplicate key (%s)")
     return tree3(reader, MAPPING_PATTERN, position, keys.head, patterns.head, rest)
 
 cdef Value class_pattern_rule(PythonReader* reader, Value cls) noexcept nogil:

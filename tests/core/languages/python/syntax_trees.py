@@ -129,15 +129,14 @@ def expected_tree(text: str, is_expression: bool = False) -> Any:
     """Returns the tree that Strobe should make of the text, or raises the SyntaxError that it should."""
     with warnings.catch_warnings(action="ignore"):
         source = text.removeprefix("\ufeff")
-        if is_expression:
-            return Expected(text, placed=False).convert(ast.parse(source.lstrip(" \t"), mode="eval").body)
-        tree = ast.parse(source)
+        mode = "eval" if is_expression else "exec"
+        tree = ast.parse(source.lstrip(" \t") if is_expression else source, mode=mode)
         try:
-            compile(tree, "", "exec")
+            compile(tree, "", mode)
         except SyntaxError as error:
             if FOUND_BY_COMPILING.search(error.msg):
                 raise
-    return Expected(text).convert(tree)
+    return Expected(text, placed=False).convert(tree.body) if is_expression else Expected(text).convert(tree)
 
 
 def named_tree(tree: Any, placed: bool = True) -> Any:
