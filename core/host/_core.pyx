@@ -146,6 +146,12 @@ include "../languages/python/classes.pxi"
 include "../languages/python/hierarchy.pxi"
 
 # Python's containers.
+include "../languages/python/containers/keys.pxi"
+include "../languages/python/containers/comparisons.pxi"
+include "../languages/python/containers/set_tables.pxi"
+include "../languages/python/containers/slices.pxi"
+include "../languages/python/containers/iterators.pxi"
+include "../languages/python/containers/ranges.pxi"
 
 # Python's text.
 

@@ -6,6 +6,11 @@ cdef void install_python(Machine* vm) noexcept nogil:
     # Objects.
 
     # Containers.
+    install_keys(vm)
+    install_comparisons(vm)
+    install_slices(vm)
+    install_iterators(vm)
+    install_ranges(vm)
 
     # Text.
 
