@@ -154,6 +154,7 @@ include "../languages/python/containers/iterators.pxi"
 include "../languages/python/containers/ranges.pxi"
 
 # Python's text.
+include "../languages/python/text/reprs.pxi"
 
 # Python's numbers.
 include "../languages/python/numbers/representation.pxi"
