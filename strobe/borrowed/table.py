@@ -1,0 +1,38 @@
+"""The fixed table behind the guest library's `_borrow(operation, *values)`. Values are None, ints, texts and tuples."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from strobe.borrowed import dates, decimals, zones
+
+
+class Operation(NamedTuple):
+    run: Callable[..., Any]
+    cost: Callable[..., float]
+
+
+def flat(fuel: int) -> Callable[..., float]:
+    return lambda *_: fuel
+
+
+OPERATIONS = {
+    "calculate": Operation(decimals.calculate, decimals.calculation_cost),
+    "read_date": Operation(dates.read_date, flat(200)),
+    "read_time": Operation(dates.read_time, flat(400)),
+    "read_datetime": Operation(dates.read_datetime, flat(400)),
+    "is_zone": Operation(zones.is_zone, flat(20_000)),
+    "zone_keys": Operation(zones.zone_keys, flat(10_000_000)),
+    "zone_rule": Operation(zones.zone_rule, flat(1500)),
+    "zone_shift": Operation(zones.zone_shift, flat(1500)),
+}
+# What an operation raises for values that it cannot take. The guest gets the nearest exception of its own.
+REFUSALS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
+
+def cost(name: str, *values: object) -> float:
+    """Returns the fuel to charge before the operation runs."""
+    return OPERATIONS[name].cost(*values)
+
+
+def run(name: str, *values: object) -> object:
+    return OPERATIONS[name].run(*values)
