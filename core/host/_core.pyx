@@ -21,7 +21,7 @@ from libc.math cimport fmod
 from libc.setjmp cimport jmp_buf
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
-from libc.stdlib cimport calloc, free, qsort, realloc
+from libc.stdlib cimport atoi, calloc, free, qsort, realloc
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strchr, strlen
 
 from time import monotonic
@@ -154,7 +154,19 @@ include "../languages/python/containers/iterators.pxi"
 include "../languages/python/containers/ranges.pxi"
 
 # Python's text.
+include "../languages/python/text/spans.pxi"
+include "../languages/python/text/searching.pxi"
+include "../languages/python/text/splitting.pxi"
+include "../languages/python/text/cases.pxi"
+include "../languages/python/text/codecs.pxi"
+include "../languages/python/text/operators.pxi"
+include "../languages/python/text/binary.pxi"
 include "../languages/python/text/reprs.pxi"
+include "../languages/python/text/float_digits.pxi"
+include "../languages/python/text/format_specs.pxi"
+include "../languages/python/text/format_fields.pxi"
+include "../languages/python/text/interpolation.pxi"
+include "../languages/python/text/borrowed.pxi"
 
 # Python's numbers.
 include "../languages/python/numbers/representation.pxi"

@@ -13,6 +13,17 @@ cdef void install_python(Machine* vm) noexcept nogil:
     install_ranges(vm)
 
     # Text.
+    tabulate_traits()
+    install_searching(vm)
+    install_splitting(vm)
+    install_cases(vm)
+    install_codecs(vm)
+    install_text_operators(vm)
+    install_binary(vm)
+    install_format_specs(vm)
+    install_format_fields(vm)
+    install_interpolation(vm)
+    install_borrowed_text(vm)
 
     # Numbers.
     install_numbers(vm)
