@@ -136,6 +136,8 @@ def expected_tree(text: str, is_expression: bool = False) -> Any:
         except SyntaxError as error:
             if FOUND_BY_COMPILING.search(error.msg):
                 raise
+        except UnicodeEncodeError:
+            pass  # 3.13 cannot compile a docstring that holds a surrogate
     return Expected(text, placed=False).convert(tree.body) if is_expression else Expected(text).convert(tree)
 
 
