@@ -188,6 +188,10 @@ def _type_parameter(name, bound_thunk, stars):
     return variable
 
 
+def _has_arguments(hint):
+    return isinstance(hint, (_Alias, _GenericAlias, _UnionType))
+
+
 def _parameters(arguments):
     """Returns the type variables within `arguments`, in order, each once."""
     found = {}
@@ -1105,10 +1109,6 @@ def get_args(tp):
     if get_origin(tp) is _abcs.Callable and not (len(arguments) == 2 and _is_signature(arguments[0])):
         return (list(arguments[:-1]), arguments[-1])
     return arguments
-
-
-def _has_arguments(hint):
-    return isinstance(hint, (_Alias, _GenericAlias, _UnionType))
 
 
 def _resolve(hint, evaluate, keeps_extras, pending=()):
