@@ -152,6 +152,12 @@ include "../languages/python/containers/set_tables.pxi"
 include "../languages/python/containers/slices.pxi"
 include "../languages/python/containers/iterators.pxi"
 include "../languages/python/containers/ranges.pxi"
+include "../languages/python/containers/sequences.pxi"
+include "../languages/python/containers/lists.pxi"
+include "../languages/python/containers/sorting.pxi"
+include "../languages/python/containers/dicts.pxi"
+include "../languages/python/containers/sets.pxi"
+include "../languages/python/containers/reductions.pxi"
 
 # Python's text.
 include "../languages/python/text/spans.pxi"

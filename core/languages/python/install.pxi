@@ -11,6 +11,12 @@ cdef void install_python(Machine* vm) noexcept nogil:
     install_slices(vm)
     install_iterators(vm)
     install_ranges(vm)
+    install_tuples(vm)
+    install_list_type(vm)
+    install_sorting(vm)
+    install_dicts(vm)
+    install_sets(vm)
+    install_reductions(vm)
 
     # Text.
     tabulate_traits()
