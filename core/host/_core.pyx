@@ -76,6 +76,15 @@ include "../runtime/dicts.pxi"
 include "../runtime/instances.pxi"
 include "../runtime/printer.pxi"
 include "../runtime/output_buffer.pxi"
+include "../runtime/regex/programs.pxi"
+include "../runtime/regex/sets.pxi"
+include "../runtime/regex/tokens.pxi"
+include "../runtime/regex/parser.pxi"
+include "../runtime/regex/guards.pxi"
+include "../runtime/regex/compiler.pxi"
+include "../runtime/regex/cache.pxi"
+include "../runtime/regex/matcher.pxi"
+include "../runtime/regex/templates.pxi"
 
 # The core forms that a language is translated to.
 include "../ir/forms.pxi"
@@ -182,6 +191,10 @@ include "../languages/python/numbers/operators.pxi"
 include "../languages/python/numbers/methods.pxi"
 
 # Python's compiled modules.
+include "../languages/python/modules/re.pxi"
+include "../languages/python/modules/json_reader.pxi"
+include "../languages/python/modules/json_writer.pxi"
+include "../languages/python/modules/csv.pxi"
 
 # Python.
 include "../languages/python/syntax.pxi"

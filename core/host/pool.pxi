@@ -17,6 +17,7 @@ cdef void destroy_machine(Machine* vm) noexcept:
             release_symbol(vm.symbols[index])
     free_spares(vm, 0)
     trim_scratch(vm, 0)
+    trim_regexes(vm, True)
     free(vm.young)
     free(vm.stack)
     free(vm.globals)
@@ -89,6 +90,8 @@ cdef void return_machine(Machine* vm) noexcept:
     free_spares(vm, SPARE_WORDS)
     release_held(vm)
     trim_scratch(vm, SCRATCH_KEPT)
+    if unlikely(vm.used_regexes):
+        trim_regexes(vm, False)
     busy_count -= 1
     if idle_count < IDLE_MACHINES and vm.stack_capacity == STACK_WORDS + SLACK:
         idle_machines[idle_count] = vm

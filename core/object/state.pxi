@@ -220,6 +220,8 @@ cdef struct Machine:
     Buffer positions
     Text text
     WordMap seen
+    void* regex_space           # NULL until it first runs a regular expression: see runtime/regex/cache.pxi
+    bint used_regexes           # since it was borrowed
     Symbol* symbols[SYMBOL_CACHE]
     CachedPage pages[PAGE_CACHE]
     CachedPage flattened        # a whole text, with its overlay

@@ -41,6 +41,7 @@ cdef extern from "Python.h" nogil:
     void* PyEval_SaveThread()
     void PyEval_RestoreThread(void* state)
     int Py_UNICODE_ISSPACE(uint32_t character)
+    int Py_UNICODE_ISALNUM(uint32_t character)
     int Py_UNICODE_ISALPHA(uint32_t character)
     int Py_UNICODE_ISUPPER(uint32_t character)
     int Py_UNICODE_ISLOWER(uint32_t character)

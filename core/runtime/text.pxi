@@ -40,6 +40,13 @@ cdef Value change_case_step(Machine* vm, Value* args, int case) except -1:
         changed = text.title() if case == UPPER_CASE else changed[0] if case == LOWER_CASE else text.lower()
     return character(ord(changed)) if len(changed) == 1 else args[0]
 
+cdef Value named_character_step(Machine* vm, Value* name, int _) except -1:
+    try:
+        found = import_module("unicodedata").lookup(string_to_python(vm, name[0]))
+    except (KeyError, UnicodeError):
+        return FALSE
+    return character(ord(found)) if len(found) == 1 else FALSE
+
 cdef int string_order(Machine* vm, Value left, Value right) noexcept nogil:
     cdef const Char* first = chars_of(vm, left)
     cdef const Char* second = chars_of(vm, right)

@@ -8,6 +8,14 @@ cdef enum:
     WIDE = 2                    # in that word; also the logarithm of a wide character's size
     TEXT_HASH_SHIFT = 3
 
+# The characters or bytes of a value. Those of a bytearray are good until it is next written to.
+cdef struct TextSpan:
+    const uint8_t* data
+    int64_t length
+    bint wide
+    Kind kind                   # TEXT, BYTES or BYTE_ARRAY
+    Value source
+
 cdef Value empty_text
 cdef Value latin_texts[256]
 
@@ -32,6 +40,13 @@ cdef inline Char* wide_data(Value text) noexcept nogil:
 
 cdef inline Char char_at(Value text, int64_t index) noexcept nogil:
     return wide_data(text)[index] if is_wide(text) else narrow_data(text)[index]
+
+cdef inline TextSpan text_span(Value text) noexcept nogil:
+    """Returns the span of TEXT or BYTES."""
+    return TextSpan(narrow_data(text), text_length(text), is_wide(text), kind_of(text), text)
+
+cdef inline Char span_char(const TextSpan* span, int64_t index) noexcept nogil:
+    return (<const Char*>span.data)[index] if span.wide else span.data[index]
 
 
 cdef inline Value new_text(Machine* vm, Kind kind, int64_t length, bint wide) noexcept nogil:
@@ -93,11 +108,11 @@ cdef Value subtext(Machine* vm, Value text, int64_t start, int64_t end) noexcept
         return text_from_latin(vm, narrow_data(text) + start, end - start)
     return bytes_from_data(vm, narrow_data(text) + start, end - start)
 
-cdef void put_subtext(Machine* vm, Value text, int64_t start, int64_t end) noexcept nogil:
+cdef void put_span(Machine* vm, const TextSpan* span, int64_t start, int64_t end) noexcept nogil:
     cdef int64_t index
-    cdef const uint8_t* narrow = narrow_data(text) + start
-    if is_wide(text):
-        put_chars(vm, wide_data(text) + start, end - start)
+    cdef const uint8_t* narrow = span.data + start
+    if span.wide:
+        put_chars(vm, <const Char*>span.data + start, end - start)
         return
     charge(vm, end - start >> 3)
     reserve_text(vm, end - start)
@@ -105,6 +120,10 @@ cdef void put_subtext(Machine* vm, Value text, int64_t start, int64_t end) noexc
     for index in range(end - start):
         codes[index] = narrow[index]
     vm.text.count += end - start
+
+cdef inline void put_subtext(Machine* vm, Value text, int64_t start, int64_t end) noexcept nogil:
+    cdef TextSpan span = text_span(text)
+    put_span(vm, &span, start, end)
 
 cdef inline void put_text(Machine* vm, Value text) noexcept nogil:
     put_subtext(vm, text, 0, text_length(text))

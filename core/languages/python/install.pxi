@@ -35,3 +35,6 @@ cdef void install_python(Machine* vm) noexcept nogil:
     install_numbers(vm)
 
     # Modules.
+    install_re(vm)
+    install_json(vm)
+    install_csv(vm)

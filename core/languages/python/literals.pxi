@@ -120,13 +120,6 @@ cdef int64_t put_hexadecimal_escape(PythonReader* reader, Lexeme* string, int64_
     put_char(reader.vm, code)
     return end
 
-cdef Value named_character_step(Machine* vm, Value* name, int _) except -1:
-    try:
-        found = import_module("unicodedata").lookup(string_to_python(vm, name[0]))
-    except (KeyError, UnicodeError):
-        return FALSE
-    return character(ord(found)) if len(found) == 1 else FALSE
-
 cdef int64_t put_named_escape(PythonReader* reader, Lexeme* string, int64_t start, int64_t end) noexcept nogil:
     cdef int64_t at = start + 2
     cdef Value found

@@ -141,6 +141,13 @@ cdef Value hand_over(Machine* vm, const char* name, Value* args, int64_t count) 
     """Like `hand_to`, for the built-in of that name. ABSENT reaches it as `_absent`."""
     return hand_to(vm, builtin_value(vm, name), args, count)
 
+cdef Value hand_to_module(Machine* vm, const char* module, const char* name, Value* args, int64_t count) noexcept nogil:
+    """Like `hand_over`, for a function of a library module that has been imported. Both names are string literals."""
+    cdef Value symbol = module_global(vm, literal(vm, module), literal(vm, name))
+    if symbol == FALSE:
+        raise_as(vm, IMPORT_ERROR, "the module '%t' has not been imported", literal(vm, module))
+    return hand_to(vm, bound_value(vm, symbol), args, count)
+
 cdef Value hand_over_two(Machine* vm, const char* name, Value first, Value second) noexcept nogil:
     cdef Value args[2]
     args[0], args[1] = first, second

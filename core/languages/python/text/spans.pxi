@@ -14,14 +14,6 @@ cdef enum:
     ASCII_TRAIT = 1024
     CASED_TRAITS = LOWER_TRAIT | UPPER_TRAIT | TITLE_TRAIT
 
-# The characters or bytes of a value. Those of a bytearray are good until it is next written to.
-cdef struct TextSpan:
-    const uint8_t* data
-    int64_t length
-    bint wide
-    Kind kind                   # TEXT, BYTES or BYTE_ARRAY
-    Value source
-
 cdef uint16_t latin_traits[256]
 cdef uint16_t byte_traits[256]
 
@@ -49,10 +41,6 @@ cdef void tabulate_traits() noexcept nogil:
 cdef inline bint is_binary(Value value) noexcept nogil:
     return has_kind(value, BYTES) or has_kind(value, BYTE_ARRAY)
 
-cdef inline TextSpan text_span(Value text) noexcept nogil:
-    """Returns the span of TEXT or BYTES."""
-    return TextSpan(narrow_data(text), text_length(text), is_wide(text), kind_of(text), text)
-
 cdef TextSpan bytearray_span(Machine* vm, Value array) noexcept nogil:
     cdef int64_t size = array_size(vm, array)
     return TextSpan(<const uint8_t*>raw_bytes(vm, array_store(vm, array), 0, size), size, False, BYTE_ARRAY, array)
@@ -65,9 +53,6 @@ cdef inline int64_t any_length(Machine* vm, Value value) noexcept nogil:
 
 cdef TextSpan receiver_span(Machine* vm, Value* args) noexcept nogil:
     return any_span(vm, receiver_of(vm, args))
-
-cdef inline Char span_char(const TextSpan* span, int64_t index) noexcept nogil:
-    return (<const Char*>span.data)[index] if span.wide else span.data[index]
 
 cdef inline int traits_at(const TextSpan* span, int64_t index) noexcept nogil:
     cdef Char code = span_char(span, index)

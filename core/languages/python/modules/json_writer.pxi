@@ -1,0 +1,192 @@
+# Writes plain data as JSON, for the module `json`. It declines whatever needs guest code or is an error. The module then
+# writes the outermost array or object itself, and asks again for each item.
+
+cdef enum:
+    JSON_WRITER_DEPTH = 100
+
+cdef struct JsonWriter:
+    Value indent                # a text, or None
+    Value item_separator
+    Value key_separator
+    bint sorts_keys
+    bint is_ascii
+    bint allows_nan
+    int64_t level               # of indentation, at which it began
+    int depth
+    Value enclosing[JSON_WRITER_DEPTH]
+
+
+cdef Char* write_json_escape(Char* codes, Char code) noexcept nogil:
+    """Writes up to 12 characters, and returns their end."""
+    cdef const char* alphabet = "0123456789abcdef"
+    cdef int place
+    if code > 0xFFFF:
+        codes, code = write_json_escape(codes, 0xD800 | code - 0x10000 >> 10), 0xDC00 | code & 0x3FF
+    codes[0] = c'\\'
+    if code in b'"\\\b\t\n\f\r':
+        codes[1] = code if code > 13 else (<const char*>"btn?fr")[code - 8]
+        return codes + 2
+    codes[1] = c'u'
+    for place in range(4):
+        codes[2 + place] = alphabet[code >> 12 - 4 * place & 15]
+    return codes + 6
+
+cdef void put_json_string(Machine* vm, Value text, bint is_ascii) noexcept nogil:
+    cdef TextSpan span = text_span(text)
+    cdef Char code, plain = 126 - 32 if is_ascii else 0x10FFFF
+    cdef int64_t index
+    charge(vm, 1 + (span.length >> 1))
+    reserve_text(vm, span.length + 2)
+    cdef Char* codes = vm.text.data + vm.text.count + 1
+    codes[-1] = c'"'
+    for index in range(span.length):
+        code = span_char(&span, index)
+        if likely(code - 32 <= plain and code != c'"' and code != c'\\'):
+            codes[0], codes = code, codes + 1
+        else:
+            vm.text.count = codes - vm.text.data
+            charge(vm, 3)
+            reserve_text(vm, span.length - index + 12)
+            codes = write_json_escape(vm.text.data + vm.text.count, code)
+    codes[0] = c'"'
+    vm.text.count = codes + 1 - vm.text.data
+
+cdef bint put_json_word(Machine* vm, JsonWriter* writer, Value value) noexcept nogil:
+    """Appends a number, a truth or None. Returns False for anything else."""
+    if is_exact_integer(value):
+        put_int(vm, value, 10)
+    elif is_float(value) and isfinite(float_of(value)):
+        put_float_repr(vm, float_of(value))
+    elif is_float(value) and writer.allows_nan:
+        put_ascii(vm, "Infinity" if float_of(value) > 0 else "-Infinity" if float_of(value) < 0 else "NaN")
+    elif value == NONE or value == TRUE or value == FALSE:
+        put_ascii(vm, "null" if value == NONE else "true" if value == TRUE else "false")
+    else:
+        return False
+    return True
+
+cdef inline void put_json_separator(Machine* vm, Value separator) noexcept nogil:
+    if text_length(separator) == 2:
+        put_char(vm, char_at(separator, 0))
+        put_char(vm, char_at(separator, 1))
+    else:
+        put_text(vm, separator)
+
+cdef inline void put_json_break(Machine* vm, JsonWriter* writer, bint separates, int depth) noexcept nogil:
+    cdef int64_t level = writer.level + depth
+    if separates:
+        put_json_separator(vm, writer.item_separator)
+    if writer.indent != NONE:
+        put_char(vm, c'\n')
+        charge(vm, level)
+        while level:
+            put_json_separator(vm, writer.indent)
+            level -= 1
+
+cdef bint put_json_array(Machine* vm, JsonWriter* writer, Value sequence) noexcept nogil:
+    cdef int64_t index, count = sequence_size(vm, sequence)
+    put_char(vm, c'[')
+    for index in range(count):
+        put_json_break(vm, writer, index > 0, writer.depth)
+        if not put_json(vm, writer, sequence_item(vm, sequence, index)):
+            return False
+    if count:
+        put_json_break(vm, writer, False, writer.depth - 1)
+    put_char(vm, c']')
+    return True
+
+cdef int by_text_key(const void* left, const void* right) noexcept nogil:
+    cdef Value first = (<const Value*>left)[DICT_KEY], second = (<const Value*>right)[DICT_KEY]
+    cdef int64_t index
+    for index in range(min(text_length(first), text_length(second))):
+        if char_at(first, index) != char_at(second, index):
+            return order_of(char_at(first, index), char_at(second, index)) - SAME
+    return order_of(text_length(first), text_length(second)) - SAME
+
+cdef Value* sorted_json_entries(Machine* vm, Value* entries, int64_t* count) noexcept nogil:
+    """Returns a sorted copy of a dict's entries without the removed ones, or NULL if some key is not text."""
+    cdef Value* copy = items(new_store(vm, DICT_ENTRY_WORDS * count[0]))
+    cdef int64_t index, kept = 0, size = 0
+    cdef Value key
+    memset(copy, 0, DICT_ENTRY_WORDS * count[0] * sizeof(Value))
+    for index in range(count[0]):
+        key = entries[DICT_ENTRY_WORDS * index + DICT_KEY]
+        if is_text(key):
+            copy_words(copy + DICT_ENTRY_WORDS * kept, entries + DICT_ENTRY_WORDS * index, DICT_ENTRY_WORDS)
+            kept, size = kept + 1, size + text_length(key)
+        elif key != ABSENT:
+            return NULL
+    charge_estimate(vm, (5 * kept + (size >> 3)) * log2(kept + 1))
+    qsort(copy, kept, DICT_ENTRY_WORDS * sizeof(Value), by_text_key)
+    count[0] = kept
+    return copy
+
+cdef bint put_json_object(Machine* vm, JsonWriter* writer, Value table) noexcept nogil:
+    cdef int64_t index, count = dict_used(vm, table), written = 0
+    cdef Value* entries = <Value*>raw_bytes(vm, dict_entries(vm, table), 0, count * DICT_ENTRY_WORDS * sizeof(Value))
+    cdef Value key
+    charge(vm, count)
+    if writer.sorts_keys and count > 1:
+        entries = sorted_json_entries(vm, entries, &count)
+        if entries == NULL:
+            return False
+    put_char(vm, c'{')
+    for index in range(count):
+        key = payload_of(vm, entries[DICT_ENTRY_WORDS * index + DICT_KEY])
+        if key == ABSENT:
+            continue
+        put_json_break(vm, writer, written > 0, writer.depth)
+        if is_text(key):
+            put_json_string(vm, key, writer.is_ascii)
+        else:
+            put_char(vm, c'"')
+            if not put_json_word(vm, writer, key):
+                return False
+            put_char(vm, c'"')
+        put_json_separator(vm, writer.key_separator)
+        if not put_json(vm, writer, entries[DICT_ENTRY_WORDS * index + DICT_VALUE]):
+            return False
+        written += 1
+    if written:
+        put_json_break(vm, writer, False, writer.depth - 1)
+    put_char(vm, c'}')
+    return True
+
+cdef bint put_json(Machine* vm, JsonWriter* writer, Value value) noexcept nogil:
+    cdef Value plain = payload_of(vm, value)
+    cdef int index
+    charge(vm, 4 + (writer.depth >> 3))
+    if is_text(plain):
+        put_json_string(vm, plain, writer.is_ascii)
+        return True
+    # A subclass of one of these may have its own `items` or `__iter__`.
+    if not has_kind(value, DICT) and not has_kind(value, LIST) and not has_kind(value, TUPLE):
+        return put_json_word(vm, writer, plain)
+    for index in range(writer.depth):
+        if writer.enclosing[index] == value:
+            return False
+    if writer.depth == JSON_WRITER_DEPTH:
+        return False
+    writer.enclosing[writer.depth] = value
+    writer.depth += 1
+    cdef bint done = put_json_object(vm, writer, value) if kind_of(value) == DICT else put_json_array(vm, writer, value)
+    writer.depth -= 1
+    return done
+
+cdef Value json_write(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """Gives the JSON of a value, or None. The style is the indent, two separators, sort_keys, ensure_ascii and allow_nan."""
+    cdef JsonWriter writer
+    if not is_fixnum(args[1]) or args[1] < 0 or not has_kind(args[2], TUPLE) or length_of(args[2]) != 6:
+        raise_as(vm, TYPE_ERROR, "expected a level and a style")
+    cdef Value* style = items(args[2])
+    writer.level, writer.depth = integer_of(args[1]), 0
+    writer.indent = NONE if style[0] == NONE else plain_text(vm, style[0])
+    writer.item_separator, writer.key_separator = plain_text(vm, style[1]), plain_text(vm, style[2])
+    writer.sorts_keys, writer.is_ascii, writer.allows_nan = style[3] == TRUE, style[4] == TRUE, style[5] == TRUE
+    vm.text.count = 0
+    return finish_text(vm) if put_json(vm, &writer, args[0]) else NONE
+
+
+cdef void install_json(Machine* vm) noexcept nogil:
+    native_function(vm, "_json_read(text, index, strict, raw, /)", json_read, 0)
+    native_function(vm, "_json_write(value, level, style, /)", json_write, 0)
