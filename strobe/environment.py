@@ -85,8 +85,8 @@ class Environment(_core.Environment):
 
     __slots__ = ()
 
-    def __init__(self, limits: Limits | None = None, *, output: TextIO | None = None) -> None:
-        super().__init__(limits)
+    def __init__(self, limits: Limits | None = None, *, output: TextIO | None = None, language: str = "scheme") -> None:
+        super().__init__(limits, language)
         if output is not None:
             grant(self, "%write-output", output.write)
 

@@ -5,8 +5,9 @@
 # Only a call that is not in tail position has to make its continuation at run time: a frame, and a
 # return address into the code that follows.
 #
-# Closures are flat, so variables that are assigned live in boxes. Registers are taken and given back like a
-# stack, and a form writes its target register last of all, so it may still read what was there.
+# Closures are flat, so variables that are assigned live in boxes, unless they are MUTABLE.
+# Registers are taken and given back like a stack, and a form writes its target register last of all, so it may still read
+# what was there.
 
 cdef enum:
     TAIL = -1
@@ -55,7 +56,9 @@ cdef inline void compile_part(Function* function, Value form, int64_t index, int
 
 cdef void compile_reference(Function* function, Value form, int64_t target) noexcept nogil:
     cdef int64_t register = 0 if is_symbol(form) or is_boxed(form) else register_of(function, form)
-    if register == 0:
+    if register == 0 and target == DISCARD and not is_symbol(form) and not is_boxed(form):
+        closure_slot(function, form)
+    elif register == 0:
         register = result_register(function, target)
         if is_symbol(form):
             emit_wide(function, OP_GLOBAL, register, global_id(function.vm, form))
@@ -70,8 +73,17 @@ cdef void compile_reference(Function* function, Value form, int64_t target) noex
             emit(function, OP_CAPTURED, register, closure_slot(function, form), 0)
     deliver_register(function, register, target)
 
+cdef void assign_register(Function* function, int64_t register, Value value) noexcept nogil:
+    # A call would make its frame at a target that is the last register in use, and a raise would leave that frame there.
+    take_registers(function, register == function.free_register - 1)
+    compile_form(function, value, register if register >= ARGUMENTS else DISCARD)
+
 cdef void compile_assignment(Function* function, Value form, int64_t target) noexcept nogil:
     cdef Value place = slots(form)[TARGET]
+    if not is_symbol(place) and not is_boxed(place):
+        assign_register(function, register_of(function, place), slots(form)[NEW_VALUE])
+        deliver_constant(function, UNSPECIFIED, target)
+        return
     cdef int64_t register = compile_operand(function, slots(form)[NEW_VALUE])
     if has_kind(form, DEFINE_FORM):
         emit_with_constant(function, OP_DEFINE, register, place)
@@ -286,7 +298,7 @@ cdef void compile_call(Function* function, Value form, int64_t target) noexcept 
 
 
 cdef inline bint fits_instruction(Inlined* entry, Value form) noexcept nogil:
-    if not entry.immediate_opcode or form != <int16_t>form:
+    if not entry.immediate_opcode or form != <int16_t>form or entry.is_named:
         return False
     if entry.opcode == OP_SAME_CHARACTER:
         return is_character(form)
@@ -300,11 +312,15 @@ cdef void emit_inlined(Function* function, Value form, Inlined* entry, int64_t t
     fields[1], fields[2] = entry.parameter, 0
     if fits_instruction(entry, operands[count - 1]):
         opcode, count, fields[1] = entry.immediate_opcode, 1, operands[1]
-    elif opcode in (OP_ADD, OP_SAME, OP_EQ) and fits_instruction(entry, operands[0]):
+    elif opcodes[opcode].handled_as in (OP_ADD, OP_SAME, OP_EQ) and fits_instruction(entry, operands[0]):
         opcode, count, fields[1], flags = entry.immediate_opcode, 1, operands[0], flags | SWAPPED
         operands += 1
     mark_position(function, items(form)[CALL_POSITION])
     for index in range(count):
+        if entry.is_named and index == count - 1 and is_text(operands[index]) and constant_distance(function) < MAX_REGISTERS:
+            push(function.vm, &function.vm.constants, operands[index])
+            opcode, fields[index] = entry.immediate_opcode, constant_distance(function)
+            break
         fields[index] = compile_operand(function, operands[index])
         if fields[index] >= in_use:
             note_part(function, form, operands + index - items(form), fields[index])
@@ -364,8 +380,8 @@ cdef void compile_test(Function* function, Value form, bint sense, Value* jumps)
     vm.depth -= 1
 
 cdef void leave_branch(Function* function, int64_t target, Value* exits) noexcept nogil:
-    cdef bint looped = function.landing < here(function) and instruction_numbered(function, here(function) - 1).op == OP_LOOP
-    if target != TAIL and not looped:
+    cdef int last = instruction_numbered(function, here(function) - 1).op if function.landing < here(function) else OP_MOVE
+    if target != TAIL and last not in (OP_LOOP, OP_JUMP, OP_RETURN):
         emit_jump(function, OP_JUMP, 0, exits)
 
 cdef void compile_if_true(Function* function, Value form, int64_t target, int flags, Value* exits) noexcept nogil:
@@ -436,8 +452,10 @@ cdef void compile_form(Function* function, Value form, int64_t target) noexcept 
         compile_lambda(function, form, FALSE, target)
     elif has_kind(form, LOCATION_FORM):
         deliver_register(function, storage_of(function, slots(form)[CONTENT]), target)
-    elif not has_kind(form, CALL_FORM):
+    elif has_kind(form, ASSIGN_FORM) or has_kind(form, DEFINE_FORM):
         compile_assignment(function, form, target)
+    elif not has_kind(form, CALL_FORM):
+        compile_control(function, form, target)
     elif inlined_call(vm, form) != NULL:
         compile_inlined(function, form, inlined_call(vm, form), target, &exits)
     else:

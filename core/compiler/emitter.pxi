@@ -1,6 +1,13 @@
 # Assembling one procedure: its instructions, registers, constants, positions and captured variables.
 # Procedures nest, and each uses the top of the machine's buffers.
 
+# A block, or the body of a try, that is being compiled.
+cdef struct OpenBlock:
+    Value label
+    int64_t register            # of a try's variable, or DISCARD
+    Value exits
+    OpenBlock* outer
+
 cdef struct Function:
     Machine* vm
     Value identity              # marks the variables that live in its frame
@@ -17,12 +24,14 @@ cdef struct Function:
     Value places                # of the variables and labels that it may not write to, as an association list
     Value meanings              # only when making stack maps (see stack_maps.pxi), and otherwise FALSE
     Value sites
+    OpenBlock* blocks
+    ListBuilder handlers        # each as a bytevector
 
 
 cdef Function start_function(Machine* vm, Value itself) noexcept nogil:
     vm.roots.serial += 1
     return Function(vm, fixnum(vm.roots.serial), itself, vm.code.count, vm.constants.count, vm.positions.count,
-                    0, 0, ARGUMENTS, ARGUMENTS, ARGUMENTS, start_list(), NIL, FALSE, NIL)
+                    0, 0, ARGUMENTS, ARGUMENTS, ARGUMENTS, start_list(), NIL, FALSE, NIL, NULL, start_list())
 
 cdef inline int64_t here(Function* function) noexcept nogil:
     return function.vm.code.count - function.first_instruction
@@ -46,10 +55,13 @@ cdef inline void fuse(Function* function, int first, int pair) noexcept nogil:
 cdef inline void emit_wide(Function* function, int opcode, int64_t a, int64_t operand) noexcept nogil:
     set_wide(emit(function, opcode, a, 0, 0), operand)
 
+cdef inline int64_t constant_distance(Function* function) noexcept nogil:
+    """Returns how many words the latest constant will lie before the next instruction."""
+    return here(function) + PROLOGUE_WORDS + function.vm.constants.count - function.first_constant
+
 cdef void emit_with_constant(Function* function, int opcode, int64_t a, Value constant) noexcept nogil:
-    cdef Machine* vm = function.vm
-    push(vm, &vm.constants, constant)
-    emit_wide(function, opcode, a, here(function) + PROLOGUE_WORDS + vm.constants.count - function.first_constant)
+    push(function.vm, &function.vm.constants, constant)
+    emit_wide(function, opcode, a, constant_distance(function))
 
 cdef void emit_load(Function* function, int64_t target, Value constant) noexcept nogil:
     if is_immediate(constant) and constant == <int32_t>constant:
@@ -170,8 +182,9 @@ cdef Value finish_function(Function* function, Value form) noexcept nogil:
     cdef Machine* vm = function.vm
     cdef int64_t index, count = here(function), positions = vm.positions.count - function.first_position
     cdef int64_t traced = CODE_CONSTANTS + vm.constants.count - function.first_constant
-    cdef int64_t offset = traced + PROLOGUE_WORDS
-    cdef Value* cell = slots(make_long(vm, CODE, offset + count + positions + 1 - ITEMS))
+    cdef int64_t offset = traced + PROLOGUE_WORDS, handlers = list_length(vm, function.handlers.head)
+    cdef int64_t tables = offset + count + HANDLER_WORDS * handlers
+    cdef Value* cell = slots(make_long(vm, CODE, tables + positions + 1 - ITEMS))
     cdef Instruction* entry = <Instruction*>(cell + offset)
     cdef Value awaited = slots(form)[LAMBDA_CAPTURED]
     if count > MAX_INSTRUCTIONS:
@@ -183,8 +196,11 @@ cdef Value finish_function(Function* function, Value form) noexcept nogil:
     prologue_of(entry)[0] = Prologue(integer_of(slots(form)[LAMBDA_ARITY]), function.frame_size, 1 + count // 4, offset, 0)
     memcpy(entry, instruction_numbered(function, 0), count * sizeof(Instruction))
     for index in range(positions):
-        cell[offset + count + index] = vm.positions.data[function.first_position + index]
-    cell[offset + count + positions] = positions
+        cell[tables + index] = vm.positions.data[function.first_position + index]
+    counts_of(object_at(cell))[0] = TableCounts(positions, handlers)
+    for index in range(handlers):
+        handlers_of(object_at(cell))[index] = (<Handler*>items(car(vm, function.handlers.head)))[0]
+        function.handlers.head = cdr(vm, function.handlers.head)
     end_function(function)
     slots(form)[LAMBDA_ITSELF], slots(form)[LAMBDA_CAPTURED] = function.itself, function.captured.head
     cell = closure_cells(awaited) if is_closure(awaited) else new_object(vm, CLOSURE, CLOSURE_ENTRY)

@@ -94,6 +94,7 @@ include "../vm/opcodes.pxi"
 include "../vm/inlining.pxi"
 include "../vm/stack.pxi"
 include "../vm/calls.pxi"
+include "../vm/containers.pxi"
 include "../vm/machine.pxi"
 
 # Core forms to the machine's code.
@@ -101,6 +102,7 @@ include "../compiler/emitter.pxi"
 include "../compiler/stack_maps.pxi"
 include "../compiler/loops.pxi"
 include "../compiler/compiler.pxi"
+include "../compiler/exits.pxi"
 
 # Scheme.
 include "../languages/scheme/reader.pxi"

@@ -78,6 +78,9 @@ cdef object to_python(Turn turn, Value value, int depth):
     if has_kind(value, STRING):
         spend(turn, length_of(value) >> 3, depth)
         return string_to_python(vm, value)
+    if is_text(value):
+        spend(turn, length_of(value) >> 3, depth)
+        return host_text(value)
     if is_float(value):
         return float_of(value)
     if is_symbol(value):

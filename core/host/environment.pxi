@@ -26,8 +26,17 @@ cdef class Environment(Version):
     def __dealloc__(self):
         charge_pool(self, -charged_words(self))
 
-    def __init__(self, Limits limits=None):
+    def __init__(self, Limits limits=None, language="scheme"):
         self.limits = default_limits.overridden(limits)
+        if language == "python":
+            start_python(self)
+        elif language != "scheme":
+            raise ValueError(f"language must be 'scheme' or 'python', not {language!r}")
+
+    @property
+    def language(self):
+        """The guest language: "scheme" or "python"."""
+        return "python" if speaks_python(&self.roots) else "scheme"
 
     def eval(self, source, *, Limits limits=None, file=None):
         """Evaluates any number of forms as one turn, and returns the last value. `file` is for error reports."""

@@ -60,6 +60,8 @@ cdef object uncaught_error(Turn turn):
     cdef Machine* vm = turn.vm
     cdef Value irritants, raised = vm.registers.value
     cdef Value kind = slots(raised)[CONDITION_KIND] if has_kind(raised, CONDITION) else FALSE
+    if speaks_python(&vm.roots) and has_kind(raised, VALUES):
+        return face.EvalError(str(to_python(turn, slots(raised)[CONTENT], 0)))
     if may_show_unfinished(turn, raised):
         return face.EvalError("the snapshot is invalid: it holds a procedure or a clause that cannot be compiled")
     error = (face.ReadError if is_error_of(raised, READ_ERROR) else face.EvalError)(describe(vm, raised))

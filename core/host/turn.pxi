@@ -464,6 +464,11 @@ cdef class Turn(Version):
     cdef int prepare_call(self, Task task, subject, tuple arguments) except -1:
         cdef Machine* vm = self.vm
         cdef Value name, procedure = evaluate_text_primitive
+        if task == EVALUATE and speaks_python(&vm.roots):
+            vm.frame[ARGUMENTS] = FALSE if arguments[0] is False else string_from_python(vm, arguments[0])
+            vm.frame[ARGUMENTS + 1] = string_from_python(vm, arguments[1])
+            call_instead(vm, evaluate_python_primitive, 2)
+            return 0
         if task == CALL_HANDLE:
             procedure = handle_value(self, subject)
         elif task != EVALUATE:

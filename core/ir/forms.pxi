@@ -8,6 +8,10 @@
 #   CALL_FORM      position, operator, operands ...
 #   BIND_FORM      variable or FALSE, value, ... body: evaluates in order, so it is also the sequence
 #   LOOP_FORM      label, lambda, first values ...: the label is only ever called in tail position
+#   BLOCK_FORM     label, body: it has no value
+#   TRY_FORM       variable, body, handler: if the body raises, the handler runs with what was raised in the variable
+#   EXIT_FORM      where, value: leaves the block with that label; or enters the handler of the try with that variable,
+#                  from its body; or, if `where` is FALSE, returns from the procedure
 #
 # Anything else is a constant.
 
@@ -20,6 +24,10 @@ cdef enum:
     TARGET = 1
     NEW_VALUE = 2
     ASSIGN_POSITION = 3
+    BLOCK_LABEL = 1             # also a try's variable, and where an exit leads
+    BLOCK_BODY = 2
+    TRY_HANDLER = 3
+    EXIT_VALUE = 2
     # Among the items of long forms.
     CALL_POSITION = 0
     OPERATOR = 1
@@ -55,6 +63,7 @@ cdef enum:
     UNREADY = 4                 # the expander has not yet passed its definition
     USED_EARLY = 8              # so it may be read before it has a value
     IS_LABEL = 16
+    MUTABLE = 32                # assigned, but in its register: no closure has it, and no frame of it is resumed twice
 
 
 cdef inline Value make_variable(Machine* vm, Value name, int flags) noexcept nogil:

@@ -3,7 +3,7 @@
 # An instruction is one word: an opcode, flags, a register `a`, and either `b` and `c` or one `wide`
 # operand. A call takes a second word, its Site. Code is an ordinary heap object that never changes:
 #
-#   header, length, traced size, lambda form, origin, mask, constants, Prologue, instructions, positions, count
+#   header, length, traced size, lambda form, origin, mask, constants, Prologue, instructions, handlers, positions, counts
 #
 # The word before every entry point and return address gives the distance back to the first
 # instruction. That is how the collector and backtraces get from an address to its code.
@@ -26,7 +26,20 @@ cdef struct Prologue:
     uint32_t offset             # of the first instruction in the object
     uint32_t distance           # always 0
 
+# The instructions of a try, by their indexes. Inner ones come first.
+cdef struct Handler:
+    uint32_t start
+    uint32_t entry              # the end of its body, and the start of its handler
+    uint32_t end
+    uint32_t register           # of its variable
+
+# The last word of a code object.
+cdef struct TableCounts:
+    uint32_t positions
+    uint32_t handlers
+
 cdef enum:
+    HANDLER_WORDS = 2
     CODE_LAMBDA = 3
     CODE_ORIGIN = 4
     CODE_REDEFINED = 5          # the inlined primitives that were already rebound when it was compiled
@@ -73,3 +86,9 @@ cdef inline Value code_at(Instruction* address) noexcept nogil:
 
 cdef inline Value* lambda_of(Value closure) noexcept nogil:
     return slots(slots(code_at(entry_of(closure)))[CODE_LAMBDA])
+
+cdef inline TableCounts* counts_of(Value code) noexcept nogil:
+    return <TableCounts*>(slots(code) + size_of(slots(code)) - 1)
+
+cdef inline Handler* handlers_of(Value code) noexcept nogil:
+    return <Handler*>(<Value*>counts_of(code) - counts_of(code).positions) - counts_of(code).handlers

@@ -6,7 +6,7 @@ cdef struct Names:
     Value eq, eqv, cons_star, append, list_to_vector, list_to_table
     Value signal, rewind, negated
     Value evaluate, evaluator, replace_evaluate, reflect, local_environment, amendments, features, hidden_count, extensions
-    Value read_and_retry, look_and_retry, host_read_file
+    Value read_and_retry, look_and_retry, host_read_file, python
     Value nil, dot, logic_variable, relations, settings
     Value textual_input, textual_output, port, current_input_port, current_output_port
 
@@ -50,6 +50,7 @@ cdef void intern_names(Machine* vm) noexcept nogil:
     names.textual_input = intern_ascii(vm, "textual-input")
     names.textual_output = intern_ascii(vm, "textual-output")
     # Twins, which no program can spell.
+    names.python = twin_of(vm, intern_ascii(vm, "%python"))
     names.port = twin_of(vm, intern_ascii(vm, "%port"))
     names.current_input_port = twin_of(vm, intern_ascii(vm, "current-input-port"))
     names.current_output_port = twin_of(vm, intern_ascii(vm, "current-output-port"))

@@ -1,5 +1,13 @@
 # Calls and polls, off the fast path. Each function here starts and ends with the machine stopped.
 
+# What the machine leaves to Python, once that is loaded.
+cdef struct PythonHooks:
+    Value (*call)(Machine* vm) noexcept nogil       # a call that needs more than entering, with the result of a primitive
+    bint (*unwind)(Machine* vm) noexcept nogil      # finds where to go on after a raise; false if the turn has failed
+
+cdef PythonHooks python_hooks
+
+
 cdef Value bound_value(Machine* vm, Value name) noexcept nogil:
     cdef Value value = global_value(vm, name)
     return unbound_variable(vm, name) if value == UNBOUND else value
@@ -53,11 +61,13 @@ cdef inline void enter_closure(Machine* vm) noexcept nogil:
 cdef inline Value call_primitive(Machine* vm, Value callee, int64_t count) noexcept nogil:
     cdef Primitive* info
     if unlikely(not has_kind(callee, PRIMITIVE)):
+        if speaks_python(&vm.roots) or is_closure(callee):
+            return python_hooks.call(vm)
         start_message(vm, FALSE, "not a procedure:")
         raise_message(vm, PLAIN_ERROR, list1(vm, callee))
     info, vm.callee = primitive_of(callee), callee
     if unlikely(count < info.least or count > info.most):
-        wrong_count(vm, callee, info.least, info.most)
+        return python_hooks.call(vm) if speaks_python(&vm.roots) else wrong_count(vm, callee, info.least, info.most)
     vm.fuel -= 2 + (count >> 1)
     return info.function(vm, vm.frame + ARGUMENTS, count)
 
@@ -79,6 +89,8 @@ cdef Status run_protected(Machine* vm) noexcept nogil:
         abandon_scratch(vm)
     if status == RAISED and vm.registers.handlers != NIL:
         call_handler(vm)
+        status = RUNNING
+    elif status == RAISED and speaks_python(&vm.roots) and python_hooks.unwind(vm):
         status = RUNNING
     if status == RUNNING:
         status = dispatch_loop(vm, OP_START, NULL)

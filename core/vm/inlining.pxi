@@ -18,6 +18,8 @@ cdef struct Inlined:
     uint8_t opcode
     uint8_t immediate_opcode    # takes its second operand in the instruction; 0 if there is none
     int16_t parameter           # goes where the second operand would, if there is only one
+    bint is_named               # then `immediate_opcode` takes its last operand, a text, as a constant
+    bint advances               # a test whose second operand is a variable, which gets the result unless that is ABSENT
 
 # Indexes in `inlined`. The low ones are also bits of `Roots.redefined`, which code keeps as a fixnum.
 cdef enum:
@@ -38,21 +40,24 @@ cdef int take_inlined_index(bint is_private) noexcept nogil:
         Py_FatalError("strobe: there are more than 61 public inlined primitives, or 192 private ones")
     return last_private if is_private else last_public
 
-cdef int inline_as(Machine* vm, const char* name, Shape shape, int operands, int opcode,
-                   int immediate_opcode) noexcept nogil:
-    """Gives the library's primitive an instruction, and returns its index in `inlined`."""
-    cdef Value symbol = intern_ascii(vm, name)
-    cdef Value primitive = library_value(vm, symbol)
-    cdef int index = take_inlined_index(name[0] == c'%')
-    if is_inlined(opcode):
-        opcode = share_handler(opcode)
-    inlined[index] = Inlined(symbol, primitive, shape, operands, opcode, immediate_opcode, primitive_of(primitive).variant)
-    symbol_of(symbol).twin.inline_index = opcodes[opcode].primitive = index
-    if index <= LAST_REBINDABLE:
-        symbol_of(symbol).inline_index = index
+cdef int add_inlined(Value twin, Value primitive, int index, Shape shape, int operands, int opcode,
+                     int immediate_opcode) noexcept nogil:
+    inlined[index] = Inlined(public_name(twin), primitive, shape, operands, opcode, immediate_opcode,
+                             primitive_of(primitive).variant, False, False)
+    symbol_of(twin).inline_index = opcodes[opcode].primitive = index
     if immediate_opcode:
         opcodes[immediate_opcode].primitive = index
     return index
+
+cdef int inline_as(Machine* vm, const char* name, Shape shape, int operands, int opcode,
+                   int immediate_opcode) noexcept nogil:
+    """Gives a primitive of Scheme's library an instruction, and returns its index in `inlined`."""
+    cdef Value symbol = intern_ascii(vm, name)
+    cdef int index = take_inlined_index(name[0] == c'%')
+    if index <= LAST_REBINDABLE:
+        symbol_of(symbol).inline_index = index
+    return add_inlined(twin_of(vm, symbol), library_value(vm, symbol), index, shape, operands,
+                       share_handler(opcode) if is_inlined(opcode) else opcode, immediate_opcode)
 
 
 cdef inline bint is_redefined(Machine* vm, int index) noexcept nogil:
@@ -74,7 +79,11 @@ cdef inline Inlined* inlined_call(Machine* vm, Value form) noexcept nogil:
     name = symbol_of(items(form)[OPERATOR])
     if not name.inline_index or not name.is_twin and is_redefined(vm, name.inline_index):
         return NULL
-    return inlined + name.inline_index if inlined[name.inline_index].operands == operand_count(form) else NULL
+    cdef Inlined* entry = inlined + name.inline_index
+    if entry.operands != operand_count(form):
+        return NULL
+    cdef Value last = items(form)[length_of(form) - 1]
+    return NULL if entry.advances and not (has_kind(last, VARIABLE) and variable_is(last, MUTABLE)) else entry
 
 
 cdef inline bint needs_guard(Machine* vm, int opcode) noexcept nogil:
@@ -101,6 +110,9 @@ cdef void update_dispatch(Machine* vm) noexcept nogil:
 cdef inline Inlined* inlined_at(Instruction* instruction) noexcept nogil:
     return inlined + opcodes[instruction.op].primitive
 
+cdef inline Value name_at(Instruction* instruction) noexcept nogil:
+    return (<Value*>instruction)[-instruction.c]
+
 cdef inline bint is_overridden(Machine* vm, Instruction* instruction) noexcept nogil:
     return (instruction.flags & GUARDED and is_redefined(vm, opcodes[instruction.op].primitive)
             or instruction.flags & NEGATED and is_redefined(vm, not_index))
@@ -112,6 +124,10 @@ cdef int gather_operands(Instruction* instruction, Value* frame, Value* operands
     cdef int64_t second = instruction.c if entry.shape == COMPUTES else instruction.b
     cdef bint swapped = instruction.flags & SWAPPED != 0
     operands[swapped] = frame[first]
+    if entry.is_named and instruction.op == entry.immediate_opcode:
+        operands[1] = frame[instruction.b]
+        operands[entry.operands - 1] = name_at(instruction)
+        return entry.operands
     if entry.operands > 1:
         operands[not swapped] = second if instruction.op == entry.immediate_opcode else frame[second]
     if entry.operands > 2:
@@ -121,6 +137,10 @@ cdef int gather_operands(Instruction* instruction, Value* frame, Value* operands
 cdef Instruction* finish_inlined(Instruction* instruction, Value* frame, Value result, bint negated) noexcept nogil:
     """Does with the result of a call what the instruction would have done, and returns the next one."""
     cdef Shape shape = inlined_at(instruction).shape
+    if unlikely(inlined_at(instruction).advances):
+        if result != ABSENT:
+            frame[instruction.b] = result
+        result = boolean(result != ABSENT)
     if shape == COMPUTES:
         frame[instruction.a] = result
     elif shape == TESTS and ((result != FALSE) != negated) == instruction.flags & JUMP_WHEN_TRUE:
@@ -130,12 +150,13 @@ cdef Instruction* finish_inlined(Instruction* instruction, Value* frame, Value r
         return instruction + 2
     return instruction + 1
 
-cdef Instruction* run_generically(Machine* vm, Instruction* instruction, Value* frame) noexcept nogil:
+cdef Value run_generically(Machine* vm, Instruction* instruction, Value* frame) noexcept nogil:
+    """Returns the primitive's result, or a signal if it has opened a frame for a call that will give the result."""
     cdef Value operands[3]
     cdef int count = gather_operands(instruction, frame, operands)
     vm.callee = inlined_at(instruction).primitive
     vm.fuel -= 2
-    return finish_inlined(instruction, frame, primitive_of(vm.callee).function(vm, operands, count), False)
+    return primitive_of(vm.callee).function(vm, operands, count)
 
 cdef void call_override(Machine* vm, Instruction* instruction) noexcept nogil:
     """Turns the instruction at which the machine has stopped into a call of what its name now means."""

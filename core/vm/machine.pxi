@@ -47,20 +47,30 @@ cdef inline bint compute_fixnums(Operation operation, Value x, Value y, Value* t
     return True
 
 cdef inline bint compute_floats(Machine* vm, Operation operation, Value x, double y, Value* target) noexcept nogil:
-    if not is_float(x) or not has_room(vm, 2):
+    if not (is_float(x) or is_fixnum(x)) or not has_room(vm, 2):
         return False
-    target[0] = fill_float(bump(vm, 2), float_arithmetic(operation, float_of(x), y))
+    target[0] = fill_float(bump(vm, 2), float_arithmetic(operation, integer_of(x) if is_fixnum(x) else float_of(x), y))
     return True
 
 cdef inline bint compute(Machine* vm, Operation operation, Value x, Value y, Value* target) noexcept nogil:
     if likely(are_fixnums(x, y)):
         return compute_fixnums(operation, x, y, target)
-    return is_float(y) and compute_floats(vm, operation, x, float_of(y), target)
+    if likely(is_float(y)):
+        return compute_floats(vm, operation, x, float_of(y), target)
+    return operation != DIVIDE and is_fixnum(y) and compute_floats(vm, operation, x, integer_of(y), target)
+
+cdef inline bint divide_as_floats(Machine* vm, Value x, Value y, Value* target) noexcept nogil:
+    if is_float(y):
+        return float_of(y) != 0 and compute_floats(vm, DIVIDE, x, float_of(y), target)
+    return y != 0 and fits_double(y) and (fits_double(x) or is_float(x)) and compute_floats(vm, DIVIDE, x, integer_of(y), target)
 
 cdef inline bint compute_immediate(Machine* vm, Operation operation, Value x, Value y, Value* target) noexcept nogil:
     if likely(is_fixnum(x)):
         return compute_fixnums(operation, x, y, target)
     return compute_floats(vm, operation, x, integer_of(y), target)
+
+cdef inline Value shift_left(Value x, Value y) noexcept nogil:
+    return <Value>(<uint64_t>x << integer_of(y))
 
 cdef inline Value make_closure(Machine* vm, Value* r, Instruction* pc) noexcept nogil:
     cdef int64_t index, count = pc[1].a
@@ -686,6 +696,203 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
                 NEXT(vm.dispatch[pc.op], opcode)
             GO_TO(OP_GENERIC)
 
+        elif opcode == OP_TRUE_DIVIDE:
+            HANDLER(OP_TRUE_DIVIDE, table)
+            if likely(divide_as_floats(vm, r[pc.b], r[pc.c], r + pc.a)):
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_FLOOR_DIVIDE:
+            HANDLER(OP_FLOOR_DIVIDE, table)
+            x, y = r[pc.b], r[pc.c]
+            if likely(are_fixnums(x, y) and y > 0):
+                r[pc.a] = fixnum(x // y - (x % y < 0))
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_BIT_AND:
+            HANDLER(OP_BIT_AND, table)
+            x, y = r[pc.b], r[pc.c]
+            if likely(are_fixnums(x, y)):
+                r[pc.a] = x & y
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_BIT_OR:
+            HANDLER(OP_BIT_OR, table)
+            x, y = r[pc.b], r[pc.c]
+            if likely(are_fixnums(x, y)):
+                r[pc.a] = x | y
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_BIT_XOR:
+            HANDLER(OP_BIT_XOR, table)
+            x, y = r[pc.b], r[pc.c]
+            if likely(are_fixnums(x, y)):
+                r[pc.a] = x ^ y
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_SHIFT_LEFT:
+            HANDLER(OP_SHIFT_LEFT, table)
+            x, y = r[pc.b], r[pc.c]
+            if likely(are_fixnums(x, y) and 0 <= y < fixnum(62) and shift_left(x, y) >> integer_of(y) == x):
+                r[pc.a] = shift_left(x, y)
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_SHIFT_RIGHT:
+            HANDLER(OP_SHIFT_RIGHT, table)
+            x, y = r[pc.b], r[pc.c]
+            if likely(are_fixnums(x, y) and 0 <= y < fixnum(62)):
+                r[pc.a] = fixnum(integer_of(x) >> integer_of(y))
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_NEGATE:
+            HANDLER(OP_NEGATE, table)
+            if likely(compute(vm, MULTIPLY, r[pc.b], -ONE, r + pc.a)):
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_COMPARE:
+            HANDLER(OP_COMPARE, table)
+            x, y = r[pc.b], r[pc.c]
+            if likely(are_fixnums(x, y)):
+                r[pc.a] = boolean(order_of(x, y) & accepted_orders(pc) != 0)
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_SAME_VALUE:
+            HANDLER(OP_SAME_VALUE, table)
+            x, y = r[pc.a], r[pc.b]
+            if likely(are_fixnums(x, y)):
+                pc = branch(pc, x == y)
+                NEXT(vm.dispatch[pc.op], opcode)
+            if is_text(x) and is_text(y):
+                pc = branch(pc, texts_equal(vm, x, y))
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_COMPARE_FLOATS)
+
+        elif opcode == OP_DIFFERENT_VALUE:
+            HANDLER(OP_DIFFERENT_VALUE, table)
+            x, y = r[pc.a], r[pc.b]
+            if likely(are_fixnums(x, y)):
+                pc = branch(pc, x != y)
+                NEXT(vm.dispatch[pc.op], opcode)
+            if is_text(x) and is_text(y):
+                pc = branch(pc, not texts_equal(vm, x, y))
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_DIFFERENT_IMMEDIATE:
+            HANDLER(OP_DIFFERENT_IMMEDIATE, table)
+            if likely(is_fixnum(r[pc.a])):
+                pc = branch(pc, r[pc.a] != pc.b)
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_TRUTH:
+            HANDLER(OP_TRUTH, table)
+            count = plain_truth(vm, r[pc.a])
+            if likely(count != UNDECIDED):
+                pc = branch(pc, count)
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_TUPLE_OF_TWO:
+            HANDLER(OP_TUPLE_OF_TWO, table)
+            r[pc.a] = tuple2(vm, r[pc.b], r[pc.c])
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_ITEM:
+            HANDLER(OP_ITEM, table)
+            x = quick_item(vm, r[pc.b], r[pc.c])
+            if likely(x != ABSENT):
+                r[pc.a] = x
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_ITEM_IMMEDIATE:
+            HANDLER(OP_ITEM_IMMEDIATE, table)
+            x = quick_item(vm, r[pc.b], pc.c)
+            if likely(x != ABSENT):
+                r[pc.a] = x
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_SET_ITEM:
+            HANDLER(OP_SET_ITEM, table)
+            if likely(set_item_quickly(vm, r[pc.a], r[pc.b], r[pc.c])):
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_APPEND:
+            HANDLER(OP_APPEND, table)
+            if likely(has_kind(r[pc.a], LIST)):
+                append_item(vm, r[pc.a], r[pc.b])
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_UNPACK:
+            HANDLER(OP_UNPACK, table)
+            x = r[pc.b]
+            if likely((has_kind(x, TUPLE) or has_kind(x, LIST)) and load(vm, slots(x), LENGTH) == pc.c):
+                r[pc.a] = x
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_ADVANCE:
+            HANDLER(OP_ADVANCE, table)
+            x = step_in_place(vm, r[pc.a])
+            if unlikely(x == UNBOUND):
+                GO_TO(OP_GENERIC)
+            if likely(x != ABSENT):
+                r[pc.b] = x
+            pc = branch(pc, x != ABSENT)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_ATTRIBUTE:
+            HANDLER(OP_ATTRIBUTE, table)
+            x = cached_field(vm, r[pc.b], name_at(pc))
+            if likely(x != ABSENT):
+                r[pc.a] = x
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_METHOD:
+            HANDLER(OP_METHOD, table)
+            x = cached_method(vm, r[pc.b], name_at(pc))
+            if likely(x != ABSENT):
+                r[pc.a] = x
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
+        elif opcode == OP_SET_ATTRIBUTE:
+            HANDLER(OP_SET_ATTRIBUTE, table)
+            if likely(set_cached_field(vm, r[pc.a], name_at(pc), r[pc.b])):
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_GENERIC)
+
         elif opcode == OP_COMPARE_FLOATS:
             HANDLER(OP_COMPARE_FLOATS, table)
             x, y = r[pc.a], r[pc.b]
@@ -704,7 +911,10 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
         elif opcode == OP_GENERIC:
             HANDLER(OP_GENERIC, table)
             if likely(not must_poll(stop_at(vm, r, pc))):
-                pc = run_generically(vm, pc, r)
+                x = run_generically(vm, pc, r)
+                if unlikely(is_signal(x)):
+                    GO_TO(OP_GO_ON)
+                pc = finish_inlined(pc, r, x, False)
                 NEXT(vm.dispatch[pc.op], opcode)
             status = poll(vm)
             if status != RUNNING:
@@ -749,7 +959,7 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
                 if status != RUNNING:
                     return status
                 GO_TO(OP_START)
-            if is_closure(r[CALLEE]):
+            if is_closure(r[CALLEE]) and not is_function(r[CALLEE]):
                 enter_closure(vm)
                 r = vm.frame
                 pc = entry_of(r[CALLEE])
@@ -758,16 +968,22 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             if unlikely(is_signal(x)):
                 if x == CALL_HOST:
                     return HOST_CALL
-                r, count = vm.frame, vm.argc
-                if can_enter(vm, r, r[CALLEE], count):
-                    pc = entry_of(r[CALLEE])
-                    NEXT(vm.dispatch[pc.op], opcode)
-                GO_TO(OP_APPLY)
+                GO_TO(OP_GO_ON)
             r = vm.frame
             pc = instruction_at(r[RETURN_ADDRESS])
             r[RETURN_ADDRESS] = x
             r -= pc[-CALL_WORDS].a
             NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_GO_ON:
+            HANDLER(OP_GO_ON, table)
+            r, pc, count = vm.frame, vm.pc, vm.argc
+            if count == AT_INSTRUCTION:
+                NEXT(vm.dispatch[pc.op], opcode)
+            if can_enter(vm, r, r[CALLEE], count):
+                pc = entry_of(r[CALLEE])
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_APPLY)
 
         elif opcode == OP_UNDERFLOW:
             HANDLER(OP_UNDERFLOW, table)

@@ -85,6 +85,29 @@ cdef enum:
     OP_VECTOR_SET
     OP_STRING_SET
     OP_BYTE_SET
+    OP_TRUE_DIVIDE
+    OP_FLOOR_DIVIDE
+    OP_BIT_AND
+    OP_BIT_OR
+    OP_BIT_XOR
+    OP_SHIFT_LEFT
+    OP_SHIFT_RIGHT
+    OP_NEGATE
+    OP_COMPARE                  # as a value, where the others are tests
+    OP_SAME_VALUE
+    OP_DIFFERENT_VALUE
+    OP_DIFFERENT_IMMEDIATE
+    OP_TRUTH
+    OP_TUPLE_OF_TWO
+    OP_ITEM
+    OP_ITEM_IMMEDIATE
+    OP_SET_ITEM
+    OP_APPEND
+    OP_UNPACK                   # a = b, which is a list or a tuple of c items
+    OP_ADVANCE                  # b = the next item of the iterator a, and tests whether there was one
+    OP_ATTRIBUTE                # the name of each of these three is the constant c words before it
+    OP_METHOD
+    OP_SET_ATTRIBUTE
 
     # The compiler emits none of these.
     OP_COMPARE_FLOATS
@@ -95,6 +118,7 @@ cdef enum:
     OP_SKIP                     # stands in for a shortcut once a comparison has been rebound
     OP_RESUME                   # finishes an instruction that made a call
     OP_APPLY                    # any call
+    OP_GO_ON                    # from where a primitive has left the machine
     OP_UNDERFLOW
     OP_START
     OPCODE_COUNT
@@ -138,7 +162,8 @@ cdef int describe_opcodes() except -1:
     for opcode in range(OPCODE_COUNT):
         opcodes[opcode].handled_as = opcode
     for opcode in (OP_LESS, OP_LESS_IMMEDIATE, OP_MORE, OP_MORE_IMMEDIATE, OP_AT_MOST, OP_AT_MOST_IMMEDIATE, OP_AT_LEAST,
-                   OP_AT_LEAST_IMMEDIATE, OP_SAME, OP_SAME_IMMEDIATE, OP_EQ_IMMEDIATE):
+                   OP_AT_LEAST_IMMEDIATE, OP_SAME, OP_SAME_IMMEDIATE, OP_EQ_IMMEDIATE, OP_SAME_VALUE, OP_DIFFERENT_VALUE,
+                   OP_DIFFERENT_IMMEDIATE):
         opcodes[opcode].is_comparison = True
     for opcode in (OP_REPEAT, OP_REPEAT_BEYOND, OP_REPEAT_UNTIL):
         opcodes[opcode].is_shortcut, opcodes[opcode].without_shortcut = True, OP_SKIP

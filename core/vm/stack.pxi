@@ -140,13 +140,15 @@ cdef struct Walk:
     Value below
     Value below_top
     Place place
+    Value* callee               # the frame that it has just left
+    int64_t index               # of the instruction at which the frame waits, or -1
 
 cdef Place place_in(Instruction* entry, int64_t index) noexcept nogil:
     """Returns the source place of the instruction with this index, in the code that starts at `entry`."""
     cdef Value* code = slots(code_at(entry))
     cdef Value* form = slots(code[CODE_LAMBDA])
-    cdef Value* end = code + size_of(code) - 1
-    cdef Value* low = end - end[0]
+    cdef Value* end = <Value*>counts_of(object_at(code))
+    cdef Value* low = end - (<TableCounts*>end).positions
     cdef Value* first = low
     cdef Value* middle
     while low < end:
@@ -163,28 +165,30 @@ cdef inline Place place_before(Value address) noexcept nogil:
     return place_in(entry, instruction_at(address) - CALL_WORDS - entry)
 
 cdef Walk start_walk(Machine* vm) noexcept nogil:
-    cdef Walk walk = Walk(vm.frame, vm.stack, vm.registers.below, vm.registers.below_top, Place(TRUE, 0, FALSE))
+    cdef Walk walk = Walk(vm.frame, vm.stack, vm.registers.below, vm.registers.below_top, Place(TRUE, 0, FALSE), NULL, -1)
     cdef Value site = vm.registers.site
     if vm.argc == AT_INSTRUCTION:
-        walk.place = place_in(entry_of(vm.frame[CALLEE]), vm.pc - entry_of(vm.frame[CALLEE]))
+        walk.index = vm.pc - entry_of(vm.frame[CALLEE])
+        walk.place = place_in(entry_of(vm.frame[CALLEE]), walk.index)
     elif is_address(site) and site != vm.frame[RETURN_ADDRESS] and site != resume_address:
         walk.place = place_before(site)     # of a tail call
     return walk
 
 cdef bint step_out(Walk* walk) noexcept nogil:
     """Moves the walk to the caller's frame. Returns False at the bottom of the continuation."""
-    cdef Value* callee
     while walk.frame == walk.base:
         if walk.below == NIL:
             return False
         walk.base = items(walk.below) + FRAMES_WORDS
         walk.frame = walk.base + integer_of(walk.below_top)
         walk.below, walk.below_top = items(walk.below)[FRAMES_BELOW], items(walk.below)[FRAMES_BELOW_TOP]
-    callee, walk.frame = walk.frame, caller_frame(walk.frame)
-    if callee[RETURN_ADDRESS] == resume_address:
-        walk.place = place_in(entry_of(walk.frame[CALLEE]), integer_of(callee[SAVED_INDEX]) >> 1)
+    walk.callee, walk.frame = walk.frame, caller_frame(walk.frame)
+    cdef Instruction* entry = entry_of(walk.frame[CALLEE])
+    if walk.callee[RETURN_ADDRESS] == resume_address:
+        walk.index = integer_of(walk.callee[SAVED_INDEX]) >> 1
     else:
-        walk.place = place_before(callee[RETURN_ADDRESS])
+        walk.index = instruction_at(walk.callee[RETURN_ADDRESS]) - CALL_WORDS - entry
+    walk.place = place_in(entry, walk.index)
     return True
 
 cdef Place current_place(Machine* vm) noexcept nogil:

@@ -1,0 +1,109 @@
+# Python's library: the built-ins and the modules of strobe/library/python. Each is run once, when it is first needed, in
+# an environment of its own that lasts as long as the process. Its globals then become those of every Python environment.
+#
+# `strobe.python_library` finds the files, and holds a lock while they load.
+
+cdef Environment python_root = None     # what a new Python environment is a copy of
+cdef int64_t python_serial = PYTHON_LIBRARY_SERIALS
+cdef Machine* loading_machine = NULL    # of the innermost module that is loading
+
+
+cdef object python_library():
+    __import__("strobe.python_library")
+    return modules["strobe.python_library"]
+
+cdef Value load_module_step(Machine* vm, Value* name, int _) except -1:
+    if not python_library().load(host_text(name[0])):
+        return FALSE
+    grow_global_cache(vm)
+    return python_value(global_id(vm, module_global(vm, name[0], empty_text)))
+
+cdef Value shown_names(Turn turn, Value module_name, list bindings) except -1:
+    """Returns a tuple of the names that programs see of a module."""
+    cdef Value name, made = new_list(turn.vm, 0)
+    prefix = host_text(module_name) + ":"
+    for text in sorted([name_to_python(slots(binding)[BINDING_NAME]) for binding in bindings]):
+        if text.startswith(prefix):
+            name = text_from_host(turn.vm, text[len(prefix):])
+            if not is_private_name(name):
+                append_item(turn.vm, made, name)
+    return tuple_of(turn.vm, fresh_items(made), array_size(turn.vm, made))
+
+cdef list own_bindings(Machine* vm):
+    vm.work.count = 0
+    push_leaves(vm, vm.roots.layers[0])
+    bindings = [vm.work.data[index] for index in range(vm.work.count)]
+    vm.work.count = 0
+    return bindings
+
+cdef int publish_module(Machine* vm, str module) except -1:
+    """Shares the module's globals, and last of all the module itself. The built-ins also get their plain names."""
+    cdef Value name, value, itself = 0
+    for binding in own_bindings(vm):
+        name, value = slots(binding)[BINDING_NAME], slots(binding)[BINDING_VALUE]
+        owner, _, text = name_to_python(name).partition(":")
+        if owner == module and not text:
+            itself = name
+        elif owner == module:
+            share_python_global(vm, name, value)
+            if module == "builtins" and not is_private_name(text_from_host(vm, text)):
+                share_python_global(vm, symbol_from_python(vm, text), value)
+    share_python_global(vm, itself, global_value(vm, itself))
+    return 0
+
+cdef int run_module(Turn turn, str module, list files) except -1:
+    cdef Machine* vm = turn.vm
+    for file, text in files:
+        vm.frame[ARGUMENTS], vm.frame[ARGUMENTS + 1] = FALSE, string_from_python(vm, text)
+        vm.frame[ARGUMENTS + 2] = text_from_host(vm, module)
+        call_instead(vm, evaluate_python_primitive, 3)
+        try:
+            turn.advance()
+        except face.EvalError as error:
+            raise ImportError(f"Strobe's library is damaged: {file}: {error}") from None
+        except face.ReadError as error:
+            raise ImportError(f"Strobe's library is damaged: {file}: {error}") from None
+    cdef Value name = text_from_host(vm, module)
+    set_global(vm, module_global(vm, name, empty_text), make2(vm, MODULE, name, shown_names(turn, name, own_bindings(vm))))
+    return 0
+
+
+def load_python_module(str module not None, list files not None):
+    """Runs a module from its files, each a (name, text). The first must be `builtins`. The caller holds the lock."""
+    global python_serial, loading_machine, load_library_module, python_root
+    cdef Environment environment = Environment(no_limits)
+    cdef Turn turn = new_turn(environment, None)
+    cdef Machine* outer = loading_machine
+    environment.roots.serial = python_serial if outer == NULL else outer.roots.serial
+    environment.roots.redefined, load_library_module, turn.hosted_by = 1ULL << IN_PYTHON, load_module_step, None
+    try:
+        wait_for_admission(turn)
+        turn.start(environment, None, None)
+        loading_machine, turn.vm.stressed = turn.vm, False
+        if module == "builtins":
+            share_python_global(turn.vm, names.python, UNBOUND)
+            turn.vm.library_roots.data, turn.vm.library_roots.count = known, KNOWN_CLASSES
+            install_python(turn.vm)
+        run_module(turn, module, files)
+        turn.commit()
+        Py_INCREF(environment)
+        publish_module(turn.vm, module)
+    finally:
+        loading_machine, python_serial = outer, python_serial if turn.vm == NULL else turn.vm.roots.serial
+        if outer != NULL:
+            outer.roots.serial = python_serial
+        turn.close()
+    if module == "builtins":
+        environment = Environment()
+        environment.roots.redefined = 1ULL << IN_PYTHON
+        grant(environment, "%python", True)     # which tells a snapshot's loader the language
+        python_root = environment
+
+
+cdef int start_python(Environment environment) except -1:
+    """Makes a blank environment one of Python."""
+    if python_root is None:
+        python_library().load("builtins")
+    environment.roots, environment.segment = python_root.roots, python_root.segment
+    environment.roots.turn, environment.inherited = 0, Inheritance(python_root.segment.total, python_root.roots.serial)
+    return 0
