@@ -1,0 +1,122 @@
+"""Operators, conversions and subscripts, for operands whose special methods are not compiled."""
+
+
+def _try_method(name, value, other):
+    method = _lookup(type(value), name)
+    if type(method) is _function:
+        return method(value, other)
+    return NotImplemented if method is None else _call_with(method, value, other)
+
+
+def _try_both(left, right, forward, reflected):
+    first, second = type(left), type(right)
+    if first is second:
+        return _try_method(forward, left, right)
+    if type.__subclasscheck__(first, second) and _lookup(second, reflected) is not _lookup(first, reflected):
+        result = _try_method(reflected, right, left)
+        return _try_method(forward, left, right) if result is NotImplemented else result
+    result = _try_method(forward, left, right)
+    return _try_method(reflected, right, left) if result is NotImplemented else result
+
+
+def _refuse_operands(left, right, symbol):
+    first, second = type(left).__name__, type(right).__name__
+    if symbol in ("+", "+=") and isinstance(left, (str, list, tuple)):
+        kind = "str" if isinstance(left, str) else "list" if isinstance(left, list) else "tuple"
+        raise TypeError(f'can only concatenate {kind} (not "{second}") to {kind}')
+    if symbol in ("+", "+=") and isinstance(left, (bytes, bytearray)):
+        raise TypeError(f"can't concat {second} to {first}")
+    if symbol in ("*", "*="):
+        for sequence, count in ((left, second), (right, first)):
+            if isinstance(sequence, (str, list, tuple, bytes, bytearray)):
+                raise TypeError(f"can't multiply sequence by non-int of type '{count}'")
+    raise TypeError(f"unsupported operand type(s) for {'** or pow()' if symbol == '**' else symbol}: '{first}' and '{second}'")
+
+
+def _operate(left, right, symbol, forward, reflected, in_place):
+    result = _try_both(left, right, forward, reflected)
+    return _refuse_operands(left, right, symbol) if result is NotImplemented else result
+
+
+def _operate_in_place(left, right, symbol, forward, reflected, in_place):
+    result = _try_method(in_place, left, right)
+    if result is NotImplemented:
+        result = _try_both(left, right, forward, reflected)
+    return _refuse_operands(left, right, symbol + "=") if result is NotImplemented else result
+
+
+def _compare(left, right, symbol, forward, reflected, in_place):
+    first, second = type(left), type(right)
+    swaps = first is not second and type.__subclasscheck__(first, second)
+    result = _try_method(reflected, right, left) if swaps else NotImplemented
+    if result is NotImplemented:
+        result = _try_method(forward, left, right)
+    if result is NotImplemented and not swaps:
+        result = _try_method(reflected, right, left)
+    if result is not NotImplemented:
+        return result
+    if symbol == "==" or symbol == "!=":
+        return (left is right) == (symbol == "==")
+    raise TypeError(f"'{symbol}' not supported between instances of '{first.__name__}' and '{second.__name__}'")
+
+
+def _compare_for_test(left, right, symbol, forward, reflected, in_place):
+    return _truth(_compare(left, right, symbol, forward, reflected, in_place))
+
+
+def _call_alone(member, instance):
+    return member(instance) if type(member) is _function else _bind(member, instance, type(instance))()
+
+
+def _truth_by_methods(value):
+    method = _lookup(type(value), "__bool__")
+    if method is None:
+        return len(value) != 0
+    truth = _call_alone(method, value)
+    if truth is not True and truth is not False:
+        raise TypeError(f"__bool__ should return bool, returned {type(truth).__name__}")
+    return truth
+
+
+def _length_by_method(value):
+    method = _lookup(type(value), "__len__")
+    if method is None:
+        raise TypeError(f"object of type '{type(value).__name__}' has no len()")
+    length = _index(_call_alone(method, value))
+    if length < 0:
+        raise ValueError("__len__() should return >= 0")
+    return length
+
+
+def _contains_by_methods(item, container):
+    method = _lookup(type(container), "__contains__")
+    if method is not None:
+        return _truth(_call_with(method, container, item))
+    if not _is_iterable(container):
+        raise TypeError(f"argument of type '{type(container).__name__}' is not iterable")
+    return any(each is item or each == item for each in container)
+
+
+def _index_by_method(value):
+    method = _lookup(type(value), "__index__")
+    if method is None:
+        raise TypeError(f"'{type(value).__name__}' object cannot be interpreted as an integer")
+    number = _call_alone(method, value)
+    if not isinstance(number, int):
+        raise TypeError(f"__index__ returned non-int (type {type(number).__name__})")
+    return _index(number)
+
+
+def _text_by_method(value, name):
+    text = _call_alone(_lookup(type(value), name), value)
+    if not isinstance(text, str):
+        raise TypeError(f"{name} returned non-string (type {type(text).__name__})")
+    return text
+
+
+def _repr_by_method(value):
+    return _text_by_method(value, "__repr__")
+
+
+def _str_by_method(value):
+    return _text_by_method(value, "__str__")
