@@ -150,11 +150,18 @@ include "../languages/prolog/syntax.pxi"
 include "../languages/prolog/queries.pxi"
 
 # Python's objects.
+include "../languages/python/syntax.pxi"
 include "../languages/python/statics.pxi"
 include "../languages/python/natives.pxi"
 include "../languages/python/errors.pxi"
 include "../languages/python/classes.pxi"
 include "../languages/python/hierarchy.pxi"
+include "../languages/python/objects/calls.pxi"
+include "../languages/python/objects/attributes.pxi"
+include "../languages/python/objects/members.pxi"
+include "../languages/python/objects/generators.pxi"
+include "../languages/python/objects/unwinding.pxi"
+include "../languages/python/objects/operators.pxi"
 
 # Python's containers.
 include "../languages/python/containers/keys.pxi"
@@ -199,7 +206,6 @@ include "../languages/python/modules/json_writer.pxi"
 include "../languages/python/modules/csv.pxi"
 
 # Python.
-include "../languages/python/syntax.pxi"
 include "../languages/python/syntax_errors.pxi"
 include "../languages/python/lexemes.pxi"
 include "../languages/python/tokens.pxi"
@@ -211,6 +217,16 @@ include "../languages/python/patterns.pxi"
 include "../languages/python/statements.pxi"
 
 # Python's lowering.
+include "../languages/python/lowering/scopes.pxi"
+include "../languages/python/lowering/building.pxi"
+include "../languages/python/lowering/names.pxi"
+include "../languages/python/lowering/expressions.pxi"
+include "../languages/python/lowering/handlers.pxi"
+include "../languages/python/lowering/loops.pxi"
+include "../languages/python/lowering/definitions.pxi"
+include "../languages/python/lowering/patterns.pxi"
+include "../languages/python/lowering/statements.pxi"
+include "../languages/python/lowering/evaluation.pxi"
 include "../languages/python/install.pxi"
 
 # Saving and loading.
@@ -250,6 +266,7 @@ include "rebase.pxi"
 include "branches.pxi"
 include "allowance.pxi"
 include "prolog_library.pxi"
+include "python_library.pxi"
 include "python_syntax.pxi"
 include "agents/slots.pxi"
 include "agents/content.pxi"

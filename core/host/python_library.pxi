@@ -46,7 +46,7 @@ cdef int publish_module(Machine* vm, str module) except -1:
             itself = name
         elif owner == module:
             share_python_global(vm, name, value)
-            if module == "builtins" and not is_private_name(text_from_host(vm, text)):
+            if module == "builtins" and not is_private_name(text_from_host(vm, text)) and not is_unnamed_class(value):
                 share_python_global(vm, symbol_from_python(vm, text), value)
     share_python_global(vm, itself, global_value(vm, itself))
     return 0
@@ -59,9 +59,7 @@ cdef int run_module(Turn turn, str module, list files) except -1:
         call_instead(vm, evaluate_python_primitive, 3)
         try:
             turn.advance()
-        except face.EvalError as error:
-            raise ImportError(f"Strobe's library is damaged: {file}: {error}") from None
-        except face.ReadError as error:
+        except (face.EvalError, face.ReadError, face.LimitError) as error:
             raise ImportError(f"Strobe's library is damaged: {file}: {error}") from None
     cdef Value name = text_from_host(vm, module)
     set_global(vm, module_global(vm, name, empty_text), make2(vm, MODULE, name, shown_names(turn, name, own_bindings(vm))))

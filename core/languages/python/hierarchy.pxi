@@ -4,6 +4,11 @@ cdef enum:
     HAS_PAYLOAD = 256           # here only: its values are not instances, so those of a subclass hold one
 
 
+cdef bint is_unnamed_class(Value value) noexcept nogil:
+    """Says whether the value is a known class that programs have no name for. The library's has an underscore."""
+    return (has_kind(value, CLASS) and class_is(value, IS_FINAL)
+            and value not in (known[<int>BOOL_CLASS], known[<int>RANGE_CLASS], known[<int>SLICE_CLASS]))
+
 cdef void declare_class(Machine* vm, Known number, const char* name, Known base, int flags,
                         const char* fields) noexcept nogil:
     cdef Value bases = empty_tuple if number == OBJECT_CLASS else tuple_of(vm, known + <int>base, 1)
@@ -19,9 +24,8 @@ cdef void declare_class(Machine* vm, Known number, const char* name, Known base,
     known[<int>number] = build_class(vm, FALSE, text, bases, members, names, empty_tuple, flags & ~HAS_PAYLOAD | IS_BUILT_IN)
     if flags & HAS_PAYLOAD:
         slots(known[<int>number])[CLASS_PAYLOAD] = fixnum(number)
-    # Programs know the exceptions by name, and those types that they can call.
     vm.text.count = 0
-    put_ascii(vm, "_" if flags & IS_FINAL and number not in (BOOL_CLASS, RANGE_CLASS, SLICE_CLASS) else "")
+    put_ascii(vm, "_" if is_unnamed_class(known[<int>number]) else "")
     put_ascii(vm, name)
     set_global(vm, builtin_name(vm, finish_text(vm)), known[<int>number])
 

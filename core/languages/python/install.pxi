@@ -4,6 +4,13 @@ cdef void install_python(Machine* vm) noexcept nogil:
     make_statics(vm)
     declare_classes(vm)
     # Objects.
+    install_calls(vm)
+    install_attributes(vm)
+    install_objects(vm)
+    install_generators(vm)
+    install_unwinding(vm)
+    install_operators(vm)
+    install_python_evaluation(vm)
 
     # Containers.
     install_keys(vm)

@@ -59,7 +59,7 @@ cdef Value repeat_form(Unit* unit, Value label, Value body) noexcept nogil:
     """Returns a loop with no parameters. The label must be IS_LABEL, and `invoke` of it goes round again."""
     return long_from_list(unit.vm, LOOP_FORM, list2(unit.vm, label, procedure_form(unit, FALSE, NIL, 0, body)))
 
-cdef inline void add_step(Unit* unit, ListBuilder* steps, Value form) noexcept nogil:
+cdef inline void add_effect(Unit* unit, ListBuilder* steps, Value form) noexcept nogil:
     if not is_constant(form):
         add_binding(unit.vm, steps, FALSE, form)
 

@@ -41,7 +41,9 @@ cdef Value parameters_in_order(Machine* vm, Value* fields) noexcept nogil:
     """Returns a list of a PARAMETERS_NODE's parameters, in the order of a signature."""
     cdef ListBuilder found = start_list()
     cdef Value rest
-    for group in (0, 1, 3, 2, 5):
+    cdef int group, place
+    for place in range(5):
+        group = 5 if place == 4 else place ^ place >> 1     # the keyword-only come before `*`
         rest = fields[group] if group not in (2, 5) else NIL if fields[group] == FALSE else list1(vm, fields[group])
         while rest != NIL:
             add_item(vm, &found, car(vm, rest))
@@ -130,7 +132,7 @@ cdef Value open_type_scope(Unit* unit, Namespace* scope, ListBuilder* steps, Val
         fields, parameters = fields_of(car(unit.vm, parameters)), cdr(unit.vm, parameters)
         local = note_name(unit, scope, fields[0], IS_ASSIGNED_HERE)
         add_binding(unit.vm, steps, declare_local(unit, local), ABSENT)
-        add_step(unit, steps, assign_name(unit, fields[0], helper(unit, "_type_parameter", name_text(unit, fields[0]),
+        add_effect(unit, steps, assign_name(unit, fields[0], helper(unit, "_type_parameter", name_text(unit, fields[0]),
                                                                   thunk_form(unit, fields[1]), fields[2])))
         add_item(unit.vm, &variables, slots(local)[LOCAL_VARIABLE])
     return tuple_form(unit, variables.head)
@@ -156,7 +158,7 @@ cdef Value class_form(Unit* unit, Value* fields, Value type_parameters) noexcept
     unit.scope, unit.enclosing, vm.form_position = scope.outer, enclosing, position
     if scope.cell != FALSE:
         add_binding(vm, &steps, scope.cell, ABSENT)
-    add_step(unit, &steps, body)
+    add_effect(unit, &steps, body)
     return bind_form(vm, &steps, helper(
         unit, "_finish_class", draft, tuple_of(vm, fresh_items(scope.assigned_names), array_size(vm, scope.assigned_names)),
         NONE if scope.cell == FALSE else make1(vm, LOCATION_FORM, scope.cell)))
@@ -186,7 +188,7 @@ cdef void lower_definition(Unit* unit, ListBuilder* outer_steps, Value node) noe
     form, unit.scope = bind_form(vm, &steps, form), outer
     while decorators != NIL:
         form, decorators = invoke(unit, let_form(unit, FALSE, NONE, car(vm, decorators)), form), cdr(vm, decorators)
-    add_step(unit, outer_steps, assign_name(unit, name, form))
+    add_effect(unit, outer_steps, assign_name(unit, name, form))
 
 cdef void lower_annotated(Unit* unit, ListBuilder* steps, Value* fields) noexcept nogil:
     """Only a class keeps its annotations, and no other scope evaluates them."""
@@ -196,4 +198,4 @@ cdef void lower_annotated(Unit* unit, ListBuilder* steps, Value* fields) noexcep
     if unit.scope.kind == CLASS_SCOPE and syntax_of(fields[0]) == NAME_NODE and fields[3] not in (FALSE, 0):
         name = name_text(unit, mangled(unit, fields_of(fields[0])[0]))
         note_assigned_attribute(unit, unit.scope, name)
-        add_step(unit, steps, helper(unit, "_annotate", unit.scope.mapping, name, lower_value(unit, fields[1])))
+        add_effect(unit, steps, helper(unit, "_annotate", unit.scope.mapping, name, lower_value(unit, fields[1])))

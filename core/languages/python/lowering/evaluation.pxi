@@ -95,6 +95,12 @@ cdef Value scheme_procedure(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """`_granted(name)` gives the present value of a name in Scheme's library, such as what the host has granted."""
     return bound_value(vm, twin_of(vm, symbol_of_text(vm, attribute_name(vm, args[0]))))
 
+cdef Value rebound_output(Machine* vm, Value* _, int64_t __) noexcept nogil:
+    """Gives what the program has put in `sys.stdout`, or None."""
+    cdef Value name = module_global(vm, literal(vm, "sys"), literal(vm, "stdout"))
+    cdef Value value = UNBOUND if name == FALSE else global_value(vm, name)
+    return NONE if value == UNBOUND or value == python_value(symbol_of(name).global_id) else value
+
 
 cdef void install_python_evaluation(Machine* vm) noexcept nogil:
     global evaluate_python_primitive
@@ -107,3 +113,4 @@ cdef void install_python_evaluation(Machine* vm) noexcept nogil:
     native_function(vm, "_bound_locals(*args)", bound_locals, 0)
     native_function(vm, "_find_module(name, /)", import_module_named, 0)
     native_function(vm, "_granted(name, /)", scheme_procedure, 0)
+    native_function(vm, "_rebound_output()", rebound_output, 0)

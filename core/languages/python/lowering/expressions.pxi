@@ -47,7 +47,7 @@ cdef Value lower_display(Unit* unit, Syntax kind, Value nodes) noexcept nogil:
             more, nodes = lower_value(unit, fields_of(car(unit.vm, nodes))[0]), cdr(unit.vm, nodes)
         else:
             more = tuple_form(unit, take_plain_items(unit, &nodes, DISPLAY_PIECE))
-        add_step(unit, &steps, helper(unit, "_update_set" if kind == SET_NODE else "_extend_list", made, more))
+        add_effect(unit, &steps, helper(unit, "_update_set" if kind == SET_NODE else "_extend_list", made, more))
     return bind_form(unit.vm, &steps, helper(unit, "_list_to_tuple", made) if kind == TUPLE_NODE else made)
 
 cdef Value lower_dict(Unit* unit, Value keys, Value values) noexcept nogil:
@@ -67,7 +67,7 @@ cdef Value lower_dict(Unit* unit, Value keys, Value values) noexcept nogil:
             continue
         if not count:
             more, keys, values = lower_value(unit, car(vm, values)), cdr(vm, keys), cdr(vm, values)
-        add_step(unit, &steps, helper(unit, "_merge_dict", made, more))
+        add_effect(unit, &steps, helper(unit, "_merge_dict", made, more))
     return bind_form(vm, &steps, made)
 
 cdef Value lower_formatted(Unit* unit, Value* fields) noexcept nogil:
@@ -91,11 +91,11 @@ cdef Value truth_form(Unit* unit, Value form) noexcept nogil:
     cdef int truth = plain_truth(unit.vm, form) if is_constant(form) else UNDECIDED
     return helper(unit, "_truth", form) if truth == UNDECIDED else boolean(truth)
 
-cdef Value comparison_form(Unit* unit, Operator operator, Value left, Value right, bint as_test) noexcept nogil:
-    if operator < IS_OPERATOR:
-        return invoke(unit, (other_operator_symbols if as_test else operator_symbols)[<int>operator], left, right)
-    cdef Value test = same_form(unit, left, right) if operator <= IS_NOT_OPERATOR else helper(unit, "_in", left, right)
-    return not_form(unit, test) if operator in (IS_NOT_OPERATOR, NOT_IN_OPERATOR) else test
+cdef Value comparison_form(Unit* unit, Operator sign, Value left, Value right, bint as_test) noexcept nogil:
+    if sign < IS_OPERATOR:
+        return invoke(unit, (other_operator_symbols if as_test else operator_symbols)[<int>sign], left, right)
+    cdef Value test = same_form(unit, left, right) if sign <= IS_NOT_OPERATOR else helper(unit, "_in", left, right)
+    return not_form(unit, test) if sign in (IS_NOT_OPERATOR, NOT_IN_OPERATOR) else test
 
 cdef Value short_circuit(Unit* unit, Value first, Value rest, bint is_and, bint as_test) noexcept nogil:
     if as_test:
@@ -117,21 +117,21 @@ cdef Value lower_logical(Unit* unit, Value nodes, bint is_and, bint as_test) noe
 
 cdef Value lower_comparison(Unit* unit, Value left, Value operators, Value nodes, bint as_test) noexcept nogil:
     cdef Machine* vm = unit.vm
-    cdef Operator operator = <Operator>integer_of(car(vm, operators))
+    cdef Operator sign = <Operator>integer_of(car(vm, operators))
     cdef ListBuilder steps = start_list()
     cdef Value rest, before, right = car(vm, nodes)
-    if operator >= IN_OPERATOR and syntax_of(right) == LIST_NODE and cdr(vm, nodes) == NIL:
+    if sign >= IN_OPERATOR and syntax_of(right) == LIST_NODE and cdr(vm, nodes) == NIL:
         items(right)[0] = fixnum(TUPLE_NODE)        # which need not be made each time
     right = lower_value(unit, right)
     if cdr(vm, nodes) == NIL:
-        return comparison_form(unit, operator, left, right, as_test)
+        return comparison_form(unit, sign, left, right, as_test)
     descend(vm)
     left = kept(unit, &steps, left)
     right, before = kept(unit, &steps, right), unit.certain
     rest = lower_comparison(unit, right, cdr(vm, operators), cdr(vm, nodes), as_test)
     forget_certainty(unit, before)
     vm.depth -= 1
-    return bind_form(vm, &steps, short_circuit(unit, comparison_form(unit, operator, left, right, as_test), rest, True, as_test))
+    return bind_form(vm, &steps, short_circuit(unit, comparison_form(unit, sign, left, right, as_test), rest, True, as_test))
 
 cdef Value lower_test(Unit* unit, Value node) noexcept nogil:
     cdef Syntax kind = syntax_of(node)
@@ -158,10 +158,10 @@ cdef Value lower_conditional(Unit* unit, Value* fields) noexcept nogil:
     forget_certainty(unit, before)
     return if_form(unit, test, then, otherwise)
 
-cdef Value lower_unary(Unit* unit, Operator operator, Value operand) noexcept nogil:
-    if operator == NEGATIVE_OPERATOR and (is_exact_integer(operand) or is_float(operand)):
+cdef Value lower_unary(Unit* unit, Operator sign, Value operand) noexcept nogil:
+    if sign == NEGATIVE_OPERATOR and (is_exact_integer(operand) or is_float(operand)):
         return negate(unit.vm, operand)
-    return invoke(unit, operator_symbols[<int>operator], operand)
+    return invoke(unit, operator_symbols[<int>sign], operand)
 
 
 cdef Value locals_form(Unit* unit) noexcept nogil:
@@ -242,7 +242,7 @@ cdef Value lower_call(Unit* unit, Value* fields) noexcept nogil:
         return lower_spread_call(unit, fields)
     if syntax_of(fields[0]) == ATTRIBUTE_NODE:
         receiver = kept(unit, &steps, lower_value(unit, fields_of(fields[0])[0]))
-        function = helper(unit, "_method", receiver, attribute_text(unit, fields[0], False))
+        function = helper(unit, "_method_of", receiver, attribute_text(unit, fields[0], False))
         add_item(vm, &operands, receiver)
     else:
         function = lower_value(unit, fields[0])

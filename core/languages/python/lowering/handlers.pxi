@@ -103,7 +103,7 @@ cdef Value lower_group_clauses(Unit* unit, Value handlers, Value caught) noexcep
         body = helper(unit, "_attribute", group, literal(unit.vm, "match"))
         body = copied(unit, &steps, invoke(unit, body, lower_value(unit, fields[0])))
         # The part is entered into a handler, so that it is the exception being handled.
-        add_step(unit, &steps, if_form(unit, not_form(unit, same_form(unit, body, NONE)), try_form(
+        add_effect(unit, &steps, if_form(unit, not_form(unit, same_form(unit, body, NONE)), try_form(
             unit, raised, try_form(unit, part, exit_form(unit, part, body), lower_clause(unit, fields, part)),
             invoke(unit, helper(unit, "_attribute", group, literal(unit.vm, "raised")), raised)), NONE))
         forget_certainty(unit, before)

@@ -15,7 +15,7 @@ cdef Value delegation_form(Unit* unit, Value inner) noexcept nogil:
     cdef Value received = try_form(unit, caught, helper(unit, "_yield", running_generator(unit), item),
                                    helper(unit, "_caught", caught))
     cdef Value again = then_form(unit, set_form(unit, item, helper(unit, "_resume", inner, received)), invoke(unit, label))
-    add_step(unit, &steps, repeat_form(unit, label, if_form(unit, not_form(unit, same_form(unit, item, ABSENT)), again, NONE)))
+    add_effect(unit, &steps, repeat_form(unit, label, if_form(unit, not_form(unit, same_form(unit, item, ABSENT)), again, NONE)))
     return bind_form(unit.vm, &steps, helper(unit, "_generator_result", inner))
 
 cdef Value await_form(Unit* unit, Value awaited) noexcept nogil:
@@ -57,8 +57,8 @@ cdef Value advance_form(Unit* unit, ListBuilder* before, ListBuilder* inside, Va
     cdef Value awaited, item = new_variable(unit, MUTABLE), test = helper(unit, "_advance_into", iterator, item)
     if is_async:
         awaited = await_form(unit, helper(unit, "_advance_async", iterator))
-        test = then_form(unit, set_form(unit, item, awaited), not_form(unit, same_form(unit, item, ABSENT)))
-    assign_to(unit, inside, target, item)
+        test = then_form(unit, set_form(unit, item, awaited), not_form(unit, same_form(unit, item, NONE)))
+    assign_to(unit, inside, target, helper(unit, "_getitem", item, 0) if is_async else item)
     cdef Value first = cadr(unit.vm, inside.head)
     if not is_async and has_kind(first, ASSIGN_FORM) and slots(first)[NEW_VALUE] == item:
         unit.loops = cons(unit.vm, cons(unit.vm, test, inside.head), unit.loops)
@@ -91,7 +91,7 @@ cdef Value clause_forms(Unit* unit, Value node, Value clauses, Value iterator, V
     body = clause_forms(unit, node, cdr(vm, clauses), FALSE, made)
     while tests != NIL:
         body, tests = if_form(unit, car(vm, tests), body, NONE), cdr(vm, tests)
-    add_step(unit, &inside, body)
+    add_effect(unit, &inside, body)
     vm.depth -= 1
     return bind_form(vm, &before, repeat_form(unit, label, if_form(unit, test, round_form(unit, test, &inside, label), NONE)))
 
@@ -135,7 +135,7 @@ cdef Value lower_comprehension(Unit* unit, Value node) noexcept nogil:
         signature = make_signature(unit, rest, empty_tuple, scope.flags | YIELDS)
         made = invoke(unit, procedure_form(unit, rest, list1(vm, iterator), 1, generator_form(unit, signature, body)), source)
     else:
-        add_step(unit, &steps, body)
+        add_effect(unit, &steps, body)
     unit.scope = scope.outer
     forget_certainty(unit, before)
     return bind_form(vm, &steps, made)
@@ -161,9 +161,9 @@ cdef void lower_loop(Unit* unit, ListBuilder* steps, Value node) noexcept nogil:
     unit.enclosing = &loop
     body = lower_suite(unit, fields[1 + is_for])
     unit.enclosing = loop.outer
-    add_step(unit, &inside, block_form(unit, loop.again, body, loop.used & 1 << CONTINUES))
+    add_effect(unit, &inside, block_form(unit, loop.again, body, loop.used & 1 << CONTINUES))
     forget_certainty(unit, before)
     body = round_form(unit, test, &inside, label)
     body = repeat_form(unit, label, if_form(unit, test, body, lower_suite(unit, fields[2 + is_for])))
     forget_certainty(unit, before)
-    add_step(unit, steps, block_form(unit, loop.after, body, loop.used & 1 << BREAKS))
+    add_effect(unit, steps, block_form(unit, loop.after, body, loop.used & 1 << BREAKS))

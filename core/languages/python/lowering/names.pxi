@@ -118,7 +118,7 @@ cdef void assign_to(Unit* unit, ListBuilder* steps, Value target, Value value) n
     cdef Value owner, key
     unit.vm.form_position = node_position(target)
     if kind == NAME_NODE:
-        add_step(unit, steps, assign_name(unit, fields[0], value))
+        add_effect(unit, steps, assign_name(unit, fields[0], value))
     elif kind == STARRED_NODE:
         assign_to(unit, steps, fields[0], value)
     elif kind == TUPLE_NODE or kind == LIST_NODE:
@@ -126,7 +126,7 @@ cdef void assign_to(Unit* unit, ListBuilder* steps, Value target, Value value) n
     else:
         value, owner = kept(unit, steps, value), lower_value(unit, fields[0])
         key = attribute_text(unit, target, True) if kind == ATTRIBUTE_NODE else lower_value(unit, fields[1])
-        add_step(unit, steps, helper(unit, "_set_attribute", owner, value, key) if kind == ATTRIBUTE_NODE
+        add_effect(unit, steps, helper(unit, "_set_attribute", owner, value, key) if kind == ATTRIBUTE_NODE
                  else helper(unit, "_setitem", owner, key, value))
 
 cdef void delete_targets(Unit* unit, ListBuilder* steps, Value targets) noexcept nogil:
@@ -138,13 +138,13 @@ cdef void delete_targets(Unit* unit, ListBuilder* steps, Value targets) noexcept
         fields, unit.vm.form_position = fields_of(target), node_position(target)
         if syntax_of(target) == NAME_NODE:
             if find_local(unit, mangled(unit, fields[0]), &scope) != NIL:
-                add_step(unit, steps, read_name(unit, fields[0]))
-            add_step(unit, steps, assign_name(unit, fields[0], UNBOUND))
+                add_effect(unit, steps, read_name(unit, fields[0]))
+            add_effect(unit, steps, assign_name(unit, fields[0], UNBOUND))
         elif syntax_of(target) in (TUPLE_NODE, LIST_NODE):
             delete_targets(unit, steps, fields[0])
         else:
             owner = lower_value(unit, fields[0])
-            add_step(unit, steps, helper(unit, "delattr", owner, attribute_text(unit, target, False))
+            add_effect(unit, steps, helper(unit, "delattr", owner, attribute_text(unit, target, False))
                      if syntax_of(target) == ATTRIBUTE_NODE else helper(unit, "_delitem", owner, lower_value(unit, fields[1])))
 
 cdef void lower_assignment(Unit* unit, ListBuilder* steps, Value targets, Value node) noexcept nogil:
@@ -176,7 +176,7 @@ cdef void lower_augmented(Unit* unit, ListBuilder* steps, Value* fields) noexcep
     key = attribute_text(unit, target, True) if is_attribute else kept(unit, steps, lower_value(unit, fields_of(target)[1]))
     old = helper(unit, "_attribute" if is_attribute else "_getitem", owner, key)
     old = invoke(unit, operation, old, lower_value(unit, fields[2]))
-    add_step(unit, steps, helper(unit, "_set_attribute", owner, old, key) if is_attribute
+    add_effect(unit, steps, helper(unit, "_set_attribute", owner, old, key) if is_attribute
              else helper(unit, "_setitem", owner, key, old))
 
 cdef Value lower_named(Unit* unit, Value* fields) noexcept nogil:
@@ -187,5 +187,5 @@ cdef Value lower_named(Unit* unit, Value* fields) noexcept nogil:
     cdef Value local = find_local(unit, mangled(unit, name), &scope)
     if local != NIL and scope.kind == COMPREHENSION_SCOPE:
         refuse_syntax(unit, "assignment expression cannot rebind comprehension iteration variable '%s'", name)
-    add_step(unit, &steps, assign_name(unit, name, value))
+    add_effect(unit, &steps, assign_name(unit, name, value))
     return bind_form(unit.vm, &steps, value)

@@ -90,4 +90,4 @@ cdef void lower_match(Unit* unit, ListBuilder* steps, Value* fields) noexcept no
         forget_certainty(unit, before)
     while cases != NIL:
         form, cases = if_form(unit, car(vm, car(vm, cases)), cdr(vm, car(vm, cases)), form), cdr(vm, cases)
-    add_step(unit, steps, form)
+    add_effect(unit, steps, form)

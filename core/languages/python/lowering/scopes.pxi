@@ -70,9 +70,11 @@ cdef Value refuse_syntax(Unit* unit, const char* message, Value name) noexcept n
 
 cdef void open_scope(Unit* unit, Namespace* scope, NamespaceKind kind, bint has_frame) noexcept nogil:
     cdef Namespace* outer = unit.scope
-    scope[0] = Namespace(kind, outer, scope if has_frame else outer.owner, NIL, start_list(), start_list(),
+    scope[0] = Namespace(kind, outer, scope, NIL, start_list(), start_list(),
                          FALSE if outer == NULL else outer.prefix, FALSE if outer == NULL else outer.private_to,
                          FALSE, FALSE, FALSE, FALSE, FALSE, 0)
+    if not has_frame:
+        scope.owner = outer.owner
     unit.scope = scope
 
 cdef Value mangled(Unit* unit, Value name) noexcept nogil:

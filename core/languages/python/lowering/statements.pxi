@@ -30,7 +30,7 @@ cdef void lower_import(Unit* unit, ListBuilder* steps, Value aliases) noexcept n
         if name == FALSE:
             name = first_part(unit.vm, fields[0])
             module = module if name == fields[0] else then_form(unit, module, helper(unit, "_import", name_text(unit, name)))
-        add_step(unit, steps, assign_name(unit, name, module))
+        add_effect(unit, steps, assign_name(unit, name, module))
 
 cdef void lower_import_from(Unit* unit, ListBuilder* steps, Value* fields) noexcept nogil:
     cdef Value name = empty_text if fields[0] == FALSE or fields[2] not in (0, FALSE) else name_text(unit, fields[0])
@@ -40,10 +40,10 @@ cdef void lower_import_from(Unit* unit, ListBuilder* steps, Value* fields) noexc
         fields, aliases = fields_of(car(unit.vm, aliases)), cdr(unit.vm, aliases)
         unit.keeps_annotations |= is_future and is_spelt(fields[0], "annotations")
         if not is_spelt(fields[0], "*"):
-            add_step(unit, steps, assign_name(unit, fields[0] if fields[1] == FALSE else fields[1],
+            add_effect(unit, steps, assign_name(unit, fields[0] if fields[1] == FALSE else fields[1],
                                               helper(unit, "_import_from", module, name_text(unit, fields[0]))))
         elif unit.scope.kind == MODULE_SCOPE and unit.module == FALSE:
-            add_step(unit, steps, helper(unit, "_import_all", module, locals_form(unit)))
+            add_effect(unit, steps, helper(unit, "_import_all", module, locals_form(unit)))
         else:
             refuse_syntax(unit, "import * only allowed at module level", FALSE)
 
@@ -123,7 +123,7 @@ cdef Value lower_suite(Unit* unit, Value statements) noexcept nogil:
     cdef int64_t position = unit.vm.form_position
     descend(unit.vm)
     while statements != NIL:
-        add_step(unit, &steps, last)
+        add_effect(unit, &steps, last)
         last, statements = scoped_statement(unit, car(unit.vm, statements)), cdr(unit.vm, statements)
     unit.vm.depth, unit.vm.form_position = unit.vm.depth - 1, position
     return bind_form(unit.vm, &steps, last)
@@ -170,7 +170,7 @@ cdef Value lower_module(Unit* unit, Value statements) noexcept nogil:
         if statements == NIL and syntax_of(node) == EXPRESSION_NODE:
             result = exit_form(unit, FALSE, lower_value(unit, fields_of(node)[0]))
         else:
-            add_step(unit, &steps, scoped_statement(unit, node))
+            add_effect(unit, &steps, scoped_statement(unit, node))
     if not unit.scope.flags & IS_ASYNC:
         return bind_form(unit.vm, &steps, result)
     node = intern_ascii(unit.vm, "<module>")

@@ -267,5 +267,5 @@ cdef void install_attributes(Machine* vm) noexcept nogil:
     native_function(vm, "_taking(function, receiver, /)", take_receiver, 0)
     native_function(vm, "_bind(member, instance, owner, /)", get_through, 0)
     inline_named(vm, "_attribute(obj, name, /)", get_attribute, COMPUTES, OP_ATTRIBUTE)
-    inline_named(vm, "_method(obj, name, /)", get_method, COMPUTES, OP_METHOD)
+    inline_named(vm, "_method_of(obj, name, /)", get_method, COMPUTES, OP_METHOD)
     inline_named(vm, "_set_attribute(obj, value, name, /)", store_attribute, CHANGES, OP_SET_ATTRIBUTE)

@@ -35,7 +35,7 @@ cdef void refuse_missing(Machine* vm, Value* signature, Value* values, int64_t s
     cdef int64_t index, missing = 0, shown = 0
     cdef Value words[2]
     for index in range(start, end):
-        missing += values[index] == ABSENT
+        missing += values[index] == UNBOUND
     if not missing:
         return
     words[0], words[1], vm.text.count = signature[SIGNATURE_QUALIFIED_NAME], missing, 0
@@ -43,7 +43,7 @@ cdef void refuse_missing(Machine* vm, Value* signature, Value* values, int64_t s
     put_ascii(vm, sort)
     put_ascii(vm, " argument: " if missing == 1 else " arguments: ")
     for index in range(start, end):
-        if values[index] == ABSENT:
+        if values[index] == UNBOUND:
             shown += 1
             put_ascii(vm, "" if shown == 1 else ", " if shown < missing else " and " if missing == 2 else ", and ")
             put_format(vm, "'%t'", items(signature[SIGNATURE_NAMES]) + index)
@@ -68,7 +68,7 @@ cdef void place_keywords(Machine* vm, Value* signature, Value keywords, Value* v
         charge(vm, 2)
         keyword = items(keywords)[index]
         place = index_of_name(vm, names + first, named - first, keyword)
-        if place >= 0 and values[first + place] != ABSENT:
+        if place >= 0 and values[first + place] != UNBOUND:
             raise_as(vm, TYPE_ERROR, "%t() got multiple values for argument '%t'", name, keyword)
         elif place >= 0:
             values[first + place] = args[index]
@@ -85,7 +85,7 @@ cdef void bind_arguments(Machine* vm, Value keywords) noexcept nogil:
     cdef Value* signature = slots(function[FUNCTION_SIGNATURE])
     cdef Value names = signature[SIGNATURE_NAMES], defaults = load(vm, function, FUNCTION_DEFAULTS)
     cdef int64_t flags = integer_of(signature[SIGNATURE_FLAGS]), positional = integer_of(signature[SIGNATURE_POSITIONAL])
-    cdef int64_t index, total = length_of(names), count = vm.argc - length_of(keywords)
+    cdef int64_t index, entry, total = length_of(names), count = vm.argc - length_of(keywords)
     cdef int64_t named = total - (flags & TAKES_STAR != 0) - (flags & TAKES_STARS != 0)
     cdef int64_t required = positional - length_of(defaults)
     cdef Value* values = vm.frame + ARGUMENTS
@@ -97,7 +97,7 @@ cdef void bind_arguments(Machine* vm, Value keywords) noexcept nogil:
         return
     values = allocate(vm, total)
     for index in range(total):
-        values[index] = vm.frame[ARGUMENTS + index] if index < min(count, positional) else ABSENT
+        values[index] = vm.frame[ARGUMENTS + index] if index < min(count, positional) else UNBOUND
     if flags & TAKES_STAR:
         values[named] = tuple_of(vm, vm.frame + ARGUMENTS + positional, max(count - positional, 0))
     if flags & TAKES_STARS:
@@ -107,11 +107,12 @@ cdef void bind_arguments(Machine* vm, Value keywords) noexcept nogil:
         refuse_extra(vm, signature[SIGNATURE_QUALIFIED_NAME], max(required, 0), positional, count)
     cdef Value by_name = load(vm, function, FUNCTION_KEYWORD_DEFAULTS)
     for index in range(min(count, positional), named):
-        if values[index] == ABSENT and required <= index < positional:
+        if values[index] == UNBOUND and required <= index < positional:
             values[index] = items(defaults)[index - required]
-        elif values[index] == ABSENT and index >= positional and by_name != NONE:
-            values[index] = get_name(vm, by_name, items(names)[index])
-        complete &= values[index] != ABSENT
+        elif values[index] == UNBOUND and index >= positional and by_name != NONE:
+            entry = find_name(vm, by_name, items(names)[index])
+            values[index] = UNBOUND if entry < 0 else entry_part(vm, by_name, entry, DICT_VALUE)
+        complete &= values[index] != UNBOUND
     if not complete:
         refuse_missing(vm, signature, values, 0, positional, "positional")
         refuse_missing(vm, signature, values, positional, named, "keyword-only")
@@ -283,7 +284,7 @@ cdef Value call_with_keywords(Machine* vm, Value* args, int64_t count) noexcept 
     vm.frame[CALLEE] = take_argument(vm)
     return call_object(vm, keywords)
 
-cdef Value apply_function(Machine* vm, Value* args, int64_t count) noexcept nogil:
+cdef Value apply_spread(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """`_apply(function, arguments, keywords)`, for a call with `*` or `**`. The keywords may be None."""
     cdef Value callee = args[0], arguments = args[1], table = args[2], keywords = empty_tuple, key
     if not has_kind(arguments, TUPLE) and not has_kind(arguments, LIST) or table != NONE and not has_kind(table, DICT):
@@ -302,6 +303,19 @@ cdef Value apply_function(Machine* vm, Value* args, int64_t count) noexcept nogi
     vm.argc, keywords = size + named, tuple_of(vm, names, named)
     return call_object(vm, keywords)
 
+cdef Value call_native_again(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """`_call_native(native, values)` passes a list of values that are already in the order of its parameters."""
+    cdef int64_t index, count = sequence_size(vm, expect_kind(vm, args[1], LIST))
+    cdef Value values[MAX_NATIVE_PARAMETERS]
+    cdef Native* native = native_of(args[0]) if is_native(args[0]) else NULL
+    if native == NULL or native.info.most == UNLIMITED or not native.info.least <= count <= native.count:
+        values[0], values[1], values[2] = args[0], args[1], NONE
+        return apply_spread(vm, values, 3)
+    for index in range(count):
+        values[index] = list_item(vm, args[1], index)
+    vm.callee = args[0]
+    return native.info.function(vm, values, count)
+
 cdef Value call_class(Machine* vm, Value* args, int64_t count) noexcept nogil:
     if not has_kind(args[0], CLASS):
         raise_as(vm, TYPE_ERROR, "descriptor '__call__' requires a 'type' object but received a '%T'", args[0])
@@ -317,5 +331,6 @@ cdef void install_calls(Machine* vm) noexcept nogil:
     python_hooks.call = call_positionally
     type_call = native_method(vm, TYPE_CLASS, "__call__(*args)", call_class, 0)
     native_function(vm, "_call_with_keywords(*args)", call_with_keywords, 0)
-    native_function(vm, "_apply(function, arguments, keywords, /)", apply_function, 0)
+    native_function(vm, "_apply(function, arguments, keywords, /)", apply_spread, 0)
+    native_function(vm, "_call_native(native, values, /)", call_native_again, 0)
     native_function(vm, "callable(obj, /)", test_callable, 0)

@@ -3,9 +3,6 @@
 cdef inline Value expect_class(Machine* vm, Value value) noexcept nogil:
     return value if has_kind(value, CLASS) else raise_as(vm, TYPE_ERROR, "expected a class, not '%T'", value)
 
-cdef inline Value expect_kind(Machine* vm, Value value, Kind kind) noexcept nogil:
-    return value if has_kind(value, kind) else raise_as(vm, TYPE_ERROR, "an argument cannot be a '%T'", value)
-
 cdef inline bint is_bare_class(Value owner) noexcept nogil:
     """Says whether an instance of the class needs nothing but its fields."""
     return slots(owner)[CLASS_PAYLOAD] == fixnum(OBJECT_CLASS) and not class_is(owner, IS_FINAL | IS_METACLASS)
@@ -57,7 +54,7 @@ cdef Value set_class(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Value old = class_of(vm, args[0]), new = expect_class(vm, args[1])
     cdef int64_t index
     cdef bint fits = has_kind(args[0], INSTANCE) and not class_is(old, IS_BUILT_IN) and not class_is(new, IS_BUILT_IN)
-    for index in (<int64_t>CLASS_FIXED, <int64_t>CLASS_FLAGS, <int64_t>CLASS_PAYLOAD):
+    for index in range(<int64_t>CLASS_FIXED, CLASS_PAYLOAD + 1):
         fits &= slots(old)[index] == slots(new)[index]
     for index in range(slots(old)[CLASS_PAYLOAD] != fixnum(OBJECT_CLASS), integer_of(slots(old)[CLASS_FIXED]) if fits else 0):
         fits &= index_of_name(vm, items(slots(new)[CLASS_LAYOUT]) + index, 1,

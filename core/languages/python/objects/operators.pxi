@@ -27,9 +27,6 @@ operator_names[:] = [
     OperatorNames(">", "__gt__", "__lt__", ""), OperatorNames(">=", "__ge__", "__le__", "")]
 
 
-cdef inline bint is_plain_number(Value value) noexcept nogil:
-    return is_fixnum(value) or is_float(value) or has_kind(value, BIGNUM) or value == TRUE or value == FALSE
-
 cdef Value try_native(Machine* vm, const char* name, Value first, Value second) noexcept nogil:
     """Returns the result of a special method, NOT_IMPLEMENTED if there is none, or NEEDS_CALL if it is not compiled."""
     cdef Value call[2]
@@ -39,33 +36,33 @@ cdef Value try_native(Machine* vm, const char* name, Value first, Value second) 
     call[0], call[1] = first, second
     return call_method(vm, method, call, 2)
 
-cdef Value operate_in_library(Machine* vm, const char* helper, Operator operator, Value* args) noexcept nogil:
+cdef Value operate_in_library(Machine* vm, const char* helper, Operator sign, Value* args) noexcept nogil:
     cdef Value call[6]
-    cdef OperatorNames* named = operator_names + <int>operator
+    cdef OperatorNames* named = operator_names + <int>sign
     call[0], call[1], call[2] = args[0], args[1], literal(vm, named.symbol)
     call[3], call[4], call[5] = literal(vm, named.forward), literal(vm, named.reflected), literal(vm, named.in_place)
     return hand_over(vm, helper, call, 6)
 
-cdef Value try_natives(Machine* vm, Operator operator, Value left, Value right) noexcept nogil:
+cdef Value try_natives(Machine* vm, Operator sign, Value left, Value right) noexcept nogil:
     """Tries both operands, unless the right one could have priority."""
     if has_kind(right, INSTANCE) and class_of(vm, left) != instance_class(vm, right):
-        if not is_native(special(vm, right, operator_names[<int>operator].reflected)):
+        if not is_native(special(vm, right, operator_names[<int>sign].reflected)):
             return NEEDS_CALL
-    cdef Value result = try_native(vm, operator_names[<int>operator].forward, left, right)
-    return try_native(vm, operator_names[<int>operator].reflected, right, left) if result == NOT_IMPLEMENTED else result
+    cdef Value result = try_native(vm, operator_names[<int>sign].forward, left, right)
+    return try_native(vm, operator_names[<int>sign].reflected, right, left) if result == NOT_IMPLEMENTED else result
 
 cdef Value operate(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    cdef Operator operator = <Operator>(variant(vm) & ~IN_PLACE)
+    cdef Operator sign = <Operator>(variant(vm) & ~IN_PLACE)
     cdef bint in_place = variant(vm) & IN_PLACE
     cdef Value result = NOT_IMPLEMENTED
     if is_plain_number(args[0]) and is_plain_number(args[1]):
-        result = number_operation(vm, operator, args[0], args[1])
+        result = number_operation(vm, sign, args[0], args[1])
     elif in_place:
-        result = try_native(vm, operator_names[<int>operator].in_place, args[0], args[1])
+        result = try_native(vm, operator_names[<int>sign].in_place, args[0], args[1])
     if result == NOT_IMPLEMENTED:
-        result = try_natives(vm, operator, args[0], args[1])
+        result = try_natives(vm, sign, args[0], args[1])
     if result == NOT_IMPLEMENTED or result == NEEDS_CALL:
-        return operate_in_library(vm, "_operate_in_place" if in_place else "_operate", operator, args)
+        return operate_in_library(vm, "_operate_in_place" if in_place else "_operate", sign, args)
     return result
 
 cdef Value operate_on_one(Machine* vm, Value* args, int64_t _) noexcept nogil:
@@ -82,11 +79,11 @@ cdef inline Operator comparison_of(int orders) noexcept nogil:
 cdef inline Value compare_with(Machine* vm, Value* args, const char* helper) noexcept nogil:
     """Its variant is the orders that it accepts."""
     cdef int orders = variant(vm)
-    cdef Operator operator = comparison_of(orders)
-    cdef Value result = try_natives(vm, operator, args[0], args[1])
-    if result == NOT_IMPLEMENTED and operator in (EQUAL_OPERATOR, UNEQUAL_OPERATOR):
+    cdef Operator sign = comparison_of(orders)
+    cdef Value result = try_natives(vm, sign, args[0], args[1])
+    if result == NOT_IMPLEMENTED and sign in (EQUAL_OPERATOR, UNEQUAL_OPERATOR):
         return boolean((args[0] == args[1]) == (orders == SAME))
-    return operate_in_library(vm, helper, operator, args) if result == NOT_IMPLEMENTED or result == NEEDS_CALL else result
+    return operate_in_library(vm, helper, sign, args) if result == NOT_IMPLEMENTED or result == NEEDS_CALL else result
 
 cdef Value compare_for_value(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return compare_with(vm, args, "_compare")
@@ -103,7 +100,7 @@ cdef int truth_of(Machine* vm, Value value) noexcept nogil:
     return truth
 
 cdef Value test_truth(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    cdef int truth = truth_of(vm, args[0]) if count else False
+    cdef int truth = truth_of(vm, args[0]) if count else 0
     return hand_over(vm, "_truth_by_methods", args, 1) if truth == UNDECIDED else boolean(truth)
 
 cdef Value test_membership(Machine* vm, Value* args, int64_t count) noexcept nogil:
@@ -188,22 +185,22 @@ cdef void inline_named(Machine* vm, const char* signature, PrimitiveFunction fun
 cdef Value operator_symbols[IS_OPERATOR]
 cdef Value other_operator_symbols[IS_OPERATOR]      # the form that is in place, or a test
 
-cdef void inline_operator(Machine* vm, Operator operator, const char* plain, const char* other, int opcode,
+cdef void inline_operator(Machine* vm, Operator sign, const char* plain, const char* other, int opcode,
                           int immediate_opcode) noexcept nogil:
     cdef int orders = 1
     cdef Inlined* entry
-    if operator < LESS_OPERATOR:
-        entry = inline_native(vm, plain, operate if other[0] else operate_on_one, operator, COMPUTES, opcode, immediate_opcode)
+    if sign < LESS_OPERATOR:
+        entry = inline_native(vm, plain, operate if other[0] else operate_on_one, sign, COMPUTES, opcode, immediate_opcode)
     else:
-        while comparison_of(orders) != operator:
+        while comparison_of(orders) != sign:
             orders += 1
         entry = inline_native(vm, plain, compare_for_value, orders, COMPUTES, OP_COMPARE, 0)
-    operator_symbols[<int>operator] = twin_of(vm, entry.name)
-    if operator >= LESS_OPERATOR:
+    operator_symbols[<int>sign] = twin_of(vm, entry.name)
+    if sign >= LESS_OPERATOR:
         entry = inline_native(vm, other, compare_for_test, orders, TESTS, opcode, immediate_opcode)
     elif other[0]:
-        entry = inline_native(vm, other, operate, operator + IN_PLACE, COMPUTES, opcode, immediate_opcode)
-    other_operator_symbols[<int>operator] = twin_of(vm, entry.name)
+        entry = inline_native(vm, other, operate, sign + IN_PLACE, COMPUTES, opcode, immediate_opcode)
+    other_operator_symbols[<int>sign] = twin_of(vm, entry.name)
 
 cdef void install_operators(Machine* vm) noexcept nogil:
     cdef int none = 0

@@ -106,14 +106,16 @@ cdef bint unwind(Machine* vm) noexcept nogil:
     cdef Handler* handler = NULL
     cdef Walk walk
     cdef int64_t traced = 0
-    cdef bint more = first_frame(vm, &walk), is_again = more and handled_in(vm, &walk) == error
+    cdef bint more = first_frame(vm, &walk), is_first = True
     if has_kind(raised, VALUES):
         return False
     traceback = fixed_field(vm, error, name)
     while more:
-        if walk.place.origin != TRUE and traced < TRACED_FRAMES and not is_again:
-            traceback, traced = cons(vm, tuple_of(vm, <Value*>&walk.place, 3), traceback), traced + 1
-        handler, is_again = handler_around(vm, &walk), False
+        if walk.place.origin != TRUE and traced < TRACED_FRAMES:
+            if not is_first or handled_in(vm, &walk) != error:      # or it has this frame from when it was caught
+                traceback = cons(vm, tuple_of(vm, <Value*>&walk.place, 3), traceback)
+            traced, is_first = traced + 1, False
+        handler = handler_around(vm, &walk)
         more = handler == NULL and step_out(&walk)
     if not is_frozen(error):
         note_context(vm, error)

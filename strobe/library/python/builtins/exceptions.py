@@ -142,8 +142,7 @@ class SyntaxError:
         return f"{self.msg} ({', '.join(place)})" if place else str(self.msg)
 
 
-@_extend
-class OSError:
+class OSError(Exception):
     errno = _argument(0, 2, 5)
     strerror = _argument(1, 2, 5)
     filename = None

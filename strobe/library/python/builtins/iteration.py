@@ -110,7 +110,7 @@ def _generator_failed(generator, error):
         kind = "async generator" if type(generator) is _async_generator else type(generator).__name__
         name = "StopIteration" if isinstance(error, StopIteration) else "StopAsyncIteration"
         raise RuntimeError(f"{kind} raised {name}") from error
-    _raise_onward(error)
+    raise error
 
 
 def _send(self, value):
@@ -179,7 +179,7 @@ def _forward_exception(generator, error):
     """Passes what was thrown into a generator on to the one that it delegates to."""
     if isinstance(error, GeneratorExit):
         _close(generator)
-        _raise_onward(error)
+        raise error
     return _throw(generator, error)
 
 

@@ -1,7 +1,7 @@
 """The members of `object` and `type`, and of the classes that have one instance."""
 
 _FunctionType = _function
-_MethodType = _method_class
+_MethodType = _method
 _BuiltinType = _builtin_function_or_method
 _GeneratorType = _generator
 _CoroutineType = _coroutine
