@@ -9,7 +9,7 @@ cdef void install_python(Machine* vm) noexcept nogil:
     install_objects(vm)
     install_generators(vm)
     install_unwinding(vm)
-    install_operators(vm)
+    install_python_operators(vm)
     install_python_evaluation(vm)
 
     # Containers.

@@ -93,7 +93,7 @@ cdef Value truth_form(Unit* unit, Value form) noexcept nogil:
 
 cdef Value comparison_form(Unit* unit, Operator sign, Value left, Value right, bint as_test) noexcept nogil:
     if sign < IS_OPERATOR:
-        return invoke(unit, (other_operator_symbols if as_test else operator_symbols)[<int>sign], left, right)
+        return invoke(unit, other_operator_symbols[<int>sign] if as_test else operator_symbols[<int>sign], left, right)
     cdef Value test = same_form(unit, left, right) if sign <= IS_NOT_OPERATOR else helper(unit, "_in", left, right)
     return not_form(unit, test) if sign in (IS_NOT_OPERATOR, NOT_IN_OPERATOR) else test
 

@@ -202,7 +202,7 @@ cdef void inline_operator(Machine* vm, Operator sign, const char* plain, const c
         entry = inline_native(vm, other, operate, sign + IN_PLACE, COMPUTES, opcode, immediate_opcode)
     other_operator_symbols[<int>sign] = twin_of(vm, entry.name)
 
-cdef void install_operators(Machine* vm) noexcept nogil:
+cdef void install_python_operators(Machine* vm) noexcept nogil:
     cdef int none = 0
     inline_operator(vm, PLUS_OPERATOR, "_add(a, b)", "_iadd(a, b)", OP_ADD, OP_ADD_IMMEDIATE)
     inline_operator(vm, MINUS_OPERATOR, "_sub(a, b)", "_isub(a, b)", OP_SUBTRACT, OP_SUBTRACT_IMMEDIATE)
