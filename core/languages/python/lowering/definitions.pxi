@@ -29,7 +29,7 @@ cdef Value docstring_of(Machine* vm, Value body) noexcept nogil:
 
 cdef Value lower_annotation(Unit* unit, Value node) noexcept nogil:
     cdef Value* fields = fields_of(node)
-    cdef int64_t start = node_position(node) - 1, end = integer_of(fields[1])
+    cdef int64_t start = node_position(node) - 1, end = integer_of(fields[1]) - 1
     if unit.keeps_annotations:
         return text_from_chars(unit.vm, chars_between(unit.vm, cdr(unit.vm, unit.origin), start, end), end - start)
     if syntax_of(fields[0]) == STARRED_NODE:
@@ -95,7 +95,7 @@ cdef Value function_form(Unit* unit, Value name, Value listed, Value body, Value
     cell[SIGNATURE_POSITIONAL_ONLY], cell[SIGNATURE_POSITIONAL] = fixnum(list_length(vm, fields[0])), fixnum(positional)
     cell[SIGNATURE_FLAGS] = fixnum(scope.flags | TAKES_STAR * (fields[2] != FALSE) | TAKES_STARS * (fields[5] != FALSE))
     cell[SIGNATURE_DOC] = docstring_of(vm, body) if is_pair(body) else NONE
-    cell[SIGNATURE_START], cell[SIGNATURE_END] = fixnum(position - 1), end
+    cell[SIGNATURE_START], cell[SIGNATURE_END] = fixnum(position - 1), end - ONE if end else 0
     body = lower_body(unit, body) if is_pair(body) else lower_result(unit, body)
     body, vm.form_position = bind_form(vm, &scope.undeclared, body), position
     if scope.flags:

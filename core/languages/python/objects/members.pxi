@@ -234,6 +234,8 @@ cdef Value get_identity(Machine* vm, Value* args, int64_t _) noexcept nogil:
 
 cdef void install_objects(Machine* vm) noexcept nogil:
     global object_new, object_init, exception_new, exception_init
+    set_global(vm, builtin_name(vm, literal(vm, "NotImplemented")), NOT_IMPLEMENTED)
+    set_global(vm, builtin_name(vm, literal(vm, "__debug__")), TRUE)
     object_new = native_method(vm, OBJECT_CLASS, "@staticmethod __new__(cls, *args, **_object_new)", new_object_of, 0)
     object_init = native_method(vm, OBJECT_CLASS, "__init__(*args, **_object_init)", initialise_object, 0)
     exception_new = native_method(vm, BASE_EXCEPTION, "@staticmethod __new__(cls, *args, **_exception_new)", new_exception, 0)

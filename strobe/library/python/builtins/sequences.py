@@ -4,11 +4,6 @@
 _LESS, _SAME, _MORE = 1, 2, 4
 
 
-def _is_iterable(value):
-    method = _lookup(type(value), "__iter__")
-    return method is not None or _lookup(type(value), "__getitem__") is not None
-
-
 def _list_from(iterable):
     return [item for item in iterable]
 
