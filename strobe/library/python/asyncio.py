@@ -49,7 +49,7 @@ __all__ = [
 FIRST_COMPLETED = "FIRST_COMPLETED"
 FIRST_EXCEPTION = "FIRST_EXCEPTION"
 ALL_COMPLETED = "ALL_COMPLETED"
-TimeoutError = TimeoutError
+TimeoutError = _builtin("TimeoutError")
 
 # The lowering of a top-level `await` calls this.
 _run_main = _run_top_level

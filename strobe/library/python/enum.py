@@ -7,7 +7,7 @@ __all__ = [
 ]  # fmt: skip
 
 # This module has a `property` of its own.
-_property = property
+_property = _builtin("property")
 
 
 class auto:
