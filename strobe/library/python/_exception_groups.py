@@ -53,7 +53,8 @@ def _part(group, members):
     part = group.derive(members)
     if not isinstance(part, BaseExceptionGroup):
         raise TypeError("derive must return an instance of BaseExceptionGroup")
-    part._traceback = group._traceback
+    if hasattr(group, "_traceback"):
+        part._traceback = group._traceback
     part.__cause__ = group.__cause__
     part.__context__ = group.__context__
     if isinstance(getattr(group, "__notes__", None), (list, tuple)):
@@ -83,7 +84,7 @@ def match(exception, types):
     if classes is None:
         raise TypeError("catching classes that do not inherit from BaseException is not allowed")
     if any(issubclass(cls, BaseExceptionGroup) for cls in classes):
-        raise TypeError("catching ExceptionGroups with except* is not allowed. Use except instead.")
+        raise TypeError("catching ExceptionGroup with except* is not allowed. Use except instead.")
     is_group = isinstance(exception, BaseExceptionGroup)
     if isinstance(exception, classes):
         return exception if is_group else BaseExceptionGroup("", (exception,)), None

@@ -28,10 +28,7 @@ class _PassedUp:
 async def _next_yield(generator, sent, thrown):
     """Resumes `generator` with the exception `thrown`, or if that is None with `sent`, and returns its next value."""
     while True:
-        try:
-            item = _resume(generator, sent) if thrown is None else _throw(generator, thrown)
-        except StopAsyncIteration as error:
-            raise RuntimeError("async generator raised StopAsyncIteration") from error
+        item = _resume(generator, sent) if thrown is None else _throw(generator, thrown)
         if type(item) is _Yielded:
             return item.value
         if item is _absent:
