@@ -44,7 +44,7 @@ static inline PyObject *strobe_finish_long(void *made, int negative, size_t coun
 #endif
 
 #if PY_LITTLE_ENDIAN
-#define strobe_little_endian(word) (word)
+#define strobe_little_endian(word) ((uint64_t)(word))
 #else
 #define strobe_little_endian __builtin_bswap64
 #endif
