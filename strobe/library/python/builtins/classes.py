@@ -27,6 +27,8 @@ _ignore_arguments = object.__init__
 
 
 def _call_special(member, instance, /, *args, **kwargs):
+    if instance is None:  # which `_bind` would take for no instance
+        return member(None, *args, **kwargs)
     return _bind(member, instance, type(instance))(*args, **kwargs)
 
 
