@@ -162,7 +162,7 @@ def finish_interpolation(template, values, stop):
         if key is not None:
             value = values[key]
         if style in "diuoxX":
-            value = _as_integer(value, style)
+            value = _as_integer(value, "d" if style == "i" and not in_text else style)
         elif style in "eEfFgG":
             value = _as_float(value, in_text)
         else:

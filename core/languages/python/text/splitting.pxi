@@ -110,6 +110,8 @@ cdef Value str_partition(Machine* vm, Value* args, int64_t _) noexcept nogil:
         at = after = 0 if backward else span.length
     parts[0], parts[1] = span_part(vm, &span, 0, at), span_part(vm, &span, at, after)
     parts[2] = span_part(vm, &span, after, span.length)
+    if after > at and span.kind != BYTE_ARRAY:
+        parts[1] = args[1]
     return tuple_of(vm, parts, 3)
 
 
