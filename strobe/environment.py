@@ -45,6 +45,7 @@ __all__ = [
     "Turn",
     "call_library",
     "call_library_async",
+    "clock_grants",
     "grant",
     "is_busy",
     "is_retired",
@@ -67,6 +68,8 @@ LOADED_AT_FIRST_USE = (
     "strobe.differences",
     "strobe.report",
     "strobe.snapshots",
+    "strobe.tracebacks",
+    "strobe.python_library",
     "strobe.waiting",
     "contextvars",
     "difflib",
@@ -77,18 +80,25 @@ LOADED_AT_FIRST_USE = (
 
 class Environment(_core.Environment):
     """
-    An interpreter with its own globals and heap: the standard language, and no authority but what is granted.
+    An interpreter with its own globals and heap, for Scheme or Python, with no authority but what is granted.
 
-    Each `eval` or `call` is a turn, which commits whole or leaves no trace. What the program displays goes to
-    `output`, and nowhere by default. Only `False` is false in Scheme: `0`, `""`, `[]` and `None` are true.
+    Each `eval` or `call` is a turn, which commits whole or leaves no trace. What the program prints goes to `output`,
+    and nowhere by default. It can read the time only if it has a `clock`, such as `time.time`.
     """
 
     __slots__ = ()
 
-    def __init__(self, limits: Limits | None = None, *, output: TextIO | None = None, language: str = "scheme") -> None:
+    def __init__(
+        self,
+        limits: Limits | None = None,
+        *,
+        output: TextIO | None = None,
+        language: str = "scheme",
+        clock: Callable[[], float] | None = None,
+    ) -> None:
         super().__init__(limits, language)
-        if output is not None:
-            grant(self, "%write-output", output.write)
+        for name, function in _library_grants(output, clock).items():
+            grant(self, name, function)
 
     def snapshot(self, *, base: Environment | None = None) -> bytes:
         """The last commit as bytes: all of it, or only what differs from the present version of `base`."""
@@ -105,13 +115,15 @@ class Environment(_core.Environment):
         grants: Mapping[str, Callable[..., Any]] | None = None,
         limits: Limits | None = None,
         output: TextIO | None = None,
+        clock: Callable[[], float] | None = None,
     ) -> Self:
         """Host functions are not saved: `grants` gives them again by name. `limits` overrides the saved limits."""
         from strobe.snapshots import restore
 
-        environment = restore(cls, snapshot, base, dict(grants or {}), limits, setup_turns=int(output is not None))
-        if output is not None:
-            grant(environment, "%write-output", output.write)
+        own_grants = _library_grants(output, clock)
+        environment = restore(cls, snapshot, base, dict(grants or {}), limits, setup_turns=len(own_grants))
+        for name, function in own_grants.items():
+            grant(environment, name, function)
         return environment
 
     def diff(self, old: Environment) -> Difference:
@@ -150,6 +162,18 @@ class Environment(_core.Environment):
     async def resume_async(self, answer: Any = None, *, limits: Limits | None = None) -> Any:
         """Like `resume`, in the way of `eval_async`."""
         return await call_library_async(self, "%resume", answer, limits=limits)
+
+
+def _library_grants(output: TextIO | None, clock: Callable[[], float] | None) -> dict[str, Callable[..., Any]]:
+    grants: dict[str, Callable[..., Any]] = {} if output is None else {"%write-output": output.write}
+    return grants if clock is None else grants | clock_grants(clock)
+
+
+def clock_grants(clock: Callable[[], float]) -> dict[str, Callable[..., Any]]:
+    """The library's private names through which guests of either language read a clock of seconds since the epoch."""
+    if not callable(clock):
+        raise TypeError(f"clock must be a function such as time.time, not {clock!r}")
+    return {"%host-seconds": lambda: float(clock()), "%host-microseconds": lambda: round(clock() * 1_000_000)}
 
 
 async def call_library_async(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from strobe.places import Frame, describe_place, line_and_column
+from strobe.places import Frame, GuestException, describe_place, line_and_column
 
 TYPE_CHECKING = False  # importing `typing` would double the start-up time
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ class StrobeError(Exception):
     frames: tuple[Frame, ...] = ()  # innermost first
     _unbound: str | None = None
     _known_names: Iterable[str] = ()
+    _exceptions: tuple[GuestException, ...] = ()
 
     def __init__(self, message: str) -> None:
         super().__init__(message)
@@ -59,6 +60,10 @@ class StrobeError(Exception):
         """
         from strobe import report
 
+        if self._exceptions:
+            from strobe.tracebacks import traceback
+
+            return traceback(self._exceptions, self._known_names, self.__cause__ if with_cause else None)
         lines = [f"error: {self}", *(report.excerpt(self.frames[0]) if self.frames else [])]
         if with_cause and self.__cause__ is not None:
             lines.append(f"Caused by {type(self.__cause__).__name__}: {self.__cause__}")
@@ -77,6 +82,11 @@ class StrobeError(Exception):
         if frames:
             self.procedure, self.file, text, offset = frames[0]
             self.line, self.column = line_and_column(text, offset)
+
+    def note_exceptions(self, chain: list[GuestException], known_names: Iterable[str]) -> None:
+        """Says that the error is a Python guest's uncaught exception: the first of the chain, which the others led to."""
+        self._exceptions, self._known_names = tuple(chain), known_names
+        self.locate(chain[0][3] if chain else [])
 
     def note_unbound(self, name: str, known_names: Iterable[str]) -> None:
         """Says that the error is about an unbound name, and moves its place to that name."""

@@ -2,6 +2,8 @@
 
 # The procedure, the file, the whole text, and an offset in it.
 Frame = tuple[str | None, str | None, str, int]
+# Of a Python guest: its class and message, the lines that follow those, how it led to the next, and its frames.
+GuestException = tuple[str, str, str, list[Frame]]
 
 
 def line_and_column(text: str, offset: int) -> tuple[int, int]:

@@ -91,6 +91,8 @@ cdef object to_python(Turn turn, Value value, int depth):
         return face.Char(chr(code_point(value)))
     if is_host(value):
         return <object>host_of(value)
+    if is_object(value) and has_trait(kind_of(value), OF_PYTHON) or value in (ELLIPSIS, NOT_IMPLEMENTED):
+        return guest_to_host(turn, value, depth)
     if has_kind(value, VECTOR):
         return slots_to_python(turn, value, depth + 1)
     if has_kind(value, STRUCTURE):
@@ -168,6 +170,10 @@ cdef Value host_procedure(Machine* vm, function) except -1:
 cdef bint is_a(item, str module, str name) except -1:
     """Says whether the item is of the module's class, without importing the module: if nobody has, it cannot be."""
     return module in modules and isinstance(item, getattr(modules[module], name, ()))
+
+cdef inline Value from_host(Turn turn, item, bint for_python) except -1:
+    """Converts an argument or a result, for Python's code or for Scheme's."""
+    return guest_from_host(turn, item, 0) if for_python else from_python(turn, item, 0)
 
 cdef Value from_python(Turn turn, item, int depth) except -1:
     cdef Machine* vm = turn.vm

@@ -114,7 +114,7 @@ cdef inline tuple source_arguments(source, file):
 cdef list bound_names(Machine* vm):
     cdef int64_t index, count
     cdef Value name
-    cdef set found = set()
+    cdef set found = set(python_builtins if speaks_python(&vm.roots) else ())
     vm.work.count, vm.memory_words = 0, UNLIMITED
     push_leaves(vm, standard.roots.layers[0])
     for index in range(vm.layer + 1):
@@ -142,7 +142,9 @@ cdef object access_binding(Turn turn, Task task, name, tuple arguments):
             raise KeyError(name)
         if task == READ_GLOBAL:
             return to_python(turn, value, 0)
-    value = UNBOUND if task == UNBIND_GLOBAL else from_python(turn, arguments[0], 0)
+    value = python_value(symbol_of(symbol).global_id) if speaks_python(&vm.roots) else UNBOUND
+    if task != UNBIND_GLOBAL:
+        value = from_host(turn, arguments[0], task == BIND_GLOBAL and speaks_python(&vm.roots))
     if is_instance(value, &host_info) and not has_flag(value, COMMITTED):
         slots(value)[PRIMITIVE_NAME], data_of(value)[IS_GRANTED] = symbol, TRUE
     assign_global(vm, twin_of(vm, symbol) if task == BIND_LIBRARY else symbol, value)

@@ -9,7 +9,7 @@ cdef int64_t handle_count = 0
 
 @cython.no_gc_clear
 cdef class Handle:
-    """A Scheme value that stays in its environment. It can only be passed back."""
+    """A guest's value that stays in its environment. It can only be passed back."""
 
     cdef Environment environment
     cdef int64_t number
@@ -56,7 +56,7 @@ cdef class Handle:
 @cython.final
 @cython.no_gc_clear
 cdef class Procedure(Handle):
-    """A Scheme procedure. Each call is a turn of the environment that it came from, which it keeps alive."""
+    """A guest's procedure, or anything else that it can call. Each call is a turn of the environment that it came from, which it keeps alive."""
 
     def __call__(self, *arguments, Limits limits=None):
         return run_turn(self.environment, CALL_HANDLE, self, arguments, limits, True, None)
@@ -66,15 +66,27 @@ cdef class Procedure(Handle):
         return face.run_async(lambda: asynchronous_turn(self.environment, CALL_HANDLE, self, arguments, limits))
 
 
+cdef bint is_callable_value(Machine* vm, Value value) noexcept:
+    return is_procedure(value) or (is_object(value) and has_trait(kind_of(value), OF_PYTHON)
+                                   and special(vm, value, "__call__") != ABSENT)
+
+cdef void put_python_handle(Machine* vm, Value value) noexcept:
+    cdef bint is_class = has_kind(value, CLASS)
+    cdef Value name = signature_of(value)[SIGNATURE_NAME] if is_function(value) else class_name(vm, value) if is_class else value
+    put_format(vm, "<function %t>" if is_function(value) else "<class '%t'>" if is_class else "<%T object>", &name)
+
 cdef Handle make_handle(Turn turn, Value value):
     global handle_count
     cdef Machine* vm = turn.vm
-    cdef Handle handle = Procedure.__new__(Procedure) if is_procedure(value) else Handle.__new__(Handle)
+    cdef Handle handle = Procedure.__new__(Procedure) if is_callable_value(vm, value) else Handle.__new__(Handle)
     cdef Printer printer = Printer(vm, ABBREVIATE, 0)
     handle_count += 1
     handle.environment, handle.number, handle.identity = turn.environment, handle_count, eqv_hash(vm, value, INTERNAL)
     handle.host_call, vm.text.count = turn.host_call, 0
-    put_opaque(&printer, value)
+    if is_function(value) or is_object(value) and has_trait(kind_of(value), OF_PYTHON):
+        put_python_handle(vm, value)
+    else:
+        put_opaque(&printer, value)
     handle.description = text_to_python(vm.text.data, vm.text.count)
     if turn.parent is None:
         if turn.environment.pending is None:

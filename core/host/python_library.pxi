@@ -4,6 +4,8 @@
 # `strobe.python_library` finds the files, and holds a lock while they load.
 
 cdef Environment python_root = None     # what a new Python environment is a copy of
+cdef list python_builtins = []          # the names that programs know them by
+cdef dict python_entries = {}           # see `python_entry`
 cdef int64_t python_serial = PYTHON_LIBRARY_SERIALS
 cdef Machine* loading_machine = NULL    # of the innermost module that is loading
 
@@ -48,6 +50,7 @@ cdef int publish_module(Machine* vm, str module) except -1:
             share_python_global(vm, name, value)
             if module == "builtins" and not is_private_name(text_from_host(vm, text)) and not is_unnamed_class(value):
                 share_python_global(vm, symbol_from_python(vm, text), value)
+                python_builtins.append(text)
     share_python_global(vm, itself, global_value(vm, itself))
     return 0
 
@@ -82,6 +85,7 @@ def load_python_module(str module not None, list files not None):
             share_python_global(turn.vm, names.python, UNBOUND)
             turn.vm.library_roots.data, turn.vm.library_roots.count = known, KNOWN_CLASSES
             install_python(turn.vm)
+            install_python_host(turn.vm)
         run_module(turn, module, files)
         turn.commit()
         Py_INCREF(environment)
@@ -105,3 +109,16 @@ cdef int start_python(Environment environment) except -1:
     environment.roots, environment.segment = python_root.roots, python_root.segment
     environment.roots.turn, environment.inherited = 0, Inheritance(python_root.segment.total, python_root.roots.serial)
     return 0
+
+cdef Value python_entry(Machine* vm, str name) except -1:
+    """
+    Returns what a Python environment has in place of a procedure of Scheme's library, or FALSE. For `%a-b` that is the
+    function `a_b` of the module `_entries`.
+    """
+    cdef Value symbol
+    if name not in python_entries:
+        python_library().load("_entries")
+        symbol = module_global(vm, literal(vm, "_entries"), text_from_host(vm, name.lstrip("%").rstrip("!").replace("-", "_")))
+        symbol = UNBOUND if symbol == FALSE else python_value(symbol_of(symbol).global_id)
+        python_entries[name] = FALSE if symbol == UNBOUND else symbol
+    return python_entries[name]

@@ -56,12 +56,41 @@ cdef str describe(Machine* vm, Value raised):
     put_ascii(vm, " ..." if is_pair(rest) else "")
     return text_to_python(vm.text.data, vm.text.count)
 
+cdef list traceback_frames(Machine* vm, Value rest):
+    """Returns the frames of an exception's `_traceback`, innermost first. A program could have put anything there."""
+    cdef list frames = []
+    cdef dict sources = {}
+    cdef Value entry
+    for _ in range(min(max(list_length(vm, rest), 0), BACKTRACE_SEARCH)):
+        entry, rest = car(vm, rest), cdr(vm, rest)
+        if has_kind(entry, TUPLE) and length_of(entry) == 3 and is_fixnum(items(entry)[1]):
+            add_frame(vm, frames, sources, (<Place*>items(entry))[0])
+    return frames[::-1]
+
+cdef object python_error(Turn turn, Value report):
+    """The report is a tuple with a tuple for each exception of a chain, the last raised first: see `_traceback.py`."""
+    cdef Machine* vm = turn.vm
+    cdef Value part, condition
+    cdef list chain = []
+    cause = None
+    for index in range(length_of(report) if has_kind(report, TUPLE) else 0):
+        part = items(report)[index]
+        if has_kind(part, TUPLE) and length_of(part) == 5 and all([is_text(items(part)[slot]) for slot in range(3)]):
+            chain.append((*[host_text(items(part)[slot]) for slot in range(3)], traceback_frames(vm, items(part)[3])))
+            condition = items(part)[4]
+            if cause is None and has_kind(condition, CONDITION) and is_host(slots(condition)[CONDITION_CAUSE]):
+                cause = <object>host_of(slots(condition)[CONDITION_CAUSE])
+    error = face.EvalError(chain[0][0] if chain else "an exception was not caught")
+    error.note_exceptions(chain, turn.environment)
+    error.__cause__ = cause
+    return error
+
 cdef object uncaught_error(Turn turn):
     cdef Machine* vm = turn.vm
     cdef Value irritants, raised = vm.registers.value
     cdef Value kind = slots(raised)[CONDITION_KIND] if has_kind(raised, CONDITION) else FALSE
     if speaks_python(&vm.roots) and has_kind(raised, VALUES):
-        return face.EvalError(str(to_python(turn, slots(raised)[CONTENT], 0)))
+        return python_error(turn, slots(raised)[CONTENT])
     if may_show_unfinished(turn, raised):
         return face.EvalError("the snapshot is invalid: it holds a procedure or a clause that cannot be compiled")
     error = (face.ReadError if is_error_of(raised, READ_ERROR) else face.EvalError)(describe(vm, raised))

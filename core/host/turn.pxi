@@ -70,6 +70,7 @@ cdef class Turn(Version):
     cdef int64_t marked_call, outer_call    # what `mark_context` put in the context, and what was there
     cdef Turn hosted_by, sponsor
     cdef object context, error
+    cdef list unawaited         # what asynchronous host functions have given a Python guest: (name, awaitable)
     cdef object spoilt_by       # the error that it raises in place of committing
 
     cdef Task task              # what `step` begins
@@ -456,6 +457,8 @@ cdef class Turn(Version):
             (<Turn>self.parent).note_dropped(self.dropped)
         if self.host_call:
             dismiss_callbacks(self)
+        if unlikely(self.unawaited is not None):
+            close_unawaited(self)
         if unlikely(self.claims is not None):
             withdraw_claims(self)
         return 0
@@ -464,31 +467,38 @@ cdef class Turn(Version):
     cdef int prepare_call(self, Task task, subject, tuple arguments) except -1:
         cdef Machine* vm = self.vm
         cdef Value name, procedure = evaluate_text_primitive
-        if task == EVALUATE and speaks_python(&vm.roots):
+        cdef bint in_python = speaks_python(&vm.roots)
+        if task == EVALUATE and in_python:
             vm.frame[ARGUMENTS] = FALSE if arguments[0] is False else string_from_python(vm, arguments[0])
             vm.frame[ARGUMENTS + 1] = string_from_python(vm, arguments[1])
             call_instead(vm, evaluate_python_primitive, 2)
             return 0
         if task == CALL_HANDLE:
             procedure = handle_value(self, subject)
+        elif task == CALL_LIBRARY and in_python and python_entry(vm, subject) != FALSE:
+            procedure = python_entry(vm, subject)
         elif task != EVALUATE:
+            in_python &= task != CALL_LIBRARY
             name = symbol_from_python(vm, subject)
             procedure = global_value(vm, twin_of(vm, name) if task == CALL_LIBRARY else name)
             if procedure == UNBOUND:
                 call_with_one(vm, global_primitive, name)   # which raises the error
                 return 0
-        return self.prepare_arguments(procedure, arguments)
+        return self.prepare_arguments(procedure, arguments, in_python)
 
     @cython.final
-    cdef int prepare_arguments(self, Value procedure, tuple arguments) except -1:
+    cdef int prepare_arguments(self, Value procedure, tuple arguments, bint for_python) except -1:
         cdef Machine* vm = self.vm
         cdef int64_t index, count = len(arguments)
-        if count > FIRST_LIMIT - ARGUMENTS:
+        if count > FIRST_LIMIT - ARGUMENTS and for_python:
+            vm.frame[ARGUMENTS], vm.frame[ARGUMENTS + 1] = procedure, guest_from_host(self, arguments, 0)
+            vm.frame[ARGUMENTS + 2], procedure, count = NONE, builtin_value(vm, "_apply"), 3
+        elif count > FIRST_LIMIT - ARGUMENTS:
             vm.frame[ARGUMENTS], vm.frame[ARGUMENTS + 1] = procedure, list_from_python(self, arguments, 0)
             procedure, count = apply_primitive, 2
         else:
             for index in range(count):
-                vm.frame[ARGUMENTS + index] = from_python(self, arguments[index], 0)
+                vm.frame[ARGUMENTS + index] = from_host(self, arguments[index], for_python)
         call_instead(vm, procedure, count)
         return 0
 
@@ -500,7 +510,7 @@ cdef class Turn(Version):
             check_limits(self.vm)
             status = run_protected(self.vm)
             if status == FINISHED:
-                return None
+                return refuse_unawaited(self) if unlikely(self.unawaited is not None) else None
             if status == HOST_CALL:
                 awaitable = self.call_host()
                 if awaitable is not None:
@@ -519,9 +529,13 @@ cdef class Turn(Version):
         cdef void* outer = hosting_turn
         cdef int64_t index
         cdef bint failed = False
-        function = <object>host_of(data_of(vm.frame[CALLEE])[HOST_FUNCTION])
-        self.copied_words = 0
-        vm.registers.value = name_of(vm.frame[CALLEE])
+        cdef bint awaits = is_native(vm.frame[CALLEE])
+        cdef dict keywords = None
+        self.copied_words, vm.registers.value = 0, name_of(vm.frame[CALLEE])
+        function = take_awaitable(self) if awaits else <object>host_of(data_of(vm.frame[CALLEE])[HOST_FUNCTION])
+        if vm.argc and unlikely(has_kind(vm.frame[CALLEE + vm.argc], VALUES)):
+            if has_kind(slots(vm.frame[CALLEE + vm.argc])[CONTENT], DICT):
+                keywords, vm.argc = to_python(self, slots(vm.frame[CALLEE + vm.argc])[CONTENT], 0), vm.argc - 1
         vm.fuel -= HOST_CALL_COST
         host_calls += 1
         self.host_call = host_calls
@@ -535,7 +549,7 @@ cdef class Turn(Version):
         check_limits(vm)
         hosting_turn = <void*>self
         try:
-            result = PyObject_Call(function, arguments, NULL)
+            result = function if awaits else PyObject_Call(function, arguments, NULL if keywords is None else <void*>keywords)
             # Strobe's own awaitables can also be waited for in place.
             if is_awaitable(result) and not self.asynchronous and hasattr(result, "wait_in_place"):
                 result = result.wait_in_place(self.deadline - monotonic() if self.deadline else None)
@@ -544,6 +558,8 @@ cdef class Turn(Version):
         finally:
             hosting_turn = outer
         if not failed and is_awaitable(result):
+            if not awaits and answers_python(vm) and not hasattr(result, "wait_in_place"):
+                return defer_awaitable(self, result)
             if self.asynchronous:
                 self.park()
                 return result
@@ -572,7 +588,7 @@ cdef class Turn(Version):
             raise limit_error(vm, OUT_OF_FUEL)
         self.copied_words = 0
         if not failed:
-            call_with_one(vm, values_primitive, from_python(self, result, 0))
+            call_with_one(vm, values_primitive, from_host(self, result, answers_python(vm)))
             return 0
         charge(vm, HOST_FAILURE_COST)
         # What Python's exceptions say is not for guests. Strobe's own messages are.

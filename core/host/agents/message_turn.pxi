@@ -106,7 +106,7 @@ cdef class MessageTurn(Turn):
                 raise ValueError(f"the library has no {route.procedure}")
             route.name = name
         if self.arguments is not None:
-            return self.prepare_arguments(global_value(self.vm, route.name), self.arguments)
+            return self.prepare_arguments(global_value(self.vm, route.name), self.arguments, False)
         message = <Message?>self.message
         self.vm.frame[ARGUMENTS] = string_from_python(self.vm, <str?>message.performative)
         self.vm.frame[ARGUMENTS + 1] = string_from_python(self.vm, <str?>self.partner)

@@ -99,7 +99,7 @@ cdef void enter_handler(Machine* vm, Walk* walk, Handler* handler, Value error) 
 cdef bint unwind(Machine* vm) noexcept nogil:
     """
     Leaves the machine at the handler of what was raised. If there is none, it leaves it at a call of `_report_uncaught`,
-    or returns false for what is not Python's to report: an error of the host, of reading or of Scheme's library.
+    or returns false for what is not Python's to report: an error of Scheme's library or of reading, outside any program.
     """
     cdef Value raised = vm.registers.value, traceback, name = literal(vm, "_traceback")
     cdef Value error = raised if is_exception(vm, raised) else exception_from(vm, raised)
@@ -122,7 +122,7 @@ cdef bint unwind(Machine* vm) noexcept nogil:
         set_fixed_field(vm, error, name, traceback)
     if handler != NULL:
         enter_handler(vm, &walk, handler, error)
-    elif error == raised or is_error_of(raised, UNBOUND_ERROR):
+    elif error == raised or traced or is_error_of(raised, UNBOUND_ERROR):
         vm.frame, vm.argc, vm.registers.below, vm.registers.answer = vm.stack, 0, NIL, FALSE
         call_with_one(vm, builtin_value(vm, "_report_uncaught"), error)
     else:

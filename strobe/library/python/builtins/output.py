@@ -30,4 +30,4 @@ def input(prompt="", /):
 
 
 def _report_uncaught(error):
-    _fail(f"{type(error).__name__}: {error}")
+    _fail(_import("_traceback").report(error))

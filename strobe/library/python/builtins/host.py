@@ -1,0 +1,36 @@
+"""What the host gives: the clock, and the calls of asynchronous tools."""
+
+
+def _clock():
+    seconds = _granted("%host-seconds")
+    if seconds is False:
+        raise RuntimeError("access to the clock was not granted")
+    return seconds()
+
+
+class _ToolCall:
+    """The call of an asynchronous host function, which runs when it is awaited."""
+
+    __slots__ = ("_awaitable", "_name")
+
+    def __init__(self, name, awaitable):
+        self._name, self._awaitable = name, awaitable
+
+    def __await__(self):
+        return _await_tool(self._awaitable)
+        yield
+
+    def _refuse(self, *args):
+        raise TypeError(f"{self._name}() is asynchronous, and its result was used without `await`")
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = _refuse
+    __lt__ = __le__ = __gt__ = __ge__ = __bool__ = __int__ = __float__ = __index__ = __str__ = __format__ = _refuse
+    __len__ = __iter__ = __getitem__ = __contains__ = _refuse
+
+    def __getattr__(self, name):
+        if not name.startswith("_"):
+            self._refuse()
+        raise AttributeError(name)
+
+    def __repr__(self):
+        return f"<call of {self._name}, not yet awaited>"
