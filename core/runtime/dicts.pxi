@@ -2,7 +2,8 @@
 #
 # An entry is three items of a vector: a hash of 30 bits, a key and a value. A removed one keeps its hash and its place in
 # the index, and its key is ABSENT. The index is a bytevector of 32-bit cells, each 0 or 1 plus the number of an entry.
-# Nothing here trusts the index, so a forged one gives wrong answers at worst.
+# If the first entry is a removed one, its value is how many at the front are, so that a dict can serve as a queue.
+# Nothing here trusts that number or the index, so a forged one gives wrong answers at worst.
 
 cdef enum:
     DICT_COUNT = 1
@@ -178,11 +179,22 @@ cdef void add_entry(Machine* vm, Value table, Value bits, Value key, Value value
     if index != FALSE:
         mark_in_index(vm, index, bits, 0, entry + 1)
 
+cdef inline int64_t first_entry(Machine* vm, Value table) noexcept nogil:
+    """Returns the number of the first entry that has not been removed."""
+    if dict_used(vm, table) == 0 or entry_part(vm, table, 0, DICT_KEY) != ABSENT:
+        return 0
+    cdef Value removed = entry_part(vm, table, 0, DICT_VALUE)
+    return integer_of(removed) if is_fixnum(removed) and 0 <= integer_of(removed) < dict_used(vm, table) else 0
+
 cdef void remove_entry(Machine* vm, Value table, int64_t entry) noexcept nogil:
-    cdef int64_t used = dict_used(vm, table)
+    cdef int64_t used = dict_used(vm, table), first = first_entry(vm, table)
     cdef Value index = load(vm, slots(table), DICT_INDEX)
     set_entry_part(vm, table, entry, DICT_KEY, ABSENT)
     set_entry_part(vm, table, entry, DICT_VALUE, 0)
+    if entry == first:
+        while first < used and entry_part(vm, table, first, DICT_KEY) == ABSENT:
+            first += 1
+        set_entry_part(vm, table, 0, DICT_VALUE, fixnum(first))
     store(vm, slots(table), DICT_COUNT, fixnum(dict_count(vm, table) - 1))
     # No later entry's path leads past the last one's cell, so that can be freed. The last entry is thus never a removed one.
     while used and entry_part(vm, table, used - 1, DICT_KEY) == ABSENT:

@@ -6,7 +6,7 @@ cdef enum:
     # The variant of a comparison's native is the orders that make it true. This one is for `!=`.
     DIFFERENT = LESS | MORE
 
-cdef Value object_equal
+cdef Value object_equal, object_unequal
 
 
 cdef inline bint is_sequence(Value value) noexcept nogil:
@@ -153,6 +153,6 @@ cdef void define_order(Machine* vm, Known owner, PrimitiveFunction function) noe
     native_method(vm, owner, "__ge__(other, /)", function, MORE | SAME)
 
 cdef void install_comparisons(Machine* vm) noexcept nogil:
-    global object_equal
+    global object_equal, object_unequal
     object_equal = native_method(vm, OBJECT_CLASS, "__eq__(other, /)", py_object_equal, 0)
-    native_method(vm, OBJECT_CLASS, "__ne__(other, /)", py_object_unequal, 0)
+    object_unequal = native_method(vm, OBJECT_CLASS, "__ne__(other, /)", py_object_unequal, 0)

@@ -73,7 +73,7 @@ cdef inline Value viewed_dict(Machine* vm, Value value, Known* part) noexcept no
 cdef inline Value iterate_dict(Machine* vm, Value table, Known part, bint backward) noexcept nogil:
     cdef int64_t count = dict_count(vm, table)
     return make_iterator(vm, part, table, fixnum(~count if backward else count),
-                         fixnum(<uint64_t>count << 32 | (dict_used(vm, table) if backward else 0)))
+                         fixnum(<uint64_t>count << 32 | (dict_used(vm, table) if backward else first_entry(vm, table))))
 
 cdef Value quick_iterator(Machine* vm, Value iterable) noexcept nogil:
     """Returns what `iter` does for a value of a built-in type, or ABSENT if guest code is needed or it is not iterable."""

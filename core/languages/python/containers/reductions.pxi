@@ -1,4 +1,4 @@
-# `sum`, `min` and `max` of plain values in a container. The library does the rest.
+# `sum`, `min`, `max`, `any` and `all` of plain values in a container. The library does the rest.
 
 cdef inline Value held_items(Machine* vm, Value iterable) noexcept nogil:
     """Like `quick_list`, but that a range, which may be longer than memory allows, is left to a loop."""
@@ -68,7 +68,22 @@ cdef Value py_extreme(Machine* vm, Value* args, int64_t count) noexcept nogil:
             best = extreme_of(vm, sequence_items(vm, values, 0, size), size, variant(vm))
     return hand_over(vm, "_min" if variant(vm) == LESS else "_max", args, count) if best == ABSENT else best
 
+cdef Value py_quantify(Machine* vm, Value* args, int64_t count) noexcept nogil:
+    """Is `any` or `all`. Its variant is the truth that settles it."""
+    cdef int64_t index
+    cdef int truth = UNDECIDED
+    if is_sequence(args[0]):
+        truth = not variant(vm)
+        for index in range(sequence_size(vm, args[0])):
+            charge(vm, 1)
+            truth = truth_of(vm, sequence_item(vm, args[0], index))
+            if truth == UNDECIDED or truth == variant(vm):
+                break
+    return hand_over(vm, "_any" if variant(vm) else "_all", args, count) if truth == UNDECIDED else boolean(truth)
+
 cdef void install_reductions(Machine* vm) noexcept nogil:
     native_function(vm, "sum(iterable, /, start=)", py_sum, 0)
     native_function(vm, "min(*args, **_min)", py_extreme, LESS)
     native_function(vm, "max(*args, **_max)", py_extreme, MORE)
+    native_function(vm, "any(iterable, /)", py_quantify, True)
+    native_function(vm, "all(iterable, /)", py_quantify, False)

@@ -33,6 +33,8 @@ cdef Value try_native(Machine* vm, const char* name, Value first, Value second) 
     cdef Value method = special(vm, first, name)
     if not is_native(method):
         return NOT_IMPLEMENTED if method == ABSENT else NEEDS_CALL
+    if method == object_unequal and special(vm, first, "__eq__") != object_equal:
+        return NEEDS_CALL       # it could not know whether it takes the operand until after a hand-over
     call[0], call[1] = first, second
     return call_method(vm, method, call, 2)
 

@@ -259,4 +259,4 @@ class _MappingProxyType:
         return f"mappingproxy({self._mapping!r})"
 
 
-_MappingProxyType.__name__ = "mappingproxy"
+_MappingProxyType.__name__ = _MappingProxyType.__qualname__ = "mappingproxy"

@@ -1,16 +1,14 @@
 """The built-ins that reduce any iterable to one value."""
 
 
-def any(iterable, /):
-    """Returns whether some item is true."""
+def _any(iterable):
     for item in iterable:  # noqa: SIM110
         if item:
             return True
     return False
 
 
-def all(iterable, /):
-    """Returns whether every item is true."""
+def _all(iterable):
     for item in iterable:  # noqa: SIM110
         if not item:
             return False

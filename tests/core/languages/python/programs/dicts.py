@@ -78,6 +78,7 @@ show(
     "{**[(1, 2)]}",
     "{1: 2} | {3: 4, 1: 5}, {1: 2} | Doubling(a=1), dict.fromkeys(range(2), 0)",
     "{1: 2} == {1.0: 2}, {1: 2} != {1: 3}, {1: Key(2)} == {Key(1): 2}, {1: Key(2)} == {2: 2}, {} == []",
+    "Key(1) != 1, 1 != Key(2), Key(1) != Key(1), plain != plain, {}.keys() != 1, 1 != {}.keys()",
     "{}.popitem()",
     "list(reversed({1: 2, 3: 4})), list(reversed({1: 2, 3: 4}.items())), list(reversed({}.values()))",
     "{1: 2}.keys(), {1: 2}.values(), {1: Key(2)}.items(), len({1: 2}.items()), {1: 2}.keys().mapping",
@@ -112,3 +113,9 @@ for n in range(3000):
     if n % 17 == 0:
         table = dict(table)
 print(table)
+
+queue = dict.fromkeys(range(20))
+for n in range(20, 200):
+    queue.pop(n - 1 - n % 13, None)
+    queue[n], queue[-n] = queue.pop(next(iter(queue))), n
+print(list(queue), [queue.pop(next(iter(queue))) for _ in range(len(queue))], queue)
