@@ -17,7 +17,7 @@ from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIN
 from libc.math cimport (INFINITY, NAN, acos, asin, atan, atan2, ceil, copysign, cos, exp, fabs, floor, frexp, isfinite,
                         isinf, isnan, ldexp, log, log2, nearbyint, pow, signbit, sin, sqrt, tan, trunc)
 from libc.math cimport acosh, asinh, atanh, cosh, erf, erfc, lgamma, log10, round as round_half_away, sinh, tanh
-from libc.math cimport fmod
+from libc.math cimport M_PI, cbrt, exp2, expm1, fma, fmod, log1p, nextafter, remainder as ieee_remainder, tgamma
 from libc.setjmp cimport jmp_buf
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
@@ -198,6 +198,12 @@ include "../languages/python/numbers/int_text.pxi"
 include "../languages/python/numbers/float_text.pxi"
 include "../languages/python/numbers/operators.pxi"
 include "../languages/python/numbers/methods.pxi"
+include "../languages/python/numbers/library_natives.pxi"
+include "../languages/python/numbers/math.pxi"
+include "../languages/python/numbers/random.pxi"
+include "../languages/python/numbers/borrowing.pxi"
+include "../languages/python/numbers/decimals.pxi"
+include "../languages/python/numbers/dates.pxi"
 
 # Python's compiled modules.
 include "../languages/python/modules/re.pxi"

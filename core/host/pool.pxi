@@ -81,6 +81,7 @@ cdef void return_machine(Machine* vm) noexcept:
     forget_globals(vm)
     forget_attributes(vm)
     vm.library_roots.count = 0
+    vm.has_entropy = False
     forget_pages(vm)
     empty_stack(vm)
     empty_nursery(vm)

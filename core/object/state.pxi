@@ -180,6 +180,8 @@ cdef struct Machine:
     Status deferred             # a limit reached while there was no escape
     const char* limit_passed
     void* turn
+    uint64_t entropy[4]         # the state of the generator behind unseeded random numbers
+    bint has_entropy            # whether this turn has seeded it
 
     Chunk* young
     int64_t young_retired       # words in young chunks other than the first of the list

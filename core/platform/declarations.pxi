@@ -30,6 +30,10 @@ cdef extern from "platform/longs.h":
     uint64_t little_endian "strobe_little_endian"(uint64_t word) nogil
 
 
+cdef extern from "<sys/random.h>" nogil:
+    int getentropy(void* target, size_t size)
+
+
 cdef extern from * nogil:
     ctypedef long long Signed128 "__int128_t"
     ctypedef unsigned long long Unsigned128 "__uint128_t"

@@ -40,6 +40,11 @@ cdef void install_python(Machine* vm) noexcept nogil:
 
     # Numbers.
     install_numbers(vm)
+    install_math(vm)
+    install_random(vm)
+    install_borrowing(vm)
+    install_decimals(vm)
+    install_dates(vm)
 
     # Modules.
     install_re(vm)

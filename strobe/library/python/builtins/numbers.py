@@ -80,7 +80,7 @@ def _real(value):
     return number
 
 
-def _retry_with_reals(function, *args):
+def _retry_with_reals(function, args):
     return function(*[_real(value) for value in args])
 
 

@@ -1,0 +1,130 @@
+# Decimals of everyday size: reading them, and the operations whose results are exact. The module `decimal` does the rest.
+
+cdef enum:
+    QUICK_EXPONENT = 400        # so a result is well inside the limits of any context that has `_quick_digits`
+    QUICK_DIGITS = 36
+
+cdef struct SmallDecimal:
+    bint negative
+    Signed128 coefficient
+    int64_t exponent
+
+
+cdef inline Signed128 power_of_ten(int exponent) noexcept nogil:
+    return <Signed128>word_power(10, exponent >> 1) * word_power(10, exponent + 1 >> 1)
+
+cdef inline bint read_decimal(Machine* vm, Value owner, Value value, SmallDecimal* number) noexcept nogil:
+    """Reads a fixnum, or a finite decimal of everyday size, and says whether the value is one."""
+    if is_fixnum(value):
+        number[0] = SmallDecimal(value < 0, medium_size(integer_of(value)), 0)
+        return True
+    if not has_kind(value, INSTANCE) or instance_class(vm, value) != owner:
+        return False
+    cdef Value coefficient = named_slot(vm, value, "_coefficient"), exponent = named_slot(vm, value, "_exponent")
+    if not is_exact_integer(coefficient) or not is_medium(coefficient) or not is_fixnum(exponent):
+        return False
+    number[0] = SmallDecimal(named_slot(vm, value, "_sign") != 0, medium_of(coefficient), integer_of(exponent))
+    return number.coefficient >= 0 and -QUICK_EXPONENT <= number.exponent <= QUICK_EXPONENT
+
+cdef Value make_decimal(Machine* vm, Value owner, bint negative, Value coefficient, int64_t exponent) noexcept nogil:
+    cdef Value made = new_instance(vm, owner)
+    set_fixed_field(vm, made, literal(vm, "_sign"), fixnum(negative))
+    set_fixed_field(vm, made, literal(vm, "_coefficient"), coefficient)
+    set_fixed_field(vm, made, literal(vm, "_exponent"), fixnum(exponent))
+    vm.fuel -= 6
+    return made
+
+cdef bint lower_exponent(SmallDecimal* number, int64_t exponent) noexcept nogil:
+    """Gives the number no more than that exponent, by adding zeros, and says whether there was room."""
+    cdef int64_t zeros = number.exponent - exponent
+    if zeros > 0:
+        if bits_in_medium(number.coefficient) + zeros * 10 // 3 >= 120:
+            return False
+        number.coefficient, number.exponent = number.coefficient * power_of_ten(zeros), exponent
+    return True
+
+cdef inline bint align_decimals(SmallDecimal* left, SmallDecimal* right) noexcept nogil:
+    return lower_exponent(left, right.exponent) and lower_exponent(right, left.exponent)
+
+cdef inline Signed128 signed_coefficient(SmallDecimal* number) noexcept nogil:
+    return -number.coefficient if number.negative else number.coefficient
+
+cdef bint combine_decimals(Operator op, SmallDecimal* left, SmallDecimal* right) noexcept nogil:
+    """Leaves the exact sum, difference or product in `left`, and says whether there was room."""
+    if op == TIMES_OPERATOR:
+        if bits_in_medium(left.coefficient) + bits_in_medium(right.coefficient) > 126:
+            return False
+        left[0] = SmallDecimal(left.negative != right.negative, left.coefficient * right.coefficient,
+                               left.exponent + right.exponent)
+        return True
+    if not align_decimals(left, right):
+        return False
+    right.negative ^= op == MINUS_OPERATOR
+    cdef Signed128 total = signed_coefficient(left) + signed_coefficient(right)
+    left.negative, left.coefficient = total < 0 or left.negative and right.negative, medium_size(total)
+    return True
+
+cdef inline Value decimal_class(Machine* vm) noexcept nogil:
+    cdef Value owner = library_global(vm, "decimal:Decimal")
+    return owner if has_kind(owner, CLASS) else raise_as(vm, TYPE_ERROR, "Decimal is not a class")
+
+cdef Value decimal_operator(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    cdef Operator op = <Operator>(variant(vm) & ~REFLECTED_OPERANDS)
+    cdef bint reflected = variant(vm) & REFLECTED_OPERANDS != 0
+    cdef Value owner = decimal_class(vm), digits
+    cdef Value call[3]
+    cdef SmallDecimal left, right
+    call[0], call[1], call[2] = vm.callee, args[reflected], args[not reflected]
+    if read_decimal(vm, owner, call[1], &left) and read_decimal(vm, owner, call[2], &right):
+        digits = named_slot(vm, library_global(vm, "decimal:_context"), "_quick_digits")
+        if (is_fixnum(digits) and digits > 0 and combine_decimals(op, &left, &right)
+                and left.coefficient < power_of_ten(min(integer_of(digits), <int64_t>QUICK_DIGITS))):
+            return make_decimal(vm, owner, left.negative, make_medium(vm, left.coefficient), left.exponent)
+    call[0] = literal(vm, "add" if op == PLUS_OPERATOR else "subtract" if op == MINUS_OPERATOR else "multiply")
+    return hand_to(vm, library_global(vm, "decimal:_operate"), call, 3)
+
+cdef Value decimal_comparison(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    cdef Operator op = <Operator>variant(vm)
+    cdef Value owner = decimal_class(vm)
+    cdef Value call[3]
+    cdef SmallDecimal left, right
+    cdef Signed128 difference
+    if read_decimal(vm, owner, args[0], &left) and read_decimal(vm, owner, args[1], &right) and align_decimals(&left, &right):
+        difference = signed_coefficient(&left) - signed_coefficient(&right)
+        return boolean(order_satisfies(LESS if difference < 0 else MORE if difference else SAME, op))
+    # The answers for less, equal and more.
+    call[0], call[1], call[2] = args[0], args[1], new_tuple(vm, 3)
+    items(call[2])[0], items(call[2])[1] = boolean(order_satisfies(LESS, op)), boolean(order_satisfies(SAME, op))
+    items(call[2])[2] = boolean(order_satisfies(MORE, op))
+    return hand_to(vm, library_global(vm, "decimal:_compare"), call, 3)
+
+cdef Value construct_decimal(Machine* vm, Value* args, int64_t count) noexcept nogil:
+    cdef Value owner = decimal_class(vm), value = given(args, count, 1)
+    cdef Value call[3]
+    cdef Scan scan
+    cdef int64_t exponent
+    cdef bint negative, plain = args[0] == owner and not is_given(args, count, 2)
+    if plain and is_exact_integer(value):
+        return make_decimal(vm, owner, integer_sign(value) < 0, int_magnitude(vm, value), 0)
+    if plain and is_text(value):
+        scan = scan_numeral(vm, value)
+        negative = scan_minus(&scan)
+        if scan_decimal(vm, &scan, &exponent) and -QUICK_EXPONENT <= exponent <= QUICK_EXPONENT:
+            return make_decimal(vm, owner, negative, scanned_int(vm, 0, 10), exponent)
+    call[0], call[1], call[2] = args[0], 0 if value == ABSENT else value, args[2] if is_given(args, count, 2) else NONE
+    return hand_to(vm, library_global(vm, "decimal:_new_decimal"), call, 3)
+
+
+cdef void install_decimals(Machine* vm) noexcept nogil:
+    module_native(vm, False, "_decimal___new__(cls, /, value=, context=)", construct_decimal, 0)
+    module_native(vm, True, "_decimal___add__(value, /)", decimal_operator, PLUS_OPERATOR)
+    module_native(vm, True, "_decimal___radd__(value, /)", decimal_operator, <int>PLUS_OPERATOR | REFLECTED_OPERANDS)
+    module_native(vm, True, "_decimal___sub__(value, /)", decimal_operator, MINUS_OPERATOR)
+    module_native(vm, True, "_decimal___rsub__(value, /)", decimal_operator, <int>MINUS_OPERATOR | REFLECTED_OPERANDS)
+    module_native(vm, True, "_decimal___mul__(value, /)", decimal_operator, TIMES_OPERATOR)
+    module_native(vm, True, "_decimal___rmul__(value, /)", decimal_operator, <int>TIMES_OPERATOR | REFLECTED_OPERANDS)
+    module_native(vm, True, "_decimal___lt__(value, /)", decimal_comparison, LESS_OPERATOR)
+    module_native(vm, True, "_decimal___le__(value, /)", decimal_comparison, AT_MOST_OPERATOR)
+    module_native(vm, True, "_decimal___eq__(value, /)", decimal_comparison, EQUAL_OPERATOR)
+    module_native(vm, True, "_decimal___gt__(value, /)", decimal_comparison, MORE_OPERATOR)
+    module_native(vm, True, "_decimal___ge__(value, /)", decimal_comparison, AT_LEAST_OPERATOR)
