@@ -37,14 +37,15 @@ def zone_keys() -> tuple[str, ...]:
     return tuple(sorted(filter(KEY.fullmatch, available_timezones())))
 
 
-def zone_rule(key: str, days: int, micros: int, fold: int) -> tuple[int, int, str | None]:
-    """Returns the offset and the daylight saving, in microseconds, and the abbreviation, at a local time."""
-    local = moment(days, micros).replace(tzinfo=required_zone(key), fold=fold)
-    return (
-        (local.utcoffset() or timedelta()) // MICROSECOND,
-        (local.dst() or timedelta()) // MICROSECOND,
-        local.tzname(),
-    )
+def in_micros(span: timedelta | None) -> int | None:
+    return None if span is None else span // MICROSECOND
+
+
+def zone_rule(key: str, days: int | None, micros: int, fold: int) -> tuple[int | None, int | None, str | None]:
+    """Returns the offset and the daylight saving, in microseconds, and the abbreviation, at a local time or at none."""
+    zone = required_zone(key)
+    local = None if days is None else moment(days, micros).replace(fold=fold)
+    return in_micros(zone.utcoffset(local)), in_micros(zone.dst(local)), zone.tzname(local)
 
 
 def zone_shift(key: str, days: int, micros: int) -> tuple[int, int]:

@@ -25,7 +25,8 @@ cdef CivilDate civil_date(Machine* vm, Value ordinal) noexcept nogil:
     if not is_fixnum(ordinal) or not 1 <= integer_of(ordinal) <= LAST_ORDINAL:
         raise_as(vm, OVERFLOW_ERROR, "date value out of range")
     cdef int quarters = 4 * (integer_of(ordinal) + DAYS_BEFORE_ORDINALS) + 3
-    cdef int in_century = quarters % DAYS_IN_400_YEARS | 3, in_year = in_century % 1461 // 4, month = (5 * in_year + 2) // 153
+    cdef int in_century = quarters % DAYS_IN_400_YEARS | 3, in_year = in_century % 1461 // 4
+    cdef int month = (5 * in_year + 2) // 153
     return CivilDate(quarters // DAYS_IN_400_YEARS * 100 + in_century // 1461 + (month >= 10), (month + 2) % 12 + 1,
                      in_year - (153 * month + 2) // 5 + 1)
 
@@ -64,7 +65,7 @@ cdef Value date_text(Machine* vm, Value* args, int64_t _) noexcept nogil:
 
 
 cdef int64_t scan_field(Scan* scan, Char separator, int width, int64_t most) noexcept nogil:
-    """Reads a separator, unless it is 0, and a number of so many digits. If they are not there, the scan goes past its end."""
+    """Reads any separator and so many digits. If they are not there, the scan goes past its end."""
     cdef int64_t number = 0, start = scan.at + (separator != 0)
     cdef bint found = start + width <= scan.end and (separator == 0 or char_at(scan.text, scan.at) == separator)
     scan.at = start
@@ -81,7 +82,8 @@ cdef inline Char scan_mark(Scan* scan) noexcept nogil:
 
 cdef int64_t scan_date(Scan* scan) noexcept nogil:
     """Reads YYYY-MM-DD, and returns its ordinal or 0."""
-    cdef int64_t year = scan_field(scan, 0, 4, 9999), month = scan_field(scan, c'-', 2, 12), day = scan_field(scan, c'-', 2, 31)
+    cdef int64_t year = scan_field(scan, 0, 4, 9999), month = scan_field(scan, c'-', 2, 12)
+    cdef int64_t day = scan_field(scan, c'-', 2, 31)
     return ordinal_of(year, month, day) if year and month and is_day_of(year, month, day) else 0
 
 cdef Value date_from_iso(Machine* vm, Value* args, int64_t _) noexcept nogil:
@@ -104,7 +106,7 @@ cdef Value date_scan(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Char mark = scan_mark(&scan)
     vm.fuel -= 12
     if mark == c'T' or mark == c' ':
-        micros = scan_field(&scan, mark, 2, 23) * 3_600_000_000
+        micros = scan_field(&scan, mark, 2, 23) * 60 * 60_000_000
         micros += scan_field(&scan, c':', 2, 59) * 60_000_000
         if scan_mark(&scan) == c':':
             micros += scan_field(&scan, c':', 2, 59) * 1_000_000

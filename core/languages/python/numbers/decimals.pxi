@@ -89,7 +89,8 @@ cdef Value decimal_comparison(Machine* vm, Value* args, int64_t _) noexcept nogi
     cdef Value call[3]
     cdef SmallDecimal left, right
     cdef Signed128 difference
-    if read_decimal(vm, owner, args[0], &left) and read_decimal(vm, owner, args[1], &right) and align_decimals(&left, &right):
+    if (read_decimal(vm, owner, args[0], &left) and read_decimal(vm, owner, args[1], &right)
+            and align_decimals(&left, &right)):
         difference = signed_coefficient(&left) - signed_coefficient(&right)
         return boolean(order_satisfies(LESS if difference < 0 else MORE if difference else SAME, op))
     # The answers for less, equal and more.

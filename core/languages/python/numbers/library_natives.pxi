@@ -1,6 +1,7 @@
 # Natives that belong to a module of the library, and read its globals and the slots of its instances.
 
-cdef void module_native(Machine* vm, bint binds, const char* signature, PrimitiveFunction function, int which) noexcept nogil:
+cdef void module_native(Machine* vm, bint binds, const char* signature, PrimitiveFunction function,
+                        int which) noexcept nogil:
     """Defines the built-in `_module_name`, which calls itself `name`. One that binds can be a method of any class."""
     cdef Value made = make_native(vm, OBJECT_CLASS if binds else KNOWN_CLASSES, binds, signature, function, which)
     cdef const char* name = strchr(signature + 1, c'_') + 1

@@ -3,12 +3,12 @@
 cdef enum:
     MAX_PARTIALS = 2100         # no more floats than this can be free of overlap
 
-ctypedef double (*RealFunction)(double) noexcept nogil
-ctypedef double (*RealFunctionOfTwo)(double, double) noexcept nogil
+ctypedef double (*DoubleFunction)(double) noexcept nogil
+ctypedef double (*DoubleFunctionOfTwo)(double, double) noexcept nogil
 
 cdef struct MathFunction:
-    RealFunction of_one
-    RealFunctionOfTwo of_two
+    DoubleFunction of_one
+    DoubleFunctionOfTwo of_two
     bint overflows              # whether an infinite result is out of range, rather than a pole
 
 cdef MathFunction math_functions[40]
@@ -19,10 +19,10 @@ cdef Value retry_with_reals(Machine* vm, Value* args, int64_t count) noexcept no
     """For an argument that is no plain number: calls the native again with floats, or raises."""
     return hand_over_two(vm, "_retry_with_reals", vm.callee, tuple_of(vm, args, count))
 
-cdef Value domain_error(Machine* vm) noexcept nogil:
+cdef Value math_domain_error(Machine* vm) noexcept nogil:
     return raise_as(vm, VALUE_ERROR, "math domain error")
 
-cdef Value range_error(Machine* vm) noexcept nogil:
+cdef Value math_range_error(Machine* vm) noexcept nogil:
     return raise_as(vm, OVERFLOW_ERROR, "math range error")
 
 cdef Value math_of_one(Machine* vm, Value* args, int64_t count) noexcept nogil:
@@ -35,7 +35,7 @@ cdef Value math_of_one(Machine* vm, Value* args, int64_t count) noexcept nogil:
     vm.fuel -= 3
     if unlikely(not isfinite(result)) and (not isnan(x) if isnan(result) else isfinite(x)):
         at_pole = (function.of_one == tgamma or function.of_one == lgamma) and x <= 0 and x == floor(x)
-        return range_error(vm) if isinf(result) and function.overflows and not at_pole else domain_error(vm)
+        return math_range_error(vm) if isinf(result) and function.overflows and not at_pole else math_domain_error(vm)
     return make_float(vm, result)
 
 cdef Value math_of_two(Machine* vm, Value* args, int64_t count) noexcept nogil:
@@ -46,16 +46,16 @@ cdef Value math_of_two(Machine* vm, Value* args, int64_t count) noexcept nogil:
     result = function.of_two(x, y)
     vm.fuel -= 6 if fabs(x) <= 1e18 * fabs(y) else 500      # a remainder takes a step for each bit of the quotient
     if isnan(result) and not isnan(x) and not isnan(y):
-        return domain_error(vm)
+        return math_domain_error(vm)
     if isinf(result) and function.overflows and isfinite(x) and isfinite(y):
-        return range_error(vm) if x else domain_error(vm)
+        return math_range_error(vm) if x else math_domain_error(vm)
     return make_float(vm, result)
 
 cdef Value math_sqrt(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef double x
     if not as_double(vm, args[0], &x):
         return retry_with_reals(vm, args, count)
-    return domain_error(vm) if x < 0 else make_float(vm, sqrt(x))
+    return math_domain_error(vm) if x < 0 else make_float(vm, sqrt(x))
 
 cdef Value math_scaled(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef double x
@@ -78,12 +78,12 @@ cdef Value math_classify(Machine* vm, Value* args, int64_t count) noexcept nogil
     return boolean(isnan(x) != 0 if variant(vm) == c'n' else isinf(x) != 0 if variant(vm) == c'i' else isfinite(x) != 0)
 
 
-cdef double logarithm(Machine* vm, RealFunction function, Value number) noexcept nogil:
+cdef double plain_logarithm(Machine* vm, DoubleFunction function, Value number) noexcept nogil:
     """Takes the logarithm of a plain number, even of an int that is too large for a float."""
     cdef int64_t length = int_bit_length(vm, number) if has_kind(number, BIGNUM) else 0
     cdef double x = 0
     if number_order(vm, number, 0) & (LESS | SAME):
-        domain_error(vm)
+        math_domain_error(vm)
     vm.fuel -= 3
     if length > 1023:
         x = float_of(big_operation(vm, DIVIDE, number, int_operation(vm, SHIFT, ONE, fixnum(length))))
@@ -96,10 +96,11 @@ cdef Value math_log(Machine* vm, Value* args, int64_t count) noexcept nogil:
     if not is_plain_number(args[0]) or base != ABSENT and not is_plain_number(base):
         return hand_to(vm, library_global(vm, "math:_retry_logarithm"),
                        items(tuple2(vm, vm.callee, tuple_of(vm, args, 1 + (base != ABSENT)))), 2)
-    cdef double result = logarithm(vm, math_functions[variant(vm)].of_one, args[0])
+    cdef double result = plain_logarithm(vm, math_functions[variant(vm)].of_one, args[0])
     if base == ABSENT:
         return make_float(vm, result)
-    return float_binary(vm, DIVIDE_OPERATOR, make_float(vm, result), make_float(vm, logarithm(vm, log, base)))
+    return float_binary(vm, DIVIDE_OPERATOR, make_float(vm, result),
+                        make_float(vm, plain_logarithm(vm, log, base)))
 
 cdef Value math_whole(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Rounding rounding = <Rounding>variant(vm)
@@ -134,7 +135,7 @@ cdef Value math_ldexp(Machine* vm, Value* args, int64_t _) noexcept nogil:
         raise_as(vm, TYPE_ERROR, "Expected an int as second argument to ldexp.")
     cdef double result = ldexp(x, max(-5000, min(5000, integer_of(exponent))) if is_fixnum(exponent)
                                else 5000 * integer_sign(exponent))
-    return range_error(vm) if isinf(result) and isfinite(x) else make_float(vm, result)
+    return math_range_error(vm) if isinf(result) and isfinite(x) else make_float(vm, result)
 
 
 cdef Value math_hypot(Machine* vm, Value* args, int64_t count) noexcept nogil:
@@ -246,16 +247,16 @@ cdef Value math_falling(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return product_of_range(vm, integer_of(args[0] - args[1]) + 1, integer_of(args[0]) + 1)
 
 
-cdef int add_math_function(RealFunction of_one, RealFunctionOfTwo of_two, bint overflows) noexcept nogil:
+cdef int add_math_function(DoubleFunction of_one, DoubleFunctionOfTwo of_two, bint overflows) noexcept nogil:
     global math_function_count
     math_functions[math_function_count] = MathFunction(of_one, of_two, overflows)
     math_function_count += 1
     return math_function_count - 1
 
-cdef void install_of_one(Machine* vm, const char* signature, RealFunction function, bint overflows) noexcept nogil:
+cdef void install_of_one(Machine* vm, const char* signature, DoubleFunction function, bint overflows) noexcept nogil:
     module_native(vm, False, signature, math_of_one, add_math_function(function, NULL, overflows))
 
-cdef void install_of_two(Machine* vm, const char* signature, RealFunctionOfTwo function, bint overflows) noexcept nogil:
+cdef void install_of_two(Machine* vm, const char* signature, DoubleFunctionOfTwo function, bint overflows) noexcept nogil:
     module_native(vm, False, signature, math_of_two, add_math_function(NULL, function, overflows))
 
 cdef void install_math(Machine* vm) noexcept nogil:

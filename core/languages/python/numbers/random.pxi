@@ -1,8 +1,8 @@
 # The generators of the module `random`.
 #
-# A seeded `Random` is a Mersenne Twister, as in CPython. Its `_state` is bytes, with 624 words from the lowest byte up, which are
-# replaced when `_position` has passed them all; so a draw writes only a fixnum. One whose `_state` is None is not seeded. It
-# draws from the machine's xoshiro256++, which the operating system seeds again in each turn, and it is never written to.
+# A seeded `Random` is a Mersenne Twister, as in CPython. Its `_state` is bytes, with 624 little-endian words, which
+# are replaced when `_position` has passed them all; so a draw writes only a fixnum. One whose `_state` is None is not
+# seeded, and is never written to. It draws from the machine's xoshiro256++, which the operating system seeds in each turn.
 
 cdef enum:
     TWISTER_WORDS = 624

@@ -74,6 +74,8 @@ def _refuse_float(text):
 
 def _real(value):
     """Returns the float for an argument that must be a real number."""
+    if type(value) is float or type(value) is int:
+        return float(value)
     number = float.conjugate(value) if isinstance(value, float) else _float_or_none(value)
     if number is None:
         raise TypeError(f"must be real number, not {type(value).__name__}")
