@@ -157,7 +157,7 @@ def _ordinal(fields):
 
 
 def strptime(text, pattern):
-    """Returns the ordinal, the seconds and microseconds of the day, and any offset, in microseconds, and zone's name."""
+    """Returns the ordinal, the seconds and microseconds of the day, any offset in microseconds, and any zone."""
     for index, argument in enumerate((text, pattern), 1):
         if not isinstance(argument, str):
             raise TypeError(f"strptime() argument {index} must be str, not {type(argument).__name__}")

@@ -35,7 +35,7 @@ cdef Value borrowed_from_host(Machine* vm, value) except -1:
         items(made)[index] = borrowed_from_host(vm, value[index])
     return made
 
-cdef Value borrow_in_python(Machine* vm, Value* call, int _) except -1:
+cdef Value run_borrowed(Machine* vm, Value* call, int _) except -1:
     """Returns the result; or the message of a refusal, with its `Known` class in place of the call."""
     global borrowed_table
     cdef double fuel
@@ -57,7 +57,7 @@ cdef Value borrow_in_python(Machine* vm, Value* call, int _) except -1:
 
 cdef Value borrow_builtin(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value call = tuple_of(vm, args, count)
-    cdef Value result = in_python(vm, borrow_in_python, &call, 0)
+    cdef Value result = in_python(vm, run_borrowed, &call, 0)
     return raise_with(vm, <Known>integer_of(call), result) if is_fixnum(call) else result
 
 
