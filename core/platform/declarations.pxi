@@ -34,6 +34,8 @@ cdef extern from "<sys/random.h>" nogil:
     int getentropy(void* target, size_t size)
 
 
+# Cython takes these types to be no wider than a word. In a parallel assignment or a conditional expression, where it picks
+# the type of a temporary, they must not be mixed with words.
 cdef extern from * nogil:
     ctypedef long long Signed128 "__int128_t"
     ctypedef unsigned long long Unsigned128 "__uint128_t"

@@ -111,9 +111,11 @@ def sqrt(z, /):
 
 def exp(z, /):
     x, y = _as_complex(z)
-    if x > 709:
+    if x > 709 and _math.isfinite(y):
         return _in_range(complex(*[part * e for part in _as_complex(rect(_math.exp(x - 1), y))]), x, y)
-    return rect(_math.exp(x), y if x == -inf or not _math.isinf(y) or x != x else _math.cos(y))
+    if _math.isinf(y) and x > -inf:
+        raise ValueError("math domain error")
+    return complex(nan, nan) if y != y and _math.isfinite(x) else rect(_math.exp(x), y)
 
 
 def _log_of_size(x, y):
@@ -145,6 +147,8 @@ def _hyperbolic(z, first, second):
     x, y = _as_complex(z)
     if not _math.isfinite(y) and (x != x or (y != y and (x == 0 or _math.isinf(x)))):
         return complex(_scaled(nan, first(x)) if x == 0 else abs(x), _scaled(nan, second(x)))
+    if _math.isnan(y):
+        return complex(nan, nan)
     if 709 < abs(x) < inf:
         near = x - _math.copysign(1.0, x)
         return _in_range(complex(_math.cos(y) * first(near) * e, _math.sin(y) * second(near) * e), x, y)
@@ -163,7 +167,7 @@ def tanh(z, /):
     x, y = _as_complex(z)
     if not _math.isfinite(x) and (y == 0 or not _math.isfinite(y)):
         return complex(_math.tanh(x), y if y == 0 else nan if x != x else 0.0)
-    if abs(x) > 709:
+    if abs(x) > 709 and y == y:
         return complex(_math.copysign(1.0, x), 4 * _math.sin(y) * _math.cos(y) * _math.exp(-2 * abs(x)))
     a, b, secant = _math.tanh(x), _math.tan(y), 1 / _math.cosh(x)
     divisor = 1 + (a * b) * (a * b)
@@ -229,7 +233,7 @@ def atanh(z, /):
     x, y = _as_complex(z)
     if _math.copysign(1.0, x) < 0:
         return -atanh(complex(-x, -y))
-    if x > 1e150 or abs(y) > 1e150:
+    if (x > 1e150 or abs(y) > 1e150) and (x == x or _math.isinf(y)):
         size = _math.hypot(x / 2, y / 2)
         return complex(0.0 if size == inf else x / 4 / size / size, _math.copysign(pi / 2, y) if y == y else nan)
     if x == 1 and abs(y) < 1e-150:

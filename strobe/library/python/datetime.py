@@ -16,6 +16,7 @@ _DAY = 24 * _HOUR
 _MOST_DAYS = 999_999_999
 _LAST_DAY = 3_652_059
 _EPOCH = 719_163 * _DAY
+_SAME = object()  # the default of an argument that replaces a field
 _UNITS = {
     "days": _DAY,
     "seconds": _SECOND,
@@ -326,7 +327,7 @@ class date(_Ordered):
     month = property(lambda self: _date_civil(self._days)[1])
     day = property(lambda self: _date_civil(self._days)[2])
 
-    def replace(self, year=_absent, month=_absent, day=_absent):
+    def replace(self, year=_SAME, month=_SAME, day=_SAME):
         return type(self)(*_replaced((year, month, day), _date_civil(self._days)))
 
     def toordinal(self):
@@ -389,7 +390,7 @@ class date(_Ordered):
 
 
 def _replaced(changes, values):
-    return [value if change is _absent else change for change, value in zip(changes, values, strict=True)]
+    return [value if change is _SAME else change for change, value in zip(changes, values, strict=True)]
 
 
 date.min = date(MINYEAR, 1, 1)
@@ -619,11 +620,9 @@ class time(_Timed):
     def _dated(self):
         return None
 
-    def replace(
-        self, hour=_absent, minute=_absent, second=_absent, microsecond=_absent, tzinfo=_absent, *, fold=_absent
-    ):
+    def replace(self, hour=_SAME, minute=_SAME, second=_SAME, microsecond=_SAME, tzinfo=_SAME, *, fold=_SAME):
         fields = _replaced((hour, minute, second, microsecond, tzinfo), (*_clock_fields(self._micros), self._tzinfo))
-        return _set_clock(object.__new__(type(self)), *fields, self._fold if fold is _absent else fold)
+        return _set_clock(object.__new__(type(self)), *fields, self._fold if fold is _SAME else fold)
 
     def isoformat(self, timespec="auto"):
         return _clock_text(self._micros, timespec) + _offset_text(self.utcoffset())
@@ -714,9 +713,9 @@ class datetime(_Timed, date):
         return _moment(cls, days * _DAY + seconds * _SECOND + microsecond, zone)
 
     @classmethod
-    def combine(cls, date, time, tzinfo=_absent):
+    def combine(cls, date, time, tzinfo=_SAME):
         _check_combined(date, time)
-        zone = time._tzinfo if tzinfo is _absent else _checked_zone(tzinfo)
+        zone = time._tzinfo if tzinfo is _SAME else _checked_zone(tzinfo)
         return _moment(cls, date._days * _DAY + time._micros, zone, time._fold)
 
     def _local(self):
@@ -736,22 +735,22 @@ class datetime(_Timed, date):
 
     def replace(
         self,
-        year=_absent,
-        month=_absent,
-        day=_absent,
-        hour=_absent,
-        minute=_absent,
-        second=_absent,
-        microsecond=_absent,
-        tzinfo=_absent,
+        year=_SAME,
+        month=_SAME,
+        day=_SAME,
+        hour=_SAME,
+        minute=_SAME,
+        second=_SAME,
+        microsecond=_SAME,
+        tzinfo=_SAME,
         *,
-        fold=_absent,
+        fold=_SAME,
     ):
         fields = _replaced(
             (year, month, day, hour, minute, second, microsecond, tzinfo),
             (*_date_civil(self._days), *_clock_fields(self._micros), self._tzinfo),
         )
-        return datetime.__new__(type(self), *fields, fold=self._fold if fold is _absent else fold)
+        return datetime.__new__(type(self), *fields, fold=self._fold if fold is _SAME else fold)
 
     def astimezone(self, tz=None):
         zone = _LOCAL if tz is None else _checked_zone(tz)

@@ -322,9 +322,6 @@ def _compare(left, right, answers):
     elif _lookup(type(right), "_denominator") is not None:
         left = _decimal(left._sign, left._coefficient * right.denominator, left._exponent)
         right = right.numerator
-    right = _operand(right)
-    if right is None:
-        return NotImplemented
     order = _calculate(_context, "compare" if is_equality else "compare_signal", left, right)
     return order.is_finite() and answers[int(order) + 1]
 

@@ -68,18 +68,29 @@ cdef inline Value decimal_class(Machine* vm) noexcept nogil:
     cdef Value owner = library_global(vm, "decimal:Decimal")
     return owner if has_kind(owner, CLASS) else raise_as(vm, TYPE_ERROR, "Decimal is not a class")
 
+cdef bint is_decimal_operand(Machine* vm, Value owner, Value value) noexcept nogil:
+    return is_subclass(vm, class_of(vm, value), owner) or as_integer(vm, value) != ABSENT
+
+cdef bint is_comparable_to_decimal(Machine* vm, Value owner, Operator op, Value value) noexcept nogil:
+    """A Fraction and a complex are known by their slots."""
+    return (is_decimal_operand(vm, owner, value) or is_float(payload_of(vm, value))
+            or named_slot(vm, value, "_denominator") != ABSENT
+            or op == EQUAL_OPERATOR and named_slot(vm, value, "_imag") != ABSENT)
+
 cdef Value decimal_operator(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Operator op = <Operator>(variant(vm) & ~REFLECTED_OPERANDS)
     cdef bint reflected = variant(vm) & REFLECTED_OPERANDS != 0
     cdef Value owner = decimal_class(vm), digits
     cdef Value call[3]
     cdef SmallDecimal left, right
-    call[0], call[1], call[2] = vm.callee, args[reflected], args[not reflected]
+    call[1], call[2] = args[reflected], args[not reflected]
     if read_decimal(vm, owner, call[1], &left) and read_decimal(vm, owner, call[2], &right):
         digits = named_slot(vm, library_global(vm, "decimal:_context"), "_quick_digits")
         if (is_fixnum(digits) and digits > 0 and combine_decimals(op, &left, &right)
                 and left.coefficient < power_of_ten(min(integer_of(digits), <int64_t>QUICK_DIGITS))):
             return make_decimal(vm, owner, left.negative, make_medium(vm, left.coefficient), left.exponent)
+    if not is_decimal_operand(vm, owner, args[1]):
+        return NOT_IMPLEMENTED
     call[0] = literal(vm, "add" if op == PLUS_OPERATOR else "subtract" if op == MINUS_OPERATOR else "multiply")
     return hand_to(vm, library_global(vm, "decimal:_operate"), call, 3)
 
@@ -93,6 +104,8 @@ cdef Value decimal_comparison(Machine* vm, Value* args, int64_t _) noexcept nogi
             and align_decimals(&left, &right)):
         difference = signed_coefficient(&left) - signed_coefficient(&right)
         return boolean(order_satisfies(LESS if difference < 0 else MORE if difference else SAME, op))
+    if not is_comparable_to_decimal(vm, owner, op, args[1]):
+        return NOT_IMPLEMENTED
     # The answers for less, equal and more.
     call[0], call[1], call[2] = args[0], args[1], new_tuple(vm, 3)
     items(call[2])[0], items(call[2])[1] = boolean(order_satisfies(LESS, op)), boolean(order_satisfies(SAME, op))

@@ -159,7 +159,8 @@ cdef Value float_rounded(Machine* vm, Value value, int64_t places) noexcept nogi
         charge(vm, 1000)
         value = in_python(vm, round_in_python, &value, max(places, -400))
         return value if value != ABSENT else raise_as(vm, OVERFLOW_ERROR, "rounded value too large to represent")
-    scaled, shift = scaled * word_power(5, places), min(shift, 120)
+    scaled *= word_power(5, places)
+    shift = min(shift, 120)
     scaled = (scaled + (<Unsigned128>1 << shift - 1) - 1 + (scaled >> shift & 1)) >> shift
     charge(vm, 6)
     if scaled >> 64:        # more digits than tell floats apart

@@ -26,13 +26,29 @@ for kind in bytes, bytearray, Tag, Frame:
     for data in map(kind, [b"", b"ab Cd", b" \xe9a\x1c\x85\t\x0b\r\n", b'"\\']):
         print(data, [getattr(data, name)() for name in PLAIN.split()], list(data), data[::-1], data[1:3], data * 2)
         print(data + b"x", data + bytearray(1), data == b"ab Cd", data < bytearray(b"b"), 97 in data, b"b " in data)
-        print(data.find(67), data.rfind(b"b"), data.count(b""), data.replace(b"a", bytearray(b"zz")), data.center(7, b"*"))
-        print(data.partition(b" "), data.rsplit(b"b"), data.join([b"1", bytearray(b"2")]), data.startswith((b"x", b"a")))
+        print(
+            data.find(67), data.rfind(b"b"), data.count(b""), data.replace(b"a", bytearray(b"zz")), data.center(7, b"*")
+        )
+        print(
+            data.partition(b" "), data.rsplit(b"b"), data.join([b"1", bytearray(b"2")]), data.startswith((b"x", b"a"))
+        )
         print(data.translate(kind.maketrans(b"a", b"A"), b" "), data.translate(None, delete=b"b"), data.hex(":", 2))
     print(kind.fromhex("61 62ff"), kind(b"abc").hex(b"-", -2), attempt(kind.fromhex, "6x"))
 
 for kind in bytes, bytearray:
-    for args in (), (2,), ([1, True],), (range(3),), ("é", "utf-8"), (Packet(),), ("a",), (-1,), ([256],), (["a"],), (1.5,):
+    for args in (
+        (),
+        (2,),
+        ([1, True],),
+        (range(3),),
+        ("é", "utf-8"),
+        (Packet(),),
+        ("a",),
+        (-1,),
+        ([256],),
+        (["a"],),
+        (1.5,),
+    ):
         print(attempt(kind, *args))
     data = kind(b"abc")
     print(attempt(kind, b"a", "ascii"), attempt(data.index, b"z"), attempt(data.find, 256), attempt(data.split, "a"))
@@ -72,7 +88,15 @@ for codec in CODECS.split():
     for errors in "strict", "ignore", "replace", "backslashreplace", "surrogateescape":
         print([attempt(text.encode, codec, errors) for text in ("ab", "é", "a€😀", "\udc80")])
         print([attempt(data.decode, codec, errors) for data in (b"abcd", b"\xc3\xa9", b"a\xe2\x82", b"\x81\xff")])
-for data in b"\xc0\x80", b"\xe0\x80\x80", b"\xed\xa0\x80", b"\xf4\x90\x80\x80", b"\xf4\x8f\xbf\xbf", b"\x80", b"\xdf\xbf":
+for data in (
+    b"\xc0\x80",
+    b"\xe0\x80\x80",
+    b"\xed\xa0\x80",
+    b"\xf4\x90\x80\x80",
+    b"\xf4\x8f\xbf\xbf",
+    b"\x80",
+    b"\xdf\xbf",
+):
     print(attempt(data.decode))
 print("é".encode("ascii", "xmlcharrefreplace"), "é".encode("ascii", "namereplace"), attempt("é".encode, "ascii", "x"))
 try:

@@ -35,7 +35,24 @@ class Defaults(dict):
         return key * 2
 
 
-FLOATS = [0.0, -0.0, 0.5, 1.5, 2.5, 0.125, 2.675, -0.004, 1234567.891, 1e-5, 0.0001, 1e16, 999.9996, 1e22, 5e-324, 123.0]
+FLOATS = [
+    0.0,
+    -0.0,
+    0.5,
+    1.5,
+    2.5,
+    0.125,
+    2.675,
+    -0.004,
+    1234567.891,
+    1e-5,
+    0.0001,
+    1e16,
+    999.9996,
+    1e22,
+    5e-324,
+    123.0,
+]
 FLOATS += [float("inf"), float("-inf"), float("nan")]
 FLOAT_SPECS = "f .0f #.0f .2f z.2f 10,.2f 015,.1f +_.3f .20f e .0e #.0E g .3g #g G .1 .3 .17 , 10 # <010 *^+12.1% F n z"
 for spec in FLOAT_SPECS.split():
@@ -52,15 +69,43 @@ print(format(True), format([1]), format(Point(), "x"), f"{Point()!a:>9}|{Point()
 # Rounding without CPython agrees with it, on halves and beside them.
 print([f"{number / 1000:.2f}" for number in range(5, 3000, 10)], [f"{1.1**power:.3f}" for power in range(0, 400, 7)])
 
-TEMPLATES = ["", "{{}}", "a{}b{}", "{1}{0}{1}", "{name!r:>6}", "{!s:.1}", "{0:{1}}", "{:{}}", "{2.x}{2.items[1][k]}", "{2:é}"]
-TEMPLATES += ["{2!a}", "{", "}", "{0", "{0:", "{0!", "{0!x}", "{0!rr}", "{}{0}", "{0}{}", "{3}", "{other}", "{0.}", "{0[}"]
+TEMPLATES = [
+    "",
+    "{{}}",
+    "a{}b{}",
+    "{1}{0}{1}",
+    "{name!r:>6}",
+    "{!s:.1}",
+    "{0:{1}}",
+    "{:{}}",
+    "{2.x}{2.items[1][k]}",
+    "{2:é}",
+]
+TEMPLATES += [
+    "{2!a}",
+    "{",
+    "}",
+    "{0",
+    "{0:",
+    "{0!",
+    "{0!x}",
+    "{0!rr}",
+    "{}{0}",
+    "{0}{}",
+    "{3}",
+    "{other}",
+    "{0.}",
+    "{0[}",
+]
 TEMPLATES += ["{0[0]x}", "{a{b}}", "{0:{1:{1}}}", "{0[]}", "{0:}}}", "{name[0]}"]
 for template in TEMPLATES:
     print(attempt(template.format, "ab", 4, Point(), name="n"), attempt(template.format, 1.5, 6))
 print("{a}{b}".format_map(Defaults(a=1)), attempt("{}".format_map, {}))
 
 for template in "%s %5s %-5r %a %.1s %05s %d %+05d %-+5i %.3d %#x %#06X %#o %c %3c %f %08.2f %e %#g %G %ld %y".split():
-    print([attempt(template.__mod__, (value,)) for value in ("é", -42, 65, 2.5, True, None, Point(), Seven(), Count(9))])
+    print(
+        [attempt(template.__mod__, (value,)) for value in ("é", -42, 65, 2.5, True, None, Point(), Seven(), Count(9))]
+    )
 for template in "%", "%%", "%s %s", "a", "%(k)s", "%(k)5.1f%(k)r", "%(k", "%*d", "%.*f", "%(k)s%s", "% d%%":
     print([attempt(template.__mod__, values) for values in (1, (), (-4, 2), {"k": 1}, Defaults(), [1])])
 print(ascii("%s and %r and %*s" % (Point(), Point(), 7, Point())))

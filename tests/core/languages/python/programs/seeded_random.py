@@ -4,21 +4,21 @@ import random
 import uuid
 
 
-def show(*sources):
-    for source in sources:
+def show(*cases):
+    for case in cases:
         try:
-            print(source, "->", repr(eval(source, globals())))
+            print(repr(case()))
         except Exception as error:
-            print(source, "!!", type(error).__name__, error)
+            print(type(error).__name__, error)
 
 
-def refused(*sources):
+def refused(*cases):
     """For errors whose wording differs between versions."""
-    for source in sources:
+    for case in cases:
         try:
-            print(source, "->", repr(eval(source, globals())))
+            print(repr(case()))
         except Exception as error:
-            print(source, "!!", type(error).__name__)
+            print(type(error).__name__)
 
 
 class Halves(random.Random):
@@ -28,31 +28,59 @@ class Halves(random.Random):
 
 random.seed(42)
 show(
-    '[random.random(), random.randint(1, 6), random.randrange(10**30), random.randrange(9, -9, -4), random.choice("abcdef")]',
-    "[random.getrandbits(bits) for bits in (0, 1, 32, 33, 64, 65, 200)]",
-    "random.randbytes(5)",
-    '[random.sample(range(1000), 8), random.sample("abcdef", 3), random.sample("ab", 4, counts=[3, 5])]',
-    '[random.choices("abc", k=4), random.choices("abc", [1, 0, 9], k=4), random.choices("abc", cum_weights=[1, 2, 3])]',
-    "[random.uniform(1, 2), random.triangular(0, 9, 2), random.gauss(), random.gauss(1, 2), random.normalvariate(), random.expovariate(2)]",
-    "[random.gammavariate(alpha, 2) for alpha in (0.3, 1, 4)]",
-    "[random.betavariate(2, 3), random.vonmisesvariate(1, 4), random.lognormvariate(0, 1), random.paretovariate(3), random.weibullvariate(1, 2)]",
-    "[random.Random(seed).random() for seed in (0, -5, 2**200, 1.5, -1.5, True)]",
-    "sum([random.getrandbits(8) for _ in range(2000)])",
-    "Halves().randrange(10)",
-    "random.choice([])",
-    "random.sample([1], 2)",
-    "random.sample({1}, 1)",
-    "random.choices([1], [0])",
-    "random.getrandbits(-1)",
-    "random.seed([])",
-    "[uuid.UUID(int=random.getrandbits(128), version=4), uuid.uuid4().version, uuid.uuid4() == uuid.uuid4()]",
-    '[uuid.NAMESPACE_DNS.fields, uuid.NAMESPACE_URL.bytes_le, uuid.NAMESPACE_OID.time, uuid.UUID("{" + "a" * 32 + "}").urn]',
-    'uuid.UUID("abc")',
-    "uuid.UUID()",
+    lambda: [
+        random.random(),
+        random.randint(1, 6),
+        random.randrange(10**30),
+        random.randrange(9, -9, -4),
+        random.choice("abcdef"),
+    ],
+    lambda: [random.getrandbits(bits) for bits in (0, 1, 32, 33, 64, 65, 200)],
+    lambda: random.randbytes(5),
+    lambda: [random.sample(range(1000), 8), random.sample("abcdef", 3), random.sample("ab", 4, counts=[3, 5])],
+    lambda: [
+        random.choices("abc", k=4),
+        random.choices("abc", [1, 0, 9], k=4),
+        random.choices("abc", cum_weights=[1, 2, 3]),
+    ],
+    lambda: [
+        random.uniform(1, 2),
+        random.triangular(0, 9, 2),
+        random.gauss(),
+        random.gauss(1, 2),
+        random.normalvariate(),
+        random.expovariate(2),
+    ],
+    lambda: [random.gammavariate(alpha, 2) for alpha in (0.3, 1, 4)],
+    lambda: [
+        random.betavariate(2, 3),
+        random.vonmisesvariate(1, 4),
+        random.lognormvariate(0, 1),
+        random.paretovariate(3),
+        random.weibullvariate(1, 2),
+    ],
+    lambda: [random.Random(seed).random() for seed in (0, -5, 2**200, 1.5, -1.5, True)],
+    lambda: sum([random.getrandbits(8) for _ in range(2000)]),
+    lambda: Halves().randrange(10),
+    lambda: random.choice([]),
+    lambda: random.sample([1], 2),
+    lambda: random.sample({1}, 1),
+    lambda: random.choices([1], [0]),
+    lambda: random.getrandbits(-1),
+    lambda: random.seed([]),
+    lambda: [uuid.UUID(int=random.getrandbits(128), version=4), uuid.uuid4().version, uuid.uuid4() == uuid.uuid4()],
+    lambda: [
+        uuid.NAMESPACE_DNS.fields,
+        uuid.NAMESPACE_URL.bytes_le,
+        uuid.NAMESPACE_OID.time,
+        uuid.UUID("{" + "a" * 32 + "}").urn,
+    ],
+    lambda: uuid.UUID("abc"),
+    lambda: uuid.UUID(),
 )
 refused(
-    "random.randint(2, 1)",
-    "random.randrange(0)",
+    lambda: random.randint(2, 1),
+    lambda: random.randrange(0),
 )
 
 cards = list(range(20))

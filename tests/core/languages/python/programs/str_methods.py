@@ -18,7 +18,21 @@ class Name(str):
         return "overridden"
 
 
-TEXTS = ["", " ", "a", "Hello, World", " a  b\tc\n", "São Paulo", "straße µÿ", "ǆ ΑΣ İ", "a€b€c", "😀a😀", "x1_", "²", "٣"]
+TEXTS = [
+    "",
+    " ",
+    "a",
+    "Hello, World",
+    " a  b\tc\n",
+    "São Paulo",
+    "straße µÿ",
+    "ǆ ΑΣ İ",
+    "a€b€c",
+    "😀a😀",
+    "x1_",
+    "²",
+    "٣",
+]
 PLAIN = "lower upper casefold swapcase capitalize title strip lstrip rstrip split rsplit splitlines expandtabs"
 QUESTIONS = "alnum alpha ascii decimal digit identifier lower numeric printable space title upper"
 

@@ -39,10 +39,14 @@ for options in OPTIONS:
 print(textwrap.fill(TEXT, 40), textwrap.shorten(TEXT, 25), attempt(textwrap.wrap, TEXT, 0))
 print(repr(textwrap.dedent("\n    a\n      b\n  \n    c\n")), repr(textwrap.indent("a\n\nb", "> ")))
 
-for name in "bidirectional category combining decimal decomposition digit east_asian_width mirrored name numeric".split():
+for (
+    name
+) in "bidirectional category combining decimal decomposition digit east_asian_width mirrored name numeric".split():
     print([attempt(getattr(unicodedata, name), character) for character in "aé½٣\u0301(\n"])
 print(ascii([unicodedata.normalize(form, "éﬁe\u0301") for form in ("NFC", "NFD", "NFKC", "NFKD")]))
-print(attempt(unicodedata.lookup, "EURO SIGN"), attempt(unicodedata.lookup, "?"), attempt(unicodedata.normalize, "", "a"))
+print(
+    attempt(unicodedata.lookup, "EURO SIGN"), attempt(unicodedata.lookup, "?"), attempt(unicodedata.normalize, "", "a")
+)
 print(unicodedata.name("\n", None), unicodedata.is_normalized("NFD", "é"))
 
 for base in "b16", "b32", "b32hex", "b64", "urlsafe_b64", "b85":
