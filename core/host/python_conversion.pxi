@@ -30,10 +30,12 @@ cdef object keyed_to_host(Turn turn, Value table, int depth):
 
 cdef int charge_collisions(Turn turn, list keys) except -1:
     """CPython cannot be stopped while it compares keys that were chosen to have one hash."""
+    cdef list hashes
     try:
-        count = len(keys) - len({str(hash(key)) for key in keys if type(key) is not str}) - sum([type(key) is str for key in keys])
+        hashes = sorted([hash(key) for key in keys if type(key) is not str])
     except TypeError as error:
         raise face.ConversionError(f"a key cannot be one for the host: {error}") from None
+    cdef double count = sum([hashes[index - 1] == hashes[index] for index in range(1, len(hashes))])
     charge_estimate(turn.vm, 4.0 * count * count)
     return check_limits(turn.vm)
 

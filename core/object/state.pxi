@@ -46,6 +46,11 @@ cdef struct CachedPage:
     Value* data                 # the overlay's copy, or `original` if it has none
     Value page                  # that copy, if this turn may write it in place, or 0
 
+cdef enum:
+    ANY_USE
+    AS_METHOD
+    AS_CONSTANT
+
 # What a class says of a name: see runtime/instances.pxi.
 cdef struct CachedAttribute:
     Value owner
@@ -55,7 +60,7 @@ cdef struct CachedAttribute:
     uint16_t write_slot
     uint16_t slot               # the same, whatever a read or a write takes
     uint8_t digit               # for a field that is not fixed, its number from 1
-    uint8_t is_method
+    uint8_t use                 # what `found` is to an instance that has no dict
 
 cdef struct Trailed:
     Value target

@@ -132,6 +132,23 @@ cdef inline Value cached_field(Machine* vm, Value instance, Value name) noexcept
         return load(vm, slots(instance), line.read_slot)
     return ABSENT
 
+cdef inline Value as_receiver(Value owner) noexcept nogil:
+    """Returns the cache's key for the attributes of a class itself."""
+    return owner + 8
+
+cdef Value cached_constant(Machine* vm, Value value, Value name) noexcept nogil:
+    """Returns an attribute that is a plain member of a class, or a module's global; or ABSENT if it takes more to find."""
+    cdef Value found, owner = value
+    if has_kind(value, INSTANCE):
+        owner = instance_class(vm, value) if is_fixnum(load(vm, slots(value), INSTANCE_EXTRA)) else ONE
+    elif not has_kind(value, MODULE):
+        owner = as_receiver(value) if has_kind(value, CLASS) else ONE
+    cdef CachedAttribute* line = cache_line(vm, owner, name)
+    if line.owner != owner or line.name != name or line.use != AS_CONSTANT:
+        return ABSENT
+    found = global_value(vm, line.found) if is_symbol(line.found) and owner == value else line.found
+    return ABSENT if found == UNBOUND else found
+
 cdef inline bint set_field(Machine* vm, Value instance, CachedAttribute* line, Value value) noexcept nogil:
     """Assigns an attribute in line, and says whether it could."""
     cdef Value* cell = slots(instance)
@@ -157,7 +174,7 @@ cdef inline Value cached_method(Machine* vm, Value receiver, Value name) noexcep
     """Returns the function that a call of the method should pass the receiver to, or ABSENT if it takes more to find."""
     cdef Value owner = class_of(vm, receiver)
     cdef CachedAttribute* line = cache_line(vm, owner, name)
-    if unlikely(line.owner != owner or line.name != name or not line.is_method):
+    if unlikely(line.owner != owner or line.name != name or line.use != AS_METHOD):
         return ABSENT
     if has_kind(receiver, INSTANCE) and not is_fixnum(load(vm, slots(receiver), INSTANCE_EXTRA)):
         return ABSENT

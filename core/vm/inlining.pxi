@@ -117,7 +117,7 @@ cdef inline bint is_overridden(Machine* vm, Instruction* instruction) noexcept n
     return (instruction.flags & GUARDED and is_redefined(vm, opcodes[instruction.op].primitive)
             or instruction.flags & NEGATED and is_redefined(vm, not_index))
 
-cdef int gather_operands(Instruction* instruction, Value* frame, Value* operands) noexcept nogil:
+cdef inline int gather_operands(Instruction* instruction, Value* frame, Value* operands) noexcept nogil:
     """Returns how many there are."""
     cdef Inlined* entry = inlined_at(instruction)
     cdef int64_t first = instruction.b if entry.shape == COMPUTES else instruction.a

@@ -91,7 +91,7 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
     """Returns a Status. Given a table, it only enters the opcode's handler there."""
     cdef Instruction* pc = NULL
     cdef Value* r = NULL
-    cdef Value x, y
+    cdef Value x = 0, y
     cdef int64_t count = 0
     cdef Status status
     if table == NULL:
@@ -862,7 +862,15 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             HANDLER(OP_ADVANCE, table)
             x = step_in_place(vm, r[pc.a])
             if unlikely(x == UNBOUND):
-                GO_TO(OP_GENERIC)
+                if unlikely(must_poll(vm)):
+                    GO_TO(OP_GENERIC)
+                x = primitive_of(inlined_at(pc).primitive).function(stop_at(vm, r, pc), r + pc.a, 1)
+                if is_signal(x):
+                    GO_TO(OP_GO_ON)
+            GO_TO(OP_ADVANCED)
+
+        elif opcode == OP_ADVANCED:
+            HANDLER(OP_ADVANCED, table)
             if likely(x != ABSENT):
                 r[pc.b] = x
             pc = branch(pc, x != ABSENT)
@@ -871,6 +879,7 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
         elif opcode == OP_ATTRIBUTE:
             HANDLER(OP_ATTRIBUTE, table)
             x = cached_field(vm, r[pc.b], name_at(pc))
+            x = x if likely(x != ABSENT) else cached_constant(vm, r[pc.b], name_at(pc))
             if likely(x != ABSENT):
                 r[pc.a] = x
                 pc += 1
@@ -937,7 +946,10 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             HANDLER(OP_RESUME, table)
             x, count = r[RETURN_ADDRESS], integer_of(r[SAVED_INDEX])
             r -= integer_of(r[SAVED_SIZE])
-            pc = finish_inlined(entry_of(r[CALLEE]) + (count >> 1), r, x, count & 1)
+            pc = entry_of(r[CALLEE]) + (count >> 1)
+            if inlined_at(pc).advances and not pc.flags & VALUE_FOLLOWS:
+                GO_TO(OP_ADVANCED)
+            pc = finish_inlined(pc, r, x, count & 1)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_CALL_OTHER:
@@ -949,7 +961,10 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
                 pc += CALL_WORDS
                 NEXT(vm.dispatch[pc.op], opcode)
             vm.registers.site = address_value(pc + CALL_WORDS)
-            GO_TO(OP_APPLY)
+            if not has_kind(x, PRIMITIVE) or unlikely(must_poll(vm)):
+                GO_TO(OP_APPLY)
+            vm.frame, vm.argc = r, count
+            GO_TO(OP_APPLY_PRIMITIVE)
 
         elif opcode == OP_APPLY:
             HANDLER(OP_APPLY, table)
@@ -964,6 +979,10 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
                 r = vm.frame
                 pc = entry_of(r[CALLEE])
                 NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(OP_APPLY_PRIMITIVE)
+
+        elif opcode == OP_APPLY_PRIMITIVE:
+            HANDLER(OP_APPLY_PRIMITIVE, table)
             x = call_primitive(vm, r[CALLEE], count)
             if unlikely(is_signal(x)):
                 if x == CALL_HOST:

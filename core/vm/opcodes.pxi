@@ -118,6 +118,8 @@ cdef enum:
     OP_SKIP                     # stands in for a shortcut once a comparison has been rebound
     OP_RESUME                   # finishes an instruction that made a call
     OP_APPLY                    # any call
+    OP_APPLY_PRIMITIVE          # or anything else that is not just entered
+    OP_ADVANCED                 # the end of OP_ADVANCE, which has its item
     OP_GO_ON                    # from where a primitive has left the machine
     OP_UNDERFLOW
     OP_START

@@ -48,6 +48,12 @@ cdef bint is_data_descriptor(Machine* vm, Value found) noexcept nogil:
     return (owner == known[<int>PROPERTY_CLASS] or owner == known[<int>MEMBER_CLASS]
             or look_up(vm, owner, literal(vm, "__set__")) != ABSENT or look_up(vm, owner, literal(vm, "__delete__")) != ABSENT)
 
+cdef inline bint is_descriptor(Machine* vm, Value found) noexcept nogil:
+    if not has_kind(found, INSTANCE):
+        return False
+    cdef Value owner = instance_class(vm, found)
+    return class_is(owner, IS_BUILT_IN) or look_up(vm, owner, literal(vm, "__get__")) != ABSENT
+
 cdef inline bint binds_as_method(Value found) noexcept nogil:
     return is_function(found) or is_native(found) and native_of(found).binds
 
@@ -66,7 +72,7 @@ cdef CachedAttribute* claim_line(Machine* vm, Value owner, Value name, Value fou
     line = cache_line(vm, owner, name)
     if not line.owner:
         push(vm, &vm.cached_lines, <Value>line)
-    line[0] = CachedAttribute(owner, name, found, NO_SLOT, NO_SLOT, NO_SLOT, 0, False)
+    line[0] = CachedAttribute(owner, name, found, NO_SLOT, NO_SLOT, NO_SLOT, 0, ANY_USE)
     return line
 
 cdef CachedAttribute* fill_line(Machine* vm, Value owner, Value name) noexcept nogil:
@@ -77,7 +83,8 @@ cdef CachedAttribute* fill_line(Machine* vm, Value owner, Value name) noexcept n
     cdef bint reads = not has_own_lookup(owner) and (
         built_in or look_up(vm, owner, literal(vm, "__getattribute__")) == object_getattribute)
     cdef CachedAttribute* line = claim_line(vm, owner, name, found)
-    line.is_method = reads and index < 0 and binds_as_method(found)
+    if reads and index < 0 and found != ABSENT:
+        line.use = AS_METHOD if binds_as_method(found) else ANY_USE if is_descriptor(vm, found) else AS_CONSTANT
     if index < 0:
         return line
     line.slot, line.digit = INSTANCE_FIELDS + index, 0 if index < fixed else index - fixed + 1 & LOOSE_FIELDS

@@ -59,6 +59,8 @@ cdef Value class_attribute(Machine* vm, Value owner, Value name, bint may_call) 
     cdef Value meta = slots(owner)[CLASS_META], of_meta = line_for(vm, meta, name).found, found = ABSENT
     if not overrides_instance(vm, of_meta):
         found = line_for(vm, owner, name).found
+    if found != ABSENT and not is_descriptor(vm, found) and class_member(vm, meta, "__getattribute__") == object_getattribute:
+        claim_line(vm, as_receiver(owner), name, found).use = AS_CONSTANT
     if found != ABSENT:
         return through_descriptor(vm, found, ABSENT, owner, may_call)
     return ABSENT if of_meta == ABSENT else through_descriptor(vm, of_meta, owner, meta, may_call)
@@ -89,7 +91,9 @@ cdef Value module_symbol(Machine* vm, Value module, Value name) noexcept nogil:
         return line.found
     if is_frozen(name) and text_length(name) > 1 or is_loading(vm) or index_of_name(vm, items(shown), length_of(shown), name) >= 0:
         symbol = module_global(vm, slots(module)[MODULE_NAME], name)
-    return claim_line(vm, module, name, symbol).found
+    line = claim_line(vm, module, name, symbol)
+    line.use = ANY_USE if symbol == FALSE else AS_CONSTANT
+    return symbol
 
 cdef Value find_attribute(Machine* vm, Value value, Value name, bint may_call) noexcept nogil:
     """Does what `object.__getattribute__` does for any value, but returns ABSENT if there is no such attribute."""
@@ -151,9 +155,9 @@ cdef Value get_method(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """For `receiver.name(...)`: gives what to call with the receiver first, so that no bound method need be made."""
     cdef Value call[2]
     cdef Value name = attribute_name(vm, args[1])
-    call[0] = global_or_absent(vm, module_symbol(vm, args[0], name)) if has_kind(args[0], MODULE) else ABSENT
+    call[0] = cached_constant(vm, args[0], name)
     if call[0] == ABSENT:
-        if line_for(vm, class_of(vm, args[0]), name).is_method and cached_method(vm, args[0], name) != ABSENT:
+        if line_for(vm, class_of(vm, args[0]), name).use == AS_METHOD and cached_method(vm, args[0], name) != ABSENT:
             return cached_method(vm, args[0], name)
         call[0] = plain_attribute(vm, args[0], name)
     if call[0] == NEEDS_CALL:

@@ -91,11 +91,17 @@ cdef Value generator_slot(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Value value = load(vm, slots(expect_kind(vm, args[0], GENERATOR)), variant(vm))
     return NONE if has_kind(value, PAUSED_FRAME) else value
 
+cdef inline bint makes_generator(Value value) noexcept nogil:
+    return is_function(value) and signature_of(value)[SIGNATURE_FLAGS] & fixnum(YIELDS | IS_ASYNC) == fixnum(YIELDS)
+
 cdef Value delegate_to(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """Gives a generator for `yield from` or, as a variant, for `await`."""
     if has_kind(args[0], GENERATOR) and class_of_other(args[0]) == known[variant(vm)]:
         if variant(vm) == GENERATOR_CLASS or load(vm, slots(args[0]), GENERATOR_RESULT) == ABSENT:
             return args[0]
+    cdef Value method = special(vm, args[0], "__iter__") if variant(vm) == GENERATOR_CLASS else ABSENT
+    if makes_generator(method):
+        return hand_to(vm, method, args, count)
     return hand_over(vm, "_delegating" if variant(vm) == GENERATOR_CLASS else "_awaiting", args, count)
 
 

@@ -64,6 +64,7 @@ cdef Value set_class(Machine* vm, Value* args, int64_t _) noexcept nogil:
                  class_name(vm, old))
     attribute_dict(vm, args[0])
     store(vm, slots(args[0]), INSTANCE_CLASS, new)
+    forget_attributes(vm)       # it may be a member, and have become a descriptor
     return NONE
 
 cdef Value access_dict(Machine* vm, Value* args, int64_t count) noexcept nogil:

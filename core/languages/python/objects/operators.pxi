@@ -82,6 +82,10 @@ cdef inline Value compare_with(Machine* vm, Value* args, const char* helper) noe
     """Its variant is the orders that it accepts."""
     cdef int orders = variant(vm)
     cdef Operator sign = comparison_of(orders)
+    if args[0] == args[1] and is_immediate(args[0]) and sign in (EQUAL_OPERATOR, UNEQUAL_OPERATOR):
+        return boolean(orders == SAME)
+    if is_plain_number(args[0]) and is_plain_number(args[1]):
+        return number_operation(vm, sign, args[0], args[1])
     cdef Value result = try_natives(vm, sign, args[0], args[1])
     if result == NOT_IMPLEMENTED and sign in (EQUAL_OPERATOR, UNEQUAL_OPERATOR):
         return boolean((args[0] == args[1]) == (orders == SAME))
@@ -151,7 +155,7 @@ cdef Value get_iterator(Machine* vm, Value* args, int64_t count) noexcept nogil:
     if count == 1 and (has_kind(value, ITERATOR) or class_of(vm, value) == known[<int>GENERATOR_CLASS]):
         return value
     method = special(vm, value, "__iter__") if count == 1 else ABSENT
-    return call_method(vm, method, args, 1) if is_native(method) else hand_over(vm, "_iterate", args, count)
+    return call_method(vm, method, args, 1) if is_native(method) or makes_generator(method) else hand_over(vm, "_iterate", args, count)
 
 cdef Value advance_iterator(Machine* vm, Value* args, int64_t _) noexcept nogil:
     if has_kind(args[0], GENERATOR):
