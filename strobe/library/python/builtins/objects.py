@@ -45,7 +45,7 @@ def _set_annotations(cls, annotations):
 
 @_extend
 class object:
-    __class__ = property(type, _set_class)
+    __class__ = property(lambda self: type(self), _set_class)
     __dict__ = property(_dict_of_object, _dict_of_object)
 
     def __repr__(self):
