@@ -25,8 +25,11 @@ def print(*values, sep=" ", end="\n", file=None, flush=False):
 
 
 def input(prompt="", /):
-    _write(_str(prompt))
-    raise EOFError("EOF when reading a line")
+    print(prompt, end="")
+    line = _import("sys").stdin.readline()
+    if not line:
+        raise EOFError("EOF when reading a line")
+    return line.removesuffix("\n")
 
 
 def _report_uncaught(error):
