@@ -21,7 +21,5 @@ def __getattr__(name):
 
         return getattr(_user_collections, name)
     if name == "abc":
-        import collections.abc as module
-
-        return module
+        return _import("collections.abc")
     raise AttributeError(f"module 'collections' has no attribute '{name}'")

@@ -2,6 +2,7 @@
 
 __all__ = ["Error", "copy", "deepcopy"]
 
+
 _ABSENT = object()
 
 # The classes whose instances are their own deep copies.
@@ -55,7 +56,7 @@ def deepcopy(x, memo=None):
     elif isinstance(x, type):
         return x
     elif cls is _MethodType:
-        made = x.__func__.__get__(deepcopy(x.__self__, memo))
+        made = _MethodType(x.__func__, deepcopy(x.__self__, memo))
     else:
         copier = getattr(x, "__deepcopy__", None)
         made = _rebuild(x, memo) if copier is None else copier(memo)
@@ -128,7 +129,7 @@ def _recipe(x):
     if cls is slice:
         return slice, (x.start, x.stop, x.step)
     if cls is _MethodType:
-        return x.__func__.__get__, (x.__self__,)
+        return _MethodType, (x.__func__, x.__self__)
     if base is BaseException:
         return cls, x.args, _state(x)
     if base in (set, frozenset, bytearray):

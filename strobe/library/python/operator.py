@@ -10,8 +10,6 @@ __all__ = [
     "rshift", "setitem", "sub", "truediv", "truth", "xor",
 ]  # fmt: skip
 
-_abs = abs
-
 
 def lt(a, b, /):
     return a < b
@@ -51,10 +49,6 @@ def not_(a, /):
 
 def truth(a, /):
     return bool(a)
-
-
-def abs(a, /):
-    return _abs(a)
 
 
 def index(a, /):
@@ -320,6 +314,7 @@ class methodcaller(_Getter):
         return ", ".join([repr(self._name), *map(repr, self._arguments), *keywords])
 
 
+abs = _builtin("abs")
 inv = invert
 
 __lt__, __le__, __eq__, __ne__, __ge__ = lt, le, eq, ne, ge
