@@ -276,8 +276,10 @@ async def wait_for(fut, timeout):
         if not fut.done():
             fut.cancel()
             await wait([fut])
-            if fut.cancelled():
-                raise TimeoutError from fut._cancelled_error()
+            try:
+                return fut.result()
+            except CancelledError as cancellation:
+                raise TimeoutError from cancellation
         return fut.result()
     async with Timeout(None if timeout is None else get_running_loop().time() + timeout):
         return await fut

@@ -67,7 +67,7 @@ cdef Value keyed_forms(Unit* unit, Value parameters, Value nodes, Value returns)
     return NONE if forms.head == NIL else helper_of_all(unit, "_dict_of", forms.head)
 
 cdef Value function_form(Unit* unit, Value name, Value listed, Value body, Value returns, int flags, Value end) noexcept nogil:
-    """`listed` is a PARAMETERS_NODE, and `body` a list of statements or, for a lambda, an expression."""
+    """`listed` is a PARAMETERS_NODE, and `body` a list of statements or, for a lambda, an expression. A thunk's `end` is 0."""
     cdef Machine* vm = unit.vm
     cdef Value* fields = fields_of(listed)
     cdef Value local, parameters = parameters_in_order(vm, fields), rest = parameters, before
@@ -81,6 +81,7 @@ cdef Value function_form(Unit* unit, Value name, Value listed, Value body, Value
     cdef Enclosing* enclosing = unit.enclosing
     cdef Namespace scope
     open_scope(unit, &scope, FUNCTION_SCOPE, True)
+    scope.is_annotation = end == 0
     scope.prefix, scope.flags = with_suffix(unit, cell[SIGNATURE_QUALIFIED_NAME], literal(vm, ".<locals>.")), flags
     scope.receiver, unit.enclosing, before = fields_of(car(vm, rest))[0] if positional else FALSE, NULL, unit.certain
     for index in range(count):
@@ -128,6 +129,7 @@ cdef Value open_type_scope(Unit* unit, Namespace* scope, ListBuilder* steps, Val
     cdef Value local
     if parameters != NIL:
         open_scope(unit, scope, COMPREHENSION_SCOPE, False)
+        scope.is_annotation = True
     while parameters != NIL:
         fields, parameters = fields_of(car(unit.vm, parameters)), cdr(unit.vm, parameters)
         local = note_name(unit, scope, fields[0], IS_ASSIGNED_HERE)

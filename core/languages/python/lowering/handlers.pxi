@@ -14,6 +14,8 @@ cdef Value jump_form(Unit* unit, Jump jump, Value value) noexcept nogil:
     cdef Enclosing* around = unit.enclosing
     while around != NULL and jump == RETURNS and around.again != FALSE:
         around = around.outer
+    if around != NULL and around.after == FALSE:
+        refuse_syntax(unit, "'break', 'continue' and 'return' cannot appear in an except* block", FALSE)
     unit.is_unreachable = True
     if around == NULL and jump == RETURNS:
         return exit_form(unit, FALSE, helper(unit, "_end_generator", running_generator(unit), value)
@@ -94,9 +96,9 @@ cdef Value lower_group_clauses(Unit* unit, Value handlers, Value caught) noexcep
     """Lowers `except*`."""
     cdef ListBuilder steps = start_list()
     cdef Value part, raised, body, group = copied(unit, &steps, helper(unit, "_ExceptStar", caught)), before = unit.certain
-    cdef Enclosing* enclosing = unit.enclosing
+    cdef Enclosing barrier = Enclosing(unit.enclosing, FALSE, FALSE, FALSE, 0)
     cdef Value* fields
-    unit.enclosing = NULL
+    unit.enclosing = &barrier
     while handlers != NIL:
         fields, handlers = fields_of(car(unit.vm, handlers)), cdr(unit.vm, handlers)
         part, raised = new_variable(unit, 0), new_variable(unit, 0)
@@ -107,7 +109,7 @@ cdef Value lower_group_clauses(Unit* unit, Value handlers, Value caught) noexcep
             unit, raised, try_form(unit, part, exit_form(unit, part, body), lower_clause(unit, fields, part)),
             invoke(unit, helper(unit, "_attribute", group, literal(unit.vm, "raised")), raised)), NONE))
         forget_certainty(unit, before)
-    unit.enclosing = enclosing
+    unit.enclosing = barrier.outer
     return bind_form(unit.vm, &steps, invoke(unit, helper(unit, "_attribute", group, literal(unit.vm, "finish"))))
 
 cdef Value lower_except(Unit* unit, Value* fields) noexcept nogil:

@@ -27,9 +27,9 @@ cdef Value checked_form(Unit* unit, Value variable, Value name, bint is_free) no
     return let_form(unit, FALSE, if_form(unit, same_form(unit, variable, ABSENT), refusal, NONE), variable)
 
 cdef Value read_name(Unit* unit, Value name) noexcept nogil:
-    cdef Namespace* scope
     name = mangled(unit, name)
-    cdef Value variable, local = find_local(unit, name, &scope)
+    cdef Namespace* scope = class_of_annotation(unit, name)
+    cdef Value variable, local = find_local(unit, name, &scope) if scope == NULL else NIL
     if local != NIL:
         variable = slots(local)[LOCAL_VARIABLE]
         if not local_is(local, IS_CERTAIN):

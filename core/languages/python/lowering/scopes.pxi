@@ -41,11 +41,12 @@ cdef struct Namespace:
     Value receiver              # the name of a function's first parameter, or FALSE
     Value generator             # the variable that holds the running generator, or FALSE
     int flags                   # YIELDS and IS_ASYNC
+    bint is_annotation          # of type parameters, a bound or a type alias: it sees the names of a class around it
 
-# A loop or a `finally` that the place being lowered is inside.
+# A loop, a `finally` or an `except*` that the place being lowered is inside.
 cdef struct Enclosing:
     Enclosing* outer
-    Value after                 # a loop's label for `break`; for a `finally`, the variable of its try
+    Value after                 # a loop's label for `break`; for a `finally`, the variable of its try; else FALSE
     Value again                 # a loop's label for `continue`; FALSE for a `finally`
     Value result                # a `finally`'s variable for the value being returned
     int used                    # a bit for each kind of jump that has left through it
@@ -72,7 +73,7 @@ cdef void open_scope(Unit* unit, Namespace* scope, NamespaceKind kind, bint has_
     cdef Namespace* outer = unit.scope
     scope[0] = Namespace(kind, outer, scope, NIL, start_list(), start_list(),
                          FALSE if outer == NULL else outer.prefix, FALSE if outer == NULL else outer.private_to,
-                         FALSE, FALSE, FALSE, FALSE, FALSE, 0)
+                         FALSE, FALSE, FALSE, FALSE, FALSE, 0, False)
     if not has_frame:
         scope.owner = outer.owner
     unit.scope = scope
@@ -214,6 +215,15 @@ cdef inline Value declare_local(Unit* unit, Value local) noexcept nogil:
     """Makes the variable of a name, which the caller binds."""
     slots(local)[LOCAL_VARIABLE] = make_variable(unit.vm, FALSE, 0)
     return slots(local)[LOCAL_VARIABLE]
+
+cdef Namespace* class_of_annotation(Unit* unit, Value name) noexcept nogil:
+    """Returns the class whose body assigns a name that the present annotation scope reads, or NULL."""
+    cdef Namespace* scope = unit.scope
+    while scope.is_annotation and local_in(scope, name) == NIL:
+        scope = scope.outer
+    if scope == unit.scope or scope.kind != CLASS_SCOPE or local_is(local_in(scope, name), IS_GLOBAL | IS_NONLOCAL):
+        return NULL
+    return scope if local_is(local_in(scope, name), IS_ASSIGNED_HERE) else NULL
 
 cdef Value find_local(Unit* unit, Value name, Namespace** found) noexcept nogil:
     """Returns the leaf of a name that is a variable, or NIL for any other, and sets `found` to the scope that has the name."""

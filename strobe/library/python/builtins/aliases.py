@@ -138,6 +138,7 @@ class _UnionType(_Composite):
 class type:
     __or__ = _type_or
     __ror__ = _type_ror
+    __type_params__ = ()
     __class_getitem__ = classmethod(_GenericAlias)
 
 

@@ -41,6 +41,9 @@ async def _next_yield(generator, sent, thrown):
 
 @_extend
 class async_generator:
+    __repr__ = _describe_generator
+    __name__ = property(_written_name)
+
     def __aiter__(self):
         return self
 

@@ -149,7 +149,7 @@ class opaque:
 @_extend
 class super:
     def __repr__(self):
-        return f"<super: {self.__thisclass__!r}, <{self.__self_class__.__name__} object>>"
+        return f"<super: <class '{self.__thisclass__.__name__}'>, <{self.__self_class__.__name__} object>>"
 
 
 def dir(*args):
