@@ -1,7 +1,19 @@
 import abc
 import copy
 from collections import defaultdict, namedtuple
-from dataclasses import KW_ONLY, MISSING, InitVar, asdict, astuple, dataclass, field, fields, is_dataclass, make_dataclass, replace
+from dataclasses import (
+    KW_ONLY,
+    MISSING,
+    InitVar,
+    asdict,
+    astuple,
+    dataclass,
+    field,
+    fields,
+    is_dataclass,
+    make_dataclass,
+    replace,
+)
 from typing import ClassVar, Generic, TypeVar
 
 

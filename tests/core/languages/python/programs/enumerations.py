@@ -1,3 +1,4 @@
+# ruff: noqa: PIE794, RUF012, UP042
 import copy
 import re
 from dataclasses import dataclass
@@ -134,7 +135,12 @@ class Lower(Enum):
 
 print(Planet.MARS.radius, Planet((5.9, 6.3)).heavy, Coin(10).label, repr(Coin.DIME), Coin.DIME * 2, Lower.UP.value)
 print(Odd.name.name, Odd.value.value, Odd([1]), len(Odd), Animal.DOG.legs)
-print(list(Enum("A", "x y")), list(Enum("B", {"p": "q"})), list(IntEnum("C", ["m", "n"], start=5)), list(Flag("D", "a,b,c")))
+print(
+    list(Enum("A", "x y")),
+    list(Enum("B", {"p": "q"})),
+    list(IntEnum("C", ["m", "n"], start=5)),
+    list(Flag("D", "a,b,c")),
+)
 
 
 class Access(Flag):

@@ -1,4 +1,5 @@
 """The text and the attributes of built-in exceptions."""
+# ruff: noqa: F821
 
 
 def attempt(function, *args, **kwargs):

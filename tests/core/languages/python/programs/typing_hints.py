@@ -1,3 +1,4 @@
+# ruff: noqa: F821, RUF041, UP006, UP007, UP045
 import collections
 import collections.abc
 import re
