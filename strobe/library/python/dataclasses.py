@@ -1,5 +1,7 @@
 """Classes whose special methods follow from their annotated fields."""
 
+from _recursive_repr import guarded_repr as _guarded_repr
+
 __all__ = [
     "KW_ONLY", "MISSING", "Field", "FrozenInstanceError", "InitVar", "asdict", "astuple", "dataclass", "field",
     "fields", "is_dataclass", "make_dataclass", "replace",
@@ -68,6 +70,9 @@ class Field:
         self.kw_only = kw_only
 
     def __repr__(self):
+        return _guarded_repr(self, Field._describe)
+
+    def _describe(self):
         return f"Field({','.join([f'{name}={getattr(self, name)!r}' for name in Field.__slots__])})"
 
     def __set_name__(self, owner, name):
@@ -261,23 +266,11 @@ def _comparison(cls, name, operator, names):
     return _compile(cls, name, ["self", "other"], [line], {})
 
 
-# The instances whose repr is being made, so that one which holds itself is shown as "...".
-_being_shown = ()
-
-
 def _repr_method(cls, names):
-    def show(self):
-        global _being_shown
-        outer = _being_shown
-        if id(self) in outer:
-            return "..."
-        _being_shown = (*outer, id(self))
-        try:
-            return f"{type(self).__qualname__}({', '.join([f'{name}={getattr(self, name)!r}' for name in names])})"
-        finally:
-            _being_shown = outer
+    def describe(self):
+        return f"{type(self).__qualname__}({', '.join([f'{name}={getattr(self, name)!r}' for name in names])})"
 
-    return _adopted(cls, "__repr__", show)
+    return _adopted(cls, "__repr__", lambda self: _guarded_repr(self, describe))
 
 
 def _define(cls, name, method, advice=""):

@@ -36,7 +36,7 @@ class property(_property):
 
 
 class _SharedName:
-    """A member whose name is also an attribute of the members, as `value` is."""
+    """A member whose name is also an attribute of the members, as `value` or a string's `title` is."""
 
     __slots__ = ("attribute", "member")
 
@@ -45,7 +45,7 @@ class _SharedName:
         self.attribute = attribute
 
     def __get__(self, instance, owner=None):
-        return self.member if instance is None else self.attribute.__get__(instance, owner)
+        return self.member if instance is None else _bind(self.attribute, instance, type(instance))
 
     def __set__(self, instance, value):
         self.attribute.__set__(instance, value)
@@ -201,7 +201,7 @@ def _add_member(cls, name, value):
     inherited = _lookup(cls, name)
     if isinstance(inherited, _SharedName):
         inherited = inherited.attribute
-    is_attribute = _lookup(type(inherited), "__set__") is not None
+    is_attribute = isinstance(inherited, _BuiltinType) or _is_descriptor(inherited)
     type.__setattr__(cls, name, _SharedName(made, inherited) if is_attribute else made)
     cls._member_map_[name] = made
 

@@ -29,6 +29,12 @@ cdef Value keywords_as_dict(Machine* vm, Value keywords) noexcept nogil:
     return table
 
 
+cdef Value called_name(Machine* vm) noexcept nogil:
+    """Returns the `__qualname__` of the function that is being called, which may have been assigned."""
+    cdef Value specials = load(vm, slots(function_of(vm.frame[CALLEE])), FUNCTION_SPECIALS)
+    cdef Value name = get_name(vm, specials, literal(vm, "__qualname__")) if has_kind(specials, DICT) else ABSENT
+    return name if is_text(name) else signature_of(vm.frame[CALLEE])[SIGNATURE_QUALIFIED_NAME]
+
 cdef void refuse_missing(Machine* vm, Value* signature, Value* values, int64_t start, int64_t end,
                          const char* sort) noexcept nogil:
     """Raises if any of those parameters has no value."""
@@ -38,7 +44,7 @@ cdef void refuse_missing(Machine* vm, Value* signature, Value* values, int64_t s
         missing += values[index] == UNBOUND
     if not missing:
         return
-    words[0], words[1], vm.text.count = signature[SIGNATURE_QUALIFIED_NAME], missing, 0
+    words[0], words[1], vm.text.count = called_name(vm), missing, 0
     put_format(vm, "%t() missing %d required ", words)
     put_ascii(vm, sort)
     put_ascii(vm, " argument: " if missing == 1 else " arguments: ")
@@ -62,22 +68,23 @@ cdef void place_keywords(Machine* vm, Value* signature, Value keywords, Value* v
                          Value extra) noexcept nogil:
     cdef Value* names = items(signature[SIGNATURE_NAMES])
     cdef Value* args = vm.frame + ARGUMENTS + vm.argc - length_of(keywords)
-    cdef Value keyword, name = signature[SIGNATURE_QUALIFIED_NAME]
+    cdef Value keyword
     cdef int64_t index, place, first = integer_of(signature[SIGNATURE_POSITIONAL_ONLY])
     for index in range(length_of(keywords)):
         charge(vm, 2)
         keyword = items(keywords)[index]
         place = index_of_name(vm, names + first, named - first, keyword)
         if place >= 0 and values[first + place] != UNBOUND:
-            raise_as(vm, TYPE_ERROR, "%t() got multiple values for argument '%t'", name, keyword)
+            raise_as(vm, TYPE_ERROR, "%t() got multiple values for argument '%t'", called_name(vm), keyword)
         elif place >= 0:
             values[first + place] = args[index]
         elif extra != ABSENT:
             put_named(vm, extra, keyword, args[index])
         elif index_of_name(vm, names, first, keyword) >= 0:
-            raise_as(vm, TYPE_ERROR, "%t() got some positional-only arguments passed as keyword arguments: '%t'", name, keyword)
+            raise_as(vm, TYPE_ERROR, "%t() got some positional-only arguments passed as keyword arguments: '%t'",
+                     called_name(vm), keyword)
         else:
-            raise_as(vm, TYPE_ERROR, "%t() got an unexpected keyword argument '%t'", name, keyword)
+            raise_as(vm, TYPE_ERROR, "%t() got an unexpected keyword argument '%t'", called_name(vm), keyword)
 
 cdef void bind_arguments(Machine* vm, Value keywords) noexcept nogil:
     """Replaces the arguments of a call of a function with the values of its parameters."""
@@ -104,7 +111,7 @@ cdef void bind_arguments(Machine* vm, Value keywords) noexcept nogil:
         values[total - 1] = new_dict(vm, 0)
     place_keywords(vm, signature, keywords, values, named, values[total - 1] if flags & TAKES_STARS else ABSENT)
     if count > positional and not flags & TAKES_STAR:
-        refuse_extra(vm, signature[SIGNATURE_QUALIFIED_NAME], max(required, 0), positional, count)
+        refuse_extra(vm, called_name(vm), max(required, 0), positional, count)
     cdef Value by_name = load(vm, function, FUNCTION_KEYWORD_DEFAULTS)
     for index in range(min(count, positional), named):
         if values[index] == UNBOUND and required <= index < positional:

@@ -20,7 +20,8 @@ CASES = {
         "(K, Vs) __main__.Row[int, str, bytes] <class 'typing.Generic'> ()",
     ),
     "an alias is lazy": (
-        "type Tree[T] = T | list[Tree[T]] | Later\nclass Later: ...\nprint(Tree, Tree[int], Tree | None, Tree.__value__)",
+        "type Tree[T] = T | list[Tree[T]] | Later\nclass Later: ...\n"
+        "print(Tree, Tree[int], Tree | None, Tree.__value__)",
         "Tree Tree[int] Tree | None typing.Union[T, list[Tree[T]], __main__.Later]",
     ),
     "annotation scopes see their class": (
