@@ -51,6 +51,12 @@ class _Composite:
 
         return typing._specialize(self, arguments)
 
+    def __copy__(self):
+        return self
+
+    def __deepcopy__(self, memo):
+        return self
+
 
 class _GenericAlias(_Composite):
     __slots__ = ("__origin__",)
@@ -82,7 +88,7 @@ class _GenericAlias(_Composite):
         return instance
 
     def __getattr__(self, name):
-        if name in ("__origin__", "__bases__", "__copy__", "__deepcopy__"):
+        if name in ("__origin__", "__bases__"):
             raise AttributeError(name)
         return getattr(self.__origin__, name)
 
@@ -134,12 +140,15 @@ class _UnionType(_Composite):
         return issubclass(cls, self.__args__)
 
 
+_GenericAlias.__name__ = _GenericAlias.__qualname__ = "GenericAlias"
+_UnionType.__name__ = _UnionType.__qualname__ = "UnionType"
+
+
 @_extend
 class type:
     __or__ = _type_or
     __ror__ = _type_ror
     __type_params__ = ()
-    __class_getitem__ = classmethod(_GenericAlias)
 
 
 @_extend

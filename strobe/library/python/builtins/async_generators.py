@@ -69,9 +69,6 @@ class async_generator:
         raise RuntimeError("async generator ignored GeneratorExit")
 
 
-del async_generator
-
-
 def aiter(iterable, /):
     """Returns an asynchronous iterator over an asynchronous iterable."""
     if _lookup(type(iterable), "__aiter__") is None:

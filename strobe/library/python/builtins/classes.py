@@ -187,6 +187,8 @@ def _issubclass(cls, classes):
 
 
 def _class_item(cls, key):
+    if cls is type:  # a `__class_getitem__` of its own would be an attribute of every class
+        return _GenericAlias(type, key)
     member = _lookup(cls, "__class_getitem__")
     if member is None:
         raise TypeError(f"type '{cls.__name__}' is not subscriptable")

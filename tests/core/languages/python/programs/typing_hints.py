@@ -1,6 +1,7 @@
 # ruff: noqa: F821, RUF041, UP006, UP007, UP045
 import collections
 import collections.abc
+import copy
 import re
 import typing as t
 
@@ -159,3 +160,5 @@ def lost(key: "Nowhere"):
 print(t.get_type_hints(find), t.get_type_hints(find, include_extras=True)["extra"])
 attempt(t.get_type_hints, lost)
 print(t.get_type_hints(lost, {"Nowhere": int}), t.final(Box).__final__)
+print(copy.deepcopy([list[int], t.List[int], int | None, T]), type(list[int]).__name__, type(int | str).__name__)
+print(hasattr(int, "__class_getitem__"))
