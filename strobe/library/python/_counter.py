@@ -64,8 +64,10 @@ class Counter(dict):
         if iterable is None:
             pass
         elif not _is_mapping(iterable):
+            is_plain = type(self) is Counter
             for key in iterable:
-                self[key] = self.get(key, 0) + 1
+                if not (is_plain and _count_key(self, key)):
+                    self[key] = self.get(key, 0) + 1
         elif self:
             for key, count in iterable.items():
                 self[key] = count + self.get(key, 0)

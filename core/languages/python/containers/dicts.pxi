@@ -97,6 +97,21 @@ cdef Value py_merge_display(Machine* vm, Value* args, int64_t _) noexcept nogil:
         return hand_over(vm, "_merge_mapping", args, 2)
     return update_giving(vm, expect_kind(vm, args[0], DICT), args[1], args[0])
 
+cdef Value py_count_key(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """Adds 1 to the count of a key, in one search. Gives False, with nothing changed, if that needs guest code."""
+    cdef Value table = expect_kind(vm, payload_of(vm, args[0]), DICT), tally
+    cdef int64_t bits
+    if not hash_of_key(vm, args[1], &bits):
+        return FALSE
+    cdef int64_t entry = find_hashed(vm, table, args[1], dict_hash(bits), 0)
+    if entry == NO_ENTRY:
+        add_entry(vm, table, dict_hash(bits), given_key(args[1]), ONE)
+        return TRUE
+    tally = ABSENT if entry == UNDECIDED else entry_part(vm, table, entry, DICT_VALUE)
+    if is_fixnum(tally):
+        set_entry_part(vm, table, entry, DICT_VALUE, make_integer(vm, integer_of(tally) + 1))
+    return boolean(is_fixnum(tally))
+
 cdef Value py_dict_copy(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Value table = new_dict(vm, 0)
     copy_entries(vm, table, receiver_of(vm, args))
@@ -231,4 +246,5 @@ cdef void install_dicts(Machine* vm) noexcept nogil:
         native_method(vm, <Known>view, "__reversed__()", py_view_iterate, True)
         native_method(vm, <Known>view, "__len__()", py_view_size, 0)
     native_function(vm, "_dict_of(*pairs)", py_dict_of, 0)
+    native_function(vm, "_count_key(table, key, /)", py_count_key, 0)
     native_function(vm, "_merge_dict(table, mapping, /)", py_merge_display, 0)
