@@ -103,8 +103,6 @@ def _has(value, method):
 
 
 def _as_integer(value, style):
-    if isinstance(value, int):
-        return int.__add__(value, 0)
     if style in "diu" and _has(value, "__int__"):
         return int(value)
     if _has(value, "__index__"):

@@ -62,14 +62,14 @@ cdef Value borrow_in_python(Machine* vm, Value* args, int operation) except -1:
     return make_float(vm, result) if isinstance(result, float) else integer_from_python(vm, result)
 
 cdef double normalization_cost(Value text) noexcept nogil:
-    """CPython sorts each run of combining marks by insertion, and a character may become 18."""
+    """CPython sorts each run of combining marks by insertion, and an Arabic ligature may become 18 characters."""
     cdef int64_t index, run = 0
     cdef double cost = 0
     cdef Char code
     for index in range(text_length(text)):
         code = char_at(text, index)
         run = run + 1 if code >= 0x300 and (not Py_UNICODE_ISALPHA(code) or code | 1 == 0xFF9F) else 0
-        cost += 4 if code < 128 else 60 + 8 * run
+        cost += 4 if code < 128 else 400 if 0xFDF0 <= code <= 0xFDFC else 60 + 8 * run
     return cost
 
 cdef const char* borrowed_parameters(Borrowed operation) noexcept nogil:

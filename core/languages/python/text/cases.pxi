@@ -22,6 +22,17 @@ cdef Value change_case_in_python(Machine* vm, Value* args, int change) except -1
                           else text.casefold() if change == TO_FOLDED else text.swapcase() if change == TO_SWAPPED
                           else text.capitalize() if change == TO_CAPITALIZED else text.title())
 
+cdef inline bint recase_ascii(const TextSpan* span, Value made, uint64_t first) noexcept nogil:
+    """Changes the 26 letters from `first` on, a word at a time, and says whether all the text was ASCII."""
+    cdef uint64_t word, seen = 0, ones = 0x0101010101010101ULL
+    cdef int64_t index
+    for index in range(1, 1 + (span.length + 7 >> 3)):
+        word = items(span.source)[index]
+        seen |= word
+        # A byte's top bit differs between the two sums only if the byte is one of those letters.
+        items(made)[index] = word ^ ((word + ones * (128 - first) ^ word + ones * (128 - first - 26)) & ones << 7) >> 2
+    return seen & ones << 7 == 0
+
 cdef inline bint recase_latin(const TextSpan* span, uint8_t* target, CaseChange change) noexcept nogil:
     """Fills the target, and says whether it is right."""
     cdef const uint16_t* traits = &latin_traits[0] if span.kind == TEXT else &byte_traits[0]
@@ -42,14 +53,17 @@ cdef inline bint recase_latin(const TextSpan* span, uint8_t* target, CaseChange 
 
 cdef Value str_change_case(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef TextSpan span = receiver_span(vm, args)
+    cdef CaseChange change = <CaseChange>variant(vm)
     cdef Value made
     charge(vm, span.length >> 2)
     if not span.wide:
         made = start_result(vm, span.kind, span.length, False)
-        if recase_latin(&span, narrow_data(made), <CaseChange>variant(vm)):
+        if span.kind == TEXT and change <= TO_FOLDED and recase_ascii(&span, made, c'a' if change == TO_UPPER else c'A'):
+            return made
+        if recase_latin(&span, narrow_data(made), change):
             return finish_result(vm, span.kind, made)
     charge(vm, 40 + 3 * span.length)
-    return in_python(vm, change_case_in_python, &span.source, variant(vm))
+    return in_python(vm, change_case_in_python, &span.source, change)
 
 
 cdef Value str_has_traits(Machine* vm, Value* args, int64_t _) noexcept nogil:

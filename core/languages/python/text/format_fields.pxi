@@ -11,6 +11,12 @@ cdef struct TemplateField:
     int64_t spec_end
     bint is_nested              # whether the spec has fields of its own
 
+cdef struct TemplateArguments:
+    Value* values
+    int64_t count
+    Value keywords
+    int64_t automatic           # how many fields have had no name, or -1 once one has had a number
+
 
 cdef int64_t read_field_spec(Machine* vm, const TextSpan* span, int64_t at, TemplateField* field) noexcept nogil:
     cdef int64_t depth = 1
@@ -85,69 +91,72 @@ cdef inline bint is_index_in_span(Value index, const TextSpan* span) noexcept no
     return is_fixnum(index) and 0 <= integer_of(index) < span.length
 
 
-cdef Value field_argument(Machine* vm, const TextSpan* span, const TemplateField* field, Value* values, int64_t count,
-                          Value keywords, int64_t* automatic) noexcept nogil:
-    """
-    Returns the argument that a simple name stands for, or ABSENT. `automatic` counts the fields that have no name, and is
-    -1 once one has had a number.
-    """
+cdef Value field_argument(Machine* vm, const TextSpan* span, const TemplateField* field,
+                          TemplateArguments* source) noexcept nogil:
+    """Returns the argument that a simple name stands for, or ABSENT."""
     cdef int64_t entry, at = field.name_start
     cdef int64_t number = read_decimal_count(vm, span, &at, "Too many decimal digits in format string")
     if field.name_start == field.name_end:
-        automatic[0] += 1
-        return values[automatic[0] - 1] if 0 < automatic[0] <= count else ABSENT
+        source.automatic += 1
+        return source.values[source.automatic - 1] if 0 < source.automatic <= source.count else ABSENT
     if at == field.name_end:
-        if automatic[0] > 0 or number >= count:
+        if source.automatic > 0 or number >= source.count:
             return ABSENT
-        automatic[0] = -1
-        return values[number]
+        source.automatic = -1
+        return source.values[number]
     for at in range(field.name_start, field.name_end):
         if span_char(span, at) in b".[" or span_char(span, at) > 127:
             return ABSENT
-    if not has_kind(keywords, DICT):
+    if not has_kind(source.keywords, DICT):
         return ABSENT
-    entry = find_simple(vm, keywords, subtext(vm, span.source, field.name_start, field.name_end))
-    return ABSENT if entry < 0 else entry_part(vm, keywords, entry, DICT_VALUE)
+    entry = find_simple(vm, source.keywords, subtext(vm, span.source, field.name_start, field.name_end))
+    return ABSENT if entry < 0 else entry_part(vm, source.keywords, entry, DICT_VALUE)
+
+cdef Value take_text_from(Machine* vm, int64_t start) noexcept nogil:
+    """Removes the end of `vm.text`, and returns it."""
+    cdef Value text = text_from_chars(vm, vm.text.data + start, vm.text.count - start)
+    vm.text.count = start
+    return text
 
 cdef Value converted_text(Machine* vm, Value value, bint as_repr) noexcept nogil:
     """Returns the str or the repr of plain data, or ABSENT. It leaves `vm.text` as it was."""
     cdef int64_t start = vm.text.count
-    if is_text(value) and not as_repr:
-        return value
-    if not put_repr(vm, value):
-        return ABSENT
-    value = text_from_chars(vm, vm.text.data + start, vm.text.count - start)
-    vm.text.count = start
-    return value
+    return value if is_text(value) and not as_repr else take_text_from(vm, start) if put_repr(vm, value) else ABSENT
 
-cdef Value fill_plain_fields(Machine* vm, Value template, Value* values, int64_t count, Value keywords) noexcept nogil:
-    """Returns the filled template, or None if the library must fill it."""
+cdef Value fill_plain_fields(Machine* vm, Value template, TemplateArguments* source, bint is_spec) noexcept nogil:
+    """Returns the filled template, or ABSENT if the library must fill it. It writes after what `vm.text` holds."""
     cdef TextSpan span = text_span(template)
     cdef TemplateField field
-    cdef int64_t start, at = 0, automatic = 0
-    cdef Value value
-    vm.text.count = 0
+    cdef int64_t start, at = 0, output_start = vm.text.count
+    cdef Value value, spec
     while at < span.length:
         start, at = at, read_template_field(vm, &span, at, &field)
         put_subtext(vm, template, start, field.literal_end)
         if field.name_start < 0:
             continue
-        value = field_argument(vm, &span, &field, values, count, keywords, &automatic)
+        value, spec = field_argument(vm, &span, &field, source), subtext(vm, template, field.spec_start, field.spec_end)
         if field.conversion >= 0:
             value = converted_text(vm, value, field.conversion == c'r') if field.conversion in b"rs" else ABSENT
-        if field.is_nested or not put_formatted(vm, value, subtext(vm, template, field.spec_start, field.spec_end)):
-            return NONE
-    return finish_text(vm)
+        if field.is_nested:
+            spec = ABSENT if is_spec or value == ABSENT else fill_plain_fields(vm, spec, source, True)
+        if spec == ABSENT or not put_formatted(vm, value, spec):
+            return ABSENT
+    return take_text_from(vm, output_start)
 
 cdef Value str_format(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    cdef Value template = receiver_of(vm, args), filled = fill_plain_fields(vm, template, args + 1, count - 1, NONE)
-    return filled if filled != NONE else hand_over_two(vm, "_fill_fields", template, tuple_of(vm, args + 1, count - 1))
+    cdef TemplateArguments source = TemplateArguments(args + 1, count - 1, NONE, 0)
+    cdef Value template = receiver_of(vm, args)
+    vm.text.count = 0
+    cdef Value filled = fill_plain_fields(vm, template, &source, False)
+    return filled if filled != ABSENT else hand_over_two(vm, "_fill_fields", template, tuple_of(vm, args + 1, count - 1))
 
 cdef Value format_template(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """Takes a template, a tuple of arguments or None, and a mapping."""
     cdef Value values = args[1] if has_kind(args[1], TUPLE) else empty_tuple
-    cdef Value filled = fill_plain_fields(vm, plain_text(vm, args[0]), items(values), length_of(values), args[2])
-    return filled if filled != NONE else hand_over(vm, "_fill_fields", args, count)
+    cdef TemplateArguments source = TemplateArguments(items(values), length_of(values), args[2], 0)
+    vm.text.count = 0
+    cdef Value filled = fill_plain_fields(vm, plain_text(vm, args[0]), &source, False)
+    return filled if filled != ABSENT else hand_over(vm, "_fill_fields", args, count)
 
 
 cdef void install_format_fields(Machine* vm) noexcept nogil:

@@ -86,13 +86,16 @@ cdef bint put_directive(Machine* vm, const Interpolation* state, FormatSpec* spe
     cdef bint in_text = state.template.kind == TEXT
     cdef double number
     if spec.style in b"diuoxX":
-        if not is_exact_integer(value):
+        value = int_from_double(vm, float_of(value)) if is_float(value) and spec.style in b"diu" else as_integer(vm, value)
+        if value == ABSENT:
             return False
         put_aligned_int(vm, value, spec)
     elif spec.style in b"eEfFgG":
         if not as_double(vm, value, &number):
             return False
         put_aligned_float(vm, number, spec)
+    elif spec.style == c'c' and in_text and is_fixnum(value):
+        put_aligned_character(vm, value, spec)
     elif spec.style in b"acrs" or spec.style == c'b' and not in_text:
         if state.ready == ABSENT and in_text:
             value = converted_text(vm, value, spec.style == c'r') if spec.style in b"rs" else ABSENT

@@ -34,7 +34,7 @@ cdef int64_t find_forward(Machine* vm, const TextSpan* span, const TextSpan* sou
         else:
             hit = <const uint8_t*>memchr(span.data + start, first, stop - start)
             at = stop if hit == NULL else hit - span.data
-        charge(vm, 1 + (at - start >> (3 if span.wide else 6)))
+        charge(vm, 2 + (at - start >> (3 if span.wide else 6)))
         if at < stop and matches_at(vm, span, at, sought):
             return at
         start = at + 1

@@ -61,7 +61,10 @@ cdef inline int traits_at(const TextSpan* span, int64_t index) noexcept nogil:
     return latin_traits[code] if span.kind == TEXT else byte_traits[code]
 
 cdef inline bint is_space_at(const TextSpan* span, int64_t index) noexcept nogil:
-    return Py_UNICODE_ISSPACE(span_char(span, index)) if span.wide else traits_at(span, index) & SPACE_TRAIT
+    cdef Char code = span_char(span, index)
+    if likely(32 < code < 0x85):
+        return False
+    return Py_UNICODE_ISSPACE(code) if span.wide else traits_at(span, index) & SPACE_TRAIT
 
 
 cdef inline Value operand_for(Machine* vm, Kind kind, Value value) noexcept nogil:

@@ -7,7 +7,10 @@ cdef enum:
 
 cdef inline void push_part(Machine* vm, const TextSpan* span, int64_t start, int64_t end) noexcept nogil:
     charge(vm, 3)
-    push(vm, &vm.work, span_part(vm, span, start, end))
+    if likely(span.kind == TEXT and not span.wide and end - start > 1):
+        push(vm, &vm.work, narrow_copy(vm, TEXT, span.data + start, end - start))
+    else:
+        push(vm, &vm.work, span_part(vm, span, start, end))
 
 cdef Value pop_parts(Machine* vm, int64_t base, bint backward) noexcept nogil:
     """Returns a list of what has been pushed on `vm.work` since it had `base` values."""
@@ -74,7 +77,7 @@ cdef Value str_split(Machine* vm, Value* args, int64_t count) noexcept nogil:
         separator = separator_span(vm, span.kind, args[1], "must be str or None, not %T")
         push_fields(vm, &span, &separator, most, backward)
         return pop_parts(vm, base, backward)
-    charge(vm, span.length >> 2)
+    charge(vm, span.length if span.wide else span.length >> 2)
     if backward:
         push_words_backward(vm, span, most)
     else:
@@ -87,7 +90,7 @@ cdef Value str_splitlines(Machine* vm, Value* args, int64_t count) noexcept nogi
     cdef Value keeps_ends = as_integer(vm, args[1]) if is_given(args, count, 1) else 0
     if keeps_ends == ABSENT:
         return hand_over_two(vm, "_split_lines", span.source, args[1])
-    charge(vm, span.length >> (0 if span.wide else 2))
+    charge(vm, 8 * span.length if span.wide else span.length >> 2)
     while at < span.length:
         start = at
         while at < span.length and not traits_at(&span, at) & LINE_BREAK_TRAIT:

@@ -103,3 +103,4 @@ try:
     b"a\xff".decode()
 except UnicodeDecodeError as error:
     print(error.encoding, error.object, error.start, error.end, error.reason)
+print(b"a,b".partition(bytearray(b",")), bytearray(b"a,b").rpartition(b","))

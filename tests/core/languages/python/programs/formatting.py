@@ -1,5 +1,7 @@
 """Format specs, `str.format` and `%`."""
 
+# ruff: noqa: SIM905, UP031
+
 
 def attempt(action, *args, **keywords):
     try:

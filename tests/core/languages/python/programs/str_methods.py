@@ -1,5 +1,7 @@
 """The methods and operators of str, on ASCII, Latin-1 and wider text."""
 
+# ruff: noqa: SIM905, UP018
+
 
 def attempt(action, *args, message=True):
     try:
@@ -53,6 +55,7 @@ for text in TEXTS:
 latin = [chr(code) for code in range(256)]
 for change in str.lower, str.upper, str.title, str.swapcase, str.casefold, repr:
     print(ascii([change(letter + "a") for letter in latin]))
+print(ascii([change("".join(latin[:end])) for change in (str.lower, str.upper) for end in (127, 128, 181)]))
 for name in QUESTIONS.split():
     print([ord(letter) for letter in latin if getattr(letter, "is" + name)()])
 

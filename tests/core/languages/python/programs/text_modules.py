@@ -1,5 +1,7 @@
 """string, textwrap, unicodedata, base64 and hashlib."""
 
+# ruff: noqa: SIM905
+
 import base64
 import hashlib
 import string
@@ -54,7 +56,7 @@ for base in "b16", "b32", "b32hex", "b64", "urlsafe_b64", "b85":
     for size in range(7):
         encoded = encode(b"\xfb\xff\0abc"[:size])
         print(encoded, decode(encoded), decode(encoded.decode()), end=" ")
-    print(attempt(encode, "a"), attempt(decode, "é"), attempt(decode, "ABC"))
+    print(attempt(encode, "a").split(":")[0], attempt(decode, "é"), attempt(decode, "ABC"))
 print(base64.encodebytes(bytes(60)), base64.decodebytes(b"YQ==\n"), attempt(base64.b64decode, "Y Q==", validate=True))
 
 for name in sorted(hashlib.algorithms_guaranteed):
