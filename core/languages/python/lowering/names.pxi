@@ -26,25 +26,33 @@ cdef Value checked_form(Unit* unit, Value variable, Value name, bint is_free) no
     cdef Value refusal = helper(unit, "_unbound_free" if is_free else "_unbound_local", name_text(unit, name))
     return let_form(unit, FALSE, if_form(unit, same_form(unit, variable, ABSENT), refusal, NONE), variable)
 
+cdef Value name_in_form(Unit* unit, Namespace* scope, Value name, Value otherwise) noexcept nogil:
+    """Returns a form that looks in the scope's mapping, and evaluates `otherwise` if the name is not there."""
+    cdef Value found = new_variable(unit, 0)
+    return let_form(unit, found, helper(unit, "_name_in", scope.mapping, name_text(unit, name)),
+                    if_form(unit, same_form(unit, found, ABSENT), otherwise, found))
+
 cdef Value read_name(Unit* unit, Value name) noexcept nogil:
     name = mangled(unit, name)
     cdef Namespace* scope = class_of_annotation(unit, name)
     cdef Value variable, local = find_local(unit, name, &scope) if scope == NULL else NIL
+    cdef bint is_free
     if local != NIL:
         variable = slots(local)[LOCAL_VARIABLE]
+        is_free = scope.owner != unit.scope.owner
         if not local_is(local, IS_CERTAIN):
-            return checked_form(unit, variable, name, scope.owner != unit.scope.owner)
-        # An operand that is a variable is read late, and by then `:=` may have assigned it.
-        return let_form(unit, FALSE, NONE, variable) if local_is(local, IS_ASSIGNED_INSIDE) else variable
+            variable = checked_form(unit, variable, name, is_free)
+        elif local_is(local, IS_ASSIGNED_INSIDE) or is_free and scope.owner.flags | unit.scope.owner.flags:
+            # An operand that is a variable is read late. By then `:=` may have assigned it, or its function during a pause.
+            variable = let_form(unit, FALSE, NONE, variable)
+        return name_in_form(unit, unit.scope, name, variable) if unit.scope.kind == CLASS_SCOPE else variable
     if is_spelt(name, "__class__") and class_cell(unit) != FALSE:
         return checked_form(unit, class_cell(unit), name, True)
     if unit.scope.kind == CLASS_SCOPE and scope != NULL:
         scope = unit.scope      # its namespace may have names that its body does not assign
     if scope == NULL or scope.mapping == FALSE:
         return read_global_name(unit, name)
-    variable = new_variable(unit, 0)
-    return let_form(unit, variable, helper(unit, "_name_in", scope.mapping, name_text(unit, name)),
-                    if_form(unit, same_form(unit, variable, ABSENT), read_global_name(unit, name), variable))
+    return name_in_form(unit, scope, name, read_global_name(unit, name))
 
 cdef Value assign_name(Unit* unit, Value name, Value value) noexcept nogil:
     """With UNBOUND as the value, it deletes the name."""

@@ -1,7 +1,13 @@
-# Lowering `match`. A pattern becomes a test, which assigns its names as it goes.
+# Lowering `match`. A pattern becomes a test, which assigns its names only once all of it has matched.
 
 cdef Value capture_form(Unit* unit, Value name, Value value) noexcept nogil:
-    return TRUE if name == FALSE else then_form(unit, assign_name(unit, name, value), TRUE)
+    if name == FALSE:
+        return TRUE
+    cdef Value capture = find_pair(unit.vm, name, unit.captures)    # an earlier alternative may have it
+    if capture == FALSE:
+        capture = cons(unit.vm, name, new_variable(unit, MUTABLE))
+        unit.captures = cons(unit.vm, capture, unit.captures)
+    return then_form(unit, set_form(unit, cdr(unit.vm, capture), value), TRUE)
 
 cdef Value parts_form(Unit* unit, Value parts, Value patterns, Value afterwards) noexcept nogil:
     """Returns a test that `parts` gives a sequence and not None, whose items fit the patterns in order."""
@@ -78,13 +84,25 @@ cdef Value lower_pattern(Unit* unit, Value node, Value subject) noexcept nogil:
     unit.vm.depth -= 1
     return test
 
+cdef Value lower_whole_pattern(Unit* unit, Value node, Value subject) noexcept nogil:
+    cdef Machine* vm = unit.vm
+    cdef ListBuilder variables = start_list(), assignments = start_list()
+    cdef Value capture, test = lower_pattern(unit, node, subject), in_order = NIL
+    while unit.captures != NIL:
+        in_order, unit.captures = cons(vm, car(vm, unit.captures), in_order), cdr(vm, unit.captures)
+    while in_order != NIL:
+        capture, in_order = car(vm, in_order), cdr(vm, in_order)
+        add_binding(vm, &variables, cdr(vm, capture), NONE)
+        add_effect(unit, &assignments, assign_name(unit, car(vm, capture), cdr(vm, capture)))
+    return bind_form(vm, &variables, both_form(unit, test, bind_form(vm, &assignments, TRUE)))
+
 cdef void lower_match(Unit* unit, ListBuilder* steps, Value* fields) noexcept nogil:
     cdef Machine* vm = unit.vm
     cdef Value subject = copied(unit, steps, lower_value(unit, fields[0])), rest = fields[1], before = unit.certain
     cdef Value test, cases = NIL, form = NONE
     while rest != NIL:
         fields, rest = fields_of(car(vm, rest)), cdr(vm, rest)
-        test = lower_pattern(unit, fields[0], subject)
+        test = lower_whole_pattern(unit, fields[0], subject)
         test = both_form(unit, test, TRUE if fields[1] == FALSE else lower_test(unit, fields[1]))
         cases = cons(vm, cons(vm, test, lower_suite(unit, fields[2])), cases)
         forget_certainty(unit, before)

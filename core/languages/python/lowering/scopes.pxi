@@ -62,6 +62,7 @@ cdef struct Unit:
     Enclosing* enclosing
     Value certain               # the leaves that are IS_CERTAIN, latest first
     Value loops                 # each test that could advance straight into a variable, with its body
+    Value captures              # each name of the pattern being lowered, with the variable that holds its value meanwhile
     bint is_unreachable
     bint keeps_annotations      # as text: `from __future__ import annotations`
 
@@ -139,6 +140,9 @@ cdef void collect_declaration(Unit* unit, Value node, int flag) noexcept nogil:
         local = local_in(unit.scope, mangled(unit, car(unit.vm, rest)))
         if local_is(local, (IS_GLOBAL | IS_NONLOCAL) ^ flag):
             refuse_syntax(unit, "name '%s' is nonlocal and global", car(unit.vm, rest))
+        if local != NIL and slots(local)[LOCAL_VARIABLE] != FALSE:
+            refuse_syntax(unit, "name '%s' is parameter and global" if flag == IS_GLOBAL
+                          else "name '%s' is parameter and nonlocal", car(unit.vm, rest))
         if local_is(local, IS_ASSIGNED_HERE) and not local_is(local, flag):
             refuse_syntax(unit, "name '%s' is assigned to before global declaration" if flag == IS_GLOBAL
                           else "name '%s' is assigned to before nonlocal declaration", car(unit.vm, rest))
@@ -165,7 +169,7 @@ cdef int64_t collect_own_names(Unit* unit, Value node, bint is_nested) noexcept 
         return 0 if kind <= CONTINUE_NODE or kind in (HANDLER_NODE, CASE_NODE) else -1
     if kind in (ASSIGN_NODE, DELETE_NODE):
         rest = fields[0]
-    elif kind in (AUGMENTED_NODE, ANNOTATED_NODE, FOR_NODE, NAMED_NODE):
+    elif kind in (AUGMENTED_NODE, FOR_NODE, NAMED_NODE) or kind == ANNOTATED_NODE and not fields[2] == fields[3] == FALSE:
         collect_target(unit, fields[0], flags | (IS_ASSIGNED_INSIDE if kind == NAMED_NODE else 0))
     elif kind == WITH_ITEM_NODE and fields[1] != FALSE:
         collect_target(unit, fields[1], flags)
@@ -191,15 +195,24 @@ cdef int64_t collect_own_names(Unit* unit, Value node, bint is_nested) noexcept 
 cdef void collect_names(Unit* unit, Value tree, bint is_nested) noexcept nogil:
     """Notes the names that a node, or a list of them, binds in the present scope."""
     cdef int64_t index, skipped
+    cdef Value last
     descend(unit.vm)
-    while is_pair(tree):
-        collect_names(unit, car(unit.vm, tree), is_nested)
-        tree = cdr(unit.vm, tree)
-    if has_kind(tree, VECTOR):
-        skipped = collect_own_names(unit, tree, is_nested)
-        for index in range(length_of(tree) - NODE_FIELDS):
-            if is_pointer(fields_of(tree)[index]) and not skipped >> index & 1:
-                collect_names(unit, fields_of(tree)[index], is_nested)
+    while is_pair(tree) or has_kind(tree, VECTOR):      # the last part is taken by this loop, for long chains of `elif`
+        if is_pair(tree):
+            last, tree = car(unit.vm, tree), cdr(unit.vm, tree)
+        else:
+            last, skipped = NIL, collect_own_names(unit, tree, is_nested)
+            for index in range(length_of(tree) - NODE_FIELDS):
+                if is_pointer(fields_of(tree)[index]) and not skipped >> index & 1:
+                    if last != NIL:
+                        collect_names(unit, last, is_nested)
+                    last = fields_of(tree)[index]
+            tree = NIL
+        charge(unit.vm, 2)
+        if tree == NIL:
+            tree = last
+        else:
+            collect_names(unit, last, is_nested)
     unit.vm.depth -= 1
 
 

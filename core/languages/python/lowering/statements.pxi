@@ -184,7 +184,7 @@ cdef Value compile_python(Machine* vm, Value origin, Value module, bint is_expre
     Returns a closure that runs a text: `origin` is its file and its string. Its two arguments are the mappings of its globals
     and locals, which it uses only if it has them. `module` is the name of a module of the library, or FALSE.
     """
-    cdef Unit unit = Unit(vm, origin, module, FALSE, NULL, NULL, NULL, NIL, NIL, False, False)
+    cdef Unit unit = Unit(vm, origin, module, FALSE, NULL, NULL, NULL, NIL, NIL, NIL, False, False)
     cdef Namespace scope
     cdef Value tree = parse_python(vm, origin, is_expression)
     cdef Value parameters = list2(vm, new_variable(&unit, 0), new_variable(&unit, 0)), outer_origin = vm.registers.origin

@@ -70,6 +70,8 @@ cdef Value wrap_caught(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return make1(vm, VALUES, args[0])
 
 cdef Value throw_into(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """What is thrown takes its context only from the generator's own frame, and so is raised in a box. The variant, for
+    `close`, raises as usual."""
     cdef Value generator = expect_kind(vm, args[0], GENERATOR), error = args[1]
     cdef Value state = load(vm, slots(generator), GENERATOR_STATE)
     if state == TRUE:
@@ -78,7 +80,9 @@ cdef Value throw_into(Machine* vm, Value* args, int64_t _) noexcept nogil:
         store(vm, slots(generator), GENERATOR_RESULT, NONE)
         reinstate_generator(vm, generator, state)
         vm.frame[CALLEE] = raise_primitive
-    return raise_exception(vm, &error, 1)
+    if not is_exception(vm, error) or variant(vm):
+        return raise_exception(vm, &error, 1)
+    return raise_value(vm, make1(vm, BOX, error))
 
 cdef Value end_generator(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """`_end_generator(generator, result)` gives ABSENT, for the generator to return."""
@@ -110,7 +114,8 @@ cdef void install_generators(Machine* vm) noexcept nogil:
     native_function(vm, "_yield(generator, value, /)", yield_value, 0)
     native_function(vm, "_resume(generator, sent, /)", resume_with, 0)
     native_function(vm, "_caught(exception, /)", wrap_caught, 0)
-    native_function(vm, "_throw(generator, exception, /)", throw_into, 0)
+    native_function(vm, "_throw(generator, exception, /)", throw_into, False)
+    native_function(vm, "_raise_in(generator, exception, /)", throw_into, True)
     native_function(vm, "_end_generator(generator, result, /)", end_generator, 0)
     native_function(vm, "_generator_result(generator, /)", generator_slot, GENERATOR_RESULT)
     native_function(vm, "_generator_state(generator, /)", generator_slot, GENERATOR_STATE)

@@ -44,8 +44,8 @@ cdef Value handled_exception(Machine* vm, int64_t frames) noexcept nogil:
         more = step_out(&walk)
     return found
 
-cdef void note_context(Machine* vm, Value error) noexcept nogil:
-    cdef Value following, name = literal(vm, "__context__"), handled = handled_exception(vm, CONTEXT_SEARCH), link = handled
+cdef void note_context(Machine* vm, Value error, int64_t frames) noexcept nogil:
+    cdef Value following, name = literal(vm, "__context__"), handled = handled_exception(vm, frames), link = handled
     if handled == NONE or handled == error:
         return
     for _ in range(CONTEXT_SEARCH):
@@ -101,7 +101,9 @@ cdef bint unwind(Machine* vm) noexcept nogil:
     Leaves the machine at the handler of what was raised. If there is none, it leaves it at a call of `_report_uncaught`,
     or returns false for what is not Python's to report: an error of Scheme's library or of reading, outside any program.
     """
-    cdef Value raised = vm.registers.value, traceback, name = literal(vm, "_traceback")
+    cdef bint is_thrown = has_kind(vm.registers.value, BOX)     # into a generator
+    cdef Value raised = slots(vm.registers.value)[CONTENT] if is_thrown else vm.registers.value
+    cdef Value traceback, name = literal(vm, "_traceback")
     cdef Value error = raised if is_exception(vm, raised) else exception_from(vm, raised)
     cdef Handler* handler = NULL
     cdef Walk walk
@@ -118,7 +120,7 @@ cdef bint unwind(Machine* vm) noexcept nogil:
         handler = handler_around(vm, &walk)
         more = handler == NULL and step_out(&walk)
     if not is_frozen(error):
-        note_context(vm, error)
+        note_context(vm, error, 1 if is_thrown else CONTEXT_SEARCH)
         set_fixed_field(vm, error, name, traceback)
     if handler != NULL:
         enter_handler(vm, &walk, handler, error)

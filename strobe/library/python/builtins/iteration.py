@@ -113,9 +113,14 @@ def _generator_failed(generator, error):
     raise error
 
 
-def _send(self, value):
-    if type(self) is _coroutine and _generator_state(self) is False:
+def _require_unawaited(generator):
+    if type(generator) is _coroutine and _generator_state(generator) is False:
         raise RuntimeError("cannot reuse already awaited coroutine")
+
+
+def _send(self, value):
+    if type(self) is _coroutine:
+        _require_unawaited(self)
     item = _resume(self, value)
     return _stop(self) if item is _absent else item
 
@@ -125,13 +130,14 @@ def _throw_into(self, error, value=None, traceback=None):
         error = value if isinstance(value, error) else error() if value is None else error(value)
     elif not isinstance(error, BaseException):
         raise TypeError(f"exceptions must be classes or instances deriving from BaseException, not {type(error).__name__}")
+    _require_unawaited(self)
     item = _throw(self, error)
     return _stop(self) if item is _absent else item
 
 
 def _close(self):
     try:
-        item = _throw(self, GeneratorExit())
+        item = _raise_in(self, GeneratorExit())
     except GeneratorExit:
         return
     if item is not _absent:
