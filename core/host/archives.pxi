@@ -36,9 +36,8 @@ cdef class Catalogue:
         cdef Value value
         if self.base.numbers.count == 0:
             for number in range(self.base.count):
-                # The library's objects go by name, even one that the base has also written out for a frame.
                 value = self.base.objects[number]
-                if value and not map_get(&standard_names, value):
+                if value and not is_never_numbered(value):
                     map_put(vm, &self.base.numbers, value, number + 1)
                     if is_instance(value, &host_info):
                         map_put(vm, &self.base.numbers, fixnum(header_serial(slots(value)[0])), number + 1)
@@ -67,6 +66,7 @@ cdef class Transfer:
     cdef dict grants
     cdef list functions             # for a deep copy: the host function, or None, of each grant in the body
     cdef bytes body                 # that is being loaded
+    cdef int64_t room               # that `Archive.room` starts with, for each body
     cdef int depth
     cdef dict children              # subenvironments, shared with inner transfers: by object to save, by number to load
 
@@ -82,6 +82,9 @@ cdef class Transfer:
         clear_map(&self.archive.numbers, 0)
         clear_map(&self.archive.notes, 0)
         clear_map(&self.archive.moved, 0)
+        clear_map(&self.archive.owners, 0)
+        clear_map(&self.archive.outgrown, 0)
+        clear_map(&self.archive.replaced, 0)
         if self.body is None:
             free(self.archive.data)
 
@@ -93,6 +96,8 @@ cdef class Transfer:
             describe_format()
             name_standard_objects(vm, standard.roots.layers[0])
             empty_catalogue = make_catalogue(Environment(), NULL, 0, b"", 0)
+        if unnamed_modules:
+            name_modules(vm)
         if self.depth > MAX_SUBENVIRONMENT_DEPTH:
             raise face.SnapshotError(f"forked environments are inside each other more than {self.depth - 1} deep")
         cdef Catalogue base = empty_catalogue if self.base is None else self.base
@@ -127,6 +132,7 @@ cdef class Transfer:
 
     cdef int read(self, Turn turn, bytes body, bint keeps_objects) except -1:
         self.body, self.archive.data, self.archive.size = body, <uint8_t*><char*>body, len(body)
+        self.room = self.archive.room = self.room + ROOM_PER_BYTE * len(body)
         return self.run(turn, &load_info, boolean(keeps_objects))
 
     cdef int load(self, Environment environment, bytes body, int64_t turn_number, bint keeps_objects) except -1:
@@ -160,6 +166,14 @@ cdef bint may_show_unfinished(Turn turn, Value raised) noexcept:
 cdef Transfer new_transfer(Catalogue base, dict grants):
     cdef Transfer transfer = Transfer.__new__(Transfer)
     transfer.base, transfer.grants, transfer.children = base, grants, {}
+    return transfer
+
+cdef Transfer new_load(Catalogue base, dict grants, Limits limits):
+    """Returns a transfer that has room for a difference to resize the base's stores, and its own as far as its limit."""
+    cdef Transfer transfer = new_transfer(base, grants)
+    if base is not None:
+        transfer.room = min(limits.memory or UNLIMITED, UNLIMITED) // 4
+        transfer.room += 0 if base.version.segment is None else 4 * base.version.segment.total
     return transfer
 
 cdef Transfer transfer_inside(Transfer outer):
@@ -220,6 +234,10 @@ cdef Value load_in_python(Machine* vm, Value* value, int tag) except -1:
     cdef Transfer outer = transfer_of(vm)
     cdef Value made
     cdef Subenvironment child
+    cdef Transfer inner
+    if tag == SAVED_LIBRARY_SYMBOL:
+        need_module(vm, "builtins" if value == NULL else name_to_python(value[0]).partition(":")[0])
+        return UNSPECIFIED
     if tag == SAVED_GRANT:
         function = outer.grants.get(name_to_python(value[0])) if outer.functions is None else outer.functions.pop()
         made = make_primitive(vm, &missing_grant_info if function is None else &host_info, value[0], 2)
@@ -227,6 +245,8 @@ cdef Value load_in_python(Machine* vm, Value* value, int tag) except -1:
         data_of(made)[IS_GRANTED] = TRUE
         return made
     data = (<char*>items(value[0]))[:length_of(value[0])]
+    if tag == SAVED_SHARED:
+        return shared_object(vm, data)
     if tag == SAVED_SIMILAR:
         return hold_object(vm, load_similar_value(data))
     if tag == SAVED_INTEGER:
@@ -236,8 +256,10 @@ cdef Value load_in_python(Machine* vm, Value* value, int tag) except -1:
     if child is None:
         raise face.SnapshotError("the snapshot is invalid: it refers to a forked environment that it does not hold")
     if len(data) != 4:
-        transfer_inside(outer).load(child, data[8:], int.from_bytes(data[:7], "little"), False)
-        outer.children[len(outer.children)] = child
+        inner = transfer_inside(outer)
+        inner.room = outer.archive.room
+        inner.load(child, data[8:], int.from_bytes(data[:7], "little"), False)
+        outer.children[len(outer.children)], outer.archive.room = child, min(outer.archive.room, inner.archive.room)
     return hold_object(vm, child)
 
 
@@ -311,7 +333,8 @@ cdef Environment load_environment(Transfer transfer, kind, bytes body, Limits li
 
 def restore(kind, bytes body not None, Catalogue base, dict grants not None, Limits saved not None, Limits limits,
             int64_t turn, int64_t charged):
-    return load_environment(new_transfer(base, grants), kind, body, saved.overridden(limits), turn, charged)
+    limits = saved.overridden(limits)
+    return load_environment(new_load(base, grants, limits), kind, body, limits, turn, charged)
 
 
 def deep_copy(Environment environment not None):

@@ -138,7 +138,7 @@ def checkpoint(Environment version not None, Catalogue base not None, fuel=None)
 def replay(list bodies not None, Catalogue base not None, dict grants not None, Limits limits not None, int64_t turns):
     """Returns the environment that a checkpoint and its deltas leave, and their chain."""
     cdef Environment environment = blank_heir(base, type(base.version), limits)
-    cdef Transfer transfer = new_transfer(base, grants)
+    cdef Transfer transfer = new_load(base, grants, limits)
     cdef Turn turn = new_turn(environment, transfer)
     cdef DeltaChain chain = DeltaChain.__new__(DeltaChain)
     cdef int64_t index

@@ -68,17 +68,19 @@ cdef Value compare_descriptions(Machine* vm, Value* args, int64_t _) noexcept no
 cdef bytes packed_words(list words):
     return import_module("array").array("q", words).tobytes()
 
-cdef Described described(Environment version, list values, Transfer outer=None):
+cdef Described described(Environment version, list values, bint ignores_layout, Transfer outer=None):
+    """A rebase cannot ignore the layout of containers, since it carries changes over by their places in stores."""
     cdef Described made = Described.__new__(Described)
     made.version, made.transfer = version, new_transfer(None, None) if outer is None else transfer_inside(outer)
     made.transfer.archive.purpose, made.description.archive = DESCRIBING, &made.transfer.archive
+    made.transfer.archive.ignores_layout = ignores_layout
     arguments = packed_words([<Value>&made.description, len(values), *values])
     made.transfer.write(version, &describe_info, <Value><char*>arguments, no_limits)
     return made
 
 cdef Described linked(Environment version, list values):
     """Describes the values so that `holders` can be asked."""
-    cdef Described made = described(version, values)
+    cdef Described made = described(version, values, False)
     arguments = packed_words([<Value>&made.description, <Value>&made.graph])
     new_transfer(None, None).write(version, &link_info, <Value><char*>arguments, no_limits)
     return made
@@ -87,8 +89,8 @@ cdef bytes description_of_all(Environment version, Transfer outer):
     """Returns a digest of all that a subenvironment defines."""
     cdef dict definitions = definitions_of(version)
     cdef list keys = [key for key in sorted(definitions, key=definition_order)
-                      if definition_name(key) is not None and definitions[key] != value_in({}, key)]
-    cdef Described whole = described(version, [definitions[key] for key in keys], outer)
+                      if definition_name(key) is not None and definitions[key] != value_in(version, {}, key)]
+    cdef Described whole = described(version, [definitions[key] for key in keys], True, outer)
     digest = import_module("hashlib").blake2b(ascii([definition_name(key) for key in keys]).encode())
     if keys:
         digest.update((<char*>whole.transfer.archive.data)[:whole.transfer.archive.at])
@@ -167,11 +169,11 @@ cdef dict definitions_of(Environment version):
         turn.close()
     return found
 
-cdef Value value_in(dict definitions, tuple key) except -1:
+cdef Value value_in(Environment version, dict definitions, tuple key) except -1:
     """Returns the value that a version has for the definition, which may be the standard one, or UNBOUND."""
     if key in definitions:
         return definitions[key]
-    return standard_value(symbol_of(key[0]).global_id) if key[1] == GLOBAL else UNBOUND
+    return library_default(&version.roots, symbol_of(key[0]).global_id) if key[1] == GLOBAL else UNBOUND
 
 
 cdef tuple definition_order(tuple key):
@@ -200,7 +202,7 @@ def differences(Environment new not None, Environment old not None):
     cdef Comparison comparison = Comparison.__new__(Comparison)
     cdef Value now, before
     for key in ours.keys() | theirs.keys():
-        now, before, name = value_in(ours, key), value_in(theirs, key), definition_name(key)
+        now, before, name = value_in(new, ours, key), value_in(old, theirs, key), definition_name(key)
         if name is None or now == before and (not is_pointer(now) or new.roots.overlay == old.roots.overlay):
             continue
         if now == UNBOUND or before == UNBOUND:
@@ -208,8 +210,8 @@ def differences(Environment new not None, Environment old not None):
         else:
             doubtful.append(key)
     if doubtful:
-        comparison.run(described(new, [value_in(ours, key) for key in doubtful]),
-                       described(old, [value_in(theirs, key) for key in doubtful]))
+        comparison.run(described(new, [value_in(new, ours, key) for key in doubtful], True),
+                       described(old, [value_in(old, theirs, key) for key in doubtful], True))
     for position, key in enumerate(doubtful):
         if (not comparison.is_same(position)
                 or is_granted_anew(binding_in(&new.roots, key[0]), binding_in(&old.roots, key[0]))):

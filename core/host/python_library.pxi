@@ -89,6 +89,7 @@ def load_python_module(str module not None, list files not None):
         run_module(turn, module, files)
         turn.commit()
         Py_INCREF(environment)
+        unnamed_modules[module] = environment
         publish_module(turn.vm, module)
     finally:
         loading_machine, python_serial = outer, python_serial if turn.vm == NULL else turn.vm.roots.serial

@@ -24,10 +24,11 @@ cdef class Rebase:
     cdef dict revised               # the old value of each definition that the new base has added, changed or removed
     cdef list revised_keys
     cdef Described revised_values   # in the same order
+    cdef dict successors            # for each of those that is a class in both bases, what `find_successors` gives
 
     def __init__(self, Catalogue old not None, Catalogue new not None):
         cdef Turn turn = new_turn(old.version, None)
-        self.old, self.new, self.revised = old, new, {}
+        self.old, self.new, self.revised, self.successors = old, new, {}, {}
         self.bridge = make_catalogue(copy_version(old.version, old.version), new.base.objects, new.base.count, b"", 0)
         try:
             turn.start(old.version, no_limits, None)
@@ -71,14 +72,18 @@ cdef class Rebase:
         after = {key: value for key, value in after.items() if not is_hidden(key[0])} | {
             (name, GLOBAL): after[other, GLOBAL] for name, other in hidden.items() if other}
         keys = sorted(before.keys() | after.keys(), key=definition_order)
-        comparison.run(described(self.old.version, [value_in(before, key) for key in keys]),
-                       described(self.new.version, [value_in(after, key) for key in keys]))
+        old_values = [value_in(self.old.version, before, key) for key in keys]
+        new_values = [value_in(self.new.version, after, key) for key in keys]
+        comparison.run(described(self.old.version, old_values, False), described(self.new.version, new_values, False))
         for couple in range(comparison.couples.flags.count):
             if not comparison.couples.flags.data[couple] & UNLIKE and self.is_loose(&comparison.couples, couple):
                 spread_flag(vm, &comparison.couples, couple, LOOSE_CODE)
         for couple, key in enumerate(keys):
             if not (comparison.is_same(couple) and self.match(vm, comparison, couple, taken)):
-                self.revised[key] = value_in(before, key)
+                self.revised[key] = old_values[couple]
+                if has_kind(old_values[couple], CLASS):
+                    self.successors[key] = find_successors(self.old.version, old_values[couple],
+                                                           self.new.version, new_values[couple])
         self.revised_keys, self.revised_values = list(self.revised), linked(self.old.version, list(self.revised.values()))
         return 0
 
@@ -135,22 +140,38 @@ cdef class Rebase:
         cdef set rebound = self.touched_names(version)
         cdef int64_t index, count = -1
         transfer.save(version)
-        changed = [transfer.archive.changed.data[index] for index in range(transfer.archive.changed.count)]
+        # To be given a subclass does not alter a class. Its members are in its dict.
+        changed = [transfer.archive.changed.data[index] for index in range(transfer.archive.changed.count)
+                   if not has_kind(transfer.archive.changed.data[index], CLASS)]
         cdef set altered = self.holders([*changed, *amended_closures(version) - amended_closures(self.old.version)])
         # Records of a type that has no match keep that type's procedures, which may in turn hold further such records.
+        # So it is with classes.
         while len(altered) > count:
             count, transfer = len(altered), new_transfer(self.bridge, None)
             if outer is not None:
                 transfer.depth, transfer.children = outer.depth + 1, outer.children.copy()
             transfer.rebase, transfer.archive.purpose, transfer.archive.next = self, REBASING, &self.new.version.roots
+            self.replace_classes(transfer, altered)
             forced = packed_words([word for key in sorted(altered - rebound, key=definition_order) for word in key] + [0])
             body = transfer.write(version, &rebase_info, <Value><char*>forced, no_limits)
             altered |= self.holders([transfer.archive.objects.data[index] for index in range(transfer.archive.objects.count)
-                                     if has_kind(transfer.archive.objects.data[index], RECORD_TYPE)])
+                                     if is_type(transfer.archive.objects.data[index])])
         if outer is not None:
             outer.children.update(transfer.children)
         kept.update(rebound, altered)
         return body
+
+    cdef int replace_classes(self, Transfer transfer, set altered) except -1:
+        """Has the transfer refer to the successors of the revised classes, but for those that the version has altered."""
+        cdef Machine* vm = borrow_machine(&standard.roots, 0, UNLIMITED)
+        try:
+            for key, pairs in self.successors.items():
+                for old, new in () if key in altered else pairs:
+                    if not number_in_base(&self.bridge.base, old):
+                        map_put(vm, &transfer.archive.replaced, old, number_in_base(&self.new.base, new))
+        finally:
+            return_machine(vm)
+        return 0
 
     cdef set touched_names(self, Environment version):
         """Returns the revised definitions that the version has rebound."""
@@ -179,7 +200,10 @@ cdef bint is_extended_by(Value old, Value new) noexcept:
 
 cdef bint is_matchable(Value value) noexcept:
     """Says whether another base's object can stand for this one. A description has too little of a scope to tell."""
-    return value != 0 and not has_kind(value, SCOPE) and not map_get(&standard_names, value)
+    return value != 0 and not has_kind(value, SCOPE) and not goes_by_name(value)
+
+cdef inline bint is_type(Value value) noexcept:
+    return has_kind(value, RECORD_TYPE) or has_kind(value, CLASS)
 
 cdef inline bint is_code(Value value) noexcept:
     return is_pointer(value) and (has_trait(kind_of(value), FORM) or has_kind(value, VARIABLE))

@@ -73,8 +73,8 @@ cdef void write_description(Machine* vm, Description* description, Value* values
         push(vm, &description.offsets, at - archive.data)
         tag = next_number(&at)
         size = next_number(&at)
-        at += size if tag < SAVED_STRING else 0
-        for _ in range(0 if tag < SAVED_STRING else size):
+        at += size if holds_bytes(tag) else 0
+        for _ in range(0 if holds_bytes(tag) else size):
             next_number(&at)
     push(vm, &description.offsets, archive.at)
 
@@ -87,7 +87,7 @@ cdef void link_entries(Machine* vm, Description* description, Graph* graph) noex
     for number in range(count):
         charge(vm, 1)
         at = entry_at(description, number)
-        if next_number(&at) < SAVED_PAIR:
+        if not holds_fields(next_number(&at)):
             continue
         size = next_number(&at)
         for _ in range(size):
@@ -124,7 +124,7 @@ cdef bint are_alike(Machine* vm, Couples* couples, int64_t couple) noexcept nogi
     charge(vm, 1 + (size >> 3))
     if renamed:
         return renamed == object_of(couples, couple, 1)
-    if left[0] < SAVED_PAIR:
+    if not holds_fields(left[0]):
         return size == entry_at(couples.sides[1], second + 1) - right and memcmp(left, right, size) == 0
     if next_number(&left) != next_number(&right):
         return False

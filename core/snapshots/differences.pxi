@@ -51,7 +51,7 @@ cdef bint holds_python_object(Archive* archive, Value value) noexcept nogil:
         if not (is_pair(value) or is_closure(value) or is_object(value)) or is_raw(cells(value)[0]):
             continue
         if (map_get(&archive.numbers, value) or known_number(archive, value) or map_get(&vm.seen, value)
-                or is_instance(value, &host_info)):
+                or is_instance(value, &host_info) or is_frozen(value)):
             continue
         charge(vm, size_of(cells(value)))
         map_put(vm, &vm.seen, value, TRUE)
@@ -127,6 +127,8 @@ cdef void write_page_change(Archive* archive, Value owner, Value previous, int64
     elif has_kind(owner, RELATION):
         write_relation_change(archive, owner, previous)     # even if its counts are the same, its rows need not be
     elif memcmp(ours, theirs, words * sizeof(Value)):
+        if is_container(owner):
+            note_stores(archive, owner, theirs - 1)
         for index in range(words * per_word):
             if not is_same(archive, unpack_item(kind, ours, index), unpack_item(kind, theirs, index)):
                 first = start_change(archive, owner) if first < 0 else first

@@ -69,7 +69,38 @@ cdef enum:
     # These begin the supplement.
     SAVED_HASHES = 58
     SAVED_IDENTITIES = 59
-    SAVED_TAGS = 60
+    # The rest are Python's. Bytes follow.
+    SAVED_BYTES = 60
+    SAVED_SHARED = 61
+    # Code points follow.
+    SAVED_TEXT = 62
+    SAVED_LIBRARY_TEXT = 63
+    # Fields follow.
+    SAVED_TUPLE = 64
+    SAVED_LIST = 65
+    SAVED_BYTE_ARRAY = 66
+    SAVED_DICT = 67
+    SAVED_SET = 68
+    SAVED_FROZEN_SET = 69
+    SAVED_RANGE = 70
+    SAVED_SLICE = 71
+    SAVED_ITERATOR = 72
+    SAVED_CLASS = 73
+    SAVED_INSTANCE = 74
+    SAVED_FUNCTION = 75
+    SAVED_SIGNATURE = 76
+    SAVED_METHOD = 77
+    SAVED_GENERATOR = 78
+    SAVED_PAUSED_FRAME = 79
+    SAVED_BLOCK = 80
+    SAVED_EXIT = 81
+    SAVED_TRY = 82
+    # The stores of containers: see stores.pxi.
+    SAVED_STORE = 83
+    SAVED_DICT_ENTRIES = 84
+    SAVED_LOOKUP = 85
+    SAVED_RESIZED = 86
+    SAVED_TAGS = 87
 
 # The low two bits of a field.
 cdef enum:
@@ -79,15 +110,15 @@ cdef enum:
     CONSTANT_FIELD = 3
     FIRST_CHARACTER = 8
 
-cdef Value saved_constants[6]
-saved_constants[:] = [FALSE, TRUE, NIL, UNSPECIFIED, END_OF_FILE, UNBOUND]
+cdef Value saved_constants[FIRST_CHARACTER]
+saved_constants[:] = [FALSE, TRUE, NIL, UNSPECIFIED, END_OF_FILE, UNBOUND, NOT_IMPLEMENTED, ELLIPSIS]
 
 # What each tag makes, and its fields: those that it must have, then a group that repeats. One letter a field:
 #
 #   v value     u value or unbound    n small integer    p position        i exact integer    r real     b boolean
 #   y symbol    Y symbol or #f        d identifier       s scope           t record type      T table    c closure
 #   x variable  X variable or #f      m variable, macro  g variable, symbol  f form           l lambda   C call
-#   F frame or ()                     k call, loop or variable
+#   F frame or ()                     k call, loop or variable                 w value that is no part of a description
 #   R relation  K clause              U Prolog's variable      G goals, H choice point, B binding on the trail; each or ()
 cdef struct Layout:
     Kind kind
@@ -98,6 +129,17 @@ cdef struct Layout:
 
 cdef Layout layouts[SAVED_TAGS]
 cdef int tag_of_kind[MAX_KINDS]
+
+
+cdef inline bint holds_bytes(int tag) noexcept nogil:
+    return tag < SAVED_STRING or SAVED_BYTES <= tag < SAVED_TEXT
+
+cdef inline bint holds_fields(int tag) noexcept nogil:
+    return SAVED_PAIR <= tag < SAVED_BYTES or tag >= SAVED_TUPLE
+
+cdef inline bint is_object_tag(int tag) noexcept nogil:
+    """Says whether the entry makes an object, and is not a frame or a root."""
+    return tag < SAVED_FRAME or tag >= SAVED_BYTES
 
 
 cdef void lay_out(int tag, Kind kind, const char* fixed, const char* repeated, bint is_literal) noexcept:
@@ -159,6 +201,29 @@ cdef void describe_format() noexcept:
     lay_out_primitive(SAVED_PREDICATE, &predicate_info, "Yt", "")
     lay_out_primitive(SAVED_ACCESSOR, &accessor_info, "Ytn", "")
     lay_out_primitive(SAVED_MODIFIER, &modifier_info, "Ytn", "")
+    lay_out(SAVED_TUPLE, TUPLE, "", "v", True)
+    lay_out(SAVED_LIST, LIST, "nv", "", True)                   # size, store
+    lay_out(SAVED_BYTE_ARRAY, BYTE_ARRAY, "nv", "", True)
+    lay_out(SAVED_DICT, DICT, "nnvv", "", True)                 # count, entries in use, entries, index or #f
+    lay_out(SAVED_SET, SET, "nnvvv", "", True)                  # count, cells ever used, keys, hashes, note
+    lay_out(SAVED_FROZEN_SET, FROZEN_SET, "nnvvv", "", True)
+    lay_out(SAVED_RANGE, RANGE, "iii", "", True)
+    lay_out(SAVED_SLICE, SLICE, "vvv", "", True)
+    lay_out(SAVED_ITERATOR, ITERATOR, "nvvv", "", True)         # known class, source, extra, position
+    lay_out(SAVED_CLASS, CLASS, "vvvvvnnnnvvw", "", True)       # as runtime/instances.pxi has them, like the next five
+    lay_out(SAVED_INSTANCE, INSTANCE, "vv", "v", True)
+    lay_out(SAVED_FUNCTION, FUNCTION, "vvvvv", "", True)
+    lay_out(SAVED_SIGNATURE, SIGNATURE, "vnnnvvvvww", "", True)
+    lay_out(SAVED_METHOD, METHOD, "vv", "", True)
+    lay_out(SAVED_GENERATOR, GENERATOR, "vvv", "", True)
+    lay_out(SAVED_PAUSED_FRAME, PAUSED_FRAME, "F", "", False)
+    lay_out(SAVED_BLOCK, BLOCK_FORM, "xf", "", True)
+    lay_out(SAVED_EXIT, EXIT_FORM, "Xf", "", True)
+    lay_out(SAVED_TRY, TRY_FORM, "xff", "", True)
+    lay_out(SAVED_STORE, VECTOR, "n", "v", False)               # length; the first items
+    lay_out(SAVED_DICT_ENTRIES, VECTOR, "n", "vvv", False)      # length; hash or #t, key, value
+    lay_out(SAVED_LOOKUP, BYTEVECTOR, "nv", "nn", False)        # length, dict or set; index and value of a cell
+    lay_out(SAVED_RESIZED, VECTOR, "nv", "nv", False)           # length, earlier store; index and value
 
 
 # The objects of a base, by the numbers of their entries.
@@ -203,8 +268,14 @@ cdef struct Archive:
     WordMap moved               # from a serial to the object in `only_theirs`
     Buffer changed              # the inherited objects that have changed
     Buffer hashes               # the fields of SAVED_HASHES
+    WordMap owners              # from a store to its container
+    WordMap outgrown            # from a store to the one that its container has in the previous version
+    WordMap replaced            # for a rebase: from a revised class, or a member of one, to 1 + the number of its successor
+    bint ignores_layout         # for a description: a container is just what it holds
     bint has_custom_table
     Value binding               # the name that is being saved, for errors
     # For loading.
     Buffer starts               # for each earlier body of the chain, the number of its first entry; or a description's roots
     bint has_identities
+    bint has_python             # whether Python's library is known to have been loaded
+    int64_t room                # the words that stores may still take without a field for each

@@ -56,8 +56,8 @@ cdef void add_saved_frame(Archive* archive, Value frames, int64_t top) noexcept 
     else:
         add_frame_field(archive, frames, frame - base)
     # The frame names forms of this very closure, so it cannot stand on one whose forms have no entries.
-    if map_get(&standard_names, closure) or (archive.purpose == REBASING and number_in_base(archive.base, closure)
-                                             and not number_in_base(archive.base, object_at(lambda_of(closure)))):
+    if goes_by_name(closure) or (archive.purpose == REBASING and number_in_base(archive.base, closure)
+                                 and not number_in_base(archive.base, object_at(lambda_of(closure)))):
         push(vm, &vm.work, entry_field(archive, <Value>cells(closure), closure, BY_VALUE))
     else:
         add_field(archive, closure)

@@ -14,6 +14,10 @@ cdef inline bint has_subforms(Value form) noexcept nogil:
         return slots(form)[LAMBDA_CODE] == FALSE
     return is_form_node(form) and not is_constant(form)
 
+cdef inline bint writes_register(Value form) noexcept nogil:
+    """Says whether the form assigns a variable that has no box, which takes nothing of what the variable holds."""
+    return has_kind(form, ASSIGN_FORM) and has_kind(slots(form)[TARGET], VARIABLE) and not is_boxed(slots(form)[TARGET])
+
 cdef void push_subforms(Machine* vm, Value form, int64_t first_slot) noexcept nogil:
     cdef int64_t slot
     if has_kind(form, LAMBDA_FORM):
@@ -55,17 +59,18 @@ cdef void note_mentions(Machine* vm, int64_t base) noexcept nogil:
                 note_fate(vm, car(vm, rest), BOUND_AGAIN if has_subforms(form) else NEEDED)
                 rest = cdr(vm, rest)
         if has_subforms(form):
-            push_subforms(vm, form, 1)
+            push_subforms(vm, form, NEW_VALUE if writes_register(form) else 1)
 
 cdef void push_what_follows(Machine* vm, Value form, Value part) noexcept nogil:
     """Pushes on `vm.work` what the form may go on to once that part of it has a value."""
     cdef Value* cell = slots(form)
-    cdef int64_t slot = 1
+    cdef int64_t slot = NEW_VALUE if writes_register(form) else 1
     if has_kind(form, LAMBDA_FORM):
         push(vm, &vm.work, form)        # another round of the loop
     elif not (has_kind(form, IF_FORM) and cell[TEST] != part or has_kind(form, LOOP_FORM) and has_kind(part, LAMBDA_FORM)):
         while cell[slot] != part:
-            # A variable that is an earlier operand may be read late, and a definition has yet to fill its box.
+            # A variable that is an earlier operand may be read late, and a definition has yet to fill its box. A try's
+            # variable comes first too, and is needed throughout the handler as the exception that is being handled.
             if has_kind(form, BIND_FORM):
                 if cell[slot + 1] == part:
                     note_fate(vm, cell[slot], NEEDED)

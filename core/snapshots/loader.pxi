@@ -50,6 +50,8 @@ cdef Value load_bytes(Archive* archive, int tag, int64_t count) noexcept nogil:
         for index in range(8):
             bits |= <uint64_t>(<uint8_t*>items(made))[index] << 8 * index
         return make1(vm, FLOAT, bits)
+    if tag == SAVED_BYTES:
+        return bytes_from_data(vm, <uint8_t*>items(made), count)
     return made if tag == SAVED_BYTEVECTOR else in_python(vm, load_in_python, &made, tag)
 
 cdef Value load_text(Archive* archive, int tag, int64_t count) noexcept nogil:
@@ -64,11 +66,15 @@ cdef Value load_text(Archive* archive, int tag, int64_t count) noexcept nogil:
         put_char(vm, code)
     if tag == SAVED_STRING:
         return text_as_string(vm)
+    if tag >= SAVED_TEXT:
+        return loaded_text(vm, tag)
     name = intern(vm, vm.text.data, count)
     if tag == SAVED_GRANT:
         return in_python(vm, load_in_python, &name, tag)
     if tag == SAVED_SYMBOL:
         return name
+    if is_module_global(name):
+        in_python(vm, load_in_python, &name, SAVED_LIBRARY_SYMBOL)
     if twin_of(vm, name) == name or tag == SAVED_STANDARD and standard_value(symbol_of(name).twin.global_id) == UNBOUND:
         start_message(vm, FALSE, "the snapshot needs a name that this version's library lacks:")
         raise_message(vm, PLAIN_ERROR, list1(vm, name))
@@ -80,8 +86,12 @@ cdef Value empty_object(Archive* archive, int tag, int64_t count) noexcept nogil
     cdef int64_t extra = count - strlen(layout.fixed), period = strlen(layout.repeated)
     cdef Value made
     insist(archive, extra == 0 or extra > 0 and period and extra % period == 0, "an entry has the wrong number of fields")
-    if tag >= SAVED_FRAME:
+    if not is_object_tag(tag):
         return make1(vm, NOTE, NIL)
+    if tag >= SAVED_STORE:
+        return FALSE    # until its length has been read
+    if tag == SAVED_TUPLE:
+        return new_tuple(vm, count)
     if layout.kind == PRIMITIVE:
         return make_primitive(vm, layout.info, FALSE, SAVED_BARRIER + 1 if tag == SAVED_CONTINUATION else 2)
     if has_trait(layout.kind, PROLOG_STATE):
@@ -113,17 +123,21 @@ cdef void read_entry(Archive* archive) noexcept nogil:
     cdef Value made, fields = FALSE
     insist(archive, tag < SAVED_TAGS, "an entry has an unknown tag")
     insist(archive, count <= <uint64_t>(archive.size - archive.at), "an entry is cut short")
-    if tag >= SAVED_HASHES and start < archive.content_size:
+    if SAVED_HASHES <= tag <= SAVED_IDENTITIES and start < archive.content_size:
         archive.content_size, archive.content_count = start, archive.objects.count
     archive.has_identities |= tag == SAVED_IDENTITIES
-    if tag < SAVED_PAIR:
-        made = load_bytes(archive, tag, count) if tag < SAVED_STRING else load_text(archive, tag, count)
+    if tag >= SAVED_BYTES:
+        need_python_library(archive)
+    if not holds_fields(tag):
+        made = load_bytes(archive, tag, count) if holds_bytes(tag) else load_text(archive, tag, count)
     else:
         made, fields = empty_object(archive, tag, count), make_long(vm, VECTOR, count)
         for index in range(count):
             items(fields)[index] = read_number(archive)
         if tag == SAVED_CLOSURE and count == 1 and items(fields)[0] & 3 == BASE_FIELD:
             made = only_closure(field_value(archive, items(fields)[0], c'l'), made)
+        elif tag >= SAVED_STORE:
+            made = empty_store_for(archive, tag, items(fields))
     push(vm, &archive.objects, made)
     push(vm, &archive.details, tag)
     push(vm, &archive.details, fields)
@@ -149,13 +163,14 @@ cdef Value field_value(Archive* archive, uint64_t field, char kind) noexcept nog
     if field & 3 == SMALL_INTEGER_FIELD:
         value = fixnum(number >> 1 ^ -(number & 1))
     elif field & 3 == CONSTANT_FIELD:
-        insist(archive, number < 6 or FIRST_CHARACTER <= number <= FIRST_CHARACTER + 0x10FFFF, "a constant is unknown")
-        value = saved_constants[number] if number < 6 else character(number - FIRST_CHARACTER)
+        insist(archive, number <= FIRST_CHARACTER + 0x10FFFF, "a constant is unknown")
+        value = saved_constants[number] if number < FIRST_CHARACTER else character(number - FIRST_CHARACTER)
     else:
         if field & 3 == BASE_FIELD:
             value = inherited_object(archive, number)
         elif field & 3 == ENTRY_FIELD and number < <uint64_t>archive.objects.count:
-            value = archive.objects.data[number] if tag_of_entry(archive, number) <= SAVED_FRAME else 0
+            if is_object_tag(tag_of_entry(archive, number)) or tag_of_entry(archive, number) == SAVED_FRAME:
+                value = archive.objects.data[number]
         insist(archive, value != 0, "a field refers to no entry")
     insist(archive, fits_field(value, kind), "a field holds the wrong kind of value")
     return value
@@ -277,6 +292,10 @@ cdef void load_entry(Archive* archive, int stage, int tag, Value made, Value sav
         change_relation(archive, fields[0], fields[1], fields + 2, count - 2)
     elif stage == FILLING and tag == SAVED_HASHES:
         note_saved_hashes(archive, fields, count)
+    elif stage == FILLING and tag == SAVED_BINDING and fields[0] == names.python:
+        set_language(archive, fields[1] == TRUE)
+    elif tag >= SAVED_TUPLE and not has_trait(layouts[tag].kind, FORM):
+        load_python_entry(archive, stage, tag, made, fields, count)
     elif stage == FILLING:
         fill_object(vm, tag, made, fields, count)
     elif stage == CHECKING:
@@ -288,6 +307,8 @@ cdef void load_entry(Archive* archive, int stage, int tag, Value made, Value sav
         vm.registers.origin = fields[6]
         compile_procedure(vm, made, slots(made)[LAMBDA_ITSELF])
         vm.registers.origin = FALSE
+    elif stage == CLOSING and tag == SAVED_LAMBDA:
+        check_mutable_variables(archive, made)
     elif stage == CLOSING and tag == SAVED_CLOSURE and not has_flag(made, COMMITTED):
         fill_closure(archive, made, fields, count)
     elif stage == FRAMING and tag == SAVED_FRAME:
@@ -303,6 +324,8 @@ cdef void load_entry(Archive* archive, int stage, int tag, Value made, Value sav
         remove_saved_keys(archive, fields[0], fields + 1, count - 1)
     elif stage == HASHING and tag == SAVED_TABLE_CHANGE:
         put_saved_entries(archive, fields[0], fields + 1, count - 1)
+    elif stage == HASHING and tag == SAVED_CHANGE:
+        check_python_object(archive, fields[0])
     elif stage == HASHING and tag == SAVED_TABLE:
         put_saved_entries(archive, made, fields + 2, count - 2)
     elif stage == HASHING and tag == SAVED_IDENTITIES:
@@ -320,7 +343,7 @@ cdef void load_body(Machine* vm, Archive* archive) noexcept nogil:
     archive.content_count = min(archive.content_count, archive.objects.count)
     for stage in range(PASSES):
         for number in range(archive.objects.count):
-            if tag_of_entry(archive, number) >= SAVED_PAIR:
+            if fields_of_entry(archive, number) != FALSE:
                 load_entry(archive, stage, tag_of_entry(archive, number), archive.objects.data[number],
                            fields_of_entry(archive, number))
     forget_globals(vm)
@@ -351,4 +374,4 @@ cdef inline bint is_offered(Archive* archive, int64_t number) noexcept nogil:
     cdef int tag = tag_of_entry(archive, number)
     if has_trait(layouts[tag].kind, FORM):
         return map_get(&archive.numbers, archive.objects.data[number]) == CHECKED
-    return tag < SAVED_FRAME
+    return is_object_tag(tag)

@@ -7,9 +7,6 @@
 cdef enum:
     BLOCK_SERIALS = 16          # consecutive serials share a block, since a turn's objects have such serials
 
-cdef WordMap standard_names     # from an object to the library's name for it
-cdef Buffer standard_state      # those of them that can change
-
 
 cdef inline uint32_t* block_for(ChainIndex* numbering, int64_t serial) noexcept nogil:
     """Returns the numbers of the block that holds the serial, or NULL if there is none yet."""
@@ -18,7 +15,7 @@ cdef inline uint32_t* block_for(ChainIndex* numbering, int64_t serial) noexcept 
 
 cdef inline Value numbering_key(Value value) noexcept nogil:
     """Returns what a chain knows the value by: its serial, the symbol or Python object itself, or 0 for nothing."""
-    if value == 0 or map_get(&standard_names, value):
+    if value == 0 or is_never_numbered(value):
         return 0
     return fixnum(header_serial(cells(value)[0])) if is_pointer(value) else 0 if is_immediate(value) else value
 
@@ -59,7 +56,7 @@ cdef inline int64_t known_number(Archive* archive, Value value) noexcept nogil:
     """Returns 1 plus the number of the value's entry in the base or, counting on, in the chain; or 0 if it has none."""
     cdef int64_t number = number_in_base(archive.base, value)
     if number or archive.chain == NULL:
-        return number
+        return number or map_get(&archive.replaced, value)
     number = number_in_chain(archive.chain, value)
     return archive.base.count + number if number else 0
 

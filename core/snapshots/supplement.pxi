@@ -12,8 +12,8 @@ cdef void add_identity(Archive* archive, Value owner, int64_t before) noexcept n
 
 cdef int64_t identity_in_next(Archive* archive, Value owner) noexcept nogil:
     """For a rebase: returns the identity that the new base has for what stands for the object, or 0 if it has none."""
-    cdef int64_t number = number_in_base(archive.base, owner)
-    if not number and not map_get(&standard_names, owner):
+    cdef int64_t number = known_number(archive, owner)
+    if not number and not goes_by_name(owner):
         return 0
     owner = archive.base.objects[number - 1] if number else owner
     return identity_in(archive.next.identities, header_serial(cells(owner)[0]))
@@ -24,7 +24,7 @@ cdef void add_inherited_identities(Archive* archive, Value entries) noexcept nog
     cdef Value owner
     while entries != NIL:
         owner, entries = slots(car(vm, entries))[IDENTITY_OWNER], cdr(vm, entries)
-        if not is_pointer(owner) or not (is_inherited(archive, owner) or map_get(&standard_names, owner)):
+        if not is_pointer(owner) or not (is_inherited(archive, owner) or goes_by_name(owner)):
             continue
         if archive.purpose != REBASING:
             add_identity(archive, owner, identity_in(archive.previous.identities, header_serial(cells(owner)[0])))
@@ -44,7 +44,7 @@ cdef void write_identities(Archive* archive) noexcept nogil:
     add_field(archive, fixnum(last))
     for number in range(archive.content_count if last else 0):
         owner = archive.objects.data[number]
-        if is_pointer(owner) and not map_get(&standard_names, owner):
+        if is_pointer(owner) and not goes_by_name(owner):
             add_identity(archive, owner, 0)
     add_inherited_identities(archive, entries)
     finish_root(archive, SAVED_IDENTITIES, first)

@@ -21,7 +21,7 @@ cdef struct Loops:
 
 
 cdef bint fits_field(Value value, char kind) noexcept nogil:
-    if kind in b"uv":
+    if kind in b"uvw":
         return not is_form_node(value) and not has_kind(value, NOTE) and (value != UNBOUND or kind == c'u')
     if kind == c'f':
         return not has_kind(value, NOTE) and value != UNBOUND
@@ -114,6 +114,14 @@ cdef void check_use(Archive* archive, Value variable, bint needs_box) noexcept n
     if not has_flag(variable, COMMITTED) and slots(variable)[VARIABLE_OWNER] == TRUE:
         slots(variable)[VARIABLE_USES] += fixnum(1 if map_get(&archive.numbers, variable) >> 2 == archive.written else 2)
 
+cdef void check_mutable_variables(Archive* archive, Value form) noexcept nogil:
+    """Checks that each variable that is assigned in its register is not a lambda's own name, nor captured by it."""
+    cdef Value rest = cons(archive.vm, slots(form)[LAMBDA_ITSELF], slots(form)[LAMBDA_CAPTURED])
+    while is_pair(rest):
+        insist(archive, car(archive.vm, rest) == FALSE or not variable_is(car(archive.vm, rest), MUTABLE),
+               "a variable is assigned outside its frame")
+        rest = cdr(archive.vm, rest)
+
 cdef void check_captured(Archive* archive, Value form) noexcept nogil:
     cdef Value rest = slots(form)[LAMBDA_CAPTURED]
     while rest != NIL:
@@ -185,8 +193,14 @@ cdef void check_form(Archive* archive, Value form, Loops* loops) noexcept nogil:
             form, loops = cell[LAMBDA_BODY], NULL
         elif has_kind(form, ASSIGN_FORM) or has_kind(form, DEFINE_FORM):
             if has_kind(cell[TARGET], VARIABLE):
-                check_use(archive, cell[TARGET], True)
+                check_use(archive, cell[TARGET], not variable_is(cell[TARGET], MUTABLE))
             form, loops = cell[NEW_VALUE], NULL
+        elif has_kind(form, TRY_FORM):
+            check_form(archive, cell[BLOCK_BODY], NULL)
+            enter_scope(archive, cell[BLOCK_LABEL], False)
+            form, loops = cell[TRY_HANDLER], NULL
+        elif has_kind(form, BLOCK_FORM) or has_kind(form, EXIT_FORM):   # the compiler refuses an exit outside its block
+            form, loops = cell[BLOCK_BODY], NULL
         else:
             if has_kind(form, CALL_FORM):
                 check_call(archive, form, loops)

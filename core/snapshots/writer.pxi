@@ -50,7 +50,7 @@ cdef uint64_t field_for(Archive* archive, Value value) noexcept nogil:
         return <uint64_t>(number << 1 ^ number >> 63) << 2 | SMALL_INTEGER_FIELD
     if is_character(value):
         return <uint64_t>(FIRST_CHARACTER + code_point(value)) << 2 | CONSTANT_FIELD
-    for number in range(6 if is_immediate(value) else 0):
+    for number in range(<int64_t>FIRST_CHARACTER if is_immediate(value) else 0):
         if saved_constants[number] == value:
             return number << 2 | CONSTANT_FIELD
     number = known_number(archive, value)
@@ -114,8 +114,10 @@ cdef int add_primitive(Archive* archive, Value primitive) noexcept nogil:
     cdef Value* data = data_of(primitive)
     cdef int64_t index
     cdef int tag = SAVED_CONTINUATION
-    while layouts[tag].info != primitive_of(primitive):
+    while tag < SAVED_STRUCTURE and layouts[tag].info != primitive_of(primitive):
         tag += 1
+    if tag == SAVED_STRUCTURE:
+        cannot_save(archive, primitive)
     if tag == SAVED_CONTINUATION:
         add_frame_field(archive, data[0], integer_of(data[1]))
         for index in range(SAVED_WINDS, SAVED_REGISTERS):
@@ -141,8 +143,8 @@ cdef void add_slots(Archive* archive, Value value, const char* letters) noexcept
     for slot in range(ITEMS if is_long_kind(kind) else 1, end):
         if kind == CONDITION and slot == CONDITION_CAUSE:
             add_field(archive, FALSE)
-        elif letters[0] == c'p' or kind == CONDITION and slot == CONDITION_PLACE:
-            add_source(archive, cells(value)[slot])
+        elif letters[0] in b"pw" or kind == CONDITION and slot == CONDITION_PLACE:
+            add_source(archive, load(archive.vm, cells(value), slot))
         else:
             add_field(archive, load(archive.vm, cells(value), slot))
         letters += letters[0] != 0
@@ -159,6 +161,8 @@ cdef int add_object(Archive* archive, Value value) noexcept nogil:
     cdef int tag = tag_of_kind[<int>kind]
     if kind == PRIMITIVE:
         return add_primitive(archive, value)
+    if tag >= SAVED_TUPLE:
+        return add_python_object(archive, value, tag)
     if layouts[tag].is_literal:
         add_slots(archive, value, layouts[tag].fixed)
     elif has_trait(kind, PROLOG_STATE):
@@ -217,6 +221,12 @@ cdef void write_object(Archive* archive, Value value, int64_t detail) noexcept n
         write_name(archive, SAVED_LIBRARY_SYMBOL if symbol_of(value).is_twin else SAVED_SYMBOL, value)
     elif detail != BY_VALUE and map_get(&standard_names, value):
         write_name(archive, SAVED_STANDARD, map_get(&standard_names, value))
+    elif detail != BY_VALUE and shared_name(value) != NULL:
+        write_bytes(archive, SAVED_SHARED, shared_name(value), strlen(shared_name(value)))
+    elif is_text(value) or has_kind(value, BYTES):
+        write_python_text(archive, value)
+    elif map_get(&archive.owners, value):
+        write_store(archive, value)
     elif is_unsavable(value) and archive.purpose == DESCRIBING:
         value = value if is_host(value) else data_of(value)[HOST_FUNCTION]
         write_bytes(archive, SAVED_INTEGER, &value, sizeof(Value))

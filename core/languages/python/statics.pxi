@@ -61,6 +61,10 @@ cdef inline Value literal(Machine* vm, const char* key) noexcept nogil:
     return find_literal(vm, key).text
 
 
+cdef inline bint is_library_text(Value text) noexcept nogil:
+    """Says whether the text is the library's own, or the copy of one that a snapshot has made, which is marked."""
+    return is_frozen(text) or has_flag(text, TRANSCRIBED)
+
 cdef inline bint is_loading(Machine* vm) noexcept nogil:
     """Says whether the turn is one that makes a module of Python's library."""
     return vm.roots.serial >= PYTHON_LIBRARY_SERIALS

@@ -4,8 +4,10 @@ from functools import cache
 
 from strobe.snapshots import DIGEST_SIZE, HEADER, digest
 
-FIRST_TEXT_TAG, FIRST_FIELD_TAG, TAGS = 5, 10, 60
-CONSTANTS = [number << 2 | 3 for number in (0, 1, 2, 3, 4, 5, 8, 105)]
+TAGS = 87
+BYTE_TAGS = {*range(5), 60, 61}
+FIELD_TAGS = {*range(10, 60), *range(64, TAGS)}
+CONSTANTS = [number << 2 | 3 for number in (0, 1, 2, 3, 4, 5, 6, 8, 105)]
 INTEGERS = [number << 2 for number in (0, 1, 2, 4, 6, 16, 510, 8000, 1 << 17, 1 << 32, (1 << 62) - 2, (1 << 62) - 1)]
 
 
@@ -18,7 +20,7 @@ def encoded(number):
 
 
 def encoded_entry(tag, fields):
-    content = bytes(field & 255 for field in fields) if tag < FIRST_TEXT_TAG else b"".join(map(encoded, fields))
+    content = bytes(field & 255 for field in fields) if tag in BYTE_TAGS else b"".join(map(encoded, fields))
     return encoded(tag) + encoded(len(fields)) + content
 
 
@@ -31,7 +33,7 @@ def entries_of(body):
         return low if (low := next(remaining)) < 128 else low & 127 | number() << 7
 
     for tag in remaining:
-        fields = [next(remaining) if tag < FIRST_TEXT_TAG else number() for _ in range(number())]
+        fields = [next(remaining) if tag in BYTE_TAGS else number() for _ in range(number())]
         entries.append((tag, fields, encoded_entry(tag, fields)))
     return entries
 
@@ -52,7 +54,7 @@ def forged_entry(body, number, chance):
     at = chance.randrange(len(fields))
     old, sibling = fields[at], entries[chance.choice(by_tag[tag])][1]
     # Another entry of the same kind passes the loader's first check, and so tries the later ones.
-    kind = entries[old >> 2][0] if tag >= FIRST_FIELD_TAG and old & 3 == 1 else tag
+    kind = entries[old >> 2][0] if tag in FIELD_TAGS and old & 3 == 1 else tag
     alike = [chance.choice(by_tag[kind]) << 2 | 1]
     fields[at : at + 1] = chance.choice(
         [

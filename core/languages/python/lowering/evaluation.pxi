@@ -80,13 +80,15 @@ cdef Value find_module(Machine* vm, Value name) noexcept nogil:
     put_char(vm, c':')
     cdef Value symbol = twin_of(vm, intern(vm, vm.text.data, vm.text.count))
     cdef Value module = python_value(symbol_of(symbol).global_id) if symbol_of(symbol).is_twin else UNBOUND
+    if vm.globals_capacity < global_count:      # another turn may have loaded it since this one began
+        grow_global_cache(vm)
     return module if module != UNBOUND else in_python(vm, load_library_module, &name, 0)
 
 cdef Value import_module_named(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """`_find_module(name)` gives None for one that is missing, or is private and asked for by a program."""
     cdef Value name = attribute_name(vm, args[0])
     charge(vm, 20)
-    if text_spells(name, "builtins") or is_private_name(name) and not is_frozen(name) and not is_loading(vm):
+    if text_spells(name, "builtins") or is_private_name(name) and not is_library_text(name) and not is_loading(vm):
         return NONE
     name = find_module(vm, name)
     return NONE if name == FALSE else name

@@ -89,7 +89,8 @@ cdef Value module_symbol(Machine* vm, Value module, Value name) noexcept nogil:
     cdef Value symbol = FALSE, shown = slots(module)[MODULE_NAMES]
     if line.owner == module and line.name == name:
         return line.found
-    if is_frozen(name) and text_length(name) > 1 or is_loading(vm) or index_of_name(vm, items(shown), length_of(shown), name) >= 0:
+    if (is_library_text(name) and text_length(name) > 1 or is_loading(vm)
+            or index_of_name(vm, items(shown), length_of(shown), name) >= 0):
         symbol = module_global(vm, slots(module)[MODULE_NAME], name)
     line = claim_line(vm, module, name, symbol)
     line.use = ANY_USE if symbol == FALSE else AS_CONSTANT

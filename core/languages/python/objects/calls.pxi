@@ -127,8 +127,9 @@ cdef void bind_arguments(Machine* vm, Value keywords) noexcept nogil:
 
 cdef Value enter_function(Machine* vm, Value keywords) noexcept nogil:
     cdef Instruction* entry = entry_of(vm.frame[CALLEE])
-    cdef int64_t words = max(<int64_t>prologue_of(entry).frame_size,
-                             ARGUMENTS + length_of(signature_of(vm.frame[CALLEE])[SIGNATURE_NAMES]))
+    cdef int64_t words = prologue_of(entry).frame_size, arity = prologue_of(entry).arity
+    if unlikely(length_of(signature_of(vm.frame[CALLEE])[SIGNATURE_NAMES]) != (arity if arity >= 0 else -arity)):
+        raise_as(vm, TYPE_ERROR, "the function does not fit its signature")     # only forged code makes such a one
     if unlikely(vm.frame + words > vm.stack_limit):
         make_room(vm, max(words, ARGUMENTS + vm.argc))
     bind_arguments(vm, keywords)

@@ -225,7 +225,7 @@ cdef Value test_shared(Machine* _, Value* args, int64_t __) noexcept nogil:
 cdef Value get_identity(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """Gives a number that is the same after a fork or a snapshot. It is even for an object, and odd for any other value."""
     cdef Value value = args[0]
-    if is_text(value) and is_frozen(value):     # a snapshot copies the library's texts
+    if is_text(value) and (is_library_text(value) or text_length(value) <= 1):      # a snapshot may copy or share these
         return fixnum(2 * text_hash(vm, value) + 1)
     if is_pointer(value):
         return fixnum(16 * identity_of(vm, value))

@@ -104,13 +104,13 @@ cdef bint unwind(Machine* vm) noexcept nogil:
     cdef bint is_thrown = has_kind(vm.registers.value, BOX)     # into a generator
     cdef Value raised = slots(vm.registers.value)[CONTENT] if is_thrown else vm.registers.value
     cdef Value traceback, name = literal(vm, "_traceback")
-    cdef Value error = raised if is_exception(vm, raised) else exception_from(vm, raised)
     cdef Handler* handler = NULL
     cdef Walk walk
     cdef int64_t traced = 0
     cdef bint more = first_frame(vm, &walk), is_first = True
-    if has_kind(raised, VALUES):
+    if has_kind(raised, VALUES) or not (more or is_exception(vm, raised) or is_error_of(raised, UNBOUND_ERROR)):
         return False
+    cdef Value error = raised if is_exception(vm, raised) else exception_from(vm, raised)
     traceback = fixed_field(vm, error, name)
     while more:
         if walk.place.origin != TRUE and traced < TRACED_FRAMES:
