@@ -1,7 +1,7 @@
 # Dicts: entries in the order in which they came, and an open-addressed index of them once there are more than a few.
 #
-# An entry is three items of a vector: a hash of 30 bits, a key and a value. A removed one keeps its hash and its place in
-# the index, and its key is ABSENT. The index is a bytevector of 32-bit cells, each 0 or 1 plus the number of an entry.
+# An entry is three items of a vector: a hash of 30 bits, a key and a value. A removed one keeps its hash, and its key
+# is ABSENT. The index is a bytevector of 32-bit cells, each 0, VACATED, or 1 plus the number of an entry.
 # If the first entry is a removed one, its value is how many at the front are, so that a dict can serve as a queue.
 # Nothing here trusts that number or the index, so a forged one gives wrong answers at worst.
 
@@ -16,6 +16,8 @@ cdef enum:
     DICT_VALUE = 2
     DICT_ENTRY_WORDS = 3
     SMALL_DICT = 8
+    VACATED = 0x7FFFFFFF        # a cell of the index whose entry was removed
+    MOST_VACATED = 12           # along one path, before the index is made afresh
     # Instead of an entry's number.
     NO_ENTRY = -1
     UNDECIDED = -2              # the keys must be compared in some other way
@@ -124,15 +126,36 @@ cdef int64_t find_simple(Machine* vm, Value table, Value key) noexcept nogil:
             return UNDECIDED
 
 
-cdef void mark_in_index(Machine* vm, Value index, Value bits, uint32_t old, uint32_t new) noexcept nogil:
-    """Replaces the first cell that holds `old`, along the path of a hash."""
-    cdef Probe probe = Probe(0, index, bits, 0, integer_of(bits), integer_of(bits), 0)
-    while probe.steps < length_of(index) and index_cell_at(vm, index, probe.at & index_mask(index)) != old:
-        move_probe(vm, &probe)
+cdef inline Probe probe_index(Value index, Value bits) noexcept nogil:
+    return Probe(0, index, bits, 0, integer_of(bits), integer_of(bits), 0)
+
+cdef inline void write_index_cell(Machine* vm, Value index, uint64_t at, uint32_t cell) noexcept nogil:
     if has_flag(index, COMMITTED):
-        store_bytes(vm, index, 4 * (probe.at & index_mask(index)), &new, 4)
+        store_bytes(vm, index, 4 * (at & index_mask(index)), &cell, 4)
     else:
-        (<uint32_t*>items(index))[probe.at & index_mask(index)] = new
+        (<uint32_t*>items(index))[at & index_mask(index)] = cell
+
+cdef int64_t occupy_cell(Machine* vm, Value index, Value bits, int64_t entry) noexcept nogil:
+    """Gives an entry the first free cell along the path of its hash. Returns how many cells of that path are vacated."""
+    cdef Probe probe = probe_index(index, bits)
+    cdef int64_t vacated = 0
+    cdef uint64_t first = 0
+    cdef uint32_t cell
+    while probe.steps < length_of(index):
+        cell = index_cell_at(vm, index, probe.at & index_mask(index))
+        if cell == 0:
+            break
+        if cell == VACATED:
+            first, vacated = first if vacated else probe.at, vacated + 1
+        move_probe(vm, &probe)
+    write_index_cell(vm, index, first if vacated else probe.at, entry + 1)
+    return vacated
+
+cdef void vacate_cell(Machine* vm, Value index, Value bits, int64_t entry) noexcept nogil:
+    cdef Probe probe = probe_index(index, bits)
+    while probe.steps < length_of(index) and index_cell_at(vm, index, probe.at & index_mask(index)) != entry + 1:
+        move_probe(vm, &probe)
+    write_index_cell(vm, index, probe.at, VACATED)
 
 cdef void resize_dict(Machine* vm, Value table, int64_t capacity) noexcept nogil:
     """Gives the dict room for so many entries, or for those that it has, and drops the removed ones."""
@@ -154,7 +177,7 @@ cdef void resize_dict(Machine* vm, Value table, int64_t capacity) noexcept nogil
             copy_words(items(entries) + DICT_ENTRY_WORDS * count, old, DICT_ENTRY_WORDS)
             count += 1
             if index != FALSE:
-                mark_in_index(vm, index, old[DICT_HASH], 0, count)
+                occupy_cell(vm, index, old[DICT_HASH], count - 1)
         old += DICT_ENTRY_WORDS
     store(vm, slots(table), DICT_COUNT, fixnum(count))
     store(vm, slots(table), DICT_USED, fixnum(count))
@@ -176,8 +199,9 @@ cdef void add_entry(Machine* vm, Value table, Value bits, Value key, Value value
     store(vm, entries, ITEMS + DICT_ENTRY_WORDS * entry + DICT_VALUE, value)
     store(vm, slots(table), DICT_USED, fixnum(entry + 1))
     store(vm, slots(table), DICT_COUNT, fixnum(dict_count(vm, table) + 1))
-    if index != FALSE:
-        mark_in_index(vm, index, bits, 0, entry + 1)
+    # Removing the last entry gives its room back but not its cell, so the index can fill while the entries do not.
+    if index != FALSE and unlikely(occupy_cell(vm, index, bits, entry) > MOST_VACATED):
+        resize_dict(vm, table, 2 * min(dict_count(vm, table), entry + 1))
 
 cdef inline int64_t first_entry(Machine* vm, Value table) noexcept nogil:
     """Returns the number of the first entry that has not been removed."""
@@ -196,10 +220,10 @@ cdef void remove_entry(Machine* vm, Value table, int64_t entry) noexcept nogil:
             first += 1
         set_entry_part(vm, table, 0, DICT_VALUE, fixnum(first))
     store(vm, slots(table), DICT_COUNT, fixnum(dict_count(vm, table) - 1))
-    # No later entry's path leads past the last one's cell, so that can be freed. The last entry is thus never a removed one.
+    if index != FALSE:
+        vacate_cell(vm, index, entry_part(vm, table, entry, DICT_HASH), entry)
+    # The last entry is never a removed one.
     while used and entry_part(vm, table, used - 1, DICT_KEY) == ABSENT:
-        if index != FALSE:
-            mark_in_index(vm, index, entry_part(vm, table, used - 1, DICT_HASH), used, 0)
         used -= 1
         store(vm, slots(table), DICT_USED, fixnum(used))
 
