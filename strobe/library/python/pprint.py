@@ -131,8 +131,10 @@ class PrettyPrinter:
 
 
 def _has_generated_repr(object):
-    parameters = getattr(type(object), "__dataclass_params__", None)
-    return parameters is not None and parameters.repr and type(object).__repr__.__module__ == "dataclasses"
+    parameters, method = getattr(type(object), "__dataclass_params__", None), type(object).__repr__
+    if parameters is None or not parameters.repr:
+        return False
+    return type(method) is _FunctionType and _written_module(method) == "dataclasses"
 
 
 def _words(line):

@@ -54,6 +54,7 @@ def getrecursionlimit():
 
 
 def setrecursionlimit(limit, /):
+    """Sets what `getrecursionlimit` returns. Only the limit on memory bounds a guest's recursion."""
     global _recursion_limit
     limit = _index(limit)
     if limit < 1:
