@@ -1,0 +1,57 @@
+"""What the library's containers cost, and what stays within one conversation."""
+
+import io
+
+import pytest
+
+from strobe import Environment, Limits
+
+SIZE = 20_000
+
+
+@pytest.mark.parametrize(
+    ("start", "step"),
+    [
+        ("deque(range(n))", "c.append(c.popleft())"),
+        ("deque(range(n))", "c.appendleft(c.pop())"),
+        ("deque(range(n), n)", "c.appendleft(i); c.rotate(-1); c[n // 2]"),
+        ("OrderedDict.fromkeys(range(n))", "c.popitem(last=False); c[n + i] = i"),
+        ("OrderedDict.fromkeys(range(n))", "c.move_to_end(i % 2)"),
+        ("lru_cache(n // 2)(abs)", "c(i)"),
+        ("StringIO()", "c.write('a line')"),
+        ("BytesIO()", "c.write(b'a line')"),
+    ],
+)
+def test_a_step_does_not_cost_as_much_as_the_container_is_long(start, step):
+    environment = Environment(Limits(fuel=1000 * SIZE), language="python")
+    environment.eval("from collections import *\nfrom functools import lru_cache\nfrom io import *")
+    assert environment.eval(f"n = {SIZE}\nc = {start}\nfor i in range(n): {step}\ni") == SIZE - 1
+
+
+def test_registering_with_a_library_class_stays_in_the_fork_that_did_it():
+    parent = Environment(language="python")
+    parent.eval("from collections.abc import Sequence\nclass Row: pass")
+    child = parent.fork()
+    assert child.eval("Sequence.register(Row)\nisinstance(Row(), Sequence)") is True
+    assert parent.eval("isinstance(Row(), Sequence)") is False
+
+
+def test_a_cache_and_a_half_read_iterator_fork():
+    parent = Environment(language="python")
+    parent.eval(
+        "import functools, itertools\nf = functools.cache(abs)\nf(1)\np = itertools.permutations('abc')\nnext(p)"
+    )
+    probe = "f(2)\nf'{f.cache_info().misses} {next(p)}'"
+    assert parent.fork().eval(probe) == parent.eval(probe) == "2 ('a', 'c', 'b')"
+
+
+def test_both_standard_streams_write_to_the_output():
+    output = io.StringIO()
+    Environment(language="python", output=output).eval("import sys\nsys.stdout.write('a')\nprint('b', file=sys.stderr)")
+    assert output.getvalue() == "ab\n"
+
+
+def test_standard_input_is_empty_until_it_is_replaced():
+    environment = Environment(language="python", output=io.StringIO())
+    assert environment.eval("import io, sys\nsys.stdin.read()") == ""
+    assert environment.eval("sys.stdin = io.StringIO('a\\nb')\ninput() + input()") == "ab"
