@@ -203,6 +203,12 @@ cdef inline bint is_abstract(Machine* vm, Value owner) noexcept nogil:
     cdef Value methods = class_member(vm, owner, "__abstractmethods__")
     return methods != ABSENT and plain_truth(vm, methods) != 0
 
+cdef inline Value library_new(Machine* vm, Value new) noexcept nogil:
+    """Returns the function in a `__new__` of the library's, which gives an instance of no other class; or ABSENT."""
+    if not has_kind(new, INSTANCE) or instance_class(vm, new) != known[<int>STATICMETHOD_CLASS] or not is_frozen(new):
+        return ABSENT
+    return field_at(vm, new, INSTANCE_FIELDS)
+
 cdef Value start_instance(Machine* vm, Value owner, Value keywords) noexcept nogil:
     """Returns a finished instance of the class; or else turns the call into one that will give it, and returns ABSENT."""
     cdef Value made, new = class_member(vm, owner, "_construct") if class_is(owner, IS_BUILT_IN) else ABSENT
@@ -223,7 +229,8 @@ cdef Value start_instance(Machine* vm, Value owner, Value keywords) noexcept nog
         vm.frame[CALLEE] = initialise
     else:
         insert_argument(vm, owner)
-        vm.frame[CALLEE] = builtin_value(vm, "_instantiate")
+        made = library_new(vm, new) if initialise == object_init else ABSENT
+        vm.frame[CALLEE] = builtin_value(vm, "_instantiate") if made == ABSENT else made
     return ABSENT
 
 cdef Value call_object(Machine* vm, Value keywords) noexcept nogil:

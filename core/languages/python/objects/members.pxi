@@ -213,6 +213,8 @@ cdef Value receiver_slot(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return slots(receiver_of(vm, args))[variant(vm)]
 
 cdef Value native_name(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    if is_native(args[0]):
+        return native_of(args[0]).name
     cdef Value name = name_of(receiver_of(vm, args))
     return text_of_symbol(vm, name) if is_symbol(name) else literal(vm, "<host>")
 
