@@ -428,7 +428,7 @@ def _unchanged_by(number, context):
 class Decimal:
     """A decimal number, made exactly from an int, a text, a float, or a tuple of a sign, digits and an exponent."""
 
-    __slots__ = ("_coefficient", "_exponent", "_sign")
+    __slots__ = ("_coefficient", "_exponent", "_sign")  # compiled code knows their order
 
     __new__ = staticmethod(_decimal___new__)
     __add__ = _decimal___add__

@@ -89,7 +89,7 @@ cdef int64_t scan_date(Scan* scan) noexcept nogil:
 cdef Value date_from_iso(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Scan scan = Scan(args[1], 0, DATE_LENGTH)
     cdef int64_t ordinal = scan_date(&scan) if is_text(args[1]) and text_length(args[1]) == DATE_LENGTH else 0
-    if not ordinal or args[0] != library_global(vm, "datetime:date") or not has_kind(args[0], CLASS):
+    if not ordinal or args[0] != library_global(vm, "datetime:date") or not is_plain_class(args[0]):
         return hand_to(vm, library_global(vm, "datetime:_date_from_text"), args, 2)
     cdef Value made = new_instance(vm, args[0])
     set_fixed_field(vm, made, literal(vm, "_days"), fixnum(ordinal))

@@ -4,6 +4,12 @@ cdef enum:
     QUICK_EXPONENT = 400        # so a result is well inside the limits of any context that has `_quick_digits`
     QUICK_DIGITS = 36
 
+# A Decimal's `__slots__`, in order.
+cdef enum:
+    DECIMAL_COEFFICIENT = INSTANCE_FIELDS
+    DECIMAL_EXPONENT = INSTANCE_FIELDS + 1
+    DECIMAL_SIGN = INSTANCE_FIELDS + 2
+
 cdef struct SmallDecimal:
     bint negative
     Signed128 coefficient
@@ -13,6 +19,9 @@ cdef struct SmallDecimal:
 cdef inline Signed128 power_of_ten(int exponent) noexcept nogil:
     return <Signed128>word_power(10, exponent >> 1) * word_power(10, exponent + 1 >> 1)
 
+cdef inline bint fits_digits(Signed128 number, int count) noexcept nogil:
+    return number >> 3 * count == 0 or number < power_of_ten(count)
+
 cdef inline bint read_decimal(Machine* vm, Value owner, Value value, SmallDecimal* number) noexcept nogil:
     """Reads a fixnum, or a finite decimal of everyday size, and says whether the value is one."""
     if is_fixnum(value):
@@ -20,19 +29,18 @@ cdef inline bint read_decimal(Machine* vm, Value owner, Value value, SmallDecima
         return True
     if not has_kind(value, INSTANCE) or instance_class(vm, value) != owner:
         return False
-    cdef Value coefficient = named_slot(vm, value, "_coefficient"), exponent = named_slot(vm, value, "_exponent")
+    cdef Value coefficient = field_at(vm, value, DECIMAL_COEFFICIENT), exponent = field_at(vm, value, DECIMAL_EXPONENT)
     if not is_exact_integer(coefficient) or not is_medium(coefficient) or not is_fixnum(exponent):
         return False
-    number[0] = SmallDecimal(named_slot(vm, value, "_sign") != 0, medium_of(coefficient), integer_of(exponent))
+    number[0] = SmallDecimal(field_at(vm, value, DECIMAL_SIGN) != 0, medium_of(coefficient), integer_of(exponent))
     return number.coefficient >= 0 and -QUICK_EXPONENT <= number.exponent <= QUICK_EXPONENT
 
 cdef Value make_decimal(Machine* vm, Value owner, bint negative, Value coefficient, int64_t exponent) noexcept nogil:
-    cdef Value made = new_instance(vm, owner)
-    set_fixed_field(vm, made, literal(vm, "_sign"), fixnum(negative))
-    set_fixed_field(vm, made, literal(vm, "_coefficient"), coefficient)
-    set_fixed_field(vm, made, literal(vm, "_exponent"), fixnum(exponent))
+    cdef Value* cell = new_object(vm, INSTANCE, DECIMAL_SIGN)
+    cell[INSTANCE_CLASS], cell[INSTANCE_EXTRA], cell[DECIMAL_SIGN] = owner, 0, fixnum(negative)
+    cell[DECIMAL_COEFFICIENT], cell[DECIMAL_EXPONENT] = coefficient, fixnum(exponent)
     vm.fuel -= 6
-    return made
+    return object_at(cell)
 
 cdef bint lower_exponent(SmallDecimal* number, int64_t exponent) noexcept nogil:
     """Gives the number no more than that exponent, by adding zeros, and says whether there was room."""
@@ -66,7 +74,9 @@ cdef bint combine_decimals(Operator op, SmallDecimal* left, SmallDecimal* right)
 
 cdef inline Value decimal_class(Machine* vm) noexcept nogil:
     cdef Value owner = library_global(vm, "decimal:Decimal")
-    return owner if has_kind(owner, CLASS) else raise_as(vm, TYPE_ERROR, "Decimal is not a class")
+    if unlikely(not is_plain_class(owner)):
+        raise_as(vm, TYPE_ERROR, "Decimal is not the library's class")
+    return owner
 
 cdef bint is_decimal_operand(Machine* vm, Value owner, Value value) noexcept nogil:
     return is_subclass(vm, class_of(vm, value), owner) or as_integer(vm, value) != ABSENT
@@ -87,7 +97,7 @@ cdef Value decimal_operator(Machine* vm, Value* args, int64_t _) noexcept nogil:
     if read_decimal(vm, owner, call[1], &left) and read_decimal(vm, owner, call[2], &right):
         digits = named_slot(vm, library_global(vm, "decimal:_context"), "_quick_digits")
         if (is_fixnum(digits) and digits > 0 and combine_decimals(op, &left, &right)
-                and left.coefficient < power_of_ten(min(integer_of(digits), <int64_t>QUICK_DIGITS))):
+                and fits_digits(left.coefficient, min(integer_of(digits), <int64_t>QUICK_DIGITS))):
             return make_decimal(vm, owner, left.negative, make_medium(vm, left.coefficient), left.exponent)
     if not is_decimal_operand(vm, owner, args[1]):
         return NOT_IMPLEMENTED

@@ -23,3 +23,7 @@ cdef inline Value library_global(Machine* vm, const char* name) noexcept nogil:
 cdef inline Value named_slot(Machine* vm, Value value, const char* name) noexcept nogil:
     """Returns one of the `__slots__` of any value, or ABSENT."""
     return fixed_field(vm, value, literal(vm, name)) if has_kind(value, INSTANCE) else ABSENT
+
+cdef inline bint is_plain_class(Value value) noexcept nogil:
+    """Says whether compiled code may make instances of a global's value, which a forged snapshot could have replaced."""
+    return has_kind(value, CLASS) and is_bare_class(value)
