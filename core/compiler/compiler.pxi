@@ -291,7 +291,8 @@ cdef void compile_call(Function* function, Value form, int64_t target) noexcept 
     mark_position(function, items(form)[CALL_POSITION])
     note_site(function, form, here(function), frame, False)
     if is_symbol(called):
-        emit_call(function, OP_CALL_GLOBAL, frame, operand_count(form), global_id(function.vm, called))
+        emit_call(function, OP_YIELD if called == yield_symbol and operand_count(form) == 2 else OP_CALL_GLOBAL, frame,
+                  operand_count(form), global_id(function.vm, called))
     else:
         emit_call(function, OP_CALL, frame, operand_count(form), 0)
     deliver_register(function, frame, target)

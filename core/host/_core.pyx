@@ -95,6 +95,7 @@ include "../vm/inlining.pxi"
 include "../vm/stack.pxi"
 include "../vm/calls.pxi"
 include "../vm/containers.pxi"
+include "../vm/generators.pxi"
 include "../vm/machine.pxi"
 
 # Core forms to the machine's code.

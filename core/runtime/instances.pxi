@@ -64,8 +64,8 @@ cdef enum:
 # A generator, a coroutine or an asynchronous generator.
 cdef enum:
     GENERATOR_SIGNATURE = 1
-    GENERATOR_STATE = 2         # a PAUSED_FRAME, which holds its one frame as FRAMES; TRUE while it runs; FALSE after its end
-    GENERATOR_RESULT = 3        # ABSENT before it starts, and then None or what it returned
+    GENERATOR_STATE = 2         # a PAUSED_FRAME, which holds its one frame as FRAMES; or FALSE after its end
+    GENERATOR_RESULT = 3        # ABSENT before it starts, TRUE while it runs, None in between, and then what it returned
 
 cdef Value known[KNOWN_CLASSES]
 cdef uint8_t class_of_kind[MAX_KINDS]

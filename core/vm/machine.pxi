@@ -91,6 +91,7 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
     """Returns a Status. Given a table, it only enters the opcode's handler there."""
     cdef Instruction* pc = NULL
     cdef Value* r = NULL
+    cdef Value* resumed = NULL
     cdef Value x = 0, y
     cdef int64_t count = 0
     cdef Status status
@@ -329,6 +330,18 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
                 NEXT(vm.dispatch[pc.op], opcode)
             vm.registers.site = address_value(pc + CALL_WORDS)
             GO_TO(OP_APPLY)
+
+        elif opcode == OP_YIELD:
+            HANDLER(OP_YIELD, table)
+            y, x = r[pc.a + ARGUMENTS], r[pc.a + ARGUMENTS + 1]
+            if unlikely(not has_kind(y, GENERATOR)):
+                GO_TO(OP_CALL_GLOBAL)
+            r[pc.a] = address_value(pc + CALL_WORDS)
+            pause_generator(vm, y, r, pc.a)
+            pc = instruction_at(r[RETURN_ADDRESS])
+            r[RETURN_ADDRESS] = x
+            r -= pc[-CALL_WORDS].a
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_IMMEDIATE_THEN_RETURN:
             HANDLER(OP_IMMEDIATE_THEN_RETURN, table)
@@ -862,6 +875,9 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             HANDLER(OP_ADVANCE, table)
             x = step_in_place(vm, r[pc.a])
             if unlikely(x == UNBOUND):
+                resumed, x = resume_above(vm, r, pc, r[pc.a]), NONE
+                if resumed != NULL:
+                    GO_TO(OP_SENT)
                 if unlikely(must_poll(vm)):
                     GO_TO(OP_GENERIC)
                 x = primitive_of(inlined_at(pc).primitive).function(stop_at(vm, r, pc), r + pc.a, 1)
@@ -874,6 +890,21 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             if likely(x != ABSENT):
                 r[pc.b] = x
             pc = branch(pc, x != ABSENT)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_SEND:
+            HANDLER(OP_SEND, table)
+            x = r[pc.c]
+            resumed = NULL if has_kind(x, VALUES) else resume_above(vm, r, pc, r[pc.b])
+            if unlikely(resumed == NULL):
+                GO_TO(OP_GENERIC)
+            GO_TO(OP_SENT)
+
+        elif opcode == OP_SENT:
+            HANDLER(OP_SENT, table)
+            pc = instruction_at(resumed[RETURN_ADDRESS])
+            resumed[RETURN_ADDRESS] = x
+            r = resumed - pc[-CALL_WORDS].a
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_ATTRIBUTE:
@@ -947,6 +978,10 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             x, count = r[RETURN_ADDRESS], integer_of(r[SAVED_INDEX])
             r -= integer_of(r[SAVED_SIZE])
             pc = entry_of(r[CALLEE]) + (count >> 1)
+            if inlined_at(pc).shape == COMPUTES:
+                r[pc.a] = x
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
             if inlined_at(pc).advances and not pc.flags & VALUE_FOLLOWS:
                 GO_TO(OP_ADVANCED)
             pc = finish_inlined(pc, r, x, count & 1)

@@ -30,6 +30,7 @@ cdef enum:
     OP_TAIL_CALL                # a, with b arguments that are already in place
     OP_TAIL_CALL_GLOBAL
     OP_RETURN
+    OP_YIELD                    # OP_CALL_GLOBAL, of the function that pauses a generator
     # Each of these stands for the first of a pair, and goes straight on to the second, which stays as it is.
     OP_MOVE_THEN_LOOP
     OP_MOVE_THEN_REPEAT_BEYOND
@@ -105,6 +106,7 @@ cdef enum:
     OP_APPEND
     OP_UNPACK                   # a = b, which is a list or a tuple of c items
     OP_ADVANCE                  # b = the next item of the iterator a, and tests whether there was one
+    OP_SEND                     # a = what the generator b yields next, once it is sent c
     OP_ATTRIBUTE                # the name of each of these three is the constant c words before it
     OP_METHOD
     OP_SET_ATTRIBUTE
@@ -120,6 +122,7 @@ cdef enum:
     OP_APPLY                    # any call
     OP_APPLY_PRIMITIVE          # or anything else that is not just entered
     OP_ADVANCED                 # the end of OP_ADVANCE, which has its item
+    OP_SENT                     # goes on in the frame of a generator that has been resumed
     OP_GO_ON                    # from where a primitive has left the machine
     OP_UNDERFLOW
     OP_START

@@ -233,6 +233,8 @@ cdef Value build_class(Machine* vm, Value meta, Value name, Value bases, Value m
     if (class_is(object_at(cell), IS_METACLASS) + class_is(object_at(cell), IS_EXCEPTION)
             + (cell[CLASS_PAYLOAD] != fixnum(OBJECT_CLASS))) > 1:
         raise_as(vm, TYPE_ERROR, "multiple bases have instance lay-out conflict")
+    if cell[CLASS_PAYLOAD] != fixnum(OBJECT_CLASS) and cell[CLASS_FLAGS] & fixnum(IS_METACLASS | IS_EXCEPTION):
+        raise_as(vm, TYPE_ERROR, "multiple bases have instance lay-out conflict")
     cell[CLASS_MRO] = linearise(vm, object_at(cell), bases)
     lay_out_class(vm, cell, fixed_names, loose_names)
     return object_at(cell)

@@ -13,7 +13,7 @@ cdef Value string_of_text(Machine* vm, Value text) noexcept nogil:
 cdef Value run_text(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """`_evaluate(file, string, module=)` runs a text in the environment's globals, or as a module of the library."""
     cdef Value module = expect_kind(vm, args[2], TEXT) if count > 2 and is_loading(vm) else FALSE
-    cdef Value closure = compile_python(vm, cons(vm, args[0], expect_kind(vm, args[1], STRING)), module, False, False, False)
+    cdef Value closure = compile_python(vm, cons(vm, args[0], expect_kind(vm, args[1], STRING)), module, False, False, False, True)
     cdef Value call[2]
     call[0] = call[1] = NONE
     return hand_to(vm, closure, call, 2)
@@ -22,7 +22,7 @@ cdef Value compile_text(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """`_compile(text, file, is_expression, has_globals, has_locals)` gives what `compile_python` does."""
     cdef Value file = string_of_text(vm, expect_kind(vm, args[1], TEXT))
     return compile_python(vm, cons(vm, file, string_of_text(vm, expect_kind(vm, args[0], TEXT))), FALSE, args[2] == TRUE,
-                          args[3] == TRUE, args[4] == TRUE)
+                          args[3] == TRUE, args[4] == TRUE, False)
 
 
 cdef Value access_global(Machine* vm, Value* args, int64_t count) noexcept nogil:

@@ -20,7 +20,8 @@ cdef Value delegation_form(Unit* unit, Value inner) noexcept nogil:
 
 cdef Value await_form(Unit* unit, Value awaited) noexcept nogil:
     cdef Namespace* owner = unit.scope.owner
-    if unit.scope.kind == CLASS_SCOPE or owner.kind == FUNCTION_SCOPE and not owner.flags & IS_ASYNC:
+    if unit.scope.kind == CLASS_SCOPE or not owner.flags & IS_ASYNC and (
+            owner.kind == FUNCTION_SCOPE or owner.kind == MODULE_SCOPE and not unit.may_await):
         refuse_syntax(unit, "'await' outside async function", FALSE)
     owner.flags |= IS_ASYNC     # a module or a generator expression is asynchronous once it awaits
     return delegation_form(unit, helper(unit, "_awaitable", awaited))

@@ -59,6 +59,8 @@ cdef Value assign_name(Unit* unit, Value name, Value value) noexcept nogil:
     cdef Namespace* scope
     name = mangled(unit, name)
     cdef Value mapping = unit.globals, local = find_local(unit, name, &scope)
+    if is_spelt(name, "__debug__"):
+        refuse_syntax(unit, "cannot assign to __debug__", FALSE)
     if local != NIL:
         mark_local(local, IS_REASSIGNED)
         if value != UNBOUND and scope.owner == unit.scope.owner:
@@ -195,5 +197,7 @@ cdef Value lower_named(Unit* unit, Value* fields) noexcept nogil:
     cdef Value local = find_local(unit, mangled(unit, name), &scope)
     if local != NIL and scope.kind == COMPREHENSION_SCOPE:
         refuse_syntax(unit, "assignment expression cannot rebind comprehension iteration variable '%s'", name)
+    if unit.scope.kind == COMPREHENSION_SCOPE and unit.scope.outer.kind == CLASS_SCOPE:
+        refuse_syntax(unit, "assignment expression within a comprehension cannot be used in a class body", FALSE)
     add_effect(unit, &steps, assign_name(unit, name, value))
     return bind_form(unit.vm, &steps, value)

@@ -63,6 +63,7 @@ cdef struct Unit:
     Value certain               # the leaves that are IS_CERTAIN, latest first
     Value loops                 # each test that could advance straight into a variable, with its body
     Value captures              # each name of the pattern being lowered, with the variable that holds its value meanwhile
+    bint may_await              # at the top level
     bint is_unreachable
     bint keeps_annotations      # as text: `from __future__ import annotations`
 

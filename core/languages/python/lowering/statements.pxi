@@ -179,12 +179,12 @@ cdef Value lower_module(Unit* unit, Value statements) noexcept nogil:
     return helper(unit, "_run_main", invoke(unit, procedure_form(unit, FALSE, NIL, 0, result)))
 
 cdef Value compile_python(Machine* vm, Value origin, Value module, bint is_expression, bint has_globals,
-                          bint has_locals) noexcept nogil:
+                          bint has_locals, bint may_await) noexcept nogil:
     """
     Returns a closure that runs a text: `origin` is its file and its string. Its two arguments are the mappings of its globals
     and locals, which it uses only if it has them. `module` is the name of a module of the library, or FALSE.
     """
-    cdef Unit unit = Unit(vm, origin, module, FALSE, NULL, NULL, NULL, NIL, NIL, NIL, False, False)
+    cdef Unit unit = Unit(vm, origin, module, FALSE, NULL, NULL, NULL, NIL, NIL, NIL, may_await, False, False)
     cdef Namespace scope
     cdef Value tree = parse_python(vm, origin, is_expression)
     cdef Value parameters = list2(vm, new_variable(&unit, 0), new_variable(&unit, 0)), outer_origin = vm.registers.origin

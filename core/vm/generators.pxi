@@ -1,0 +1,54 @@
+# Pausing and resuming a generator. To yield is to copy one frame to the heap and return from it; to resume is to copy it
+# back, in the place of the call that resumes it. That call gives what is yielded next, or ABSENT once the generator has ended.
+
+cdef Value yield_symbol = 0     # a call of this global is compiled as OP_YIELD
+
+
+cdef inline void copy_frame(Value* target, Value* source, int64_t top) noexcept nogil:
+    """Copies words 1 to `top`, of which there are at least two."""
+    while top > 2:
+        memcpy(target + top - 1, source + top - 1, 2 * sizeof(Value))
+        top -= 2
+    memcpy(target + 1, source + 1, 2 * sizeof(Value))
+
+cdef inline void pause_generator(Machine* vm, Value generator, Value* frame, int64_t top) noexcept nogil:
+    """Saves a frame that waits for a call at `top`, whose return address must be there."""
+    cdef Value* cell = allocate(vm, 2 + ITEMS + FRAMES_WORDS + top + 1)
+    cell[0], cell[CONTENT] = make_header(PAUSED_FRAME, 2), object_at(cell + 2)
+    store(vm, slots(generator), GENERATOR_STATE, object_at(cell))
+    if load(vm, slots(generator), GENERATOR_RESULT) == TRUE:
+        store(vm, slots(generator), GENERATOR_RESULT, NONE)
+    cell += 2
+    cell[0], cell[LENGTH] = make_header(FRAMES, 0), fixnum(FRAMES_WORDS + top + 1)
+    cell[ITEMS + FRAMES_BELOW], cell[ITEMS + FRAMES_BELOW_TOP], cell[ITEMS + FRAMES_WORDS] = NIL, 0, underflow_address
+    copy_frame(cell + ITEMS + FRAMES_WORDS, frame, top)
+    vm.fuel -= top >> 2
+
+cdef inline Value* paused_words(Value paused) noexcept nogil:
+    return items(slots(paused)[CONTENT]) + FRAMES_WORDS
+
+cdef inline int64_t paused_top(Value paused) noexcept nogil:
+    return length_of(slots(paused)[CONTENT]) - FRAMES_WORDS - 1
+
+cdef inline Value* resume_above(Machine* vm, Value* r, Instruction* pc, Value generator) noexcept nogil:
+    """
+    For an instruction that resumes a generator which has yielded and is not committed: puts its frame above this one, and
+    returns the word there that holds its `_yield`'s return address. In any other case it does nothing, and returns NULL.
+    """
+    if not is_plain(generator, GENERATOR, COMMITTED):
+        return NULL
+    cdef Value paused = slots(generator)[GENERATOR_STATE]
+    if slots(generator)[GENERATOR_RESULT] != NONE or not is_object(paused):
+        return NULL
+    cdef Instruction* entry = entry_of(r[CALLEE])
+    cdef Value* saved = paused_words(paused)
+    cdef Prologue* prologue = prologue_of(entry_of(saved[CALLEE]))
+    cdef int64_t top = paused_top(paused), size = prologue_of(entry).frame_size - SAVED_INDEX
+    cdef Value* frame = r + size
+    if unlikely(frame + prologue.frame_size > vm.stack_limit or saved[top] == resume_address or must_poll(vm)):
+        return NULL
+    frame[SAVED_INDEX], frame[SAVED_SIZE], frame[RETURN_ADDRESS] = fixnum(2 * (pc - entry)), fixnum(size), resume_address
+    copy_frame(frame, saved, top)
+    slots(generator)[GENERATOR_RESULT] = TRUE
+    vm.fuel -= prologue.cost
+    return frame + top
