@@ -46,10 +46,12 @@ cdef struct CachedPage:
     Value* data                 # the overlay's copy, or `original` if it has none
     Value page                  # that copy, if this turn may write it in place, or 0
 
+# How an instruction may use an attribute without more ado.
 cdef enum:
-    ANY_USE
-    AS_METHOD
-    AS_CONSTANT
+    AS_METHOD = 1               # the member, if the instance has none of its own
+    AS_CONSTANT = 2
+    READS_DICT = 4              # the instance's own
+    WRITES_DICT = 8
 
 # What a class says of a name: see runtime/instances.pxi.
 cdef struct CachedAttribute:
@@ -60,7 +62,7 @@ cdef struct CachedAttribute:
     uint16_t write_slot
     uint16_t slot               # the same, whatever a read or a write takes
     uint8_t digit               # for a field that is not fixed, its number from 1
-    uint8_t use                 # what `found` is to an instance that has no dict
+    uint8_t use
 
 cdef struct Trailed:
     Value target
@@ -210,6 +212,7 @@ cdef struct Machine:
     int layer
     int64_t globals_capacity
     Buffer cached_ids
+    uint8_t entry_hints[256]    # by a name's address, where it last was in an instance's dict
     Buffer cached_lines         # of `attributes`
     Buffer library_roots        # values in the core's own variables, while the library that they belong to loads
     int64_t page_epoch

@@ -136,18 +136,42 @@ cdef inline Value as_receiver(Value owner) noexcept nogil:
     """Returns the cache's key for the attributes of a class itself."""
     return owner + 8
 
-cdef Value cached_constant(Machine* vm, Value value, Value name) noexcept nogil:
-    """Returns an attribute that is a plain member of a class, or a module's global; or ABSENT if it takes more to find."""
-    cdef Value found, owner = value
+cdef inline int64_t find_attribute_entry(Machine* vm, Value table, Value name) noexcept nogil:
+    """Is `find_name`, with a hint. The instances of a class mostly have their attributes in one order."""
+    cdef uint8_t* hint = vm.entry_hints + (name >> 3 & 255)
+    cdef int64_t entry = hint[0]
+    cdef Value key = entry_part(vm, table, entry, DICT_KEY) if entry < dict_used(vm, table) else ABSENT
+    if key != name and not (is_text(key) and items(key)[0] == items(name)[0] and texts_equal(vm, key, name)):
+        entry = find_name(vm, table, name)
+        hint[0] = entry
+    return entry
+
+cdef Value cached_attribute(Machine* vm, Value value, Value name) noexcept nogil:
+    """Returns an attribute in a dict, a plain member of a class or a module's global; or ABSENT if it takes more to find."""
+    cdef Value found, owner = value, extra = 0
+    cdef int64_t entry
     if has_kind(value, INSTANCE):
-        owner = instance_class(vm, value) if is_fixnum(load(vm, slots(value), INSTANCE_EXTRA)) else ONE
+        owner, extra = instance_class(vm, value), load(vm, slots(value), INSTANCE_EXTRA)
     elif not has_kind(value, MODULE):
         owner = as_receiver(value) if has_kind(value, CLASS) else ONE
     cdef CachedAttribute* line = cache_line(vm, owner, name)
-    if line.owner != owner or line.name != name or line.use != AS_CONSTANT:
+    if line.owner != owner or line.name != name:
         return ABSENT
-    found = global_value(vm, line.found) if is_symbol(line.found) and owner == value else line.found
+    if not is_fixnum(extra) and line.use & READS_DICT:
+        entry = find_attribute_entry(vm, extra, name)
+        if entry >= 0:
+            return entry_part(vm, extra, entry, DICT_VALUE)
+    if not line.use & AS_CONSTANT:
+        return ABSENT
+    found = global_value(vm, line.found) if owner == value else line.found
     return ABSENT if found == UNBOUND else found
+
+cdef bint set_in_dict(Machine* vm, Value instance, CachedAttribute* line, Value value) noexcept nogil:
+    cdef Value extra = load(vm, slots(instance), INSTANCE_EXTRA)
+    cdef int64_t entry = find_attribute_entry(vm, extra, line.name) if line.use & WRITES_DICT and not is_fixnum(extra) else -1
+    if entry >= 0:
+        set_entry_part(vm, extra, entry, DICT_VALUE, value)
+    return entry >= 0
 
 cdef inline bint set_field(Machine* vm, Value instance, CachedAttribute* line, Value value) noexcept nogil:
     """Assigns an attribute in line, and says whether it could."""
@@ -168,14 +192,14 @@ cdef inline bint set_cached_field(Machine* vm, Value instance, Value name, Value
         return False
     cdef Value owner = instance_class(vm, instance)
     cdef CachedAttribute* line = cache_line(vm, owner, name)
-    return line.owner == owner and line.name == name and set_field(vm, instance, line, value)
+    return line.owner == owner and line.name == name and (
+        likely(set_field(vm, instance, line, value)) or set_in_dict(vm, instance, line, value))
 
 cdef inline Value cached_method(Machine* vm, Value receiver, Value name) noexcept nogil:
     """Returns the function that a call of the method should pass the receiver to, or ABSENT if it takes more to find."""
     cdef Value owner = class_of(vm, receiver)
     cdef CachedAttribute* line = cache_line(vm, owner, name)
-    if unlikely(line.owner != owner or line.name != name or line.use != AS_METHOD):
+    if unlikely(line.owner != owner or line.name != name or not line.use & AS_METHOD):
         return ABSENT
-    if has_kind(receiver, INSTANCE) and not is_fixnum(load(vm, slots(receiver), INSTANCE_EXTRA)):
-        return ABSENT
-    return line.found
+    cdef Value extra = load(vm, slots(receiver), INSTANCE_EXTRA) if has_kind(receiver, INSTANCE) else 0
+    return line.found if likely(is_fixnum(extra)) or find_name(vm, extra, name) < 0 else ABSENT

@@ -5,11 +5,11 @@ cdef Value yield_symbol = 0     # a call of this global is compiled as OP_YIELD
 
 
 cdef inline void copy_frame(Value* target, Value* source, int64_t top) noexcept nogil:
-    """Copies words 1 to `top`, of which there are at least two."""
+    """Copies words 1 to `top`, of which there are at least two. A wider load would stall on the stores just made to them."""
     while top > 2:
-        memcpy(target + top - 1, source + top - 1, 2 * sizeof(Value))
+        target[top], target[top - 1] = source[top], source[top - 1]
         top -= 2
-    memcpy(target + 1, source + 1, 2 * sizeof(Value))
+    target[1], target[2] = source[1], source[2]
 
 cdef inline void pause_generator(Machine* vm, Value generator, Value* frame, int64_t top) noexcept nogil:
     """Saves a frame that waits for a call at `top`, whose return address must be there."""
@@ -30,15 +30,15 @@ cdef inline Value* paused_words(Value paused) noexcept nogil:
 cdef inline int64_t paused_top(Value paused) noexcept nogil:
     return length_of(slots(paused)[CONTENT]) - FRAMES_WORDS - 1
 
-cdef inline Value* resume_above(Machine* vm, Value* r, Instruction* pc, Value generator) noexcept nogil:
+cdef inline Value* resume_above(Machine* vm, Value* r, Instruction* pc, Value generator, Value sent) noexcept nogil:
     """
-    For an instruction that resumes a generator which has yielded and is not committed: puts its frame above this one, and
+    For an instruction that resumes a generator which is paused and is not committed: puts its frame above this one, and
     returns the word there that holds its `_yield`'s return address. In any other case it does nothing, and returns NULL.
     """
     if not is_plain(generator, GENERATOR, COMMITTED):
         return NULL
-    cdef Value paused = slots(generator)[GENERATOR_STATE]
-    if slots(generator)[GENERATOR_RESULT] != NONE or not is_object(paused):
+    cdef Value paused = slots(generator)[GENERATOR_STATE], result = slots(generator)[GENERATOR_RESULT]
+    if result != NONE and (result != ABSENT or sent != NONE) or not is_object(paused):
         return NULL
     cdef Instruction* entry = entry_of(r[CALLEE])
     cdef Value* saved = paused_words(paused)

@@ -823,6 +823,12 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
                 NEXT(vm.dispatch[pc.op], opcode)
             GO_TO(OP_GENERIC)
 
+        elif opcode == OP_CLASS_OF:
+            HANDLER(OP_CLASS_OF, table)
+            r[pc.a] = class_of(vm, r[pc.b])
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
+
         elif opcode == OP_TUPLE_OF_TWO:
             HANDLER(OP_TUPLE_OF_TWO, table)
             r[pc.a] = tuple2(vm, r[pc.b], r[pc.c])
@@ -875,7 +881,7 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             HANDLER(OP_ADVANCE, table)
             x = step_in_place(vm, r[pc.a])
             if unlikely(x == UNBOUND):
-                resumed, x = resume_above(vm, r, pc, r[pc.a]), NONE
+                resumed, x = resume_above(vm, r, pc, r[pc.a], NONE), NONE
                 if resumed != NULL:
                     GO_TO(OP_SENT)
                 if unlikely(must_poll(vm)):
@@ -895,7 +901,7 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
         elif opcode == OP_SEND:
             HANDLER(OP_SEND, table)
             x = r[pc.c]
-            resumed = NULL if has_kind(x, VALUES) else resume_above(vm, r, pc, r[pc.b])
+            resumed = NULL if has_kind(x, VALUES) else resume_above(vm, r, pc, r[pc.b], x)
             if unlikely(resumed == NULL):
                 GO_TO(OP_GENERIC)
             GO_TO(OP_SENT)
@@ -910,7 +916,7 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
         elif opcode == OP_ATTRIBUTE:
             HANDLER(OP_ATTRIBUTE, table)
             x = cached_field(vm, r[pc.b], name_at(pc))
-            x = x if likely(x != ABSENT) else cached_constant(vm, r[pc.b], name_at(pc))
+            x = x if likely(x != ABSENT) else cached_attribute(vm, r[pc.b], name_at(pc))
             if likely(x != ABSENT):
                 r[pc.a] = x
                 pc += 1

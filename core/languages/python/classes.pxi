@@ -72,27 +72,25 @@ cdef CachedAttribute* claim_line(Machine* vm, Value owner, Value name, Value fou
     line = cache_line(vm, owner, name)
     if not line.owner:
         push(vm, &vm.cached_lines, <Value>line)
-    line[0] = CachedAttribute(owner, name, found, NO_SLOT, NO_SLOT, NO_SLOT, 0, ANY_USE)
+    line[0] = CachedAttribute(owner, name, found, NO_SLOT, NO_SLOT, NO_SLOT, 0, 0)
     return line
 
 cdef CachedAttribute* fill_line(Machine* vm, Value owner, Value name) noexcept nogil:
     cdef Value layout = slots(owner)[CLASS_LAYOUT], found = look_up(vm, owner, name)
     cdef int64_t index = index_of_name(vm, items(layout), length_of(layout), name)
     cdef int64_t fixed = integer_of(slots(owner)[CLASS_FIXED])
-    cdef bint built_in = class_is(owner, IS_BUILT_IN), in_line
+    cdef bint built_in = class_is(owner, IS_BUILT_IN), is_own = not is_data_descriptor(vm, found)
     cdef bint reads = not has_own_lookup(owner) and (
         built_in or look_up(vm, owner, literal(vm, "__getattribute__")) == object_getattribute)
+    cdef bint writes = built_in or look_up(vm, owner, literal(vm, "__setattr__")) == object_setattr
     cdef CachedAttribute* line = claim_line(vm, owner, name, found)
+    line.use = READS_DICT * reads | WRITES_DICT * writes if is_own else 0
     if reads and index < 0 and found != ABSENT:
-        line.use = AS_METHOD if binds_as_method(found) else ANY_USE if is_descriptor(vm, found) else AS_CONSTANT
-    if index < 0:
-        return line
-    line.slot, line.digit = INSTANCE_FIELDS + index, 0 if index < fixed else index - fixed + 1 & LOOSE_FIELDS
-    in_line = class_of(vm, found) == known[<int>MEMBER_CLASS] if index < fixed else not is_data_descriptor(vm, found)
-    if in_line and reads:
-        line.read_slot = line.slot
-    if in_line and (built_in or look_up(vm, owner, literal(vm, "__setattr__")) == object_setattr):
-        line.write_slot = line.slot
+        line.use |= AS_METHOD if binds_as_method(found) else 0 if is_descriptor(vm, found) or not is_own else AS_CONSTANT
+    if index >= 0:
+        line.slot, line.digit = INSTANCE_FIELDS + index, 0 if index < fixed else index - fixed + 1 & LOOSE_FIELDS
+        if class_of(vm, found) == known[<int>MEMBER_CLASS] if index < fixed else is_own:
+            line.read_slot, line.write_slot = line.slot if reads else NO_SLOT, line.slot if writes else NO_SLOT
     return line
 
 cdef inline CachedAttribute* line_for(Machine* vm, Value owner, Value name) noexcept nogil:
@@ -232,8 +230,6 @@ cdef Value build_class(Machine* vm, Value meta, Value name, Value bases, Value m
             cell[CLASS_PAYLOAD] = base[CLASS_PAYLOAD]
     if (class_is(object_at(cell), IS_METACLASS) + class_is(object_at(cell), IS_EXCEPTION)
             + (cell[CLASS_PAYLOAD] != fixnum(OBJECT_CLASS))) > 1:
-        raise_as(vm, TYPE_ERROR, "multiple bases have instance lay-out conflict")
-    if cell[CLASS_PAYLOAD] != fixnum(OBJECT_CLASS) and cell[CLASS_FLAGS] & fixnum(IS_METACLASS | IS_EXCEPTION):
         raise_as(vm, TYPE_ERROR, "multiple bases have instance lay-out conflict")
     cell[CLASS_MRO] = linearise(vm, object_at(cell), bases)
     lay_out_class(vm, cell, fixed_names, loose_names)

@@ -263,6 +263,8 @@ cdef Value lower_call(Unit* unit, Value* fields) noexcept nogil:
     if keyword_names.head != NIL:
         add_item(vm, &operands, tuple_form(unit, keyword_names.head))
         return bind_form(vm, &steps, helper_of_all(unit, "_call_with_keywords", cons(vm, function, operands.head)))
+    if unit.module != FALSE and function == builtin_symbol(vm, "type") and list_length(vm, operands.head) == 1:
+        function = builtin_symbol(vm, "_class_of")      # nothing can rebind the library's `type`
     # The compiler reads a global after the operands, and would take a name such as `remainder` for Scheme's.
     if is_symbol(function) and unit.module == FALSE and (symbol_of(function).inline_index or may_run_code(unit, operands.head)):
         function = let_form(unit, FALSE, NONE, function)

@@ -22,8 +22,6 @@ cdef Value jump_form(Unit* unit, Jump jump, Value value) noexcept nogil:
                          if unit.scope.owner.flags else value)
     if around == NULL:
         refuse_syntax(unit, "'break' outside loop" if jump == BREAKS else "'continue' not properly in loop", FALSE)
-    if around.after == FALSE:
-        refuse_syntax(unit, "'break', 'continue' and 'return' cannot appear in an except* block", FALSE)
     around.used |= 1 << jump
     if around.again != FALSE:
         return exit_form(unit, around.after if jump == BREAKS else around.again, NONE)

@@ -93,7 +93,7 @@ cdef Value module_symbol(Machine* vm, Value module, Value name) noexcept nogil:
             or index_of_name(vm, items(shown), length_of(shown), name) >= 0):
         symbol = module_global(vm, slots(module)[MODULE_NAME], name)
     line = claim_line(vm, module, name, symbol)
-    line.use = ANY_USE if symbol == FALSE else AS_CONSTANT
+    line.use = 0 if symbol == FALSE else AS_CONSTANT
     return symbol
 
 cdef Value find_attribute(Machine* vm, Value value, Value name, bint may_call) noexcept nogil:
@@ -156,9 +156,9 @@ cdef Value get_method(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """For `receiver.name(...)`: gives what to call with the receiver first, so that no bound method need be made."""
     cdef Value call[2]
     cdef Value name = attribute_name(vm, args[1])
-    call[0] = cached_constant(vm, args[0], name)
+    call[0] = cached_attribute(vm, args[0], name)
     if call[0] == ABSENT:
-        if line_for(vm, class_of(vm, args[0]), name).use == AS_METHOD and cached_method(vm, args[0], name) != ABSENT:
+        if line_for(vm, class_of(vm, args[0]), name).use & AS_METHOD and cached_method(vm, args[0], name) != ABSENT:
             return cached_method(vm, args[0], name)
         call[0] = plain_attribute(vm, args[0], name)
     if call[0] == NEEDS_CALL:

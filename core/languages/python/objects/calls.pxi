@@ -283,6 +283,8 @@ cdef Value call_foreign(Machine* vm, Value callee, Value keywords) noexcept nogi
     return CALL_AGAIN
 
 cdef Value call_positionally(Machine* vm) noexcept nogil:
+    if vm.frame[CALLEE] == known[<int>TYPE_CLASS] and vm.argc == 1:
+        return class_of(vm, vm.frame[ARGUMENTS])
     return call_object(vm, empty_tuple)
 
 

@@ -38,11 +38,16 @@ cdef Value try_native(Machine* vm, const char* name, Value first, Value second) 
     call[0], call[1] = first, second
     return call_method(vm, method, call, 2)
 
-cdef Value operate_in_library(Machine* vm, const char* helper, Operator sign, Value* args) noexcept nogil:
+cdef Value operate_in_library(Machine* vm, const char* helper, Operator sign, Value* args, bint is_in_place) noexcept nogil:
+    """The helper's last argument is the name of the method that works in place; or the one method to try, or ABSENT."""
     cdef Value call[6]
     cdef OperatorNames* named = operator_names + <int>sign
     call[0], call[1], call[2] = args[0], args[1], literal(vm, named.symbol)
-    call[3], call[4], call[5] = literal(vm, named.forward), literal(vm, named.reflected), literal(vm, named.in_place)
+    call[3], call[4], call[5] = literal(vm, named.forward), literal(vm, named.reflected), ABSENT
+    if is_in_place:
+        call[5] = literal(vm, named.in_place)
+    elif class_of(vm, args[0]) == class_of(vm, args[1]) and is_function(special(vm, args[0], named.forward)):
+        call[5] = special(vm, args[0], named.forward)
     return hand_over(vm, helper, call, 6)
 
 cdef Value try_natives(Machine* vm, Operator sign, Value left, Value right) noexcept nogil:
@@ -64,7 +69,7 @@ cdef Value operate(Machine* vm, Value* args, int64_t _) noexcept nogil:
     if result == NOT_IMPLEMENTED:
         result = try_natives(vm, sign, args[0], args[1])
     if result == NOT_IMPLEMENTED or result == NEEDS_CALL:
-        return operate_in_library(vm, "_operate_in_place" if in_place else "_operate", sign, args)
+        return operate_in_library(vm, "_operate_in_place" if in_place else "_operate", sign, args, in_place)
     return result
 
 cdef Value operate_on_one(Machine* vm, Value* args, int64_t _) noexcept nogil:
@@ -89,7 +94,9 @@ cdef inline Value compare_with(Machine* vm, Value* args, const char* helper) noe
     cdef Value result = try_natives(vm, sign, args[0], args[1])
     if result == NOT_IMPLEMENTED and sign in (EQUAL_OPERATOR, UNEQUAL_OPERATOR):
         return boolean((args[0] == args[1]) == (orders == SAME))
-    return operate_in_library(vm, helper, sign, args) if result == NOT_IMPLEMENTED or result == NEEDS_CALL else result
+    if result == NOT_IMPLEMENTED or result == NEEDS_CALL:
+        return operate_in_library(vm, helper, sign, args, False)
+    return result
 
 cdef Value compare_for_value(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return compare_with(vm, args, "_compare")
@@ -150,10 +157,9 @@ cdef Value unpack_sequence(Machine* vm, Value* args, int64_t count) noexcept nog
 
 cdef Value get_iterator(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value value = args[0], method
-    if count == 1 and (has_kind(value, LIST) or has_kind(value, TUPLE)):
-        return make_iterator(vm, LIST_ITERATOR_CLASS if has_kind(value, LIST) else TUPLE_ITERATOR_CLASS, value, 0, 0)
-    if count == 1 and (has_kind(value, ITERATOR) or class_of(vm, value) == known[<int>GENERATOR_CLASS]):
-        return value
+    cdef Value iterator = quick_iterator(vm, value) if count == 1 else ABSENT
+    if iterator != ABSENT or count == 1 and class_of(vm, value) == known[<int>GENERATOR_CLASS]:
+        return value if iterator == ABSENT else iterator
     method = special(vm, value, "__iter__") if count == 1 else ABSENT
     return call_method(vm, method, args, 1) if is_native(method) or makes_generator(method) else hand_over(vm, "_iterate", args, count)
 
@@ -236,6 +242,7 @@ cdef void install_python_operators(Machine* vm) noexcept nogil:
     inline_native(vm, "_in(item, container)", test_membership, 0, TESTS, OP_GENERIC, none)
     inline_native(vm, "_getitem(container, key)", access_item, False, COMPUTES, OP_ITEM, OP_ITEM_IMMEDIATE)
     inline_native(vm, "_setitem(container, key, value)", access_item, False, CHANGES, OP_SET_ITEM, none)
+    inline_native(vm, "_class_of(value)", get_class, 0, COMPUTES, OP_CLASS_OF, none)
     inline_native(vm, "_pair(first, second)", pair_up, 0, COMPUTES, OP_TUPLE_OF_TWO, none)
     inline_native(vm, "_append(items, item)", append_to_list, 0, CHANGES, OP_APPEND, none)
     inline_native(vm, "_unpack(iterable, count)", unpack_sequence, 0, COMPUTES, OP_GENERIC, OP_UNPACK)

@@ -33,8 +33,8 @@ def _refuse_operands(left, right, symbol):
     raise TypeError(f"unsupported operand type(s) for {'** or pow()' if symbol == '**' else symbol}: '{first}' and '{second}'")
 
 
-def _operate(left, right, symbol, forward, reflected, in_place):
-    result = _try_both(left, right, forward, reflected)
+def _operate(left, right, symbol, forward, reflected, method):
+    result = _try_both(left, right, forward, reflected) if method is _absent else method(left, right)
     return _refuse_operands(left, right, symbol) if result is NotImplemented else result
 
 
@@ -45,11 +45,16 @@ def _operate_in_place(left, right, symbol, forward, reflected, in_place):
     return _refuse_operands(left, right, symbol + "=") if result is NotImplemented else result
 
 
-def _compare(left, right, symbol, forward, reflected, in_place):
+def _compare(left, right, symbol, forward, reflected, method):
+    result = NotImplemented if method is _absent else method(left, right)
+    return _compare_otherwise(left, right, symbol, forward, reflected, method) if result is NotImplemented else result
+
+
+def _compare_otherwise(left, right, symbol, forward, reflected, tried):
     first, second = type(left), type(right)
     swaps = first is not second and type.__subclasscheck__(first, second)
     result = _try_method(reflected, right, left) if swaps else NotImplemented
-    if result is NotImplemented:
+    if result is NotImplemented and tried is _absent:
         result = _try_method(forward, left, right)
     if result is NotImplemented and not swaps:
         result = _try_method(reflected, right, left)
@@ -60,8 +65,9 @@ def _compare(left, right, symbol, forward, reflected, in_place):
     raise TypeError(f"'{symbol}' not supported between instances of '{first.__name__}' and '{second.__name__}'")
 
 
-def _compare_for_test(left, right, symbol, forward, reflected, in_place):
-    return _truth(_compare(left, right, symbol, forward, reflected, in_place))
+def _compare_for_test(left, right, symbol, forward, reflected, method):
+    result = NotImplemented if method is _absent else method(left, right)
+    return _truth(_compare_otherwise(left, right, symbol, forward, reflected, method) if result is NotImplemented else result)
 
 
 def _call_alone(member, instance):
