@@ -76,7 +76,7 @@ cdef enum:
     SYMBOL_CACHE = 1024
     PAGE_CACHE = 1024
     TRAIL_CACHE = 256
-    ATTRIBUTE_CACHE = 1024
+    ATTRIBUTE_CACHE = 4096
     IN_PYTHON = 62              # a bit of `redefined`, in an environment whose guest language is Python
     RELATION_CACHE = 512
     BANK_REGISTERS = 4096

@@ -11,17 +11,27 @@ cdef inline void copy_frame(Value* target, Value* source, int64_t top) noexcept 
         top -= 2
     target[1], target[2] = source[1], source[2]
 
-cdef inline void pause_generator(Machine* vm, Value generator, Value* frame, int64_t top) noexcept nogil:
-    """Saves a frame that waits for a call at `top`, whose return address must be there."""
+cdef Value new_paused_frame(Machine* vm, Value generator, int64_t top) noexcept nogil:
+    """Gives the generator a place for its frame, which the caller fills."""
     cdef Value* cell = allocate(vm, 2 + ITEMS + FRAMES_WORDS + top + 1)
-    cell[0], cell[CONTENT] = make_header(PAUSED_FRAME, 2), object_at(cell + 2)
+    cdef Value* frames = cell + 2
+    cell[0], cell[CONTENT] = make_header(PAUSED_FRAME, 2), object_at(frames)
+    frames[0], frames[LENGTH] = make_header(FRAMES, 0), fixnum(FRAMES_WORDS + top + 1)
+    frames[ITEMS + FRAMES_BELOW], frames[ITEMS + FRAMES_BELOW_TOP], frames[ITEMS + FRAMES_WORDS] = NIL, 0, underflow_address
     store(vm, slots(generator), GENERATOR_STATE, object_at(cell))
     if load(vm, slots(generator), GENERATOR_RESULT) == TRUE:
         store(vm, slots(generator), GENERATOR_RESULT, NONE)
-    cell += 2
-    cell[0], cell[LENGTH] = make_header(FRAMES, 0), fixnum(FRAMES_WORDS + top + 1)
-    cell[ITEMS + FRAMES_BELOW], cell[ITEMS + FRAMES_BELOW_TOP], cell[ITEMS + FRAMES_WORDS] = NIL, 0, underflow_address
-    copy_frame(cell + ITEMS + FRAMES_WORDS, frame, top)
+    return object_at(cell)
+
+cdef inline void pause_generator(Machine* vm, Value generator, Value* frame, int64_t top) noexcept nogil:
+    """Saves a frame that waits for a call at `top`, whose return address must be there."""
+    cdef Value paused = slots(generator)[GENERATOR_STATE]
+    # Only the generator has its last frame, so one that is still young, and of this size, can be written over.
+    if likely(is_young(paused) and slots(generator)[GENERATOR_RESULT] == TRUE and paused_top(paused) == top):
+        slots(generator)[GENERATOR_RESULT] = NONE
+    else:
+        paused = new_paused_frame(vm, generator, top)
+    copy_frame(paused_words(paused), frame, top)
     vm.fuel -= top >> 2
 
 cdef inline Value* paused_words(Value paused) noexcept nogil:

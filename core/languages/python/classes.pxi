@@ -62,6 +62,15 @@ cdef inline bint has_own_lookup(Value owner) noexcept nogil:
     return (class_is(owner, IS_METACLASS) or owner == known[<int>MODULE_CLASS] or owner == known[<int>SUPER_CLASS]
             or owner == known[<int>FUNCTION_CLASS])
 
+cdef inline CachedAttribute* spare_line(Machine* vm, CachedAttribute* line) noexcept nogil:
+    """Returns where a line's earlier entry is kept, so that two names that share it need not be looked up by turns."""
+    return vm.attributes + (line - vm.attributes ^ ATTRIBUTE_CACHE - 1)
+
+cdef inline CachedAttribute* use_line(Machine* vm, CachedAttribute* line) noexcept nogil:
+    if not line.owner:
+        push(vm, &vm.cached_lines, <Value>line)
+    return line
+
 cdef CachedAttribute* claim_line(Machine* vm, Value owner, Value name, Value found) noexcept nogil:
     cdef CachedAttribute* line
     if vm.attributes == no_attributes:
@@ -70,8 +79,9 @@ cdef CachedAttribute* claim_line(Machine* vm, Value owner, Value name, Value fou
             throw(vm, OUT_OF_MEMORY)
         vm.attributes = line
     line = cache_line(vm, owner, name)
-    if not line.owner:
-        push(vm, &vm.cached_lines, <Value>line)
+    if line.owner:
+        use_line(vm, spare_line(vm, line))[0] = line[0]
+    use_line(vm, line)
     line[0] = CachedAttribute(owner, name, found, NO_SLOT, NO_SLOT, NO_SLOT, 0, 0)
     return line
 
@@ -96,7 +106,10 @@ cdef CachedAttribute* fill_line(Machine* vm, Value owner, Value name) noexcept n
 cdef inline CachedAttribute* line_for(Machine* vm, Value owner, Value name) noexcept nogil:
     """Returns what the class says of the name. It is good until the next call of this."""
     cdef CachedAttribute* line = cache_line(vm, owner, name)
-    return line if likely(line.owner == owner and line.name == name) else fill_line(vm, owner, name)
+    if likely(line.owner == owner and line.name == name):
+        return line
+    line = spare_line(vm, line)
+    return line if line.owner == owner and line.name == name else fill_line(vm, owner, name)
 
 cdef inline Value class_member(Machine* vm, Value owner, const char* name) noexcept nogil:
     return line_for(vm, owner, literal(vm, name)).found

@@ -127,7 +127,10 @@ cdef inline Value plain_attribute(Machine* vm, Value value, Value name) noexcept
     return NEEDS_CALL if found == ABSENT and special(vm, value, "__getattr__") != ABSENT else found
 
 cdef Value get_attribute(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    cdef Value name = attribute_name(vm, args[1]), found = plain_attribute(vm, args[0], name)
+    cdef Value name = attribute_name(vm, args[1]), found = ABSENT
+    if has_kind(args[0], INSTANCE):
+        found = field_at(vm, args[0], line_for(vm, instance_class(vm, args[0]), name).read_slot)
+    found = plain_attribute(vm, args[0], name) if found == ABSENT else found
     if found == ABSENT:
         return args[2] if count > 2 else refuse_attribute(vm, args[0], name)
     if found != NEEDS_CALL:
@@ -156,10 +159,12 @@ cdef Value get_method(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """For `receiver.name(...)`: gives what to call with the receiver first, so that no bound method need be made."""
     cdef Value call[2]
     cdef Value name = attribute_name(vm, args[1])
+    cdef CachedAttribute* line
     call[0] = cached_attribute(vm, args[0], name)
     if call[0] == ABSENT:
-        if line_for(vm, class_of(vm, args[0]), name).use & AS_METHOD and cached_method(vm, args[0], name) != ABSENT:
-            return cached_method(vm, args[0], name)
+        line = line_for(vm, class_of(vm, args[0]), name)
+        if line.use & AS_METHOD and not has_kind(own_dict(vm, args[0]), DICT):
+            return line.found
         call[0] = plain_attribute(vm, args[0], name)
     if call[0] == NEEDS_CALL:
         return hand_over(vm, "_method_by_hooks", args, count)
