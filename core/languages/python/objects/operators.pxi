@@ -157,7 +157,7 @@ cdef Value unpack_sequence(Machine* vm, Value* args, int64_t count) noexcept nog
 
 cdef Value get_iterator(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value value = args[0], method
-    cdef Value iterator = quick_iterator(vm, value) if count == 1 else ABSENT
+    cdef Value iterator = quick_iterator(vm, value) if count == 1 and payload_of(vm, value) == value else ABSENT
     if iterator != ABSENT or count == 1 and class_of(vm, value) == known[<int>GENERATOR_CLASS]:
         return value if iterator == ABSENT else iterator
     method = special(vm, value, "__iter__") if count == 1 else ABSENT
