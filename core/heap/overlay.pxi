@@ -111,28 +111,21 @@ cdef inline void store(Machine* vm, Value* cell, int64_t slot, Value value) noex
     else:
         cell[slot] = value
 
+cdef inline bint needs_barrier(Machine* vm, Value* cell) noexcept nogil:
+    """Says whether moving values within the object takes more than a copy: it is committed, or may hold young ones."""
+    return cell[0] & COMMITTED or cell[0] & MATURE and vm.remembered.count
+
 cdef void move_slots(Machine* vm, Value* cell, int64_t target, int64_t source, int64_t count) noexcept nogil:
     """Copies a run of an object's slots to another place in it, which may overlap."""
     cdef int64_t index, slot
-    cdef Value* noted
-    if cell[0] & COMMITTED or cell[0] & MATURE and vm.remembered.count > count:
-        charge(vm, count)
-        for index in range(count):
-            slot = index if target < source else count - 1 - index
-            store(vm, cell, target + slot, load(vm, cell, source + slot))
+    if not needs_barrier(vm, cell):
+        charge(vm, count >> 4)
+        memmove(cell + target, cell + source, count * sizeof(Value))
         return
-    charge(vm, count >> 4)
-    memmove(cell + target, cell + source, count * sizeof(Value))
-    if not cell[0] & MATURE:
-        return
-    # What is remembered moves with its value. A slot that was left behind may still hold a young one, so it stays too.
-    charge(vm, vm.remembered.count >> 2)
-    for index in range(vm.remembered.count):
-        noted = <Value*>vm.remembered.data[index]
-        if cell + source <= noted < cell + source + count:
-            vm.remembered.data[index] = <Value>(noted + (target - source))
-            if not cell + target <= noted < cell + target + count:
-                push(vm, &vm.remembered, <Value>noted)
+    charge(vm, count)
+    for index in range(count):
+        slot = index if target < source else count - 1 - index
+        store(vm, cell, target + slot, load(vm, cell, source + slot))
 
 
 cdef const char* raw_bytes(Machine* vm, Value sequence, int64_t start, int64_t end) noexcept nogil:

@@ -1,6 +1,6 @@
 # Equality and order of the values that need no guest code to compare.
 #
-# Past MAX_NESTING the outcome is UNDECIDED, so the library goes on, and a cycle ends as any runaway recursion does.
+# Past MAX_NESTING the outcome is UNDECIDED, so the library goes on. It raises RecursionError if there is no end.
 
 cdef enum:
     # The variant of a comparison's native is the orders that make it true. This one is for `!=`.

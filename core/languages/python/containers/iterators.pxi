@@ -247,9 +247,11 @@ cdef Value step_iterator(Machine* vm, Value iterator) noexcept nogil:
     if which == ENUMERATE_CLASS:
         return hand_over_two(vm, "_step_enumerate", iterator, source)
     if which == ZIP_CLASS:
+        if has_kind(source, TUPLE) and length_of(source) == 2 and extra != TRUE:
+            return hand_over(vm, "_step_zip_of_two", items(source), 2)
         return hand_over_two(vm, "_step_zip", source, extra)
     if which != REVERSED_CLASS:
-        return hand_over(vm, "_advance", &source, 1)
+        return resume_generator(vm, source, NONE) if has_kind(source, GENERATOR) else ABSENT
     at = iterator_position(vm, iterator)
     if at < 0:
         return end_iterator(vm, iterator)
@@ -312,6 +314,14 @@ cdef inline Value quick_list(Machine* vm, Value iterable) noexcept nogil:
     """
     return iterable if is_sequence(iterable) else list_of_other(vm, iterable)
 
+cdef Value gather_items(Machine* vm, Value iterable) noexcept nogil:
+    """Hands over the making of a list of the items. A map of one built-in iterator or generator becomes one loop."""
+    cdef Value sources = iterator_slot(vm, iterable, ITERATOR_SOURCE) if has_kind(iterable, ITERATOR) else NONE
+    if (has_kind(sources, TUPLE) and length_of(sources) == 1 and iterator_class(iterable) == MAP_CLASS
+            and not has_kind(items(sources)[0], INSTANCE)):
+        return hand_over_two(vm, "_list_mapped", iterator_slot(vm, iterable, ITERATOR_EXTRA), items(sources)[0])
+    return hand_over(vm, "_list_from", &iterable, 1)
+
 cdef inline Value take_items(Machine* vm, Value iterable) noexcept nogil:
     """Like `quick_list`, but it also uses up a quick iterator."""
     return drain_iterator(vm, iterable, 0) if is_quick(vm, iterable, 0) else quick_list(vm, iterable)
@@ -330,6 +340,13 @@ cdef Value py_next_item(Machine* vm, Value* args, int64_t _) noexcept nogil:
         return hand_over(vm, "_next_or_stop", &iterator, 1)
     cdef Value item = step_quickly(vm, iterator)
     return raise_with(vm, STOP_ITERATION, ABSENT) if item == ABSENT else item
+
+cdef Value py_next(Machine* vm, Value* args, int64_t count) noexcept nogil:
+    if not is_quick(vm, args[0], 0):
+        return hand_over_two(vm, "_next_yielded" if class_of(vm, args[0]) == known[<int>GENERATOR_CLASS] else "_next",
+                             args[0], given(args, count, 1))
+    cdef Value item = step_quickly(vm, args[0])
+    return item if item != ABSENT else args[1] if count > 1 else raise_with(vm, STOP_ITERATION, ABSENT)
 
 cdef Value py_length_hint(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Value iterator = expect_kind(vm, receiver_of(vm, args), ITERATOR)
@@ -414,6 +431,7 @@ cdef void install_iterators(Machine* vm) noexcept nogil:
     native_method(vm, MAP_CLASS, "@staticmethod _construct(*args)", py_map, 0)
     native_method(vm, FILTER_CLASS, "@staticmethod _construct(function, iterable, /)", py_filter, 0)
     native_method(vm, REVERSED_CLASS, "@staticmethod _construct(sequence, /)", py_reversed, 0)
+    native_function(vm, "next(iterator, default=, /)", py_next, 0)
     native_function(vm, "_new_enumerate(source, extra, start)", py_make_iterator, ENUMERATE_CLASS)
     native_function(vm, "_new_zip(sources, strict)", py_make_iterator, ZIP_CLASS)
     native_function(vm, "_new_map(sources, function)", py_make_iterator, MAP_CLASS)

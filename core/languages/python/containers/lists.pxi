@@ -30,10 +30,11 @@ cdef void splice_list(Machine* vm, Value array, int64_t at, int64_t removed, int
     cdef Value holder = array_store(vm, array)
     if removed == added:
         return
-    # To move most of a committed store, a copy is cheaper than pages.
-    if new_size > length_of(holder) or has_flag(holder, COMMITTED) and moved_count > max(size >> 1, PAGE_SLOTS):
+    if new_size > length_of(holder):
         resize_list(vm, array, max(new_size, size + (size >> 1) + 4))
-        holder = array_store(vm, array)
+    elif moved_count > max(size >> 2, PAGE_SLOTS) and needs_barrier(vm, slots(holder)) and not is_large(vm, size):
+        resize_list(vm, array, length_of(holder))       # a young copy needs none, this time or the next
+    holder = array_store(vm, array)
     if moved_count:
         move_slots(vm, slots(holder), ITEMS + at + added, ITEMS + at + removed, moved_count)
     for index in range(new_size, size):

@@ -166,7 +166,7 @@ cdef Value py_sequence_of(Machine* vm, Value* args, int64_t count) noexcept nogi
     """Is `list` or `tuple`, as its variant's kind says."""
     cdef Value source = take_items(vm, args[0]) if count else empty_tuple
     if source == ABSENT:
-        return hand_over(vm, "_list_from" if variant(vm) == LIST else "_tuple_from", args, 1)
+        return gather_items(vm, args[0]) if variant(vm) == LIST else hand_over(vm, "_tuple_from", args, 1)
     if variant(vm) == LIST and count and source != payload_of(vm, args[0]):
         return source
     return copy_sequence(vm, <Kind>variant(vm), source)

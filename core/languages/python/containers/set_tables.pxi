@@ -207,14 +207,14 @@ cdef void copy_members(Machine* vm, Value table, Value source) noexcept nogil:
 
 cdef bint add_to_set(Machine* vm, Value table, Value key, int64_t bits) noexcept nogil:
     """Adds a key unless the set has it. Returns false, with nothing changed, if guest code must search."""
+    if length_of(set_keys(vm, table)) == 0:
+        refill_set(vm, table, LEAST_SET_CELLS, table)
     cdef int64_t at, found = search_set(vm, table, key, bits, &at, 0)
     if found != NO_ENTRY:
         return found >= 0
-    if at < 0:
-        refill_set(vm, table, cells_above(2 * length_of(set_keys(vm, table))), table)
-        search_set(vm, table, ABSENT, bits, &at, 0)
-        if at < 0:
-            return False
+    if at < 0:      # every cell is taken, so its counts were forged
+        refill_set(vm, table, 2 * length_of(set_keys(vm, table)), table)
+        return add_to_set(vm, table, key, bits)
     cdef Value keys = set_keys(vm, table), hashes = load(vm, slots(table), SET_HASHES)
     cdef bint is_fresh = item_at(vm, keys, at) == ABSENT
     cdef int64_t fill = min(set_fill(vm, table) + is_fresh, length_of(keys))

@@ -160,7 +160,13 @@ cdef Value py_set(Machine* vm, Value* args, int64_t count) noexcept nogil:
     return fill_set(vm, new_set(vm, <Kind>variant(vm)), args[0]) if count else new_set(vm, <Kind>variant(vm))
 
 cdef Value py_set_of(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    return fill_set(vm, new_set(vm, SET), tuple_of(vm, args, count))
+    cdef Value table = new_set(vm, SET)
+    cdef int64_t index, bits
+    for index in range(count):
+        charge(vm, 3)
+        if not quick_hash(vm, args[index], &bits) or not add_to_set(vm, table, args[index], bits):
+            return fill_set(vm, table, tuple_of(vm, args + index, count - index))
+    return table
 
 cdef Value py_constant_set(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """CPython's compiler makes a frozen set of the constants, and then another from that one's members."""

@@ -47,10 +47,10 @@ def _update_with_keywords(table, /, *args, **kwargs):
     dict.update(table, kwargs)
 
 
-def _compare_dicts(left, right, wanted):
+def _compare_dicts(left, right, wanted, depth=0):
     for key, value in list(left.items()):
         other = right.get(key, _absent)
-        if other is _absent or not (value is other or value == other):
+        if other is _absent or not (value is other or _items_equal(value, other, depth)):
             return wanted != _SAME
     return wanted == _SAME
 

@@ -62,10 +62,12 @@ def _advance_by_method(iterator):
         return _absent
 
 
-def next(iterator, default=_absent, /):
-    if type(iterator) is _generator:
-        item = _resume(iterator, None)
-        return item if item is not _absent else _stop(iterator) if default is _absent else default
+def _next_yielded(generator, default):
+    item = _resume(generator, None)
+    return item if item is not _absent else _stop(generator) if default is _absent else default
+
+
+def _next(iterator, default):
     method = _next_method(iterator)
     if default is _absent:
         return _call_alone(method, iterator)

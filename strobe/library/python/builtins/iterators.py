@@ -45,6 +45,12 @@ def _step_enumerate(enumeration, source):
     return _number_item(enumeration, _advance(source))
 
 
+def _step_zip_of_two(left, right):
+    first = _advance(left)
+    second = first if first is _absent else _advance(right)
+    return second if second is _absent else (first, second)
+
+
 def _step_zip(sources, strict):
     items = []
     for source in sources:
@@ -53,7 +59,7 @@ def _step_zip(sources, strict):
             if strict:
                 _check_zip_ended(sources, len(items))
             return item
-        items.append(item)
+        _append(items, item)
     return tuple(items)
 
 

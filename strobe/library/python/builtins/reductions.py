@@ -15,27 +15,17 @@ def _all(iterable):
     return True
 
 
-def _sum(iterable, total):
-    """Floats are added with Neumaier's compensation: `error` is what rounding has lost of them."""
-    error = 0.0
+def _sum(iterable, start):
+    running = [start, 0]
     for item in iterable:
-        kind = type(item)
-        if kind is int:
-            total = total + item
-        elif kind is float and type(total) is float:
-            following = total + item
-            error += (total - following) + item if abs(total) >= abs(item) else (item - following) + total
-            total = following
-        else:
-            if error and kind is not bool:
-                total, error = _compensated(total, error), 0.0
-            total = total + item
-    return _compensated(total, error) if error else total
+        total = _add_to_sum(running, item)
+        if total is not _absent:
+            running[0] = total + item
+    return _add_to_sum(running)
 
 
-def _compensated(total, error):
-    is_finite = error - error == 0
-    return total + error if is_finite else total
+def _sum_from(iterator, total, item):
+    return _sum(iterator, total + item)
 
 
 def _candidates(name, args, default):

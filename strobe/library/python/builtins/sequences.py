@@ -2,19 +2,30 @@
 
 # The orders that a compiled comparison accepts, as bits.
 _LESS, _SAME, _MORE = 1, 2, 4
+_DEEPEST_COMPARISON = 1000
 
 
 def _list_from(iterable):
     return [item for item in iterable]
 
 
+def _list_mapped(function, source):
+    items = []
+    try:
+        for item in source:
+            _append(items, function(item))
+    except StopIteration:
+        pass
+    return items
+
+
 def _tuple_from(iterable):
-    return tuple([item for item in iterable])
+    return _list_to_tuple([item for item in iterable])
 
 
 def _append_each(items, iterable, result):
     for item in iterable:
-        items.append(item)
+        _append(items, item)
     return result
 
 
@@ -82,12 +93,26 @@ def _in_order(left, right, wanted):
     return left >= right if wanted & _SAME else left > right
 
 
-def _compare_sequences(left, right, wanted):
+def _items_equal(first, second, depth):
+    """Is `==` on two items of containers. It goes into plain ones itself, counting the depth, so that a cycle ends."""
+    kind = type(first)
+    if (kind is not list and kind is not tuple and kind is not dict) or kind is not type(second):
+        return first == second
+    if depth >= _DEEPEST_COMPARISON:
+        raise RecursionError("maximum recursion depth exceeded in comparison")
+    if kind is not tuple and len(first) != len(second):
+        return False
+    return (_compare_dicts if kind is dict else _compare_sequences)(first, second, _SAME, depth + 1)
+
+
+def _compare_sequences(left, right, wanted, depth=0):
     is_equality = wanted == _SAME or wanted == _LESS | _MORE
     index = 0
     while index < len(left) and index < len(right):
         first, second = left[index], right[index]
-        if first is not second and not first == second:  # noqa: SIM201
+        if first is not second and not _items_equal(first, second, depth):
+            if index >= len(left) or index >= len(right):
+                break
             return wanted != _SAME if is_equality else _in_order(first, second, wanted)
         index += 1
     if is_equality:

@@ -76,6 +76,7 @@ show(
     "drained(map(lambda n: 1 // n, [1, 0, -1])), drained(map(stop_at_two, [1, 2, 3]))",
     "list(filter(None, [0, 1, '', 'a'])), list(filter(lambda n: n % 2, counted(4)))",
     "list(filter(stop_at_two, range(5)))",
+    "list(map(stop_at_two, [1, 2, 3])), next(iter(()), 7), next(counted(0), 7), next(map(abs, ()), 7)",
     "map(str)",
     "enumerate(1)",
     "list(Numbered('ab')), list(Mapped(int, '12')), type(Numbered('')).__name__",

@@ -66,6 +66,7 @@ show(
     "max(1, 2, default=0)",
     "sum([]), sum([1, True]), sum([1, 0.5], 2), sum(range(101)), sum([[1], [2]], []), sum([1], start=0.5)",
     "sum([2**60] * 9), sum([10**30, 1]), sum(n / 2 for n in range(5)), sum([float('inf'), 1.0])",
+    "sum([0.5, 1, 10**30, 0.25]), sum(n for n in (1, 0.5, True, 10**30)), sum({1: 2}.values()), sum(b'ab')",
     "sum(['a'], '')",
     "sum([b'a'], b'')",
     "sum([1, 'a'])",
