@@ -149,7 +149,9 @@ class list:
     def __new__(cls, /, *args, **kwargs):
         return _wrap(cls, [])
 
-    def __init__(self, iterable=(), /):
+    def __init__(self, iterable=(), /, **kwargs):
+        if kwargs and type(self).__new__ is list.__new__:
+            raise TypeError("list() takes no keyword arguments")
         list.clear(self)
         list.extend(self, iterable)
 
