@@ -25,7 +25,7 @@ cdef void predict_lookup(Machine* vm, Value container, Value lookup) noexcept no
     memset(items(lookup), 0, length_of(lookup))
     for at in range(dict_used(vm, container) if has_kind(container, DICT) else 0):
         charge(vm, 1)
-        mark_in_index(vm, lookup, entry_part(vm, container, at, DICT_HASH), 0, at + 1)
+        occupy_cell(vm, lookup, entry_part(vm, container, at, DICT_HASH), at)
     for at in range(0 if has_kind(container, DICT) else min(length_of(keys), length_of(lookup) >> 3)):
         key = item_at(vm, keys, at)
         items(lookup)[at] = fixnum_hash(key) if is_fixnum(key) else text_hash(vm, key) if is_text(key) else 0
