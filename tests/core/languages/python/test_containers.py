@@ -26,7 +26,8 @@ START = """
 x = [[n] for n in range(60)]
 d = {(n, 0): [n] for n in range(40)}
 s = set(range(50))
-iterators = [iter(x), enumerate(zip(range(9), 'abcdef')), iter(frozenset(s)), reversed(dict(d).items()), map(abs, range(5))]
+iterators = [iter(x), enumerate(zip(range(9), 'abcdef')), iter(frozenset(s)), reversed(dict(d).items())]
+iterators.append(map(abs, range(5)))
 seen = []
 """
 STATE = "repr((x, d, s, seen))"
