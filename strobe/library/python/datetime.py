@@ -364,6 +364,8 @@ class date(_Ordered):
         return f"{_type_name(self)}{_date_civil(self._days)}"
 
     def _excess(self, other):
+        if type(other) is date:
+            return self._days - other._days
         if isinstance(other, datetime):
             raise TypeError(f"can't compare {_type_name(other)} to {_type_name(self)}")
         return self._days - other._days if isinstance(other, date) else None
@@ -783,6 +785,8 @@ class datetime(_Timed, date):
         return f"{_type_name(self)}({year}, {month}, {day}, {self._clock_arguments()}{', fold=1' * self._fold}{zone})"
 
     def _excess(self, other):
+        if type(other) is datetime and self._tzinfo is other._tzinfo:
+            return self._days - other._days or self._micros - other._micros
         if isinstance(other, datetime):
             return self._required_gap(other, "compare")
         if isinstance(other, date):
@@ -792,6 +796,8 @@ class datetime(_Timed, date):
     def __eq__(self, other):
         if not isinstance(other, datetime):
             return False if isinstance(other, date) else NotImplemented
+        if self._tzinfo is other._tzinfo:
+            return self._micros == other._micros and self._days == other._days
         if self._gap(other) != 0:
             return False
         # A time whose offset depends on its fold equals none in another zone, or it could not be hashed.

@@ -44,6 +44,20 @@ cdef Value int_shifted(Machine* vm, Value number, Value places, bint leftward) n
         raise_as(vm, OVERFLOW_ERROR, "too many digits in integer")
     return int_operation(vm, SHIFT, number, places if leftward else -places)
 
+cdef Value int_power(Machine* vm, Value base, Value exponent) noexcept nogil:
+    """The exponent must not be negative."""
+    if not are_fixnums(base, exponent) or exponent > fixnum(126) or bits_in(base) * integer_of(exponent) > 126:
+        return integer_power(vm, base, exponent)
+    cdef Unsigned128 result = 1, square = <Signed128>integer_of(base)
+    cdef int64_t rest = integer_of(exponent)
+    vm.fuel -= 4
+    while rest:
+        if rest & 1:
+            result *= square
+        square *= square
+        rest >>= 1
+    return make_medium(vm, <Signed128>result)
+
 cdef Value int_binary(Machine* vm, Operator op, Value left, Value right) noexcept nogil:
     if op == PLUS_OPERATOR or op == MINUS_OPERATOR or op == TIMES_OPERATOR:
         return int_operation(vm, ADD if op == PLUS_OPERATOR else SUBTRACT if op == MINUS_OPERATOR else MULTIPLY,
@@ -59,7 +73,7 @@ cdef Value int_binary(Machine* vm, Operator op, Value left, Value right) noexcep
             raise_as(vm, ZERO_DIVISION_ERROR, "integer modulo by zero")
         return int_operation(vm, FLOOR_REMAINDER, left, right)
     if op == POWER_OPERATOR:
-        return integer_power(vm, left, right) if integer_sign(right) >= 0 else float_binary(vm, op, left, right)
+        return int_power(vm, left, right) if integer_sign(right) >= 0 else float_binary(vm, op, left, right)
     if op == LEFT_SHIFT_OPERATOR or op == RIGHT_SHIFT_OPERATOR:
         return int_shifted(vm, left, right, op == LEFT_SHIFT_OPERATOR)
     return int_operation(vm, BITWISE_AND if op == AND_OPERATOR else BITWISE_OR if op == OR_OPERATOR

@@ -204,7 +204,7 @@ cdef inline bint is_abstract(Machine* vm, Value owner) noexcept nogil:
     return methods != ABSENT and plain_truth(vm, methods) != 0
 
 cdef inline Value library_new(Machine* vm, Value new) noexcept nogil:
-    """Returns the function in a `__new__` of the library's, which gives an instance of no other class; or ABSENT."""
+    """Returns the function in a `__new__` of the library's, or ABSENT."""
     if not has_kind(new, INSTANCE) or instance_class(vm, new) != known[<int>STATICMETHOD_CLASS] or not is_frozen(new):
         return ABSENT
     return field_at(vm, new, INSTANCE_FIELDS)

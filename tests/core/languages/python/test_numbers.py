@@ -1,4 +1,4 @@
-"""What a comparison with CPython cannot show of numbers and dates: limits, forks, the clock, and crossing to the host."""
+"""Numbers and dates in a Python guest: limits, forks, the clock, and crossing to the host."""
 
 import math
 import random

@@ -190,6 +190,7 @@ refused(
 )
 
 edges = [sign * (2**bits + step) for bits in (0, 31, 61, 63, 64, 119, 120, 127) for step in (-1, 0) for sign in (1, -1)]
+print([base**exponent for base in (0, -1, 2, -3, 10, 2**31, 1 - 2**61) for exponent in (0, 1, 2, 4, 38, 79, 126, 127)])
 for a in edges:
     results = [(a + b, a - b, a * b, a & b, a | b, a ^ b, a < b, b and divmod(a, b), b and a / b) for b in edges]
     print(a, ~a, a << 7, a >> 62, float(a), hash(a), hash(tuple(results)))
