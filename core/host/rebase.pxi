@@ -136,13 +136,13 @@ cdef class Rebase:
 
     cdef bytes write(self, Environment version, Transfer outer, set kept):
         """Returns the body, and leaves in `kept` the revised definitions for which the version's own stand."""
-        cdef Transfer transfer = new_transfer(self.old, None)
+        cdef Transfer transfer, difference = new_transfer(self.old, None)
         cdef set rebound = self.touched_names(version)
         cdef int64_t index, count = -1
-        transfer.save(version)
+        difference.save(version)
         # To be given a subclass does not alter a class. Its members are in its dict.
-        changed = [transfer.archive.changed.data[index] for index in range(transfer.archive.changed.count)
-                   if not has_kind(transfer.archive.changed.data[index], CLASS)]
+        changed = [difference.archive.changed.data[index] for index in range(difference.archive.changed.count)
+                   if not has_kind(difference.archive.changed.data[index], CLASS)]
         cdef set altered = self.holders([*changed, *amended_closures(version) - amended_closures(self.old.version)])
         # Records of a type that has no match keep that type's procedures, which may in turn hold further such records.
         # So it is with classes.
@@ -152,8 +152,9 @@ cdef class Rebase:
                 transfer.depth, transfer.children = outer.depth + 1, outer.children.copy()
             transfer.rebase, transfer.archive.purpose, transfer.archive.next = self, REBASING, &self.new.version.roots
             self.replace_classes(transfer, altered)
-            forced = packed_words([word for key in sorted(altered - rebound, key=definition_order) for word in key] + [0])
-            body = transfer.write(version, &rebase_info, <Value><char*>forced, no_limits)
+            forced = [word for key in sorted(altered - rebound, key=definition_order) for word in key]
+            arguments = packed_words([<Value>&difference.archive, *forced, 0])
+            body = transfer.write(version, &rebase_info, <Value><char*>arguments, no_limits)
             altered |= self.holders([transfer.archive.objects.data[index] for index in range(transfer.archive.objects.count)
                                      if is_type(transfer.archive.objects.data[index])])
         if outer is not None:
@@ -257,10 +258,15 @@ cdef void distrust_custom_tables(Archive* archive) noexcept nogil:
             finish_root(archive, SAVED_TABLE_CHANGE, first)
 
 cdef Value save_rebased(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """Saves a version, with the definitions in its second argument too: a symbol and an arity each, until a 0."""
+    """
+    Saves a version. Its second argument is the Archive of the version's difference from the old base, and then further
+    definitions to save: a symbol and an arity each, until a 0.
+    """
     cdef Archive* archive = <Archive*>args[0]
-    cdef Value* forced = <Value*>args[1]
+    cdef Value* forced = <Value*>args[1] + 1
     cdef int64_t first
+    if speaks_python(&vm.roots):
+        follow_identities(archive, <Archive*>forced[-1])
     write_bindings(archive)
     while forced[0]:
         if forced[1] == GLOBAL:
