@@ -8,6 +8,7 @@ import pytest
 from tests.hardening.fuzz import fuzzer_of
 
 CASES = {"scheme": 3000, "prolog": 3000, "acl": 1500, "pddl": 1500, "snapshots": 3000, "chains": 2000}
+CASES["python_snapshots"] = 2000
 
 
 def outcomes(fuzzer, count, seed):

@@ -5,7 +5,7 @@ input was accepted, and raises only on a fault of Strobe.
 
 from importlib import import_module
 
-TARGETS = ["scheme", "prolog", "acl", "pddl", "snapshots", "chains", "procedures", "predicates"]
+TARGETS = ["scheme", "prolog", "acl", "pddl", "snapshots", "chains", "python_snapshots", "procedures", "predicates"]
 
 
 def fuzzer_of(target):

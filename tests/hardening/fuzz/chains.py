@@ -60,8 +60,8 @@ def scenes():
 
 
 class Fuzzer:
-    def __init__(self):
-        self.scenes = list(scenes())
+    def __init__(self, others=None):
+        self.scenes = list(others or scenes())
 
     def make(self, chance):
         scene = chance.randrange(len(self.scenes))

@@ -87,8 +87,8 @@ def scenes():
 
 
 class Fuzzer:
-    def __init__(self):
-        self.scenes = list(scenes())
+    def __init__(self, others=None):
+        self.scenes = list(others or scenes())
         self.snapshots = [[fork.snapshot(), fork.snapshot(base=base)] for base, fork, _ in self.scenes]
 
     def make(self, chance):
