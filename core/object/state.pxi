@@ -52,6 +52,7 @@ cdef enum:
     AS_CONSTANT = 2
     READS_DICT = 4              # the instance's own
     WRITES_DICT = 8
+    AS_PROPERTY = 16            # in a class that has no `__getattr__` to fall back on
 
 # What a class says of a name: see runtime/instances.pxi.
 cdef struct CachedAttribute:

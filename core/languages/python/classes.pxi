@@ -93,8 +93,10 @@ cdef CachedAttribute* fill_line(Machine* vm, Value owner, Value name) noexcept n
     cdef bint reads = not has_own_lookup(owner) and (
         built_in or look_up(vm, owner, literal(vm, "__getattribute__")) == object_getattribute)
     cdef bint writes = built_in or look_up(vm, owner, literal(vm, "__setattr__")) == object_setattr
+    cdef bint is_property = reads and not is_own and instance_class(vm, found) == known[<int>PROPERTY_CLASS]
+    is_property = is_property and look_up(vm, owner, literal(vm, "__getattr__")) == ABSENT
     cdef CachedAttribute* line = claim_line(vm, owner, name, found)
-    line.use = READS_DICT * reads | WRITES_DICT * writes if is_own else 0
+    line.use = READS_DICT * reads | WRITES_DICT * writes if is_own else AS_PROPERTY * is_property
     if reads and index < 0 and found != ABSENT:
         line.use |= AS_METHOD if binds_as_method(found) else 0 if is_descriptor(vm, found) or not is_own else AS_CONSTANT
     if index >= 0:

@@ -128,8 +128,11 @@ cdef inline Value plain_attribute(Machine* vm, Value value, Value name) noexcept
 
 cdef Value get_attribute(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value name = attribute_name(vm, args[1]), found = ABSENT
+    cdef CachedAttribute* line = line_for(vm, class_of(vm, args[0]), name)
+    if line.use & AS_PROPERTY and count == 2:
+        return through_descriptor(vm, line.found, args[0], line.owner, True)
     if has_kind(args[0], INSTANCE):
-        found = field_at(vm, args[0], line_for(vm, instance_class(vm, args[0]), name).read_slot)
+        found = field_at(vm, args[0], line.read_slot)
     found = plain_attribute(vm, args[0], name) if found == ABSENT else found
     if found == ABSENT:
         return args[2] if count > 2 else refuse_attribute(vm, args[0], name)
