@@ -84,7 +84,7 @@ class StrobeError(Exception):
             self.line, self.column = line_and_column(text, offset)
 
     def note_exceptions(self, chain: list[GuestException], known_names: Iterable[str]) -> None:
-        """Says that the error is a Python guest's uncaught exception: the first of the chain, which the others led to."""
+        """Says that the error is a Python guest's uncaught exception: the first of the chain."""
         self._exceptions, self._known_names = tuple(chain), known_names
         self.locate(chain[0][3] if chain else [])
 

@@ -13,6 +13,7 @@ LINKS = {
     "cause": "The above exception was the direct cause of the following exception:",
     "context": "During handling of the above exception, another exception occurred:",
 }
+NO_ATTRIBUTE = r"AttributeError: (?:type object |module )?'([\w.]+)'(?: object)? has no attribute '(\w+)'"
 BUILT_IN_TYPES = {kind.__name__: kind for kind in (bytes, dict, float, frozenset, int, list, set, str, tuple)}
 
 
@@ -34,7 +35,8 @@ def frame_lines(frames: list[Frame]) -> list[str]:
         place = f'  File "{file or "<string>"}", line {line}, in {function or "<module>"}'
         lines += [place, f"    {source[:WIDTH]}"] * min(count, REPEATS_SHOWN)
         if count > REPEATS_SHOWN:
-            lines.append(f"  [Previous line repeated {count - REPEATS_SHOWN} more time{'s' * (count > REPEATS_SHOWN + 1)}]")
+            more = count - REPEATS_SHOWN
+            lines.append(f"  [Previous line repeated {more} more time{'s' * (more > 1)}]")
     return lines
 
 
@@ -44,7 +46,7 @@ def suggestion(summary: str, details: str, frames: list[Frame], known_names: Ite
     words = {word for text in {text for _, _, text, _ in frames} for word in re.findall(r"[^\W\d]\w{0,99}", text)}
     if found := re.fullmatch(r"NameError: name '(\w+)' is not defined", summary):
         name, candidates = found[1], words.union(known_names)
-    elif found := re.fullmatch(r"AttributeError: (?:type object |module )?'([\w.]+)'(?: object)? has no attribute '(\w+)'", summary):
+    elif found := re.fullmatch(NO_ATTRIBUTE, summary):
         kind = BUILT_IN_TYPES.get(found[1])
         name, candidates = found[2], set(dir(kind)) if kind else set(re.findall(r"\w+", details)) or words
     else:

@@ -318,7 +318,8 @@ cdef void emit_inlined(Function* function, Value form, Inlined* entry, int64_t t
         operands += 1
     mark_position(function, items(form)[CALL_POSITION])
     for index in range(count):
-        if entry.is_named and index == count - 1 and is_text(operands[index]) and constant_distance(function) < MAX_REGISTERS:
+        if (entry.is_named and index == count - 1 and is_text(operands[index])
+                and constant_distance(function) < MAX_REGISTERS):
             push(function.vm, &function.vm.constants, operands[index])
             opcode, fields[index] = entry.immediate_opcode, constant_distance(function)
             break

@@ -30,7 +30,8 @@ cdef object take_awaitable(Turn turn):
 
 cdef object refuse_unawaited(Turn turn):
     if turn.unawaited:
-        raise face.EvalError(f"RuntimeError: {turn.unawaited[0][0]}() is asynchronous and was never awaited, so it did not run")
+        name = turn.unawaited[0][0]
+        raise face.EvalError(f"RuntimeError: {name}() is asynchronous and was never awaited, so it did not run")
 
 cdef int close_unawaited(Turn turn) except -1:
     unawaited, turn.unawaited = turn.unawaited, None

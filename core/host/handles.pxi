@@ -56,7 +56,10 @@ cdef class Handle:
 @cython.final
 @cython.no_gc_clear
 cdef class Procedure(Handle):
-    """A guest's procedure, or anything else that it can call. Each call is a turn of the environment that it came from, which it keeps alive."""
+    """
+    A guest's procedure, or anything else that it can call. Each call is a turn of the environment that it came from, which
+    it keeps alive.
+    """
 
     def __call__(self, *arguments, Limits limits=None):
         return run_turn(self.environment, CALL_HANDLE, self, arguments, limits, True, None)
@@ -72,7 +75,8 @@ cdef bint is_callable_value(Machine* vm, Value value) noexcept:
 
 cdef void put_python_handle(Machine* vm, Value value) noexcept:
     cdef bint is_class = has_kind(value, CLASS)
-    cdef Value name = signature_of(value)[SIGNATURE_NAME] if is_function(value) else class_name(vm, value) if is_class else value
+    cdef Value name = (signature_of(value)[SIGNATURE_NAME] if is_function(value) else class_name(vm, value) if is_class
+                       else value)
     put_format(vm, "<function %t>" if is_function(value) else "<class '%t'>" if is_class else "<%T object>", &name)
 
 cdef Handle make_handle(Turn turn, Value value):

@@ -7,7 +7,8 @@ cdef object crossing():
 
 cdef list items_to_host(Turn turn, Value sequence, int depth):
     cdef int64_t index
-    return [to_python(turn, sequence_item(turn.vm, sequence, index), depth) for index in range(sequence_size(turn.vm, sequence))]
+    return [to_python(turn, sequence_item(turn.vm, sequence, index), depth)
+            for index in range(sequence_size(turn.vm, sequence))]
 
 cdef object keyed_to_host(Turn turn, Value table, int depth):
     """Converts a dict, a set or a frozen set."""

@@ -119,7 +119,8 @@ cdef Value python_entry(Machine* vm, str name) except -1:
     cdef Value symbol
     if name not in python_entries:
         python_library().load("_entries")
-        symbol = module_global(vm, literal(vm, "_entries"), text_from_host(vm, name.lstrip("%").rstrip("!").replace("-", "_")))
+        symbol = module_global(vm, literal(vm, "_entries"),
+                               text_from_host(vm, name.lstrip("%").rstrip("!").replace("-", "_")))
         symbol = UNBOUND if symbol == FALSE else python_value(symbol_of(symbol).global_id)
         python_entries[name] = FALSE if symbol == UNBOUND else symbol
     return python_entries[name]

@@ -549,7 +549,8 @@ cdef class Turn(Version):
         check_limits(vm)
         hosting_turn = <void*>self
         try:
-            result = function if awaits else PyObject_Call(function, arguments, NULL if keywords is None else <void*>keywords)
+            result = (function if awaits
+                      else PyObject_Call(function, arguments, NULL if keywords is None else <void*>keywords))
             # Strobe's own awaitables can also be waited for in place.
             if is_awaitable(result) and not self.asynchronous and hasattr(result, "wait_in_place"):
                 result = result.wait_in_place(self.deadline - monotonic() if self.deadline else None)

@@ -168,7 +168,8 @@ cdef Value cached_attribute(Machine* vm, Value value, Value name) noexcept nogil
 
 cdef bint set_in_dict(Machine* vm, Value instance, CachedAttribute* line, Value value) noexcept nogil:
     cdef Value extra = load(vm, slots(instance), INSTANCE_EXTRA)
-    cdef int64_t entry = find_attribute_entry(vm, extra, line.name) if line.use & WRITES_DICT and not is_fixnum(extra) else -1
+    cdef int64_t entry = (find_attribute_entry(vm, extra, line.name) if line.use & WRITES_DICT and not is_fixnum(extra)
+                          else -1)
     if entry >= 0:
         set_entry_part(vm, extra, entry, DICT_VALUE, value)
     return entry >= 0

@@ -1,5 +1,5 @@
 # Pausing and resuming a generator. To yield is to copy one frame to the heap and return from it; to resume is to copy it
-# back, in the place of the call that resumes it. That call gives what is yielded next, or ABSENT once the generator has ended.
+# back, in the place of the call that resumes it. That call gives what is yielded next, or ABSENT at the generator's end.
 
 cdef Value yield_symbol = 0     # a call of this global is compiled as OP_YIELD
 

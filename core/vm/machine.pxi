@@ -62,7 +62,8 @@ cdef inline bint compute(Machine* vm, Operation operation, Value x, Value y, Val
 cdef inline bint divide_as_floats(Machine* vm, Value x, Value y, Value* target) noexcept nogil:
     if is_float(y):
         return float_of(y) != 0 and compute_floats(vm, DIVIDE, x, float_of(y), target)
-    return y != 0 and fits_double(y) and (fits_double(x) or is_float(x)) and compute_floats(vm, DIVIDE, x, integer_of(y), target)
+    return (y != 0 and fits_double(y) and (fits_double(x) or is_float(x))
+            and compute_floats(vm, DIVIDE, x, integer_of(y), target))
 
 cdef inline bint compute_immediate(Machine* vm, Operation operation, Value x, Value y, Value* target) noexcept nogil:
     if likely(is_fixnum(x)):

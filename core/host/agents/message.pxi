@@ -135,7 +135,8 @@ cdef class Message:
         return hash((self.performative, self.sender, self.receivers, self.content))
 
     def __repr__(self):
-        return f"Message({self.performative!r}{''.join([f', {name}={value!r}' for name, value in message_fields(self).items()])})"
+        fields = "".join([f", {name}={value!r}" for name, value in message_fields(self).items()])
+        return f"Message({self.performative!r}{fields})"
 
     def __reduce__(self):
         return unpickle_message, (type(self), self.performative, message_fields(self), is_foreign(self))

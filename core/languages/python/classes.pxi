@@ -46,7 +46,8 @@ cdef bint is_data_descriptor(Machine* vm, Value found) noexcept nogil:
         return False
     cdef Value owner = instance_class(vm, found)
     return (owner == known[<int>PROPERTY_CLASS] or owner == known[<int>MEMBER_CLASS]
-            or look_up(vm, owner, literal(vm, "__set__")) != ABSENT or look_up(vm, owner, literal(vm, "__delete__")) != ABSENT)
+            or look_up(vm, owner, literal(vm, "__set__")) != ABSENT
+            or look_up(vm, owner, literal(vm, "__delete__")) != ABSENT)
 
 cdef inline bint is_descriptor(Machine* vm, Value found) noexcept nogil:
     if not has_kind(found, INSTANCE):
@@ -155,7 +156,8 @@ cdef Value instance_dict(Machine* vm, Value instance) noexcept nogil:
     for place in range(LOOSE_FIELDS - 1, -1, -1):
         index = integer_of(extra) >> 4 * place & 15
         index = index + integer_of(slots(owner)[CLASS_FIXED]) - 1 if index else length_of(layout)
-        if index < length_of(layout) and is_text(items(layout)[index]) and field_at(vm, instance, INSTANCE_FIELDS + index) != ABSENT:
+        if (index < length_of(layout) and is_text(items(layout)[index])
+                and field_at(vm, instance, INSTANCE_FIELDS + index) != ABSENT):
             put_named(vm, table, items(layout)[index], field_at(vm, instance, INSTANCE_FIELDS + index))
             if not is_frozen(instance):
                 store(vm, slots(instance), INSTANCE_FIELDS + index, ABSENT)
@@ -176,7 +178,8 @@ cdef bint is_in_a_tail(Machine* vm, Value orders, Value starts, Value candidate)
 cdef Value linearise(Machine* vm, Value made, Value bases) noexcept nogil:
     """Returns the class's order of resolution, by the C3 algorithm."""
     cdef int64_t which, count = length_of(bases) + 1
-    cdef Value orders = new_tuple(vm, count), starts = new_store(vm, count), merged = list_holding(vm, &made, 1), chosen, head
+    cdef Value orders = new_tuple(vm, count), starts = new_store(vm, count)
+    cdef Value merged = list_holding(vm, &made, 1), chosen, head
     cdef bint remains = True
     for which in range(count):
         items(orders)[which] = slots(items(bases)[which])[CLASS_MRO] if which < count - 1 else bases

@@ -63,7 +63,8 @@ cdef Value make_native(Machine* vm, Known owner, bint binds, const char* signatu
     while at[0] != c')':
         at = read_parameter_of(vm, native, at, &by_keyword)
     cdef Value* cell = immortal_object(vm, PRIMITIVE, PRIMITIVE_DATA)
-    cell[PRIMITIVE_INFO], cell[PRIMITIVE_NAME], cell[PRIMITIVE_DATA] = <Value>native, symbol_of_text(vm, native.name), NATIVE_MARK
+    cell[PRIMITIVE_INFO], cell[PRIMITIVE_NAME] = <Value>native, symbol_of_text(vm, native.name)
+    cell[PRIMITIVE_DATA] = NATIVE_MARK
     symbol_of(cell[PRIMITIVE_NAME]).immortal = True
     return object_at(cell)
 

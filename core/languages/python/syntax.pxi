@@ -63,7 +63,7 @@ cdef enum Syntax:
     SLICE_NODE                  # lower, upper, step
 
     ANNOTATION_NODE             # expression, end: every annotation is one, so that its text can be had
-    PARAMETERS_NODE             # positional-only*, others*, star, keyword-only*, their defaults* (or FALSE), stars, defaults*
+    PARAMETERS_NODE             # positional-only*, others*, star, keyword-only*, their defaults*, stars, defaults*
     PARAMETER_NODE              # name, annotation
     KEYWORD_NODE                # name (FALSE for `**`), value
     ALIAS_NODE                  # name (dotted, or `*`), as

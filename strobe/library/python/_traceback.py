@@ -49,5 +49,8 @@ def report(error):
         if field(error, "__cause__") is not None:
             error, link = field(error, "__cause__"), "cause"
         else:
-            error, link = None if field(error, "__suppress_context__") is True else field(error, "__context__"), "context"
+            error, link = (
+                None if field(error, "__suppress_context__") is True else field(error, "__context__"),
+                "context",
+            )
     return tuple(parts)

@@ -19,7 +19,8 @@ cdef Value make_signature(Unit* unit, Value name, Value parameters, int flags) n
     cdef Value qualified = qualified_name(unit, name)
     cdef Value* cell = new_object(unit.vm, SIGNATURE, SIGNATURE_END)
     cell[SIGNATURE_NAMES], cell[SIGNATURE_POSITIONAL_ONLY], cell[SIGNATURE_POSITIONAL] = parameters, 0, 0
-    cell[SIGNATURE_FLAGS], cell[SIGNATURE_NAME], cell[SIGNATURE_QUALIFIED_NAME] = fixnum(flags), name_text(unit, name), qualified
+    cell[SIGNATURE_FLAGS] = fixnum(flags)
+    cell[SIGNATURE_NAME], cell[SIGNATURE_QUALIFIED_NAME] = name_text(unit, name), qualified
     cell[SIGNATURE_MODULE], cell[SIGNATURE_DOC], cell[SIGNATURE_START], cell[SIGNATURE_END] = module_text(unit), NONE, 0, 0
     return object_at(cell)
 
@@ -66,14 +67,18 @@ cdef Value keyed_forms(Unit* unit, Value parameters, Value nodes, Value returns)
         add_item(unit.vm, &forms, lower_value(unit, returns))
     return NONE if forms.head == NIL else helper_of_all(unit, "_dict_of", forms.head)
 
-cdef Value function_form(Unit* unit, Value name, Value listed, Value body, Value returns, int flags, Value end) noexcept nogil:
-    """`listed` is a PARAMETERS_NODE, and `body` a list of statements or, for a lambda, an expression. A thunk's `end` is 0."""
+cdef Value function_form(Unit* unit, Value name, Value listed, Value body, Value returns, int flags,
+                         Value end) noexcept nogil:
+    """
+    `listed` is a PARAMETERS_NODE, and `body` a list of statements or, for a lambda, an expression. A thunk's `end` is 0.
+    """
     cdef Machine* vm = unit.vm
     cdef Value* fields = fields_of(listed)
     cdef Value local, parameters = parameters_in_order(vm, fields), rest = parameters, before
     cdef int64_t index, count = list_length(vm, parameters), position = vm.form_position
     cdef int64_t positional = list_length(vm, fields[0]) + list_length(vm, fields[1])
-    cdef Value defaults = tuple_form(unit, lower_all(unit, fields[6])), by_name = keyed_forms(unit, fields[3], fields[4], FALSE)
+    cdef Value defaults = tuple_form(unit, lower_all(unit, fields[6]))
+    cdef Value by_name = keyed_forms(unit, fields[3], fields[4], FALSE)
     cdef Value annotations = keyed_forms(unit, parameters, FALSE, returns), attributes = new_variable(unit, 0)
     cdef Value signature = make_signature(unit, name, new_tuple(vm, count), 0)
     cdef Value* cell = slots(signature)
@@ -135,7 +140,7 @@ cdef Value open_type_scope(Unit* unit, Namespace* scope, ListBuilder* steps, Val
         local = note_name(unit, scope, fields[0], IS_ASSIGNED_HERE)
         add_binding(unit.vm, steps, declare_local(unit, local), ABSENT)
         add_effect(unit, steps, assign_name(unit, fields[0], helper(unit, "_type_parameter", name_text(unit, fields[0]),
-                                                                  thunk_form(unit, fields[1]), fields[2])))
+                                                                    thunk_form(unit, fields[1]), fields[2])))
         add_item(unit.vm, &variables, slots(local)[LOCAL_VARIABLE])
     return tuple_form(unit, variables.head)
 
@@ -151,7 +156,8 @@ cdef Value class_form(Unit* unit, Value* fields, Value type_parameters) noexcept
     if type_parameters != empty_tuple:
         bases = helper(unit, "_generic_bases", bases, type_parameters)
     cdef Value heading = tuple_form(unit, cons(vm, module_text(unit), list2(vm, qualified, docstring_of(vm, fields[3]))))
-    cdef Value draft = copied(unit, &steps, helper(unit, "_prepare_class", name, bases, lower_keywords(unit, NONE, fields[2]), heading))
+    cdef Value draft = copied(unit, &steps,
+                              helper(unit, "_prepare_class", name, bases, lower_keywords(unit, NONE, fields[2]), heading))
     open_scope(unit, &scope, CLASS_SCOPE, False)
     scope.mapping, scope.assigned_names = copied(unit, &steps, helper(unit, "_getitem", draft, 0)), new_list(vm, 0)
     scope.prefix, scope.private_to, unit.enclosing = with_suffix(unit, qualified, literal(vm, ".")), fields[0], NULL

@@ -13,7 +13,8 @@ cdef Value string_of_text(Machine* vm, Value text) noexcept nogil:
 cdef Value run_text(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """`_evaluate(file, string, module=)` runs a text in the environment's globals, or as a module of the library."""
     cdef Value module = expect_kind(vm, args[2], TEXT) if count > 2 and is_loading(vm) else FALSE
-    cdef Value closure = compile_python(vm, cons(vm, args[0], expect_kind(vm, args[1], STRING)), module, False, False, False, True)
+    cdef Value closure = compile_python(vm, cons(vm, args[0], expect_kind(vm, args[1], STRING)), module, False, False, False,
+                                        True)
     cdef Value call[2]
     call[0] = call[1] = NONE
     return hand_to(vm, closure, call, 2)
@@ -26,7 +27,9 @@ cdef Value compile_text(Machine* vm, Value* args, int64_t _) noexcept nogil:
 
 
 cdef Value access_global(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    """`_global(name, value=)` gives the program's own value of a global, or ABSENT; and then sets it, or for ABSENT unbinds it."""
+    """
+    `_global(name, value=)` gives the program's own value of a global, or ABSENT; and then sets it, or for ABSENT unbinds it.
+    """
     cdef Value name = symbol_of_text(vm, attribute_name(vm, args[0]))
     cdef Value value = global_value(vm, name), default = python_value(symbol_of(name).global_id)
     if count > 1 and (args[1] != ABSENT or value != default):

@@ -102,10 +102,12 @@ cdef Value short_circuit(Unit* unit, Value first, Value rest, bint is_and, bint 
         return both_form(unit, first, rest) if is_and else make2(unit.vm, OR_FORM, first, rest)
     cdef ListBuilder steps = start_list()
     first = kept(unit, &steps, first)
-    return bind_form(unit.vm, &steps, if_form(unit, truth_form(unit, first), rest if is_and else first, first if is_and else rest))
+    return bind_form(unit.vm, &steps,
+                     if_form(unit, truth_form(unit, first), rest if is_and else first, first if is_and else rest))
 
 cdef Value lower_logical(Unit* unit, Value nodes, bint is_and, bint as_test) noexcept nogil:
-    cdef Value rest, before, first = lower_test(unit, car(unit.vm, nodes)) if as_test else lower_value(unit, car(unit.vm, nodes))
+    cdef Value rest, before, node = car(unit.vm, nodes)
+    cdef Value first = lower_test(unit, node) if as_test else lower_value(unit, node)
     if cdr(unit.vm, nodes) == NIL:
         return first
     descend(unit.vm)
@@ -266,7 +268,8 @@ cdef Value lower_call(Unit* unit, Value* fields) noexcept nogil:
     if unit.module != FALSE and function == builtin_symbol(vm, "type") and list_length(vm, operands.head) == 1:
         function = builtin_symbol(vm, "_class_of")      # nothing can rebind the library's `type`
     # The compiler reads a global after the operands, and would take a name such as `remainder` for Scheme's.
-    if is_symbol(function) and unit.module == FALSE and (symbol_of(function).inline_index or may_run_code(unit, operands.head)):
+    if (is_symbol(function) and unit.module == FALSE
+            and (symbol_of(function).inline_index or may_run_code(unit, operands.head))):
         function = let_form(unit, FALSE, NONE, function)
     return bind_form(vm, &steps, call_form(vm, function, operands.head))
 
@@ -308,7 +311,8 @@ cdef Value lower_value(Unit* unit, Value node) noexcept nogil:
     return form
 
 cdef Value lower_slice(Unit* unit, Value* fields) noexcept nogil:
-    cdef Value start = lower_or_none(unit, fields[0]), stop = lower_or_none(unit, fields[1]), step = lower_or_none(unit, fields[2])
+    cdef Value start = lower_or_none(unit, fields[0]), stop = lower_or_none(unit, fields[1])
+    cdef Value step = lower_or_none(unit, fields[2])
     if is_immediate(start) and is_immediate(stop) and is_immediate(step):
         return make3(unit.vm, SLICE, start, stop, step)
     return helper(unit, "_slice", start, stop, step)

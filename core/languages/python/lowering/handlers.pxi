@@ -75,7 +75,8 @@ cdef Value lower_clause(Unit* unit, Value* fields, Value caught) noexcept nogil:
     enter_protected(unit, &protected)
     cdef Value body = lower_suite(unit, fields[2]), clean_up = assign_name(unit, fields[1], NONE)
     unit.enclosing, clean_up = protected.outer, then_form(unit, clean_up, assign_name(unit, fields[1], UNBOUND))
-    return then_form(unit, binding, protected_form(unit, &protected, body, clean_up, helper(unit, "_raise", protected.after)))
+    return then_form(unit, binding,
+                     protected_form(unit, &protected, body, clean_up, helper(unit, "_raise", protected.after)))
 
 cdef Value lower_clauses(Unit* unit, Value handlers, Value caught) noexcept nogil:
     if handlers == NIL:
@@ -151,7 +152,8 @@ cdef Value lower_with(Unit* unit, Value managers, Value* fields) noexcept nogil:
         return lower_suite(unit, fields[1])
     descend(vm)
     cdef Value* item = fields_of(car(vm, managers))
-    cdef Value methods = copied(unit, &steps, helper(unit, "_context_methods", lower_value(unit, item[0]), boolean(is_async)))
+    cdef Value methods = copied(unit, &steps,
+                                helper(unit, "_context_methods", lower_value(unit, item[0]), boolean(is_async)))
     cdef Value before, value = invoke(unit, helper(unit, "_getitem", methods, 0))
     value = copied(unit, &steps, await_form(unit, value) if is_async else value)
     enter_protected(unit, &protected)

@@ -15,7 +15,8 @@ cdef Value delegation_form(Unit* unit, Value inner) noexcept nogil:
     cdef Value received = try_form(unit, caught, helper(unit, "_yield", running_generator(unit), item),
                                    helper(unit, "_caught", caught))
     cdef Value again = then_form(unit, set_form(unit, item, helper(unit, "_resume", inner, received)), invoke(unit, label))
-    add_effect(unit, &steps, repeat_form(unit, label, if_form(unit, not_form(unit, same_form(unit, item, ABSENT)), again, NONE)))
+    add_effect(unit, &steps,
+               repeat_form(unit, label, if_form(unit, not_form(unit, same_form(unit, item, ABSENT)), again, NONE)))
     return bind_form(unit.vm, &steps, helper(unit, "_generator_result", inner))
 
 cdef Value await_form(Unit* unit, Value awaited) noexcept nogil:
@@ -94,7 +95,8 @@ cdef Value clause_forms(Unit* unit, Value node, Value clauses, Value iterator, V
         body, tests = if_form(unit, car(vm, tests), body, NONE), cdr(vm, tests)
     add_effect(unit, &inside, body)
     vm.depth -= 1
-    return bind_form(vm, &before, repeat_form(unit, label, if_form(unit, test, round_form(unit, test, &inside, label), NONE)))
+    return bind_form(vm, &before,
+                     repeat_form(unit, label, if_form(unit, test, round_form(unit, test, &inside, label), NONE)))
 
 cdef Value round_form(Unit* unit, Value test, ListBuilder* inside, Value label) noexcept nogil:
     """Returns a loop's body. If `advance_form` has noted the loop, the note gets that form in place of its steps."""
@@ -134,7 +136,8 @@ cdef Value lower_comprehension(Unit* unit, Value node) noexcept nogil:
     if kind == GENERATOR_NODE:
         rest = intern_ascii(vm, "<genexpr>")
         signature = make_signature(unit, rest, empty_tuple, scope.flags | YIELDS)
-        made = invoke(unit, procedure_form(unit, rest, list1(vm, iterator), 1, generator_form(unit, signature, body)), source)
+        made = invoke(unit, procedure_form(unit, rest, list1(vm, iterator), 1, generator_form(unit, signature, body)),
+                      source)
     else:
         add_effect(unit, &steps, body)
     unit.scope = scope.outer

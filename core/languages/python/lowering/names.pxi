@@ -137,7 +137,7 @@ cdef void assign_to(Unit* unit, ListBuilder* steps, Value target, Value value) n
         value, owner = kept(unit, steps, value), lower_value(unit, fields[0])
         key = attribute_text(unit, target, True) if kind == ATTRIBUTE_NODE else lower_value(unit, fields[1])
         add_effect(unit, steps, helper(unit, "_set_attribute", owner, value, key) if kind == ATTRIBUTE_NODE
-                 else helper(unit, "_setitem", owner, key, value))
+                   else helper(unit, "_setitem", owner, key, value))
 
 cdef void delete_targets(Unit* unit, ListBuilder* steps, Value targets) noexcept nogil:
     cdef Value* fields
@@ -155,7 +155,8 @@ cdef void delete_targets(Unit* unit, ListBuilder* steps, Value targets) noexcept
         else:
             owner = lower_value(unit, fields[0])
             add_effect(unit, steps, helper(unit, "delattr", owner, attribute_text(unit, target, False))
-                     if syntax_of(target) == ATTRIBUTE_NODE else helper(unit, "_delitem", owner, lower_value(unit, fields[1])))
+                       if syntax_of(target) == ATTRIBUTE_NODE
+                       else helper(unit, "_delitem", owner, lower_value(unit, fields[1])))
 
 cdef void lower_assignment(Unit* unit, ListBuilder* steps, Value targets, Value node) noexcept nogil:
     cdef Machine* vm = unit.vm
@@ -187,7 +188,7 @@ cdef void lower_augmented(Unit* unit, ListBuilder* steps, Value* fields) noexcep
     old = helper(unit, "_attribute" if is_attribute else "_getitem", owner, key)
     old = invoke(unit, operation, old, lower_value(unit, fields[2]))
     add_effect(unit, steps, helper(unit, "_set_attribute", owner, old, key) if is_attribute
-             else helper(unit, "_setitem", owner, key, old))
+               else helper(unit, "_setitem", owner, key, old))
 
 cdef Value lower_named(Unit* unit, Value* fields) noexcept nogil:
     """Lowers `name := value`."""

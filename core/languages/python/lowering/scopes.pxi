@@ -240,7 +240,9 @@ cdef Namespace* class_of_annotation(Unit* unit, Value name) noexcept nogil:
     return scope if local_is(local_in(scope, name), IS_ASSIGNED_HERE) else NULL
 
 cdef Value find_local(Unit* unit, Value name, Namespace** found) noexcept nogil:
-    """Returns the leaf of a name that is a variable, or NIL for any other, and sets `found` to the scope that has the name."""
+    """
+    Returns the leaf of a name that is a variable, or NIL for any other, and sets `found` to the scope that has the name.
+    """
     cdef Namespace* scope = unit.scope
     cdef Value local = local_in(scope, name)
     while scope.kind != MODULE_SCOPE and not local_is(local, IS_GLOBAL):

@@ -41,7 +41,7 @@ cdef void lower_import_from(Unit* unit, ListBuilder* steps, Value* fields) noexc
         unit.keeps_annotations |= is_future and is_spelt(fields[0], "annotations")
         if not is_spelt(fields[0], "*"):
             add_effect(unit, steps, assign_name(unit, fields[0] if fields[1] == FALSE else fields[1],
-                                              helper(unit, "_import_from", module, name_text(unit, fields[0]))))
+                                                helper(unit, "_import_from", module, name_text(unit, fields[0]))))
         elif unit.scope.kind == MODULE_SCOPE and unit.module == FALSE:
             add_effect(unit, steps, helper(unit, "_import_all", module, locals_form(unit)))
         else:
@@ -174,15 +174,16 @@ cdef Value lower_module(Unit* unit, Value statements) noexcept nogil:
     if not unit.scope.flags & IS_ASYNC:
         return bind_form(unit.vm, &steps, result)
     node = intern_ascii(unit.vm, "<module>")
-    signature, result = make_signature(unit, node, empty_tuple, IS_ASYNC), NONE if result == NONE else slots(result)[EXIT_VALUE]
+    signature = make_signature(unit, node, empty_tuple, IS_ASYNC)
+    result = NONE if result == NONE else slots(result)[EXIT_VALUE]
     result = generator_form(unit, signature, bind_form(unit.vm, &steps, result))
     return helper(unit, "_run_main", invoke(unit, procedure_form(unit, FALSE, NIL, 0, result)))
 
 cdef Value compile_python(Machine* vm, Value origin, Value module, bint is_expression, bint has_globals,
                           bint has_locals, bint may_await) noexcept nogil:
     """
-    Returns a closure that runs a text: `origin` is its file and its string. Its two arguments are the mappings of its globals
-    and locals, which it uses only if it has them. `module` is the name of a module of the library, or FALSE.
+    Returns a closure that runs a text: `origin` is its file and its string. Its two arguments are the mappings of its
+    globals and locals, which it uses only if it has them. `module` is the name of a module of the library, or FALSE.
     """
     cdef Unit unit = Unit(vm, origin, module, FALSE, NULL, NULL, NULL, NIL, NIL, NIL, may_await, False, False)
     cdef Namespace scope

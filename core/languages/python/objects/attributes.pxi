@@ -59,7 +59,8 @@ cdef Value class_attribute(Machine* vm, Value owner, Value name, bint may_call) 
     cdef Value meta = slots(owner)[CLASS_META], of_meta = line_for(vm, meta, name).found, found = ABSENT
     if not overrides_instance(vm, of_meta):
         found = line_for(vm, owner, name).found
-    if found != ABSENT and not is_descriptor(vm, found) and class_member(vm, meta, "__getattribute__") == object_getattribute:
+    if (found != ABSENT and not is_descriptor(vm, found)
+            and class_member(vm, meta, "__getattribute__") == object_getattribute):
         claim_line(vm, as_receiver(owner), name, found).use = AS_CONSTANT
     if found != ABSENT:
         return through_descriptor(vm, found, ABSENT, owner, may_call)
@@ -81,7 +82,8 @@ cdef Value super_attribute(Machine* vm, Value proxy, Value name, bint may_call) 
 
 cdef inline bint is_private_name(Value name) noexcept nogil:
     cdef int64_t length = text_length(name)
-    return length == 0 or char_at(name, 0) == c'_' and not (length > 4 and char_at(name, 1) == char_at(name, length - 1) == c'_')
+    return (length == 0 or char_at(name, 0) == c'_'
+            and not (length > 4 and char_at(name, 1) == char_at(name, length - 1) == c'_'))
 
 cdef Value module_symbol(Machine* vm, Value module, Value name) noexcept nogil:
     """Returns the symbol of a module's global, or FALSE. Only the library's own code, whose texts are frozen, sees all."""

@@ -278,7 +278,8 @@ cdef Value call_foreign(Machine* vm, Value callee, Value keywords) noexcept nogi
     if length_of(keywords) and is_instance(callee, &host_info):
         table = keywords_as_dict(vm, keywords)
         vm.frame[ARGUMENTS + vm.argc], vm.argc = make1(vm, VALUES, table), vm.argc + 1
-    elif length_of(keywords) or not (is_closure(callee) or primitive_of(callee).least <= vm.argc <= primitive_of(callee).most):
+    elif (length_of(keywords)
+          or not (is_closure(callee) or primitive_of(callee).least <= vm.argc <= primitive_of(callee).most)):
         raise_as(vm, TYPE_ERROR, "the procedure does not take these arguments")
     return CALL_AGAIN
 

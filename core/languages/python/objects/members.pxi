@@ -56,7 +56,8 @@ cdef Value set_class(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef bint fits = has_kind(args[0], INSTANCE) and not class_is(old, IS_BUILT_IN) and not class_is(new, IS_BUILT_IN)
     for index in range(<int64_t>CLASS_FIXED, CLASS_PAYLOAD + 1):
         fits &= slots(old)[index] == slots(new)[index]
-    for index in range(slots(old)[CLASS_PAYLOAD] != fixnum(OBJECT_CLASS), integer_of(slots(old)[CLASS_FIXED]) if fits else 0):
+    cdef int64_t first = slots(old)[CLASS_PAYLOAD] != fixnum(OBJECT_CLASS)
+    for index in range(first, integer_of(slots(old)[CLASS_FIXED]) if fits else 0):
         fits &= index_of_name(vm, items(slots(new)[CLASS_LAYOUT]) + index, 1,
                               attribute_name(vm, items(slots(old)[CLASS_LAYOUT])[index])) == 0
     if not fits:
@@ -174,12 +175,15 @@ cdef Value make_super(Machine* vm, Value* args, int64_t count) noexcept nogil:
     if not is_subclass(vm, owner, args[0]):
         raise_as(vm, TYPE_ERROR, "super(type, obj): obj must be an instance or subtype of type")
     cdef Value made = new_instance(vm, known[<int>SUPER_CLASS])
-    slots(made)[INSTANCE_FIELDS], slots(made)[INSTANCE_FIELDS + 1], slots(made)[INSTANCE_FIELDS + 2] = args[0], args[1], owner
+    slots(made)[INSTANCE_FIELDS], slots(made)[INSTANCE_FIELDS + 1] = args[0], args[1]
+    slots(made)[INSTANCE_FIELDS + 2] = owner
     return made
 
 
 cdef Value make_function(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    """`_new_function(signature, defaults=, keyword_defaults=, annotations=)` gives what a function's closure captures first."""
+    """
+    `_new_function(signature, defaults=, keyword_defaults=, annotations=)` gives what a function's closure captures first.
+    """
     cdef Value specials = NONE
     if is_given(args, count, 3):
         specials = new_dict(vm, 1)
@@ -241,7 +245,8 @@ cdef void install_objects(Machine* vm) noexcept nogil:
     set_global(vm, builtin_name(vm, literal(vm, "__debug__")), TRUE)
     object_new = native_method(vm, OBJECT_CLASS, "@staticmethod __new__(cls, *args, **_object_new)", new_object_of, 0)
     object_init = native_method(vm, OBJECT_CLASS, "__init__(*args, **_object_init)", initialise_object, 0)
-    exception_new = native_method(vm, BASE_EXCEPTION, "@staticmethod __new__(cls, *args, **_exception_new)", new_exception, 0)
+    exception_new = native_method(vm, BASE_EXCEPTION, "@staticmethod __new__(cls, *args, **_exception_new)", new_exception,
+                                  0)
     exception_init = native_method(vm, BASE_EXCEPTION, "__init__(*args)", initialise_exception, 0)
     native_method(vm, TYPE_CLASS, "@staticmethod _construct(*args, **_type_of_three)", get_class, 0)
     native_method(vm, TYPE_CLASS, "@property __mro__()", class_slot, CLASS_MRO)

@@ -14,17 +14,29 @@ cdef struct OperatorNames:
 
 cdef OperatorNames operator_names[IS_OPERATOR]
 operator_names[:] = [
-    OperatorNames("+", "__add__", "__radd__", "__iadd__"), OperatorNames("-", "__sub__", "__rsub__", "__isub__"),
-    OperatorNames("*", "__mul__", "__rmul__", "__imul__"), OperatorNames("/", "__truediv__", "__rtruediv__", "__itruediv__"),
-    OperatorNames("//", "__floordiv__", "__rfloordiv__", "__ifloordiv__"), OperatorNames("%", "__mod__", "__rmod__", "__imod__"),
-    OperatorNames("**", "__pow__", "__rpow__", "__ipow__"), OperatorNames("<<", "__lshift__", "__rlshift__", "__ilshift__"),
-    OperatorNames(">>", "__rshift__", "__rrshift__", "__irshift__"), OperatorNames("&", "__and__", "__rand__", "__iand__"),
-    OperatorNames("|", "__or__", "__ror__", "__ior__"), OperatorNames("^", "__xor__", "__rxor__", "__ixor__"),
-    OperatorNames("@", "__matmul__", "__rmatmul__", "__imatmul__"), OperatorNames("-", "__neg__", "", ""),
-    OperatorNames("+", "__pos__", "", ""), OperatorNames("~", "__invert__", "", ""),
-    OperatorNames("<", "__lt__", "__gt__", ""), OperatorNames("<=", "__le__", "__ge__", ""),
-    OperatorNames("==", "__eq__", "__eq__", ""), OperatorNames("!=", "__ne__", "__ne__", ""),
-    OperatorNames(">", "__gt__", "__lt__", ""), OperatorNames(">=", "__ge__", "__le__", "")]
+    OperatorNames("+", "__add__", "__radd__", "__iadd__"),
+    OperatorNames("-", "__sub__", "__rsub__", "__isub__"),
+    OperatorNames("*", "__mul__", "__rmul__", "__imul__"),
+    OperatorNames("/", "__truediv__", "__rtruediv__", "__itruediv__"),
+    OperatorNames("//", "__floordiv__", "__rfloordiv__", "__ifloordiv__"),
+    OperatorNames("%", "__mod__", "__rmod__", "__imod__"),
+    OperatorNames("**", "__pow__", "__rpow__", "__ipow__"),
+    OperatorNames("<<", "__lshift__", "__rlshift__", "__ilshift__"),
+    OperatorNames(">>", "__rshift__", "__rrshift__", "__irshift__"),
+    OperatorNames("&", "__and__", "__rand__", "__iand__"),
+    OperatorNames("|", "__or__", "__ror__", "__ior__"),
+    OperatorNames("^", "__xor__", "__rxor__", "__ixor__"),
+    OperatorNames("@", "__matmul__", "__rmatmul__", "__imatmul__"),
+    OperatorNames("-", "__neg__", "", ""),
+    OperatorNames("+", "__pos__", "", ""),
+    OperatorNames("~", "__invert__", "", ""),
+    OperatorNames("<", "__lt__", "__gt__", ""),
+    OperatorNames("<=", "__le__", "__ge__", ""),
+    OperatorNames("==", "__eq__", "__eq__", ""),
+    OperatorNames("!=", "__ne__", "__ne__", ""),
+    OperatorNames(">", "__gt__", "__lt__", ""),
+    OperatorNames(">=", "__ge__", "__le__", ""),
+]
 
 
 cdef Value try_native(Machine* vm, const char* name, Value first, Value second) noexcept nogil:
@@ -80,8 +92,9 @@ cdef Value operate_on_one(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return call_method(vm, method, args, 1)
 
 cdef inline Operator comparison_of(int orders) noexcept nogil:
-    return (EQUAL_OPERATOR if orders == SAME else UNEQUAL_OPERATOR if orders == LESS | MORE else LESS_OPERATOR if orders == LESS
-            else MORE_OPERATOR if orders == MORE else AT_MOST_OPERATOR if orders & LESS else AT_LEAST_OPERATOR)
+    return (EQUAL_OPERATOR if orders == SAME else UNEQUAL_OPERATOR if orders == LESS | MORE
+            else LESS_OPERATOR if orders == LESS else MORE_OPERATOR if orders == MORE
+            else AT_MOST_OPERATOR if orders & LESS else AT_LEAST_OPERATOR)
 
 cdef inline Value compare_with(Machine* vm, Value* args, const char* helper) noexcept nogil:
     """Its variant is the orders that it accepts."""
@@ -118,7 +131,8 @@ cdef Value test_truth(Machine* vm, Value* args, int64_t count) noexcept nogil:
 
 cdef Value test_membership(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value result = try_native(vm, "__contains__", args[1], args[0])
-    return hand_over(vm, "_contains_by_methods", args, count) if result == NOT_IMPLEMENTED or result == NEEDS_CALL else result
+    return (hand_over(vm, "_contains_by_methods", args, count) if result == NOT_IMPLEMENTED or result == NEEDS_CALL
+            else result)
 
 cdef Value get_length(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value value = args[0]
@@ -161,7 +175,8 @@ cdef Value get_iterator(Machine* vm, Value* args, int64_t count) noexcept nogil:
     if iterator != ABSENT or count == 1 and class_of(vm, value) == known[<int>GENERATOR_CLASS]:
         return value if iterator == ABSENT else iterator
     method = special(vm, value, "__iter__") if count == 1 else ABSENT
-    return call_method(vm, method, args, 1) if is_native(method) or makes_generator(method) else hand_over(vm, "_iterate", args, count)
+    return (call_method(vm, method, args, 1) if is_native(method) or makes_generator(method)
+            else hand_over(vm, "_iterate", args, count))
 
 cdef Value advance_iterator(Machine* vm, Value* args, int64_t _) noexcept nogil:
     if has_kind(args[0], GENERATOR):
@@ -182,15 +197,16 @@ cdef Value get_text(Machine* vm, Value* args, int64_t count) noexcept nogil:
     return hand_over(vm, "_str_by_method" if variant(vm) else "_repr_by_method", args, count)
 
 
-cdef Inlined* inline_native(Machine* vm, const char* signature, PrimitiveFunction function, int which, Shape shape, int opcode,
-                            int immediate_opcode) noexcept nogil:
+cdef Inlined* inline_native(Machine* vm, const char* signature, PrimitiveFunction function, int which, Shape shape,
+                            int opcode, int immediate_opcode) noexcept nogil:
     """Defines a built-in that has an instruction. OP_GENERIC is the one that has no quick way."""
     cdef Value native = native_function(vm, signature, function, which)
     return inlined + add_inlined(builtin_name(vm, native_of(native).name), native, take_inlined_index(True), shape,
                                  native_of(native).count, share_handler(opcode),
                                  share_handler(immediate_opcode) if immediate_opcode else 0)
 
-cdef void inline_named(Machine* vm, const char* signature, PrimitiveFunction function, Shape shape, int opcode) noexcept nogil:
+cdef void inline_named(Machine* vm, const char* signature, PrimitiveFunction function, Shape shape,
+                       int opcode) noexcept nogil:
     inline_native(vm, signature, function, 0, shape, OP_GENERIC, opcode).is_named = True
 
 # The symbols of the built-ins that operators lower to.

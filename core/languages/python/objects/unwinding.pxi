@@ -163,9 +163,11 @@ cdef Value fail_turn(Machine* vm, Value* args, int64_t _) noexcept nogil:
 
 cdef Value refuse_unbound(Machine* vm, Value* args, int64_t _) noexcept nogil:
     if variant(vm):
-        raise_as(vm, NAME_ERROR, "cannot access free variable '%t' where it is not associated with a value in enclosing scope",
+        raise_as(vm, NAME_ERROR,
+                 "cannot access free variable '%t' where it is not associated with a value in enclosing scope",
                  args[0])
-    return raise_as(vm, UNBOUND_LOCAL_ERROR, "cannot access local variable '%t' where it is not associated with a value", args[0])
+    return raise_as(vm, UNBOUND_LOCAL_ERROR, "cannot access local variable '%t' where it is not associated with a value",
+                    args[0])
 
 
 cdef void install_unwinding(Machine* vm) noexcept nogil:

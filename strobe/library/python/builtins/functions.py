@@ -62,7 +62,8 @@ class method:
 
     def __repr__(self):
         if _native_owner(self.__func__) is not None:
-            return f"<built-in method {self.__name__} of {type(self.__self__).__name__} object at {_address(self.__self__)}>"
+            owner = self.__self__
+            return f"<built-in method {self.__name__} of {type(owner).__name__} object at {_address(owner)}>"
         return f"<bound method {getattr(self.__func__, '__qualname__', '?')} of {self.__self__!r}>"
 
 

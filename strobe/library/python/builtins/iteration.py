@@ -108,7 +108,9 @@ def _stop(generator):
 
 def _generator_failed(generator, error):
     _end_generator(generator, None)
-    if isinstance(error, StopIteration) or isinstance(error, StopAsyncIteration) and type(generator) is _async_generator:
+    if isinstance(error, StopIteration) or (
+        isinstance(error, StopAsyncIteration) and type(generator) is _async_generator
+    ):
         kind = "async generator" if type(generator) is _async_generator else type(generator).__name__
         name = "StopIteration" if isinstance(error, StopIteration) else "StopAsyncIteration"
         raise RuntimeError(f"{kind} raised {name}") from error
@@ -131,7 +133,8 @@ def _throw_into(self, error, value=None, traceback=None):
     if isinstance(error, type) and issubclass(error, BaseException):
         error = value if isinstance(value, error) else error() if value is None else error(value)
     elif not isinstance(error, BaseException):
-        raise TypeError(f"exceptions must be classes or instances deriving from BaseException, not {type(error).__name__}")
+        kind = type(error).__name__
+        raise TypeError(f"exceptions must be classes or instances deriving from BaseException, not {kind}")
     _require_unawaited(self)
     item = _throw(self, error)
     return _stop(self) if item is _absent else item
@@ -180,7 +183,9 @@ class coroutine:
         return _passing_on(self, False)
 
 
-_class_members(_generator)["__qualname__"] = _class_members(_coroutine)["__qualname__"] = property(_written_qualified_name)
+_class_members(_generator)["__qualname__"] = _class_members(_coroutine)["__qualname__"] = property(
+    _written_qualified_name
+)
 
 
 def _forward_exception(generator, error):

@@ -79,7 +79,7 @@ class type:
         for place, value, kind in ((1, name, str), (2, bases, tuple), (3, namespace, dict)):
             if not isinstance(value, kind):
                 raise TypeError(f"type.__new__() argument {place} must be {kind.__name__}, not {type(value).__name__}")
-        members = {key: member for key, member in dict.items(namespace)}
+        members = dict(dict.items(namespace))
         return _new_class(_metaclass_for(meta, bases), str(name), tuple(bases), members, (), keywords)
 
     def __init__(cls, /, *args, **keywords):

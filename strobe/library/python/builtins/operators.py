@@ -30,7 +30,8 @@ def _refuse_operands(left, right, symbol):
         for sequence, count in ((left, second), (right, first)):
             if isinstance(sequence, (str, list, tuple, bytes, bytearray)):
                 raise TypeError(f"can't multiply sequence by non-int of type '{count}'")
-    raise TypeError(f"unsupported operand type(s) for {'** or pow()' if symbol == '**' else symbol}: '{first}' and '{second}'")
+    symbol = "** or pow()" if symbol == "**" else symbol
+    raise TypeError(f"unsupported operand type(s) for {symbol}: '{first}' and '{second}'")
 
 
 def _operate(left, right, symbol, forward, reflected, method):
@@ -67,7 +68,9 @@ def _compare_otherwise(left, right, symbol, forward, reflected, tried):
 
 def _compare_for_test(left, right, symbol, forward, reflected, method):
     result = NotImplemented if method is _absent else method(left, right)
-    return _truth(_compare_otherwise(left, right, symbol, forward, reflected, method) if result is NotImplemented else result)
+    return _truth(
+        _compare_otherwise(left, right, symbol, forward, reflected, method) if result is NotImplemented else result
+    )
 
 
 def _call_alone(member, instance):
