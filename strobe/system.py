@@ -1,7 +1,8 @@
 """The grant that a trusted program gets: standard ports, files, the clock and the process.
 
-These are the host functions behind library/system.scm. The core hides the text of Python exceptions from guests,
-so a failure that the program should understand is returned instead, as a tuple that holds the reason.
+These are the host functions behind library/system.scm, and behind `sys` and `time` for a Python guest. The core hides
+the text of Python exceptions from guests, so a failure that the program should understand is returned instead, as a
+tuple that holds the reason.
 """
 
 from __future__ import annotations
@@ -17,14 +18,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NoReturn
 
 from strobe._core import OutputBuffer
-from strobe.environment import grant
+from strobe.environment import call_library, grant
 
 if TYPE_CHECKING:
     from strobe.environment import Environment
 
+LONGEST_SLEEP = 1e9  # seconds; the system's timers overflow not far above
+
 
 def grant_system(env: Environment, arguments: list[str]) -> Callable[[], object]:
-    """Gives the environment and its forks the authority of this process. `arguments` is their `(command-line)`.
+    """Gives the environment and its forks the authority of this process. `arguments` is their command line.
 
     The result closes the files that they have left open. Unlike Python's exit, it can report a failure.
     """
@@ -35,6 +38,7 @@ def grant_system(env: Environment, arguments: list[str]) -> Callable[[], object]
         "%host-flush-output": _flush_output,
         "%host-write-error": _write_error,
         "%host-read-line": _reporting_failure(_read_line),
+        "%host-read-input": _reporting_failure(_read_input),
         "%host-read-file": _reporting_failure(_read_file),
         "%host-create-file": _reporting_failure(files.create),
         "%host-write-file": _reporting_failure(_OutputFile.write),
@@ -44,12 +48,15 @@ def grant_system(env: Environment, arguments: list[str]) -> Callable[[], object]
         "%host-delete-file": _reporting_failure(os.remove),
         "%host-seconds": time.time,
         "%host-microseconds": lambda: time.perf_counter_ns() // 1000,
+        "%host-sleep": lambda seconds: time.sleep(min(seconds, LONGEST_SLEEP)),
         "%host-arguments": lambda: command_line,
         "%host-variables": lambda: {_as_unicode(name): _as_unicode(value) for name, value in os.environ.items()},
         "%host-exit": _reporting_failure(files.flush_and_exit),
     }
     for name, function in grants.items():
         grant(env, name, function)
+    if env.language == "python":
+        call_library(env, "%set-arguments", command_line)
     return files.close_all
 
 
@@ -143,6 +150,11 @@ def _write_error(text: str) -> None:
 def _read_line() -> str:
     _flush_output()  # shows a prompt that has no line end
     return _as_unicode(sys.stdin.readline()).removeprefix("\ufeff")
+
+
+def _read_input(size: int, is_line: bool, is_binary: bool) -> str | bytes:
+    stream = sys.stdin.buffer if is_binary else sys.stdin
+    return stream.readline(size) if is_line else stream.read(size)
 
 
 def _read_file(name: str, binary: bool) -> str | bytes:

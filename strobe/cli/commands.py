@@ -47,7 +47,7 @@ def agent_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="strobe-agents", message="strobe %(version)s")
 def main() -> None:
-    """Agents that give every conversation its own Scheme interpreter."""
+    """Agents that give every conversation its own Scheme or Python interpreter."""
 
 
 @main.command(context_settings={"allow_interspersed_args": False})
@@ -56,10 +56,11 @@ def main() -> None:
 @click.option("-g", "--goal", metavar="GOAL", multiple=True, help="For FILE.pl: a goal to prove once it is consulted.")
 @click.pass_context
 def run(context: click.Context, /, file: str, arguments: tuple[str, ...], goal: tuple[str, ...]) -> None:
-    """Run a trusted program: Scheme, or Prolog if FILE ends in .pl.
+    """Run a trusted program: Scheme, FILE.py or FILE.pl.
 
-    It has no limits, and may use the standard ports, files and the clock. Scheme sees FILE and ARGUMENTS as
-    (command-line). Prolog sees ARGUMENTS as the flag argv, and there -g may follow FILE.
+    It has no limits, and may use the standard streams and the clock; Scheme and Prolog may also use files. Scheme sees
+    FILE and ARGUMENTS as (command-line), and Python as sys.argv. Prolog sees ARGUMENTS as the flag argv, and there -g
+    may follow FILE.
     """
     from strobe.cli.files import is_prolog
     from strobe.cli.program import run_program, run_prolog
@@ -68,18 +69,19 @@ def run(context: click.Context, /, file: str, arguments: tuple[str, ...], goal: 
         if goal:
             raise click.UsageError("-g is for a Prolog program, whose name ends in .pl.")
         sys.exit(run_program(Path(file), [file, *arguments]))
-    # What follows FILE was left as it is, for a Scheme program.
+    # What follows FILE was left as it is, for a program in Scheme or Python.
     parameters = [click.Option(["-g", "--goal"], multiple=True), click.Argument(["argv"], nargs=-1)]
     rest = click.Command("run", params=parameters).make_context("run", list(arguments), context.parent)
     sys.exit(run_prolog(Path(file), goal + rest.params["goal"], rest.params["argv"]))
 
 
 @main.command()
-def repl() -> None:
-    """Evaluate Scheme interactively, with forks and undo."""
+@click.option("--language", type=click.Choice(["scheme", "python"]), default="scheme", show_default=True)
+def repl(language: str) -> None:
+    """Evaluate Scheme or Python interactively, with forks and undo."""
     from strobe.cli.repl import run_repl
 
-    sys.exit(run_repl())
+    sys.exit(run_repl(language))
 
 
 @main.command(epilog="\n  ".join(["\b\nThe demos:", *DEMOS]))

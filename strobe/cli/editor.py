@@ -1,24 +1,20 @@
 """The REPL's line editor, on prompt_toolkit: multi-line entries, history that lasts, and completion."""
 
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import click
 from prompt_toolkit import PromptSession
+from prompt_toolkit.application import get_app
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
-from prompt_toolkit.filters import is_searching
+from prompt_toolkit.filters import Condition, has_selection, is_searching
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout.processors import HighlightMatchingBracketProcessor
 
 from strobe.cli.status import complain
 from strobe.cli.workspace import Workspace, is_command
-
-NAME_BREAK = re.compile(r"""[\s()'`,";]""")
-# Text whose parentheses do not count: a string, a character, a quoted name or a comment.
-LITERAL = re.compile(r'"(?:\\.|[^"\\])*"|#\\.|\|[^|]*\||;.*')
 
 
 def typed_entries(workspace: Workspace, commands: Collection[str]) -> Iterator[str]:
@@ -27,11 +23,11 @@ def typed_entries(workspace: Workspace, commands: Collection[str]) -> Iterator[s
         lambda: f"{workspace.current}> ",
         multiline=True,
         prompt_continuation=lambda width, *_: "... ".rjust(width),
-        history=_history(),
+        history=_history(workspace.syntax.history_file),
         completer=NameCompleter(workspace, commands),
         complete_while_typing=False,
-        key_bindings=_enter_key(workspace),
-        input_processors=[HighlightMatchingBracketProcessor("()")],
+        key_bindings=_keys(workspace),
+        input_processors=[HighlightMatchingBracketProcessor(workspace.syntax.brackets)],
     )
     while True:
         try:
@@ -51,43 +47,48 @@ class NameCompleter(Completer):
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         typed = document.text_before_cursor.lstrip()
-        start = NAME_BREAK.split(typed)[-1]
-        candidates: Collection[str]
+        candidates: Iterable[str]
         if not is_command(typed):
-            candidates = self._workspace.environment.names() if start else ()
+            start, candidates = self._workspace.syntax.completions(typed, self._workspace.environment)
         elif " " in typed:
-            candidates = self._workspace.branches
+            start, candidates = typed.rpartition(" ")[2], self._workspace.branches
         else:
             start, candidates = typed, self._commands
         return (Completion(name, -len(start)) for name in candidates if name.startswith(start))
 
 
-def _enter_key(workspace: Workspace) -> KeyBindings:
-    bindings = KeyBindings()
+def _keys(workspace: Workspace) -> KeyBindings:
+    bindings, syntax = KeyBindings(), workspace.syntax
 
     @bindings.add("enter", filter=~is_searching)
     def finish_or_continue(event: KeyPressEvent) -> None:
-        buffer = event.current_buffer
-        if workspace.needs_more(buffer.text):
-            buffer.insert_text("\n" + _indentation(buffer.document.text_before_cursor))
+        if workspace.needs_more(event.current_buffer.text + "\n"):
+            break_line(event)
         else:
-            buffer.validate_and_handle()
+            event.current_buffer.validate_and_handle()
 
     @bindings.add("escape", "enter")
     def break_line(event: KeyPressEvent) -> None:
-        event.current_buffer.insert_text("\n" + _indentation(event.current_buffer.document.text_before_cursor))
+        event.current_buffer.insert_text("\n" + syntax.indentation(event.current_buffer.document.text_before_cursor))
+
+    def margin() -> str:
+        return get_app().current_buffer.document.current_line_before_cursor
+
+    can_indent = Condition(lambda: bool(syntax.level) and not margin().strip()) & ~is_searching & ~has_selection
+
+    @bindings.add("tab", filter=can_indent)
+    def indent(event: KeyPressEvent) -> None:
+        event.current_buffer.insert_text(syntax.level)
+
+    @bindings.add("backspace", filter=can_indent & Condition(lambda: margin().endswith(syntax.level)))
+    def dedent(event: KeyPressEvent) -> None:
+        event.current_buffer.delete_before_cursor(len(syntax.level))
 
     return bindings
 
 
-def _indentation(text: str) -> str:
-    """Two spaces for each open parenthesis, and none inside a string, where they would become part of it."""
-    code = LITERAL.sub("", text)
-    return "" if '"' in code else "  " * (code.count("(") - code.count(")"))
-
-
-def _history() -> History:
-    path = Path(click.get_app_dir("strobe"), "history")
+def _history(name: str) -> History:
+    path = Path(click.get_app_dir("strobe"), name)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from strobe.cli.files import Unreadable, read_text
+from strobe.cli.files import Unreadable, guest_language, read_text
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain, refuse_suspension
 from strobe.environment import Environment, Limits, call_library, grant
 from strobe.errors import ReadError, StrobeError
@@ -41,7 +41,7 @@ def _run(path: Path, command_line: list[str], action: Callable[[Environment, str
     except Unreadable as error:
         complain(error.message)
         return UNREADABLE
-    environment = Environment(limits=Limits(fuel=None, memory=None))
+    environment = Environment(limits=Limits(fuel=None, memory=None), language=guest_language(path))
     close_files = grant_system(environment, command_line)
     try:
         return action(environment, source)

@@ -54,8 +54,8 @@ COMMANDS = {
 }
 
 
-def run_repl() -> int:
-    workspace = Workspace()
+def run_repl(language: str) -> int:
+    workspace = Workspace(language)
     entries: Iterable[str]
     if sys.stdin.isatty() and sys.stdout.isatty():
         from strobe.cli.editor import typed_entries
@@ -73,7 +73,7 @@ def run_repl() -> int:
         return UNREADABLE
     finally:
         workspace.close_files()
-    return UNREADABLE if workspace.needs_more(entry) else DONE
+    return UNREADABLE if workspace.is_unfinished(entry) else DONE
 
 
 def _piped_entries(workspace: Workspace) -> Iterator[str]:

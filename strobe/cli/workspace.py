@@ -2,8 +2,9 @@
 
 from strobe.agents.society import Society, host_of
 from strobe.cli.status import refuse_suspension
+from strobe.cli.syntaxes import SYNTAXES
 from strobe.environment import Environment, Limits, call_library, grant
-from strobe.errors import ReadError, StrobeError
+from strobe.errors import StrobeError
 from strobe.system import grant_system, write_output
 
 # Failures and undos are kept turns too, and a hundred entries should be there to undo with many of those between them.
@@ -21,8 +22,9 @@ def is_command(entry: str) -> bool:
 
 
 class Workspace:
-    def __init__(self) -> None:
-        environment = Environment(limits=LIMITS)
+    def __init__(self, language: str = "scheme") -> None:
+        self.syntax = SYNTAXES[language]
+        environment = Environment(limits=LIMITS, language=language)
         self.close_files = grant_system(environment, ["strobe"])
         grant(environment, "%write-output", self._write)
         self._line_is_open = False
@@ -38,15 +40,13 @@ class Workspace:
     def environment(self) -> Environment:
         return self.branches[self.current]
 
-    def needs_more(self, text: str) -> bool:
-        """Whether `text` stops in the middle of a form. A command never does."""
-        try:
-            # In a fork, so that a failure is no kept turn.
-            call_library(self.environment.fork(), "%count-forms", text, keep=False)
-        except StrobeError as error:
-            unfinished = isinstance(error, ReadError) and error.message.endswith(("never closed", "should follow"))
-            return unfinished and not is_command(text)
-        return False
+    def is_unfinished(self, text: str) -> bool:
+        """Whether `text` stops in the middle of a form or a statement. A command never does."""
+        return not is_command(text) and self.syntax.is_unfinished(text, self.environment)
+
+    def needs_more(self, lines: str) -> bool:
+        """Whether another line belongs to the entry that has these so far, each with its line end."""
+        return not is_command(lines) and self.syntax.needs_more(lines, self.environment)
 
     def evaluate(self, text: str) -> list[str]:
         """One turn. Gives the values to show, as text."""

@@ -2,6 +2,7 @@
 ;; strobe/system.py grants, and that are #f until then. One that fails returns the vector #(reason).
 
 (define %host-read-line #f)
+(define %host-read-input #f)
 (define %host-flush-output #f)
 (define %host-write-error #f)
 (define %host-read-file #f)
@@ -13,6 +14,7 @@
 (define %host-delete-file #f)
 (define %host-seconds #f)
 (define %host-microseconds #f)
+(define %host-sleep #f)
 (define %host-arguments #f)
 (define %host-variables #f)
 (define %host-exit #f)

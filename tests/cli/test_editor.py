@@ -13,17 +13,17 @@ from strobe.cli.editor import NameCompleter, typed_entries
 from strobe.cli.repl import COMMANDS
 from strobe.cli.workspace import Workspace
 
-ENTER, ALT_ENTER, CTRL_C, CTRL_D = "\r", "\x1b\r", "\x03", "\x04"
+ENTER, ALT_ENTER, CTRL_C, CTRL_D, TAB, BACKSPACE = "\r", "\x1b\r", "\x03", "\x04", "\t", "\x7f"
 
 
 @pytest.fixture
 def entries(tmp_path, monkeypatch):
     monkeypatch.setattr(click, "get_app_dir", lambda name: tmp_path / name)
 
-    def type_keys(*keys):
+    def type_keys(*keys, language="scheme"):
         with create_pipe_input() as keyboard, create_app_session(keyboard, DummyOutput()):
             keyboard.send_text("".join([*keys, CTRL_D]))
-            return list(typed_entries(Workspace(), COMMANDS))
+            return list(typed_entries(Workspace(language), COMMANDS))
 
     return type_keys
 
@@ -65,3 +65,47 @@ def test_completion_offers_what_fits(typed, offered):
     workspace.fork("idea")
     completions = NameCompleter(workspace, COMMANDS).get_completions(Document(typed), CompleteEvent())
     assert [completion.text for completion in completions] == offered
+
+
+@pytest.mark.parametrize(
+    ("keys", "entry"),
+    [
+        (
+            ["if x:  # (", ENTER, "y", ENTER, BACKSPACE, "else:", ENTER, "z", ENTER],
+            "if x:  # (\n    y\nelse:\n    z\n    ",
+        ),
+        (["for x in [')',", ENTER, "2]:", ENTER, "x", ENTER], "for x in [')',\n    2]:\n    x\n    "),
+        (["f(" + "'" * 3 + "a:", ENTER, ENTER, "'" * 3 + ")"], "f(" + "'" * 3 + "a:\n\n" + "'" * 3 + ")"),
+        (["[''", ALT_ENTER, TAB, "]"], "[''\n        ]"),
+    ],
+)
+def test_python_is_indented_by_its_blocks_and_brackets(entries, keys, entry):
+    assert entries(*keys, ENTER, "1", ENTER, language="python") == [entry, "1"]
+
+
+def test_each_language_has_its_own_history(entries, tmp_path):
+    entries("[1]", ENTER, language="python")
+    assert [path.name for path in (tmp_path / "strobe").iterdir()] == ["python-history"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("1+bas", ["basket"]),
+        ("whi", ["while"]),
+        ("f(basket.app", ["append"]),
+        ("shop.", ["endless", "items"]),
+        ("shop.items.so", ["sort"]),
+        ("shop.endless.", []),
+        ("missing.", []),
+        ("f().", []),
+        (",sw", [",switch"]),
+    ],
+)
+def test_python_completes_names_and_attributes(typed, offered):
+    workspace = Workspace("python")
+    workspace.evaluate("class Shop:\n  items = []\n  @property\n  def endless(self):\n    while True: pass")
+    workspace.evaluate("basket, shop = [], Shop()")
+    completions = NameCompleter(workspace, COMMANDS).get_completions(Document(typed), CompleteEvent())
+    assert [completion.text for completion in completions] == offered
+    assert workspace.undo() == "basket, shop = [], Shop()"

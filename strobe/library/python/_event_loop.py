@@ -87,11 +87,14 @@ class EventLoop:
     def _wait_for_outside(self, deadline):
         """Waits, with nothing ready to run, until the time `deadline`, or without end if that is None.
 
-        This is the only place where the loop waits. Nothing outside can wake it, so time jumps.
+        This is the only place where the loop waits. Nothing outside can wake it, so time jumps, though a trusted
+        program does sleep that long.
         """
         if deadline is None:
             raise RuntimeError("deadlock: every task is waiting, and nothing is left to wake one")
-        self._now = max(self._now, deadline)
+        if deadline > self._now:
+            _sleep(deadline - self._now)
+            self._now = deadline
 
     def _run_once(self):
         timers = self._timers

@@ -1,4 +1,4 @@
-"""The part of `sys` that tells a guest nothing of the host."""
+"""The part of `sys` that tells a guest nothing of the host, unless it has been granted the standard streams."""
 
 __all__ = [
     "argv", "byteorder", "exc_info", "exception", "exit", "float_info", "float_repr_style", "getdefaultencoding",
@@ -122,7 +122,7 @@ class _Stream:
         return False
 
     def flush(self):
-        return None
+        _flush()
 
 
 class _Output(_Stream):
@@ -132,7 +132,7 @@ class _Output(_Stream):
     def write(self, text, /):
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
-        _write(text)
+        (self is __stderr__ and _granted("%host-write-error") or _write)(_concatenate("", text))
         return len(text)
 
     def writelines(self, lines, /):
@@ -140,28 +140,48 @@ class _Output(_Stream):
             self.write(line)
 
 
-class _EmptyInput(_Stream):
-    __slots__ = ("_nothing", "buffer", "mode")
+class _Input(_Stream):
+    """Standard input, which is empty unless it has been granted."""
 
-    def __init__(self, mode, nothing):
-        self.name, self.mode, self._nothing = "<stdin>", mode, nothing
+    __slots__ = ("buffer", "mode")
+
+    def __init__(self, mode):
+        self.name, self.mode = "<stdin>", mode
+
+    def _read(self, size, is_line):
+        size, is_binary = -1 if size is None else max(-1, min(_index(size), 2**31 - 1)), self.mode == "rb"
+        if not (read := _granted("%host-read-input")):
+            return b"" if is_binary else ""
+        result = _from_scheme(read(size, is_line, is_binary))
+        if type(result) is tuple:
+            raise OSError(f"standard input: {result[0]}")
+        return result
 
     def read(self, size=-1, /):
-        return self._nothing
+        return self._read(size, False)
 
-    readline = read
+    def readline(self, size=-1, /):
+        return self._read(size, True)
 
     def readlines(self, hint=-1, /):
-        return []
+        lines, size = [], 0
+        for line in self:
+            lines.append(line)
+            size += len(line)
+            if hint is not None and 0 < hint < size:
+                break
+        return lines
 
     def __iter__(self):
         return self
 
     def __next__(self):
+        if line := self._read(-1, True):
+            return line
         raise StopIteration
 
 
-stdin = __stdin__ = _EmptyInput("r", "")
-stdin.buffer = _EmptyInput("rb", b"")
+stdin = __stdin__ = _Input("r")
+stdin.buffer = _Input("rb")
 stdout = __stdout__ = _Output("<stdout>")
 stderr = __stderr__ = _Output("<stderr>")

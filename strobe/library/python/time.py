@@ -46,12 +46,13 @@ monotonic_ns = perf_counter_ns = process_time_ns = time_ns
 
 
 def sleep(seconds, /):
-    """Returns at once: a guest cannot hold up its host."""
+    """Waits in a trusted program. In any other it returns at once."""
     seconds = seconds if isinstance(seconds, float) else _index(seconds)
     if seconds != seconds:
         raise ValueError("Invalid value NaN (not a number)")
     if seconds < 0:
         raise ValueError("sleep length must be non-negative")
+    _sleep(seconds)
 
 
 class struct_time(tuple):

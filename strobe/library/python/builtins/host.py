@@ -1,4 +1,4 @@
-"""What the host gives: the clock, and the calls of asynchronous tools."""
+"""What the host gives: the clock and the calls of asynchronous tools, but no files."""
 
 
 def _clock():
@@ -6,6 +6,25 @@ def _clock():
     if seconds is False:
         raise RuntimeError("access to the clock was not granted")
     return seconds()
+
+
+def _sleep(seconds):
+    """Waits only in a trusted program: no other guest may hold up its host."""
+    if sleep := _granted("%host-sleep"):
+        sleep(seconds)
+
+
+def open(*args, **kwargs):
+    raise NotImplementedError(
+        "open() is not available: a guest has no files. Use io.StringIO, sys.stdin, print() or a function of the host"
+    )
+
+
+def exit(code=None):
+    raise SystemExit(code)
+
+
+quit = exit
 
 
 class _ToolCall:

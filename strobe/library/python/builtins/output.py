@@ -5,6 +5,11 @@ def _write(text):
     _granted("%write-output")(text)
 
 
+def _flush():
+    if flush := _granted("%host-flush-output"):
+        flush()
+
+
 def print(*values, sep=" ", end="\n", file=None, flush=False):
     for name, value in (("sep", sep), ("end", end)):
         if value is not None and not isinstance(value, str):
@@ -14,6 +19,8 @@ def print(*values, sep=" ", end="\n", file=None, flush=False):
         file = _rebound_output()
     if file is None:
         _write(_concatenate(sep.join([_str(value) for value in values]), end))
+        if flush:
+            _flush()
         return
     for index, value in enumerate(values):
         if index:
@@ -26,6 +33,7 @@ def print(*values, sep=" ", end="\n", file=None, flush=False):
 
 def input(prompt="", /):
     print(prompt, end="")
+    _flush()
     line = _import("sys").stdin.readline()
     if not line:
         raise EOFError("EOF when reading a line")
