@@ -4,14 +4,17 @@ import json
 import shutil
 import subprocess
 import sys
+import venv
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import pytest
 
+import strobe
 from bench import pages, report
 from bench.core.languages.scheme.schemes import EXECUTABLES, ROOT, release, timers
+from bench.timing import equals, timed
 
 
 @dataclass
@@ -100,6 +103,35 @@ def race(benchmark, full):
         return benchmark.stats.stats.min, *map(min, zip(*rival_rounds, strict=True))
 
     return run
+
+
+@pytest.fixture
+def runaway(race, figure):
+    """Reports how long a program takes to reach its LimitError: bare, and as `handled`, inside a `handler`."""
+
+    def run(name, language, source, handler, handled):
+        def is_stopped(source):
+            try:
+                strobe.Environment(language=language).eval(source)
+            except strobe.LimitError:
+                return True
+            return False
+
+        check = equals(True)
+        times = race(lambda: is_stopped(source), timed(lambda: is_stopped(handled), check), rounds=(1, 5), check=check)
+        detail = f"{report.duration(times[0])}; inside `{handler}` {report.duration(times[1])}"
+        figure(f"{name}, time to its `LimitError`", 1000 * max(times), " ms", detail, at_most=1000)
+
+    return run
+
+
+@pytest.fixture
+def fresh_python(tmp_path):
+    """Runs a program in a new process and gives what it prints."""
+    # An empty virtual environment, because the .pth files of a used one slow a bare start and flatter a ratio.
+    venv.create(tmp_path, symlinks=True)
+    command, folder = [tmp_path / "bin" / "python", "-E", "-c"], Path(strobe.__file__).parent.parent
+    return lambda program: subprocess.check_output([*command, program], cwd=folder)
 
 
 def module_output(python, module, *arguments):

@@ -1,4 +1,4 @@
-"""Prints the bytes that one of many things takes: `python -m bench.footprint fork|conversation COUNT resident|traced`.
+"""Prints the bytes that one of many things takes: `python -m bench.footprint THING COUNT resident|traced`.
 
 Resident size counts every allocation, the core's own included. It needs a fresh process, where no freed memory
 is waiting to be used again, and tracemalloc switched off.
@@ -9,16 +9,19 @@ import mmap
 import sys
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import strobe
 from bench.agents import strobe_shop
 from bench.workloads import shop
 
+DEFINITIONS = {"scheme": "(define (f{0} x) (+ x {0}))", "python": "def f{0}(x): return x + {0}"}
 
-def with_definitions(count: int) -> strobe.Environment:
-    env = strobe.Environment(limits=strobe.Limits(fuel=None, memory=None))
-    env.eval("\n".join(f"(define (f{n} x) (+ x {n}))" for n in range(count)))
+
+def with_definitions(count: int, language: str = "scheme") -> strobe.Environment:
+    env = strobe.Environment(limits=strobe.Limits(fuel=None, memory=None), language=language)
+    env.eval("\n".join(map(DEFINITIONS[language].format, range(count))))
     return env
 
 
@@ -34,8 +37,8 @@ def traced() -> int:
     return tracemalloc.get_traced_memory()[0]
 
 
-def weigh_forks(count: int, gauge: Callable[[], int]) -> int:
-    base = with_definitions(200)
+def weigh_forks(count: int, gauge: Callable[[], int], language: str = "scheme") -> int:
+    base = with_definitions(200, language)
     forks = [base] * count
     before = gauge()
     for index in range(count):
@@ -62,5 +65,9 @@ def weigh_conversations(count: int, gauge: Callable[[], int]) -> int:
 
 
 if __name__ == "__main__":
-    weigh = {"fork": weigh_forks, "conversation": weigh_conversations}[sys.argv[1]]
+    weigh = {
+        "fork": weigh_forks,
+        "python-fork": partial(weigh_forks, language="python"),
+        "conversation": weigh_conversations,
+    }[sys.argv[1]]
     print(weigh(int(sys.argv[2]), {"resident": resident, "traced": traced}[sys.argv[3]]) / int(sys.argv[2]))

@@ -2,10 +2,6 @@
 
 import pytest
 
-import strobe
-from bench.report import duration
-from bench.timing import equals, timed
-
 RUNAWAYS = {
     "Endless loop": "(let loop () (loop))",
     "Endless recursion": "(let deeper () (+ 1 (deeper)))",
@@ -15,22 +11,6 @@ RUNAWAYS = {
 }
 
 
-def is_stopped(source):
-    try:
-        strobe.Environment().eval(source)
-    except strobe.LimitError:
-        return True
-    return False
-
-
 @pytest.mark.parametrize("name", RUNAWAYS)
-def test_runaway(race, figure, name):
-    source, check = RUNAWAYS[name], equals(True)
-    bare, guarded = race(
-        lambda: is_stopped(source),
-        timed(lambda: is_stopped(f"(guard (e (#t 0)) {source})"), check),
-        rounds=(1, 5),
-        check=check,
-    )
-    detail = f"{duration(bare)}; inside `guard` {duration(guarded)}"
-    figure(f"{name}, time to its `LimitError`", 1000 * max(bare, guarded), " ms", detail, at_most=1000)
+def test_runaway(runaway, name):
+    runaway(name, "scheme", RUNAWAYS[name], "guard", f"(guard (e (#t 0)) {RUNAWAYS[name]})")
