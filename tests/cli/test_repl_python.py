@@ -51,7 +51,8 @@ def test_how_a_session_ends_gives_its_status(repl, ending, status, printed):
 
 
 GO_ON = ["if x:", "if x: y", "if x:\n  y", "try:\n  x", "@wrap", "@wrap\ndef f(): pass", "class A:\n  @wrap", "x = \\",
-         "'a\\", "[1,\n", "'" * 3 + "\n", "f'{x +", "match x:\n  case 1: pass", "x\nasync with y: z", "if x:\n  # y"]  # fmt: skip
+         "'a\\", "[1,\n", "'" * 3 + "\n", "f'{x +", "match x:\n  case 1: pass", "x\nasync with y: z",
+         "if x:\n  # y"]  # fmt: skip
 END = ["", "# if x:", "x", "1 +", "if x", "'a", ")", "match = [\n1]", "iffy", "if x:\n", "if x:\ny", "if x:\n  y\n  ",
        "if x:\n  y\nz", "if x:\n  1 +", "try:\n  x\n", "x # \\", ",fork ("]  # fmt: skip
 

@@ -36,4 +36,4 @@ def _run(file, text):
     if not isinstance(status, int):
         print(status, file=sys.stderr)
         status = 1
-    _granted("%host-exit")(int(status) % 256)
+    return _granted("%host-exit")(int(status) % 256)

@@ -132,7 +132,7 @@ class _Output(_Stream):
     def write(self, text, /):
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
-        (self is __stderr__ and _granted("%host-write-error") or _write)(_concatenate("", text))
+        ((self is __stderr__ and _granted("%host-write-error")) or _write)(_concatenate("", text))
         return len(text)
 
     def writelines(self, lines, /):

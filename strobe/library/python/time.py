@@ -41,8 +41,17 @@ def time_ns():
     return round(_clock() * 1_000_000) * 1000
 
 
-monotonic = perf_counter = process_time = time
-monotonic_ns = perf_counter_ns = process_time_ns = time_ns
+def monotonic():
+    """Returns seconds by the granted clock. In a trusted program that is the host's performance counter."""
+    return _clock("%host-microseconds") / 1_000_000
+
+
+def monotonic_ns():
+    return _clock("%host-microseconds") * 1000
+
+
+perf_counter = process_time = monotonic
+perf_counter_ns = process_time_ns = monotonic_ns
 
 
 def sleep(seconds, /):

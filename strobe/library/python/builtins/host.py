@@ -1,11 +1,11 @@
 """What the host gives: the clock and the calls of asynchronous tools, but no files."""
 
 
-def _clock():
-    seconds = _granted("%host-seconds")
-    if seconds is False:
+def _clock(grant="%host-seconds"):
+    read = _granted(grant)
+    if read is False:
         raise RuntimeError("access to the clock was not granted")
-    return seconds()
+    return read()
 
 
 def _sleep(seconds):
