@@ -9,7 +9,7 @@ _last_shown = _absent
 
 def run_program(file, text):
     _global("__file__", file)
-    _run(file, text)
+    _evaluate(_to_scheme(file), _to_scheme(text))
 
 
 def evaluate_for_repl(text):
@@ -17,7 +17,7 @@ def evaluate_for_repl(text):
     global _entries, _last_shown
     if any(line.strip()[:1] not in ("", "#") for line in text.splitlines()):
         _entries += 1
-    value = _run("<stdin>", text)
+    value = _evaluate(_to_scheme("<stdin>"), _to_scheme(text))
     if value is None:
         return []
     if _global("_") is _absent or _global("_") is _last_shown:
@@ -26,14 +26,9 @@ def evaluate_for_repl(text):
     return [repr(value)]
 
 
-def _run(file, text):
-    # Compiled outside the `try`, so that a syntax error reaches the host as a ReadError.
-    program = _compile(text, file, False, False, False)
-    try:
-        return program(None, None)
-    except SystemExit as request:
-        status = 0 if request.code is None else request.code
-    if not isinstance(status, int):
-        print(status, file=sys.stderr)
-        status = 1
-    return _granted("%host-exit")(int(status) % 256)
+def exit_process(code):
+    """Ends a trusted program whose SystemExit nothing has caught."""
+    if code is not None and not isinstance(code, int):
+        print(code, file=sys.stderr)
+        code = 1
+    _granted("%host-exit")(int(code or 0) % 256)

@@ -41,4 +41,6 @@ def input(prompt="", /):
 
 
 def _report_uncaught(error):
+    if issubclass(type(error), SystemExit) and _granted("%host-exit"):
+        _import("_commands").exit_process(error.code)
     _fail(_import("_traceback").report(error))
