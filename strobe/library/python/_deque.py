@@ -99,6 +99,11 @@ class deque:
         return item
 
     def extend(self, iterable, /):
+        if self.__maxlen is None and type(iterable) in (list, tuple, range, str):
+            if iterable:
+                self.__cells.extend(iterable)
+                self.__changes += 1
+            return
         append = deque.append
         for item in list(iterable) if iterable is self else iterable:
             append(self, item)

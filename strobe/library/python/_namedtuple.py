@@ -6,6 +6,9 @@ _KEYWORDS = frozenset([
     "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
 ])  # fmt: skip
 
+# A field is read with this, since a subclass's own `__getitem__` may read fields.
+_item_of = tuple.__getitem__
+
 
 def _make(cls, iterable):
     """Makes an instance from an iterable of its fields."""
@@ -47,7 +50,7 @@ def _refuse_deletion(self):
 
 def _field(position):
     def get(self):
-        return tuple.__getitem__(self, position)
+        return _item_of(self, position)
 
     return property(get, _refuse_assignment, _refuse_deletion, f"Alias for field number {position}")
 
@@ -79,7 +82,8 @@ def _constructor(typename, names, defaults):
     """Compiles `__new__`, so that the fields are parameters like any function's."""
     parameters = "".join([f"{name}=_defaults[{name!r}], " if name in defaults else f"{name}, " for name in names])
     items = "".join([f"{name}, " for name in names])
-    new = eval(f"lambda _tuple, _defaults: lambda _cls, {parameters}: _tuple.__new__(_cls, ({items}))")(tuple, defaults)
+    make = eval(f"lambda _new, _defaults: lambda _cls, {parameters}: _new(_cls, ({items}))")
+    new = make(tuple.__new__, defaults)
     new.__name__ = "__new__"
     new.__qualname__ = f"{typename}.__new__"
     return new
