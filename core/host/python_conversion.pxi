@@ -141,7 +141,7 @@ cdef Value guest_from_host(Turn turn, item, int depth) except -1:
         if not within_memory(vm, len(item)):
             raise limit_error(vm, OUT_OF_MEMORY)
         made = new_list(vm, 0)
-        resize_list(vm, made, len(item))
+        resize_list(vm, made, with_spare_room(len(item)))
         for each in item:
             append_item(vm, made, guest_from_host(turn, each, depth + 1))
         return made if isinstance(item, list) else tuple_of(vm, fresh_items(made), array_size(vm, made))

@@ -52,9 +52,16 @@ cdef inline Value new_store(Machine* vm, int64_t capacity) noexcept nogil:
         throw(vm, OUT_OF_MEMORY)
     return make_long(vm, VECTOR, capacity) if capacity else empty_store
 
+cdef inline int64_t with_spare_room(int64_t count) noexcept nogil:
+    """Returns a container's capacity. If a large one were full, each fork that added to it would copy it."""
+    return count if likely(count < 256) else count + (count >> 5)
+
 cdef inline Value new_list(Machine* vm, int64_t size) noexcept nogil:
     """Allocates a list. The caller fills `fresh_items`."""
-    return make2(vm, LIST, fixnum(size), new_store(vm, size))
+    cdef Value held = new_store(vm, with_spare_room(size))
+    if unlikely(length_of(held) > size):
+        memset(items(held) + size, 0, (length_of(held) - size) * sizeof(Value))
+    return make2(vm, LIST, fixnum(size), held)
 
 cdef inline Value* fresh_items(Value array) noexcept nogil:
     """Returns the items of a list that was made since the last poll, which may be written with no barrier."""

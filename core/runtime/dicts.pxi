@@ -4,6 +4,7 @@
 # is ABSENT. The index is a bytevector of 32-bit cells, each 0, VACATED, or 1 plus the number of an entry.
 # If the first entry is a removed one, its value is how many at the front are, so that a dict can serve as a queue.
 # Nothing here trusts that number or the index, so a forged one gives wrong answers at worst.
+# Snapshots leave out the cells that `occupy_cell` would give, so its paths must never change.
 
 cdef enum:
     DICT_COUNT = 1
@@ -163,7 +164,7 @@ cdef void resize_dict(Machine* vm, Value table, int64_t capacity) noexcept nogil
     cdef Value* old = <Value*>raw_bytes(vm, dict_entries(vm, table), 0, used * DICT_ENTRY_WORDS * sizeof(Value))
     for entry in range(used):
         count += old[DICT_ENTRY_WORDS * entry + DICT_KEY] != ABSENT
-    capacity, count = max(capacity, count), 0
+    capacity, count = with_spare_room(max(capacity, count)), 0
     cdef Value index = FALSE, entries = new_store(vm, DICT_ENTRY_WORDS * capacity)
     memset(items(entries), 0, length_of(entries) * sizeof(Value))
     if capacity > SMALL_DICT:

@@ -184,7 +184,7 @@ cdef bint is_sound(Machine* vm, Value value) noexcept nogil:
                 and is_dict_or_none(cell[FUNCTION_SPECIALS]))
     if kind == GENERATOR:
         return has_kind(cell[GENERATOR_SIGNATURE], SIGNATURE) and (
-            cell[GENERATOR_STATE] in (TRUE, FALSE) or has_kind(cell[GENERATOR_STATE], PAUSED_FRAME))
+            cell[GENERATOR_STATE] == FALSE or has_kind(cell[GENERATOR_STATE], PAUSED_FRAME))
     return (is_sound_dict(cell) if kind == DICT else is_sound_set(cell) if is_any_set(value)
             else is_sound_class(vm, value, cell) if kind == CLASS else is_sound_instance(vm, value, cell) if kind == INSTANCE
             else is_sound_signature(vm, cell) if kind == SIGNATURE else kind != RANGE or cell[RANGE_STEP] != 0)

@@ -286,7 +286,7 @@ cdef Value drain_iterator(Machine* vm, Value iterator, int64_t expected) noexcep
     """Returns a list of the rest of a quick iterator's items."""
     cdef Value made = new_list(vm, 0), item = step_quickly(vm, iterator)
     if expected > 0:
-        resize_list(vm, made, expected)
+        resize_list(vm, made, with_spare_room(expected))
     while item != ABSENT:
         charge(vm, 2)
         append_item(vm, made, item)

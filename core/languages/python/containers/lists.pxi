@@ -31,7 +31,7 @@ cdef void splice_list(Machine* vm, Value array, int64_t at, int64_t removed, int
     if removed == added:
         return
     if new_size > length_of(holder):
-        resize_list(vm, array, max(new_size, size + (size >> 1) + 4))
+        resize_list(vm, array, max(with_spare_room(new_size), size + (size >> 1) + 4))
     elif moved_count > max(size >> 2, PAGE_SLOTS) and needs_barrier(vm, slots(holder)) and not is_large(vm, size):
         resize_list(vm, array, length_of(holder))       # a young copy needs none, this time or the next
     holder = array_store(vm, array)
