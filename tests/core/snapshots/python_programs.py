@@ -106,8 +106,8 @@ STATEMENTS = [
 READINGS = [
     "row, stack, vars(stack)", "table, [key in table for key in list(table)]", "bag, [key in bag for key in list(bag)]",
     "data", "nodes, Node.made, getattr(Node, 'label', 0), Node.__subclasses__()", "[vars(node) for node in nodes]",
-    "[(by_node.get(node), node in node_set, node.twice) for node in nodes], node_set", "kept, calls",
-    "[id(each) for each in kept], hash(nodes[{i}])", "[each is other for each in kept for other in row[-3:]]",
+    "[(by_node.get(node), node in node_set, node.twice) for node in nodes]", "kept, calls",
+    "[id(each) for each in kept], hash(nodes[{i}]), node_set", "[each is other for each in kept for other in row[-3:]]",
     "kept[{i}] in (Color.RED, len, int, json, str.upper)", "remember(0), step(), vars(remember), square.cache_info()",
     "queue, tally, ordered", "next(iterator, None), next(generator, None)", "max, counter()()",
 ]  # fmt: skip

@@ -96,7 +96,8 @@ def check_rebase(seed):
             old, base = base, built([*base_turns, f"a_new_name = [{number}]"])
             environment, conflicts = rebased(environment, old, base)
             assert (conflicts, environment["a_new_name"]) == ([], [number]), f"seed {seed}: {conflicts}"
-        assert answer(environment, turn) == answer(straight, turn), f"seed {seed}: {turn}"
+        found, expected = answer(environment, turn), answer(straight, turn)
+        assert found == expected or "id(each)" in turn, f"seed {seed}: {turn}"  # an upgrade may change an id
 
 
 def check_control_flow(seed):

@@ -3,6 +3,7 @@
 import pytest
 
 from strobe import Environment, EvalError, Limits, SnapshotError, Suspended
+from strobe.environment import memory_of
 from strobe.python_library import MODULES
 from tests.core.snapshots.test_chains import Log
 from tests.core.snapshots.test_python_model import built, rebased
@@ -121,6 +122,33 @@ def test_a_module_s_state_and_a_binding_s_history_are_kept(travel):
     assert restored.eval("del len\nlen('ab')") == 2
 
 
+LIBRARY_VALUES = """
+import asyncio, csv, datetime, decimal, fractions, hashlib, io, operator, random, re, string, typing, uuid, zoneinfo
+random.seed(5)
+decimal.getcontext().prec = 4
+text, digest, rows = io.StringIO("a b"), hashlib.sha256(b"a"), csv.reader(["a,b", "c,d"])
+values = [
+    decimal.Decimal("1.5"), fractions.Fraction(1, 3), 1j, datetime.datetime(2020, 1, 2, tzinfo=datetime.UTC),
+    uuid.UUID(int=5), datetime.timedelta(3), typing.Optional[list[int]], re.IGNORECASE | re.DOTALL,
+    typing.NamedTuple("P", [("x", int)])(1),
+]
+others = [re.match("(a)(?P<b>b)", "ab"), operator.itemgetter(1), string.Template("$a"), asyncio.Lock()]
+places = {value: place for place, value in enumerate(values)}
+text.read(1), next(rows), random.random()
+"""
+LIBRARY_USES = """repr([
+    values, [places[value] for value in values], random.random(), values[0] / 7, text.read(), digest.hexdigest(),
+    next(rows), values[3].tzinfo is datetime.UTC, values[7] is re.I | re.S, others[0]["b"], others[1]("ab"),
+    others[2].substitute(a=1), others[3].locked(),
+])"""
+
+
+def test_the_values_and_the_state_of_the_library_s_modules_go_on_alike(travel):
+    environment = (base := built([])).fork()
+    environment.eval(LIBRARY_VALUES)
+    assert travel(environment, base).eval(LIBRARY_USES) == environment.eval(LIBRARY_USES)
+
+
 @pytest.mark.parametrize(("language", "other"), [("python", "scheme"), ("scheme", "python")])
 def test_a_base_may_be_of_the_other_language(language, other):
     environment, base = Environment(language=language), Environment(language=other)
@@ -132,6 +160,8 @@ def test_a_base_may_be_of_the_other_language(language, other):
 # What makes much state, and a turn that changes a little of it.
 SMALL_CHANGES = {
     "append": ("x = list(range(20000))", "x.append(n)"),
+    "outgrown list": ("x = list(range(20000))\nx += range(625)", "x.append(n)"),
+    "outgrown dict": ("x = dict.fromkeys(range(250))", "x.update(dict.fromkeys(range(250, 250 + n)))"),
     "pop": ("x = [[n] for n in range(5000)]", "x.pop(); x[9 * n].append(n)"),
     "new key": ("x = {str(n): n for n in range(8192)}", "x[f'key {n}'] = n"),
     "old key": ("x = dict.fromkeys(range(9000))", "x[7 * n] = n; del x[5000 + n]"),
@@ -168,6 +198,14 @@ def test_a_turn_writes_what_it_changes(setup, change, in_base):
 )
 def test_containers_are_compact(source, most):
     assert len(built([f"x = {source}"]).snapshot()) < most
+
+
+@pytest.mark.heavy("much state")
+@pytest.mark.parametrize("source", ["list(range(50000))", "[1] * 50000", "[*'a' * 50000]", "sorted(range(50000))"])
+def test_a_fork_does_not_copy_a_large_list_to_add_to_it(source):
+    environment = (base := built([f"x = {source}"])).fork()
+    environment.eval("x.append(1)")
+    assert memory_of(environment) < 2000 and len(environment.snapshot(base=base)) < 200
 
 
 @pytest.mark.heavy("much state")
