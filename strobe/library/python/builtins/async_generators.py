@@ -39,6 +39,10 @@ async def _next_yield(generator, sent, thrown):
             thrown = error
 
 
+async def _no_yield():
+    """Is what `athrow` gives for a generator that has ended, which takes no notice of the exception."""
+
+
 @_extend
 class async_generator:
     __repr__ = _describe_generator
@@ -59,7 +63,7 @@ class async_generator:
         elif not isinstance(exception, BaseException):
             kind = type(exception).__name__
             raise TypeError(f"exceptions must be classes or instances deriving from BaseException, not {kind}")
-        return _next_yield(self, None, exception)
+        return _next_yield(self, None, exception) if _generator_state(self) is not False else _no_yield()
 
     async def aclose(self):
         try:

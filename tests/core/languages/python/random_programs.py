@@ -20,6 +20,7 @@ def t(value):
     log.append(value)
     return value
 def name(error):
+    if isinstance(error, BaseExceptionGroup): return [name(each) for each in error.exceptions]
     return "NameError" if isinstance(error, NameError) else type(error).__name__
 def note(error):
     log.append((name(error), name(error.__context__), name(error.__cause__)))
@@ -38,6 +39,30 @@ def drive(generator, *steps):
         except StopIteration as stop:
             return stop.value or 0
     return 0
+def finish(awaitable):
+    try:
+        while True: t(awaitable.send(None))
+    except StopIteration as stop:
+        return stop.value
+class Stream:
+    # Drives an asynchronous generator. Versions of CPython differ over closing one while it awaits, so none is left so.
+    def __init__(self, stream): self.stream = stream
+    def close(self):
+        try:
+            finish(self.stream.aclose())
+        except RuntimeError:  # it has yielded instead, and CPython would not throw into it again
+            try:
+                while True: t(self.send(None))
+            except StopIteration:
+                pass
+    def throw(self, error): return self.step(self.stream.athrow(error))
+    def send(self, value): return self.step(self.stream.asend(value))
+    def step(self, awaitable):
+        try:
+            return finish(awaitable)
+        except StopAsyncIteration:
+            pass
+        raise StopIteration
 def traced(function):
     t("decorated")
     return function
@@ -84,14 +109,19 @@ HANDLED = ["Oops", "Exception", "(ZeroDivisionError, Oops)", "NameError", "Looku
 class Context:
     """What may be written at one place in a program."""
 
-    kind: str = "module"  # or class, function, generator or coroutine
+    kind: str = "module"  # or class, function, generator, coroutine or stream (an asynchronous generator)
     writable: str = VARIABLES
     enclosing: str = ""  # the variables that `nonlocal` can name
     extra: tuple[str, ...] = ()  # further expressions that give an integer here
     functions: list[tuple[str, str]] = field(default_factory=list)  # the kind and name of each that can be called
     is_method: bool = False
+    may_return: bool = False
     in_loop: bool = False
     in_comprehension: bool = False
+
+    @property
+    def is_async(self) -> bool:
+        return self.kind in ("coroutine", "stream")
 
 
 def indented(lines: list[str]) -> list[str]:
@@ -143,6 +173,7 @@ class Writer:
             pauses = {
                 "generator": ["((yield $e) or 0)", "((yield from $i) or 0)"],
                 "coroutine": ["(await Box($e, $n))"],
+                "stream": ["((yield $e) or 0)", "(await Box($e, $n))"],
             }
             return self.fill(context, depth, "($v := $e)", *pauses.get(context.kind, []))
         if draw < 0.53:
@@ -182,7 +213,9 @@ class Writer:
         call = f"{name}({self.arguments(context, depth)})"
         if kind == "function":
             return f"({call} or 0)"
-        if kind == context.kind and not context.in_comprehension and self.chance.random() < 0.5:
+        if kind == "stream":
+            call = f"Stream({call})"
+        elif kind == context.kind and not context.in_comprehension and self.chance.random() < 0.5:
             return f"(({'await' if kind == 'coroutine' else 'yield from'} keep({call})) or 0)"
         steps = self.chance.choices(["None", "None", "7", "8", "'throw'", "'close'"], k=self.chance.randrange(6))
         return f"drive({', '.join([call, *steps])})"
@@ -233,8 +266,9 @@ class Writer:
     def simple_statement(self, context: Context) -> str:
         if self.chance.random() < 0.22:
             exits = ["raise Oops($e)", "raise Oops from KeyError($e)", "raise", "assert $c, $e"]
+            exits += ["raise ExceptionGroup('', [Oops(), KeyError($e)])"]
             exits += ["break", "continue"] * 4 * context.in_loop
-            exits += ["return $e", "return $v", "return"] * 2 * (context.kind not in ("module", "class"))
+            exits += ["return" if context.kind == "stream" else "return $e", "return"] * 3 * context.may_return
             return self.fill(context, 2, "if $c: ", "if $c: ", "") + self.fill(context, 2, *exits)
         return self.fill(
             context,
@@ -242,7 +276,7 @@ class Writer:
             *["$t = $e", "$t $o= $e", "$v += $e", "t($e)", "t(($v, $v))"] * 4,
             *["$t = $t = $e", "$t, $t = $e, $e", "$v, $v = $v, $v", "$t, ($t, $t) = $e, [$e, $e]", "$t, *_ = $e, *$i"],
             *["*_, $t, $t = $e, *$i, $e", "[$t, $t] = range($e % 3, 3)", "row[$e:$n] += []", "if $c: del $v", "$e"],
-            *["yield $e"] * 6 * (context.kind == "generator"),
+            *["yield $e"] * 6 * (context.kind in ("generator", "stream")),
         )
 
     def block(self, context: Context, depth: int, most: int = 3) -> list[str]:
@@ -269,9 +303,7 @@ class Writer:
         inner = replace(context, in_loop=True)
         if self.chance.random() < 0.7:
             headers = ["for $t in $i:", "for $v in $i:", "for $t, $t in enumerate($i):", "for $v, $v in zip($i, $i):"]
-            lines = self.suite(
-                inner, depth, *headers, *["async for $t in Box($e, 2):"] * 2 * (context.kind == "coroutine")
-            )
+            lines = self.suite(inner, depth, *headers, *["async for $t in Box($e, 2):"] * 2 * context.is_async)
         else:
             left = self.fresh("n")
             test = self.fill(context, 2, "True", f"{left} < 3", "$c")
@@ -282,20 +314,21 @@ class Writer:
     def attempt(self, context: Context, depth: int) -> list[str]:
         lines = self.suite(context, depth, "try:")
         handlers = self.chance.choice([0, 1, 1, 2])
+        word, inner = "except", context
+        if self.chance.random() < 0.15:
+            word, inner = "except*", replace(context, may_return=False, in_loop=False)
         for _ in range(handlers):
             if self.chance.random() < 0.5:
-                lines += self.suite(context, depth, "except $h:")
+                lines += self.suite(inner, depth, f"{word} $h:")
             else:
-                header, *body = self.suite(replace(context, extra=("(note(e) or 0)",)), depth, "except $h as e:")
+                header, *body = self.suite(replace(inner, extra=("(note(e) or 0)",)), depth, f"{word} $h as e:")
                 lines += [header, "    note(e)", *body]
         lines += self.perhaps(context, depth, "else:") if handlers else []
         return lines + (self.perhaps if handlers else self.suite)(context, depth, "finally:")
 
     def managed(self, context: Context, depth: int) -> list[str]:
         headers = ["with Box($e, $n):", "with Box($e, $n) as $t:", "with Box($e, 1) as $v, Box($e, $e) as $t:"]
-        return self.suite(
-            context, depth, *headers, *(f"async {each}" for each in headers if context.kind == "coroutine")
-        )
+        return self.suite(context, depth, *headers, *(f"async {each}" for each in headers if context.is_async))
 
     def matching(self, context: Context, depth: int) -> list[str]:
         subject = self.fill(context, 2, "$e", "$e, $e", "[$e, [$e, $e]]", "{0: $e, $n: $e}", "Box($e, $e)", "row")
@@ -323,16 +356,18 @@ class Writer:
                 own += variable
         if kind == "class":
             return Context(kind, writable, enclosing, functions=context.functions), lines
-        return Context(kind, writable, enclosing + own, ("p", "q", "k"), context.functions), lines
+        return Context(kind, writable, enclosing + own, ("p", "q", "k"), context.functions, may_return=True), lines
 
     def function(self, context: Context, depth: int) -> list[str]:
-        name, kind = self.fresh("f"), self.chance.choice(["function"] * 4 + ["generator"] * 3 + ["coroutine"])
+        name, kind = self.fresh("f"), self.chance.choice(["function"] * 4 + ["generator"] * 3 + ["coroutine", "stream"])
         parameters = self.fill(context, 2, "p, q=$e, k=$n", "p, q=$n, *, k=$e", "p=$e, q=$e, *rest, k=0, **more")
         inner, start = self.scope(context, kind)
         body = start + self.block(inner, depth - 1, 4)
-        body.append(self.fill(inner, 3, "return (yield $e)" if kind == "generator" else "return $e"))
+        body.append(
+            self.fill(inner, 3, {"generator": "return (yield $e)", "stream": "yield $e"}.get(kind, "return $e"))
+        )
         lines = ["@traced"] * (self.chance.random() < 0.1)
-        lines += [f"{'async ' * (kind == 'coroutine')}def {name}({parameters}):", *indented(body)]
+        lines += [f"{'async ' * inner.is_async}def {name}({parameters}):", *indented(body)]
         for _ in range(self.chance.randint(1, 3)):
             lines += guarded([f"t({self.call(replace(context, functions=[(kind, name)]), 1)})"])
         context.functions.append((kind, name))

@@ -67,6 +67,18 @@ def finished_coroutine():
         print(error)
 
 
+def finished_asynchronous_generator():
+    async def stream():
+        yield
+
+    finished = stream()
+    for step in (finished.aclose, lambda: finished.athrow(KeyError())):
+        try:
+            step().send(None)
+        except StopIteration as stop:
+            print(stop.value)
+
+
 def prepared_namespace():
     inner = outer = "function"
 
@@ -83,6 +95,7 @@ failed_pattern()
 assigned_during_a_pause()
 thrown()
 finished_coroutine()
+finished_asynchronous_generator()
 prepared_namespace()
 
 exec("name = 'global'\ndef f():\n  (name): int\n  print(name)\nf()", {})
