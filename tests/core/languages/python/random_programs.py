@@ -53,7 +53,7 @@ class Stream:
         except RuntimeError:  # it has yielded instead, and CPython would not throw into it again
             try:
                 while True: t(self.send(None))
-            except StopIteration:
+            except (StopIteration, GeneratorExit):
                 pass
     def throw(self, error): return self.step(self.stream.athrow(error))
     def send(self, value): return self.step(self.stream.asend(value))
