@@ -85,7 +85,7 @@ cdef Value read_escaped_json(Machine* vm, JsonReader* reader, int64_t end) noexc
                 return refuse_json(reader, "Invalid \\uXXXX escape", end + 1)
             if code >> 10 == 0x36 and json_char(reader, at) == c'\\' and json_char(reader, at + 1) == c'u':
                 low = json_code_unit(reader, at + 2)
-                if low >> 10 == 0x37:
+                if low >> 10 == 0x37 and at + 6 < reader.text.length:
                     code, at = 0x10000 + ((code & 0x3FF) << 10 | low & 0x3FF), at + 6
         else:
             code, at = json_char(reader, at), at + 1
