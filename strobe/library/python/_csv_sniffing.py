@@ -48,6 +48,8 @@ def guess_format(sample, delimiters, preferred):
     beside = re.findall(rf"(?:([^\r\n]) ?|^){quote}([^\r\n]?)", bare, re.MULTILINE)
     beside = [character for pair in beside for character in pair if character in candidates]
     delimiter = _commonest(beside) if beside else _steadiest(lines, candidates, preferred) if lines else None
+    if delimiter is None and set(lines) == {quote}:  # one column, all in quotes, which any delimiter reads
+        delimiter = next((character for character in candidates if character in sample), ",")
     if delimiter is None:
         return None
     return {

@@ -169,7 +169,6 @@ class reader:
 
     def __next__(self):
         fields, parts, state, settings = [], [], 0, self._dialect._settings
-        limit = _field_limit if _field_limit < 1 << 60 else 1 << 60
         while True:
             line = next(self._lines, _UNSET)
             if line is _UNSET:
@@ -183,7 +182,7 @@ class reader:
             else:
                 kind = type(line).__name__
                 raise Error(f"iterator should return strings, not {kind} (the file should be opened in text mode)")
-            state = _csv_read(line, state, fields, parts, settings, limit)
+            state = _csv_read(line, state, fields, parts, settings, _field_limit)
             if not state:
                 break
         if settings[3] == QUOTE_NONNUMERIC:
@@ -265,10 +264,11 @@ class DictReader:
         return self
 
     def __next__(self):
-        names, row = self.fieldnames, next(self.reader)
+        names, rows = self.fieldnames, self.reader
+        row = next(rows)
         while not row:
-            row = next(self.reader)
-        self.line_num = self.reader.line_num
+            row = next(rows)
+        self.line_num = rows.line_num
         record = dict(zip(names, row))  # noqa: B905
         if len(row) > len(names):
             record[self.restkey] = row[len(names) :]

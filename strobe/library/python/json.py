@@ -113,20 +113,30 @@ class JSONEncoder:
         style = _style(self.indent, separators, self.sort_keys, self.ensure_ascii, self.allow_nan)
         parts = []
         _write_value(self, o, 0, style, parts, [])
-        return iter(parts)
+        return filter(None, parts)
 
 
 def _write_value(encoder, value, level, style, parts, enclosing):
-    text = _json_write(value, level, style)
-    if text is not None:
-        parts.append(text)
+    written = _json_write(value, level, style)
+    if type(written) is str:
+        parts.append(written)
         return
+    text, done = written[0], 0
+    for gap in range(1, len(written), 3):
+        parts.append(text[done : written[gap]])
+        done = written[gap]
+        _fill_gap(encoder, written[gap + 1], written[gap + 2], style, parts, enclosing)
+    parts.append(text[done:])
+
+
+def _fill_gap(encoder, value, level, style, parts, enclosing):
+    """Writes a value that is not plain. `enclosing` has the others that it is inside of."""
     if isinstance(value, float):
         raise ValueError(f"Out of range float values are not JSON compliant: {value!r}")
     for outer in enclosing if encoder.check_circular else ():
         if outer is value:
             raise ValueError("Circular reference detected")
-    if len(enclosing) == _MAX_DEPTH:
+    if level >= _MAX_DEPTH or len(enclosing) >= _MAX_DEPTH:
         raise RecursionError("maximum recursion depth exceeded while encoding a JSON object")
     enclosing.append(value)
     if isinstance(value, (dict, list, tuple)):
@@ -175,9 +185,9 @@ def dumps(
     separators=None, default=None, sort_keys=False, **kw,
 ):  # fmt: skip
     """Returns the JSON of a value."""
-    if cls is None and not kw:
+    if cls is None and default is None and not kw:
         text = _json_write(obj, 0, _style(indent, separators, sort_keys, ensure_ascii, allow_nan))
-        if text is not None:
+        if type(text) is str:
             return text
     return (cls or JSONEncoder)(
         skipkeys=skipkeys, ensure_ascii=ensure_ascii, check_circular=check_circular, allow_nan=allow_nan, indent=indent,

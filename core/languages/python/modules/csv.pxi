@@ -86,6 +86,9 @@ cdef inline bint take_csv_char(Machine* vm, CsvReader* reader, int code) noexcep
     """Returns False if the character cannot come here."""
     cdef CsvDialect* dialect = &reader.dialect
     cdef CsvState state = reader.state
+    if likely(state == IN_BARE_FIELD and code > c'\r' and code != dialect.delimiter and code != dialect.escape):
+        put_char(vm, code)
+        return True
     cdef bint breaks = code == CSV_LINE_END or code in b"\r\n"
     cdef bint quotes = code == dialect.quote and dialect.quoting != CSV_UNQUOTED
     if state == AFTER_RECORD or state == BEFORE_RECORD and breaks:
@@ -128,8 +131,9 @@ cdef Value csv_read(Machine* vm, Value* args, int64_t _) noexcept nogil:
     Adds a line's fields to a list. Gives 0 if that ends the record, and otherwise the state to pass with the next line. A
     line of None is the end of the input, and ends the field that is open.
     """
-    cdef int64_t index, state = integer_of(args[1]), limit = integer_of(args[5])
-    if not are_fixnums(args[1], args[5]) or state < 0 or not has_kind(args[2], LIST) or not has_kind(args[3], LIST):
+    cdef int64_t index, state = integer_of(args[1]), limit = UNLIMITED
+    read_size(vm, args[5], &limit)
+    if not is_fixnum(args[1]) or state < 0 or not has_kind(args[2], LIST) or not has_kind(args[3], LIST):
         raise_as(vm, TYPE_ERROR, "expected the state of a reader")
     cdef CsvReader reader = CsvReader(csv_dialect(vm, args[4]), <CsvState>min(state & CSV_STATE_BITS, <int>AFTER_RECORD),
                                       state & CSV_WAS_QUOTED != 0, state >> CSV_SIZE_SHIFT, args[3], args[2])

@@ -69,6 +69,7 @@ cdef Value read_escaped_json(Machine* vm, JsonReader* reader, int64_t end) noexc
     cdef int code, low
     vm.text.count = 0
     while True:
+        charge(vm, 3)
         put_span(vm, &reader.text, at, end)
         code, at = json_char(reader, end), end + 1
         if code == c'"':
@@ -238,7 +239,7 @@ cdef Value json_read(Machine* vm, Value* args, int64_t count) noexcept nogil:
     if value != ABSENT and args[1] == NONE and skip_json_space(&reader) >= 0:
         value = refuse_json(&reader, "Extra data", reader.at)
     # For the last thing that was read, whose end is not known if it was refused.
-    charge(vm, max((reader.text.length if value == ABSENT else reader.at) - start, 0) >> 3)
+    charge(vm, max((reader.text.length if value == ABSENT else reader.at) - start, 0) >> 2)
     if value != ABSENT:
         return value if args[1] == NONE else tuple2(vm, value, fixnum(reader.at))
     call[0], call[1], call[2] = literal(vm, reader.problem), args[0], fixnum(reader.at)

@@ -1,5 +1,5 @@
-# Writes plain data as JSON, for the module `json`. It declines whatever needs guest code or is an error. The module then
-# writes the outermost array or object itself, and asks again for each item.
+# Writes plain data as JSON, for the module `json`. Where a value needs guest code or is an error, it leaves a *gap* for the
+# module to fill: the place in the text, the value and its level of indentation, which wait in `vm.work`.
 
 cdef enum:
     JSON_WRITER_DEPTH = 100
@@ -83,17 +83,15 @@ cdef inline void put_json_break(Machine* vm, JsonWriter* writer, bint separates,
             put_json_separator(vm, writer.indent)
             level -= 1
 
-cdef bint put_json_array(Machine* vm, JsonWriter* writer, Value sequence) noexcept nogil:
+cdef void put_json_array(Machine* vm, JsonWriter* writer, Value sequence) noexcept nogil:
     cdef int64_t index, count = sequence_size(vm, sequence)
     put_char(vm, c'[')
     for index in range(count):
         put_json_break(vm, writer, index > 0, writer.depth)
-        if not put_json(vm, writer, sequence_item(vm, sequence, index)):
-            return False
+        put_json(vm, writer, sequence_item(vm, sequence, index))
     if count:
         put_json_break(vm, writer, False, writer.depth - 1)
     put_char(vm, c']')
-    return True
 
 cdef int by_text_key(const void* left, const void* right) noexcept nogil:
     cdef Value first = (<const Value*>left)[DICT_KEY], second = (<const Value*>right)[DICT_KEY]
@@ -122,6 +120,7 @@ cdef Value* sorted_json_entries(Machine* vm, Value* entries, int64_t* count) noe
     return copy
 
 cdef bint put_json_object(Machine* vm, JsonWriter* writer, Value table) noexcept nogil:
+    """Returns False, perhaps half way, if it cannot write or sort the keys."""
     cdef int64_t index, count = dict_used(vm, table), written = 0
     cdef Value* entries = <Value*>raw_bytes(vm, dict_entries(vm, table), 0, count * DICT_ENTRY_WORDS * sizeof(Value))
     cdef Value key
@@ -144,39 +143,53 @@ cdef bint put_json_object(Machine* vm, JsonWriter* writer, Value table) noexcept
                 return False
             put_char(vm, c'"')
         put_json_separator(vm, writer.key_separator)
-        if not put_json(vm, writer, entries[DICT_ENTRY_WORDS * index + DICT_VALUE]):
-            return False
+        put_json(vm, writer, entries[DICT_ENTRY_WORDS * index + DICT_VALUE])
         written += 1
     if written:
         put_json_break(vm, writer, False, writer.depth - 1)
     put_char(vm, c'}')
     return True
 
-cdef bint put_json(Machine* vm, JsonWriter* writer, Value value) noexcept nogil:
-    cdef Value plain = payload_of(vm, value)
+cdef bint put_json_container(Machine* vm, JsonWriter* writer, Value container) noexcept nogil:
+    cdef bint done = True
     cdef int index
-    charge(vm, 4 + (writer.depth >> 3))
-    if is_text(plain):
-        put_json_string(vm, plain, writer.is_ascii)
-        return True
-    # A subclass of one of these may have its own `items` or `__iter__`.
-    if not has_kind(value, DICT) and not has_kind(value, LIST) and not has_kind(value, TUPLE):
-        return put_json_word(vm, writer, plain)
+    charge(vm, writer.depth >> 3)
     for index in range(writer.depth):
-        if writer.enclosing[index] == value:
-            return False
+        if writer.enclosing[index] == container:
+            raise_as(vm, VALUE_ERROR, "Circular reference detected")
     if writer.depth == JSON_WRITER_DEPTH:
         return False
-    writer.enclosing[writer.depth] = value
+    writer.enclosing[writer.depth] = container
     writer.depth += 1
-    cdef bint done = put_json_object(vm, writer, value) if kind_of(value) == DICT else put_json_array(vm, writer, value)
+    if kind_of(container) == DICT:
+        done = put_json_object(vm, writer, container)
+    else:
+        put_json_array(vm, writer, container)
     writer.depth -= 1
     return done
 
+cdef void put_json(Machine* vm, JsonWriter* writer, Value value) noexcept nogil:
+    cdef Value plain = payload_of(vm, value)
+    cdef int64_t start = vm.text.count, gaps = vm.work.count
+    # An instance of a subclass of these may have its own `items` or `__iter__`.
+    cdef bint is_container = has_kind(value, DICT) or has_kind(value, LIST) or has_kind(value, TUPLE)
+    charge(vm, 4)
+    if is_text(plain):
+        put_json_string(vm, plain, writer.is_ascii)
+    elif not (put_json_container(vm, writer, value) if is_container else put_json_word(vm, writer, plain)):
+        vm.text.count, vm.work.count = start, gaps
+        push(vm, &vm.work, fixnum(start))
+        push(vm, &vm.work, value)
+        push(vm, &vm.work, fixnum(writer.level + writer.depth))
+
 cdef Value json_write(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """Gives the JSON of a value, or None. The style is the indent, two separators, sort_keys, ensure_ascii and allow_nan."""
+    """
+    Gives the JSON of a value or, if that has gaps, a list of it and then of three items for each. The style is the indent,
+    the two separators, sort_keys, ensure_ascii and allow_nan.
+    """
     cdef JsonWriter writer
-    if not is_fixnum(args[1]) or args[1] < 0 or not has_kind(args[2], TUPLE) or length_of(args[2]) != 6:
+    cdef int64_t base = vm.work.count
+    if not is_fixnum(args[1]) or args[1] >> 32 or not has_kind(args[2], TUPLE) or length_of(args[2]) != 6:
         raise_as(vm, TYPE_ERROR, "expected a level and a style")
     cdef Value* style = items(args[2])
     writer.level, writer.depth = integer_of(args[1]), 0
@@ -184,7 +197,14 @@ cdef Value json_write(Machine* vm, Value* args, int64_t _) noexcept nogil:
     writer.item_separator, writer.key_separator = plain_text(vm, style[1]), plain_text(vm, style[2])
     writer.sorts_keys, writer.is_ascii, writer.allows_nan = style[3] == TRUE, style[4] == TRUE, style[5] == TRUE
     vm.text.count = 0
-    return finish_text(vm) if put_json(vm, &writer, args[0]) else NONE
+    push(vm, &vm.work, NONE)
+    put_json(vm, &writer, args[0])
+    cdef Value made = finish_text(vm)
+    if vm.work.count > base + 1:
+        vm.work.data[base] = made
+        made = list_holding(vm, vm.work.data + base, vm.work.count - base)
+    vm.work.count = base
+    return made
 
 
 cdef void install_json(Machine* vm) noexcept nogil:
