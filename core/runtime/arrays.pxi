@@ -109,8 +109,8 @@ cdef inline Value make_iterator(Machine* vm, Known known_class, Value source, Va
 
 cdef inline Value step_in_place(Machine* vm, Value iterator) noexcept nogil:
     """
-    Returns the next item of a list, a tuple or a range of fixnums, or ABSENT at its end. For any other iterator, or one
-    that is committed, it does nothing and returns UNBOUND.
+    Returns the next item of a list, a tuple, a range of fixnums or a narrow text, or ABSENT at its end. For any other
+    iterator, or one that is committed, it does nothing and returns UNBOUND.
     """
     if not is_plain(iterator, ITERATOR, COMMITTED):
         return UNBOUND
@@ -123,8 +123,14 @@ cdef inline Value step_in_place(Machine* vm, Value iterator) noexcept nogil:
             return ABSENT
         cell[ITERATOR_POSITION] = following
         return at
-    if cell[ITERATOR_CLASS] > fixnum(TUPLE_ITERATOR_CLASS) or not is_fixnum(at):
+    if not is_fixnum(at):
         return UNBOUND
+    if cell[ITERATOR_CLASS] > fixnum(TUPLE_ITERATOR_CLASS):
+        if (cell[ITERATOR_CLASS] != fixnum(STR_ITERATOR_CLASS) or not is_text(source) or is_wide(source)
+                or <uint64_t>integer_of(at) >= <uint64_t>text_bytes(source)):
+            return UNBOUND
+        cell[ITERATOR_POSITION] = at + ONE
+        return latin_texts[narrow_data(source)[integer_of(at)]]
     if not has_kind(source, LIST) and not has_kind(source, TUPLE):
         return ABSENT
     if <uint64_t>integer_of(at) >= <uint64_t>sequence_size(vm, source):

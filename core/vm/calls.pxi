@@ -1,13 +1,5 @@
 # Calls and polls, off the fast path. Each function here starts and ends with the machine stopped.
 
-# What the machine leaves to Python, once that is loaded.
-cdef struct PythonHooks:
-    Value (*call)(Machine* vm) noexcept nogil       # a call that needs more than entering, with the result of a primitive
-    bint (*unwind)(Machine* vm) noexcept nogil      # finds where to go on after a raise; false if the turn has failed
-
-cdef PythonHooks python_hooks
-
-
 cdef Value bound_value(Machine* vm, Value name) noexcept nogil:
     cdef Value value = global_value(vm, name)
     return unbound_variable(vm, name) if value == UNBOUND else value

@@ -899,6 +899,18 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             pc = branch(pc, x != ABSENT)
             NEXT(vm.dispatch[pc.op], opcode)
 
+        elif opcode == OP_NEXT:
+            HANDLER(OP_NEXT, table)
+            x = step_in_place(vm, r[pc.b])
+            if x != UNBOUND:
+                r[pc.a] = x
+                pc += 1
+                NEXT(vm.dispatch[pc.op], opcode)
+            resumed, x = resume_above(vm, r, pc, r[pc.b], NONE), NONE
+            if resumed == NULL:
+                GO_TO(OP_GENERIC)
+            GO_TO(OP_SENT)
+
         elif opcode == OP_SEND:
             HANDLER(OP_SEND, table)
             x = r[pc.c]

@@ -107,6 +107,7 @@ cdef enum:
     OP_APPEND
     OP_UNPACK                   # a = b, which is a list or a tuple of c items
     OP_ADVANCE                  # b = the next item of the iterator a, and tests whether there was one
+    OP_NEXT                     # a = the next item of the iterator b, or ABSENT
     OP_SEND                     # a = what the generator b yields next, once it is sent c
     OP_ATTRIBUTE                # the name of each of these three is the constant c words before it
     OP_METHOD

@@ -22,6 +22,13 @@ cdef enum:
     SAVED_SIZE = -1
     SAVED_INDEX = -2            # doubled; plus 1 if the value will be that of a `not` around the instruction
 
+# What the machine leaves to Python, once that is loaded.
+cdef struct PythonHooks:
+    Value (*call)(Machine* vm) noexcept nogil       # a call that needs more than entering, with the result of a primitive
+    bint (*unwind)(Machine* vm) noexcept nogil      # finds where to go on after a raise; false if the turn has failed
+    void (*check_depth)(Machine* vm) noexcept nogil     # after the stack has overflowed to the heap
+
+cdef PythonHooks python_hooks
 cdef Value underflow_address, resume_address
 
 
@@ -97,6 +104,8 @@ cdef void make_room(Machine* vm, int64_t words) noexcept nogil:
         return
     if vm.frame - vm.stack + words > SPILL_WORDS:
         spill(vm)
+        if speaks_python(&vm.roots):
+            python_hooks.check_depth(vm)
     if words + SLACK > vm.stack_capacity:
         if not within_memory(vm, words):
             throw(vm, OUT_OF_MEMORY)

@@ -54,7 +54,7 @@ def getrecursionlimit():
 
 
 def setrecursionlimit(limit, /):
-    """Sets what `getrecursionlimit` returns. Only the limit on memory bounds a guest's recursion."""
+    """Allows recursion at least that deep, memory permitting. The default already allows far more than it says."""
     global _recursion_limit
     limit = _index(limit)
     if limit < 1:

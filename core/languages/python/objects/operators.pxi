@@ -267,7 +267,7 @@ cdef void install_python_operators(Machine* vm) noexcept nogil:
     native_function(vm, "_delitem(container, key, /)", access_item, True)
     native_function(vm, "len(obj, /)", get_length, 0)
     native_function(vm, "iter(iterable, sentinel=, /)", get_iterator, 0)
-    native_function(vm, "_advance(iterator, /)", advance_iterator, 0)
+    inline_native(vm, "_advance(iterator)", advance_iterator, 0, COMPUTES, OP_NEXT, none)
     native_function(vm, "_index(value, /)", get_index, 0)
     native_function(vm, "repr(obj, /)", get_text, False)
     native_function(vm, "_str(obj, /)", get_text, True)

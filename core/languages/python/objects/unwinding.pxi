@@ -6,6 +6,8 @@
 cdef enum:
     TRACED_FRAMES = 100         # of one raise
     CONTEXT_SEARCH = 100        # frames, and links of a chain of contexts
+    DEEPEST_STACK = 1 << 20     # words, unless `sys.setrecursionlimit` asks for more
+    WORDS_IN_A_FRAME = 64       # that it allows
 
 
 cdef Handler* handler_around(Machine* vm, Walk* walk) noexcept nogil:
@@ -131,6 +133,18 @@ cdef bint unwind(Machine* vm) noexcept nogil:
         return False
     return True
 
+cdef void check_depth(Machine* vm) noexcept nogil:
+    cdef Value below = vm.registers.below, top = vm.registers.below_top, name, asked = 0
+    cdef int64_t words = 0
+    while below != NIL:
+        words, below, top = words + integer_of(top), items(below)[FRAMES_BELOW], items(below)[FRAMES_BELOW_TOP]
+        vm.fuel -= 1
+    if words > DEEPEST_STACK:
+        name = module_global(vm, literal(vm, "sys"), literal(vm, "_recursion_limit"))
+        asked = global_or_absent(vm, name)
+        if not has_kind(asked, BIGNUM) and words // WORDS_IN_A_FRAME > (integer_of(asked) if is_fixnum(asked) else 0):
+            raise_as(vm, RECURSION_ERROR, "maximum recursion depth exceeded")
+
 
 cdef Value raise_exception(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """`_raise(exception, cause=)`"""
@@ -171,7 +185,7 @@ cdef Value refuse_unbound(Machine* vm, Value* args, int64_t _) noexcept nogil:
 
 
 cdef void install_unwinding(Machine* vm) noexcept nogil:
-    python_hooks.unwind = unwind
+    python_hooks.unwind, python_hooks.check_depth = unwind, check_depth
     native_function(vm, "_raise(exception, cause=, /)", raise_exception, 0)
     native_function(vm, "_raise_again()", raise_again, 0)
     native_function(vm, "_handled_exception()", get_handled, 0)

@@ -1,6 +1,17 @@
 """The `class` statement, and calling a class. It comes first, so it uses nothing but compiled functions."""
 
 
+def _report_uncaught(error):
+    """Nothing may escape this, or it would be called again."""
+    try:
+        if issubclass(type(error), SystemExit) and _granted("%host-exit"):
+            _import("_commands").exit_process(error.code)
+        report = _import("_traceback").report(error)
+    except BaseException:
+        report = ((_class_name(type(error)), "", "", None, None),)
+    _fail(report)
+
+
 def _pending():
     """Stands for the call that a frame waits for when compiled code has made that frame."""
 

@@ -58,7 +58,7 @@ class method:
         return self.__self__ is other.__self__ and self.__func__ == other.__func__
 
     def __hash__(self):
-        return hash(self.__func__)
+        return hash((self.__func__, id(self.__self__)))
 
     def __repr__(self):
         if _native_owner(self.__func__) is not None:

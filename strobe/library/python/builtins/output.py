@@ -38,9 +38,3 @@ def input(prompt="", /):
     if not line:
         raise EOFError("EOF when reading a line")
     return line.removesuffix("\n")
-
-
-def _report_uncaught(error):
-    if issubclass(type(error), SystemExit) and _granted("%host-exit"):
-        _import("_commands").exit_process(error.code)
-    _fail(_import("_traceback").report(error))

@@ -18,6 +18,9 @@ def _all(iterable):
 def _sum(iterable, start):
     running = [start, 0]
     for item in iterable:
+        if type(item) is int and type(running[0]) is int:
+            running[0] += item
+            continue
         total = _add_to_sum(running, item)
         if total is not _absent:
             running[0] = total + item

@@ -246,3 +246,16 @@ def test_an_asynchronous_tool_that_is_not_awaited_is_an_error(env, calls, source
     with pytest.raises(EvalError, match=problem):
         asyncio.run(env.eval_async(source))
     assert calls == []
+
+
+@pytest.mark.heavy("the stack is deep")
+def test_endless_recursion_can_be_caught_and_a_higher_limit_allows_more(env):
+    env.eval("def depth(n): return n and 1 + depth(n - 1)")
+    assert env.eval("try:\n    depth(-1)\nexcept RecursionError:\n    found = depth(50_000)\nfound") == 50_000
+    assert "Previous line repeated" in failure(env, "depth(500_000)").report()
+    assert env.eval("import sys\nsys.setrecursionlimit(10**6)\ndepth(500_000)") == 500_000
+
+
+def test_an_exception_that_resists_being_described_is_still_reported(env):
+    source = "class Odd(Exception):\n    __notes__ = 1\n    def __str__(self): raise self\nraise Odd"
+    assert failure(env, source).message == "Odd: <exception str() failed>"
