@@ -11,6 +11,7 @@ MODULES = frozenset(name.removesuffix(".py") for name in os.listdir(FOLDER) if n
 _loaded: set[str] = set()
 _loading: list[str] = []
 _lock = threading.RLock()
+_forks: list[None] = []  # one for each fork that holds the lock
 
 
 def load(module: str) -> bool:
@@ -41,5 +42,16 @@ def _read(name: str) -> str:
         return file.read()
 
 
+def _lock_for_fork() -> None:
+    _lock.acquire()
+    _forks.append(None)
+
+
+def _unlock_after_fork() -> None:
+    if _forks:  # or this module was imported while that fork was being prepared
+        _forks.pop()
+        _lock.release()
+
+
 if hasattr(os, "register_at_fork"):  # Windows does not fork
-    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+    os.register_at_fork(before=_lock_for_fork, after_in_parent=_unlock_after_fork, after_in_child=_unlock_after_fork)
