@@ -336,16 +336,16 @@ cdef void load_entry(Archive* archive, int stage, int tag, Value made, Value sav
 cdef void load_body(Machine* vm, Archive* archive) noexcept nogil:
     """Makes the running turn's state that which the archive holds."""
     cdef int64_t number
-    cdef int stage
+    cdef int stage, tag
     archive.vm, archive.content_size, archive.content_count = vm, archive.size, UNLIMITED
     while archive.at < archive.size:
         read_entry(archive)
     archive.content_count = min(archive.content_count, archive.objects.count)
     for stage in range(PASSES):
         for number in range(archive.objects.count):
-            if fields_of_entry(archive, number) != FALSE:
-                load_entry(archive, stage, tag_of_entry(archive, number), archive.objects.data[number],
-                           fields_of_entry(archive, number))
+            tag = tag_of_entry(archive, number)
+            if holds_fields(tag) and (stage <= CHECKING or not layouts[tag].is_literal or tag == SAVED_INSTANCE):
+                load_entry(archive, stage, tag, archive.objects.data[number], fields_of_entry(archive, number))
     forget_globals(vm)
     note_amendments(vm)
 

@@ -3,6 +3,7 @@
 
 cdef enum:
     BY_VALUE = -1               # a detail: a library procedure, written out for a frame that is inside it
+    LONGEST_NUMBER = 10         # bytes
 
 
 cdef inline void reserve_bytes(Archive* archive, int64_t more) noexcept nogil:
@@ -10,11 +11,16 @@ cdef inline void reserve_bytes(Archive* archive, int64_t more) noexcept nogil:
         archive.size = 2 * (archive.at + more) + 512
         archive.data = <uint8_t*>resize(archive.vm, archive.data, archive.size)
 
-cdef inline void write_number(Archive* archive, uint64_t number) noexcept nogil:
-    reserve_bytes(archive, 10)
+cdef inline uint8_t* encode_number(uint8_t* at, uint64_t number) noexcept nogil:
+    """Returns where it ends."""
     while number >= 128:
-        archive.data[archive.at], archive.at, number = number & 127 | 128, archive.at + 1, number >> 7
-    archive.data[archive.at], archive.at = number, archive.at + 1
+        at[0], at, number = number & 127 | 128, at + 1, number >> 7
+    at[0] = number
+    return at + 1
+
+cdef inline void write_number(Archive* archive, uint64_t number) noexcept nogil:
+    reserve_bytes(archive, LONGEST_NUMBER)
+    archive.at = encode_number(archive.data + archive.at, number) - archive.data
 
 cdef void write_bytes(Archive* archive, int tag, const void* data, int64_t count) noexcept nogil:
     write_number(archive, tag)
@@ -36,11 +42,13 @@ cdef inline void write_name(Archive* archive, int tag, Value name) noexcept nogi
 
 cdef uint64_t entry_field(Archive* archive, Value key, Value value, int64_t detail) noexcept nogil:
     cdef Machine* vm = archive.vm
-    if not map_get(&archive.numbers, key):
+    cdef int64_t number = map_get(&archive.numbers, key)
+    if not number:
         push(vm, &archive.objects, value)
         push(vm, &archive.details, detail)
-        map_put(vm, &archive.numbers, key, archive.objects.count)
-    return map_get(&archive.numbers, key) - 1 << 2 | ENTRY_FIELD
+        number = archive.objects.count
+        map_put(vm, &archive.numbers, key, number)
+    return number - 1 << 2 | ENTRY_FIELD
 
 cdef uint64_t field_for(Archive* archive, Value value) noexcept nogil:
     cdef int64_t number = integer_of(value)
@@ -78,11 +86,11 @@ cdef void write_fields(Archive* archive, int tag, int64_t first) noexcept nogil:
     """Takes them from `vm.work`."""
     cdef Buffer* work = &archive.vm.work
     cdef int64_t index
-    write_number(archive, tag)
-    write_number(archive, work.count - first)
+    reserve_bytes(archive, LONGEST_NUMBER * (work.count - first + 2))
+    cdef uint8_t* at = encode_number(encode_number(archive.data + archive.at, tag), work.count - first)
     for index in range(first, work.count):
-        write_number(archive, work.data[index])
-    work.count = first
+        at = encode_number(at, work.data[index])
+    archive.at, work.count = at - archive.data, first
 
 
 cdef void add_lambda(Archive* archive, Value* form) noexcept nogil:
@@ -221,6 +229,8 @@ cdef void write_object(Archive* archive, Value value, int64_t detail) noexcept n
         write_name(archive, SAVED_LIBRARY_SYMBOL if symbol_of(value).is_twin else SAVED_SYMBOL, value)
     elif detail != BY_VALUE and map_get(&standard_names, value):
         write_name(archive, SAVED_STANDARD, map_get(&standard_names, value))
+    elif is_pair(value):    # the commonest, which need pass none of the tests below
+        write_fields(archive, add_object(archive, value), first)
     elif detail != BY_VALUE and shared_name(value) != NULL:
         write_bytes(archive, SAVED_SHARED, shared_name(value), strlen(shared_name(value)))
     elif is_text(value) or has_kind(value, BYTES):
