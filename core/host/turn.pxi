@@ -533,14 +533,14 @@ cdef class Turn(Version):
         cdef dict keywords = None
         self.copied_words, vm.registers.value = 0, name_of(vm.frame[CALLEE])
         function = take_awaitable(self) if awaits else <object>host_of(data_of(vm.frame[CALLEE])[HOST_FUNCTION])
-        if vm.argc and unlikely(has_kind(vm.frame[CALLEE + vm.argc], VALUES)):
-            if has_kind(slots(vm.frame[CALLEE + vm.argc])[CONTENT], DICT):
-                keywords, vm.argc = to_python(self, slots(vm.frame[CALLEE + vm.argc])[CONTENT], 0), vm.argc - 1
         vm.fuel -= HOST_CALL_COST
         host_calls += 1
         self.host_call = host_calls
         if self.environment.released:
             drop_released(self)
+        if vm.argc and unlikely(has_kind(vm.frame[CALLEE + vm.argc], VALUES)):
+            if has_kind(slots(vm.frame[CALLEE + vm.argc])[CONTENT], DICT):
+                keywords, vm.argc = to_python(self, slots(vm.frame[CALLEE + vm.argc])[CONTENT], 0), vm.argc - 1
         arguments = PyTuple_New(vm.argc)
         for index in range(vm.argc):
             argument = to_python(self, vm.frame[ARGUMENTS + index], 0)

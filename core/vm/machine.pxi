@@ -47,10 +47,14 @@ cdef inline bint compute_fixnums(Operation operation, Value x, Value y, Value* t
     return True
 
 cdef inline bint compute_floats(Machine* vm, Operation operation, Value x, double y, Value* target) noexcept nogil:
-    if not (is_float(x) or is_fixnum(x)) or not has_room(vm, 2):
+    if not has_room(vm, 2):
         return False
-    target[0] = fill_float(bump(vm, 2), float_arithmetic(operation, integer_of(x) if is_fixnum(x) else float_of(x), y))
-    return True
+    if likely(is_float(x)):
+        target[0] = fill_float(bump(vm, 2), float_arithmetic(operation, float_of(x), y))
+        return True
+    if is_fixnum(x):
+        target[0] = fill_float(bump(vm, 2), float_arithmetic(operation, integer_of(x), y))
+    return is_fixnum(x)
 
 cdef inline bint compute(Machine* vm, Operation operation, Value x, Value y, Value* target) noexcept nogil:
     if likely(are_fixnums(x, y)):
