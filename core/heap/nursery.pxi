@@ -158,9 +158,13 @@ cdef inline Value make3(Machine* vm, Kind kind, Value first, Value second, Value
 
 cdef inline Value make_long(Machine* vm, Kind kind, int64_t length) noexcept nogil:
     """Allocates a long object. The caller fills the items, and is charged here for doing so."""
+    return allocate_long(vm, kind, length, 1)
+
+cdef inline Value allocate_long(Machine* vm, Kind kind, int64_t length, int discount) noexcept nogil:
+    """Allocates a long object, and charges a unit for every 2 ** `discount` words."""
     cdef int64_t words = long_size(kind, length)
     cdef Value* cell = allocate(vm, words)
-    charge(vm, words >> 1)
+    charge(vm, words >> discount)
     cell[words - 1] = 0
     cell[0], cell[LENGTH] = make_header(kind, 0), fixnum(length)
     return object_at(cell)

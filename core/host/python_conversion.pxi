@@ -103,7 +103,8 @@ cdef int64_t hash_in_guest(Turn turn, key, Value converted) except? -1:
         return bits
     if not crossing().has_guest_form(key):
         raise face.ConversionError(f"a {type(key).__name__} cannot be a key for the guest")
-    return crossing().hash_in_guest(key)
+    found = crossing().hashed_as(key)
+    return text_hash(turn.vm, text_from_host(turn.vm, found)) if isinstance(found, str) else found
 
 cdef Value keyed_from_host(Turn turn, mapping, int depth) except -1:
     cdef Machine* vm = turn.vm

@@ -57,6 +57,14 @@ cdef inline Value new_text(Machine* vm, Kind kind, int64_t length, bint wide) no
     items(text)[0] = WIDE * wide
     return text
 
+cdef Value joined_texts(Machine* vm, Value left, Value right) noexcept nogil:
+    """Joins two texts of one width. That is two plain copies, so it costs less than other ways of filling a text."""
+    cdef Value text = allocate_long(vm, TEXT, sizeof(Value) + text_bytes(left) + text_bytes(right), 3)
+    items(text)[0] = items(left)[0] & WIDE
+    memcpy(narrow_data(text), narrow_data(left), text_bytes(left))
+    memcpy(narrow_data(text) + text_bytes(left), narrow_data(right), text_bytes(right))
+    return text
+
 cdef Value text_from_chars(Machine* vm, const Char* codes, int64_t count) noexcept nogil:
     cdef Char bits = 0
     cdef int64_t index

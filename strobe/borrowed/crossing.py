@@ -95,3 +95,16 @@ def from_host(value: object) -> tuple[str, dict[str, object]] | None:
         return None
     name = NAMES[type(value)]
     return name, dict(zip(CROSSINGS[name].slots, CROSSINGS[name].take_apart(value), strict=True))
+
+
+def hashed_as(value: Any) -> int | str:
+    """Returns the hash that the guest's class gives a value that has a guest form, or else a text with that hash."""
+    if isinstance(value, datetime | time):
+        days = value.toordinal() if isinstance(value, datetime) else 0
+        offset = value.replace(fold=0).utcoffset() or timedelta()
+        return hash((timedelta(days, microseconds=micros_of_day(value)) - offset) // MICROSECOND)
+    if isinstance(value, timedelta):
+        return hash((value.days, value.seconds, value.microseconds))
+    if isinstance(value, timezone):
+        return hashed_as(value.utcoffset(None))
+    return value.key if isinstance(value, ZoneInfo) else value.toordinal() if isinstance(value, date) else hash(value)

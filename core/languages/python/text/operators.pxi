@@ -33,6 +33,8 @@ cdef Value str_add(Machine* vm, Value* args, int64_t _) noexcept nogil:
     right = any_span(vm, operand)
     if left.kind == TEXT and not (left.length and right.length):
         return left.source if left.length else operand
+    if left.kind == TEXT and left.wide == right.wide:
+        return joined_texts(vm, left.source, operand)
     made = start_result(vm, left.kind, left.length + right.length, left.wide or right.wide)
     copy_span(made, copy_span(made, 0, &left, 0, left.length), &right, 0, right.length)
     return finish_result(vm, left.kind, made)

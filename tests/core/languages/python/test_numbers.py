@@ -51,6 +51,15 @@ def test_a_value_crosses_to_the_guest_and_back(value):
     assert type(returned) is type(value)
 
 
+KEYS = [value for value in VALUES if "nan" not in str(value).lower()] + [UTC, ZoneInfo("Asia/Seoul")]
+
+
+@pytest.mark.parametrize("value", KEYS, ids=lambda value: type(value).__name__)
+def test_a_value_that_crosses_as_a_key_is_found(value):
+    is_found = guest().eval("lambda table, keys, key: (key in table, (1, key) in table, key in keys)")
+    assert is_found({value: 0, (1, value): 0}, {value}, value) == (True, True, True)
+
+
 def test_a_datetime_in_a_zone_of_the_hosts_own_is_opaque():
     assert crossing.from_host(datetime(2024, 1, 1, tzinfo=tzinfo())) is None
 
