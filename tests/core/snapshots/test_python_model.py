@@ -9,13 +9,14 @@ import copy
 import os
 import pickle
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from strobe import Environment, EvalError, Limits, Suspended, snapshots
+from strobe import ConversionError, Environment, EvalError, Limits, Suspended, snapshots
 from tests.core.languages.python import random_programs
 from tests.core.snapshots.python_programs import RESUME, program
 from tests.core.snapshots.test_chains import Log
@@ -28,6 +29,8 @@ def answer(environment, turn):
         return environment.resume(7) if turn == RESUME else environment.eval(turn)
     except EvalError as error:
         return "error", error.message
+    except ConversionError:
+        return "a value that contains itself"
 
 
 def built(turns):
@@ -96,7 +99,7 @@ def check_rebase(seed):
             old, base = base, built([*base_turns, f"a_new_name = [{number}]"])
             environment, conflicts = rebased(environment, old, base)
             assert (conflicts, environment["a_new_name"]) == ([], [number]), f"seed {seed}: {conflicts}"
-        found, expected = answer(environment, turn), answer(straight, turn)
+        found, expected = [re.sub(r" at 0x\w+", "", str(answer(each, turn))) for each in (environment, straight)]
         assert found == expected or "id(each)" in turn, f"seed {seed}: {turn}"  # an upgrade may change an id
 
 
