@@ -54,6 +54,16 @@ cdef int publish_module(Machine* vm, str module) except -1:
     share_python_global(vm, itself, global_value(vm, itself))
     return 0
 
+cdef int mark_built_in_functions(Machine* vm, Value module_name, Value listed) except -1:
+    """Makes those of the named globals that are the module's own functions behave as if they were compiled."""
+    cdef Value function
+    cdef int64_t index
+    for index in range(sequence_size(vm, listed) if is_sequence(listed) else 0):
+        function = global_value(vm, module_global(vm, module_name, sequence_item(vm, listed, index)))
+        if is_function(function) and not is_frozen(function):
+            signature_of(function)[SIGNATURE_FLAGS] |= fixnum(AS_BUILT_IN)
+    return 0
+
 cdef int run_module(Turn turn, str module, list files) except -1:
     cdef Machine* vm = turn.vm
     for file, text in files:
@@ -64,8 +74,10 @@ cdef int run_module(Turn turn, str module, list files) except -1:
             turn.advance()
         except (face.EvalError, face.ReadError, face.LimitError) as error:
             raise ImportError(f"Strobe's library is damaged: {file}: {error}") from None
-    cdef Value name = text_from_host(vm, module)
-    set_global(vm, module_global(vm, name, empty_text), make2(vm, MODULE, name, shown_names(turn, name, own_bindings(vm))))
+    cdef Value name = text_from_host(vm, module), shown = shown_names(turn, name, own_bindings(vm))
+    mark_built_in_functions(vm, name, shown if module == "builtins"
+                            else global_value(vm, module_global(vm, name, literal(vm, "_BUILT_IN_FUNCTIONS"))))
+    set_global(vm, module_global(vm, name, empty_text), make2(vm, MODULE, name, shown))
     return 0
 
 

@@ -1,5 +1,5 @@
 # The classes of Python that compiled code knows. languages/python/hierarchy.pxi describes each.
-# Snapshots hold the numbers of those up to FROZENSET_CLASS: never change one.
+# Snapshots hold the numbers of those up to REPLACEMENTS_CLASS: never change one.
 
 cdef enum Known:
     OBJECT_CLASS
@@ -38,6 +38,12 @@ cdef enum Known:
     FROZENSET_CLASS
     RANGE_CLASS
     SLICE_CLASS
+    CHAIN_CLASS
+    ISLICE_CLASS
+    PRODUCT_CLASS
+    PERMUTATIONS_CLASS
+    COMBINATIONS_CLASS
+    REPLACEMENTS_CLASS
     KEYS_VIEW_CLASS
     VALUES_VIEW_CLASS
     ITEMS_VIEW_CLASS

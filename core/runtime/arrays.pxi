@@ -109,8 +109,8 @@ cdef inline Value make_iterator(Machine* vm, Known known_class, Value source, Va
 
 cdef inline Value step_in_place(Machine* vm, Value iterator) noexcept nogil:
     """
-    Returns the next item of a list, a tuple, a range of fixnums or a narrow text, or ABSENT at its end. For any other
-    iterator, or one that is committed, it does nothing and returns UNBOUND.
+    Returns the next item of a list, in either direction, a tuple, a range of fixnums or a narrow text, or ABSENT at its
+    end. For any other iterator, or one that is committed, it does nothing and returns UNBOUND.
     """
     if not is_plain(iterator, ITERATOR, COMMITTED):
         return UNBOUND
@@ -126,6 +126,10 @@ cdef inline Value step_in_place(Machine* vm, Value iterator) noexcept nogil:
     if not is_fixnum(at):
         return UNBOUND
     if cell[ITERATOR_CLASS] > fixnum(TUPLE_ITERATOR_CLASS):
+        if (cell[ITERATOR_CLASS] == fixnum(REVERSED_LIST_CLASS) and has_kind(source, LIST)
+                and <uint64_t>integer_of(at) < <uint64_t>array_size(vm, source)):
+            cell[ITERATOR_POSITION] = at - ONE
+            return list_item(vm, source, integer_of(at))
         if (cell[ITERATOR_CLASS] != fixnum(STR_ITERATOR_CLASS) or not is_text(source) or is_wide(source)
                 or <uint64_t>integer_of(at) >= <uint64_t>text_bytes(source)):
             return UNBOUND

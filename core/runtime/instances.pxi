@@ -60,6 +60,7 @@ cdef enum:
     TAKES_STARS = 2
     YIELDS = 4
     IS_ASYNC = 8
+    AS_BUILT_IN = 16            # a function of the library that is compiled in CPython, and so is no method of any class
 
 # A generator, a coroutine or an asynchronous generator.
 cdef enum:
@@ -68,6 +69,7 @@ cdef enum:
     GENERATOR_RESULT = 3        # ABSENT before it starts, TRUE while it runs, None in between, and then what it returned
 
 cdef Value known[KNOWN_CLASSES]
+cdef Value tuple_field         # a native, which bound to an index is the getter of a named tuple's field
 cdef uint8_t class_of_kind[MAX_KINDS]
 cdef CachedAttribute no_attributes[ATTRIBUTE_CACHE]
 
@@ -81,6 +83,9 @@ cdef inline Value function_of(Value closure) noexcept nogil:
 
 cdef inline Value* signature_of(Value closure) noexcept nogil:
     return slots(slots(function_of(closure))[FUNCTION_SIGNATURE])
+
+cdef inline bint is_ordinary_function(Value value) noexcept nogil:
+    return is_function(value) and not signature_of(value)[SIGNATURE_FLAGS] & fixnum(AS_BUILT_IN)
 
 cdef inline bint class_is(Value owner, int flags) noexcept nogil:
     return slots(owner)[CLASS_FLAGS] & fixnum(flags) != 0
@@ -99,7 +104,8 @@ cdef Value class_of_other(Value value) noexcept nogil:
         return known[<int>(GENERATOR_CLASS if not flags & IS_ASYNC else ASYNC_GENERATOR_CLASS if flags & YIELDS
                            else COROUTINE_CLASS)]
     return known[<int>(BOOL_CLASS if value == TRUE or value == FALSE else NONE_CLASS if value == NONE
-                       else FUNCTION_CLASS if is_function(value) else NOT_IMPLEMENTED_CLASS if value == NOT_IMPLEMENTED
+                       else FUNCTION_CLASS if is_ordinary_function(value) else NATIVE_CLASS if is_function(value)
+                       else NOT_IMPLEMENTED_CLASS if value == NOT_IMPLEMENTED
                        else ELLIPSIS_CLASS if value == ELLIPSIS else OPAQUE_CLASS)]
 
 cdef inline Value class_of(Machine* vm, Value value) noexcept nogil:
@@ -146,8 +152,25 @@ cdef inline int64_t find_attribute_entry(Machine* vm, Value table, Value name) n
         hint[0] = entry
     return entry
 
+cdef inline Value cached_tuple_field(Machine* vm, Value instance, Value member) noexcept nogil:
+    """Returns what a property gives if it is the field of a named tuple, or else ABSENT."""
+    if not has_kind(instance, INSTANCE) or min(short_size(slots(member)), short_size(slots(instance))) <= INSTANCE_FIELDS:
+        return ABSENT
+    cdef Value getter = load(vm, slots(member), INSTANCE_FIELDS)
+    if not has_kind(getter, METHOD) or slots(getter)[METHOD_FUNCTION] != tuple_field:
+        return ABSENT
+    return field_of_tuple(payload_of(vm, instance), slots(getter)[METHOD_SELF])
+
+cdef inline Value field_of_tuple(Value values, Value index) noexcept nogil:
+    if has_kind(values, TUPLE) and is_fixnum(index) and <uint64_t>integer_of(index) < <uint64_t>length_of(values):
+        return items(values)[integer_of(index)]
+    return ABSENT
+
 cdef Value cached_attribute(Machine* vm, Value value, Value name) noexcept nogil:
-    """Returns an attribute in a dict, a plain member of a class or a module's global; or ABSENT if it takes more to find."""
+    """
+    Returns an attribute in a dict, a plain member of a class, a named tuple's field or a module's global; or ABSENT if it
+    takes more to find.
+    """
     cdef Value found, owner = value, extra = 0
     cdef int64_t entry
     if has_kind(value, INSTANCE):
@@ -157,6 +180,8 @@ cdef Value cached_attribute(Machine* vm, Value value, Value name) noexcept nogil
     cdef CachedAttribute* line = cache_line(vm, owner, name)
     if line.owner != owner or line.name != name:
         return ABSENT
+    if line.use & AS_PROPERTY:
+        return cached_tuple_field(vm, value, line.found)
     if not is_fixnum(extra) and line.use & READS_DICT:
         entry = find_attribute_entry(vm, extra, name)
         if entry >= 0:

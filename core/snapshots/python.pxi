@@ -161,7 +161,8 @@ cdef bint is_sound_instance(Machine* vm, Value instance, Value* cell) noexcept n
 
 cdef bint is_sound_signature(Machine* vm, Value* cell) noexcept nogil:
     cdef int64_t flags = integer_of(cell[SIGNATURE_FLAGS])
-    return (is_tuple_of(vm, cell[SIGNATURE_NAMES], TEXT, 0) and not flags & ~(TAKES_STAR | TAKES_STARS | YIELDS | IS_ASYNC)
+    return (is_tuple_of(vm, cell[SIGNATURE_NAMES], TEXT, 0)
+            and not flags & ~(TAKES_STAR | TAKES_STARS | YIELDS | IS_ASYNC | AS_BUILT_IN)
             and is_count(cell[SIGNATURE_POSITIONAL],
                          length_of(cell[SIGNATURE_NAMES]) - (flags & TAKES_STAR != 0) - (flags & TAKES_STARS != 0))
             and is_count(cell[SIGNATURE_POSITIONAL_ONLY], integer_of(cell[SIGNATURE_POSITIONAL]))
@@ -177,7 +178,8 @@ cdef bint is_sound(Machine* vm, Value value) noexcept nogil:
         return (has_kind(cell[ARRAY_STORE], VECTOR if kind == LIST else BYTEVECTOR)
                 and is_count(cell[ARRAY_SIZE], length_of(cell[ARRAY_STORE])))
     if kind == ITERATOR:
-        return fixnum(LIST_ITERATOR_CLASS) <= cell[ITERATOR_CLASS] <= fixnum(OTHER_ITERATOR_CLASS)
+        return (fixnum(LIST_ITERATOR_CLASS) <= cell[ITERATOR_CLASS] <= fixnum(OTHER_ITERATOR_CLASS)
+                or fixnum(CHAIN_CLASS) <= cell[ITERATOR_CLASS] <= fixnum(REPLACEMENTS_CLASS))
     if kind == FUNCTION:
         return (has_kind(cell[FUNCTION_SIGNATURE], SIGNATURE) and has_kind(cell[FUNCTION_DEFAULTS], TUPLE)
                 and is_dict_or_none(cell[FUNCTION_KEYWORD_DEFAULTS]) and is_dict_or_none(cell[FUNCTION_DICT])

@@ -56,7 +56,7 @@ cdef inline bint is_descriptor(Machine* vm, Value found) noexcept nogil:
     return class_is(owner, IS_BUILT_IN) or look_up(vm, owner, literal(vm, "__get__")) != ABSENT
 
 cdef inline bint binds_as_method(Value found) noexcept nogil:
-    return is_function(found) or is_native(found) and native_of(found).binds
+    return is_ordinary_function(found) or is_native(found) and native_of(found).binds
 
 cdef inline bint has_own_lookup(Value owner) noexcept nogil:
     """Says whether the class's instances find attributes in more places than an ordinary object does."""

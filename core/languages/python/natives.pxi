@@ -31,6 +31,10 @@ cdef inline bint is_native(Value value) noexcept nogil:
 cdef inline Native* native_of(Value value) noexcept nogil:
     return <Native*>primitive_of(value)
 
+cdef inline bint is_compiled_method(Machine* vm, Value member, const char* name) noexcept nogil:
+    """Says whether a member is a native method of that name, a string literal, so that its result needs no checking."""
+    return is_native(member) and native_of(member).binds and texts_equal(vm, native_of(member).name, literal(vm, name))
+
 cdef const char* read_parameter_of(Machine* vm, Native* native, const char* at, bint* by_keyword) noexcept nogil:
     """Reads one parameter of a signature, and returns where the next starts."""
     cdef const char* end = at
@@ -175,7 +179,7 @@ cdef Value call_method(Machine* vm, Value method, Value* args, int64_t count) no
     if is_native(method) and native_of(method).binds and primitive_of(method).least <= count <= primitive_of(method).most:
         vm.callee = method
         return primitive_of(method).function(vm, args, count)
-    if is_function(method):
+    if is_ordinary_function(method):
         return hand_to(vm, method, args, count)
     call[0] = method
     copy_words(call + 1, args, count)

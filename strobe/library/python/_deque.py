@@ -2,14 +2,12 @@
 
 from _recursive_repr import guarded_repr
 
-# The least room that is made before the first item, and that is worth giving back.
-_LEAST_GAP = 8
-
 
 class deque:
     """A sequence that grows and shrinks at either end in constant time."""
 
     # The items are `__cells[__head:]`. The cells before them hold None, and are room for `appendleft`.
+    # The compiled methods, in core/languages/python/modules/deques.pxi, rely on the order of the slots.
     # Methods call one another through the class, so that a subclass's overrides see only their own calls.
     __slots__ = ("__cells", "__changes", "__head", "__maxlen")
     __module__ = "collections"
@@ -30,6 +28,7 @@ class deque:
                 raise TypeError("an integer is required")
             if maxlen < 0:
                 raise ValueError("maxlen must be non-negative")
+            maxlen = _index(maxlen)
         self.__maxlen = maxlen
         if self.__cells:
             self.__replace([])
@@ -48,55 +47,12 @@ class deque:
         self.__head = 0
         self.__changes += 1
 
-    def __len__(self):
-        return len(self.__cells) - self.__head
-
-    def append(self, item, /):
-        cells = self.__cells
-        cells.append(item)
-        self.__changes += 1
-        if self.__maxlen is not None and len(cells) - self.__head > self.__maxlen:
-            deque.popleft(self)
-
-    def appendleft(self, item, /):
-        cells = self.__cells
-        head = self.__head
-        if head == 0:
-            head = len(cells) // 2 + _LEAST_GAP
-            cells[:0] = [None] * head
-        self.__head = head = head - 1
-        cells[head] = item
-        self.__changes += 1
-        if self.__maxlen is not None and len(cells) - head > self.__maxlen:
-            cells.pop()
-
-    def pop(self):
-        cells = self.__cells
-        head = self.__head
-        size = len(cells) - head
-        if size == 0:
-            raise IndexError("pop from an empty deque")
-        if head > 2 * (size + _LEAST_GAP):
-            del cells[:head]
-            self.__head = 0
-        self.__changes += 1
-        return cells.pop()
-
-    def popleft(self):
-        cells = self.__cells
-        head = self.__head
-        size = len(cells) - head
-        if size == 0:
-            raise IndexError("pop from an empty deque")
-        item = cells[head]
-        if head > 2 * (size + _LEAST_GAP):
-            del cells[: head + 1]
-            self.__head = 0
-        else:
-            cells[head] = None
-            self.__head = head + 1
-        self.__changes += 1
-        return item
+    __len__ = _deque___len__
+    __getitem__ = _deque___getitem__
+    append = _deque_append
+    appendleft = _deque_appendleft
+    pop = _deque_pop
+    popleft = _deque_popleft
 
     def extend(self, iterable, /):
         if self.__maxlen is None and type(iterable) in (list, tuple, range, str):
@@ -158,10 +114,6 @@ class deque:
         if not self.__head <= cell < end:
             raise IndexError("deque index out of range")
         return cell
-
-    def __getitem__(self, index, /):
-        cell = self.__cell(index)
-        return self.__cells[cell]
 
     def __setitem__(self, index, item, /):
         cell = self.__cell(index)
@@ -273,6 +225,12 @@ class deque:
 
     def __repr__(self):
         return guarded_repr(self, _describe, "[...]")
+
+
+def _item_at(self, index):
+    """Does what the compiled `__getitem__` leaves: other kinds of index, and errors."""
+    cell = self._deque__cell(index)
+    return self._deque__cells[cell]
 
 
 def _describe(self):

@@ -27,6 +27,11 @@ def memoized(function, maxsize, typed):
 
     def wrapper(*args, **kwargs):
         nonlocal hits, misses
+        if not (kwargs or typed):
+            result = _functools_recall(results, args, maxsize)
+            if result is not _absent:
+                hits += 1
+                return result
         if maxsize == 0:
             misses += 1
             return function(*args, **kwargs)

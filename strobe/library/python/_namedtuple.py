@@ -6,9 +6,6 @@ _KEYWORDS = frozenset([
     "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
 ])  # fmt: skip
 
-# A field is read with this, since a subclass's own `__getitem__` may read fields.
-_item_of = tuple.__getitem__
-
 
 def _make(cls, iterable):
     """Makes an instance from an iterable of its fields."""
@@ -49,9 +46,8 @@ def _refuse_deletion(self):
 
 
 def _field(position):
-    def get(self):
-        return _item_of(self, position)
-
+    # The machine knows this getter, and reads the field without a call.
+    get = _MethodType(_tuple_field, position)
     return property(get, _refuse_assignment, _refuse_deletion, f"Alias for field number {position}")
 
 
@@ -83,7 +79,7 @@ def _constructor(typename, names, defaults):
     parameters = "".join([f"{name}=_defaults[{name!r}], " if name in defaults else f"{name}, " for name in names])
     items = "".join([f"{name}, " for name in names])
     make = eval(f"lambda _new, _defaults: lambda _cls, {parameters}: _new(_cls, ({items}))")
-    new = make(tuple.__new__, defaults)
+    new = make(_wrap, defaults)
     new.__name__ = "__new__"
     new.__qualname__ = f"{typename}.__new__"
     return new

@@ -1,6 +1,7 @@
 """Binary search in a sorted sequence."""
 
 __all__ = ["bisect", "bisect_left", "bisect_right", "insort", "insort_left", "insort_right"]
+_BUILT_IN_FUNCTIONS = __all__
 
 
 def _bounds(a, lo, hi):

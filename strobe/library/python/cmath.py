@@ -36,6 +36,7 @@ __all__ = [
     "tanh",
     "tau",
 ]
+_BUILT_IN_FUNCTIONS = __all__
 
 pi, tau, e, inf, nan = _math.pi, _math.tau, _math.e, _math.inf, _math.nan
 infj, nanj = complex(0.0, inf), complex(0.0, nan)

@@ -271,6 +271,12 @@ def _quantize(context, number, model, rounding):
     return _calculate(context, "quantize", number, model, rounding=rounding)
 
 
+def _quantize_as_asked(number, exp, rounding, context):
+    context = _given(context)
+    rounding = context._rounding if rounding is None else _checked_rounding(rounding)
+    return _quantize(context, number, _required(exp), rounding)
+
+
 def _divide(context, left, right):
     top, bottom, precision = left._coefficient, right._coefficient, context._quick_digits
     if not (
@@ -525,8 +531,7 @@ class Decimal:
         # By Fermat's little theorem, a negative exponent can be made positive.
         return hash((-1) ** self._sign * self._coefficient * pow(10, self._exponent % (_MODULUS - 1), _MODULUS))
 
-    def __str__(self):
-        return _text(self, _context)
+    __str__ = _decimal___str__
 
     def __repr__(self):
         return f"Decimal('{_text(self, _context)}')"
@@ -631,12 +636,7 @@ class Decimal:
     def copy_sign(self, other, context=None):
         return _decimal(_required(other)._sign, self._coefficient, self._exponent)
 
-    def quantize(self, exp, rounding=None, context=None):
-        """Returns the number rounded to the exponent of `exp`."""
-        context = _given(context)
-        return _quantize(
-            context, self, _required(exp), context._rounding if rounding is None else _checked_rounding(rounding)
-        )
+    quantize = _decimal_quantize
 
     def to_integral_value(self, rounding=None, context=None):
         return _calculate(_given(context), "to_integral_value", self, rounding=rounding and _checked_rounding(rounding))

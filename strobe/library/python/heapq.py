@@ -1,8 +1,12 @@
 """A priority queue in a list, in which `heap[k] <= heap[2 * k + 1]` and `heap[k] <= heap[2 * k + 2]`."""
 
 __all__ = ["heapify", "heappop", "heappush", "heappushpop", "heapreplace", "merge", "nlargest", "nsmallest"]
+_BUILT_IN_FUNCTIONS = ["heapify", "heappushpop", "heapreplace"]
 
 _ABSENT = object()
+
+# The compiled functions hand over to `_push`, `_pop` and `_sink` if comparing takes Python.
+heappush, heappop = _heapq_heappush, _heapq_heappop
 
 
 def _not_a_list(argument, heap):
@@ -36,8 +40,7 @@ def _sink(heap, top, item):
         heap[vacant] = item
 
 
-def heappush(heap, item, /):
-    """Adds `item` to the heap."""
+def _push(heap, item):
     if not isinstance(heap, list):
         raise _not_a_list("heappush() argument 1", heap)
     position = len(heap)
@@ -52,8 +55,7 @@ def heappush(heap, item, /):
         position = parent
 
 
-def heappop(heap, /):
-    """Removes and returns the smallest item."""
+def _pop(heap):
     if not isinstance(heap, list):
         raise _not_a_list("heappop() argument", heap)
     if not heap:
@@ -73,7 +75,7 @@ def heapreplace(heap, item, /):
     if not heap:
         raise IndexError("index out of range")
     smallest = heap[0]
-    _sink(heap, 0, item)
+    _heapq_sink(heap, 0, item)
     return smallest
 
 
@@ -89,7 +91,7 @@ def heapify(heap, /):
     if not isinstance(heap, list):
         raise _not_a_list("heapify() argument", heap)
     for top in range(len(heap) // 2 - 1, -1, -1):
-        _sink(heap, top, heap[top])
+        _heapq_sink(heap, top, heap[top])
 
 
 class _Descending:
@@ -126,7 +128,7 @@ def merge(*iterables, key=None, reverse=False):
         if entry is None:
             heappop(heap)
         else:
-            _sink(heap, 0, entry)
+            _heapq_sink(heap, 0, entry)
     for _, _, item, items in heap:
         yield item
         yield from items

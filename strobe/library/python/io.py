@@ -288,31 +288,7 @@ class StringIO(_InMemory, TextIOBase):
             self._parts = ["".join(self._parts)]
         return self._parts[0]
 
-    def __translated(self, text):
-        if self._newline:
-            return text.replace("\n", self._newline)
-        pairs = text.count("\r\n")
-        counts = {"\r": text.count("\r") - pairs, "\n": text.count("\n") - pairs, "\r\n": pairs}
-        self._endings = tuple([ending for ending, count in counts.items() if count or ending in self._endings])
-        return text if self._newline == "" else text.replace("\r\n", "\n").replace("\r", "\n")
-
-    def write(self, s, /):
-        if not isinstance(s, str):
-            raise TypeError(f"string argument expected, got '{type(s).__name__}'")
-        self._check_open()
-        text = s if self._newline == "\n" else self.__translated(s)
-        if not text:
-            return 0
-        start = self._position
-        end = self._position = start + len(text)
-        if start >= self._length:
-            self._parts.append(text if start == self._length else "\0" * (start - self._length) + text)
-            self._length = end
-        else:
-            whole = StringIO.getvalue(self)
-            self._parts = [whole[:start], text, whole[end:]]
-            self._length = max(self._length, end)
-        return len(s)
+    write = _io_write
 
     def read(self, size=-1, /):
         whole, start = StringIO.getvalue(self), self._position
@@ -352,3 +328,32 @@ class StringIO(_InMemory, TextIOBase):
             raise ValueError(f"Negative size value {pos}")
         self._parts, self._length = [whole[:pos]], min(pos, self._length)
         return pos
+
+
+def _translated(self, text):
+    if self._newline:
+        return text.replace("\n", self._newline)
+    pairs = text.count("\r\n")
+    counts = {"\r": text.count("\r") - pairs, "\n": text.count("\n") - pairs, "\r\n": pairs}
+    self._endings = tuple([ending for ending, count in counts.items() if count or ending in self._endings])
+    return text if self._newline == "" else text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _write_text(self, s):
+    """Does what the compiled `StringIO.write` leaves."""
+    if not isinstance(s, str):
+        raise TypeError(f"string argument expected, got '{type(s).__name__}'")
+    self._check_open()
+    text = s if self._newline == "\n" else _translated(self, s)
+    if not text:
+        return 0
+    start = self._position
+    end = self._position = start + len(text)
+    if start >= self._length:
+        self._parts.append(text if start == self._length else "\0" * (start - self._length) + text)
+        self._length = end
+    else:
+        whole = StringIO.getvalue(self)
+        self._parts = [whole[:start], text, whole[end:]]
+        self._length = max(self._length, end)
+    return len(s)

@@ -1,6 +1,7 @@
 """Iterators made from other iterators.
 
-Most are a function that checks its arguments at once and returns a generator, which runs faster than `__next__` does.
+Most are a function that checks its arguments at once and returns a compiled iterator or a generator, which
+run faster than `__next__` does.
 """
 
 __all__ = [
@@ -8,6 +9,7 @@ __all__ = [
     "dropwhile", "filterfalse", "groupby", "islice", "pairwise", "permutations", "product", "repeat", "starmap",
     "takewhile", "tee", "zip_longest",
 ]  # fmt: skip
+_BUILT_IN_FUNCTIONS = [*__all__, "_from_iterable"]
 
 _ABSENT = object()
 _MAXSIZE = 2**63 - 1
@@ -136,7 +138,7 @@ def _batched(items, n):
 
 def chain(*iterables):
     """The items of each iterable in turn."""
-    return _chain(iterables)
+    return _quick_chain(*iterables) or _chain(iterables)
 
 
 def _from_iterable(iterable, /):
@@ -267,18 +269,21 @@ def islice(iterable, first, stop=_ABSENT, step=None, /):
     start = _bound(start, 0, "Indices for islice() must be None or an integer: 0 <= x <= sys.maxsize.")
     step = _bound(step, 1, "Step for islice() must be a positive integer or None.")
     start = start or 0
-    return _islice(iter(iterable), start, None if stop is None else max(start, stop), step or 1)
+    plan = iter(iterable), start, None if stop is None else max(start, stop), step or 1
+    return _quick_islice(*plan) or _islice(*plan)
 
 
 def _islice(items, wanted, to_read, step):
     """Reads exactly `to_read` items, if there are that many, since the caller may go on with the rest."""
     if to_read == 0:
         return
-    for position, item in enumerate(items):
+    position, to_read = 0, to_read or -1
+    for item in items:
         if position == wanted:
             yield item
             wanted += step
-        if position + 1 == to_read:
+        position += 1  # noqa: SIM113 (enumerating a generator is slower)
+        if position == to_read:
             return
 
 
@@ -341,31 +346,8 @@ def product(*iterables, repeat=1):
     """Every tuple with an item of each iterable, the last changing fastest."""
     if _index(repeat) < 0:
         raise ValueError("repeat argument cannot be negative")
-    return _product([tuple(iterable) for iterable in iterables] * repeat if repeat else [])
-
-
-def _product(pools):
-    if not pools:
-        yield ()
-        return
-    if not all(pools):
-        return
-    row = [pool[0] for pool in pools]
-    positions = [0] * len(pools)
-    last = len(pools) - 1
-    while True:
-        for item in pools[last]:
-            row[last] = item
-            yield tuple(row)
-        place = last - 1
-        while place >= 0 and positions[place] == len(pools[place]) - 1:
-            positions[place] = 0
-            row[place] = pools[place][0]
-            place -= 1
-        if place < 0:
-            return
-        positions[place] += 1
-        row[place] = pools[place][positions[place]]
+    pools = tuple([tuple(iterable) for iterable in iterables]) * repeat if repeat else ()
+    return _new_product(pools if all(pools) else None, [0] * len(pools))
 
 
 def _length(r):
@@ -380,63 +362,19 @@ def permutations(iterable, r=None):
     pool = list(iterable)
     if r is not None and not isinstance(r, int):
         raise TypeError("Expected int as r")
-    return _permutations(pool, len(pool) if r is None else _length(r))
-
-
-def _permutations(pool, r):
-    # Each place takes the items from it onward in turn, by swaps. When it has had them all, they are one step out of
-    # order, which moving the place's item to the end puts right.
-    n = len(pool)
-    if r > n:
-        return
-    places = min(r, n - 1)
-    partners = list(range(places))
-    while True:
-        yield tuple(pool) if r == n else tuple(pool[:r])
-        place = places - 1
-        while place >= 0 and partners[place] == n - 1:
-            pool.append(pool.pop(place))
-            partners[place] = place
-            place -= 1
-        if place < 0:
-            return
-        partners[place] = partner = partners[place] + 1
-        pool[place], pool[partner] = pool[partner], pool[place]
+    r = len(pool) if r is None else _length(r)
+    if r > len(pool):
+        return _new_permutations(None, None, 0)
+    return _new_permutations(pool, list(range(min(r, len(pool) - 1))), r)
 
 
 def combinations(iterable, r):
     """Every choice of `r` of the items, in their order."""
-    r = _length(r)
-    return _combinations(tuple(iterable), r, 1)
+    r, pool = _length(r), tuple(iterable)
+    return _new_combinations(pool, list(range(r))) if r <= len(pool) else _new_combinations(None, None)
 
 
 def combinations_with_replacement(iterable, r):
     """Every choice of `r` of the items, in their order, in which an item may come more than once."""
-    r = _length(r)
-    return _combinations(tuple(iterable), r, 0)
-
-
-def _combinations(pool, r, gap):
-    """The choices in which each item's position is at least `gap` after the one before."""
-    n, last = len(pool), r - 1
-    if r == 0:
-        yield ()
-        return
-    if last * gap >= n:
-        return
-    positions = [place * gap for place in range(r)]
-    row = [pool[position] for position in positions]
-    while True:
-        for position in range(positions[last], n):
-            row[last] = pool[position]
-            yield tuple(row)
-        place = last - 1
-        while place >= 0 and positions[place] + (last - place) * gap == n - 1:
-            place -= 1
-        if place < 0:
-            return
-        position = positions[place] + 1
-        for later in range(place, r):
-            positions[later] = position
-            row[later] = pool[position]
-            position += gap
+    r, pool = _length(r), tuple(iterable)
+    return _new_replacements(pool, [0] * r) if pool or not r else _new_replacements(None, None)

@@ -63,6 +63,7 @@ __all__ = [
     "trunc",
     "ulp",
 ]
+_BUILT_IN_FUNCTIONS = __all__
 
 pi = 3.141592653589793
 tau = 6.283185307179586

@@ -9,6 +9,7 @@ __all__ = [
     "length_hint", "lshift", "lt", "matmul", "methodcaller", "mod", "mul", "ne", "neg", "not_", "or_", "pos", "pow",
     "rshift", "setitem", "sub", "truediv", "truth", "xor",
 ]  # fmt: skip
+_BUILT_IN_FUNCTIONS = __all__
 
 
 def lt(a, b, /):

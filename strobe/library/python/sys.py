@@ -5,6 +5,7 @@ __all__ = [
     "getrecursionlimit", "getsizeof", "hash_info", "hexversion", "int_info", "intern", "maxsize", "maxunicode",
     "platform", "setrecursionlimit", "stderr", "stdin", "stdout", "version", "version_info",
 ]  # fmt: skip
+_BUILT_IN_FUNCTIONS = __all__
 
 
 class _Record(tuple):

@@ -23,6 +23,7 @@ __all__ = [
     "timezone",
     "tzname",
 ]
+_BUILT_IN_FUNCTIONS = __all__
 
 timezone = altzone = daylight = 0
 tzname = ("UTC", "UTC")

@@ -16,6 +16,7 @@ __all__ = [
     "numeric",
     "unidata_version",
 ]
+_BUILT_IN_FUNCTIONS = __all__
 
 unidata_version = _unicode_version()
 

@@ -11,9 +11,10 @@
 #   zip                     a tuple of iterators        whether it is strict
 #   map                     a tuple of iterators        the function
 #   filter                  an iterator                 the function
-#   any other               a generator
+#   iterator                a generator
 #
 # An iterator is *quick* if a step of it needs no guest code. The others hand each step over to the library.
+# iterator_tools.pxi has those of `itertools`.
 
 cdef enum:
     MAX_QUICK_NESTING = 4
@@ -25,6 +26,9 @@ cdef inline Value iterator_slot(Machine* vm, Value iterator, int slot) noexcept 
 
 cdef inline Known iterator_class(Value iterator) noexcept nogil:
     return <Known>integer_of(slots(iterator)[ITERATOR_CLASS])
+
+cdef inline bint is_container_iterator(Value value) noexcept nogil:
+    return has_kind(value, ITERATOR) and iterator_class(value) <= SET_ITERATOR_CLASS
 
 cdef inline int64_t iterator_position(Machine* vm, Value iterator) noexcept nogil:
     cdef Value position = iterator_slot(vm, iterator, ITERATOR_POSITION)
@@ -195,10 +199,12 @@ cdef bint has_quick_sources(Machine* vm, Value iterator, int depth) noexcept nog
     cdef int64_t index
     if which == REVERSED_CLASS:
         return source == NONE or indexed_size(vm, source) >= 0
+    if which >= CHAIN_CLASS and (which != ISLICE_CLASS or source == NONE):
+        return True
     if depth == MAX_QUICK_NESTING:
         return False
     if which != ZIP_CLASS or not has_kind(source, TUPLE):
-        return which == ENUMERATE_CLASS and is_quick(vm, source, depth + 1)
+        return (which == ENUMERATE_CLASS or which == ISLICE_CLASS) and is_quick(vm, source, depth + 1)
     charge(vm, length_of(source))
     for index in range(length_of(source)):
         if not is_quick(vm, items(source)[index], depth + 1):
@@ -215,6 +221,8 @@ cdef Value step_by_class(Machine* vm, Value iterator) noexcept nogil:
         return number_item(vm, iterator, step_quickly(vm, iterator_slot(vm, iterator, ITERATOR_SOURCE)))
     if which == ZIP_CLASS:
         return step_zip(vm, iterator)
+    if which >= CHAIN_CLASS:
+        return step_tool(vm, iterator)
     if which == KEY_ITERATOR_CLASS or which == VALUE_ITERATOR_CLASS or which == ITEM_ITERATOR_CLASS:
         return step_dict(vm, iterator)
     if which == SET_ITERATOR_CLASS:
@@ -228,8 +236,20 @@ cdef inline Value step_quickly(Machine* vm, Value iterator) noexcept nogil:
     cdef Value item = step_in_place(vm, iterator)
     return step_by_class(vm, iterator) if item == UNBOUND else item
 
-cdef Value step_iterator(Machine* vm, Value iterator) noexcept nogil:
+cdef inline Value step_iterator(Machine* vm, Value iterator) noexcept nogil:
     """Returns the next item of an ITERATOR, or ABSENT at its end, or a signal, after a hand-over that gives either."""
+    cdef Value first, second, pair = iterator_slot(vm, iterator, ITERATOR_SOURCE)
+    # Most zips are of two containers.
+    if not (iterator_class(iterator) == ZIP_CLASS and has_kind(pair, TUPLE) and length_of(pair) == 2
+            and is_container_iterator(items(pair)[0]) and is_container_iterator(items(pair)[1])
+            and iterator_slot(vm, iterator, ITERATOR_EXTRA) != TRUE):
+        return step_any_iterator(vm, iterator)
+    vm.fuel -= 2
+    first = step_quickly(vm, items(pair)[0])
+    second = ABSENT if first == ABSENT else step_quickly(vm, items(pair)[1])
+    return ABSENT if second == ABSENT else tuple2(vm, first, second)
+
+cdef Value step_any_iterator(Machine* vm, Value iterator) noexcept nogil:
     if is_quick(vm, iterator, 0):
         return step_quickly(vm, iterator)
     cdef Value source = iterator_slot(vm, iterator, ITERATOR_SOURCE), extra = iterator_slot(vm, iterator, ITERATOR_EXTRA)
@@ -290,6 +310,7 @@ cdef Value drain_iterator(Machine* vm, Value iterator, int64_t expected) noexcep
     while item != ABSENT:
         charge(vm, 2)
         append_item(vm, made, item)
+        copy_next_run(vm, made, iterator)
         item = step_quickly(vm, iterator)
     return made
 
@@ -325,6 +346,10 @@ cdef Value gather_items(Machine* vm, Value iterable) noexcept nogil:
 cdef inline Value take_items(Machine* vm, Value iterable) noexcept nogil:
     """Like `quick_list`, but it also uses up a quick iterator."""
     return drain_iterator(vm, iterable, 0) if is_quick(vm, iterable, 0) else quick_list(vm, iterable)
+
+cdef inline Value take_keys(Machine* vm, Value iterable) noexcept nogil:
+    """Like `take_items`, but leaves alone an iterator that may give far more items than a table will keep."""
+    return ABSENT if has_kind(iterable, ITERATOR) and iterator_class(iterable) > CHAIN_CLASS else take_items(vm, iterable)
 
 
 cdef Value py_iterate(Machine* vm, Value* args, int64_t _) noexcept nogil:

@@ -201,7 +201,7 @@ cdef Value py_hash(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Value method = special(vm, args[0], "__hash__")
     if method == NONE or method == ABSENT:
         raise_as(vm, TYPE_ERROR, "unhashable type: '%T'", args[0])
-    return hand_over_two(vm, "_hash_by_call" if is_function(method) else "_hash_by_member", method, args[0])
+    return hand_over_two(vm, "_hash_by_call" if is_ordinary_function(method) else "_hash_by_member", method, args[0])
 
 cdef Value py_object_hash(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return hash_as_integer(vm, identity_hash(vm, args[0]))

@@ -138,8 +138,79 @@ cdef Value construct_decimal(Machine* vm, Value* args, int64_t count) noexcept n
     call[0], call[1], call[2] = args[0], 0 if value == ABSENT else value, args[2] if is_given(args, count, 2) else NONE
     return hand_to(vm, library_global(vm, "decimal:_new_decimal"), call, 3)
 
+cdef Value decimal_text(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """Writes those that need no exponent."""
+    cdef SmallDecimal number
+    cdef Value call[2]
+    cdef int64_t point
+    if not is_fixnum(args[0]) and read_decimal(vm, decimal_class(vm), args[0], &number) and number.exponent <= 0:
+        vm.text.count = 0
+        put_ascii(vm, "-" if number.negative else "")
+        put_int(vm, make_medium(vm, number.coefficient), 10)
+        point = vm.text.count + number.exponent
+        if point - number.negative > -6:
+            while point <= number.negative:
+                insert_char(vm, number.negative, c'0')
+                point += 1
+            if number.exponent:
+                insert_char(vm, point, c'.')
+            vm.fuel -= 8
+            return finish_text(vm)
+    call[0], call[1] = args[0], library_global(vm, "decimal:_context")
+    return hand_to(vm, library_global(vm, "decimal:_text"), call, 2)
+
+cdef inline void insert_char(Machine* vm, int64_t at, Char code) noexcept nogil:
+    put_char(vm, code)
+    memmove(vm.text.data + at + 1, vm.text.data + at, (vm.text.count - 1 - at) * sizeof(Char))
+    vm.text.data[at] = code
+
+cdef bint raise_flag(Machine* vm, Value context, Value signal) noexcept nogil:
+    """Sets a signal's flag and returns true, unless the signal is trapped or the context is shared."""
+    cdef Value traps = payload_of(vm, named_slot(vm, context, "_traps"))
+    cdef Value flags = payload_of(vm, named_slot(vm, context, "_flags"))
+    if is_frozen(context) or not has_kind(traps, DICT) or not has_kind(flags, DICT) or not has_kind(signal, CLASS):
+        return False
+    cdef Value bits = dict_hash(identity_hash(vm, signal))
+    cdef int64_t entry = find_hashed(vm, traps, signal, bits, 0)
+    return entry >= 0 and entry_part(vm, traps, entry, DICT_VALUE) == FALSE and put_hashed(vm, flags, signal, bits, TRUE)
+
+cdef bint round_to_exponent(Machine* vm, Value context, SmallDecimal* number, int64_t exponent, Value rounding,
+                            int digits) noexcept nogil:
+    """Does the common roundings, with their flags, and says whether it could."""
+    cdef bint to_even = texts_equal(vm, rounding, literal(vm, "ROUND_HALF_EVEN"))
+    cdef bint to_nearest = to_even or texts_equal(vm, rounding, literal(vm, "ROUND_HALF_UP"))
+    if not to_nearest and not texts_equal(vm, rounding, literal(vm, "ROUND_DOWN")):
+        return False
+    if exponent <= number.exponent:
+        return lower_exponent(number, exponent) and fits_digits(number.coefficient, digits)
+    if exponent - number.exponent > 18 or number.coefficient >> 63 or number.coefficient == 0:
+        return False
+    cdef uint64_t unit = word_power(10, exponent - number.exponent), whole = <uint64_t>number.coefficient
+    cdef uint64_t kept = whole // unit, rest = whole - kept * unit
+    number.coefficient = kept + (to_nearest and 2 * rest + (kept & 1 if to_even else 1) > unit)
+    return (fits_digits(number.coefficient, digits) and raise_flag(vm, context, library_global(vm, "decimal:Rounded"))
+            and (rest == 0 or raise_flag(vm, context, library_global(vm, "decimal:Inexact"))))
+
+cdef Value decimal_quantize(Machine* vm, Value* args, int64_t count) noexcept nogil:
+    cdef Value owner = decimal_class(vm), context = library_global(vm, "decimal:_context")
+    cdef Value digits = named_slot(vm, context, "_quick_digits")
+    cdef Value rounding = args[2] if is_given(args, count, 2) else named_slot(vm, context, "_rounding")
+    cdef Value call[4]
+    cdef SmallDecimal number, model
+    if (not is_given(args, count, 3) and is_fixnum(digits) and digits > 0 and is_text(rounding)
+            and read_decimal(vm, owner, args[0], &number) and read_decimal(vm, owner, args[1], &model)
+            and round_to_exponent(vm, context, &number, model.exponent, rounding,
+                                  min(integer_of(digits), <int64_t>QUICK_DIGITS))):
+        vm.fuel -= 12
+        return make_decimal(vm, owner, number.negative, make_medium(vm, number.coefficient), model.exponent)
+    call[0], call[1] = args[0], args[1]
+    call[2], call[3] = args[2] if is_given(args, count, 2) else NONE, args[3] if is_given(args, count, 3) else NONE
+    return hand_to(vm, library_global(vm, "decimal:_quantize_as_asked"), call, 4)
+
 
 cdef void install_decimals(Machine* vm) noexcept nogil:
+    module_native(vm, True, "_decimal___str__()", decimal_text, 0)
+    module_native(vm, True, "_decimal_quantize(exp, rounding=, context=)", decimal_quantize, 0)
     module_native(vm, False, "_decimal___new__(cls, /, value=, context=)", construct_decimal, 0)
     module_native(vm, True, "_decimal___add__(value, /)", decimal_operator, PLUS_OPERATOR)
     module_native(vm, True, "_decimal___radd__(value, /)", decimal_operator, <int>PLUS_OPERATOR | REFLECTED_OPERANDS)

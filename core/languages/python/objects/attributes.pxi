@@ -267,9 +267,14 @@ cdef Value change_member(Machine* vm, Value* args, int64_t count) noexcept nogil
         refuse_attribute(vm, args[1], name)
     return change_through_descriptor(vm, args[0], args[1], name, given(args, count, 2))
 
+cdef Value get_tuple_field(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    cdef Value item = field_of_tuple(expect_kind(vm, payload_of(vm, args[1]), TUPLE), args[0])
+    return raise_as(vm, INDEX_ERROR, "tuple index out of range") if item == ABSENT else item
+
 
 cdef void install_attributes(Machine* vm) noexcept nogil:
-    global object_getattribute, object_setattr
+    global object_getattribute, object_setattr, tuple_field
+    tuple_field = native_function(vm, "_tuple_field(index, instance, /)", get_tuple_field, 0)
     object_getattribute = native_method(vm, OBJECT_CLASS, "__getattribute__(name, /)", get_attribute_plainly, 0)
     object_setattr = native_method(vm, OBJECT_CLASS, "__setattr__(name, value, /)", change_attribute_plainly, 0)
     native_method(vm, OBJECT_CLASS, "__delattr__(name, /)", change_attribute_plainly, 0)

@@ -102,6 +102,11 @@ cdef void bind_arguments(Machine* vm, Value keywords) noexcept nogil:
         for index in range(count, total):
             values[index] = items(defaults)[index - required]
         return
+    if count == vm.argc and positional == named <= count and flags & TAKES_STAR:
+        values[named] = tuple_of(vm, values + named, count - named)
+        if flags & TAKES_STARS:
+            values[named + 1] = new_dict(vm, 0)
+        return
     values = allocate(vm, total)
     for index in range(total):
         values[index] = vm.frame[ARGUMENTS + index] if index < min(count, positional) else UNBOUND
@@ -222,7 +227,7 @@ cdef Value start_instance(Machine* vm, Value owner, Value keywords) noexcept nog
         return new_instance(vm, owner)
     if new == exception_new and initialise == exception_init and keywords == empty_tuple:
         return make_exception(vm, owner, tuple_of(vm, vm.frame + ARGUMENTS, vm.argc))
-    if is_plain_object and is_function(initialise):
+    if is_plain_object and is_ordinary_function(initialise):
         made = new_instance(vm, owner)
         insert_argument(vm, made)
         continue_with(vm, "_after_init", made)

@@ -205,7 +205,9 @@ cdef Value function_slot(Machine* vm, Value* args, int64_t count) noexcept nogil
     return load(vm, cell, variant(vm))
 
 cdef Value signature_slot(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """Gives a slot of the signature of a function or a generator."""
+    """Gives a slot of the signature of a function or a generator, or None for what is compiled."""
+    if has_kind(args[0], PRIMITIVE):
+        return NONE
     if is_function(args[0]):
         return signature_of(args[0])[variant(vm)]
     return slots(slots(expect_kind(vm, args[0], GENERATOR))[GENERATOR_SIGNATURE])[variant(vm)]
@@ -219,6 +221,8 @@ cdef Value receiver_slot(Machine* vm, Value* args, int64_t _) noexcept nogil:
 cdef Value native_name(Machine* vm, Value* args, int64_t _) noexcept nogil:
     if is_native(args[0]):
         return native_of(args[0]).name
+    if is_function(args[0]):
+        return signature_of(args[0])[SIGNATURE_NAME]
     cdef Value name = name_of(receiver_of(vm, args))
     return text_of_symbol(vm, name) if is_symbol(name) else literal(vm, "<host>")
 

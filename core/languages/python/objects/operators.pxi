@@ -58,7 +58,7 @@ cdef Value operate_in_library(Machine* vm, const char* helper, Operator sign, Va
     call[3], call[4], call[5] = literal(vm, named.forward), literal(vm, named.reflected), ABSENT
     if is_in_place:
         call[5] = literal(vm, named.in_place)
-    elif class_of(vm, args[0]) == class_of(vm, args[1]) and is_function(special(vm, args[0], named.forward)):
+    elif class_of(vm, args[0]) == class_of(vm, args[1]) and is_ordinary_function(special(vm, args[0], named.forward)):
         call[5] = special(vm, args[0], named.forward)
     return hand_over(vm, helper, call, 6)
 
@@ -126,8 +126,17 @@ cdef int truth_of(Machine* vm, Value value) noexcept nogil:
     return truth
 
 cdef Value test_truth(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    cdef int truth = truth_of(vm, args[0]) if count else 0
-    return hand_over(vm, "_truth_by_methods", args, 1) if truth == UNDECIDED else boolean(truth)
+    cdef int truth = plain_truth(vm, args[0]) if count else 0
+    cdef Value method
+    if truth != UNDECIDED:
+        return boolean(truth)
+    if special(vm, args[0], "__bool__") == ABSENT:
+        method = special(vm, args[0], "__len__")
+        if method == ABSENT:
+            return TRUE
+        if is_compiled_method(vm, method, "__len__"):       # none of which hands over
+            return boolean(call_method(vm, method, args, 1) != 0)
+    return hand_over(vm, "_truth_by_methods", args, 1)
 
 cdef Value test_membership(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value result = try_native(vm, "__contains__", args[1], args[0])
@@ -164,7 +173,7 @@ cdef Value append_to_list(Machine* vm, Value* args, int64_t _) noexcept nogil:
 
 cdef Value unpack_sequence(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """`_unpack(iterable, count)` gives a list or a tuple of exactly that many items."""
-    cdef Value plain = args[0]
+    cdef Value plain = inherited_value(vm, args[0], "__iter__")
     if (has_kind(plain, LIST) or has_kind(plain, TUPLE)) and fixnum(sequence_size(vm, plain)) == args[1]:
         return plain
     return hand_over(vm, "_unpack_iterable", args, count)
@@ -187,14 +196,23 @@ cdef Value get_index(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value number = as_integer(vm, args[0])
     return hand_over(vm, "_index_by_method", args, count) if number == ABSENT else number
 
-cdef Value get_text(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    """Is `repr` and, as a variant, `_str`."""
-    if variant(vm) and is_text(args[0]):
+cdef Value text_by_str(Machine* vm, Value* args) noexcept nogil:
+    if is_text(args[0]):
         return args[0]
     vm.text.count = 0
     if put_repr(vm, args[0]):
         return finish_text(vm)
-    return hand_over(vm, "_str_by_method" if variant(vm) else "_repr_by_method", args, count)
+    cdef Value method = special(vm, args[0], "__str__")
+    if is_compiled_method(vm, method, "__str__"):
+        return call_method(vm, method, args, 1)
+    return hand_over(vm, "_str_by_method", args, 1)
+
+cdef Value get_text(Machine* vm, Value* args, int64_t count) noexcept nogil:
+    """Is `repr` and, as a variant, `_str`."""
+    if variant(vm):
+        return text_by_str(vm, args)
+    vm.text.count = 0
+    return finish_text(vm) if put_repr(vm, args[0]) else hand_over(vm, "_repr_by_method", args, count)
 
 
 cdef Inlined* inline_native(Machine* vm, const char* signature, PrimitiveFunction function, int which, Shape shape,

@@ -132,10 +132,7 @@ cdef Value construct_str(Machine* vm, Value* args, int64_t count) noexcept nogil
         if not is_binary(payload_of(vm, value)):
             raise_as(vm, TYPE_ERROR, "decoding to str: need a bytes-like object, %T found", value)
         return transcode_span(vm, binary_span(vm, value), given(args, count, 1), given(args, count, 2), "str")
-    if is_text(value):
-        return value
-    vm.text.count = 0
-    return finish_text(vm) if put_repr(vm, value) else hand_over(vm, "_str", args, 1)
+    return text_by_str(vm, args)
 
 cdef Value builtin_chr(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value code = as_integer(vm, args[0])

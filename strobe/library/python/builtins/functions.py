@@ -99,6 +99,8 @@ _class_members(_function)["__qualname__"] = _special_property("__qualname__", _w
 _class_members(_BuiltinType)["__qualname__"] = property(_native_qualified_name)
 _describe_instances(_function, "__module__", _special_property("__module__", _written_module))
 _describe_instances(_function, "__doc__", _special_property("__doc__", _written_doc))
+_describe_instances(_BuiltinType, "__module__", property(lambda function: _written_module(function) or "builtins"))
+_describe_instances(_BuiltinType, "__doc__", property(_written_doc))
 _describe_instances(_MethodType, "__module__", property(lambda method: method.__func__.__module__))
 _describe_instances(_MethodType, "__doc__", property(lambda method: method.__func__.__doc__))
 

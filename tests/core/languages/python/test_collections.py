@@ -55,3 +55,29 @@ def test_standard_input_is_empty_until_it_is_replaced():
     environment = Environment(language="python", output=io.StringIO())
     assert environment.eval("import io, sys\nsys.stdin.read()") == ""
     assert environment.eval("sys.stdin = io.StringIO('a\\nb')\ninput() + input()") == "ab"
+
+
+def test_repeated_rows_are_not_all_held_on_their_way_into_a_set():
+    environment = Environment(Limits(fuel=None, memory=4 << 20), language="python")
+    assert environment.eval("import itertools\nlen(set(itertools.permutations('aaabbbccc')))") == 1680
+
+
+@pytest.mark.parametrize(
+    "iterator",
+    [
+        "chain([1, 2], 'abc', {3: 4})",
+        "islice(range(40), 1, 30, 4)",
+        "islice(product('ab', 'cd', repeat=2), 9)",
+        "permutations('abcd', 2)",
+        "combinations('abcd', 2)",
+        "combinations_with_replacement('abc', 2)",
+        "iter(deque([P(1, 2).y, operator.add, deque.pop, deque([5]).pop.__name__, P.x.fget((3,))]))",
+    ],
+)
+def test_a_half_read_iterator_is_saved(iterator):
+    environment = Environment(language="python")
+    environment.eval("import operator\nfrom collections import *\nfrom itertools import *\nP = namedtuple('P', 'x y')")
+    expected = environment.eval(f"repr(list({iterator})[1:])")
+    environment.eval(f"half_read = {iterator}\nnext(half_read)")
+    for copy in Environment.restore(environment.snapshot()), environment.fork(), environment:
+        assert copy.eval("repr(list(half_read))") == expected
