@@ -69,7 +69,6 @@ LOADED_AT_FIRST_USE = (
     "strobe.report",
     "strobe.snapshots",
     "strobe.tracebacks",
-    "strobe.python_library",
     "strobe.waiting",
     "contextvars",
     "difflib",
@@ -220,4 +219,10 @@ if hasattr(os, "register_at_fork"):  # Windows does not fork
     os.register_at_fork(
         before=_core.before_fork, after_in_parent=_core.after_fork_in_parent, after_in_child=_core.after_fork_in_child
     )
-    os.register_at_fork(before=_load_before_fork)  # it runs first, before the core locks its symbols
+    # These run first, before the core locks its symbols.
+    os.register_at_fork(
+        before=_core.loading_lock.acquire,
+        after_in_parent=_core.loading_lock.release,
+        after_in_child=_core.loading_lock.release,
+    )
+    os.register_at_fork(before=_load_before_fork)

@@ -81,7 +81,7 @@ cdef Status check_interrupts(Machine* vm) noexcept with gil:
         return OUT_OF_TIME if vm.deadline and monotonic() > vm.deadline else RUNNING
     except BaseException as error:
         keep_error(vm, error)
-        return PYTHON_ERROR
+        return RUNNING if vm.uninterruptible else PYTHON_ERROR
 
 
 cdef inline void descend(Machine* vm) noexcept nogil:
@@ -112,11 +112,14 @@ cdef Value in_python(Machine* vm, PythonStep step, Value* args, int variant) noe
     return result
 
 cdef Value run_step(Machine* vm, PythonStep step, Value* args, int variant) noexcept:
-    try:
-        return step(vm, args, variant)
-    except MemoryError:
-        vm.deferred = OUT_OF_MEMORY
-    except BaseException as error:
-        keep_error(vm, error)
-        vm.deferred = PYTHON_ERROR
+    # CPython's own arithmetic runs the handlers of signals, so a step of a turn that must go on is tried again.
+    for _ in range(10 if vm.uninterruptible else 1):
+        try:
+            return step(vm, args, variant)
+        except MemoryError:
+            vm.deferred = OUT_OF_MEMORY
+            return 0
+        except BaseException as error:
+            keep_error(vm, error)
+    vm.deferred = PYTHON_ERROR
     return 0

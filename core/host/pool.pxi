@@ -80,7 +80,7 @@ cdef void return_machine(Machine* vm) noexcept:
     global idle_count, busy_count
     forget_globals(vm)
     forget_attributes(vm)
-    vm.library_roots.count = 0
+    vm.library_roots.count, vm.uninterruptible = 0, False
     vm.has_entropy = False
     forget_pages(vm)
     empty_stack(vm)

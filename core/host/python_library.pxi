@@ -1,18 +1,19 @@
 # Python's library: the built-ins and the modules of strobe/library/python. Each is run once, when it is first needed, in
 # an environment of its own that lasts as long as the process. Its globals then become those of every Python environment.
 #
-# `strobe.python_library` finds the files, and holds a lock while they load.
+# `strobe.python_library` finds the files. What has loaded is recorded here, where Ctrl-C cannot come between two steps.
 
 cdef Environment python_root = None     # what a new Python environment is a copy of
 cdef list python_builtins = []          # the names that programs know them by
 cdef dict python_entries = {}           # see `python_entry`
+cdef set loaded_modules = set()
+cdef list loading_modules = []
 cdef int64_t python_serial = PYTHON_LIBRARY_SERIALS
 cdef Machine* loading_machine = NULL    # of the innermost module that is loading
 
 
 cdef object python_library():
-    __import__("strobe.python_library")
-    return modules["strobe.python_library"]
+    return import_between_forks("strobe.python_library")
 
 cdef Value load_module_step(Machine* vm, Value* name, int _) except -1:
     if not python_library().load(host_text(name[0])):
@@ -81,8 +82,22 @@ cdef int run_module(Turn turn, str module, list files) except -1:
     return 0
 
 
-def load_python_module(str module not None, list files not None):
-    """Runs a module from its files, each a (name, text). The first must be `builtins`. The caller holds the lock."""
+def load_python_module(str module not None, read_files):
+    """Loads a module unless it has been. `read_files(module)` gives a list of (name, text). The first must be `builtins`."""
+    if module in loaded_modules:
+        return
+    with loading_lock:
+        if module in loading_modules:
+            raise ImportError(f"Strobe's library is damaged: {' imports '.join([*loading_modules, module])}")
+        if module not in loaded_modules:
+            loading_modules.append(module)
+            try:
+                make_module(module, read_files(module))
+            finally:
+                loading_modules.pop()
+
+
+cdef object make_module(str module, list files):
     global python_serial, loading_machine, load_library_module, python_root
     cdef Environment environment = Environment(no_limits)
     cdef Turn turn = new_turn(environment, None)
@@ -94,6 +109,7 @@ def load_python_module(str module not None, list files not None):
         turn.start(environment, None, None)
         loading_machine, turn.vm.stressed = turn.vm, False
         if module == "builtins":
+            turn.vm.uninterruptible = True      # the built-ins cannot be installed twice
             share_python_global(turn.vm, names.python, UNBOUND)
             turn.vm.library_roots.data, turn.vm.library_roots.count = known, KNOWN_CLASSES
             install_python(turn.vm)
@@ -103,6 +119,7 @@ def load_python_module(str module not None, list files not None):
         Py_INCREF(environment)
         unnamed_modules[module] = environment
         publish_module(turn.vm, module)
+        interruption = turn.error
     finally:
         loading_machine, python_serial = outer, python_serial if turn.vm == NULL else turn.vm.roots.serial
         if outer != NULL:
@@ -113,6 +130,9 @@ def load_python_module(str module not None, list files not None):
         environment.roots.redefined = 1ULL << IN_PYTHON
         grant(environment, "%python", True)     # which tells a snapshot's loader the language
         python_root = environment
+    loaded_modules.add(module)
+    if interruption is not None:
+        raise interruption
 
 
 cdef int start_python(Environment environment) except -1:

@@ -71,7 +71,7 @@ cdef bint is_made_by(str module, Segment segment, Value value) noexcept:
     return segment is not None
 
 cdef int name_objects(Machine* vm, str module, Environment made, WordMap* names) except -1:
-    heapq = import_module("heapq")
+    heapq = import_between_forks("heapq")
     cdef list paths = []
     cdef set seen = set()
     cdef Value value

@@ -181,6 +181,7 @@ cdef struct Machine:
     bint is_long                # it is about to start a later slice, for which it lets go of the GIL
     bint suspended
     bint stressed
+    bint uninterruptible        # what a signal's handler raises is kept for the turn's end, and the work goes on
     bint ending                 # this is the turn's last seal
     double deadline             # 0 for none
     void* thread_state          # set while the GIL is released

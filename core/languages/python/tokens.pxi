@@ -228,7 +228,7 @@ cdef Value normal_name_step(Machine* vm, Value* written, int _) except -1:
     """Returns the symbol for a name in its normal form, or as a fixnum the index of a character that no name has there."""
     name = string_to_python(vm, written[0])
     if name.isidentifier():
-        return symbol_from_python(vm, import_module("unicodedata").normalize("NFKC", name))
+        return symbol_from_python(vm, import_between_forks("unicodedata").normalize("NFKC", name))
     for index, letter in enumerate(name):
         if not ("_" + letter if index else letter).isidentifier():
             return fixnum(index)

@@ -24,18 +24,19 @@ cdef str listed_name(tuple names, Value text):
 
 cdef object borrowed_result(Value* args, Borrowed operation):
     if operation == CHARACTER_PROPERTY:
-        return getattr(import_module("unicodedata"), listed_name(CHARACTER_PROPERTIES, args[0]))(host_text(args[1]))
+        name = listed_name(CHARACTER_PROPERTIES, args[0])
+        return getattr(import_between_forks("unicodedata"), name)(host_text(args[1]))
     if operation == CHARACTER_BY_NAME:
-        return import_module("unicodedata").lookup(host_text(args[0]))
+        return import_between_forks("unicodedata").lookup(host_text(args[0]))
     if operation == NORMALIZATION:
-        return import_module("unicodedata").normalize(listed_name(NORMAL_FORMS, args[0]), host_text(args[1]))
+        return import_between_forks("unicodedata").normalize(listed_name(NORMAL_FORMS, args[0]), host_text(args[1]))
     if operation == UNICODE_VERSION:
-        return import_module("unicodedata").unidata_version
+        return import_between_forks("unicodedata").unidata_version
     if operation == TO_BASE64:
-        return import_module("binascii").b2a_base64(host_bytes(args[0]), newline=False)
+        return import_between_forks("binascii").b2a_base64(host_bytes(args[0]), newline=False)
     if operation == FROM_BASE64:
-        return import_module("binascii").a2b_base64(host_bytes(args[0]), strict_mode=args[1] != 0)
-    hashlib = import_module("hashlib")
+        return import_between_forks("binascii").a2b_base64(host_bytes(args[0]), strict_mode=args[1] != 0)
+    hashlib = import_between_forks("hashlib")
     if operation == FIXED_DIGEST:
         return getattr(hashlib, listed_name(FIXED_DIGESTS, args[0]))(host_bytes(args[1]), usedforsecurity=False).digest()
     if operation == SHAKE_DIGEST:
