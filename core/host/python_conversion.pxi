@@ -1,9 +1,17 @@
 # Values between a guest's Python and the host's: the same types, with mutable ones copied. As in conversion.pxi, this runs
 # with the GIL and no escape.
 
+cdef enum:
+    MAX_CROSSING_DEPTH = 1_000      # a level takes more of the C stack than one of Scheme's does
+
+
+cdef inline int check_crossing_depth(int depth) except -1:
+    if depth > MAX_CROSSING_DEPTH:
+        raise face.ConversionError("a value contains itself, or is nested more than 1,000 deep")
+    return 0
+
 cdef object crossing():
-    __import__("strobe.borrowed.crossing")
-    return modules["strobe.borrowed.crossing"]
+    return import_between_forks("strobe.borrowed.crossing")
 
 cdef list items_to_host(Turn turn, Value sequence, int depth):
     cdef int64_t index
@@ -24,7 +32,10 @@ cdef object keyed_to_host(Turn turn, Value table, int depth):
         if is_member(item_at(vm, set_keys(vm, table), at)):
             found.append(to_python(turn, item_at(vm, set_keys(vm, table), at), depth))
     charge_collisions(turn, [each[0] for each in found] if has_kind(table, DICT) else found)
-    made = dict(found) if has_kind(table, DICT) else set(found) if has_kind(table, SET) else frozenset(found)
+    try:
+        made = dict(found) if has_kind(table, DICT) else set(found) if has_kind(table, SET) else frozenset(found)
+    except RecursionError:
+        raise face.ConversionError("two keys are nested too deeply for the host to compare") from None
     if len(made) != len(found):
         raise face.ConversionError("two keys that differ for the guest are the same for the host")
     return made
@@ -67,6 +78,7 @@ cdef object library_instance_to_host(Turn turn, Value instance, int depth):
 cdef object guest_to_host(Turn turn, Value value, int depth):
     """Converts a value of one of Python's own kinds. What is not data becomes a handle."""
     cdef Machine* vm = turn.vm
+    check_crossing_depth(depth)
     if value == ELLIPSIS or value == NOT_IMPLEMENTED:
         return Ellipsis if value == ELLIPSIS else NotImplemented
     cdef Kind kind = kind_of(value)
@@ -133,6 +145,7 @@ cdef Value library_instance_from_host(Turn turn, str qualified_name, dict fields
 cdef Value guest_from_host(Turn turn, item, int depth) except -1:
     cdef Machine* vm = turn.vm
     cdef Value made, part
+    check_crossing_depth(depth)
     spend(turn, 1, depth)
     if isinstance(item, str):
         return text_from_host(vm, item)

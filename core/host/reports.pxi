@@ -57,7 +57,7 @@ cdef str describe(Machine* vm, Value raised):
     return text_to_python(vm.text.data, vm.text.count)
 
 cdef list traceback_frames(Machine* vm, Value rest):
-    """Returns the frames of an exception's `_traceback`, innermost first. A program could have put anything there."""
+    """Returns the frames of an exception's traceback, innermost first. A program could have put anything there."""
     cdef list frames = []
     cdef dict sources = {}
     cdef Value entry

@@ -88,7 +88,7 @@ cdef void declare_classes(Machine* vm) noexcept nogil:
     declare_class(vm, MEMBER_CLASS, "member_descriptor", OBJECT_CLASS, IS_FINAL, "__name__ __objclass__")
     declare_class(vm, SUPER_CLASS, "super", OBJECT_CLASS, 0, "__thisclass__ __self__ __self_class__")
     declare_class(vm, BASE_EXCEPTION, "BaseException", OBJECT_CLASS, IS_EXCEPTION | HAS_DICT,
-                  "args __cause__ __context__ __suppress_context__ _traceback _condition")
+                  "args __cause__ __context__ __suppress_context__ _<traceback> _<condition>")
     declare_class(vm, EXCEPTION_CLASS, "Exception", BASE_EXCEPTION, 0, "")
     declare_class(vm, GENERATOR_EXIT, "GeneratorExit", BASE_EXCEPTION, 0, "")
     declare_class(vm, KEYBOARD_INTERRUPT, "KeyboardInterrupt", BASE_EXCEPTION, 0, "")

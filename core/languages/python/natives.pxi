@@ -19,6 +19,7 @@ cdef struct Native:
     Value name
     Known owner                 # KNOWN_CLASSES for a function
     bint binds                  # whether it is a method, which takes an instance first
+    bint makes_calls            # whether it calls its first argument at once, and so must not itself be called that way
     int count
     int positional_only
     Value names[MAX_NATIVE_PARAMETERS]
@@ -61,7 +62,7 @@ cdef Value make_native(Machine* vm, Known owner, bint binds, const char* signatu
     cdef const char* at = strchr(signature, c'(')
     cdef bint by_keyword = False
     native.info, native.name = Primitive(function, binds, binds, which), static_text(vm, signature, at - signature)
-    native.owner, native.binds, native.with_keywords = owner, binds, FALSE
+    native.owner, native.binds, native.makes_calls, native.with_keywords = owner, binds, False, FALSE
     native.count, native.positional_only, native.names[0] = binds, binds, literal(vm, "self")
     at += 1
     while at[0] != c')':
@@ -175,11 +176,18 @@ cdef Value call_method(Machine* vm, Value method, Value* args, int64_t count) no
     Calls what `special` found, on `args`, of which the first is the instance. A native runs at once, so the result may be a
     value; if `is_signal` says that it is not, return it.
     """
-    cdef Value call[5]
     if is_native(method) and native_of(method).binds and primitive_of(method).least <= count <= primitive_of(method).most:
         vm.callee = method
         return primitive_of(method).function(vm, args, count)
-    if is_ordinary_function(method):
+    return hand_to_method(vm, method, args, count)
+
+cdef Value hand_to_method(Machine* vm, Value method, Value* args, int64_t count) noexcept nogil:
+    """
+    Is `call_method` for a native that is itself a method. A class can give any method the place of any other, so to run one
+    at once could recur on the C stack without end.
+    """
+    cdef Value call[5]
+    if binds_as_method(method):
         return hand_to(vm, method, args, count)
     call[0] = method
     copy_words(call + 1, args, count)

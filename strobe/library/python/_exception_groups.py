@@ -53,8 +53,8 @@ def _part(group, members):
     part = group.derive(members)
     if not isinstance(part, BaseExceptionGroup):
         raise TypeError("derive must return an instance of BaseExceptionGroup")
-    if hasattr(group, "_traceback"):
-        part._traceback = group._traceback
+    if hasattr(group, "_<traceback>"):
+        setattr(part, "_<traceback>", getattr(group, "_<traceback>"))
     part.__cause__ = group.__cause__
     part.__context__ = group.__context__
     if isinstance(getattr(group, "__notes__", None), (list, tuple)):

@@ -32,7 +32,7 @@ def summary(error):
 def details(error, depth):
     notes = _dict_of_object(error).get("__notes__")
     lines = [text_of(note) for note in notes[:MEMBERS_SHOWN]] if type(notes) is list else []
-    if type(error) in (ExceptionGroup, BaseExceptionGroup) and depth < 3:
+    if (type(error) is ExceptionGroup or type(error) is BaseExceptionGroup) and depth < 3:
         for number, member in enumerate(error.exceptions[:MEMBERS_SHOWN], 1):
             lines.append(f"+---------------- {number} ----------------")
             lines += [f"| {line}" for line in (summary(member), *details(member, depth + 1))]
@@ -44,8 +44,11 @@ def report(error):
     parts, seen, link = [], [], ""
     while isinstance(error, BaseException) and len(seen) < LONGEST_CHAIN and not any(error is each for each in seen):
         seen.append(error)
-        lines = "\n".join(details(error, 0))
-        parts.append((summary(error), lines, link, field(error, "_traceback"), field(error, "_condition")))
+        try:
+            lines = "\n".join(details(error, 0))
+        except BaseException:  # to let it out would start another report
+            lines = ""
+        parts.append((summary(error), lines, link, field(error, "_<traceback>"), field(error, "_<condition>")))
         if field(error, "__cause__") is not None:
             error, link = field(error, "__cause__"), "cause"
         else:

@@ -136,7 +136,7 @@ cdef Value py_dict_getitem(Machine* vm, Value* args, int64_t count) noexcept nog
         return retry_with_key(vm, table, args, count)
     cdef Value method = ABSENT if table == args[0] else special(vm, args[0], "__missing__")
     call[0], call[1] = args[0], given_key(args[1])
-    return raise_with(vm, KEY_ERROR, call[1]) if method == ABSENT else call_method(vm, method, call, 2)
+    return raise_with(vm, KEY_ERROR, call[1]) if method == ABSENT else hand_to_method(vm, method, call, 2)
 
 cdef Value py_dict_setitem(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value table = receiver_of(vm, args)

@@ -4,8 +4,6 @@ cdef enum:
     MOST_BORROWED_FUEL = 200_000_000    # CPython cannot be interrupted, so no fuel buys more than this at once
     MOST_BORROWED_DEPTH = 3
 
-cdef object borrowed_table = None
-
 
 cdef object lent_to_host(Machine* vm, Value value, int depth):
     charge(vm, 4 + (size_of(cells(value)) if is_pointer(value) else 0))
@@ -37,10 +35,8 @@ cdef Value borrowed_from_host(Machine* vm, value) except -1:
 
 cdef Value run_borrowed(Machine* vm, Value* call, int _) except -1:
     """Returns the result; or the message of a refusal, with its `Known` class in place of the call."""
-    global borrowed_table
     cdef double fuel
-    if borrowed_table is None:
-        borrowed_table = import_module("strobe.borrowed.table").borrowed.table
+    borrowed_table = import_between_forks("strobe.borrowed.table")
     try:
         values = lent_to_host(vm, call[0], 0)
         fuel = borrowed_table.cost(*values)
@@ -53,7 +49,8 @@ cdef Value run_borrowed(Machine* vm, Value* call, int _) except -1:
     except borrowed_table.REFUSALS as error:
         call[0] = fixnum(OVERFLOW_ERROR if isinstance(error, OverflowError) else TYPE_ERROR
                          if isinstance(error, TypeError) else VALUE_ERROR)
-        return text_from_host(vm, str(error))
+        # A KeyError shows its key, which could be too large for CPython to write.
+        return text_from_host(vm, "a name is not known" if isinstance(error, KeyError) else str(error))
 
 cdef Value borrow_builtin(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value call = tuple_of(vm, args, count)

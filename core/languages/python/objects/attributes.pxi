@@ -39,7 +39,7 @@ cdef Value through_descriptor(Machine* vm, Value found, Value instance, Value ow
     if getter == ABSENT:
         return found
     call[0], call[1], call[2] = found, NONE if instance == ABSENT else instance, owner
-    return call_method(vm, getter, call, 3) if may_call else NEEDS_CALL
+    return hand_to_method(vm, getter, call, 3) if may_call else NEEDS_CALL
 
 cdef inline bint overrides_instance(Machine* vm, Value found) noexcept nogil:
     return is_data_descriptor(vm, found) and special(vm, found, "__get__") != ABSENT
@@ -214,7 +214,7 @@ cdef Value change_through_descriptor(Machine* vm, Value found, Value target, Val
     if method == ABSENT:
         raise_as(vm, ATTRIBUTE_ERROR, "__delete__" if value == ABSENT else "__set__")
     call[0], call[1], call[2] = found, target, value
-    return call_method(vm, method, call, 2 + (value != ABSENT))
+    return hand_to_method(vm, method, call, 2 + (value != ABSENT))
 
 cdef void refuse_frozen(Machine* vm, Value target, Value name) noexcept nogil:
     if has_kind(target, CLASS):

@@ -165,7 +165,7 @@ cdef Value call_native_with(Machine* vm, Value callee, Value keywords) noexcept 
         refuse_count(vm, native, count)
     vm.callee, vm.fuel = callee, vm.fuel - 2 - (vm.argc >> 1)
     if count == vm.argc:
-        return native.info.function(vm, vm.frame + ARGUMENTS, count)
+        return CALL_AGAIN if unlikely(native.makes_calls) else native.info.function(vm, vm.frame + ARGUMENTS, count)
     if native.info.most == UNLIMITED or native.positional_only == native.count:
         raise_as(vm, TYPE_ERROR, "%t() takes no keyword arguments", native.name)
     for index in range(native.count):
@@ -331,7 +331,8 @@ cdef Value call_native_again(Machine* vm, Value* args, int64_t _) noexcept nogil
     cdef int64_t index, count = sequence_size(vm, expect_kind(vm, args[1], LIST))
     cdef Value values[MAX_NATIVE_PARAMETERS]
     cdef Native* native = native_of(args[0]) if is_native(args[0]) else NULL
-    if native == NULL or native.info.most == UNLIMITED or not native.info.least <= count <= native.count:
+    if (native == NULL or native.makes_calls or native.info.most == UNLIMITED
+            or not native.info.least <= count <= native.count):
         values[0], values[1], values[2] = args[0], args[1], NONE
         return apply_spread(vm, values, 3)
     for index in range(count):
@@ -349,11 +350,14 @@ cdef Value test_callable(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return boolean(is_procedure(args[0]) or has_kind(args[0], METHOD) or special(vm, args[0], "__call__") != ABSENT)
 
 
+cdef void calling_native(Machine* vm, const char* signature, PrimitiveFunction function) noexcept nogil:
+    native_of(native_function(vm, signature, function, 0)).makes_calls = True
+
 cdef void install_calls(Machine* vm) noexcept nogil:
     global type_call
     python_hooks.call = call_positionally
     type_call = native_method(vm, TYPE_CLASS, "__call__(*args)", call_class, 0)
-    native_function(vm, "_call_with_keywords(*args)", call_with_keywords, 0)
-    native_function(vm, "_apply(function, arguments, keywords, /)", apply_spread, 0)
-    native_function(vm, "_call_native(native, values, /)", call_native_again, 0)
+    calling_native(vm, "_call_with_keywords(*args)", call_with_keywords)
+    calling_native(vm, "_apply(function, arguments, keywords, /)", apply_spread)
+    calling_native(vm, "_call_native(native, values, /)", call_native_again)
     native_function(vm, "callable(obj, /)", test_callable, 0)

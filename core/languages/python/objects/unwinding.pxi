@@ -1,7 +1,8 @@
 # From a raise to its handler, by the tables of the frames in between.
 #
 # The exception that is being handled is not kept anywhere else: it is in the variable of the innermost frame that is inside
-# a handler. An exception's `_traceback` is a list of pairs, outermost first, of tuples: origin, position and procedure.
+# a handler. An exception's `_<traceback>`, a name that no subclass will choose, is a list of pairs, outermost first, of
+# tuples: origin, position and procedure.
 
 cdef enum:
     TRACED_FRAMES = 100         # of one raise
@@ -86,7 +87,7 @@ cdef Value exception_from(Machine* vm, Value raised) noexcept nogil:
     made = text_from_chars(vm, vm.text.data + start, vm.text.count - start)
     made = make_exception(vm, known[<int>kind], tuple_of(vm, &made, 1))
     if kind != NAME_ERROR:
-        set_fixed_field(vm, made, literal(vm, "_condition"), raised)
+        set_fixed_field(vm, made, literal(vm, "_<condition>"), raised)
     return made
 
 cdef void enter_handler(Machine* vm, Walk* walk, Handler* handler, Value error) noexcept nogil:
@@ -105,7 +106,7 @@ cdef bint unwind(Machine* vm) noexcept nogil:
     """
     cdef bint is_thrown = has_kind(vm.registers.value, BOX)     # into a generator
     cdef Value raised = slots(vm.registers.value)[CONTENT] if is_thrown else vm.registers.value
-    cdef Value traceback, name = literal(vm, "_traceback")
+    cdef Value traceback, name = literal(vm, "_<traceback>")
     cdef Handler* handler = NULL
     cdef Walk walk
     cdef int64_t traced = 0

@@ -21,6 +21,21 @@ def _new_annotations(function):
     return annotations
 
 
+def _shown_defaults(function):
+    """The library's mark of an argument that was left out is no value for a program, which sees `...` in its place."""
+    defaults = _defaults(function)
+    if _is_shared(function):
+        defaults = tuple([... if defaults[index] is _absent else defaults[index] for index in range(len(defaults))])
+    return defaults or None
+
+
+def _shown_keyword_defaults(function):
+    defaults = _keyword_defaults(function)
+    if defaults is not None and _is_shared(function):
+        return {name: ... if defaults[name] is _absent else defaults[name] for name in defaults}
+    return defaults
+
+
 def _is_coroutine_function(function):
     function = getattr(function, "__func__", function)
     return type(function) is _function and _written_flags(function) & 12 == 8  # asynchronous, and it does not yield
@@ -31,8 +46,8 @@ class function:
     __name__ = _special_property("__name__", _written_name)
     __annotations__ = _special_property("__annotations__", _new_annotations)
     __type_params__ = _special_property("__type_params__", lambda function: ())
-    __defaults__ = property(lambda self: _defaults(self) or None, lambda self, value: _defaults(self, value or ()))
-    __kwdefaults__ = property(_keyword_defaults, _keyword_defaults)
+    __defaults__ = property(_shown_defaults, lambda self, value: _defaults(self, value or ()))
+    __kwdefaults__ = property(_shown_keyword_defaults, lambda self, value: _keyword_defaults(self, value))
 
     def __call__(self, /, *args, **kwargs):
         return self(*args, **kwargs)
