@@ -22,6 +22,7 @@ SIZE = 20_000
         ("BytesIO()", "c.write(b'a line')"),
     ],
 )
+@pytest.mark.heavy("fills large containers")
 def test_a_step_does_not_cost_as_much_as_the_container_is_long(start, step):
     environment = Environment(Limits(fuel=1000 * SIZE), language="python")
     environment.eval("from collections import *\nfrom functools import lru_cache\nfrom io import *")

@@ -86,6 +86,7 @@ def test_fields_that_make_no_value_are_refused(fields):
         "format(Decimal('1e999999999'), 'f')",
     ],
 )
+@pytest.mark.heavy("runs until the fuel is gone")
 def test_a_huge_number_reaches_a_limit(source):
     with pytest.raises(LimitError):
         guest("import math\nfrom decimal import *").eval(source)

@@ -10,9 +10,15 @@ import pytest
 from strobe import Environment
 
 PROGRAMS = sorted((Path(__file__).parent / "programs").glob("*.py"))
+HEAVY = {"deques", "mappings_and_named_tuples"}
 
 
-@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.stem)
+def case_of(program):
+    marks = [pytest.mark.heavy("fills large containers")] if program.stem in HEAVY else []
+    return pytest.param(program, id=program.stem, marks=marks)
+
+
+@pytest.mark.parametrize("program", list(map(case_of, PROGRAMS)))
 def test_a_program_prints_what_cpython_does(program):
     expected = subprocess.run([sys.executable, "-I", "-X", "utf8", program], capture_output=True, check=True).stdout
     output = io.StringIO()

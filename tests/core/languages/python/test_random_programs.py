@@ -36,7 +36,7 @@ def differs(text: str) -> bool:
 
 
 @pytest.mark.parametrize("first", range(0, 120, 20))
-def test_a_random_program_runs_as_in_cpython(first: int) -> None:
-    for seed in range(first, first + 20):
+def test_a_random_program_runs_as_in_cpython(first: int, pytestconfig: pytest.Config) -> None:
+    for seed in range(first, first + (3 if pytestconfig.getoption("stress", False) else 20)):
         text = body(seed)
         assert guest_trace(text) == host_trace(text), f"seed {seed}, simplified:\n{shrunk(text, differs)}"

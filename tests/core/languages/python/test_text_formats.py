@@ -25,6 +25,7 @@ def env():
     return made
 
 
+@pytest.mark.heavy("runs hundreds of cases")
 @pytest.mark.parametrize("kind", KINDS)
 def test_random_cases_come_out_as_in_cpython(kind):
     if kind != "matching" and sys.version_info[:2] > (3, 12):
