@@ -1,6 +1,8 @@
 """Work that a guest could once get for no fuel. bench/core/test_fuel.py looks for more."""
 
+import sys
 from itertools import product
+from time import process_time
 
 import pytest
 
@@ -38,3 +40,31 @@ def test_a_scan_of_a_long_text_is_charged(source):
     assert env.eval(source) == 0
     with pytest.raises(strobe.OutOfFuel):
         env.eval(source, limits=Limits(fuel=10_000))
+
+
+@pytest.mark.parametrize(
+    "form", ["{}", "try: {}\nexcept BaseException: print('caught')\nfinally: print('ended')"], ids=["bare", "in try"]
+)
+@pytest.mark.parametrize(
+    "source",
+    [
+        "'x' * 10**11",
+        "[0] * 10**15",
+        "sum(range(10**13))",
+        "10**10**10",
+        "format(1, '99999999999')",
+        "f'{1.5:.2000000000f}'",
+        "'%*d' % (10**11, 1)",
+        "decimal.Context(prec=10**9).divide(1, 3)",
+        "decimal.Context(prec=10**5).ln(2)",
+        "re.match('(a*)*b', 'a' * 50)",
+        "hashlib.pbkdf2_hmac('sha1', b'', b'', 10**9)",
+    ],
+)
+def test_endless_work_in_python_meets_a_limit_that_no_handler_sees(source, form, capsys):
+    env = strobe.Environment(language="python", output=sys.stdout)
+    env.eval("import decimal, hashlib, re")
+    start = process_time()
+    with pytest.raises(strobe.LimitError):
+        env.eval(form.format(source), limits=Limits(fuel=200_000))
+    assert process_time() - start < 5 and capsys.readouterr().out == ""

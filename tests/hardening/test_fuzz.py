@@ -42,3 +42,16 @@ def test_every_name_with_hostile_operands(fuzzer, private, pytestconfig):
     count = len(fuzzer.callees) * (1 if pytestconfig.getoption("stress", False) else 20)
     found = outcomes(fuzzer, count, seed=0)
     assert min(found[True], found[False]) > count / 50
+
+
+@pytest.mark.parametrize("target", ["python_builtins"])
+def test_all_of_python_s_library_with_hostile_operands(fuzzer, pytestconfig):
+    names = {name for name, _ in fuzzer.callees}
+    assert (
+        len(names) > 5000
+        and {"compiled['_granted']", "compiled['_math_sqrt']", "known['str'].split", "heapq.merge"} <= names
+    )
+    assert [example for example in fuzzer.examples if not fuzzer.attempt(example)] == []
+    count = len(fuzzer.callees) // 10 if pytestconfig.getoption("stress", False) else 2 * len(fuzzer.callees)
+    found = outcomes(fuzzer, count, seed=0)
+    assert min(found[True], found[False]) > count / 50
