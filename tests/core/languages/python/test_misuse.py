@@ -64,7 +64,10 @@ def test_an_exception_that_resists_description_is_still_reported(env, source):
 
 
 def test_a_default_that_stands_for_no_argument_is_shown_as_an_ellipsis(env):
-    assert env.eval("import cmath; cmath.log.__defaults__, complex.__new__.__defaults__") == ((...,), (0.0, ...))
+    assert env.eval("import string; string.Template.substitute.__defaults__, complex.__new__.__defaults__") == (
+        (...,),
+        (0.0, ...),
+    )
 
 
 def test_a_borrowed_operation_with_a_huge_name_is_refused_in_the_guest(env):
