@@ -138,16 +138,15 @@ cdef Value test_truth(Machine* vm, Value* args, int64_t count) noexcept nogil:
             return boolean(call_method(vm, method, args, 1) != 0)
     return hand_over(vm, "_truth_by_methods", args, 1)
 
-cdef inline bint is_compiled_as(Value value, Value method, const char* name) noexcept nogil:
-    """Says whether the value's special method is a native that was made for that place, so its result needs no check."""
-    return is_native(method) and (not has_kind(value, INSTANCE) and not has_kind(value, CLASS)
-                                  or text_spells(native_of(method).name, name))
+cdef inline bint is_compiled_for(Machine* vm, Value value, Value method, const char* name) noexcept nogil:
+    """Is `is_compiled_method`, but quicker for a value of a built-in type, whose class no program can change."""
+    return is_compiled_method(vm, method, name) if has_kind(value, INSTANCE) or has_kind(value, CLASS) else is_native(method)
 
 cdef Value test_membership(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value call[2]
     cdef Value method = special(vm, args[1], "__contains__")
     call[0], call[1] = args[1], args[0]
-    if is_compiled_as(args[1], method, "__contains__"):
+    if is_compiled_for(vm, args[1], method, "__contains__"):
         return call_method(vm, method, call, 2)
     return hand_over(vm, "_contains_by_methods", args, count)
 
@@ -158,7 +157,7 @@ cdef Value get_length(Machine* vm, Value* args, int64_t count) noexcept nogil:
     if is_text(value):
         return fixnum(text_length(value))
     cdef Value method = special(vm, value, "__len__")
-    return (call_method(vm, method, args, 1) if is_compiled_as(value, method, "__len__")
+    return (call_method(vm, method, args, 1) if is_compiled_for(vm, value, method, "__len__")
             else hand_over(vm, "_length_by_method", args, count))
 
 cdef Value access_item(Machine* vm, Value* args, int64_t count) noexcept nogil:
@@ -193,7 +192,7 @@ cdef Value get_iterator(Machine* vm, Value* args, int64_t count) noexcept nogil:
     if iterator != ABSENT or count == 1 and class_of(vm, value) == known[<int>GENERATOR_CLASS]:
         return value if iterator == ABSENT else iterator
     method = special(vm, value, "__iter__") if count == 1 else ABSENT
-    return (call_method(vm, method, args, 1) if is_compiled_as(value, method, "__iter__") or makes_generator(method)
+    return (call_method(vm, method, args, 1) if is_compiled_for(vm, value, method, "__iter__") or makes_generator(method)
             else hand_over(vm, "_iterate", args, count))
 
 cdef Value advance_iterator(Machine* vm, Value* args, int64_t _) noexcept nogil:

@@ -58,6 +58,7 @@ def test_standard_input_is_empty_until_it_is_replaced():
     assert environment.eval("sys.stdin = io.StringIO('a\\nb')\ninput() + input()") == "ab"
 
 
+@pytest.mark.heavy("makes many rows")
 def test_repeated_rows_are_not_all_held_on_their_way_into_a_set():
     environment = Environment(Limits(fuel=None, memory=4 << 20), language="python")
     assert environment.eval("import itertools\nlen(set(itertools.permutations('aaabbbccc')))") == 1680

@@ -86,6 +86,7 @@ def test_a_loop_whose_choices_are_plain_needs_no_stack(env):
         "json.dumps(object(), default=lambda _: object())",
     ],
 )
+@pytest.mark.heavy("the stack is deep")
 def test_deep_nesting_is_refused(env, source):
     with pytest.raises(EvalError, match="RecursionError"):
         env.eval(source)
