@@ -49,17 +49,18 @@ def weigh_forks(count: int, gauge: Callable[[], int], language: str = "scheme") 
     return growth
 
 
-def weigh_conversations(count: int, gauge: Callable[[], int]) -> int:
-    society = strobe_shop.open_shop()
+def weigh_conversations(count: int, gauge: Callable[[], int], in_python: bool = False) -> int:
+    society = strobe_shop.open_python_shop() if in_python else strobe_shop.open_shop()
+    say, as_text = (strobe_shop.say_in_python, repr) if in_python else (strobe_shop.say, strobe_shop.as_text)
     # The first conversation pays for the machine and for compiling the library.
     for turn in shop.dialogue(count):
-        strobe_shop.say(society, count, turn)
+        say(society, count, turn)
     before = gauge()
     for index in range(len(shop.dialogue(0))):
         for customer in range(count):
             turn = shop.dialogue(customer)[index]
-            answer = strobe_shop.say(society, customer, turn)
-            if index == len(shop.dialogue(0)) - 1 and answer != strobe_shop.as_text(shop.last_answer(customer)):
+            answer = say(society, customer, turn)
+            if index == len(shop.dialogue(0)) - 1 and answer != as_text(shop.last_answer(customer)):
                 raise AssertionError(f"customer {customer} got {answer}")
     return gauge() - before
 
@@ -69,5 +70,6 @@ if __name__ == "__main__":
         "fork": weigh_forks,
         "python-fork": partial(weigh_forks, language="python"),
         "conversation": weigh_conversations,
+        "python-conversation": partial(weigh_conversations, in_python=True),
     }[sys.argv[1]]
     print(weigh(int(sys.argv[2]), {"resident": resident, "traced": traced}[sys.argv[3]]) / int(sys.argv[2]))

@@ -16,6 +16,12 @@ def load(module: str) -> bool:
     return True
 
 
+def text_of(module: str) -> str | None:
+    """The source of a public module. The built-ins have many files, and so none."""
+    is_shown = module in MODULES and module != "builtins" and not module.startswith("_")
+    return _read(f"{module}.py") if is_shown else None
+
+
 def _sources_of(module: str) -> list[tuple[str, str]]:
     names = [f"{module}.py"]
     if module == "builtins":

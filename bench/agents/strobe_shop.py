@@ -4,13 +4,16 @@ from pathlib import Path
 from typing import Any
 
 from bench.workloads.shop import as_message
+from bench.workloads.shop_agent import as_python
 from strobe import Message, Society
 
 Script = list[tuple[int, list[Any]]]
 
 SOURCE = (Path(__file__).parents[1] / "workloads" / "shop.scm").read_text("utf-8")
+PYTHON_SOURCE = (Path(__file__).parents[1] / "workloads" / "shop_agent.py").read_text("utf-8")
 # What a shop that faces the public would set.
 GUARDS = {"accepts": ["assertion", "order", "request"], "expire_after": 3600, "max_conversations": 1_000_000}
+PERFORMATIVES = {"set": "assertion", "wish": "order", "ask": "request"}
 
 
 def open_shop(agent_options: dict[str, Any] | None = None, **options: Any) -> Society:
@@ -22,6 +25,17 @@ def open_shop(agent_options: dict[str, Any] | None = None, **options: Any) -> So
 def say(society: Society, customer: int, turn: list[Any]) -> str | None:
     performative, content = as_message(turn)
     return society.ask(Message(performative, sender=f"customer-{customer}", receiver="shop", content=content)).content
+
+
+def open_python_shop() -> Society:
+    society = Society()
+    society.agent("shop", PYTHON_SOURCE, language="python")
+    return society
+
+
+def say_in_python(society: Society, customer: int, turn: list[Any]) -> str | None:
+    message = Message(PERFORMATIVES[turn[0]], sender=f"customer-{customer}", receiver="shop", content=as_python(turn))
+    return society.ask(message).content
 
 
 def say_each(society: Society, script: Script) -> list[str | None]:

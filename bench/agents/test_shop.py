@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+from functools import partial
 from importlib.metadata import version
 
 import pytest
@@ -50,19 +51,24 @@ class Trade:
         society = strobe_shop.open_shop(strobe_shop.GUARDS)
         return society, strobe_shop.send_and_run(society, self.script, self.count)
 
-    def check(self, outcome):
+    def by_ask_in_python(self):
+        society, say = strobe_shop.open_python_shop(), strobe_shop.say_in_python
+        return society, [say(society, customer, turn) for customer, turn in self.script]
+
+    def check(self, outcome, as_text=strobe_shop.as_text):
         society, contents = outcome
         society.close()
         wrong = [
             content
             for content, answer in zip(contents, self.answers, strict=True)
-            if content.startswith("(failure") or (answer is not None and content != strobe_shop.as_text(answer))
+            if content.startswith("(failure") or (answer is not None and content != as_text(answer))
         ]
         assert wrong[:5] == []
 
     def seconds_on_autogen(self):
         answers, seconds = autogen_shop.play(self.script)
         equals(self.answers)(answers)
+        gc.collect()
         return seconds
 
     def rate(self, seconds):
@@ -78,18 +84,23 @@ def count(full):
 def test_shop(race, figure, peer, count):
     peer("autogen-core", version("autogen-core"))
     trade = Trade(count)
-
-    def peer_seconds():
-        seconds = trade.seconds_on_autogen()
-        gc.collect()
-        return seconds
-
     others = [timed(way, trade.check) for way in (trade.by_guarded_ask, trade.by_ask_async, trade.by_queue)]
-    plain, theirs, *rest = map(trade.rate, race(trade.by_ask, peer_seconds, *others, rounds=(1, 5), check=trade.check))
+    plain, theirs, *rest = map(
+        trade.rate, race(trade.by_ask, trade.seconds_on_autogen, *others, rounds=(1, 5), check=trade.check)
+    )
     for (way, target), ours in zip(TARGETS.items(), [plain, *rest], strict=True):
         name = f"Shop by {way}, {count:,} conversations, speed over autogen-core's"
         detail = f"{rounded(ours)} turns a second; autogen-core {rounded(theirs)}"
         figure(name, ours / theirs, "×", detail, at_least=target, headline=way == "`ask`")
+
+
+def test_python_shop(race, figure, peer, count):
+    peer("autogen-core", version("autogen-core"))
+    trade = Trade(count)
+    check = partial(trade.check, as_text=repr)
+    ours, theirs = map(trade.rate, race(trade.by_ask_in_python, trade.seconds_on_autogen, rounds=(1, 5), check=check))
+    name = f"Shop in guest Python by `ask`, {count:,} conversations, speed over autogen-core's"
+    figure(name, ours / theirs, "×", f"{rounded(ours)} turns a second; autogen-core {rounded(theirs)}", at_least=30)
 
 
 def test_shop_with_ten_times_the_conversations(race, figure, count):
@@ -108,3 +119,9 @@ def test_conversation_size(footprint, figure):
     resident, traced = footprint("conversation", 10_000)
     detail = f"resident {rounded(resident)} B; tracemalloc {rounded(traced)} B"
     figure("Shop conversation after ten turns", max(resident, traced), " B", detail, at_most=1010, headline=True)
+
+
+def test_python_conversation_size(footprint, figure):
+    resident, traced = footprint("python-conversation", 10_000)
+    detail = f"resident {rounded(resident)} B; tracemalloc {rounded(traced)} B"
+    figure("Shop conversation in guest Python after ten turns", max(resident, traced), " B", detail, at_most=2000)

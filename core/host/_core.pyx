@@ -239,6 +239,7 @@ include "../languages/python/lowering/definitions.pxi"
 include "../languages/python/lowering/patterns.pxi"
 include "../languages/python/lowering/statements.pxi"
 include "../languages/python/lowering/evaluation.pxi"
+include "../languages/python/modules/strobe.pxi"
 include "../languages/python/install.pxi"
 
 # Saving and loading.

@@ -1,9 +1,11 @@
 # What an asynchronous host function gives a Python guest. As in CPython, nothing runs until the guest awaits it.
 
 cdef inline bint answers_python(Machine* vm) noexcept:
-    """Says whether the host call under way wants one of Python's values. The library's own grants take Scheme's."""
-    cdef Value name = vm.registers.value
-    return speaks_python(&vm.roots) and not (is_symbol(name) and symbol_of(name).name[0] == c'%')
+    """Says whether the host function that is being called gives Python's values. The library's own give Scheme's."""
+    cdef Value callee = vm.frame[CALLEE], name = name_of(callee)
+    if not speaks_python(&vm.roots) or is_symbol(name) and symbol_of(name).name[0] == c'%':
+        return False
+    return is_native(callee) or data_of(callee)[IS_GRANTED] != NIL
 
 cdef object defer_awaitable(Turn turn, awaitable):
     """Ends the host call, whose value is to be a `_ToolCall`."""

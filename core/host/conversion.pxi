@@ -161,10 +161,10 @@ cdef Value term_from_python(Turn turn, term, int depth) except -1:
         arguments_of(made)[index] = from_python(turn, arguments[index], depth)
     return made
 
-cdef Value host_procedure(Machine* vm, function) except -1:
+cdef Value host_procedure(Machine* vm, function, bint for_python) except -1:
     name = getattr(function, "__name__", None)
     cdef Value made = make_primitive(vm, &host_info, symbol_from_python(vm, name) if isinstance(name, str) else FALSE, 2)
-    data_of(made)[HOST_FUNCTION], data_of(made)[IS_GRANTED] = hold_object(vm, function), FALSE
+    data_of(made)[HOST_FUNCTION], data_of(made)[IS_GRANTED] = hold_object(vm, function), FALSE if for_python else NIL
     return made
 
 cdef bint is_a(item, str module, str name) except -1:
@@ -216,4 +216,4 @@ cdef Value from_python(Turn turn, item, int depth) except -1:
         return make2(vm, RATIO, integer_from_python(vm, item.numerator), integer_from_python(vm, item.denominator))
     if is_a(item, "numpy", "generic") and item.dtype.kind in "biufc":
         return from_python(turn, {"f": float, "c": complex, "b": bool}.get(item.dtype.kind, int)(item), depth)
-    return host_procedure(vm, item) if callable(item) else hold_object(vm, item)
+    return host_procedure(vm, item, False) if callable(item) else hold_object(vm, item)

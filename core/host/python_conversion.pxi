@@ -113,6 +113,8 @@ cdef int64_t hash_in_guest(Turn turn, key, Value converted) except? -1:
             items(converted)[index] = hash_as_integer(turn.vm, hash_in_guest(turn, part, items(converted)[index]))
         hash_of_tuple(turn.vm, converted, True, &bits, 0)
         return bits
+    if type(key) is face.Symbol:
+        return hash_in_guest(turn, key.name, text_from_host(turn.vm, key.name))
     if not crossing().has_guest_form(key):
         raise face.ConversionError(f"a {type(key).__name__} cannot be a key for the guest")
     found = crossing().hashed_as(key)
@@ -176,11 +178,12 @@ cdef Value guest_from_host(Turn turn, item, int depth) except -1:
     if is_a(item, "numpy", "generic") and item.dtype.kind in "biufc":
         return guest_from_host(turn, item.item(), depth)
     if callable(item):
-        return host_procedure(vm, item)
+        return host_procedure(vm, item, True)
     form = crossing().from_host(item) if type(item).__module__ in CROSSING_MODULES else None
     return hold_object(vm, item) if form is None else library_instance_from_host(turn, form[0], form[1], depth + 1)
 
-cdef frozenset CROSSING_MODULES = frozenset(["builtins", "datetime", "decimal", "fractions", "uuid", "zoneinfo"])
+cdef frozenset CROSSING_MODULES = frozenset(["builtins", "datetime", "decimal", "fractions", "strobe.values", "uuid",
+                                             "zoneinfo"])
 
 
 cdef Value translate_step(Machine* vm, Value* value, int to_guest) except -1:
@@ -193,6 +196,16 @@ cdef Value translate_value(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """Takes data between Python and Scheme's library, by way of the host's values."""
     return in_python(vm, translate_step, args, variant(vm))
 
+cdef Value library_text_step(Machine* vm, Value* module, int _) except -1:
+    text = python_library().text_of(host_text(module[0]))
+    return NONE if text is None else text_from_host(vm, text)
+
+cdef Value get_library_text(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """`_library_text(module)` gives the source of a public module, or None."""
+    cdef Value module = expect_kind(vm, args[0], TEXT)
+    charge(vm, 50_000)
+    return in_python(vm, library_text_step, &module, 0)
+
 cdef Value await_tool(Machine* _, Value* __, int64_t ___) noexcept nogil:
     """`_await_tool(awaitable)` has the turn wait for what a host function gave."""
     return CALL_HOST
@@ -200,4 +213,5 @@ cdef Value await_tool(Machine* _, Value* __, int64_t ___) noexcept nogil:
 cdef void install_python_host(Machine* vm) noexcept:
     native_function(vm, "_to_scheme(value, /)", translate_value, False)
     native_function(vm, "_from_scheme(value, /)", translate_value, True)
+    native_function(vm, "_library_text(module, /)", get_library_text, 0)
     native_function(vm, "_await_tool(awaitable, /)", await_tool, 0)

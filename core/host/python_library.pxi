@@ -146,13 +146,21 @@ cdef int start_python(Environment environment) except -1:
 cdef Value python_entry(Machine* vm, str name) except -1:
     """
     Returns what a Python environment has in place of a procedure of Scheme's library, or FALSE. For `%a-b` that is the
-    function `a_b` of the module `_entries`.
+    function `a_b` of the module `_entries`, and for `%a->b` it is `a_to_b`.
     """
     cdef Value symbol
     if name not in python_entries:
         python_library().load("_entries")
-        symbol = module_global(vm, literal(vm, "_entries"),
-                               text_from_host(vm, name.lstrip("%").rstrip("!").replace("-", "_")))
+        symbol = text_from_host(vm, name.lstrip("%").rstrip("!").replace("->", "_to_").replace("-", "_"))
+        symbol = module_global(vm, literal(vm, "_entries"), symbol)
         symbol = UNBOUND if symbol == FALSE else python_value(symbol_of(symbol).global_id)
         python_entries[name] = FALSE if symbol == UNBOUND else symbol
     return python_entries[name]
+
+cdef Value python_entry_step(Machine* vm, Value* name, int _) except -1:
+    return python_entry(vm, name_to_python(name[0]))
+
+cdef Value find_python_entry(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """(%python-entry symbol) gives that function of `_entries`, or #f, as it always does in an environment of Scheme."""
+    charge(vm, 20)
+    return in_python(vm, python_entry_step, args, 0) if speaks_python(&vm.roots) and is_symbol(args[0]) else FALSE

@@ -57,7 +57,7 @@ cdef class Turn(Version):
     cdef int64_t fuel           # left, when it has no machine
     cdef int64_t slice_left
     cdef double deadline
-    cdef double began           # noted only for a keeper
+    cdef double began           # noted only for a keeper, or for a Python agent's clock
     cdef int64_t copied_words
     cdef dict adopted           # the pending handles that it has exported
     cdef list dropped           # numbers of handles whose exports it has removed, and its parent has not
@@ -67,6 +67,7 @@ cdef class Turn(Version):
     cdef readonly bint committed
     cdef int64_t host_call      # numbers the call of a host function that it is in; 0 if it is in none
     cdef int64_t hosted_in      # and the call in which it began
+    cdef bint answers_python    # whether that function's result is for Python's code
     cdef int64_t marked_call, outer_call    # what `mark_context` put in the context, and what was there
     cdef Turn hosted_by, sponsor
     cdef object context, error
@@ -162,7 +163,7 @@ cdef class Turn(Version):
             self.reserve(max(charged_words(self) - charged_words(self.parent), 0))
 
     def usage(self):
-        """The fuel and the seconds that a turn of an environment with a keeper has used."""
+        """The fuel and the seconds that a turn has used, if it has noted when it began."""
         left = self.fuel if self.vm == NULL else fuel_left(self.vm)
         return self.budget.fuel - max(left, 0), monotonic() - self.began
 
@@ -532,6 +533,7 @@ cdef class Turn(Version):
         cdef bint awaits = is_native(vm.frame[CALLEE])
         cdef dict keywords = None
         self.copied_words, vm.registers.value = 0, name_of(vm.frame[CALLEE])
+        self.answers_python = answers_python(vm)
         function = take_awaitable(self) if awaits else <object>host_of(data_of(vm.frame[CALLEE])[HOST_FUNCTION])
         vm.fuel -= HOST_CALL_COST
         host_calls += 1
@@ -559,7 +561,7 @@ cdef class Turn(Version):
         finally:
             hosting_turn = outer
         if not failed and is_awaitable(result):
-            if not awaits and answers_python(vm) and not hasattr(result, "wait_in_place"):
+            if not awaits and self.answers_python and not hasattr(result, "wait_in_place"):
                 return defer_awaitable(self, result)
             if self.asynchronous:
                 self.park()
@@ -589,7 +591,7 @@ cdef class Turn(Version):
             raise limit_error(vm, OUT_OF_FUEL)
         self.copied_words = 0
         if not failed:
-            call_with_one(vm, values_primitive, from_host(self, result, answers_python(vm)))
+            call_with_one(vm, values_primitive, from_host(self, result, self.answers_python))
             return 0
         charge(vm, HOST_FAILURE_COST)
         # What Python's exceptions say is not for guests. Strobe's own messages are.

@@ -12,7 +12,9 @@ cdef enum:
 # The data of a host function.
 cdef enum:
     HOST_FUNCTION = 0
-    IS_GRANTED = 1              # whether the host bound it to its name, by which it can be granted again
+    # TRUE if the host bound it to its name, by which it can be granted again. Otherwise it is FALSE if Python's code was
+    # given it, and NIL if Scheme's was, which says whose values it answers with.
+    IS_GRANTED = 1
 
 cdef Primitive host_info = Primitive(NULL, 0, 1LL << 60, 0)     # host/conversion.pxi supplies the function
 cdef Value values_primitive, apply_primitive, raise_primitive

@@ -199,7 +199,7 @@ cdef int add_object(Archive* archive, Value value) noexcept nogil:
 cdef inline bint is_unsavable(Value value) noexcept nogil:
     if is_host(value):
         return not is_subenvironment(value) and not is_similar_value(value)
-    return is_instance(value, &host_info) and data_of(value)[IS_GRANTED] == FALSE
+    return is_instance(value, &host_info) and data_of(value)[IS_GRANTED] != TRUE
 
 cdef void cannot_save(Archive* archive, Value value) noexcept nogil:
     cdef Symbol* name = symbol_of(archive.binding)

@@ -31,7 +31,8 @@ def parts_of(key: Key) -> tuple[str, str | None]:
 class Definition:
     """The checked options of `Society.agent`, and `base`, the global environment that conversations are forked from.
 
-    `library_grants` binds the private names through which the library reaches the society.
+    `library_grants` binds the private names through which the library reaches the society, and `python_grants` those
+    that only Python's has. Scheme's stored bases were made without those.
     """
 
     def __init__(
@@ -39,7 +40,9 @@ class Definition:
         name: str,
         source: str | Environment | None,
         library_grants: Grants,
+        python_grants: Grants,
         *,
+        language: str | None,
         knowledge: str | None,
         grants: ByPartner[Grants],
         limits: ByPartner[Limits],
@@ -58,26 +61,29 @@ class Definition:
                     "an agent with a handler runs no Scheme, so it takes no source, grants, limits or shared_access,"
                     " and no knowledge"
                 )
+            if language is not None:
+                raise TypeError("an agent with a handler runs no guest code, so it takes no language")
         if environments not in ("partner", "conversation"):
             raise ValueError(f'environments must be "partner" or "conversation", not {environments!r}')
         if not isinstance(shared, Mapping | None):
             raise TypeError(f"shared must be a dict from names to plain data, not {shared!r}")
         if shared_access is not None and not shared:
             raise TypeError("shared_access needs shared=, the state that it gives access to")
-        self.name, self.handler = name, handler
+        self.name, self.handler, self.language = name, handler, _checked_language(language, source)
         self.grants = Rule(grants, policy.checked_grants)
         self.limits = Rule(limits, policy.checked_limits)
         self.accepts = None if accepts is None else Rule(accepts, policy.checked_accepts)
         self.always_accepted = (self.accepts and self.accepts.fixed) or {}  # from every partner
         self.reach = Rule("all" if handler is not None and reach is None else reach, policy.checked_reach)
         self.shared = {
-            checked_name("a name in shared", each): write_data(value, "the shared state")
+            checked_name("a name in shared", each): write_data(value, "the shared state", self.language)
             for each, value in (shared or {}).items()
         }
         self.shared_access = Rule("write" if shared_access is None else shared_access, policy.checked_access)
         self.by_conversation_id = environments == "conversation"
         self.speaks_prolog = knowledge is not None
-        self.base = self._load(source, knowledge, library_grants)
+        grants = {**library_grants, **python_grants} if self.language == "python" else library_grants
+        self.base = self._load(source, knowledge, grants)
         # The agent's own limits may be too tight even for this.
         self.services: list[str] = call_library(self.base, "%declared-services", keep=False, limits=UNLIMITED)
 
@@ -123,10 +129,10 @@ class Definition:
 
     def _load(self, source: str | Environment | None, knowledge: str | None, library_grants: Grants) -> Environment:
         if not isinstance(source, str | Environment | None):
-            raise TypeError(f"source must be Scheme text or an Environment, not {type(source).__name__}")
+            raise TypeError(f"source must be text or an Environment, not {type(source).__name__}")
         if not isinstance(knowledge, str | None):
             raise TypeError(f"knowledge must be Prolog text, not {type(knowledge).__name__}")
-        environment = source.fork() if isinstance(source, Environment) else Environment()
+        environment = source.fork() if isinstance(source, Environment) else Environment(language=self.language)
         for name, value in {"%agent-name": Symbol(self.name), **library_grants}.items():
             grant(environment, name, value)
         _bind(environment, self.grants.fixed)
@@ -144,6 +150,16 @@ class Definition:
         finally:
             is_loading.reset(token)
         return environment.fork(limits=limited)
+
+
+def _checked_language(language: str | None, source: object) -> str:
+    if language not in (None, "scheme", "python"):
+        raise ValueError(f"language must be 'scheme' or 'python', not {language!r}")
+    if not isinstance(source, Environment):
+        return language or "scheme"
+    if language not in (None, source.language):
+        raise ValueError(f"language is {language!r}, but the environment's is {source.language!r}")
+    return source.language
 
 
 def _bind(environment: Environment, grants: Grants | None) -> None:

@@ -11,6 +11,7 @@ from strobe._core import running_turn
 from strobe.agents.changes import Outcome
 from strobe.agents.directory import Directory
 from strobe.agents.interaction import Choose, Interaction, OnUpdate, Revise, wait_for, wait_for_async
+from strobe.agents.languages import common_language
 from strobe.agents.message import checked_name
 from strobe.agents.model import Client, Run
 from strobe.agents.protocols import initiator as initiating
@@ -212,7 +213,9 @@ class ProtocolCalls:
             raise TypeError(f"bidders must be a list of names; for one name, use [{participants!r}]")
         if unexpected := options.keys() - Options.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {min(unexpected)!r}")
-        run = new_run(kernel.state.ledger, protocol, initiator, participants, content, **options)
+        names = [checked_name("a participant's name", name) for name in participants]
+        options = {"language": common_language(kernel.agents, names, "scheme"), **options}
+        run = new_run(kernel.state.ledger, protocol, initiator, names, content, **options)
         run.client = client
         return run
 

@@ -26,6 +26,7 @@ from strobe.agents.state.scheduler import Policy
 from strobe.agents.state.society import AgentState, State
 from strobe.agents.transcript import Transcript
 from strobe.agents.turns.delivery import deliver
+from strobe.agents.turns.grants import python_grants
 from strobe.agents.turns.handlers import Handler
 from strobe.environment import Environment, Limits, MemoryPool
 from strobe.errors import UnknownAgent
@@ -103,6 +104,7 @@ class Society(ProtocolCalls):
         name: str,
         source: str | Environment | None = None,
         *,
+        language: Literal["scheme", "python"] | None = None,
         knowledge: str | None = None,
         grants: ByPartner[Grants] = None,
         limits: ByPartner[Limits] = None,
@@ -116,13 +118,15 @@ class Society(ProtocolCalls):
         max_conversations: int | None = None,
         expire_after: float | timedelta | None = None,
     ) -> Agent:
-        """Adds an agent, made of Scheme text, of an environment, which is forked, or of a Python handler.
+        """Adds an agent, made of source text, of an environment, which is forked, or of a Python handler.
+
+        The text is Scheme unless `language` is "python".
 
         `knowledge` is Prolog text. With it, even if it is empty, the agent takes queries and assertions in Prolog.
 
         `grants` binds host values, `limits` bounds each conversation, `accepts` lists the performatives that get
         a turn, `reach` lists whom a turn may address besides its partner, or is "all", and `shared_access` says
-        what Scheme code may do with `shared`, the state common to all conversations. Each of those five may be a
+        what guest code may do with `shared`, the state common to all conversations. Each of those five may be a
         function of the partner's name.
 
         With `environments="conversation"` each conversation-id of a partner has its own environment. `max_queued`
@@ -137,6 +141,8 @@ class Society(ProtocolCalls):
             name,
             source,
             self._host.library_grants,
+            python_grants(kernel.state.clock),
+            language=language,
             knowledge=knowledge,
             grants=grants,
             limits=limits,

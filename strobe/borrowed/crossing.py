@@ -2,7 +2,7 @@
 The classes of the guest's library whose instances cross to the host as the same types.
 
 On the guest's side such a value is a class's name, such as "decimal:Decimal", and its `__slots__`. Each of those is
-None, a number, a text, or again such a value in its host form.
+None, a number, a text, or again such a value in its host form; a term or a pair holds any data.
 """
 
 from collections.abc import Callable
@@ -16,6 +16,7 @@ from zoneinfo import ZoneInfo
 from strobe.borrowed.dates import micros_of_day
 from strobe.borrowed.decimals import decimal_of, parts_of
 from strobe.borrowed.zones import MICROSECOND, is_zone, moment, required_zone
+from strobe.values import Pair, Symbol, Term, Variable
 
 # Making a decimal or a fraction takes time as the square of its size, and nothing can interrupt it.
 MAX_BITS = 200_000
@@ -64,6 +65,12 @@ CROSSINGS = {
         zone_parts,
     ),
     "zoneinfo:ZoneInfo": Crossing(ZoneInfo, ("_key",), required_zone, lambda value: (value.key,)),
+    "strobe:Pair": Crossing(Pair, ("car", "cdr"), Pair, lambda value: (value.car, value.cdr)),
+    "strobe:Symbol": Crossing(Symbol, ("name",), Symbol, lambda value: (value.name,)),
+    "strobe:Term": Crossing(
+        Term, ("name", "args"), lambda name, args: Term(name, *args), lambda value: (value.name, value.args)
+    ),
+    "strobe:Variable": Crossing(Variable, ("name",), Variable, lambda value: (value.name,)),
     "uuid:UUID": Crossing(UUID, ("_int",), lambda number: UUID(int=number), lambda value: (value.int,)),
 }
 NAMES = {crossing.kind: name for name, crossing in CROSSINGS.items()}

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from math import isnan
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -86,14 +86,19 @@ def repl(language: str) -> None:
 
 @main.command(epilog="\n  ".join(["\b\nThe demos:", *DEMOS]))
 @click.argument("name", metavar="[NAME]", type=click.Choice(DEMOS), default=DEMOS[0])
-def demo(name: str) -> None:
+@click.option(
+    "--language", type=click.Choice(["scheme", "python"]), default="scheme", help="Of teacher-student's agents."
+)
+def demo(name: str, language: Literal["scheme", "python"]) -> None:
     """Play a dialogue and print every message of it.
 
     With no name, it is teacher-student.
     """
     from strobe.cli.demos.stage import Stage
 
-    importlib.import_module(f"strobe.cli.demos.{name.replace('-', '_')}").play(Stage(click.echo))
+    if language == "python" and name != "teacher-student":
+        raise click.UsageError(f"only teacher-student plays in Python, not {name}")
+    importlib.import_module(f"strobe.cli.demos.{name.replace('-', '_')}").play(Stage(click.echo, language))
 
 
 @main.command(context_settings={"show_default": True})

@@ -24,15 +24,18 @@
         (performative (%name-for-agent 'ask performative)))
     (unless (or (null? seconds) (and (null? (cdr seconds)) (real? (car seconds))))
       (%wrong-type 'ask "at most one number of seconds" seconds))
-    (when (>= (length %questions) %most-questions)
-      (error "ask: too many questions of this conversation await a reply"))
-    (%end-suspended)
-    (let ((name (%agent-pose receiver performative (%content->text content)
-                             (and (pair? seconds) (inexact (car seconds))))))
-      (apply %reply-value
-             receiver
-             (%suspend-with (lambda (resume) (set! %questions (cons (cons* name resume (%running-stream)) %questions)))
-                            #f)))))
+    (apply %reply-value
+           receiver
+           (%ask-in-text receiver performative (%content->text content) (and (pair? seconds) (inexact (car seconds)))))))
+
+;; Python's `ask` comes here too. Gives the reply's performative or #f, its text, and what its language is.
+(define (%ask-in-text receiver performative text seconds)
+  (when (>= (length %questions) %most-questions)
+    (error "ask: too many questions of this conversation await a reply"))
+  (%end-suspended)
+  (let ((name (%agent-pose receiver performative text seconds)))
+    (%suspend-with (lambda (resume) (set! %questions (cons (cons* name resume (%running-stream)) %questions)))
+                   #f)))
 
 (define (%reply-value receiver performative text scheme?)
   (unless performative (error "ask: no reply in time from" (string->symbol receiver)))

@@ -20,6 +20,7 @@
 ;; Granted by the agent.
 (define %agent-name #f)
 (define %agent-partners #f)
+(define %agent-language #f)             ; only to Python
 (define %agent-handler #f)
 (define %agent-hold-for-python #f)
 

@@ -55,16 +55,32 @@
         (else value)))
 
 (define (%call-procedure procedure arguments)
-  (apply (if (symbol? procedure) (%global procedure) procedure) (%with-booleans arguments)))
+  (let ((procedure (if (symbol? procedure) (%global procedure) procedure)))
+    (if (%python-entry 'call-for-proof)
+        (%call-python "apply" procedure (%with-booleans arguments))
+        (apply procedure (%with-booleans arguments)))))
+
+;; Calls a function of python/_predicates.py. Python's own `try` works only while Scheme has no handler.
+(define (%call-python . call)
+  (let* ((handlers (%handlers '())) (outcome (apply (%python-entry 'call-for-proof) call)))
+    (%handlers handlers)
+    (if (car outcome) (cdr outcome) (raise (cdr outcome)))))
+
+(define (%python-step . call)
+  (let ((step (apply %call-python call)))
+    (if (and (pair? step) (caddr step))
+        (list (car step) (cadr step) (lambda () (%python-step "advance" (caddr step))))
+        step)))
 
 ;; Gives (values-of-the-variables result next), where `next` is #f or gives the like again, or () when none is left.
 (define (%call-function role name arguments variables)
   (let ((start (and (not (%own-procedure? (%global name)))
                     (%logic-host (%global name) name (eq? role 'goal) (%with-booleans arguments) variables))))
-    (if start
-        (start)
-        (let ((result (%call-procedure name arguments)))
-          (list variables (if (eq? role 'goal) (and result #t) result) #f)))))
+    (cond (start (start))
+          ((%python-entry 'call-for-proof)
+           (%python-step "start" (%global name) (eq? role 'goal) (%with-booleans arguments) variables))
+          (else (let ((result (%call-procedure name arguments)))
+                  (list variables (if (eq? role 'goal) (and result #t) result) #f))))))
 
 ;;; Queries
 
@@ -122,6 +138,9 @@
     (when answer
       (do ((table (%make-table #f #f)) (rest answer (cdr rest))) ((null? rest) table)
         (%table-set! table (symbol->string (car (car rest))) (cdr (car rest)))))))
+
+(define (%answer->rows answer)
+  (map (lambda (binding) (vector (symbol->string (car binding)) (cdr binding))) answer))
 
 (define (%first-solution goal dialect . given) (%next-solution (%open-query 'first goal dialect (%named given))))
 

@@ -80,8 +80,11 @@
              (map (lambda (name) (%name->text who name)) (%checked who list? "a list of names" names))
              (%content->text content)
              (map (lambda (seconds) (inexact (%checked who real? "a number of seconds" seconds))) deadlines))))
-    (set! %protocol-callbacks (cons (cons id callbacks) %protocol-callbacks))
+    (%keep-callbacks! id callbacks)
     (string-copy id)))
+
+(define (%keep-callbacks! id callbacks)
+  (set! %protocol-callbacks (cons (cons id callbacks) %protocol-callbacks)))
 
 (define (start-request participant action on-done . deadlines)
   (%start-protocol 'start-request (list participant) action deadlines on-done))

@@ -1,4 +1,4 @@
-"""Planning for Scheme. Its work counts against the limits of the turn that asks for it."""
+"""Planning for guests. Its work counts against the limits of the turn that asks for it."""
 
 import reprlib
 import sys
@@ -94,13 +94,39 @@ def _symbols(form: Form | Atom | str) -> Any:
     return Symbol(form) if isinstance(form, str) else [_symbols(part) for part in form]
 
 
-def find_plan(budget: Budget, domain: object, problem: object, *options: object) -> Any:
+def _plain(data: object, budget: Budget) -> Any:
+    """Converts a plan's JSON for Python: a step becomes a tuple of its words."""
+    budget.spend(DATUM_FUEL)
+    match data:
+        case dict():
+            return {key: _plain(value, budget) for key, value in data.items()}
+        case list() | tuple():
+            return [_plain(part, budget) for part in data]
+        case str() if data.startswith("("):
+            return _words(Source(data).top[0])
+    return data
+
+
+def _words(form: Form | str) -> Any:
+    return str(form) if isinstance(form, str) else tuple(map(_words, form))
+
+
+def find_plan(budget: Budget, *arguments: object) -> Any:
+    return _datum(_plan_data(budget, *arguments), budget)
+
+
+def find_plan_for_python(budget: Budget, *arguments: object) -> str:
+    """Gives text, since a dict that passed through Scheme's library would lose its order."""
+    return repr(_plain(_plan_data(budget, *arguments), budget))
+
+
+def _plan_data(budget: Budget, domain: object, problem: object, *options: object) -> dict[str, Any]:
     choices = {"plan-space": {"search": "plan-space"}, "choice": {"sharing": "choice"}, "critic": {"sharing": "critic"}}
     if len(options) > 1 or not all(isinstance(each, Symbol | str) and str(each) in choices for each in options):
         raise ModelError(f"the one option is {', '.join(choices)}, not {reprlib.repr(list(options))[1:-1]}")
     chosen: dict[str, Any] = choices[str(options[0])] if options else {}
     plan = solve_checked(_read(domain, problem, budget), budget, **chosen)
-    return _datum({"kind": plan.kind, **plan.to_data()}, budget)
+    return {"kind": plan.kind, **plan.to_data()}
 
 
 def repair_plan(budget: Budget, domain: object, problem: object, steps: object, state: object, *avoided: object) -> Any:
@@ -144,6 +170,7 @@ async def _execute_plan_async(budget: Budget, domain: object, problem: object, p
 
 PROCEDURES: dict[str, Callable[..., Any]] = {
     "find-plan": find_plan,
+    "find_plan": find_plan_for_python,
     "repair-plan": repair_plan,
     "execute-plan": execute_plan,
 }

@@ -91,6 +91,8 @@ cdef class KernelCore:
         step = steps[len(steps) - 1]
         cdef list further = None
         if isinstance(step, Message):
+            if (<Message>step).call_of is not None:
+                step = call_for(step, (<dict?>self.agents).get((<Message>step).receiver))
             if (<Message>step).parameter("protocol") is not None:
                 further = self.follow(step, self.state)
             step = self.envelope(step, self.payer)
@@ -128,6 +130,8 @@ cdef class KernelCore:
             return None
         if self.is_unsettled is not False:
             self.settle()
+        if asked.call_of is not None:
+            asked = call_for(asked, agent)
         cdef MessageTurn turn = begin_message_turn(self, self.epoch, agent, asked, asynchronous)
         turn.number = (<Numbering?>self.numbering).note_asked(asked, None)
         return turn

@@ -21,6 +21,7 @@ cdef class Message:
     cdef public object receiver     # None if there is none, or there are several
     cdef public object parameters   # a dict, or None
     cdef tuple others               # the receivers, if there is not exactly one
+    cdef tuple call_of              # the procedure and the arguments, if `call` chose Scheme before the agent was known
 
     def __init__(self, performative, *, sender=None, receiver=None, content=None, **parameters):
         self.fill(performative, sender, receiver, content, parameters)
@@ -52,8 +53,18 @@ cdef class Message:
     @classmethod
     def call(cls, procedure, /, *arguments, sender=None, receiver=None, **parameters):
         """An order to call `procedure`. Each argument is quoted, so data never becomes code."""
-        content = write_call(checked_name("procedure", procedure), arguments)
-        return cls("order", sender=sender, receiver=receiver, content=content, **parameters)
+        procedure, language = checked_name("procedure", procedure), parameters.get("language")
+        try:
+            content = write_call(procedure, arguments, "python" if names_python(language) else "scheme")
+        except face.ConversionError:
+            if language is not None:
+                raise
+            content = write_call(procedure, arguments, language := "python")
+            parameters["language"] = language
+        cdef Message message = cls("order", sender=sender, receiver=receiver, content=content, **parameters)
+        if language is None:
+            message.call_of = procedure, copy_of_data(arguments)
+        return message
 
     @property
     def receivers(self):
@@ -61,7 +72,9 @@ cdef class Message:
 
     @property
     def value(self):
-        """The content read as data, never evaluated. Content in another language stays text."""
+        """The content read as data, never evaluated. Content that is neither Scheme nor Python stays text."""
+        if self.content is not None and names_python(self.parameter("language")):
+            return read_content(self.content, "python")
         return read_content(self.content) if self.content is not None and is_scheme(self) else self.content
 
     @property
@@ -139,15 +152,16 @@ cdef class Message:
         return f"Message({self.performative!r}{fields})"
 
     def __reduce__(self):
-        return unpickle_message, (type(self), self.performative, message_fields(self), is_foreign(self))
+        return unpickle_message, (type(self), self.performative, message_fields(self), is_foreign(self), self.call_of)
 
 
 turn_into_members(Message, "performative sender content receiver parameters", READONLY)
 
 
-def unpickle_message(kind, performative, dict fields, bint foreign):
+def unpickle_message(kind, performative, dict fields, bint foreign, tuple call_of=None):
     cdef Message message = Message.__new__(kind)
     Message.__init__(message, performative, **fields)
+    message.call_of = call_of
     if foreign:
         message.parameters = as_foreign(message).parameters
     return message
@@ -165,8 +179,26 @@ cpdef list copies_of(Message message):
     """One message for each receiver."""
     if message.receiver is not None:
         return [message]
-    return [assemble(message.performative, message.sender, receiver, message.content, message.parameters)
-            for receiver in message.others or ()]
+    return [forwarded(message, message.sender, receiver, message.parameters) for receiver in message.others or ()]
+
+
+cpdef Message forwarded(Message message, sender, receiver, dict parameters):
+    """The same act and content, between other ends."""
+    cdef Message copy = assemble(message.performative, sender, receiver, message.content, parameters)
+    copy.call_of = message.call_of
+    return copy
+
+
+cdef Message call_for(Message message, agent):
+    """Takes a message of `Message.call`, and writes it again if the agent, which may be None, speaks Python."""
+    if agent is None or agent.definition.language != "python" or message.parameter("language") is not None:
+        return message
+    cdef Message copy = revised(message, language="python")
+    try:
+        copy.content, copy.call_of = write_call(message.call_of[0], message.call_of[1], "python"), None
+    except face.StrobeError:
+        return revised(message, language="scheme")      # which the agent turns away
+    return copy
 
 
 cpdef dict message_fields(Message message):
@@ -196,6 +228,10 @@ cpdef bint is_scheme(Message message) except -1:
     return not is_foreign(message) if language is None else lowered(language) == "scheme"
 
 
+cdef inline bint names_python(language) except -1:
+    return isinstance(language, str) and lowered(language) == "python"
+
+
 cpdef Message as_foreign(Message message):
     """A copy that is marked as coming from outside this process."""
     return with_parameters(message, {**(message.parameters or {}), FOREIGN: True})
@@ -208,7 +244,7 @@ def revised(Message message not None, **parameters):
 
 
 cdef Message with_parameters(Message message, dict parameters):
-    cdef Message copy = assemble(message.performative, message.sender, message.receiver, message.content, parameters)
+    cdef Message copy = forwarded(message, message.sender, message.receiver, parameters)
     copy.others = message.others
     return copy
 

@@ -3,6 +3,8 @@
 cdef enum:
     SHORT_REPLY = 128       # characters, which the queue takes without charging for them
 
+cdef dict IN_PYTHON_ONLY = {"language": "python"}      # the parameters of most replies of a Python agent
+
 
 @cython.final
 cdef class Route:
@@ -10,6 +12,7 @@ cdef class Route:
 
     cdef public object procedure, reply, keeps
     cdef Value name                 # the procedure's, once it has been looked up; the library's names never move
+    cdef Value entry                # likewise, what a Python environment has in its place, or FALSE
 
     def __init__(self, str procedure not None, str reply, bint keeps):
         self.procedure, self.reply, self.keeps = procedure, reply, keeps
@@ -25,7 +28,7 @@ cdef class MessageTurn(Turn):
     """The handling of one message or deadline, which may run an environment. strobe/_core.pyi describes its fields."""
 
     cdef public object kernel, agent, partner, message, key, number, epoch, source, route
-    cdef public object changes, sent, writes, question, resumed, undo, receipt, keeper, failure
+    cdef public object changes, sent, writes, question, resumed, undo, receipt, keeper, failure, moment
 
     cdef public object erasure
     cdef public bint is_in_line
@@ -78,16 +81,22 @@ cdef class MessageTurn(Turn):
         if pause is not None or route.reply is None or self.keeper is not None or self.question is not None:
             return pause
         cdef Value value = self.vm.registers.value
-        if self.vm.suspended or not has_kind(value, STRING) or self.source is not None and length_of(value) > SHORT_REPLY:
+        if self.vm.suspended or not (has_kind(value, STRING) or is_text(value)):
+            return None
+        if self.source is not None and length_of(value) > SHORT_REPLY:
             return None
         return self.outcome(self.replies_with(self.result()), route.keeps)
 
     cpdef list replies_with(self, str text):
         """The route's reply with that content, once for each who is to get it."""
         cdef Message message = <Message?>self.message
+        cdef dict parameters = IN_PYTHON_ONLY if speaks_python(&self.roots) else None
         if message.parameters is None:
-            return [assemble((<Route?>self.route).reply, message.receiver, message.sender, text, None)]
-        return copies_of(message.reply((<Route?>self.route).reply, text))
+            return [assemble((<Route?>self.route).reply, message.receiver, message.sender, text, parameters)]
+        cdef Message reply = message.reply((<Route?>self.route).reply, text)
+        if parameters is not None and reply.parameter("language") is None:
+            reply.parameters = {**(reply.parameters or {}), **parameters}
+        return copies_of(reply)
 
     cdef int begin(self) except -1:
         cdef Route route = <Route?>self.route
@@ -100,6 +109,12 @@ cdef class MessageTurn(Turn):
             self.erasure.require_spared(self)
         self.start(self.parent, None, None)
         self.keeper = None if self.joined else self.environment.keeper
+        if speaks_python(&self.roots):
+            self.began = monotonic()
+            if route.entry == 0:
+                route.entry = python_entry(self.vm, route.procedure)
+            if route.entry != FALSE:
+                return self.prepare_entry(route.entry)
         if route.name == 0:
             name = twin_of(self.vm, symbol_from_python(self.vm, route.procedure))
             if not symbol_of(name).is_twin:
@@ -112,6 +127,20 @@ cdef class MessageTurn(Turn):
         self.vm.frame[ARGUMENTS + 1] = string_from_python(self.vm, <str?>self.partner)
         self.vm.frame[ARGUMENTS + 2] = string_from_python(self.vm, message.content or "")
         call_instead(self.vm, global_value(self.vm, route.name), 3)
+        return 0
+
+    @cython.final
+    cdef int prepare_entry(self, Value entry) except -1:
+        """Python's entries take the message's language too, which is None if it names none."""
+        if self.arguments is not None:
+            return self.prepare_arguments(entry, self.arguments, True)
+        cdef Message message = <Message?>self.message
+        language = message.parameter("language")
+        self.vm.frame[ARGUMENTS] = text_from_host(self.vm, message.performative)
+        self.vm.frame[ARGUMENTS + 1] = text_from_host(self.vm, self.partner)
+        self.vm.frame[ARGUMENTS + 2] = text_from_host(self.vm, message.content or "")
+        self.vm.frame[ARGUMENTS + 3] = NONE if language is None else text_from_host(self.vm, lowered(language))
+        call_instead(self.vm, entry, 4)
         return 0
 
     def occupy(self, Environment environment not None):
@@ -155,7 +184,7 @@ cdef class MessageTurn(Turn):
 
 turn_into_members(Route, "procedure reply keeps", READONLY)
 turn_into_members(MessageTurn, "kernel agent partner message key number epoch source route "
-                               "changes sent writes question resumed undo receipt keeper failure", 0)
+                               "changes sent writes question resumed undo receipt keeper failure moment", 0)
 
 
 cpdef MessageTurn begin_message_turn(kernel, epoch, agent, Message message, bint asynchronous):

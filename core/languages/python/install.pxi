@@ -55,3 +55,4 @@ cdef void install_python(Machine* vm) noexcept nogil:
     install_heapq(vm)
     install_functools(vm)
     install_io(vm)
+    install_strobe(vm)

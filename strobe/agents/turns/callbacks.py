@@ -1,6 +1,6 @@
 """What a run asks of whoever started it: to choose among bids, to hear an update, and to hear the end.
 
-A Python caller gave functions. Scheme code left procedures in the conversation of the run's `origin`.
+A Python caller gave functions. Guest code left procedures in the conversation of the run's `origin`.
 """
 
 from collections.abc import Iterable
@@ -9,7 +9,8 @@ from typing import Any
 
 from strobe._core import MessageTurn, Route
 from strobe.agents.changes import DropRun, Outcome
-from strobe.agents.message import Message, is_scheme
+from strobe.agents.languages import as_heard
+from strobe.agents.message import Message
 from strobe.agents.model import Client, Phase, Run
 from strobe.agents.protocols import initiator
 from strobe.agents.protocols.initiator import Decision
@@ -51,9 +52,10 @@ def attend_to(turn: MessageTurn, run: Run) -> Job[Outcome]:
     if run.phase is Phase.ORPHANED:
         return Outcome([partial(initiator.abandon, run)], epoch=turn.epoch)
     outcomes = [
-        [name, stage, *(_parts(run.replies[name]) if name in run.replies else ())] for name, stage in run.states.items()
+        [name, stage, *(_parts(turn, run.replies[name]) if name in run.replies else ())]
+        for name, stage in run.states.items()
     ]
-    work = _call_scheme(turn, run, DONE, outcomes)
+    work = _call_guest(turn, run, DONE, outcomes)
     outcome = yield from as_job(then(work, partial(tidy_if_failed, turn, FORGET, run.conversation_id)))
     outcome.changes.insert(0, DropRun(run))
     return outcome
@@ -62,7 +64,7 @@ def attend_to(turn: MessageTurn, run: Run) -> Job[Outcome]:
 def _notify(turn: MessageTurn, run: Run, update: Message) -> Job[Outcome]:
     outcome = turn.outcome([], False)
     if run.origin is not None:
-        outcome = yield from as_job(_call_scheme(turn, run, UPDATE, _parts(update)))
+        outcome = yield from as_job(_call_guest(turn, run, UPDATE, _parts(turn, update)))
     elif (client := run.client) is not None and client.on_update is not None:
         try:
             yield from call(turn, client.on_update, update)
@@ -79,14 +81,14 @@ def _decide(turn: MessageTurn, run: Run) -> Job[Outcome]:
 
     def conclude(turn: MessageTurn, result: object) -> list[Message]:
         nonlocal decision
-        decision = _scheme_decision(turn, result)
+        decision = _guest_decision(turn, result)
         return []
 
     if not run.cancelled and run.client is not None:
         decision = yield from _python_decision(turn, run, run.client, bids)
     elif not run.cancelled and run.origin is not None:
         serve(turn, run.origin)
-        arguments = run.conversation_id, run.round, [_parts(bid) for bid in bids]
+        arguments = run.conversation_id, run.round, [_parts(turn, bid) for bid in bids]
         outcome = yield from as_job(take_turn(turn, DECIDE, arguments, conclude))
     outcome.changes.append(partial(initiator.answer_bids, run, decision if turn.failure is None else Decision()))
     return outcome
@@ -116,7 +118,7 @@ def _bidders(role: str, chosen: object, bids: list[Message]) -> frozenset[str]:
     return frozenset(bid.sender for bid in picked)
 
 
-def _scheme_decision(turn: MessageTurn, result: object) -> Decision:
+def _guest_decision(turn: MessageTurn, result: object) -> Decision:
     # A guest that calls another turn's continuation can make this one return anything.
     match _unsuspended(result):
         case (str() | False as task, list(names)) if all(isinstance(name, str) for name in names):
@@ -125,7 +127,7 @@ def _scheme_decision(turn: MessageTurn, result: object) -> Decision:
     raise EvalError("choose did not return")
 
 
-def _call_scheme(turn: MessageTurn, run: Run, route: Route, argument: object) -> Work:
+def _call_guest(turn: MessageTurn, run: Run, route: Route, argument: object) -> Work:
     """What the procedure returns is sent, as an answer to the message that began the run."""
     assert run.origin is not None
     serve(turn, run.origin)
@@ -142,5 +144,5 @@ def _unsuspended(result: object) -> object:
     return result
 
 
-def _parts(message: Message) -> list[object]:
-    return [message.performative, message.sender, message.content or "", is_scheme(message)]
+def _parts(turn: MessageTurn, message: Message) -> list[object]:
+    return [message.performative, message.sender, *as_heard(message, turn.agent.definition.language)]

@@ -2,7 +2,8 @@
 
 from strobe._core import MessageTurn
 from strobe.agents.changes import Outcome
-from strobe.agents.message import Message, assemble, is_scheme
+from strobe.agents.languages import language_of
+from strobe.agents.message import Message, assemble
 from strobe.agents.model import Question
 from strobe.agents.replies import objection
 from strobe.agents.transitions import INITIATOR_ACTS, TABLES
@@ -12,7 +13,7 @@ from strobe.agents.turns.jobs import Job, Work, as_job
 from strobe.agents.turns.participation import take_part
 from strobe.agents.turns.questions import resume
 from strobe.agents.turns.retries import once
-from strobe.agents.turns.routes import OTHER_ROUTE, SCHEME_ROUTES, take_other_language
+from strobe.agents.turns.routes import OTHER_ROUTE, ROUTES, take_other_language
 from strobe.agents.turns.turn import carry_on, failed
 from strobe.errors import StrobeError
 from strobe.values import Symbol
@@ -34,9 +35,9 @@ def deliver(turn: MessageTurn) -> Work:
     if message.parameters is not None:
         if (protocol := message.protocol or "").lower().startswith("fipa-"):
             return turn.outcome(objection(message, "not-understood", "unknown-protocol", protocol), False)
-        if not is_scheme(message):
+        if language_of(message, definition.language) != definition.language:
             return take_other_language(turn)
-    step = turn.run(SCHEME_ROUTES.get(message.performative, OTHER_ROUTE), None)
+    step = turn.run(ROUTES.get(message.performative, OTHER_ROUTE), None)
     return step if type(step) is Outcome else carry_on(turn, step)
 
 

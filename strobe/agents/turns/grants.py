@@ -1,8 +1,13 @@
 """The host functions through which the library reaches the society. Each finds the turn that called it."""
 
+from functools import partial
+
 from strobe._core import running_turn
+from strobe.agents.clock import Clock
 from strobe.agents.definition import parts_of
+from strobe.agents.languages import common_language
 from strobe.agents.turns import conversations, handlers, protocol_grants, questions, shared
+from strobe.environment import clock_grants
 from strobe.values import Symbol
 
 
@@ -12,6 +17,28 @@ def _partners() -> list[Symbol]:
     reach = turn.agent.definition.reach.of(turn.partner) or ()
     others = [parts_of(key)[0] for key in conversations.listing(turn.kernel, turn.agent)] if reach == "all" else reach
     return [Symbol(name) for name in dict.fromkeys([turn.partner, *others])]
+
+
+def _language_for(receivers: list[str]) -> str:
+    if (turn := running_turn()) is None:
+        return "python"
+    within_reach = [name for name in receivers if turn.agent.definition.reaches(turn.partner, name)]
+    return common_language(turn.kernel.agents, within_reach, "python")
+
+
+def _time_of_turn(clock: Clock) -> float:
+    """The time at the start of the running turn. It is worked out when first read, so other turns pay nothing."""
+    if (turn := running_turn()) is None or turn.kernel.state.clock is not clock:
+        return clock.timestamp()
+    if turn.moment is None:
+        elapsed = turn.usage()[1] if clock.virtual is None else 0.0
+        turn.moment = round(clock.timestamp() - elapsed, 6)
+    return turn.moment
+
+
+def python_grants(clock: Clock) -> dict[str, object]:
+    """What an agent that speaks Python gets besides LIBRARY_GRANTS."""
+    return {"%agent-language": _language_for, **clock_grants(partial(_time_of_turn, clock))}
 
 
 # Stored conversations refer to these by name.

@@ -8,7 +8,8 @@ from functools import partial
 from strobe._core import QUESTIONS, MessageTurn, Route
 from strobe.agents.changes import Admit, Envelope, Outcome, PutPart, Recall
 from strobe.agents.journal import Lengthy
-from strobe.agents.message import Message, is_scheme
+from strobe.agents.languages import language_of
+from strobe.agents.message import Message
 from strobe.agents.model import Part
 from strobe.agents.protocols import participant, unexpected
 from strobe.agents.replies import objection
@@ -21,7 +22,7 @@ from strobe.agents.turns.turn import environment_for, failed, loading, take_turn
 from strobe.environment import Environment
 from strobe.values import Symbol
 
-SCHEME_ROUTE = Route("%receive-in-protocol", "inform", True)
+OWN_LANGUAGE_ROUTE = Route("%receive-in-protocol", "inform", True)
 TEXT_ROUTE = Route("%receive-text-in-protocol", "inform", True)
 # Effects are discarded, or a partner that may only `request` could change its conversation.
 EVALUATOR_ROUTE = Route("%answer-by-evaluator", "inform", False)
@@ -81,10 +82,12 @@ def _load_and_call(turn: MessageTurn) -> Job[Outcome]:
 
 def _call_in(turn: MessageTurn, environment: Environment) -> Work:
     message, performative = turn.message, turn.message.performative
-    if f"on-{performative}" in environment:
-        return take_turn(turn, SCHEME_ROUTE if is_scheme(message) else TEXT_ROUTE)
+    language, procedure = turn.agent.definition.language, f"on-{performative}"
+    is_own = language_of(message, language) == language
+    if (procedure.replace("-", "_") if language == "python" else procedure) in environment:
+        return take_turn(turn, OWN_LANGUAGE_ROUTE if is_own else TEXT_ROUTE)
     if performative in QUESTIONS:
-        return take_turn(turn, EVALUATOR_ROUTE) if is_scheme(message) else take_other_language(turn)
+        return take_turn(turn, EVALUATOR_ROUTE) if is_own else take_other_language(turn)
     if performative in WITHOUT_PROCEDURE:
         refusal = objection(message, WITHOUT_PROCEDURE[performative], "not-supported", Symbol(performative))
         return turn.outcome(refusal, False)

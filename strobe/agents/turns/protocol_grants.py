@@ -1,25 +1,28 @@
-"""What Scheme code starts, cancels, publishes and registers: the host's side of strobe/library/protocols.scm.
+"""What guest code starts, cancels, publishes and registers: the host's side of strobe/library/protocols.scm.
 
 Each is checked when the code asks for it, and happens when the turn commits.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from strobe._core import MessageTurn, running_turn
+from strobe._core import QUESTIONS, MessageTurn, running_turn
 from strobe.agents import transitions
 from strobe.agents.changes import SetService
 from strobe.agents.definition import is_loading
 from strobe.agents.kernel import Kernel
-from strobe.agents.message import Message, message_size
+from strobe.agents.languages import common_language
+from strobe.agents.message import Message, message_size, read_content, revised
 from strobe.agents.model import Phase
 from strobe.agents.protocols import initiator, participant
 from strobe.agents.protocols.runs import new_run, opening_messages
 from strobe.agents.state.ledger import run_size
 from strobe.agents.state.society import AgentState, State, Step
 from strobe.agents.turns.turn import add_step
+from strobe.errors import ReadError
 
 # FIPA's name for the directory, which a conversation must reach to change the agent's entries.
 DIRECTORY = "df"
@@ -81,10 +84,22 @@ def _start(
     for name in names:
         agent.definition.require_reach(turn.partner, name)
     options: dict[str, Any] = dict(zip(("deadline", "result_deadline"), deadlines, strict=False))
+    language = common_language(kernel.agents, names, agent.definition.language)
+    if language != agent.definition.language == "scheme":
+        content, language = _for_python_participants(performative, content)
+    options["language"] = language
     run = new_run(kernel.state.ledger, protocol, agent.name, names, content, origin=turn.message, **options)
     start = partial(initiator.start, run, performative)
     _promise(turn, "start", [start], opening_messages(run, performative), run_size(run))
     return run.conversation_id
+
+
+def _for_python_participants(performative: str, content: str) -> tuple[str, str]:
+    """A string that Scheme code asks them is Python. Other content stays Scheme, which their functions can read."""
+    with suppress(ReadError):
+        if performative in QUESTIONS and isinstance(source := read_content(content), str):
+            return source, "python"
+    return content, "scheme"
 
 
 def _cancel(turn: MessageTurn, conversation_id: str) -> None:
@@ -99,6 +114,8 @@ def _cancel(turn: MessageTurn, conversation_id: str) -> None:
 
 def _publish(turn: MessageTurn, topic: str, content: str) -> None:
     sent = updates(turn.kernel, turn.agent, topic, content, partial(turn.agent.definition.reaches, turn.partner))
+    if (language := turn.agent.definition.language) == "python":
+        sent = [revised(each, language=language) for each in sent]
     _promise(turn, "publish", [*sent], sent)
 
 

@@ -1,4 +1,4 @@
-"""The host's side of Scheme's `ask`: posing a question, and going on when its reply or its deadline comes.
+"""The host's side of a guest's `ask`: posing a question, and going on when its reply or its deadline comes.
 
 The continuation is in the conversation's environment (see dialogue.scm). Here is only plain data.
 """
@@ -8,7 +8,8 @@ from functools import cache, partial
 from strobe._core import MessageTurn, Route, running_turn
 from strobe.agents.arguments import checked_duration
 from strobe.agents.changes import DropQuestion, Outcome
-from strobe.agents.message import Message, assemble, is_scheme, revised
+from strobe.agents.languages import as_heard, common_language, for_python
+from strobe.agents.message import Message, assemble, revised
 from strobe.agents.model import Question
 from strobe.agents.receipts import receipt_for
 from strobe.agents.replies import NotPermitted
@@ -20,7 +21,9 @@ from strobe.errors import EvalError
 
 FORGET = Route("%forget-question!", None, True)
 # What a question hears once its receiver has been erased. The error of a missed deadline would name the receiver.
-UNADDRESSED = Message("failure", content='(failure erased "ask: the one who was asked has been erased")')
+UNADDRESSED = Message(
+    "failure", content='(failure erased "ask: the one who was asked has been erased")', language="scheme"
+)
 
 
 def pose(receiver: str, performative: str, content: str, seconds: float | bool) -> str:
@@ -42,8 +45,12 @@ def pose(receiver: str, performative: str, content: str, seconds: float | bool) 
         reply_by=deadline,
         conversation_id=serving.conversation_id,
         priority=serving.priority,
-        language=None if receiver in state.agents else "scheme",
     )
+    language = common_language(state.agents, [receiver], agent.definition.language)
+    if agent.definition.language == "python" or receiver not in state.agents:
+        message = revised(message, language=language)
+    elif language == "python":
+        message = for_python(message)
     ticket = name if turn.resumed is None else turn.resumed.ticket
     turn.question = Question(name, agent.name, turn.key, message, serving, ticket, turn.route.reply or "")
     return name
@@ -56,8 +63,8 @@ def resume(turn: MessageTurn, question: Question, reply: Message | None) -> Job[
     if not turn.agent.questions.is_open(question):
         return None
     serve(turn, question.serving)
-    turn.resumed = question
-    heard = (False, "", False) if reply is None else (reply.performative, reply.content or "", is_scheme(reply))
+    turn.resumed, language = question, turn.agent.definition.language
+    heard = (False, "", False) if reply is None else (reply.performative, *as_heard(reply, language))
     work = take_turn(turn, _route(question.usual_reply), (question.name, *heard))
     outcome = yield from as_job(then(work, partial(tidy_if_failed, turn, FORGET, question.name)))
     if not turn.agent.questions.is_open(question):

@@ -1,7 +1,8 @@
 """State common to all of an agent's conversations.
 
 A turn holds it from its first use to its end, and its writes commit with the turn. So turns that interleave
-still act on it one after another, and none is ever run twice. Values are kept as text: each read is a copy.
+still act on it one after another, and none is ever run twice. Values are kept as text in the agent's language,
+so each read is a copy.
 """
 
 from collections.abc import Iterator, Mapping
@@ -29,13 +30,14 @@ class SharedState(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         if (turn := self._own_turn()) is not None:
-            return read_content(_text(turn, name))
+            return self._read(_text(turn, name))
         with suppress(StrobeError):  # it then stays as it last was in the store
             self._kernel.settle()
-        return read_content(self._agent.shared[name])
+        return self._read(self._agent.shared[name])
 
     def __setitem__(self, name: str, value: object) -> None:
-        kernel, agent, text = self._kernel, self._agent, write_data(value, "the shared state")
+        kernel, agent = self._kernel, self._agent
+        text = write_data(value, "the shared state", agent.definition.language)
         if name not in agent.shared:
             raise KeyError(f"the agent's shared= declares no {name!r}")
         if (turn := self._own_turn()) is not None:
@@ -57,7 +59,7 @@ class SharedState(Mapping[str, Any]):
         return len(self._agent.shared)
 
     def __repr__(self) -> str:
-        return repr({name: read_content(text) for name, text in self._agent.shared.items()})
+        return repr({name: self._read(text) for name, text in self._agent.shared.items()})
 
     async def acquire(self) -> None:
         """In an async host function: waits until this turn holds the state, which it then does to its end."""
@@ -65,6 +67,9 @@ class SharedState(Mapping[str, Any]):
             raise StrobeError("acquire() was called outside a turn of this agent")
         if (claim := turn.hold(self._agent.shared_lock, True)) is not None:
             await claim
+
+    def _read(self, text: str) -> Any:
+        return read_content(text, self._agent.definition.language)
 
     def _own_turn(self) -> MessageTurn | None:
         turn = running_turn()
@@ -93,16 +98,17 @@ def read(name: str) -> str:
 
 
 def write(name: str, text: str) -> None:
+    turn = _turn()
     try:
-        read_content(text)
+        read_content(text, turn.agent.definition.language)
     except (ReadError, ConversionError):
         raise EvalError("the shared state holds only plain data") from None
-    _write(_turn(), name, text)
+    _write(turn, name, text)
 
 
 def _turn() -> MessageTurn:
     if (turn := running_turn()) is None:
-        raise EvalError("Scheme code can use the shared state only in the turn of a message")
+        raise EvalError("guest code can use the shared state only in the turn of a message")
     return turn
 
 

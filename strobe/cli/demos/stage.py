@@ -3,20 +3,21 @@
 import textwrap
 from collections import deque
 from collections.abc import Callable, Iterable
+from typing import Literal
 
 from strobe import Message, Society, VirtualClock
 from strobe.agents.policy import ByPartner
 
 
 class Stage:
-    def __init__(self, show: Callable[[str], None]) -> None:
-        self.show = show
+    def __init__(self, show: Callable[[str], None], language: Literal["scheme", "python"] = "scheme") -> None:
+        self.show, self.language = show, language
         self._societies: dict[str | None, Society] = {}
         self._started = False
 
     def cast(self, name: str, source: str, reach: ByPartner[Iterable[str]] = None) -> None:
         self._societies[name] = Society()
-        self._societies[name].agent(name, source, reach=reach)
+        self._societies[name].agent(name, source, language=self.language, reach=reach)
 
     def narrate(self, remark: str) -> None:
         if self._started:

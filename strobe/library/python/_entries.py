@@ -1,4 +1,17 @@
-"""What the host calls in a Python environment, in place of the procedures of Scheme's library: `a_b` for `%a-b`."""
+"""What the host calls in a Python environment, in place of the procedures of Scheme's library: `a_b` for `%a-b`.
+
+Open questions and the callbacks of protocols are kept where Scheme keeps them, so what tidies those needs no entry.
+"""
+
+import _literals
+
+import strobe
+
+STANDARD_EVALUATOR = strobe.evaluate_message
+
+text_to_content = _literals.read
+content_to_text = repr
+call_to_text = _literals.write_call
 
 
 def resume(answer):
@@ -19,3 +32,62 @@ def evaluate_for_repl(text):
 
 def attribute_names(dotted_name):
     return dir(eval(dotted_name, _main_globals()))
+
+
+def receive(performative, sender, text, language):
+    return strobe._outgoing(strobe.evaluate_message(strobe._incoming(performative, sender, text, language or "python")))
+
+
+# While the evaluator is the standard one, its reply is known but for the content. These two then give that text alone.
+
+
+def receive_assertion(performative, sender, text, language):
+    if strobe.evaluate_message is not STANDARD_EVALUATOR:
+        return receive(performative, sender, text, language)
+    strobe._finished(_evaluate(False, text))
+    return "None"
+
+
+def receive_expression(performative, sender, text, language):
+    if strobe.evaluate_message is not STANDARD_EVALUATOR:
+        return receive(performative, sender, text, language)
+    return repr(strobe._finished(_evaluate(False, text)))
+
+
+def receive_in_protocol(performative, sender, text, language):
+    function = _global(f"on_{performative.replace('-', '_')}")
+    if function is _absent:
+        raise NameError(f"the agent no longer has a function for {performative}")
+    return strobe._outgoing(function(strobe._incoming(performative, sender, text, language or "python")))
+
+
+def receive_text_in_protocol(performative, sender, text, language):
+    return receive_in_protocol(performative, sender, text, language or "unknown")
+
+
+def answer_by_evaluator(performative, sender, text, language):
+    if performative == "query-if" and strobe.evaluate_message is STANDARD_EVALUATOR:
+        return repr(bool(strobe.evaluate(text)))
+    messages = strobe._messages_in(strobe.evaluate_message(strobe._incoming("request", sender, text, "python")))
+    for index, message in enumerate(messages):
+        if message.performative == "answer":
+            content = repr(bool(message.value)) if performative == "query-if" else message.content
+            messages[index] = strobe._message("inform", message.sender, message.receiver, content, message.language)
+    return strobe._outgoing(messages)
+
+
+def protocol_decide(id, round, bids):
+    return strobe.protocols._decide(id, round, bids)
+
+
+def protocol_update(id, update):
+    return strobe.protocols._update(id, update)
+
+
+def protocol_done(id, outcomes):
+    return strobe.protocols._done(id, outcomes)
+
+
+def call_for_proof(function, *arguments):
+    """For logic.scm, with Scheme's values. `function` is the name of one in `_predicates`."""
+    return _import("_predicates").guarded(function, arguments)

@@ -10,11 +10,13 @@ cdef Value string_of_text(Machine* vm, Value text) noexcept nogil:
     put_text(vm, text)
     return text_as_string(vm)
 
+cdef inline Value source_string(Machine* vm, Value source) noexcept nogil:
+    return source if has_kind(source, STRING) else string_of_text(vm, expect_kind(vm, source, TEXT))
+
 cdef Value run_text(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """`_evaluate(file, string, module=)` runs a text in the environment's globals, or as a module of the library."""
     cdef Value module = expect_kind(vm, args[2], TEXT) if count > 2 and is_loading(vm) else FALSE
-    cdef Value closure = compile_python(vm, cons(vm, args[0], expect_kind(vm, args[1], STRING)), module, False, False, False,
-                                        True)
+    cdef Value closure = compile_python(vm, cons(vm, args[0], source_string(vm, args[1])), module, False, False, False, True)
     cdef Value call[2]
     call[0] = call[1] = NONE
     return hand_to(vm, closure, call, 2)

@@ -8,6 +8,15 @@ def _import(name):
     return module
 
 
+def __import__(name, globals=None, locals=None, fromlist=(), level=0):
+    if not isinstance(name, str):
+        raise TypeError("module name must be a string")
+    module = _import(
+        "" if level else "".join([*name])
+    )  # a copy, since the library's own texts can name private modules
+    return module if fromlist else _import("".join([*name.partition(".")[0]]))
+
+
 def _import_from(module, name):
     value = _getattr_or(module, name, _absent)
     if value is _absent:
