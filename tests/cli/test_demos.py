@@ -1,6 +1,6 @@
 """The dialogues, message for message."""
 
-from strobe.cli.demos.teacher_student import LESSON
+from strobe.cli.demos.teacher_student import LESSON, PYTHON_LESSON
 
 
 def messages(process):
@@ -33,6 +33,27 @@ def test_the_student_learns_broadcast_from_the_teacher_and_for_the_teacher(comma
         "ann -> student broadcast (order (square 3))",
         "student -> ann answer (no-such-performative broadcast)",
     ]
+
+
+def test_the_student_learns_broadcast_in_python(command):
+    assert messages(command("demo", "teacher-student", "--language", "python")) == [
+        "teacher -> student assertion def square(x): return x * x",
+        "student -> teacher ack None",
+        'teacher -> student broadcast "order", "square(3)"',
+        "student -> teacher answer ['no-such-performative', 'broadcast']",
+        f"teacher -> student assertion {' '.join(PYTHON_LESSON.split())}",
+        "student -> teacher ack None",
+        "teacher -> student order strobe.evaluate_message = evaluate_message",
+        "student -> teacher executed None",
+        'teacher -> student broadcast "order", "square(3)"',
+        "student -> ann order square(3)",
+        "student -> bob order square(3)",
+        "ann -> student executed 9",
+        "bob -> student executed 9",
+        'ann -> student broadcast "order", "square(3)"',
+        "student -> ann answer ['no-such-performative', 'broadcast']",
+    ]
+    assert "only teacher-student plays in Python" in command("demo", "tickets", "--language", "python").stderr
 
 
 def test_the_client_narrows_the_search_for_a_ticket(command):
