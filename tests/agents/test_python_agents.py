@@ -124,7 +124,7 @@ def test_the_language_is_checked(society):
 
 def test_data_survives_a_call_and_its_reply(society, shop):
     for value in DATA:
-        reply = society.ask(Message.call("same", value, sender="ann", receiver="shop"))
+        reply = society.ask(Message.call("same", value, sender="ann", receiver="shop", language="python"))
         assert reply.value == [value]
         assert type(reply.value[0]) is type(value)
     assert list(society.ask(Message.call("same", {"z": 1, "a": 2}, sender="ann", receiver="shop")).value[0]) == [
@@ -238,7 +238,7 @@ h = lambda y: y + 1"""
         "lambda y: y + 1",
     ]
     assert "TypeError" in society.ask(message("request", "strobe.source(len)")).content
-    assert "has no source" in society.ask(message("request", "strobe.source(print)")).content
+    assert "has no source" in society.ask(message("request", "strobe.source(type(add).__get__)")).content
 
 
 def test_an_agent_as_a_generator(society, say, fails):

@@ -52,15 +52,12 @@ cdef class Message:
 
     @classmethod
     def call(cls, procedure, /, *arguments, sender=None, receiver=None, **parameters):
-        """An order to call `procedure`. Each argument is quoted, so data never becomes code."""
+        """An order to call `procedure`. Each argument is quoted, so data never becomes code.
+
+        It is written in its agent's language. Data that only Python has, such as a set, needs `language="python"`.
+        """
         procedure, language = checked_name("procedure", procedure), parameters.get("language")
-        try:
-            content = write_call(procedure, arguments, "python" if names_python(language) else "scheme")
-        except face.ConversionError:
-            if language is not None:
-                raise
-            content = write_call(procedure, arguments, language := "python")
-            parameters["language"] = language
+        content = write_call(procedure, arguments, "python" if names_python(language) else "scheme")
         cdef Message message = cls("order", sender=sender, receiver=receiver, content=content, **parameters)
         if language is None:
             message.call_of = procedure, copy_of_data(arguments)

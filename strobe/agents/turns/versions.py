@@ -80,6 +80,8 @@ def upgrade(kernel: Kernel, agent: AgentState, dry_run: bool) -> UpgradeReport:
     archive, report = kernel.journal.archive, UpgradeReport(dry_run)
 
     def move(key: Key, turn: MessageTurn, conversation: Environment) -> None:
+        if conversation.language != agent.definition.language:
+            raise SnapshotError(f"its language is {conversation.language!r}, which the agent no longer speaks")
         if (moved := archive.rebased(conversation)) is not None:
             past, conflicts = moved
             prepare_adoption(turn, past.version, past.version)

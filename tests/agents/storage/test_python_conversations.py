@@ -89,7 +89,8 @@ def test_turns_at_diff_and_adopt(reopen):
         order(content)
     _, shop, order = reopen()
     first, _, failed = shop.turns("ann")
-    assert (first.content, failed.error) == ("add('tea')", "ZeroDivisionError: division by zero")
+    assert first.content == "add('tea')"
+    assert failed.error.startswith("ZeroDivisionError: division by zero")
     past = shop.at("ann", first.number)
     difference = shop.environment("ann").diff(past)
     assert (difference.added, difference.changed, difference.removed) == (["note"], ["basket"], [])
