@@ -6,8 +6,7 @@ Open questions and the callbacks of protocols are kept where Scheme keeps them, 
 import _literals
 
 import strobe
-
-STANDARD_EVALUATOR = strobe.evaluate_message
+from strobe import _finished, _is_evaluator_replaced  # most turns then look up no attribute of a module
 
 text_to_content = _literals.read
 content_to_text = repr
@@ -42,16 +41,16 @@ def receive(performative, sender, text, language):
 
 
 def receive_assertion(performative, sender, text, language):
-    if strobe.evaluate_message is not STANDARD_EVALUATOR:
+    if _is_evaluator_replaced():
         return receive(performative, sender, text, language)
-    strobe._finished(_evaluate(False, text))
+    _finished(_evaluate(False, text))
     return "None"
 
 
 def receive_expression(performative, sender, text, language):
-    if strobe.evaluate_message is not STANDARD_EVALUATOR:
+    if _is_evaluator_replaced():
         return receive(performative, sender, text, language)
-    return repr(strobe._finished(_evaluate(False, text)))
+    return repr(_finished(_evaluate(False, text)))
 
 
 def receive_in_protocol(performative, sender, text, language):
@@ -66,7 +65,7 @@ def receive_text_in_protocol(performative, sender, text, language):
 
 
 def answer_by_evaluator(performative, sender, text, language):
-    if performative == "query-if" and strobe.evaluate_message is STANDARD_EVALUATOR:
+    if performative == "query-if" and not _is_evaluator_replaced():
         return repr(bool(strobe.evaluate(text)))
     messages = strobe._messages_in(strobe.evaluate_message(strobe._incoming("request", sender, text, "python")))
     for index, message in enumerate(messages):

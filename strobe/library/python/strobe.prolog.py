@@ -3,6 +3,8 @@
 A goal is text or a `Term`. Keywords, or a dict after the goal, give values to its variables, and are never parsed.
 """
 
+import _traceback
+
 import strobe as _strobe
 
 __all__ = ["PrologError", "add_facts", "consult", "first", "holds", "retract_facts", "solutions"]
@@ -16,7 +18,7 @@ def _prove(procedure, *arguments):
     try:
         return _granted(procedure)(*arguments)
     except RuntimeError as error:
-        condition = getattr(error, "_condition", None)
+        condition = _traceback.field(error, "_<condition>")
         if _granted("%logic-error?")(condition) is False:
             raise
         failure = PrologError(*error.args)

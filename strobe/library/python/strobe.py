@@ -275,6 +275,13 @@ def evaluate_message(message):
     return strobe.reply(message, "answer", ["no-such-performative", message.performative])
 
 
+_STANDARD_EVALUATOR = evaluate_message
+
+
+def _is_evaluator_replaced():
+    return evaluate_message is not _STANDARD_EVALUATOR
+
+
 class generator_evaluator:
     """An evaluator from a generator function of the first message. Each `yield` sends, and gives the next message."""
 
