@@ -83,6 +83,15 @@ class StrobeError(Exception):
             self.procedure, self.file, text, offset = frames[0]
             self.line, self.column = line_and_column(text, offset)
 
+    def rename_files(self, names: dict[str, str]) -> None:
+        """Gives other names to those files in all of the error's frames."""
+
+        def renamed(frames: Iterable[Frame]) -> list[Frame]:
+            return [(procedure, names.get(file or "", file), text, at) for procedure, file, text, at in frames]
+
+        self._exceptions = tuple((*each[:3], renamed(each[3])) for each in self._exceptions)
+        self.locate(renamed(self.frames))
+
     def note_exceptions(self, chain: list[GuestException], known_names: Iterable[str]) -> None:
         """Says that the error is a Python guest's uncaught exception: the first of the chain."""
         self._exceptions, self._known_names = tuple(chain), known_names

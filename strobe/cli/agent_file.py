@@ -6,7 +6,7 @@ from typing import Any
 
 from strobe.agents.agent import Agent
 from strobe.agents.society import Society
-from strobe.cli.files import is_prolog, read_text
+from strobe.cli.files import guest_language, is_prolog, read_text
 from strobe.environment import Limits
 from strobe.errors import StrobeError
 from strobe.integrations.conversations import collect_output
@@ -32,12 +32,15 @@ class AgentFile:
         # To Limits, None would mean no limit.
         given: dict[str, Any] = {"fuel": self.fuel, "seconds": self.seconds, "memory": self.memory}
         more["limits"] = Limits(**{field: limit for field, limit in given.items() if limit is not None})
+        more["language"] = guest_language(path)
+        if self.protocol == "mcp" and more["language"] == "python":
+            raise BadSetting(f"--mcp serves only Scheme and Prolog, and {path} is Python: use --a2a or --fipa")
         if self.protocol in FOR_CALLERS:
             collect_output(society)
             more["environments"] = "conversation"
         if is_prolog(path):
             if knowledge is not None:
-                raise BadSetting(f"--knowledge goes with an agent in Scheme, and {path} is Prolog")
+                raise BadSetting(f"--knowledge goes with an agent in Scheme or Python, and {path} is Prolog")
             source, knowledge = None, path
         else:
             source = read_text(path)
@@ -46,6 +49,5 @@ class AgentFile:
         except StrobeError as error:
             # Only the operator sees the path. What partners see goes on calling the source by the agent's name.
             files = {f"<agent {name}>": str(path), f"<knowledge of {name}>": str(knowledge)}
-            frames = [(procedure, files.get(file or "", file), text, at) for procedure, file, text, at in error.frames]
-            error.locate(frames)
+            error.rename_files(files)
             raise

@@ -193,7 +193,7 @@ def erase(store: str, agent: str, partner: str) -> None:
 
 
 @main.command(context_settings={"show_default": True})
-@click.argument("path", metavar="AGENT.scm", type=FILE)
+@click.argument("path", metavar="AGENT_FILE", type=FILE)
 @click.option("--fipa", is_flag=True, help="Speak FIPA's HTTP transport.")
 @click.option("--a2a", is_flag=True, help="Speak the Agent2Agent protocol.")
 @click.option("--mcp", is_flag=True, help="Offer tools by the Model Context Protocol, on standard input and output.")
@@ -221,7 +221,7 @@ def serve(context: click.Context, /, path: Path, **options: Any) -> None:
     """Serve an agent to partners in other processes.
 
     On HTTP it prints its address. It runs until Ctrl-C or SIGTERM, and sends only to the URLs of --partner and --allow.
-    An AGENT.pl has only knowledge.
+    AGENT_FILE is Scheme, or Python if it ends in .py, which --mcp does not serve. An AGENT.pl has only knowledge.
     """
     given = {name for name in options if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT}
     if len(protocols := [name for name in UNUSED_BY if options.pop(name)]) != 1:

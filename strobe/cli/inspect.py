@@ -1,4 +1,4 @@
-"""`strobe inspect`: what a store holds. It changes nothing, and runs none of the stored code."""
+"""`strobe inspect`: what a store holds. It changes nothing, and of the stored code runs only Python's `__repr__`."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -85,7 +85,7 @@ def _overview(store: Store, names: Names, stored: StoredConversation, most_turns
     yield f"; {on_disk:,} bytes on disk with its kept turns, {memory_of(live):,} in memory"
     yield from (line for turn in turns for line in _turn(turn))
     yield from map(_question, questions)
-    standard = Environment(LIMITS)
+    standard = Environment(LIMITS, language=live.language)
     for name in live.names():
         values = _history(live, name)
         if name not in standard or values != _history(standard, name):

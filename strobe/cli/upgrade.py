@@ -60,7 +60,7 @@ def _protocol_of(bases: list[Provided]) -> str:
     """One that gives the agent what its conversations have had."""
     if len(has_output := {OUTPUT in base.functions for base in bases}) > 1:
         raise BadSetting("the agent has been served in several ways; say which is next: --fipa, --a2a or --mcp")
-    return "mcp" if True in has_output else "fipa"
+    return "a2a" if True in has_output else "fipa"  # an agent of MCP is made as one of A2A is
 
 
 def _check(file: AgentFile, bases: list[Provided]) -> None:

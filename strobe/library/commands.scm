@@ -20,7 +20,8 @@
 
 ;; For `strobe inspect`: the written form of each value that the name has had, oldest first.
 (define (%history->texts name)
-  (map (lambda (entry) (%content->text (car entry))) (%history (string->symbol name))))
+  (let ((value->text (or (%python-entry '%inspected-text) %content->text)))
+    (map (lambda (entry) (value->text (car entry))) (%history (string->symbol name)))))
 
 ;; The clauses of a predicate, on one line.
 (define (%clauses->text name arity)

@@ -1,6 +1,8 @@
-"""What `strobe run` and `strobe repl` do inside a Python environment."""
+"""What `strobe run`, `strobe repl` and `strobe inspect` do inside a Python environment."""
 
 import sys
+
+import strobe
 
 # Counting makes each entry a change, so that undo takes back the last one even if it only read.
 _entries = 0
@@ -32,3 +34,11 @@ def exit_process(code):
         print(code, file=sys.stderr)
         code = 1
     _granted("%host-exit")(int(code or 0) % 256)
+
+
+def inspected_text(value):
+    """Gives the source of a program's own function, and the `repr` of anything else."""
+    try:
+        return strobe.source(value) if type(value) is _FunctionType and not _is_shared(value) else repr(value)
+    except BaseException:
+        return object.__repr__(value)

@@ -90,3 +90,7 @@ def protocol_done(id, outcomes):
 def call_for_proof(function, *arguments):
     """For logic.scm, with Scheme's values. `function` is the name of one in `_predicates`."""
     return _import("_predicates").guarded(function, arguments)
+
+
+def inspected_text(value):
+    return _import("_commands").inspected_text(value)

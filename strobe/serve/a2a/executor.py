@@ -39,7 +39,7 @@ class Executor(AgentExecutor):
         # One request of a context at a time, so that each reply carries the further messages of its own turn.
         self._lock, self._threads = KeyedLock(), Threads()
         self._host = host_of(society)
-        self._pool = self._host.pool
+        self._pool, self._language = self._host.pool, self._host.definition(agent).language
         self._recent = RecentAnswers()
         self._under_way: set[Key] = set()  # the contexts with a request whose answer may be remembered
         self._is_verbose = logger.isEnabledFor(logging.INFO)
@@ -73,7 +73,7 @@ class Executor(AgentExecutor):
 
     async def _answer(self, incoming: Message, key: Key, name: str) -> Answer:
         try:
-            message, parent = read_message(incoming, key[0], self._agent.name)
+            message, parent = read_message(incoming, key[0], self._agent.name, self._language)
             if self._is_verbose:
                 logger.info("%r in %.60r: %.60r %.200r", *key, message.performative, message.content)
             if parent is not None:

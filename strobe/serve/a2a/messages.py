@@ -17,14 +17,17 @@ HEARD_METADATA = ("performative", "language", "in_reply_to", "fork_from")
 SHAPE = 'a message is text parts, or one data part {"call": NAME, "arguments": [...]}'
 
 
-def read_message(incoming: types.Message, caller: str, agent: str) -> tuple[Message, str | None]:
-    """Returns the message and the context that it asks to start from, or raises ReadError with what to change."""
+def read_message(incoming: types.Message, caller: str, agent: str, language: str) -> tuple[Message, str | None]:
+    """Returns the message and the context that it asks to start from, or raises ReadError with what to change.
+
+    A call on data is written in `language`, which is the agent's.
+    """
     if not rules.is_name(context_id := incoming.context_id):
         raise ReadError(f"the contextId must be {rules.NAME_RULE}")
     fields = _metadata(incoming) if incoming.HasField("metadata") else {}
     performative, parent = fields.pop("performative", "order"), fields.pop("fork_from", None)
     fields.update(conversation_id=context_id, id=incoming.message_id or None)
-    return Message(performative, sender=caller, receiver=agent, content=_content(incoming), **fields), parent
+    return Message(performative, sender=caller, receiver=agent, content=_content(incoming, language), **fields), parent
 
 
 def write_reply(
@@ -56,7 +59,7 @@ def _metadata(incoming: types.Message) -> dict[str, Any]:
     return fields
 
 
-def _content(incoming: types.Message) -> str:
+def _content(incoming: types.Message, language: str) -> str:
     if len(incoming.parts) == 1 and (text := incoming.parts[0].text):
         return str(text)
     kinds = [part.WhichOneof("content") for part in incoming.parts]
@@ -65,7 +68,7 @@ def _content(incoming: types.Message) -> str:
     match _exact(incoming.parts[0].data) if kinds == ["data"] else None:
         case {"call": str(name), **rest} if name and set(rest) <= {"arguments"}:
             if isinstance(arguments := rest.get("arguments", []), list):
-                return write_call(name, arguments)
+                return write_call(name, arguments, language)
     raise ReadError(SHAPE)
 
 
@@ -74,7 +77,7 @@ def _exact(value: Any) -> Any:
     match value.WhichOneof("kind"):
         case "number_value":
             if not abs(number := value.number_value) < FIRST_INEXACT:
-                raise ReadError(f"a data part cannot hold {number:g} exactly: send the call as Scheme, in a text part")
+                raise ReadError(f"a data part cannot hold {number:g} exactly: send the call as source, in a text part")
             return int(number) if number.is_integer() else number
         case "list_value":
             return [_exact(each) for each in value.list_value.values]
