@@ -214,6 +214,7 @@ include "../languages/python/modules/json_writer.pxi"
 include "../languages/python/modules/csv.pxi"
 include "../languages/python/modules/deques.pxi"
 include "../languages/python/modules/heapq.pxi"
+include "../languages/python/modules/bisect.pxi"
 include "../languages/python/modules/functools.pxi"
 include "../languages/python/modules/io.pxi"
 

@@ -107,10 +107,25 @@ cdef inline Value make_iterator(Machine* vm, Known known_class, Value source, Va
     cell[ITERATOR_EXTRA], cell[ITERATOR_POSITION] = extra, position
     return object_at(cell)
 
+cdef Value step_inner_in_place(Machine* vm, Value* cell) noexcept nogil:
+    """Does `step_in_place` for a `chain`, or an `islice` that skips nothing, amid a list, a tuple or a range."""
+    cdef bint is_slice = cell[ITERATOR_CLASS] == fixnum(ISLICE_CLASS)
+    cdef Value inner = cell[ITERATOR_SOURCE] if is_slice else cell[ITERATOR_EXTRA]
+    if not (cell[ITERATOR_EXTRA] == ONE and cell[ITERATOR_POSITION] > 0 if is_slice
+            else cell[ITERATOR_CLASS] == fixnum(CHAIN_CLASS)):
+        return UNBOUND
+    if not has_kind(inner, ITERATOR) or slots(inner)[ITERATOR_CLASS] > fixnum(RANGE_ITERATOR_CLASS):
+        return UNBOUND
+    cdef Value item = step_in_place(vm, inner)
+    if item == ABSENT or item == UNBOUND:
+        return UNBOUND
+    cell[ITERATOR_POSITION] -= ONE * is_slice
+    return item
+
 cdef inline Value step_in_place(Machine* vm, Value iterator) noexcept nogil:
     """
     Returns the next item of a list, in either direction, a tuple, a range of fixnums or a narrow text, or ABSENT at its
-    end. For any other iterator, or one that is committed, it does nothing and returns UNBOUND.
+    end. For most other iterators, and any that is committed, it does nothing and returns UNBOUND.
     """
     if not is_plain(iterator, ITERATOR, COMMITTED):
         return UNBOUND
@@ -126,6 +141,8 @@ cdef inline Value step_in_place(Machine* vm, Value iterator) noexcept nogil:
     if not is_fixnum(at):
         return UNBOUND
     if cell[ITERATOR_CLASS] > fixnum(TUPLE_ITERATOR_CLASS):
+        if cell[ITERATOR_CLASS] >= fixnum(CHAIN_CLASS):
+            return step_inner_in_place(vm, cell)
         if (cell[ITERATOR_CLASS] == fixnum(REVERSED_LIST_CLASS) and has_kind(source, LIST)
                 and <uint64_t>integer_of(at) < <uint64_t>array_size(vm, source)):
             cell[ITERATOR_POSITION] = at - ONE

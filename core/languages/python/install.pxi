@@ -53,6 +53,7 @@ cdef void install_python(Machine* vm) noexcept nogil:
     install_csv(vm)
     install_deques(vm)
     install_heapq(vm)
+    install_bisect(vm)
     install_functools(vm)
     install_io(vm)
     install_strobe(vm)

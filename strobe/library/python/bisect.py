@@ -3,6 +3,9 @@
 __all__ = ["bisect", "bisect_left", "bisect_right", "insort", "insort_left", "insort_right"]
 _BUILT_IN_FUNCTIONS = __all__
 
+# The compiled functions hand over to `_search_left` and `_search_right` if searching takes Python.
+bisect_left, bisect_right = _bisect_bisect_left, _bisect_bisect_right
+
 
 def _bounds(a, lo, hi):
     lo, hi = _index(lo), -1 if hi is None else _index(hi)
@@ -11,8 +14,7 @@ def _bounds(a, lo, hi):
     return lo, len(a) if hi == -1 else hi
 
 
-def bisect_left(a, x, lo=0, hi=None, *, key=None):
-    """Returns where `x` belongs in `a[lo:hi]`, before any items equal to it."""
+def _search_left(a, x, lo, hi, key):
     lo, hi = _bounds(a, lo, hi)
     while lo < hi:
         middle = (lo + hi) >> 1
@@ -23,8 +25,7 @@ def bisect_left(a, x, lo=0, hi=None, *, key=None):
     return lo
 
 
-def bisect_right(a, x, lo=0, hi=None, *, key=None):
-    """Returns where `x` belongs in `a[lo:hi]`, after any items equal to it."""
+def _search_right(a, x, lo, hi, key):
     lo, hi = _bounds(a, lo, hi)
     while lo < hi:
         middle = (lo + hi) >> 1

@@ -6,6 +6,8 @@
 #   product         a tuple of tuples           a list of the next row's indices
 #   combinations    a tuple                     the same
 #   permutations    a list, next row first      a list of each place's partner      the length of a row
+#
+# An `islice` that skips nothing may have a generator as its source instead, and is then not quick.
 
 cdef enum:
     MOST_SKIPPED = 256          # by one step of a quick `islice`, since what it skips is not collected meanwhile
@@ -178,7 +180,8 @@ cdef Value py_chain(Machine* vm, Value* args, int64_t count) noexcept nogil:
 
 cdef Value py_islice(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Value start = args[1], stop = fixnum(UNLIMITED) if args[2] == NONE else args[2], step = args[3]
-    if not (is_quick(vm, args[0], 1) and are_fixnums(start | step, stop)
+    cdef bint can_read = start == 0 and step == ONE if has_kind(args[0], GENERATOR) else is_quick(vm, args[0], 1)
+    if not (can_read and are_fixnums(start | step, stop)
             and 0 <= start <= fixnum(MOST_SKIPPED) and 0 < step <= fixnum(MOST_SKIPPED)):
         return NONE
     return make_iterator(vm, ISLICE_CLASS, args[0], start << 16 | step, stop)
@@ -189,7 +192,7 @@ cdef void install_iterator_tools(Machine* vm) noexcept nogil:
         native_method(vm, <Known>number, "__iter__()", py_iterator_itself, 0)
         native_method(vm, <Known>number, "__next__()", py_next_item, 0)
         put_named(vm, slots(known[number])[CLASS_DICT], literal(vm, "__module__"), literal(vm, "itertools"))
-    # These two give None if the iterator would not be quick.
+    # These two give None if the library must make the iterator.
     native_function(vm, "_quick_chain(*iterables)", py_chain, 0)
     native_function(vm, "_quick_islice(iterator, start, stop, step, /)", py_islice, 0)
     native_function(vm, "_new_product(pools, indices)", py_make_iterator, PRODUCT_CLASS)

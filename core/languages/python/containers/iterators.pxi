@@ -239,6 +239,8 @@ cdef inline Value step_quickly(Machine* vm, Value iterator) noexcept nogil:
 cdef inline Value step_iterator(Machine* vm, Value iterator) noexcept nogil:
     """Returns the next item of an ITERATOR, or ABSENT at its end, or a signal, after a hand-over that gives either."""
     cdef Value first, second, pair = iterator_slot(vm, iterator, ITERATOR_SOURCE)
+    if iterator_class(iterator) > ISLICE_CLASS:
+        return step_tool(vm, iterator)
     # Most zips are of two containers.
     if not (iterator_class(iterator) == ZIP_CLASS and has_kind(pair, TUPLE) and length_of(pair) == 2
             and is_container_iterator(items(pair)[0]) and is_container_iterator(items(pair)[1])
@@ -270,6 +272,10 @@ cdef Value step_any_iterator(Machine* vm, Value iterator) noexcept nogil:
         if has_kind(source, TUPLE) and length_of(source) == 2 and extra != TRUE:
             return hand_over(vm, "_step_zip_of_two", items(source), 2)
         return hand_over_two(vm, "_step_zip", source, extra)
+    if which == ISLICE_CLASS:
+        if iterator_position(vm, iterator) <= 0:
+            return end_iterator(vm, iterator)
+        store(vm, slots(iterator), ITERATOR_POSITION, fixnum(iterator_position(vm, iterator) - 1))
     if which != REVERSED_CLASS:
         return resume_generator(vm, source, NONE) if has_kind(source, GENERATOR) else ABSENT
     at = iterator_position(vm, iterator)

@@ -139,30 +139,32 @@ cdef Value construct_decimal(Machine* vm, Value* args, int64_t count) noexcept n
     return hand_to(vm, library_global(vm, "decimal:_new_decimal"), call, 3)
 
 cdef Value decimal_text(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """Writes those that need no exponent."""
+    """Writes those of up to QUICK_DIGITS digits that need no exponent."""
     cdef SmallDecimal number
     cdef Value call[2]
-    cdef int64_t point
-    if not is_fixnum(args[0]) and read_decimal(vm, decimal_class(vm), args[0], &number) and number.exponent <= 0:
-        vm.text.count = 0
-        put_ascii(vm, "-" if number.negative else "")
-        put_int(vm, make_medium(vm, number.coefficient), 10)
-        point = vm.text.count + number.exponent
-        if point - number.negative > -6:
-            while point <= number.negative:
-                insert_char(vm, number.negative, c'0')
-                point += 1
-            if number.exponent:
-                insert_char(vm, point, c'.')
-            vm.fuel -= 8
-            return finish_text(vm)
+    if (not is_fixnum(args[0]) and read_decimal(vm, decimal_class(vm), args[0], &number)
+            and -QUICK_DIGITS <= number.exponent <= 0 and fits_digits(number.coefficient, QUICK_DIGITS)
+            and (number.exponent >= -6 or number.coefficient >= power_of_ten(-6 - number.exponent))):
+        return positional_text(vm, &number)
     call[0], call[1] = args[0], library_global(vm, "decimal:_context")
     return hand_to(vm, library_global(vm, "decimal:_text"), call, 2)
 
-cdef inline void insert_char(Machine* vm, int64_t at, Char code) noexcept nogil:
-    put_char(vm, code)
-    memmove(vm.text.data + at + 1, vm.text.data + at, (vm.text.count - 1 - at) * sizeof(Char))
-    vm.text.data[at] = code
+cdef inline Value positional_text(Machine* vm, SmallDecimal* number) noexcept nogil:
+    cdef uint8_t chars[QUICK_DIGITS + 3]
+    cdef int64_t at = sizeof(chars), place = number.exponent
+    cdef Unsigned128 rest = number.coefficient, following
+    while rest or place <= 0:
+        if place == 0 and number.exponent:
+            at -= 1
+            chars[at] = c'.'
+        following = rest // 10 if rest >> 64 else <uint64_t>rest // 10
+        at, place = at - 1, place + 1
+        chars[at], rest = c'0' + <uint8_t>(rest - 10 * following), following
+    if number.negative:
+        at -= 1
+        chars[at] = c'-'
+    vm.fuel -= 4 + sizeof(chars) - at
+    return text_from_latin(vm, chars + at, sizeof(chars) - at)
 
 cdef bint raise_flag(Machine* vm, Value context, Value signal) noexcept nogil:
     """Sets a signal's flag and returns true, unless the signal is trapped or the context is shared."""

@@ -5,6 +5,7 @@
 
 cdef enum:
     IN_PLACE = 32               # added to an Operator, as a variant
+    TRUTH_TEST = TRUE           # in place of a name, in the cache of attributes
 
 cdef struct OperatorNames:
     const char* symbol
@@ -118,25 +119,32 @@ cdef Value compare_for_test(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return compare_with(vm, args, "_compare_for_test")
 
 
+cdef Value find_truth_test(Machine* vm, Value owner) noexcept nogil:
+    cdef Value test = FALSE, length = class_member(vm, owner, "__len__")
+    if class_member(vm, owner, "__bool__") == ABSENT:
+        test = TRUE if length == ABSENT else length if is_compiled_method(vm, length, "__len__") else FALSE
+    claim_line(vm, owner, TRUTH_TEST, test)
+    return test
+
+cdef inline Value truth_test(Machine* vm, Value owner) noexcept nogil:
+    """Returns TRUE if all values of the class are true; its `__len__` if that decides and is compiled; or else FALSE."""
+    cdef CachedAttribute* line = cache_line(vm, owner, TRUTH_TEST)
+    return line.found if line.owner == owner and line.name == TRUTH_TEST else find_truth_test(vm, owner)
+
 cdef int truth_of(Machine* vm, Value value) noexcept nogil:
     """Returns 1, 0, or UNDECIDED if guest code must say."""
     cdef int truth = plain_truth(vm, value)
-    if truth == UNDECIDED and special(vm, value, "__bool__") == ABSENT and special(vm, value, "__len__") == ABSENT:
-        return True
-    return truth
+    return 1 if truth == UNDECIDED and truth_test(vm, class_of(vm, value)) == TRUE else truth
 
 cdef Value test_truth(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    cdef int truth = plain_truth(vm, args[0]) if count else 0
-    cdef Value method
-    if truth != UNDECIDED:
-        return boolean(truth)
-    if special(vm, args[0], "__bool__") == ABSENT:
-        method = special(vm, args[0], "__len__")
-        if method == ABSENT:
-            return TRUE
-        if is_compiled_method(vm, method, "__len__"):       # none of which hands over
-            return boolean(call_method(vm, method, args, 1) != 0)
-    return hand_over(vm, "_truth_by_methods", args, 1)
+    cdef int truth = 0 if count == 0 else UNDECIDED if has_kind(args[0], INSTANCE) else plain_truth(vm, args[0])
+    cdef Value test = truth_test(vm, class_of(vm, args[0])) if truth == UNDECIDED else FALSE
+    if test == FALSE:
+        return hand_over(vm, "_truth_by_methods", args, 1) if truth == UNDECIDED else boolean(truth)
+    if test == TRUE:
+        return TRUE
+    vm.callee = test
+    return boolean(primitive_of(test).function(vm, args, 1) != 0)     # no compiled `__len__` hands over
 
 cdef inline bint is_compiled_for(Machine* vm, Value value, Value method, const char* name) noexcept nogil:
     """Is `is_compiled_method`, but quicker for a value of a built-in type, whose class no program can change."""

@@ -70,6 +70,7 @@ def test_repeated_rows_are_not_all_held_on_their_way_into_a_set():
         "chain([1, 2], 'abc', {3: 4})",
         "islice(range(40), 1, 30, 4)",
         "islice(product('ab', 'cd', repeat=2), 9)",
+        "islice((n for n in range(9)), 4)",
         "permutations('abcd', 2)",
         "combinations('abcd', 2)",
         "combinations_with_replacement('abc', 2)",

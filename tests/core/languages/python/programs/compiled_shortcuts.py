@@ -1,5 +1,6 @@
 """The library's compiled plain cases, at the edges where they hand over."""
 
+import bisect
 import decimal
 import heapq
 import io
@@ -67,6 +68,23 @@ for make in int, float, lambda n: (n % 3, str(n)), lambda n: (n % 3, Rank(n)), l
         heapq.heappush(heap, make(rng.randrange(40)))
     print(heap, heapq.heapreplace(heap, make(8)), [heapq.heappop(heap) for _ in range(29)], heap)
 
+for ordered in [1, 2, 2, 5], (1.0, 2, 2.5), range(4), [Rank(8), 2, Rank(3)], [], "ab":
+    for bounds in (), (1,), (9,), (-1,), (0, 2), (0, -1), (0, 9), (True, None), (None,):
+        print(*[attempt(search, ordered, 2, *bounds) for search in (bisect.bisect_left, bisect.bisect)], end=" ")
+    print(bisect.bisect(ordered, hi=0, x=1), bisect.bisect_left(ordered, "2", key=str))
+
+
+class Plain:
+    pass
+
+
+plain, truths = Plain(), []
+for name, method in ("__doc__", ""), ("__len__", lambda self: 0), ("__bool__", lambda self: True):
+    truths.append(bool(plain))
+    setattr(Plain, name, method)
+    truths.append(not plain)
+print(truths)
+
 
 @lru_cache(3)
 def describe(*args):
@@ -111,6 +129,8 @@ print(file.write("b"), file.getvalue())
 
 for text in "0", "-0.00", "0E-6", "0E-7", "1E-6", "-12E-8", "12E-7", "-1.50", "1E+1", "1" * 30 + ".5", "NaN", "-.5":
     print(Decimal(text), end=" ")
+for digits, exponent in it.product(["0", "7", "10", "-123456", "9" * 20, "-" + "9" * 36, "1" * 37], range(-45, 2, 2)):
+    print(Decimal(f"{digits}E{exponent}"), Decimal(f"{digits}E{exponent + 1}"), end=" ")
 for rounding in None, decimal.ROUND_HALF_UP, decimal.ROUND_DOWN, decimal.ROUND_CEILING, "sideways":
     for text in "2.675", "-2.665", "2.670", "0.000", "-0.001", "9.995", "3", "1E+26", "1E-30", "9" * 26 + ".999":
         with decimal.localcontext() as context:
