@@ -145,7 +145,7 @@ def test_a_continuation_from_outside_any_message_sends_nothing(society, shop, sa
         ({"reach": [1]}, "a name in reach must be a str"),
         ({"limits": 1000}, "limits must be a strobe.Limits"),
         ({"grants": [print]}, "grants must be a dict"),
-        ({"source": b"1"}, "source must be Scheme text or an Environment"),
+        ({"source": b"1"}, "source must be text or an Environment"),
         ({"handler": "f"}, "handler must be a function"),
         ({"handler": print, "source": "1"}, "takes no source"),
     ],
