@@ -75,10 +75,26 @@ cdef int refuse_deadlock(Claim claim) except -1:
     return 0
 
 
-def depends_on(Turn turn not None, list turns not None, set threads not None):
-    """Whether the turn cannot end until one of those turns, or one of those threads, goes on."""
+def depends_on(Turn turn not None, set threads not None):
+    """Whether the turn cannot end until one of those threads goes on."""
     cdef Turn needed
     for needed in [turn, *turns_waited_for(claims_holding_up(turn))]:
-        if needed.thread in threads or any([is_hosted_by(other, needed) for other in turns]):
+        if needed.thread in threads:
             return True
     return False
+
+
+def holders_awaited_by(Turn turn not None):
+    """The turns that hold what this one is in line for, itself or through a turn that its host function began."""
+    cdef Claim claim
+    return [claim.resource.holder for claim in claims_holding_up(turn) if claim.resource.holder is not None]
+
+
+def enclosing_turns():
+    """Every turn whose host function the caller is inside, the innermost first."""
+    cdef list found = []
+    cdef Turn host = current_host()
+    while host is not None:
+        found.append(host)
+        host = host_of_turn(host)
+    return found

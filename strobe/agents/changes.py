@@ -11,7 +11,7 @@ from typing import Any
 from strobe._core import Change, Consume, Envelope, Outcome
 from strobe.agents.definition import Key
 from strobe.agents.message import Message
-from strobe.agents.model import Asker, Pairing, Part, Phase, Question, Receipt, ReceiptKey, Run
+from strobe.agents.model import Asker, Pairing, Part, Phase, Question, Receipt, ReceiptKey, Run, Timer, TimerKey
 from strobe.agents.signals import Signal
 from strobe.environment import Environment, Keeper
 
@@ -108,6 +108,21 @@ class DropReceipt(Change):
     key: ReceiptKey
 
 
+# Timers
+
+
+@dataclass(slots=True)
+class PutTimer(Change):
+    """Sets a timer, in place of any with its key."""
+
+    timer: Timer
+
+
+@dataclass(slots=True)
+class DropTimer(Change):
+    key: TimerKey
+
+
 # Protocols
 
 
@@ -147,7 +162,7 @@ class SetCancelling(Change):
 
 
 @dataclass(slots=True)
-class SetTimer(Change):
+class SetDeadline(Change):
     """Sets a run's deadline or, if `due` is None, removes it."""
 
     run: Run

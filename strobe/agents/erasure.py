@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from strobe._core import MessageTurn
-from strobe.agents.changes import EraseTranscript, Outcome, PutPart, PutReceipt, PutRun
+from strobe.agents.changes import EraseTranscript, Outcome, PutPart, PutReceipt, PutRun, PutTimer
 from strobe.agents.message import Message
 from strobe.agents.model import Pairing
 from strobe.agents.replies import Interrupted
@@ -70,6 +70,8 @@ def _take_without(pairing: Pairing, transition: Step, state: State) -> list[Step
 def _keeps(pairing: Pairing, step: Step) -> bool:
     if isinstance(step, PutPart):
         return (step.part.agent, step.part.partner) == pairing
+    if isinstance(step, PutTimer):
+        return pairing.covers(step.timer.message)
     return pairing.covers(step) if isinstance(step, Message) else _is_receipt_of(pairing, step)
 
 

@@ -14,8 +14,9 @@ from strobe.agents.message import Message, as_foreign, revised
 from strobe.agents.model import Eviction, Freshness
 from strobe.agents.replies import logger
 from strobe.agents.runtime import asking
-from strobe.agents.runtime.driver import Driver, Wait
+from strobe.agents.runtime.driver import Driver
 from strobe.agents.runtime.reading import Reading
+from strobe.agents.runtime.waits import Wait
 from strobe.agents.state.society import AgentState
 from strobe.agents.turns import conversations, erasure, versions
 from strobe.agents.turns.grants import LIBRARY_GRANTS

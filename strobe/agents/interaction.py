@@ -7,7 +7,8 @@ from typing import Self, TypeAlias, TypeVar
 from strobe.agents.message import Message
 from strobe.agents.model import Client, Run
 from strobe.agents.protocols import initiator
-from strobe.agents.runtime.driver import Driver, Wait
+from strobe.agents.runtime.driver import Driver
+from strobe.agents.runtime.waits import Wait
 from strobe.agents.signals import Signal
 
 Result = TypeVar("Result")
@@ -68,29 +69,29 @@ class Interaction:
 
     def wait(self) -> Self:
         """Delivers messages until this is done or nothing is left to happen. Raises what a callback raised."""
-        wait_for(self._driver, self._client, self._client.finished)
+        wait_for(self._driver, self._run, self._client, self._client.finished)
         return self
 
     async def wait_async(self) -> Self:
-        await wait_for_async(self._driver, self._client, self._client.finished)
+        await wait_for_async(self._driver, self._run, self._client, self._client.finished)
         return self
 
     def __repr__(self) -> str:
         return f"<Interaction {self._run.protocol} {self._run.states}>"
 
 
-def wait_for(driver: Driver, client: Client, signal: Signal) -> None:
+def wait_for(driver: Driver, run: Run, client: Client, signal: Signal) -> None:
     """Delivers messages until one of the client's signals is set, and raises what one of its functions did."""
     if not client.finished.is_set:
         with driver.kernel.batch() as batch:
-            driver.wait(Wait(batch.epoch, signal))
+            driver.wait(Wait(batch.epoch, signal, run=run))
     if client.error is not None:
         raise client.error
 
 
-async def wait_for_async(driver: Driver, client: Client, signal: Signal) -> None:
+async def wait_for_async(driver: Driver, run: Run, client: Client, signal: Signal) -> None:
     if not client.finished.is_set:
         async with driver.kernel.batch() as batch:
-            await driver.wait_async(Wait(batch.epoch, signal))
+            await driver.wait_async(Wait(batch.epoch, signal, run=run))
     if client.error is not None:
         raise client.error

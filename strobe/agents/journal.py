@@ -121,6 +121,7 @@ class Journal:
     """Records each change, and makes the changes durable together."""
 
     is_durable = False
+    is_sharded = False  # whether other processes have some of the conversations
     is_behind = False  # whether some change is not known to be durable; it may be read without the lock
 
     def __init__(self, archive: Archive) -> None:

@@ -1,17 +1,20 @@
-"""What a society remembers between turns: questions, receipts, and both sides of each protocol."""
+"""What a society remembers between turns: questions, receipts, timers, and both sides of each protocol."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import Enum, auto
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from strobe._core import Mutex
 from strobe.agents.definition import Key
 from strobe.agents.message import Message
 from strobe.agents.signals import Signal
 from strobe.agents.transitions import TABLES
+
+# The performative of the message that the turn of a guest's timer serves.
+TICK = "timer"
 
 
 class Eviction(NamedTuple):
@@ -79,6 +82,31 @@ class Receipt(NamedTuple):
     digest: str  # of the message, which tells a retry from another message with the same id
     replies: list[Message]
     time: float
+
+
+# The guest that has set a timer, or None for the host, and the timer's name.
+TimerKey: TypeAlias = tuple[Pairing | None, str]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Timer:
+    """The host's timer sends `message`. A guest's calls a procedure of its conversation, in a turn that serves it."""
+
+    name: str
+    owner: Pairing | None
+    message: Message
+    due: datetime
+    every: timedelta | None
+    last_posted: int = 0  # the number of the message that the host's timer sent last
+
+    @property
+    def key(self) -> TimerKey:
+        return self.owner, self.name
+
+    def tick_after(self, moment: datetime) -> datetime:
+        """The first time after `moment` that is a whole number of periods from `due`."""
+        assert self.every is not None
+        return self.due + ((moment - self.due) // self.every + 1) * self.every
 
 
 class Client:

@@ -21,6 +21,11 @@ from strobe.agents.transitions import CONTRACT_NET, ITERATED_CONTRACT_NET, QUERY
 from strobe.agents.turns.protocol_grants import updates
 from strobe.errors import StrobeError, UnknownAgent
 
+CANNOT_BLOCK = (
+    "a handler or a host function cannot block on a protocol; "
+    "make it async and await the _async call, or start the protocol with wait=False"
+)
+
 
 class SubscribeOptions(TypedDict, total=False):
     deadline: float | timedelta
@@ -178,25 +183,27 @@ class ProtocolCalls:
         if not wait:
             self._start(run := self._new_run(opening), opening.performative)
             return Interaction(run, opening.client, self._driver)
-        with self._waiting(opening, call) as interaction:
-            wait_for(self._driver, opening.client, opening.client.answered)
+        if running_turn() is not None:
+            raise StrobeError(CANNOT_BLOCK)
+        with self._waiting(run := self._new_run(opening), opening, call) as interaction:
+            wait_for(self._driver, run, opening.client, opening.client.answered)
         return interaction
 
     async def _call_async(self, opening: Opening) -> Interaction:
+        if not self._driver.can_await():
+            raise StrobeError(CANNOT_BLOCK)
         async with self._kernel.batch():
-            with self._waiting(opening, self._kernel.without_sync) as interaction:
-                await wait_for_async(self._driver, opening.client, opening.client.answered)
+            with self._waiting(run := self._new_run(opening), opening, self._kernel.without_sync) as interaction:
+                await wait_for_async(self._driver, run, opening.client, opening.client.answered)
         return interaction
 
     @contextmanager
-    def _waiting(self, opening: Opening, call: Callable[..., object]) -> Iterator[Interaction]:
+    def _waiting(self, run: Run, opening: Opening, call: Callable[..., object]) -> Iterator[Interaction]:
         """Cancels the protocol if the block raises, since the caller then has no handle with which to.
 
         `call` calls the functions that start and cancel it.
         """
-        if running_turn() is not None:
-            raise StrobeError("a host function or a handler cannot wait for a protocol; start it with wait=False")
-        interaction = Interaction(run := self._new_run(opening), opening.client, self._driver)
+        interaction = Interaction(run, opening.client, self._driver)
         try:
             call(self._start, run, opening.performative)
             yield interaction

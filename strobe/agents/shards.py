@@ -16,7 +16,7 @@ from strobe.agents.message import Message
 from strobe.agents.model import Asker, ReceiptKey
 from strobe.agents.replies import Damaged, undeliverable
 from strobe.agents.runtime import asking
-from strobe.agents.runtime.driver import Driver, awaits_a_deadline
+from strobe.agents.runtime.driver import Driver, awaited_deadlines
 from strobe.agents.storage.journal import StoreJournal
 from strobe.agents.storage.sharding import Shard, shard_of
 
@@ -34,6 +34,7 @@ class Round(NamedTuple):
     spent_receipts: list[ReceiptKey]
     budget: int | None  # of queued messages to deliver; with None the queue is not looked at
     in_run: bool = False
+    last_tick: datetime | None = None  # no repeating timer that is due after this fires
 
 
 class Report(NamedTuple):
@@ -49,6 +50,7 @@ class ShardHost:
         journal = driver.kernel.journal
         assert isinstance(journal, StoreJournal)
         self._journal, journal.archive.shard = journal, Shard(number, total)
+        journal.is_sharded = True
 
     def shard_for(self, message: Message) -> int | None:
         """The number of the shard that takes the message, or None if it is for no agent."""
@@ -67,6 +69,7 @@ class ShardHost:
     def play(self, round: Round) -> Report:
         """Takes the round's questions and deliveries, which are durable before they are reported."""
         kernel, delivered = self._kernel, self._worker.delivered
+        self._worker.may_tick = lambda due: round.last_tick is not None and due <= round.last_tick
         with ExitStack() as expected, kernel.batch() as batch:
             with kernel.lock:
                 news = self._journal.directory_news() if round.questions else []
@@ -74,8 +77,8 @@ class ShardHost:
             # First, so that a late reply finds its asker, and is not also queued for `run`.
             begun = self._begin(round.questions, expected, batch.epoch)
             is_active = round.budget is not None and self._deliver(round.budget, batch.epoch)
-        timer = kernel.state.timers.first() if awaits_a_deadline(kernel.state, in_run=round.in_run) else None
-        due = None if timer is None else timer.when
+        is_awaited = any(awaited_deadlines(kernel.state, in_run=round.in_run))
+        due = first.when if is_awaited and (first := kernel.state.deadlines.first()) is not None else None
         return Report(list(map(_answer, begun)), self._worker.delivered - delivered, is_active, due)
 
     def _begin(self, questions: list[Message], expected: ExitStack, epoch: int) -> list[Answer | Asker]:

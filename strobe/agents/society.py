@@ -24,6 +24,7 @@ from strobe.agents.runtime.driver import Driver
 from strobe.agents.state.conversations import Conversations
 from strobe.agents.state.scheduler import Policy
 from strobe.agents.state.society import AgentState, State
+from strobe.agents.timers import Timers
 from strobe.agents.transcript import Transcript
 from strobe.agents.turns.delivery import deliver
 from strobe.agents.turns.grants import python_grants
@@ -97,7 +98,7 @@ class Society(ProtocolCalls):
             kernel.set_journal(Journal(MemoryArchive(kernel, keep_turns)))
         super().__init__(Driver(kernel))
         self._transcript = None if (lines := state.numbering.lines) is None else Transcript(lines)
-        self._host = Host(self._driver)
+        self._host, self._timers = Host(self._driver), Timers(kernel)
 
     def agent(
         self,
@@ -174,6 +175,11 @@ class Society(ProtocolCalls):
             raise AttributeError("this society keeps no transcript; make it with Society(transcript=1000)")
         return self._transcript
 
+    @property
+    def timers(self) -> Timers:
+        """Messages that are sent later, once or again and again."""
+        return self._timers
+
     def now(self) -> datetime:
         """The time by the society's clock."""
         return self._kernel.state.clock.now()
@@ -204,7 +210,7 @@ class Society(ProtocolCalls):
         """Like `ask`, but handlers and host functions may be coroutines, and a long turn lets the event loop run."""
         kernel = self._kernel
         epoch = kernel.epoch
-        reply = await take_async(kernel, message)
+        reply = await take_async(self._driver, message)
         if type(reply) is Asker:
             reply = await asking.await_reply_async(self._driver, reply, epoch)
         if kernel.journal.is_behind or kernel.epoch != epoch:
@@ -236,7 +242,7 @@ class Society(ProtocolCalls):
         async def ask(message: Message) -> Message | None:
             try:
                 self._kernel.require_current(batch.epoch)
-                reply = await take_async(self._kernel, message)
+                reply = await take_async(self._driver, message)
             except (UnknownAgent, Damaged) as error:
                 return undeliverable(message, error)
             return (
@@ -255,13 +261,18 @@ class Society(ProtocolCalls):
         """Like `send`, but waits for room. A turn does not wait, since it might be what holds up the queue."""
         await queueing.send_async(self._kernel, message)
 
-    def run(self, max_messages: int | None = None) -> list[Message]:
-        """Delivers until all is quiet or `max_messages` turns have begun. Gives the messages for non-agents."""
-        return queueing.run(self._driver, max_messages)
+    def run(self, max_messages: int | None = None, *, seconds: float | timedelta | None = None) -> list[Message]:
+        """Delivers until all is quiet or `max_messages` turns have begun. Gives the messages for non-agents.
 
-    async def run_async(self, max_messages: int | None = None) -> list[Message]:
+        It waits for no timer. With `seconds` it goes on for that long by the society's clock, whatever is pending.
+        """
+        return queueing.run(self._driver, max_messages, seconds)
+
+    async def run_async(
+        self, max_messages: int | None = None, *, seconds: float | timedelta | None = None
+    ) -> list[Message]:
         """Like `run`, but handlers and host functions may be coroutines. While one waits, other turns go on."""
-        return await queueing.run_async(self._driver, max_messages)
+        return await queueing.run_async(self._driver, max_messages, seconds)
 
     def close(self) -> None:
         """Lets go of the agents and drops the queued messages, which a store keeps. Closing again does nothing."""

@@ -26,6 +26,7 @@ BANK = f"""
   (deposit! serial))
 (define (refund-unless-done outcomes) (unless (eq? (cadar outcomes) 'done) (add! 1)) '())
 (define (by-protocol serial) (add! -1) (start-request 'mint 'coin refund-unless-done) (deposit! serial))
+(define (by-timer serial) (start-timer 1 (lambda () (add! -1) (set! pocket (+ pocket 1)))) (deposit! serial))
 (define (on-request m) (reply m 'inform (deposit! (message-content m))))
 (define (on-cfp m) (reply m 'propose 1))
 (define (on-accept-proposal m) (reply m 'inform (deposit! (message-content m))))
@@ -36,7 +37,7 @@ MINT = """
 (define (credit!) (set! coins (+ coins 1)))
 (define (on-request m) (credit!) (reply m 'inform 'done))
 """
-DEEDS = ["deposit!", "slowly", "by-question", "by-protocol"]
+DEEDS = ["deposit!", "slowly", "by-question", "by-protocol", "by-timer"]
 
 
 class Economy:
@@ -56,7 +57,8 @@ class Economy:
             "subscribe",
             "subscription",
         ),
-        *("ask_async", "ask_many_async", "run_async", "request_async"),
+        *("ask_async", "ask_many_async", "run_async", "request_async", "awaiting_handler"),
+        *("set_timer", "cancel_timer", "tick"),
         *("write_handle", "write_shared", "reset", "fork", "close", "erase"),
     )
     # These need kept turns, and nothing else going on.
@@ -82,6 +84,7 @@ class Economy:
         self.bank = society.agent("bank", source, shared={"vault": 0, "motto": 0}, reach=["mint"], grants=grants)
         self.mint = society.agent("mint", MINT, expire_after=1e9, max_conversations=10)
         self.teller = society.agent("teller", handler=self._tell, shared={"till": 0})
+        society.agent("broker", handler=self._broker)
 
     def audit(self):
         """Lets the society finish, and checks that nothing is lost, doubled or left behind."""
@@ -90,7 +93,10 @@ class Economy:
             self._note([self.society.ask(order)])
         while self._watches:
             self._watches.pop().cancel()
+        self.society.timers.cancel("rent")
         self._replies += asyncio.run(self.society.run_async())
+        while list(self.society.timers):
+            self._replies += asyncio.run(self.society.run_async(seconds=1))
         replies, self._replies = self._replies, []
         self._note(replies)
         # A protocol's callback that is cut short adds a failure to the reply.
@@ -183,6 +189,24 @@ class Economy:
         arguments = self.random.choice(PARTNERS), "bank", str(next(self._serials))
         return lambda: self._note([asyncio.run(self.society.request_async(*arguments)).result])
 
+    def awaiting_handler(self):
+        order = Message("order", sender="ann", receiver="broker", content=str(next(self._serials)))
+        return lambda: asyncio.run(self.society.ask_async(order))
+
+    def set_timer(self):
+        order = self._order()
+        return lambda: (self.society.timers.set(order.reply_with, order, after=1), self._queued.add(order.reply_with))
+
+    def cancel_timer(self):
+        rent = Message("assertion", sender="bob", receiver="bank", content="(add! -1) (set! pocket (+ pocket 1))")
+        self.society.timers.set("rent", rent, every=1)
+        return lambda: self.society.timers.cancel("rent")
+
+    def tick(self):
+        self.set_timer()()
+        cancel = self.cancel_timer()
+        return lambda: (self._replies.extend(self.society.run(seconds=2)), cancel())
+
     def write_handle(self):
         return lambda: self.bank.environment("bob").eval("(add! -1) (set! pocket (+ pocket 1))")
 
@@ -248,6 +272,10 @@ class Economy:
             elif reply.performative == "failure":
                 assert "store" not in self.options or reply.receiver == "twin", reply
                 assert "interrupted" in reply.content or reply.receiver == "twin", reply
+
+    async def _broker(self, message):
+        self._note((await self.society.request_async("cy", "bank", message.content)).replies.values())
+        return message.reply("ack")
 
     def _tell(self, message):
         own = self.teller.environment(message.sender)

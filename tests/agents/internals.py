@@ -22,7 +22,10 @@ def leftovers_of(society):
         "messages": state.mailbox.envelopes,
         "places in the queue": state.mailbox._waiting,
         "askers": state.askers,
-        "timers": state.timers.pending,
+        "deadlines": state.deadlines.pending,
+        "timers": state.timers.by_key,
+        "timers of guests": state.timers.of_guests,
+        "ticks": state.timers.once.pending or state.timers.repeating.pending,
         "charges": state.holdings.items,
         "bytes": state.holdings._total,
     }

@@ -63,7 +63,7 @@ class ByQueue(strobe.Society):
             raise strobe.NoReply(f"no reply to the {message.performative} message")
         return reply
 
-    def run(self, max_messages=None):
-        sent = super().run(max_messages)
+    def run(self, max_messages=None, **options):
+        sent = super().run(max_messages, **options)
         earlier, self._unclaimed = self._unclaimed, []
         return earlier + sent

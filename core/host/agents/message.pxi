@@ -186,7 +186,7 @@ cpdef Message forwarded(Message message, sender, receiver, dict parameters):
     return copy
 
 
-cdef Message call_for(Message message, agent):
+cpdef Message call_for(Message message, agent):
     """Takes a message of `Message.call`, and writes it again if the agent, which may be None, speaks Python."""
     if agent is None or agent.definition.language != "python" or message.parameter("language") is not None:
         return message

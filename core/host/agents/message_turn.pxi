@@ -31,7 +31,7 @@ cdef class MessageTurn(Turn):
     cdef public object changes, sent, writes, question, resumed, undo, receipt, keeper, failure, moment
 
     cdef public object erasure
-    cdef public bint is_in_line
+    cdef public bint is_in_line, is_unprompted
     cdef LiveConversations conversations
 
     def __init__(self):
@@ -172,7 +172,7 @@ cdef class MessageTurn(Turn):
         if keeps:
             self.prepare()
             outcome.version = self
-        if self.is_started:
+        if self.is_started and not self.is_unprompted:
             self.conversations.touch(self.key)
         outcome.changes = self.changes if keeps and self.changes is not None else []
         if type(self.source) is Envelope:

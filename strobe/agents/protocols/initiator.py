@@ -7,7 +7,17 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, NamedTuple
 
-from strobe.agents.changes import BeginRound, DropPart, DropRun, Move, PutRun, SetCancelling, SetPhase, SetTimer, Wake
+from strobe.agents.changes import (
+    BeginRound,
+    DropPart,
+    DropRun,
+    Move,
+    PutRun,
+    SetCancelling,
+    SetDeadline,
+    SetPhase,
+    Wake,
+)
 from strobe.agents.message import Message, assemble
 from strobe.agents.model import Phase, Run
 from strobe.agents.protocols import unexpected
@@ -57,7 +67,7 @@ def receive(message: Message, state: State) -> list[Step]:
         others = tuple(other for other in run.cancelling if other != name)
         steps: list[Step] = [SetCancelling(run, others), Move(run, [name], after, message)]
         if after in OWES:
-            steps.append(SetTimer(run, _after(run.result_deadline, state)))
+            steps.append(SetDeadline(run, _after(run.result_deadline, state)))
         return [*steps, partial(advance, run)]
     found = row.get(performative)
     if found is None or performative in INITIATOR_ACTS or (run.round > 1 and _is_stale(run, before, message)):
@@ -68,7 +78,7 @@ def receive(message: Message, state: State) -> list[Step]:
         found = "not-understood"
     steps = [Move(run, (name,), found, message)]
     if found == "agreed" and not run.cancelling:
-        steps.append(SetTimer(run, _after(run.result_deadline, state)))
+        steps.append(SetDeadline(run, _after(run.result_deadline, state)))
     # The subscriber hears an update before the run goes on.
     if len(run.owing) <= 1 and not (found == "active" and performative == "inform"):
         steps.append(partial(advance, run))
@@ -86,7 +96,7 @@ def advance(run: Run, state: State) -> list[Step]:
     """Takes the initiator's next step, if it is waiting for nobody."""
     if run.owing or run.cancelling or run.phase is not Phase.OPEN or not _is_running(run, state):
         return []
-    steps: list[Step] = [] if run.due is None else [SetTimer(run, None)]
+    steps: list[Step] = [] if run.due is None else [SetDeadline(run, None)]
     if "bid" in run.states.values():
         return [*steps, SetPhase(run, Phase.DECIDING)]
     if "active" in run.states.values():
@@ -113,7 +123,7 @@ def answer_bids(run: Run, decision: Decision, state: State) -> list[Step]:
     elif chosen:
         due = _after(run.result_deadline, state)
         parameters = {**run.parameters, "reply_with": f"{run.conversation_id}.award", "reply_by": due}
-        steps += [SetTimer(run, due), Move(run, chosen, "awarded")]
+        steps += [SetDeadline(run, due), Move(run, chosen, "awarded")]
         steps += _say(run, "accept-proposal", chosen, run.content, parameters)
     return [*steps, partial(advance, run)]
 
@@ -123,7 +133,7 @@ def cancel(run: Run, state: State) -> list[Step]:
     if not (names and _is_running(run, state)):
         return []
     due = _after(run.deadline, state)
-    return [SetCancelling(run, (*run.cancelling, *names)), SetTimer(run, due), *_cancels(run, names)]
+    return [SetCancelling(run, (*run.cancelling, *names)), SetDeadline(run, due), *_cancels(run, names)]
 
 
 def abandon(run: Run, state: State) -> list[Step]:
@@ -143,11 +153,11 @@ def time_out(run: Run, state: State) -> list[Step]:
     if run.due is None or not _is_running(run, state):
         return []
     if run.due > state.clock.now():
-        return [SetTimer(run, run.due)]
+        return [SetDeadline(run, run.due)]
     names = silent(run)
     # Those who took the work on are told that nobody waits for it any more.
     at_work = [name for name in names if run.states[name] in OWES_RESULT and name not in run.cancelling]
-    steps: list[Step] = [SetTimer(run, None), *_cancels(run, at_work)]
+    steps: list[Step] = [SetDeadline(run, None), *_cancels(run, at_work)]
     for name in names:
         part = state.ledger.part(name, run.initiator, run.conversation_id)
         if part is not None and part.state in OWES_ANSWER and run.states[name] in OWES_ANSWER:
@@ -179,7 +189,7 @@ def _call(
     """The changes that begin a round, and its messages."""
     stage = TABLES[run.protocol]["start"][performative]
     parameters = {**run.parameters, "reply_with": f"{run.conversation_id}.{round}", "reply_by": due}
-    moves: list[Step] = [BeginRound(run, round, content), SetTimer(run, due), Move(run, names, stage)]
+    moves: list[Step] = [BeginRound(run, round, content), SetDeadline(run, due), Move(run, names, stage)]
     return moves, _say(run, performative, names, content, parameters)
 
 

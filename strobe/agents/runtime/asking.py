@@ -12,7 +12,8 @@ from strobe.agents.message import Message, is_foreign
 from strobe.agents.model import Asker, Question
 from strobe.agents.protocols.participant import follow
 from strobe.agents.replies import NotPermitted, unknown_receiver
-from strobe.agents.runtime.driver import Driver, Wait
+from strobe.agents.runtime.driver import Driver
+from strobe.agents.runtime.waits import Wait
 from strobe.agents.turns.delivery import deliver
 from strobe.agents.turns.jobs import PASSES_PER_SLICE, Work, finish
 from strobe.errors import StrobeError
@@ -55,8 +56,9 @@ def take(kernel: Kernel, message: Message) -> Message | Asker | None:
         turn.close()
 
 
-async def take_async(kernel: Kernel, message: Message) -> Message | Asker | None:
+async def take_async(driver: Driver, message: Message) -> Message | Asker | None:
     """Like `take`, but the turn may await, and lets the event loop run between its slices."""
+    kernel = driver.kernel
     turn = kernel.begin(message, True) or refuse(kernel, message)
     try:
         work = deliver(turn)
@@ -67,7 +69,8 @@ async def take_async(kernel: Kernel, message: Message) -> Message | Asker | None
             try:
                 pause, result = work.send(result), None
             except StopIteration as end:
-                return kernel.commit_reply(turn, end.value) or conclude(turn, message, end.value)
+                reply = kernel.commit_reply(turn, end.value) or conclude(turn, message, end.value)
+                break
             if pause is not ...:
                 result = await attend(turn, pause)
             else:
@@ -80,6 +83,10 @@ async def take_async(kernel: Kernel, message: Message) -> Message | Asker | None
         raise
     finally:
         turn.close()
+    # One who goes on to await the reply takes over from the deputies.
+    if driver.deputies and type(reply) is not Asker:
+        await driver.outlast_deputies(turn)
+    return reply
 
 
 def await_reply(driver: Driver, asker: Asker, epoch: int) -> Message | None:

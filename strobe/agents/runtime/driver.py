@@ -3,26 +3,34 @@
 Any number may wait at once, on threads or in tasks. One of them leads, and does all the work; the others sleep
 until what they wait for happens, the society falls quiet, or the leader leaves. The last to leave first
 finishes the turns that are under way, but leaves to a task those that have missed their deadline.
+
+A wait inside a turn never leads, because the turns that it started would become part of that turn. If the leader is
+not the one who took the turn, a *deputy* waits in its place, in a task that is outside every turn.
 """
 
 import os
 from collections.abc import Callable, Iterator
-from datetime import timedelta
+from contextvars import Context
+from datetime import datetime, timedelta
+from functools import partial
 from itertools import chain
 from logging import DEBUG
 from sys import maxsize
 from threading import get_ident
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
-from weakref import WeakSet
+from weakref import WeakSet, ref
 
-from strobe._core import depends_on, running_turn
+from strobe._core import Turn, running_turn
 from strobe.agents.changes import Envelope
 from strobe.agents.kernel import Kernel
-from strobe.agents.model import Run
+from strobe.agents.model import Question, Run
 from strobe.agents.replies import log_message, logger
-from strobe.agents.runtime.worker import NEVER, Worker, awaiting_for
+from strobe.agents.runtime.circles import WaitGraph
+from strobe.agents.runtime.waits import Wait
+from strobe.agents.runtime.worker import NEVER, Worker
 from strobe.agents.signals import Signal
+from strobe.agents.state.agenda import Subject
 from strobe.agents.state.society import State
 from strobe.agents.turns.jobs import PASSES_PER_SLICE
 from strobe.errors import StrobeError
@@ -47,45 +55,17 @@ class Sync(NamedTuple):
 Rest: TypeAlias = tuple[Signal, float | None] | Sync | None
 
 
-class Wait:
-    """One caller's reason to run the society, in the epoch in which its call began."""
-
-    def __init__(
-        self,
-        epoch: int,
-        goal: Signal | None = None,
-        *,
-        budget: int | None = None,
-        collected: list[Envelope] | None = None,
-        is_endless: bool = False,
-    ) -> None:
-        self.epoch, self.goal, self.is_endless = epoch, goal, is_endless
-        self.budget = budget  # of messages to deliver
-        self.collected = collected  # takes the messages for non-agents
-        self.may_await = False
-        self.is_released = False  # by a leader that found nothing left to do
-        self.is_over = False
-        self.alarm = Signal()
-        self.thread = get_ident()
-        self.errand, self.turn = awaiting_for.get(), running_turn()  # those that it is inside
-
-    @property
-    def is_met(self) -> bool:
-        return self.goal is not None and self.goal.is_set
-
-    def ring(self) -> None:
-        self.alarm.set()
-
-
 class Driver:
     def __init__(self, kernel: Kernel) -> None:
-        self.kernel, self.worker = kernel, Worker(kernel)
+        self.kernel, self.worker = kernel, Worker(kernel, partial(_may_tick, ref(self)))
         self._outlet: Callable[[Envelope], object] | None = None
         self._leader: Wait | None = None
         self._followers: dict[Wait, None] = {}
         self.cut_short: list[Wait] = []  # the runs that have raised, until what they collected has been put back
         self._next_review = 0.0
         self._finishing: set[Task[None]] = set()  # an event loop does not keep its tasks alive
+        # By the outermost turn of the wait that each stands in for.
+        self.deputies: dict[Turn, dict[Task[None], Wait]] = {}
         _drivers.add(self)
 
     def set_outlet(self, outlet: Callable[[Envelope], object] | None) -> None:
@@ -97,7 +77,7 @@ class Driver:
             self._crown(self._leader)
 
     def is_quiet(self) -> bool:
-        """Whether no message is queued and no turn is paused. Timers may be pending."""
+        """Whether no message is queued and no turn is paused. Deadlines and timers may be pending."""
         with self.kernel.lock:
             return not (self.worker.paused or self.worker.has_step(True) or self.kernel.state.mailbox.outgoing)
 
@@ -108,8 +88,8 @@ class Driver:
         return running_turn() is None and not any(wait.thread == get_ident() for wait in waits)
 
     def can_await(self) -> bool:
-        """A turn cannot lead, because the turns that it started would become part of it."""
-        return running_turn() is None or awaiting_for.get() in self.worker.paused
+        """False in an event loop that a plain handler or host function has started, since its turn has the thread."""
+        return Context().run(running_turn) is None
 
     def wait(self, wait: Wait) -> None:
         if not self.can_block():
@@ -130,7 +110,77 @@ class Driver:
 
     async def wait_async(self, wait: Wait) -> None:
         if not self.can_await():
-            raise StrobeError("a turn can wait on the society only if run_async is delivering its message")
+            raise StrobeError("a plain handler or host function cannot wait on the society; make it async")
+        if wait.turns and wait.goal is not None and not self._is_inner(wait):
+            dismissal = self._appoint_deputy(wait)
+            try:
+                await self._wait_async(wait)
+            finally:
+                dismissal.set()
+        else:
+            await self._wait_async(wait)
+        if wait.error is not None:
+            raise wait.error
+
+    async def outlast_deputies(self, turn: Turn) -> None:
+        """For a turn that has closed: waits while its deputies finish the turns that they began, or pass them on."""
+        import asyncio
+
+        if tasks := [task for task, wait in self.deputies.get(turn, {}).items() if wait.is_over]:
+            await asyncio.wait(tasks)
+
+    def lets_tick(self, due: datetime) -> bool:
+        """Whether anyone who waits wants a repeating timer that is due then to fire."""
+        waits = chain([] if self._leader is None else [self._leader], self._followers)
+        return any(self._wants_tick(wait, due) for wait in waits if wait.errand not in self.worker.paused)
+
+    def _wants_tick(self, wait: Wait, due: datetime) -> bool:
+        """Ticks make work, which could keep a wait for quiet going for ever. So only older work prolongs them."""
+        state, paused = self.kernel.state, self.worker.paused
+        if wait.is_met or wait.is_released:
+            return False
+        if wait.is_endless:
+            return True
+        if wait.last_tick is None:
+            if due <= (now := state.clock.now()):
+                wait.last_tick = now
+                wait.older_work = [*paused, *awaited_deadlines(state, in_run=wait.collected is not None)]
+            return True
+        while wait.older_work and not (wait.older_work[-1] in paused or wait.older_work[-1] in state.deadlines.pending):
+            wait.older_work.pop()
+        return due <= wait.last_tick or bool(wait.older_work)
+
+    def _appoint_deputy(self, wait: Wait) -> Signal:
+        """Gives the signal that dismisses it."""
+        import asyncio
+
+        dismissal, turn = Signal(), wait.turns[-1]
+
+        async def stand_in() -> None:
+            async with self.kernel.batch():
+                await self._wait_async(Wait(wait.epoch, dismissal))
+
+        def leave(task: "Task[None]") -> None:
+            del self.deputies[turn][task]
+            if not self.deputies[turn]:
+                del self.deputies[turn]
+            error = StrobeError("the society stopped running") if task.cancelled() else task.exception()
+            if not wait.is_over:
+                wait.release(error)
+            elif isinstance(error, Exception) and not isinstance(error, StrobeError):
+                logger.error("the society stopped running", exc_info=error)
+
+        wait.has_deputy = True
+        task = asyncio.create_task(stand_in(), context=Context())
+        self.deputies.setdefault(turn, {})[task] = wait
+        task.add_done_callback(leave)
+        return dismissal
+
+    def _is_inner(self, wait: Wait) -> bool:
+        """Whether it is inside a turn under way, and so cannot lead."""
+        return wait.has_deputy or wait.errand in self.worker.paused
+
+    async def _wait_async(self, wait: Wait) -> None:
         wait.may_await, rests, goes_on = True, self._attend(wait), False
         try:
             for rest in rests:
@@ -214,7 +264,7 @@ class Driver:
                 wait.alarm = Signal()
                 if self._leader is not None and self._leader.is_over:
                     self._leave(self._leader)
-                if self._leader is None:
+                if self._leader is None and not wait.has_deputy:
                     self._crown(wait)
                 if self._leader is wait or wait.is_met or wait.is_released or wait.budget == 0:
                     self._followers.pop(wait, None)
@@ -269,52 +319,61 @@ class Driver:
         """None for as long as it takes. If nothing is left to happen, releases those who wait."""
         worker = self.worker
         self.kernel.settle()
-        if worker.stalled and monotonic() >= self._next_review:
+        if is_review_due := monotonic() >= self._next_review:
             self._next_review = monotonic() + SECONDS_BETWEEN_REVIEWS
-            worker.review({each.thread for each in (wait, *self._followers) if not each.may_await})
+            if worker.stalled:
+                worker.review({each.thread for each in (wait, *self._followers) if not each.may_await})
         if worker.has_step(wanted) or (self.kernel.state.mailbox.outgoing and self._outlet is not None):
             return 0
-        # A job that itself waits on the society is no reason to expect that anything will happen.
-        inner = [each for each in self._followers if each.errand in worker.paused] if worker.paused else []
-        seconds = self._seconds_until_due(wait, wanted, inner)
+        inner = [each for each in self._followers if self._is_inner(each)]
+        if any(each.is_met or each.is_released for each in inner):
+            return SECONDS_BETWEEN_REVIEWS
+        is_busy = bool(worker.paused)
+        if inner:
+            # A turn that itself waits on the society is no reason to expect that anything will happen.
+            graph = WaitGraph(self.kernel, worker, inner)
+            is_busy = graph.has_turn_that_can_end()
+            if (is_review_due or not is_busy) and graph.break_circle():
+                return 0
+        seconds = self._seconds_until_due(wait, inner, is_busy) if wanted else 0 if self._followers else None
         if (inner or worker.stalled) and (seconds is None or seconds > SECONDS_BETWEEN_REVIEWS):
             return SECONDS_BETWEEN_REVIEWS
         return seconds
 
-    def _seconds_until_due(self, wait: Wait, wanted: bool, inner: list[Wait]) -> float | None:
-        state = self.kernel.state
-        if any(each.is_met or each.is_released for each in inner):
-            return None
-        if not wanted:
-            return 0 if self._followers else None
-        is_busy = self._has_turns_that_can_end(inner)
-        if (timer := state.timers.first()) is not None:
-            left = timer.when - state.clock.now()
-            seconds = max(left.total_seconds(), 0)
-            if state.clock.virtual is None or seconds == 0:
-                if seconds and not is_busy and not awaits_a_deadline(state, in_run=wait.collected is not None):
-                    self._release_at_quiet(inner or [wait, *self._followers])
-                return seconds
-            if not is_busy:
-                state.clock.virtual.advance(left)
+    def _seconds_until_due(self, wait: Wait, inner: list[Wait], is_busy: bool) -> float | None:
+        state, waits = self.kernel.state, [wait, *self._followers]
+        found, now, virtual = self.worker.next_due(), state.clock.now(), state.clock.virtual
+        ends = [each.until for each in waits if each.until is not None and each.until > now and not each.is_released]
+        moment = min(ends if found is None else [found[0].when, *ends], default=None)
+        if moment is not None and moment <= now:
+            return 0
+        if not is_busy:
+            has_deadline = state.deadlines.first() is not None and (
+                virtual is not None or any(awaited_deadlines(state, in_run=wait.collected is not None))
+            )
+            if self._release_at_quiet(inner or waits, now, has_deadline):
+                return None
+            if virtual is not None and moment is not None and (has_deadline or ends):
+                virtual.advance(moment - now)
                 return 0
-        elif not is_busy:
-            self._release_at_quiet(inner or [wait, *self._followers])
-        return None
+        if moment is None:
+            return None
+        # Nothing tells the society that a virtual clock has been moved by hand.
+        return (moment - now).total_seconds() if virtual is None else SECONDS_BETWEEN_REVIEWS
 
-    def _has_turns_that_can_end(self, inner: list[Wait]) -> bool:
-        """Not those with a wait inside them, nor those that need what they hold."""
-        if not inner:
-            return bool(self.worker.paused)
-        errands, turns = {each.errand for each in inner}, [each.turn for each in inner if each.turn is not None]
-        return not all(errand in errands or depends_on(errand.turn, turns, set()) for errand in self.worker.paused)
-
-    def _release_at_quiet(self, waits: list[Wait]) -> None:
+    def _release_at_quiet(self, waits: list[Wait], now: datetime, has_deadline: bool) -> bool:
+        """Tells whether it has released any, or found one that has yet to leave."""
+        has_released = False
         for wait in waits:
-            # While a transport serves, a reply may yet come from outside.
-            if not wait.is_endless and (wait.goal is None or self._outlet is None):
-                wait.is_released = True
-                wait.ring()
+            if wait.until is not None:
+                is_done = wait.until <= now
+            else:
+                # While a transport serves, a reply may yet come from outside.
+                is_done = not (has_deadline or wait.is_endless) and (wait.goal is None or self._outlet is None)
+            if is_done:
+                wait.release()
+                has_released = True
+        return has_released
 
     def _collect(self, wait: Wait) -> None:
         with self.kernel.lock:
@@ -335,8 +394,7 @@ class Driver:
     def _pass_lead(self) -> bool:
         """Names the next leader at once, so that the lead is never vacant while a turn is under way."""
         with self.kernel.lock:
-            # A job cannot lead the society that is running it.
-            heirs = (each for each in self._followers if not each.is_over and each.errand not in self.worker.paused)
+            heirs = (each for each in self._followers if not (each.is_over or self._is_inner(each)))
             if (heir := next(heirs, None)) is not None:
                 self._crown(heir)
             return heir is not None
@@ -361,17 +419,24 @@ def log_envelopes(envelopes: list[Envelope]) -> None:
         log_message(envelope.number, envelope.message)
 
 
-def awaits_a_deadline(state: State, *, in_run: bool) -> bool:
-    """Whether a quiet society sleeps until its next timer. A guest must not be able to hold its host for long."""
+def awaited_deadlines(state: State, *, in_run: bool) -> Iterator[Subject]:
+    """The questions and runs whose deadlines a quiet society sleeps for.
+
+    A guest must not be able to hold its host for long.
+    """
     horizon = state.clock.now() + LONGEST_WAIT_FOR_A_GUEST
-    for subject, timer in state.timers.pending.items():
-        if isinstance(subject, Run):
-            if subject.origin is None or timer.when <= horizon:
-                return True
-        # A non-agent can answer only once `run` has returned the question.
-        elif timer.when <= horizon and not (in_run and subject.message.receiver not in state.agents):
-            return True
-    return False
+    for subject, due in state.deadlines.pending.items():
+        if isinstance(subject, Question):
+            # A non-agent can answer only once `run` has returned the question.
+            if due.when <= horizon and not (in_run and subject.message.receiver not in state.agents):
+                yield subject
+        elif due.when <= horizon or (isinstance(subject, Run) and subject.origin is None):
+            yield subject
+
+
+def _may_tick(driver: "ref[Driver]", due: datetime) -> bool:
+    """The reference is weak so that a society that is dropped is freed at once."""
+    return (alive := driver()) is not None and alive.lets_tick(due)
 
 
 def _after_fork() -> None:

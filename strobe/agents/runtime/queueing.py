@@ -1,16 +1,18 @@
 """`Society.send` and `Society.run`: into the queue, and out of it to the caller."""
 
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
 from strobe._core import running_turn
-from strobe.agents.arguments import checked_bound
+from strobe.agents.arguments import checked_bound, checked_duration
 from strobe.agents.changes import Envelope, Outcome, Release
 from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message, copies_of
 from strobe.agents.replies import unknown_receiver
 from strobe.agents.runtime.asking import check_sender
-from strobe.agents.runtime.driver import Driver, Wait, log_envelopes
+from strobe.agents.runtime.driver import Driver, log_envelopes
+from strobe.agents.runtime.waits import Wait
 from strobe.errors import StrobeError
 
 
@@ -20,7 +22,7 @@ def send(kernel: Kernel, message: Message) -> None:
         if is_usual and message.sender is not None and not kernel.is_unsettled:
             copies: list[Any] = [message]
         else:
-            copies = _checked_copies(kernel, message)
+            copies = checked_copies(kernel, message)
         kernel.state.mailbox.require_room(copies, message.sender or "")
         kernel.perform(copies, None, None if kernel.numbering.lines is None else _cause(kernel))
         if not kernel.journal.is_behind:
@@ -32,7 +34,7 @@ def send(kernel: Kernel, message: Message) -> None:
 async def send_async(kernel: Kernel, message: Message) -> None:
     while True:
         with kernel.lock:
-            copies = _checked_copies(kernel, message)
+            copies = checked_copies(kernel, message)
             may_wait = running_turn() is None
             if not may_wait or (room := kernel.state.mailbox.wait_for_room(copies, message.sender or "")) is None:
                 kernel.without_sync(send, kernel, message)
@@ -43,8 +45,8 @@ async def send_async(kernel: Kernel, message: Message) -> None:
         await kernel.sync_async(epoch)
 
 
-def run(driver: Driver, max_messages: int | None) -> list[Message]:
-    wait, taken = _wait_of("run", driver, max_messages)
+def run(driver: Driver, max_messages: int | None, seconds: float | timedelta | None) -> list[Message]:
+    wait, taken = _wait_of("run", driver, max_messages, seconds)
     try:
         with driver.kernel.batch():
             driver.wait(wait)
@@ -55,8 +57,8 @@ def run(driver: Driver, max_messages: int | None) -> list[Message]:
         raise
 
 
-async def run_async(driver: Driver, max_messages: int | None) -> list[Message]:
-    wait, taken = _wait_of("run_async", driver, max_messages)
+async def run_async(driver: Driver, max_messages: int | None, seconds: float | timedelta | None) -> list[Message]:
+    wait, taken = _wait_of("run_async", driver, max_messages, seconds)
     try:
         async with driver.kernel.batch():
             await driver.wait_async(wait)
@@ -67,7 +69,8 @@ async def run_async(driver: Driver, max_messages: int | None) -> list[Message]:
         raise
 
 
-def _checked_copies(kernel: Kernel, message: Message) -> list[Message]:
+def checked_copies(kernel: Kernel, message: Message) -> list[Message]:
+    """A copy for each receiver. Raises unless the message is one that can be sent."""
     agents = kernel.agents
     check_sender(kernel, message)
     kernel.settle()
@@ -84,7 +87,9 @@ def _cause(kernel: Kernel) -> int | None:
     return turn.number if turn is not None and turn.kernel is kernel else None
 
 
-def _wait_of(call: str, driver: Driver, max_messages: int | None) -> tuple[Wait, list[Envelope]]:
+def _wait_of(
+    call: str, driver: Driver, max_messages: int | None, seconds: float | timedelta | None
+) -> tuple[Wait, list[Envelope]]:
     kernel = driver.kernel
     kernel.require_open()
     if running_turn() is not None:
@@ -93,7 +98,9 @@ def _wait_of(call: str, driver: Driver, max_messages: int | None) -> tuple[Wait,
     if driver.cut_short:
         _take_back(driver)
     taken: list[Envelope] = []
-    return Wait(kernel.epoch, budget=checked_bound("max_messages", max_messages, least=0), collected=taken), taken
+    budget = checked_bound("max_messages", max_messages, least=0)
+    until = None if seconds is None else kernel.state.clock.now() + checked_duration("seconds", seconds)
+    return Wait(kernel.epoch, budget=budget, until=until, collected=taken), taken
 
 
 def _release(kernel: Kernel, wait: Wait, taken: list[Envelope]) -> list[Message]:

@@ -5,7 +5,9 @@ order of the steps depends on nothing but the messages and the clock.
 """
 
 from collections import deque
+from collections.abc import Callable
 from contextvars import ContextVar
+from datetime import datetime
 from functools import partial
 from logging import DEBUG
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -13,12 +15,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from strobe._core import Claim, MessageTurn, begin_message_turn, depends_on
 from strobe.agents.changes import Envelope, Outcome
 from strobe.agents.kernel import Kernel
-from strobe.agents.model import Phase, Run
+from strobe.agents.model import Phase, Question, Run, Timer
 from strobe.agents.protocols import initiator
 from strobe.agents.replies import Interrupted, log_message, logger
 from strobe.agents.signals import Signal
-from strobe.agents.state.timers import Timer
-from strobe.agents.turns import callbacks, questions
+from strobe.agents.state.agenda import Agenda, Due
+from strobe.agents.turns import callbacks, questions, ticks
 from strobe.agents.turns.delivery import deliver
 from strobe.agents.turns.jobs import Job, Result, Work, discard, without_awaiting
 from strobe.errors import EvalError, OutOfTime, StrobeError
@@ -37,8 +39,8 @@ SEARCHES_PER_REVIEW = 16
 
 NEVER = Signal()
 
-# What a turn of the worker's is for: a message, a deadline, or a run whose phase has a job.
-Source: TypeAlias = Envelope | Timer | Run
+# What a turn of the worker's is for: a message, a deadline or a tick, or a run whose phase has a job.
+Source: TypeAlias = Envelope | Due | Run
 
 
 class Errand:
@@ -59,8 +61,11 @@ awaiting_for: ContextVar[Errand | None] = ContextVar("awaiting_for", default=Non
 
 
 class Worker:
-    def __init__(self, kernel: Kernel) -> None:
-        self._kernel = kernel
+    """`may_tick` tells whether a repeating timer that is due at a given time may fire."""
+
+    def __init__(self, kernel: Kernel, may_tick: Callable[[datetime], bool]) -> None:
+        self._kernel, self.may_tick = kernel, may_tick
+        self._agendas = kernel.state.deadlines, kernel.state.timers.once, kernel.state.timers.repeating
         self.thread = 0  # that of the leader, which the core's search for deadlocks reads
         self.delivered = 0
         self.is_stepping = False  # stays true if a step is cut short
@@ -70,12 +75,19 @@ class Worker:
         self._woken: deque[tuple[Errand, Any]] = deque()
         self._cut_short: dict[Source | None, None] = {}
         self._starts_left = STARTS_PER_SLICE
-        # How many jobs of runs are left in this round, and the number of its last timer.
-        self._round: tuple[int, int] | None = None
+        # How many jobs of runs are left in this round, and the number of each agenda's last entry in it.
+        self._round: tuple[int, dict[Agenda, int]] | None = None
 
     def has_step(self, may_start: bool) -> bool:
         state = self._kernel.state
         return bool(self._woken or self.sliced or (may_start and (state.ledger.ready or state.mailbox.has_next())))
+
+    def next_due(self) -> tuple[Due, Agenda] | None:
+        """The earliest deadline or tick, and the agenda that it is in. At one time, a tick comes first."""
+        deadlines, once, repeating = self._agendas
+        firsts = [(due, agenda) for agenda in (once, repeating, deadlines) if (due := agenda.first()) is not None]
+        allowed = (each for each in firsts if each[1] is not repeating or self.may_tick(each[0].when))
+        return min(allowed, key=lambda each: each[0].when, default=None)
 
     def must_flush(self) -> bool:
         """Whether the caller of `step` is to sync before the next."""
@@ -108,13 +120,16 @@ class Worker:
                 try:
                     errand.pause.require_patience()
                 except OutOfTime as error:
-                    errand.result = error.with_traceback(None), True
-                    self._woken.append((errand, errand.pause))
+                    self.refuse(errand, error.with_traceback(None))
         for errand in list(self.stalled)[:SEARCHES_PER_REVIEW] if blocked_threads else ():
             self.stalled[errand] = self.stalled.pop(errand)
-            if depends_on(errand.turn, [], blocked_threads):
-                errand.result = EvalError("this turn would wait for ever for another; use an _async call"), True
-                self._woken.append((errand, errand.pause))
+            if depends_on(errand.turn, blocked_threads):
+                self.refuse(errand, EvalError("this turn would wait for ever for another; use an _async call"))
+
+    def refuse(self, errand: Errand, error: StrobeError) -> None:
+        """Ends with an error the wait of a turn that is in line for what another holds."""
+        errand.result = error, True
+        self._woken.append((errand, errand.pause))
 
     def interrupt(self) -> None:
         """Under the kernel's lock: discards every turn under way, since nobody is left to drive it.
@@ -146,12 +161,17 @@ class Worker:
         self._kernel.settle_for_reading()
         kernel, epoch, started = self._kernel, self._kernel.epoch, 0
         state, is_logged = kernel.state, logger.isEnabledFor(DEBUG)
-        journal, mailbox, ledger, timers = kernel.journal, state.mailbox, state.ledger, state.timers
+        journal, mailbox, ledger = kernel.journal, state.mailbox, state.ledger
+        deadlines, timers = state.deadlines, state.timers
         while True:
             with kernel.lock:
                 if kernel.is_unsettled or kernel.epoch != epoch:
                     return started  # for the leader to see to
-                is_due = ledger.ready or (timers.pending and timers.soonest <= state.clock.timestamp())
+                is_due = (
+                    ledger.ready
+                    or (deadlines.pending and deadlines.soonest <= state.clock.timestamp())
+                    or (timers.by_key and min(timers.once.soonest, timers.repeating.soonest) <= state.clock.timestamp())
+                )
                 source: Source | None = self._take_job() if is_due else None
                 if source is None:
                     self._round = None
@@ -195,26 +215,27 @@ class Worker:
             if mailbox.outgoing and state.is_served:
                 return started
 
-    def _take_job(self) -> Timer | Run | None:
-        """Jobs and timers go before messages, in rounds, or code that kept making more would starve all else."""
+    def _take_job(self) -> Due | Run | None:
+        """Jobs and all that is due go before messages, in rounds, or code that kept making more would starve those."""
         state = self._kernel.state
-        ledger, timers = state.ledger, state.timers
         while True:
             is_new = self._round is None
-            jobs, last_timer = self._round = self._round or (len(ledger.ready), timers.count)
-            if jobs and ledger.ready:
-                self._round = jobs - 1, last_timer
-                return ledger.take_ready()
-            first = timers.first()
-            if (first is None or first.number <= last_timer) and (timer := timers.take_due(state.clock.now())):
-                return timer
+            self._round = self._round or (len(state.ledger.ready), {each: each.count for each in self._agendas})
+            jobs, last_entries = self._round
+            if jobs and state.ledger.ready:
+                self._round = jobs - 1, last_entries
+                return state.ledger.take_ready()
+            if (found := self.next_due()) is not None:
+                due, agenda = found
+                if due.number <= last_entries[agenda] and due.when <= state.clock.now():
+                    due.is_taken = True
+                    return due
             self._round = None
             if is_new or state.mailbox.has_next():
                 return None
 
-    def _turn_for_job(self, source: Timer | Run, epoch: int) -> MessageTurn:
-        subject = source if isinstance(source, Run) else source.subject
-        agent = self._kernel.agents.get(subject.initiator if isinstance(subject, Run) else subject.agent)
+    def _turn_for_job(self, source: Due | Run, epoch: int) -> MessageTurn:
+        agent = self._kernel.agents.get(_agent_of(source if isinstance(source, Run) else source.subject))
         turn = begin_message_turn(self._kernel, epoch, agent, None, True)
         turn.source, turn.number = source, source.cause
         # Choosing among the bids is part of the message or the deadline that brought the last of them.
@@ -227,7 +248,9 @@ class Worker:
             return callbacks.take_answer(turn)
         if isinstance(source, Run):
             return callbacks.attend_to(turn, source)
-        if not isinstance(run := source.subject, Run):
+        if isinstance(source.subject, Timer):
+            return ticks.tick(turn, source.subject)
+        if isinstance(run := source.subject, Question):
             return questions.time_out(turn, run)
         lanes = {(name, run.initiator, run.conversation_id) for name in initiator.silent(run)}
         for errand in self.paused:
@@ -309,6 +332,12 @@ class Worker:
         if errand in self.paused:
             self._woken.append((errand, pause))
             self._kernel.ring()
+
+
+def _agent_of(subject: Question | Run | Timer) -> str:
+    if isinstance(subject, Timer):
+        return "" if subject.owner is None else subject.owner.agent
+    return subject.initiator if isinstance(subject, Run) else subject.agent
 
 
 async def _await_for(errand: Errand) -> Result:

@@ -72,6 +72,10 @@ class Scheduler:
     def has_next(self) -> bool:
         return bool(self._unranked or self._ranked)
 
+    def behind(self, lane: Hashable) -> Iterable[Envelope]:
+        """The messages that wait for the lane's first."""
+        return self._lanes.get(lane) or ()
+
     def count_from(self, sender: str) -> int:
         """How many messages wait or are being handled in that partner's lanes. It looks at every lane."""
         lanes = self._lanes.items()

@@ -14,6 +14,7 @@ from strobe.agents.definition import Definition
 from strobe.agents.message import Message, message_size
 from strobe.agents.model import Asker
 from strobe.agents.replies import log_message
+from strobe.agents.state.agenda import Agenda
 from strobe.agents.state.conversations import Conversations
 from strobe.agents.state.directory import Services
 from strobe.agents.state.holdings import Holdings
@@ -22,7 +23,7 @@ from strobe.agents.state.mailbox import Mailbox
 from strobe.agents.state.questions import Questions
 from strobe.agents.state.receipts import Receipts
 from strobe.agents.state.scheduler import Policy
-from strobe.agents.state.timers import Timers
+from strobe.agents.state.timers import TimerTable
 from strobe.agents.transcript import erase_lines
 from strobe.environment import mark_conversation, set_keeper
 
@@ -81,7 +82,8 @@ class State:
         self.agents: dict[str, AgentState] = {}
         self.holdings = Holdings(max_bytes)
         self.mailbox = Mailbox(max_queued, policy, self.holdings)
-        self.timers = Timers()
+        self.deadlines = Agenda()  # of questions and of protocols
+        self.timers = TimerTable(self.holdings)
         self.ledger = Ledger(self.new_id(), self.holdings)
         self.services = Services()
         self.receipts = Receipts(receipt_bytes)
@@ -115,13 +117,14 @@ class State:
     def put_back_work(self) -> None:
         """Makes every message, deadline and job that was taken wait again, as of the next `rebuild`."""
         self.mailbox.put_back_deliveries()
-        for timer in self.timers.pending.values():
-            timer.is_taken = False
+        for agenda in (self.deadlines, self.timers.once, self.timers.repeating):
+            for due in agenda.pending.values():
+                due.is_taken = False
         for run in self.ledger.runs.values():
             run.is_taken = False
 
     def rebuild(self) -> None:
-        for table in (self.holdings, self.mailbox, self.timers, self.ledger, self.receipts):
+        for table in (self.holdings, self.mailbox, self.deadlines, self.timers, self.ledger, self.receipts):
             table.rebuild()
         for agent in self.agents.values():
             agent.conversations.rebuild()
@@ -130,8 +133,9 @@ class State:
     def clear(self, error: Exception | None) -> None:
         """Forgets all that is under way, and ends the waits for it. The conversations and the shared state stay."""
         self.ledger.clear(error)
+        self.timers.clear()
         self.services.providers, self.services.offers = {}, {}
-        self.mailbox.envelopes, self.timers.pending, self.holdings.items = {}, {}, {}
+        self.mailbox.envelopes, self.deadlines.pending, self.holdings.items = {}, {}, {}
         for agent in self.agents.values():
             agent.questions.by_name = {}
         self.rebuild()
@@ -156,12 +160,14 @@ class State:
             changes.DropQuestion: self._drop_question,
             changes.PutReceipt: self.receipts.put,
             changes.DropReceipt: self.receipts.drop,
+            changes.PutTimer: lambda change: self.timers.put(change, self.numbering.cause),
+            changes.DropTimer: self.timers.drop,
             changes.PutRun: self._put_run,
             changes.DropRun: self._drop_run,
             changes.BeginRound: ledger.begin_round,
             changes.Move: ledger.move,
             changes.SetCancelling: ledger.set_cancelling,
-            changes.SetTimer: self._set_timer,
+            changes.SetDeadline: self._set_deadline,
             changes.SetPhase: lambda change: ledger.set_phase(change.run, change.phase, self.numbering.cause),
             changes.PutPart: ledger.put_part,
             changes.DropPart: ledger.drop_part,
@@ -199,27 +205,27 @@ class State:
     def _put_question(self, change: changes.PutQuestion) -> None:
         question = change.question
         self.agents[question.agent].questions.put(question)
-        self.timers.set(question, question.message.reply_by, self.numbering.cause)
+        self.deadlines.set(question, question.message.reply_by, self.numbering.cause)
         size = message_size(question.message) + message_size(question.serving)
         self.holdings.hold(question, question.serving.sender or "", size)
 
     def _drop_question(self, change: changes.DropQuestion) -> None:
         question = change.question
         self.agents[question.agent].questions.drop(question)
-        self.timers.set(question, None, None)
+        self.deadlines.set(question, None, None)
         self.holdings.release(question)
 
     def _put_run(self, change: changes.PutRun) -> None:
         self.ledger.put_run(change.run, self.numbering.cause)
-        self.timers.set(change.run, change.run.due, self.numbering.cause)
+        self.deadlines.set(change.run, change.run.due, self.numbering.cause)
 
     def _drop_run(self, change: changes.DropRun) -> None:
-        self.timers.set(change.run, None, None)
+        self.deadlines.set(change.run, None, None)
         self.ledger.drop_run(change.run)
 
-    def _set_timer(self, change: changes.SetTimer) -> None:
+    def _set_deadline(self, change: changes.SetDeadline) -> None:
         change.run.due = change.due
-        self.timers.set(change.run, change.due, self.numbering.cause)
+        self.deadlines.set(change.run, change.due, self.numbering.cause)
 
     def _erase(self, change: changes.Erase) -> None:
         self.receipts.erase(*change.pairing)

@@ -1,56 +1,58 @@
-"""The deadlines of questions and of protocols, in order of time and then of setting."""
+"""The timers that the host and guests have set."""
 
-import heapq
-from dataclasses import dataclass
-from datetime import datetime
-from math import inf
+from strobe.agents.changes import DropTimer, PutTimer
+from strobe.agents.message import message_size
+from strobe.agents.model import Pairing, Timer, TimerKey
+from strobe.agents.state.agenda import Agenda
+from strobe.agents.state.holdings import Holdings
 
-from strobe.agents.model import Question, Run
-
-
-@dataclass(slots=True, eq=False)
-class Timer:
-    when: datetime
-    number: int
-    subject: Question | Run
-    cause: int | None  # the number of the message whose turn set it
-    is_taken: bool = False
+TIMER_OVERHEAD = 600  # bytes
 
 
-class Timers:
-    def __init__(self) -> None:
-        self.pending: dict[Question | Run, Timer] = {}
-        self.count = 0  # of all that have been set
-        self._heap: list[tuple[datetime, int, Timer]] = []
-        # No timer is due before this timestamp, which is far cheaper to test at each message than a datetime.
-        self.soonest = inf
+class TimerTable:
+    def __init__(self, holdings: Holdings) -> None:
+        self._holdings = holdings
+        self.by_key: dict[TimerKey, Timer] = {}
+        self.of_guests: dict[Pairing, dict[str, Timer]] = {}  # by name
+        # These are apart because a call may hold the repeating ones back.
+        self.once, self.repeating = Agenda(), Agenda()
 
-    def set(self, subject: Question | Run, when: datetime | None, cause: int | None) -> None:
-        """Replaces the subject's timer or, if `when` is None, removes it."""
-        if when is not None:
-            self.count += 1
-            timer = self.pending[subject] = Timer(when, self.count, subject, cause)
-            heapq.heappush(self._heap, (when, timer.number, timer))
-            self.soonest = min(self.soonest, when.timestamp())
-        elif self.pending.pop(subject, None) is None:
+    def put(self, change: PutTimer, cause: int | None) -> None:
+        timer = change.timer
+        if (earlier := self.by_key.get(timer.key)) is not None:
+            self._agenda_of(earlier).set(earlier, None, None)
+        self.by_key[timer.key] = timer
+        self._agenda_of(timer).set(timer, timer.due, cause)
+        if timer.owner is not None:
+            self.of_guests.setdefault(timer.owner, {})[timer.name] = timer
+            self._holdings.hold(timer.key, timer.owner.partner, timer_size(timer))
+
+    def drop(self, change: DropTimer) -> None:
+        owner, name = key = change.key
+        if (timer := self.by_key.get(key)) is None:
             return
-        if len(self._heap) > 2 * len(self.pending):
-            self.rebuild()
+        self._agenda_of(timer).set(timer, None, None)
+        self._holdings.release(key)
+        if owner in self.of_guests:
+            self.of_guests[owner].pop(name, None)
+            if not self.of_guests[owner]:
+                del self.of_guests[owner]
+        del self.by_key[key]
 
-    def first(self) -> Timer | None:
-        """The earliest that has not been taken."""
-        while self._heap and ((timer := self._heap[0][2]).is_taken or self.pending.get(timer.subject) is not timer):
-            heapq.heappop(self._heap)
-        return self._heap[0][2] if self._heap else None
+    def is_current(self, timer: Timer) -> bool:
+        """False once it has fired, or has been cancelled or replaced."""
+        return self.by_key.get(timer.key) is timer
 
-    def take_due(self, now: datetime) -> Timer | None:
-        """The earliest, if it is due. It stays pending until its subject's commit removes it."""
-        if (timer := self.first()) is None or timer.when > now:
-            self.soonest = inf if timer is None else timer.when.timestamp()
-            return None
-        timer.is_taken = True
-        return timer
+    def clear(self) -> None:
+        self.by_key, self.of_guests, self.once.pending, self.repeating.pending = {}, {}, {}, {}
 
     def rebuild(self) -> None:
-        self._heap = sorted((timer.when, timer.number, timer) for timer in self.pending.values())
-        self.soonest = self._heap[0][0].timestamp() if self._heap else inf
+        self.once.rebuild()
+        self.repeating.rebuild()
+
+    def _agenda_of(self, timer: Timer) -> Agenda:
+        return self.once if timer.every is None else self.repeating
+
+
+def timer_size(timer: Timer) -> int:
+    return TIMER_OVERHEAD + message_size(timer.message)

@@ -3,14 +3,15 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from strobe.agents import definition
+from strobe.agents.arguments import checked_duration
 from strobe.agents.changes import Envelope
 from strobe.agents.definition import key_of, parts_of
-from strobe.agents.message import Message, as_foreign, is_foreign, message_fields
-from strobe.agents.model import Part, Phase, Question, Receipt, Run
+from strobe.agents.message import Message, as_foreign, checked_moment, is_foreign, message_fields
+from strobe.agents.model import Pairing, Part, Phase, Question, Receipt, Run, Timer, TimerKey
 from strobe.agents.transitions import OWES, TABLES
 from strobe.errors import StoreError
 from strobe.store.records import Key, Record
@@ -29,6 +30,7 @@ RUN = "run"
 PART = "part"
 SERVICE = "service"
 ROUTE = "route"
+TIMER = "timer"
 
 PLAIN_RUN_FIELDS = ("protocol", "content", "parameters", "deadline", "result_deadline", "states", "cancelled", "round")
 
@@ -141,6 +143,26 @@ def decode_part(record: Record) -> Part:
         cancel, subscribe = (fields[name] and _message(fields[name]) for name in ("cancel", "subscribe"))
         due, reply_to = _moment(fields["due"]), fields.get("reply_to")
         return Part(*where, fields["protocol"], fields["state"], due, cancel, reply_to, subscribe, len(record.data))
+
+
+def timer_key(key: TimerKey) -> Key:
+    owner, name = key
+    return Key(TIMER, *(owner or ("", "")), name)
+
+
+def encode_timer(timer: Timer) -> bytes:
+    every = None if timer.every is None else timer.every.total_seconds()
+    return encode({"message": timer.message, "due": timer.due, "every": every})
+
+
+def decode_timer(record: Record) -> Timer:
+    with decoding(record) as fields:
+        every = None if fields["every"] is None else checked_duration("every", fields["every"])
+        if every == timedelta(0):
+            raise ValueError("the period is 0")
+        owner = Pairing(record.key.agent, record.key.partner) if record.key.agent else None
+        due = checked_moment("due", datetime.fromisoformat(fields["due"]))
+        return Timer(record.key.name, owner, _message(fields["message"]), due, every)
 
 
 def _moment(text: str | None) -> datetime | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from strobe.agents.changes import Erase, PutQuestion, PutRun, Recall
+from strobe.agents.changes import Erase, PutQuestion, PutRun, PutTimer, Recall
 from strobe.agents.message import Message
 from strobe.agents.model import Pairing
 from strobe.agents.state.society import Step
@@ -12,7 +12,7 @@ from strobe.store.records import Heading
 
 
 def concerning(pairing: Pairing, loading: list[Step]) -> list[Step]:
-    """Returns those of the steps that load a question or a run in which both have a part."""
+    """Returns those of the steps that load a question, a timer or a run in which both have a part."""
     return [step for step in loading if isinstance(step, Recall) and _concerns(pairing, step)]
 
 
@@ -42,6 +42,8 @@ def _concerns(pairing: Pairing, step: Recall) -> bool:
     match step.change:
         case PutQuestion(question):
             return pairing.covers(question.message) or (question.agent, question.serving.sender) == pairing
+        case PutTimer(timer):
+            return pairing.covers(timer.message)
         case PutRun(run):
             if run.initiator == pairing.agent and run.origin is not None and run.origin.sender == pairing.partner:
                 return True

@@ -180,7 +180,7 @@ class StoreJournal(Journal):
 
     def _make_recorders(self) -> dict[type, Callable[[Any], object]]:
         buffer, archive = self._buffer, self.archive
-        of_runs = changes.PutRun, changes.BeginRound, changes.Move, changes.SetCancelling, changes.SetTimer
+        of_runs = changes.PutRun, changes.BeginRound, changes.Move, changes.SetCancelling, changes.SetDeadline
         return {
             AddAgent: self._drop_some_unused_bases,
             changes.Recall: self._note_loaded,
@@ -195,6 +195,8 @@ class StoreJournal(Journal):
             changes.SetShared: self._save_shared,
             changes.PutQuestion: lambda change: self._save_question(change.question, True),
             changes.DropQuestion: lambda change: self._save_question(change.question, False),
+            changes.PutTimer: self._save_timer,
+            changes.DropTimer: lambda change: buffer.save(encoding.timer_key(change.key), None),
             changes.PutReceipt: self._receipts.put,
             changes.DropReceipt: self._receipts.drop,
             **dict.fromkeys(of_runs, lambda change: self._save_run(change.run, True)),
@@ -251,6 +253,9 @@ class StoreJournal(Journal):
     def _save_question(self, question: Question, is_kept: bool) -> None:
         key = Key(encoding.QUESTION, question.agent, "", question.name)
         self._buffer.save(key, partial(encoding.encode_question, question) if is_kept else None)
+
+    def _save_timer(self, change: changes.PutTimer) -> None:
+        self._buffer.save(encoding.timer_key(change.timer.key), partial(encoding.encode_timer, change.timer))
 
     def _save_run(self, run: Run, is_kept: bool) -> None:
         key = Key(encoding.RUN, run.initiator, "", run.conversation_id)

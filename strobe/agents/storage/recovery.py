@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from strobe.agents.changes import Change, PutPart, PutQuestion, PutRun, Recall, SetService, SetShared
+from strobe.agents.changes import Change, PutPart, PutQuestion, PutRun, PutTimer, Recall, SetService, SetShared
 from strobe.agents.definition import parts_of
 from strobe.agents.message import Message
 from strobe.agents.protocols import initiator
@@ -20,8 +20,8 @@ class Recovery:
         self._state, self._buffer, self._owns = state, buffer, owns
 
     def of_society(self) -> list[Step]:
-        """The directory, the messages for non-agents, and the protocols that Python started."""
-        return [*self.services(), *self.mail(None), *self._runs(None)]
+        """The directory, the messages for non-agents, and the protocols and timers that the host started."""
+        return [*self.services(), *self.mail(None), *self._runs(None), *self._timers(None)]
 
     def of_agent(self, agent: AgentState) -> list[Step]:
         unloaded = partial(self._buffer.unloaded, agent=agent.name)
@@ -34,7 +34,7 @@ class Recovery:
         for record in unloaded(encoding.PART):
             if self._owns(agent, record.key.partner):
                 steps.append(_recall(PutPart(encoding.decode_part(record)), record))
-        return [*steps, *self._runs(agent), *self.mail(agent)]
+        return [*steps, *self._runs(agent), *self._timers(agent), *self.mail(agent)]
 
     def mail(self, agent: AgentState | None) -> list[Step]:
         """The messages for the agent or, with None, for non-agents, that are stored and not queued."""
@@ -57,6 +57,11 @@ class Recovery:
             if (run.origin is None) == (agent is None) and self._owns(agent, (run.origin and run.origin.sender) or ""):
                 steps += [_recall(PutRun(run), record), partial(initiator.advance, run)]
         return steps
+
+    def _timers(self, agent: AgentState | None) -> list[Step]:
+        records = self._buffer.unloaded(encoding.TIMER, "" if agent is None else agent.name)
+        own = [each for each in records if self._owns(agent, each.key.partner)]
+        return [_recall(PutTimer(encoding.decode_timer(each)), each) for each in self._avoiding(own)]
 
     def _avoiding(self, records: list[Record]) -> list[Record]:
         if records:

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from strobe.agents.changes import Answer, CloseConversation, DropQuestion
+from strobe.agents.changes import Answer, CloseConversation, DropQuestion, DropTimer
 from strobe.agents.definition import Key, parts_of
 from strobe.agents.message import Message
-from strobe.agents.model import Question, Run
+from strobe.agents.model import Pairing, Question, Run, Timer
 from strobe.agents.protocols import initiator, participant
 from strobe.agents.receipts import receipt_for
 from strobe.agents.replies import Interrupted, failure
@@ -13,10 +13,11 @@ from strobe.agents.state.society import AgentState, State, Step
 
 
 def close_conversation(agent: AgentState, key: Key, leaves_notice: bool, state: State) -> list[Step]:
-    """Closes it, fails its questions, cancels the protocols that it started, and leaves those that it takes part in."""
+    """Closes it, fails its questions, cancels its timers and the protocols that it started, and leaves the others."""
     steps: list[Step] = [CloseConversation(agent.name, key, leaves_notice)]
     steps += [partial(abandon_question, question) for question in agent.questions.of(key)]
     steps += [partial(initiator.abandon, run) for run in runs_of(agent, key, state)]
+    steps += [DropTimer(timer.key) for timer in timers_of(agent, key, state)]
     partner, conversation_id = parts_of(key)
     # Unless each conversation-id has its own environment, the one that closed was all of the partner's.
     every = not agent.definition.by_conversation_id
@@ -33,6 +34,12 @@ def runs_of(agent: AgentState, key: Key, state: State) -> list[Run]:
     if not agent.definition.by_conversation_id:
         return runs
     return [run for run in runs if run.origin is not None and run.origin.conversation_id == conversation_id]
+
+
+def timers_of(agent: AgentState, key: Key, state: State) -> list[Timer]:
+    """The timers that the conversation has set."""
+    timers = state.timers.of_guests.get(Pairing(agent.name, partner := parts_of(key)[0]), {}).values()
+    return [timer for timer in timers if agent.definition.key(partner, timer.message) == key]
 
 
 def abandon_question(question: Question, state: State, reason: str = "the conversation was closed") -> list[Step]:

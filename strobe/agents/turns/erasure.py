@@ -9,6 +9,7 @@ from strobe.agents.changes import (
     CloseConversation,
     DropPart,
     DropRun,
+    DropTimer,
     Erase,
     EraseTranscript,
     Move,
@@ -67,6 +68,7 @@ def _list_and_delete(kernel: Kernel, agent: AgentState, pairing: Pairing) -> boo
     keys = [*stored_keys, *(key for key in agent.conversations.live if parts_of(key)[0] == pairing.partner)]
     mail = [each for each in kernel.state.mailbox.envelopes.values() if is_withdrawn(each.message)]
     steps: list[Step] = [Erase(pairing, records), Withdraw(mail)]
+    steps += [DropTimer(each.key) for each in kernel.state.timers.by_key.values() if pairing.covers(each.message)]
     steps += [CloseConversation(agent.name, key, leaves_notice=False) for key in keys]
     steps += without(pairing, [partial(_end_work_for, agent, pairing), partial(_end_waits_on, pairing)])
     kernel.erasure = kernel.erasure.happen(pairing)

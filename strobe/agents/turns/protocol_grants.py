@@ -3,9 +3,8 @@
 Each is checked when the code asks for it, and happens when the turn commits.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,13 +14,14 @@ from strobe.agents.changes import SetService
 from strobe.agents.definition import is_loading
 from strobe.agents.kernel import Kernel
 from strobe.agents.languages import common_language
-from strobe.agents.message import Message, message_size, read_content, revised
+from strobe.agents.message import Message, read_content, revised
 from strobe.agents.model import Phase
 from strobe.agents.protocols import initiator, participant
 from strobe.agents.protocols.runs import new_run, opening_messages
 from strobe.agents.state.ledger import run_size
 from strobe.agents.state.society import AgentState, State, Step
-from strobe.agents.turns.turn import add_step
+from strobe.agents.turns import timer_grants
+from strobe.agents.turns.promises import count_promises, promise
 from strobe.errors import ReadError
 
 # FIPA's name for the directory, which a conversation must reach to change the agent's entries.
@@ -30,20 +30,6 @@ MAX_RUNS = 100
 MAX_PARTICIPANTS = 1_000
 MAX_SERVICES = 100
 MAX_NAME_LENGTH = 200
-MAX_CALLS_IN_A_TURN = 1_000
-
-
-@dataclass(slots=True)
-class Promise:
-    """A transition that waits for its turn's commit, and what it will then use up."""
-
-    kind: str
-    steps: list[Step]
-    messages: Sequence[Message]
-    size: int  # in bytes, with the messages
-
-    def __call__(self, state: State) -> list[Step]:
-        return self.steps
 
 
 def serve_guest(operation: str, *arguments: Any) -> object:
@@ -79,7 +65,7 @@ def _start(
     with kernel.lock:
         runs = kernel.state.ledger.guest_runs.get((agent.name, turn.partner), {}).values()
         under_way = sum(run.phase is not Phase.ENDED for run in runs)
-    if under_way + _count(turn, "start") >= MAX_RUNS:
+    if under_way + count_promises(turn, "start") >= MAX_RUNS:
         raise ValueError(f"this partner already has {MAX_RUNS} protocols under way")
     for name in names:
         agent.definition.require_reach(turn.partner, name)
@@ -90,7 +76,7 @@ def _start(
     options["language"] = language
     run = new_run(kernel.state.ledger, protocol, agent.name, names, content, origin=turn.message, **options)
     start = partial(initiator.start, run, performative)
-    _promise(turn, "start", [start], opening_messages(run, performative), run_size(run))
+    promise(turn, "start", [start], opening_messages(run, performative), run_size(run))
     return run.conversation_id
 
 
@@ -109,23 +95,27 @@ def _cancel(turn: MessageTurn, conversation_id: str) -> None:
         run = state.ledger.guest_runs.get(starter, {}).get(conversation_id)
         return [] if run is None else initiator.cancel(run, state)
 
-    _promise(turn, "cancel", [cancel])
+    promise(turn, "cancel", [cancel])
 
 
 def _publish(turn: MessageTurn, topic: str, content: str) -> None:
     sent = updates(turn.kernel, turn.agent, topic, content, partial(turn.agent.definition.reaches, turn.partner))
     if (language := turn.agent.definition.language) == "python":
         sent = [revised(each, language=language) for each in sent]
-    _promise(turn, "publish", [*sent], sent)
+    promise(turn, "publish", [*sent], sent)
 
 
 def _set_service(is_offered: bool, turn: MessageTurn, service: str) -> bool:
     turn.agent.definition.require_reach(turn.partner, DIRECTORY)
     _check_service(service)
     offered = turn.kernel.state.services.offers.get(turn.agent.name, {})
-    if is_offered and service.lower() not in offered and len(offered) + _count(turn, "register") >= MAX_SERVICES:
+    if (
+        is_offered
+        and service.lower() not in offered
+        and len(offered) + count_promises(turn, "register") >= MAX_SERVICES
+    ):
         raise ValueError(f"an agent has at most {MAX_SERVICES} services")
-    _promise(turn, "register" if is_offered else "deregister", [SetService(turn.agent.name, service, is_offered)])
+    promise(turn, "register" if is_offered else "deregister", [SetService(turn.agent.name, service, is_offered)])
     return True
 
 
@@ -134,26 +124,6 @@ def _find(turn: MessageTurn, service: str) -> list[str]:
         raise ValueError("a service must not be empty")
     providers = list(turn.kernel.state.services.providers.get(service.lower(), ()))
     return [name for name in providers if turn.agent.definition.reaches(turn.partner, name)]
-
-
-def _promise(turn: MessageTurn, kind: str, steps: list[Step], messages: Sequence[Message] = (), size: int = 0) -> None:
-    earlier, state = _promises(turn), turn.kernel.state
-    if len(earlier) >= MAX_CALLS_IN_A_TURN:
-        raise ValueError(f"a turn makes at most {MAX_CALLS_IN_A_TURN} such calls")
-    size += sum(map(message_size, messages))
-    if messages:
-        state.mailbox.require_room([*messages, *(sent for each in earlier for sent in each.messages)], turn.partner)
-    if size:
-        state.holdings.require_room(turn.partner, size + sum(each.size for each in earlier))
-    add_step(turn, Promise(kind, steps, messages, size))
-
-
-def _promises(turn: MessageTurn) -> list[Promise]:
-    return [step for step in turn.changes or () if isinstance(step, Promise)]
-
-
-def _count(turn: MessageTurn, kind: str) -> int:
-    return sum(each.kind == kind for each in _promises(turn))
 
 
 def _check_service(service: str) -> None:
@@ -173,4 +143,5 @@ OPERATIONS: dict[str, Callable[..., object]] = {
     "register-service": partial(_set_service, True),
     "deregister-service": partial(_set_service, False),
     "find-service": _find,
+    **timer_grants.OPERATIONS,
 }

@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from strobe._core import QUESTIONS, MessageTurn, Retired, Route, running_turn
-from strobe.agents.changes import Change, Outcome, PutQuestion
+from strobe.agents.changes import Change, Outcome, PutQuestion, SaveConversation
 from strobe.agents.history import summary_of
 from strobe.agents.journal import Lengthy
 from strobe.agents.message import Message, message_size
-from strobe.agents.model import Freshness, Question
+from strobe.agents.model import TICK, Freshness, Question
 from strobe.agents.offload import LengthyOffload, Offload
 from strobe.agents.replies import Interrupted, failure
 from strobe.agents.state.society import State, Step
@@ -102,6 +102,8 @@ def serve(turn: MessageTurn, message: Message) -> None:
     """Makes the turn one that goes on with an earlier message, in that message's conversation."""
     turn.message, turn.partner = message, message.sender or ""
     turn.key = turn.agent.definition.key(turn.partner, message)
+    # Otherwise a partner could keep its conversation for ever by setting a repeating timer.
+    turn.is_unprompted = message.performative == TICK
 
 
 def tidy_if_failed(turn: MessageTurn, route: Route, name: str, outcome: Outcome) -> Work:
@@ -160,16 +162,14 @@ def _ended(turn: MessageTurn, sent: list[Message], keeps: bool) -> Work:
     if version is None and (turn.failure is None or not archive.keep_turns):
         if message.performative not in QUESTIONS:
             archive.rely_on(keeper)
-        change = archive.using(keeper)
+        change = None if turn.is_unprompted else archive.using(keeper)
     else:
         summary = summary_of(turn, message.performative, message.content or "", turn.failure)
         try:
             change = archive.saving(keeper, version, summary, None, False)
         except Lengthy:
             return _save_patiently(turn, outcome, partial(archive.saving, keeper, version, summary))
-    if change is not None:
-        outcome.changes.append(change)
-    return outcome
+    return _with_record(turn, outcome, change)
 
 
 def _save_patiently(turn: MessageTurn, outcome: Outcome, saving: Callable[[], Change | None]) -> Job[Outcome]:
@@ -180,7 +180,13 @@ def _save_patiently(turn: MessageTurn, outcome: Outcome, saving: Callable[[], Ch
         return (yield from as_job(failed(turn, change)))
     if has_failed:
         raise change
+    return _with_record(turn, outcome, change)
+
+
+def _with_record(turn: MessageTurn, outcome: Outcome, change: Change | None) -> Outcome:
     if change is not None:
+        if turn.is_unprompted and isinstance(change, SaveConversation):
+            change.is_use = False
         outcome.changes.append(change)
     return outcome
 

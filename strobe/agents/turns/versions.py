@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from strobe._core import MessageTurn, begin_message_turn, branch_from, is_conversation, origin_of, prepare_adoption
-from strobe.agents.changes import Outcome
+from strobe.agents.changes import DropTimer, Outcome
 from strobe.agents.definition import UNLIMITED, Key, parts_of
 from strobe.agents.history import Past, PastTurn, Summary, UpgradeReport
 from strobe.agents.kernel import Kernel
@@ -14,7 +14,7 @@ from strobe.agents.protocols import initiator
 from strobe.agents.replies import Damaged
 from strobe.agents.state.society import AgentState, State, Step
 from strobe.agents.turns import conversations
-from strobe.agents.turns.closing import abandon_question, runs_of
+from strobe.agents.turns.closing import abandon_question, runs_of, timers_of
 from strobe.environment import Environment, call_library, is_retired, keeper_of, version_of
 from strobe.errors import Conflict, LimitError, SnapshotError
 
@@ -152,6 +152,7 @@ def _replace(
         open_names = [question.name for question in agent.questions.of(key)]
         open_names += [run.conversation_id for run in runs_of(agent, key, kernel.state)]
     awaited = call_library(adopted, "%await-only!", open_names, limits=UNLIMITED)
+    awaited += call_library(adopted, "%timers-with-callbacks", keep=False, limits=UNLIMITED)
     prepare_adoption(turn, adopted, conversation if past is None else past.version)
     _commit(turn, conversation, past, summary, [partial(_end_unawaited, agent, key, frozenset(awaited))])
     conversations.mark_use(kernel, agent, key, conversation)
@@ -176,6 +177,7 @@ def _end_unawaited(agent: AgentState, key: Key, awaited: frozenset[str], state: 
     return [
         *(partial(abandon_question, each, reason=reason) for each in questions),
         *(partial(initiator.abandon, each) for each in runs),
+        *(DropTimer(each.key) for each in timers_of(agent, key, state) if each.name not in awaited),
     ]
 
 

@@ -64,18 +64,22 @@ class Rounds:
         with self._asking(questions):
             with self._lock:
                 self._play(None)
+            began = datetime.now(UTC)
             while any(question.is_open for question in questions):
-                if self.deliver(None).quiet:
+                if self.deliver(None, began).quiet:
                     with self._lock:
                         for question in questions:
                             if question.answer is Unanswered.WAITING:
                                 self._settle(question, None)
 
-    def deliver(self, budget: int | None, *, in_run: bool = False) -> Progress:
-        """One round on every shard, and then a rest if all that is left is a deadline."""
+    def deliver(self, budget: int | None, began: datetime, *, in_run: bool = False) -> Progress:
+        """One round on every shard, and then a rest if all that is left is a deadline.
+
+        Only the repeating timers that were due when the call `began` fire, or they could keep it going for ever.
+        """
         most = MOST_DELIVERIES_IN_A_ROUND * self._shards
         with self._lock:
-            delivered, active, timers = self._play(most if budget is None else min(budget, most), in_run)
+            delivered, active, timers = self._play(most if budget is None else min(budget, most), in_run, began)
         if timers and not active:
             time.sleep(max(0, min((min(timers) - datetime.now(UTC)).total_seconds(), MOST_SECONDS_BETWEEN_ROUNDS)))
         return Progress(delivered, not (active or timers))
@@ -112,7 +116,9 @@ class Rounds:
         if self._closed:
             raise StrobeError("the society is closed")
 
-    def _play(self, budget: int | None, in_run: bool = False) -> tuple[int, bool, list[datetime]]:
+    def _play(
+        self, budget: int | None, in_run: bool = False, last_tick: datetime | None = None
+    ) -> tuple[int, bool, list[datetime]]:
         self._require_open()
         batches: dict[int, list[Question]] = {} if budget is None else {shard: [] for shard in range(self._shards)}
         for question in self._questions:
@@ -120,7 +126,11 @@ class Rounds:
         self._played += budget is not None
         rounds = {
             shard: Round(
-                [each.message for each in batch], self._spent_receipts[shard], self._share(budget, shard), in_run
+                [each.message for each in batch],
+                self._spent_receipts[shard],
+                self._share(budget, shard),
+                in_run,
+                last_tick,
             )
             for shard, batch in batches.items()
         }

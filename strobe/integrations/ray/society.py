@@ -77,7 +77,8 @@ class ShardedSociety:
         """Delivers until all shards are quiet or agents have had `max_messages`. Gives the messages for non-agents."""
         self._host.require_open()
         left = checked_bound("max_messages", max_messages, least=0)
-        while left != 0 and not (progress := self._rounds.deliver(left, in_run=True)).quiet:
+        began = self._local.now()
+        while left != 0 and not (progress := self._rounds.deliver(left, began, in_run=True)).quiet:
             left = None if left is None else left - progress.delivered
         self._shard.collect()
         return self._local.run()

@@ -87,6 +87,10 @@ def protocol_done(id, outcomes):
     return strobe.protocols._done(id, outcomes)
 
 
+def timer_fire(id, is_last):
+    return _import("strobe.timers")._fire(id, is_last)
+
+
 def call_for_proof(function, *arguments):
     """For logic.scm, with Scheme's values. `function` is the name of one in `_predicates`."""
     return _import("_predicates").guarded(function, arguments)

@@ -3,8 +3,8 @@
 MODULES = (
     "__future__ abc asyncio base64 bisect calendar cmath collections collections.abc contextlib copy csv dataclasses "
     "datetime decimal enum fractions functools hashlib heapq io itertools json math operator pprint random re "
-    "statistics string strobe strobe.planning strobe.prolog strobe.protocols sys textwrap time typing "
-    "unicodedata uuid zoneinfo"
+    "statistics string strobe strobe.planning strobe.prolog strobe.protocols strobe.timers sys textwrap time "
+    "typing unicodedata uuid zoneinfo"
 )
 
 

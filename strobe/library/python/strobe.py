@@ -1,4 +1,4 @@
-"""What Strobe gives its guests. `strobe.protocols`, `strobe.prolog` and `strobe.planning` have the rest."""
+"""What Strobe gives its guests. Its submodules `protocols`, `timers`, `prolog` and `planning` have the rest."""
 
 import _literals
 

@@ -151,7 +151,7 @@ def test_async_calls_run_at_once(society):
     assert asyncio.run(main()) == [1, 2, 3]
 
 
-def test_a_handler_may_start_a_protocol_but_not_wait_for_it(society, scripted):
+def test_a_plain_handler_may_start_a_protocol_but_not_wait_for_it(society, scripted):
     heard = scripted("bob", request="inform 9")
 
     def handle(message):
