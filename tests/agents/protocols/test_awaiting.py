@@ -71,6 +71,7 @@ def relay(society, name, to, initiator=None):
         if message.performative == "request":
             answer = (await society.request_async(initiator or name, to, message.content)).replies[to]
             return message.reply(answer.performative, answer.content)
+        return None
 
     society.agent(name, handler=handle)
 
@@ -130,7 +131,8 @@ def test_a_guests_host_function_awaits_a_protocol(society, deliver):
 
 def test_a_delivery_agent_awaits_its_plan(society, deliver):
     domain = """(define (domain roads) (:predicates (at ?p) (road ?a ?b))
-      (:action drive :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b)) :effect (and (not (at ?a)) (at ?b))))"""
+      (:action drive :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b))
+       :effect (and (not (at ?a)) (at ?b))))"""
     problem = """(define (problem trip) (:domain roads) (:objects depot ford town)
       (:init (at depot) (road depot town) (road depot ford) (road ford town)) (:goal (at town)))"""
 
@@ -174,6 +176,7 @@ class TestCircles:
         async def ask_back(message):
             if message.performative == "request":
                 return message.reply("inform", (await society.ask_async(Message("hello", **ends))).content)
+            return None
 
         async def handle(message):
             if message.performative == "request":
