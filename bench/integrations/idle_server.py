@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import uvicorn
 
-from strobe.serve.access import Access
+from strobe.serve.listening import Listening
 
 ANSWER = "0"
 
@@ -57,9 +57,9 @@ def main(protocol):
 
         asyncio.run(serve_stdio(mcp_server()))
         return
-    access = Access("127.0.0.1", 0, {})
-    listener = access.listen()
-    url = access.url(listener, "/" if protocol == "a2a" else "/mcp")
+    listening = Listening("127.0.0.1", 0, has_tokens=False)
+    listener = listening.listen()
+    url = listening.url(listener, "/" if protocol == "a2a" else "/mcp")
     app = (
         a2a_app(url) if protocol == "a2a" else mcp_server().streamable_http_app(stateless_http=True, json_response=True)
     )

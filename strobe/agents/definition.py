@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from typing import Any, Literal, TypeAlias
 
 from strobe.agents import policy
-from strobe.agents.message import Message, checked_name, write_data
+from strobe.agents.message import Message, checked_name, is_foreign, write_data
 from strobe.agents.policy import ByPartner, Grants, Rule
 from strobe.agents.replies import NotPermitted
 from strobe.environment import Environment, Limits, call_library, grant
@@ -14,6 +14,8 @@ from strobe.values import Symbol
 # What names a conversation within its agent: the partner's name, or that and a conversation-id.
 Key: TypeAlias = str | tuple[str, str]
 
+# The `user_parameters` by which a server gives a conversation-id its own interpreter, whatever `environments` is.
+OWN_ENVIRONMENT = {"X-strobe-environments": "conversation"}
 UNLIMITED = Limits(fuel=None, memory=None, seconds=None)
 
 # True while an agent's source is being evaluated, which is no turn of a message.
@@ -89,7 +91,9 @@ class Definition:
 
     def key(self, partner: str, message: Message) -> Key:
         """The conversation in which the partner's message is taken."""
-        return key_of(partner, message.conversation_id) if self.by_conversation_id else partner
+        if self.by_conversation_id or (message.parameters is not None and self._has_own_environment(message)):
+            return key_of(partner, message.conversation_id)
+        return partner
 
     def fork_for(self, partner: str, parent: Environment) -> Environment:
         """A fork of `parent` with that partner's limits and grants."""
@@ -126,6 +130,9 @@ class Definition:
     def require_reach(self, partner: str, receiver: str) -> None:
         if not self.reaches(partner, receiver):
             raise NotPermitted(f"{receiver} is out of this conversation's reach")
+
+    def _has_own_environment(self, message: Message) -> bool:
+        return self.handler is None and message.user_parameters == OWN_ENVIRONMENT and not is_foreign(message)
 
     def _load(self, source: str | Environment | None, knowledge: str | None, library_grants: Grants) -> Environment:
         if not isinstance(source, str | Environment | None):

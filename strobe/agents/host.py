@@ -1,24 +1,26 @@
 """What servers, adapters and shards may do with a society beyond its public methods. `society.host_of` gives it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
 from strobe.agents.agent import Agent
-from strobe.agents.changes import Envelope, Outcome, Release, SetRoute
+from strobe.agents.changes import SetRoute
 from strobe.agents.definition import Definition, Key, parts_of
 from strobe.agents.history import PastTurn
 from strobe.agents.kernel import Arguments, Batch, Kernel, Result
-from strobe.agents.message import Message, as_foreign, revised
-from strobe.agents.model import Eviction, Freshness
+from strobe.agents.message import Message, as_foreign
+from strobe.agents.model import Caller, Eviction, Freshness
 from strobe.agents.replies import logger
 from strobe.agents.runtime import asking
 from strobe.agents.runtime.driver import Driver
 from strobe.agents.runtime.reading import Reading
+from strobe.agents.runtime.transports import Claim
 from strobe.agents.runtime.waits import Wait
 from strobe.agents.state.society import AgentState
 from strobe.agents.turns import conversations, erasure, versions
+from strobe.agents.turns.callers import write_output
 from strobe.agents.turns.grants import LIBRARY_GRANTS
 from strobe.environment import Environment, Keeper, MemoryPool, set_keeper
 from strobe.errors import StoreError, UnknownAgent
@@ -31,12 +33,10 @@ SECONDS_BEFORE_TRYING_THE_STORE_AGAIN = 1
 
 class Host:
     def __init__(self, driver: Driver) -> None:
-        self._driver, self._kernel = driver, driver.kernel
+        self._driver, self._kernel, self._transports = driver, driver.kernel, driver.transports
         self._reading = Reading(driver.kernel)
         # The private names of the library that each agent is given as it is added.
         self.library_grants = dict(LIBRARY_GRANTS)
-        # The messages that a transport has and has not released, by their identity, with the epoch of each.
-        self._handed_over: dict[int, tuple[Message, Envelope, int]] = {}
 
     @property
     def has_store(self) -> bool:
@@ -44,9 +44,26 @@ class Host:
 
     @property
     def pool(self) -> MemoryPool:
-        """What `max_memory` bounds, in a society that was given it."""
+        """What `max_memory` bounds, in a society that was given it or `bound_memory`."""
         assert self._kernel.pool is not None
         return self._kernel.pool
+
+    @property
+    def is_closed(self) -> bool:
+        return self._kernel.is_closed
+
+    @property
+    def agent_names(self) -> Collection[str]:
+        """A live view."""
+        return self._kernel.agents.keys()
+
+    def bound_memory(self, total: int) -> None:
+        """Gives a society without `max_memory` one, which counts the conversations that it opens or reads from now."""
+        kernel, archive = self._kernel, self._kernel.journal.archive
+        with kernel.lock:
+            if kernel.pool is None:
+                kernel.pool = MemoryPool(max(total, 2 * archive.memory_budget))
+                archive.set_pool(kernel.pool)
 
     def require_open(self) -> None:
         self._kernel.require_open()
@@ -80,25 +97,16 @@ class Host:
         asking.check_sender(self._kernel, foreign := as_foreign(message))
         return foreign
 
-    async def serve(self, outlet: Callable[[Message], object]) -> None:
-        """Delivers until cancelled or closed, and gives `outlet` each message for a non-agent.
+    async def serve(self, outlet: Callable[[Message], object], claim: Claim = lambda _: 1) -> None:
+        """Delivers until cancelled or closed, and gives `outlet`, in this event loop, the messages that it claims.
 
-        The society, and its store, keep that message until the transport calls `release`.
+        Several transports may serve at once. A message for a non-agent goes to the one whose `claim` is highest, and is
+        left for `run` if all are 0. The society, and its store, keep it until the transport calls `release`.
         """
         import asyncio
 
-        def hand_over(envelope: Envelope) -> None:
-            message = revised(envelope.message)  # a copy, since one message may be sent twice
-            self._handed_over[id(message)] = message, envelope, self._kernel.epoch
-            try:
-                outlet(message)
-            except Exception:
-                logger.exception("the transport failed on a message to %r", message.receiver)
-                self.release(message)
-
         self._kernel.require_open()
-        self._driver.set_outlet(hand_over)
-        try:
+        with self._transports.carrying(outlet, claim):
             while not self._kernel.is_closed:
                 try:
                     async with self._kernel.batch() as batch:
@@ -106,30 +114,37 @@ class Host:
                 except StoreError as error:
                     logger.error("%s; trying again", error)
                     await asyncio.sleep(SECONDS_BEFORE_TRYING_THE_STORE_AGAIN)
-        finally:
-            self._driver.set_outlet(None)
 
     async def hand_over(self) -> None:
-        """Gives the outlet what has been sent so far, without waiting for `serve` to do so."""
-        if self._kernel.state.mailbox.outgoing:
+        """Gives the outlets what has been sent so far, without waiting for `serve` to do so."""
+        if self._kernel.state.mailbox.outbound:
             await self._driver.hand_over()
 
     def release(self, message: Message) -> None:
-        """Says that a message that the outlet was given has left, or never will."""
-        kernel = self._kernel
-        with kernel.lock:
-            found = self._handed_over.pop(id(message), None)
-            if found is not None and found[2] == kernel.epoch and not kernel.is_closed:
-                kernel.commit(Outcome([Release([found[1]])], epoch=kernel.epoch))
+        """Says that a message that an outlet was given has left, or never will."""
+        self._transports.release(message)
 
     def was_withdrawn(self, message: Message) -> bool:
-        """Whether an erasure has taken back a message that the outlet was given. It is then only to be released."""
-        kernel = self._kernel
-        with kernel.lock:
-            found = self._handed_over.get(id(message))
-            if found is None or found[2] != kernel.epoch or kernel.is_closed:
-                return False
-            return found[1].number not in kernel.state.mailbox.envelopes
+        """Whether an erasure has taken back a message that an outlet was given. It is then only to be released."""
+        return self._transports.was_withdrawn(message)
+
+    def add_caller(self, agent: Agent, caller: Caller) -> None:
+        """Until `remove_caller`, the turns of the caller's message report to it, and the first runs its program."""
+        callers, key = self._state(agent).callers, (caller.message.sender, caller.message.conversation_id)
+        with self._kernel.lock:
+            callers[key] = [*callers.get(key, ()), caller]
+
+    def remove_caller(self, agent: Agent, caller: Caller) -> None:
+        key = caller.message.sender, caller.message.conversation_id
+        with self._kernel.lock:
+            if (state := self._kernel.agents.get(agent.name)) is not None:
+                state.callers[key] = [each for each in state.callers[key] if each is not caller]
+                if not state.callers[key]:
+                    del state.callers[key]
+
+    def grant_output(self) -> None:
+        """Gives the agents that are added from now on a grant of their own for what they display to callers."""
+        self.library_grants["%write-output"] = write_output
 
     def on_erasure(self, agent: Agent, listener: Callable[[str], object]) -> Callable[[], None]:
         """Has `listener(partner)` called after each erasure, on the erasing thread. Returns what stops that."""

@@ -28,9 +28,13 @@ class Archive:
 
     is_recording = False  # whether `saving` may give anything
     keep_turns = 0
+    memory_budget = 0  # the bytes of stored conversations that stay in memory
     upgrade_advice: str | None = "its upgrade() moves them"
 
     def __init__(self, pool: MemoryPool | None) -> None:
+        self.set_pool(pool)
+
+    def set_pool(self, pool: MemoryPool | None) -> None:
         self.pool, self._keeper = pool, None if pool is None else Keeper(pool)
 
     def prepare(self, agent: AgentState) -> None:

@@ -12,6 +12,7 @@ from strobe.agents.definition import Key
 from strobe.agents.message import Message
 from strobe.agents.signals import Signal
 from strobe.agents.transitions import TABLES
+from strobe.environment import Environment
 
 # The performative of the message that the turn of a guest's timer serves.
 TICK = "timer"
@@ -23,6 +24,26 @@ class Eviction(NamedTuple):
     idle_seconds: float  # that it must have been unused
     conversations: int | None  # how many there may be
     memory: int | None  # the bytes that they may hold together
+
+
+class Program(NamedTuple):
+    """A call of a library procedure that gives text, which a turn makes in place of interpreting its message."""
+
+    environment: Environment
+    procedure: str
+    arguments: tuple[Any, ...]
+    keeps: bool  # its effects
+
+
+@dataclass(slots=True, eq=False)
+class Caller:
+    """Someone for whom a server awaits the reply to `message`. `write` gets what that message's turns display."""
+
+    message: Message
+    write: Callable[[str], object]
+    program: Program | None = None
+    error: Exception | None = None  # why its turn failed
+    has_asked: bool = False  # so the part before its last `ask` has committed
 
 
 class Pairing(NamedTuple):

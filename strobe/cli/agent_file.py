@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from strobe.agents.agent import Agent
-from strobe.agents.society import Society
+from strobe.agents.society import Society, host_of
 from strobe.cli.files import guest_language, is_prolog, read_text
 from strobe.environment import Limits
 from strobe.errors import StrobeError
-from strobe.integrations.conversations import collect_output
 from strobe.serve.access import BadSetting
 
 # In these a caller names its conversations, and gets what they display.
@@ -36,7 +35,7 @@ class AgentFile:
         if self.protocol == "mcp" and more["language"] == "python":
             raise BadSetting(f"--mcp serves only Scheme and Prolog, and {path} is Python: use --a2a or --fipa")
         if self.protocol in FOR_CALLERS:
-            collect_output(society)
+            host_of(society).grant_output()
             more["environments"] = "conversation"
         if is_prolog(path):
             if knowledge is not None:

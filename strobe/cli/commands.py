@@ -1,6 +1,7 @@
 """The commands and their arguments. Each imports what it needs when it runs, so that the others start quickly."""
 
 import importlib
+import os
 import sys
 from collections.abc import Callable
 from math import isnan
@@ -10,6 +11,7 @@ from typing import Any, Literal
 import click
 
 from strobe.cli.demos import DEMOS
+from strobe.cli.status import UNREADABLE, complain
 from strobe.cli.streams import Commands
 
 
@@ -20,6 +22,14 @@ class Seconds(click.FloatRange):
         return seconds
 
 
+class FileOrImport(click.Path):
+    """The Path of a file or else, if it has a colon, the text of MODULE:ATTRIBUTE."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        is_import = ":" in os.path.splitdrive(value)[1] and not os.path.isfile(value)
+        return value if is_import else super().convert(value, param, ctx)
+
+
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 COUNT = click.IntRange(1, 1 << 60)
 SECONDS = Seconds(1e-6, 1e9)
@@ -28,6 +38,14 @@ UNUSED_BY = {
     "fipa": set(),
     "a2a": {"partner", "allow", "reach"},
     "mcp": {"partner", "allow", "reach", "accept", "address"},
+}
+# The options of `serve` that make a society of a file, and what an application writes in the place of each.
+FOR_A_FILE = {
+    **{name: f"agent(limits=Limits({name}=))" for name in ("fuel", "memory", "seconds")},
+    **{name: f"agent({name}=)" for name in ("knowledge", "max_conversations", "reach")},
+    **{name: f"Society({name}=)" for name in ("keep_turns", "max_memory", "store")},
+    "accept": "agent(accepts=)",
+    "idle_seconds": "agent(expire_after=)",
 }
 
 
@@ -193,7 +211,9 @@ def erase(store: str, agent: str, partner: str) -> None:
 
 
 @main.command(context_settings={"show_default": True})
-@click.argument("path", metavar="AGENT_FILE", type=FILE)
+@click.argument(
+    "target", metavar="AGENT_FILE|MODULE:SOCIETY", type=FileOrImport(exists=True, dir_okay=False, path_type=Path)
+)
 @click.option("--fipa", is_flag=True, help="Speak FIPA's HTTP transport.")
 @click.option("--a2a", is_flag=True, help="Speak the Agent2Agent protocol.")
 @click.option("--mcp", is_flag=True, help="Offer tools by the Model Context Protocol, on standard input and output.")
@@ -217,17 +237,22 @@ def erase(store: str, agent: str, partner: str) -> None:
 @click.option("--keep-turns", type=click.IntRange(0, 1 << 20), help="Turns that each conversation keeps.")
 @click.option("--verbose", is_flag=True, help="Log each message.")
 @click.pass_context
-def serve(context: click.Context, /, path: Path, **options: Any) -> None:
+def serve(context: click.Context, /, target: Path | str, **options: Any) -> None:
     """Serve an agent to partners in other processes.
 
     On HTTP it prints its address. It runs until Ctrl-C or SIGTERM, and sends only to the URLs of --partner and --allow.
     AGENT_FILE is Scheme, or Python if it ends in .py, which --mcp does not serve. An AGENT.pl has only knowledge.
+    MODULE:SOCIETY, such as app:society, imports trusted Python and serves that society's only agent, or that of --name.
     """
     given = {name for name in options if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT}
     if len(protocols := [name for name in UNUSED_BY if options.pop(name)]) != 1:
         raise click.UsageError("Say how to serve it: one of --fipa, --a2a and --mcp.")
     if unused := sorted(given & UNUSED_BY[protocols[0]]):
         raise click.UsageError(f"--{unused[0]} does not go with --{protocols[0]}.")
+    if isinstance(target, str) and (misplaced := sorted(given & FOR_A_FILE.keys())):
+        option, where = misplaced[0].replace("_", "-"), FOR_A_FILE[misplaced[0]]
+        complain(f"--{option} is only for an agent file: {target} says that itself, with {where}")
+        sys.exit(UNREADABLE)
     options["http"] |= bool(given & {"host", "port", "tokens"})
     if "store" in given and "max_conversations" not in given:
         options["max_conversations"] = None
@@ -235,4 +260,4 @@ def serve(context: click.Context, /, path: Path, **options: Any) -> None:
         options["max_memory"] = max(options["max_memory"], 2 * options["memory"])
     from strobe.cli.serve import run_server
 
-    sys.exit(run_server(path, protocol=protocols[0], **options))
+    sys.exit(run_server(target, protocol=protocols[0], **options))

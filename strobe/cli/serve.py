@@ -1,11 +1,11 @@
-"""`strobe serve`: one agent, loaded from a file, for partners in other processes."""
+"""`strobe serve`: one agent, of a file or of an application's society, for partners in other processes."""
 
 import asyncio
 import logging
 import os
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -14,29 +14,28 @@ import click
 from strobe.agents.agent import Agent
 from strobe.agents.society import Society, host_of
 from strobe.cli.agent_file import AgentFile
+from strobe.cli.application import import_society
 from strobe.cli.files import Unreadable, read_text
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.errors import ReadError, StoreError, StrobeError
-from strobe.extras import MissingExtra, require_extra, require_release
+from strobe.extras import MissingExtra
 from strobe.serve import memory
-from strobe.serve.access import Access, BadSetting, read_tokens
-from strobe.serve.fipa.names import Reach, folded
+from strobe.serve.access import BadSetting, read_tokens
+from strobe.serve.fipa.names import Reach
+from strobe.serve.listening import Listening
+from strobe.serve.protocols import service_class
 from strobe.serve.rules import MAX_WAITING
+from strobe.serve.service import Service, Settings, find_agent
 
-# Each way to serve: its extra, the distribution that matters most, and the modules.
-EXTRAS = {
-    "fipa": ("serve", "aiohttp", "aiohttp", "defusedxml"),
-    "a2a": ("a2a", "a2a-sdk", "a2a", "starlette", "sse_starlette", "uvicorn"),
-    "mcp": ("mcp", "mcp", "mcp.server.mcpserver"),
-}
 # Failures and undos are kept turns too, and ten changes should be there to undo with many of those between them.
 TURNS_KEPT_FOR_UNDO = 100
 
 
 @dataclass(kw_only=True)
-class Options(AgentFile):
-    """The options of `strobe serve`."""
+class Options:
+    """The options of `strobe serve` that say how to serve."""
 
+    protocol: str
     http: bool
     host: str
     port: int
@@ -44,15 +43,21 @@ class Options(AgentFile):
     address: str | None
     partner: Sequence[str]
     allow: Sequence[str]
+    max_size: int
+    verbose: bool
+
+
+@dataclass(kw_only=True)
+class ServedFile(AgentFile):
+    """The options of `strobe serve` that make a society of a file."""
+
     reach: Sequence[str]
     accept: Sequence[str]
-    max_size: int
     max_conversations: int | None
     max_memory: int
     idle_seconds: float | None
     store: str | None
     keep_turns: int | None
-    verbose: bool
 
     @property
     def evicts(self) -> bool:
@@ -67,25 +72,28 @@ class Options(AgentFile):
         given = {"name": name, "knowledge": self.knowledge, "fuel": self.fuel, "memory": self.memory}
         return shlex.join(words + [f"--{option}={value}" for option, value in given.items() if value is not None])
 
-    def announce(self, url: str) -> None:
-        click.echo(f"{self.name} is at {url}")
 
+def run_server(target: Path | str, *, name: str | None, **given: Any) -> int:
+    """Serves an agent of the file, or of the society at `MODULE:ATTRIBUTE`, until it is told to stop.
 
-def run_server(path: Path, *, name: str | None, **given: Any) -> int:
-    """Serves the agent in `path` until it is told to stop, and returns the exit status."""
-    options = Options(path=path, name=path.stem if name is None else name, **given)
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    if options.verbose:
-        logging.getLogger("strobe").setLevel(logging.INFO)
+    Returns the exit status.
+    """
+    options = Options(**{field.name: given.pop(field.name) for field in fields(Options)})
     try:
-        extra, distribution, *modules = EXTRAS[options.protocol]
-        require_release(extra, purpose := f"strobe serve --{options.protocol}", distribution)
-        require_extra(extra, purpose, *modules)
-        if not all(each and each.isprintable() for each in (options.name, *options.reach, *options.accept)):
-            raise BadSetting("--name, --reach and --accept each need a name: printable, and not empty")
-        tokens = {} if options.tokens is None else read_tokens(read_text(options.tokens), str(options.tokens))
-        serve = {"fipa": _serve_fipa, "a2a": _serve_a2a, "mcp": _serve_mcp}[options.protocol]
-        serve(options, Access(options.host, options.port, tokens))
+        kind = service_class(options.protocol, f"strobe serve --{options.protocol}")
+        settings = _settings(options)
+        listening = Listening(options.host, options.port, has_tokens=bool(settings.tokens))
+        if isinstance(target, Path):
+            file = ServedFile(
+                path=target, name=target.stem if name is None else name, protocol=options.protocol, **given
+            )
+            _start_logging(options)
+            with _open_society(file) as society:
+                _serve(kind(society, _load_agent(society, file, settings), settings), options, listening)
+        else:
+            with import_society(target, shows_traceback=options.verbose) as society:
+                _start_logging(options)  # which leaves alone what the application has set up
+                _serve(kind(society, find_agent(society, name, "give --name"), settings), options, listening)
     except (BadSetting, Unreadable, MissingExtra) as error:
         complain(str(error))
         return UNREADABLE
@@ -95,60 +103,38 @@ def run_server(path: Path, *, name: str | None, **given: Any) -> int:
     return DONE
 
 
-def _serve_fipa(options: Options, access: Access) -> None:
-    from strobe.serve.fipa.routes import Routes
-    from strobe.serve.fipa.server import FipaServer
-    from strobe.serve.fipa.stored_routes import StoredRoutes
-
-    partners = _partner_urls(options.partner)
-    routes = Routes(partners, options.allow)
-    with _open_society(options) as society:
-        if options.store is not None:
-            routes = StoredRoutes(partners, options.allow, host_of(society), options.name)
-        # The agent expires conversations too, since a queued message can reopen one that the server has closed.
-        server = FipaServer(
-            society=society,
-            agent=_load_agent(society, options, reach=Reach(options.reach).of),
-            access=access,
-            routes=routes,
-            reach=options.reach,
-            address=options.address,
-            max_size=options.max_size,
-            max_conversations=options.max_conversations,
-            idle_seconds=options.idle_seconds,
-            evict_after=memory.SECONDS_BEFORE_EVICTION if options.evicts else None,
-        )
-        asyncio.run(server.run(options.announce))
+def _settings(options: Options) -> Settings:
+    return Settings(
+        is_mounted=False,
+        tokens={} if options.tokens is None else read_tokens(read_text(options.tokens), str(options.tokens)),
+        address=options.address,
+        max_size=options.max_size,
+        partners=_partner_urls(options.partner),
+        allow=options.allow,
+    )
 
 
-def _serve_a2a(options: Options, access: Access) -> None:
-    # The SDK's deprecated tracing is on by default, and warns when it is imported.
-    os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
-    from strobe.serve.a2a.server import serve
-
-    with _open_society(options) as society:
-        agent = _load_agent(society, options, max_conversations=options.max_conversations)
-        asyncio.run(serve(society, agent, access, options.address, options.max_size, options.announce))
+def _start_logging(options: Options) -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    if options.verbose:
+        logging.getLogger("strobe").setLevel(logging.INFO)
 
 
-def _serve_mcp(options: Options, access: Access) -> None:
-    from strobe.serve.mcp.server import serve_http, serve_stdio
-    from strobe.serve.mcp.tools import make_server
+def _serve(service: Service, options: Options, listening: Listening) -> None:
+    if options.protocol == "mcp" and not options.http:
+        from strobe.serve.mcp.server import McpService
 
-    with _open_society(options) as society:
-        host = host_of(society)
-        agent = _load_agent(society, options, max_conversations=options.max_conversations)
-        server = make_server(host, agent, options.max_size)
-        if not options.http and os.isatty(0):
+        assert isinstance(service, McpService)
+        if os.isatty(0):
             complain("waiting for an MCP client on standard input; to listen on a port, add --http")
-        asyncio.run(
-            serve_http(server, access, host.pool, options.max_size, options.announce)
-            if options.http
-            else serve_stdio(server)
-        )
+        asyncio.run(service.serve_stdio())
+    else:
+        from strobe.serve.standalone import serve
+
+        asyncio.run(serve(service, listening, lambda url: click.echo(f"{service.agent.name} is at {url}")))
 
 
-def _open_society(options: Options) -> Society:
+def _open_society(options: ServedFile) -> Society:
     total = options.max_memory
     queued = total // memory.QUEUE_SHARE
     if (keep_turns := options.keep_turns) is None and options.protocol == "mcp":
@@ -165,8 +151,17 @@ def _open_society(options: Options) -> Society:
         raise BadSetting(str(error)) from None
 
 
-def _load_agent(society: Society, options: Options, **more: Any) -> Agent:
-    host = host_of(society)
+def _load_agent(society: Society, options: ServedFile, settings: Settings) -> Agent:
+    """Adds the file's agent. With FIPA the server bounds its partners, so this completes `settings`."""
+    if not all(each and each.isprintable() for each in (options.name, *options.reach, *options.accept)):
+        raise BadSetting("--name, --reach and --accept each need a name: printable, and not empty")
+    host, more = host_of(society), dict[str, Any](max_conversations=options.max_conversations)
+    if options.protocol == "fipa":
+        # The agent expires conversations too, since a queued message can reopen one that the server has closed.
+        more = {"reach": Reach(options.reach).of}
+        settings.spellings, settings.max_conversations = options.reach, options.max_conversations
+        settings.idle_seconds = options.idle_seconds
+        settings.evict_after = memory.SECONDS_BEFORE_EVICTION if options.evicts else None
     if options.store is not None:
         host.advise_upgrade(f"to move them, run: {options.upgrade_command()}")
     agent = options.add_to(society, accepts=options.accept or None, expire_after=options.idle_seconds, **more)
@@ -180,6 +175,6 @@ def _partner_urls(options: Sequence[str]) -> dict[str, str]:
         name, _, url = option.partition("=")
         if not (name and url):
             raise BadSetting(f"--partner needs NAME=URL, not {option!r}")
-        if urls.setdefault(folded(name), url) != url:
+        if urls.setdefault(name, url) != url:
             raise BadSetting(f"--partner gives {name!r} two addresses")
     return urls

@@ -128,14 +128,19 @@ def _written(result: object) -> str:
     raise EvalError("the program called a continuation that was captured outside any call")
 
 
-def _failure(output: Output, error: StrobeError, source: str) -> Outcome:
+def report_of(error: StrobeError, source: str, *, has_asked: bool = False) -> str:
+    """Returns what a model is told of its program's error. An error of the store is raised instead."""
     if isinstance(error, StoreError):
         raise error
+    error.locate([frame for frame in error.frames if frame[1] != GLUE])
+    kept = "Only what this call did before its last ask" if has_asked else "No definition or change of this call"
+    return f"{error.report(with_cause=False)}\n{kept} was kept.{_advice(error, source)}"
+
+
+def _failure(output: Output, error: StrobeError, source: str) -> Outcome:
     if isinstance(error, EvalError) and error.__cause__ is not None and not isinstance(error.__cause__, StrobeError):
         log_fault(logger, error, error.__cause__)
-    error.locate([frame for frame in error.frames if frame[1] != GLUE])
-    ending = f"{error.report(with_cause=False)}\nNo definition or change of this call was kept.{_advice(error, source)}"
-    return Outcome(output.before(ending), error)
+    return Outcome(output.before(report_of(error, source)), error)
 
 
 def _advice(error: StrobeError, source: str) -> str:

@@ -96,8 +96,10 @@
   (call-with-output-string (lambda (port) (parameterize ((current-output-port port)) (thunk)))))
 
 
-;; A host that takes the output rebinds this.
-(define (%write-output text) #!unspecified)
+;; A host that takes the output rebinds this. An agent's goes to its society, which a server may later ask for it.
+(define (%write-output text)
+  (when %protocol-host (%protocol-host "write-output" text))
+  #!unspecified)
 
 (define (%standard-port-parameter name check kind device)
   (make-parameter (%open-port kind "" device) (lambda (port) (check name port))))

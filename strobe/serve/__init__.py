@@ -1,3 +1,5 @@
-"""The servers of `strobe serve`. The modules here hold the rules that all share, and import no extra."""
+"""Serves an agent by MCP, A2A or FIPA: `asgi` in a web application, and `strobe serve` alone. See docs/serving.md."""
 
-__all__: list[str] = []
+from strobe.serve.mounting import asgi
+
+__all__ = ["asgi"]

@@ -9,6 +9,7 @@ from strobe.agents.model import Eviction
 from strobe.environment import MemoryPool
 from strobe.serve.access import Refusal
 
+DEFAULT_TOTAL = 1 << 30
 # Queued messages get this fraction of the total, and the pool gets the rest.
 QUEUE_SHARE = 8
 SECONDS_BEFORE_EVICTION = 600

@@ -1,11 +1,15 @@
 """The fixed limits of every server, and the checks that do not depend on a protocol."""
 
 import logging
+from enum import IntEnum
 from http import HTTPStatus
 
 from strobe.agents.message import Message
 from strobe.serve.access import Refusal
 
+# The bytes of a request: by default, and at most.
+DEFAULT_SIZE = 1 << 20
+LARGEST_SIZE = 16 << 20
 MAX_NAME_LENGTH = 500
 # Beyond this a sender is told to try again, so that waiting messages cannot fill the memory.
 MAX_WAITING = 1000
@@ -24,6 +28,21 @@ CONFLICT = "another process has changed this conversation, so nothing of this wa
 NAME_RULE = f"a name of up to {MAX_NAME_LENGTH} printable characters"
 
 logger = logging.getLogger("strobe.serve")
+
+
+class Claim(IntEnum):
+    """How well a server knows where a message should go. Of those that serve one society, the best carries it."""
+
+    LAST_RESORT = 1  # nobody else would take it, so its sender must be told
+    CALLER = 2  # its receiver may call
+    ADDRESS = 3  # its receiver is a FIPA partner
+    RECENT = 4  # its receiver has called in that conversation
+    AWAITED = 5  # and is doing so now
+
+
+def log_message(message: Message) -> None:
+    """Logs one line, in which a partner's text is short and escaped."""
+    logger.info("%r -> %r: %.60r %.200r", message.sender, message.receiver, message.performative, message.content)
 
 
 def is_name(text: str) -> bool:

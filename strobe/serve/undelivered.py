@@ -1,7 +1,7 @@
 """Tells a served agent that a message of its own did not arrive, by a `failure` in the receiver's name."""
 
 import asyncio
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 
 from strobe.agents.message import Message, revised, write_content
@@ -26,7 +26,8 @@ def undeliverable(reason: str) -> str:
 class Undelivered:
     """Queues the failures, and keeps those that cannot be queued yet. It is made and used in the event loop."""
 
-    def __init__(self, society: Society) -> None:
+    def __init__(self, society: Society, user_parameters: Mapping[str, str] | None = None) -> None:
+        self._user_parameters = user_parameters  # of each failure
         self._society, self._host = society, host_of(society)
         self._prompt_failures = 0
         self._late: dict[Hashable, tuple[Message, Message]] = {}
@@ -39,7 +40,8 @@ class Undelivered:
             self._host.release(message)
             return
         logger.warning("could not send %.60r to %r: %s", message.performative, message.receiver, reason)
-        failure = revised(revised(message, reply_to=None).reply("failure", undeliverable(reason)), language="scheme")
+        failure = revised(message, reply_to=None).reply("failure", undeliverable(reason))
+        failure = revised(failure, language="scheme", user_parameters=self._user_parameters)
         if message.performative not in NOTICES and (message.reply_with or message.protocol):
             key: Hashable = id(message)
         else:
@@ -57,6 +59,11 @@ class Undelivered:
     def note_incoming(self) -> None:
         """Notes that a partner has written, after which failures are prompt again."""
         self._prompt_failures = 0
+
+    def close(self) -> None:
+        """Queues no more. The messages of the late failures are handed over again when a server next runs."""
+        if self._timer is not None:
+            self._timer.cancel()
 
     def _queue(self, message: Message, failure: Message) -> bool:
         try:

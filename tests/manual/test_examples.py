@@ -97,6 +97,13 @@ def around_semantic(fixture):
 
 
 @contextmanager
+def around_serving(fixture):
+    for module in ("a2a", "mcp"):
+        pytest.importorskip(module, reason="needs the extras of the servers")
+    yield {}
+
+
+@contextmanager
 def around_stores(fixture):
     def steady(text):
         return re.sub(r"bytes on base [\w.]+|\d{4}-\S+(\t\d+)?|[\d,.]+ (?=bytes|in memory|fuel|ms)", "...", text)
@@ -113,6 +120,7 @@ AROUND = {
     "llm.md": around_llm,
     "planning.md": around_planning,
     "semantic.md": around_semantic,
+    "serving.md": around_serving,
     "stores.md": around_stores,
 }
 

@@ -3,6 +3,7 @@
 import pytest
 
 from strobe.serve.access import Access, BadSetting, read_tokens
+from strobe.serve.listening import Listening
 
 ANN, BOB = "a" * 16, "b" * 16
 
@@ -14,13 +15,15 @@ def bearer(token):
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "192.0.2.1"])
 def test_any_address_but_loopback_needs_tokens(host):
     with pytest.raises(BadSetting, match="not a loopback address"):
-        Access(host, 0, {})
-    assert Access(host, 0, {"ann": ANN}).identify(bearer(ANN)) == "ann"
+        Listening(host, 0, has_tokens=False)
+    assert not Listening(host, 0, has_tokens=True).host.is_loopback
+    assert Access({"ann": ANN}).identify(bearer(ANN)) == "ann"
 
 
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "::1"])
 def test_loopback_needs_none(host):
-    assert Access(host, 0, {}).identify({}) is None
+    assert Listening(host, 0, has_tokens=False).host.is_loopback
+    assert Access({}).identify({}) is None
 
 
 def test_a_file_of_tokens():

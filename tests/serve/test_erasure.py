@@ -6,6 +6,7 @@ import pytest
 
 import strobe
 from strobe.agents.society import host_of
+from strobe.serve.service import Settings
 from strobe.serve.undelivered import Undelivered
 from tests.serve.conftest import SHOP, erasing
 
@@ -52,29 +53,29 @@ def test_a_message_that_waits_in_the_fipa_outbox_is_not_sent(peer):
     from strobe.serve.fipa.routes import Routes
 
     async def act(society, shop, message):
-        host, routes = host_of(society), Routes({"ann": peer.url}, [])
+        host, routes = host_of(society), Routes(Settings(is_mounted=False, partners={"ann": peer.url}))
         outbox = Outbox(peer.url, routes, Spellings([], []), {}, print, host.release, host.was_withdrawn)
         outbox.send(message)
         shop.erase("ann")
         while not outbox.is_idle:
             await asyncio.sleep(0)
-        await outbox.close()
+        await outbox.aclose()
 
     assert (while_a_reply_is_handed_over(act), peer.requests.empty()) == ([], True)
 
 
 def test_a_message_that_waits_for_an_a2a_caller_is_not_collected():
     pytest.importorskip("a2a", reason="needs the a2a extra")
-    from strobe.serve.a2a.outbox import Outbox
     from strobe.serve.erasures import following_erasures
+    from strobe.serve.outbox import Outbox
 
     async def act(society, shop, message):
-        outbox = Outbox(society, shop, Undelivered(society))
+        outbox = Outbox(society, shop, ["ann"], "A2A")
         outbox.send(message)
         with following_erasures(host_of(society), shop, outbox.forget):
             await asyncio.to_thread(shop.erase, "ann")
         order = strobe.Message("order", sender="ann", receiver="shop", content="1")
-        assert (await outbox.exchange(("ann", ""), order))[1] == []
+        assert (await outbox.exchange(("ann", ""), order, print))[1] == []
         shop.close("ann")
 
     assert while_a_reply_is_handed_over(act) == []

@@ -1,4 +1,4 @@
-"""The limits that stand before the MCP and A2A applications, at small sizes."""
+"""The limits that stand before every protocol, at small sizes."""
 
 import asyncio
 from functools import partial
@@ -11,19 +11,19 @@ httpx = pytest.importorskip("httpx")
 from strobe.environment import MemoryPool  # noqa: E402
 from strobe.serve import rules  # noqa: E402
 from strobe.serve.access import Access  # noqa: E402
-from strobe.serve.asgi import CALLER, Gate  # noqa: E402
+from strobe.serve.gate import CALLER, Gate  # noqa: E402
 from strobe.serve.keyed_lock import KeyedLock  # noqa: E402
 from tests.serve.conftest import TOKENS, bearer  # noqa: E402
 
 
-def client_of(release, tokens=TOKENS, total=1 << 30, max_size=100, **options):
+def client_of(release, tokens=TOKENS, total=1 << 30, max_size=100, address=None):
     async def app(scope, receive, send):
         body = (await receive())["body"]
         await release.wait()
         await send({"type": "http.response.start", "status": 200})
         await send({"type": "http.response.body", "body": scope[CALLER].encode() + body})
 
-    gate = Gate(app, Access("127.0.0.1", 0, tokens), MemoryPool(total), max_size, **options)
+    gate = Gate(app, Access(tokens, address), MemoryPool(total), max_size)
     return httpx.AsyncClient(transport=httpx.ASGITransport(gate), base_url="http://localhost")
 
 
@@ -126,7 +126,7 @@ def test_a_long_reply_counts_against_the_total_until_it_is_read_or_given_up(monk
         await asyncio.sleep(0 if is_read else 60)
 
     scope = {"type": "http", "path": "/", "method": "POST", "headers": [(b"host", b"localhost")]}
-    asyncio.run(Gate(app, Access("127.0.0.1", 0, {}), pool, 100)(scope, receive, send))
+    asyncio.run(Gate(app, Access({}), pool, 100)(scope, receive, send))
     assert pool.used == 0
     assert (b"".join(each["body"] for each in pieces) == reply) == is_read
     assert [each["more_body"] for each in pieces] == ([True] * 3 + [False] if is_read else [True])

@@ -13,6 +13,7 @@ from strobe.serve.fipa.names import Spellings
 from strobe.serve.fipa.outbox import Outbox
 from strobe.serve.fipa.partners import Partners
 from strobe.serve.fipa.routes import Routes
+from strobe.serve.service import Settings
 from tests.serve.conftest import LARGE, SMALL_TOTAL, forgetful
 
 
@@ -139,7 +140,7 @@ def test_the_backlog_of_one_receiver_is_bounded_and_takes_no_room_from_another(p
     reports = []
 
     async def flood():
-        routes = Routes({"ann": peer.url, "bob": peer.url}, [])
+        routes = Routes(Settings(is_mounted=False, partners={"ann": peer.url, "bob": peer.url}))
         outbox = Outbox(
             peer.url,
             routes,
@@ -151,7 +152,7 @@ def test_the_backlog_of_one_receiver_is_bounded_and_takes_no_room_from_another(p
         )
         for receiver in ["ann"] * 17 + ["bob"]:
             outbox.send(Message("inform", sender="shop", receiver=receiver, **{field: "x" * (1 << 20)}))
-        await outbox.close()
+        await outbox.aclose()
 
     asyncio.run(flood())
     assert reports == [("ann", "too many messages are waiting to be sent")]

@@ -10,9 +10,8 @@ import pytest
 import strobe
 from strobe.agents.society import host_of
 from strobe.errors import OutOfTotalMemory
-from strobe.integrations.conversations import collect_output
-from strobe.integrations.programs import EVALUATE
 from strobe.serve.mcp.conversations import Conversations, Mistake
+from strobe.serve.outbox import Outbox
 
 TOTAL, LIMIT = 16_000_000, 4_000_000
 PAUSE = "(do ((i 0 (+ i 1))) ((= i 500000)))"
@@ -31,10 +30,9 @@ PROGRAMS = [
 def server(request, tmp_path):
     store = tmp_path / "shop.db" if request.param else None
     with strobe.Society(max_memory=TOTAL, store=store, keep_turns=20) as society:
-        collect_output(society)
         source, limits = "(define n 0) (define box (vector 0 0))", strobe.Limits(memory=LIMIT)
         agent, host = society.agent("shop", source, environments="conversation", limits=limits), host_of(society)
-        yield Conversations(host, agent, 1 << 20), agent, host.pool
+        yield Conversations(host, agent, Outbox(society, agent, ["ann"], "MCP"), 1 << 20), agent, host.pool
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -44,7 +42,7 @@ def test_all_that_is_charged_is_given_back(server, seed):
 
     async def call():
         key, other = random.sample(keys, 2)
-        calls = [lambda: conversations.change(key, EVALUATE, random.choice(PROGRAMS))] * 8 + [
+        calls = [lambda: conversations.evaluate(key, random.choice(PROGRAMS))] * 8 + [
             lambda: conversations.query(key, "numlist(1, 20000, _L)", 1),
             lambda: conversations.fork(key, other),
             lambda: conversations.undo(key),
@@ -75,13 +73,13 @@ def test_neither_a_fork_nor_an_undo_sheds_a_limit(server):
     conversations, _, _ = server
 
     async def grow():
-        await conversations.change(("ann", "a"), EVALUATE, "(vector-set! box 0 (make-bytevector 2500000 1))")
-        await conversations.change(("ann", "a"), EVALUATE, "(set! n 1)")
+        await conversations.evaluate(("ann", "a"), "(vector-set! box 0 (make-bytevector 2500000 1))")
+        await conversations.evaluate(("ann", "a"), "(set! n 1)")
         await conversations.undo(("ann", "a"))
         await conversations.fork(("ann", "a"), ("ann", "b"))
         for name in "ab":
             with pytest.raises(Mistake, match="the environment may hold"):
-                await conversations.change(("ann", name), EVALUATE, "(vector-set! box 1 (make-bytevector 2500000 1))")
+                await conversations.evaluate(("ann", name), "(vector-set! box 1 (make-bytevector 2500000 1))")
 
     asyncio.run(grow())
 
@@ -114,11 +112,11 @@ def test_a_crowd_of_long_turns_stays_within_the_total_and_short_ones_go_on(serve
     conversations, _, pool = server
 
     async def crowd():
-        tasks = [asyncio.create_task(conversations.change(("ann", str(n)), EVALUATE, loop)) for n in range(200)]
+        tasks = [asyncio.create_task(conversations.evaluate(("ann", str(n)), loop)) for n in range(200)]
         for count in range(1, 6):
             await asyncio.sleep(0)
             assert pool.used <= TOTAL
-            assert await conversations.change(("bob", "a"), EVALUATE, "(set! n (+ n 1)) n") == str(count)
+            assert await conversations.evaluate(("bob", "a"), "(set! n (+ n 1)) n") == str(count)
         for task in tasks:
             task.cancel()
         return await asyncio.gather(*tasks, return_exceptions=True)

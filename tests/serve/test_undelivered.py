@@ -97,12 +97,12 @@ def test_a_failure_that_finds_the_queue_full_is_queued_later(monkeypatch):
 
 def test_messages_that_no_a2a_caller_collects_are_bounded_and_their_sender_is_told(monkeypatch):
     pytest.importorskip("a2a", reason="needs the a2a extra")
-    from strobe.serve.a2a import outbox
+    from strobe.serve import outbox
 
     monkeypatch.setattr(outbox, "MAX_BACKLOG", 15_000)
     society = strobe.Society()
     shop = society.agent("shop", LISTENER, environments="conversation")
-    waiting = outbox.Outbox(society, shop, undelivered.Undelivered(society))
+    waiting = outbox.Outbox(society, shop, ["ann"], "A2A")
     for context in ("old", "new"):
         order = strobe.Message("order", sender="ann", receiver="shop", content="1", conversation_id=context)
         society.ask(order)
@@ -110,5 +110,5 @@ def test_messages_that_no_a2a_caller_collects_are_bounded_and_their_sender_is_to
     society.run()
     assert [len(shop.environment("ann", context)["heard"]) for context in ("old", "new")] == [1, 0]
 
-    _, collected = asyncio.run(waiting.exchange(("ann", "new"), order))
+    _, collected, _ = asyncio.run(waiting.exchange(("ann", "new"), order, print))
     assert [len(each.content) for each in collected] == [10_000]

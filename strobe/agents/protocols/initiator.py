@@ -44,7 +44,7 @@ def start(run: Run, performative: str, state: State) -> list[Step]:
     steps: list[Step] = [PutRun(run), *moves]
     for message in opening:
         name = message.receiver or ""
-        if name in state.agents or _may_answer(name, run, state):
+        if name in state.agents or state.mailbox.is_carried(message) or _may_answer(name, run, state):
             steps.append(message)
         else:
             steps.append(Move(run, [name], "failed", *failure(message, UnknownAgent(f"no agent is named {name!r}"))))
@@ -170,7 +170,7 @@ def _is_running(run: Run, state: State) -> bool:
 
 
 def _may_answer(outsider: str, run: Run, state: State) -> bool:
-    return state.is_served or outsider in state.services.offers or (run.origin and run.origin.sender) == outsider
+    return outsider in state.services.offers or (run.origin and run.origin.sender) == outsider
 
 
 def _after(seconds: float, state: State) -> datetime:

@@ -9,7 +9,7 @@ not the one who took the turn, a *deputy* waits in its place, in a task that is 
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextvars import Context
 from datetime import datetime, timedelta
 from functools import partial
@@ -27,6 +27,7 @@ from strobe.agents.kernel import Kernel
 from strobe.agents.model import Question, Run
 from strobe.agents.replies import log_message, logger
 from strobe.agents.runtime.circles import WaitGraph
+from strobe.agents.runtime.transports import Transports
 from strobe.agents.runtime.waits import Wait
 from strobe.agents.runtime.worker import NEVER, Worker
 from strobe.agents.signals import Signal
@@ -58,7 +59,7 @@ Rest: TypeAlias = tuple[Signal, float | None] | Sync | None
 class Driver:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel, self.worker = kernel, Worker(kernel, partial(_may_tick, ref(self)))
-        self._outlet: Callable[[Envelope], object] | None = None
+        self.transports = Transports(kernel)
         self._leader: Wait | None = None
         self._followers: dict[Wait, None] = {}
         self.cut_short: list[Wait] = []  # the runs that have raised, until what they collected has been put back
@@ -68,18 +69,10 @@ class Driver:
         self.deputies: dict[Turn, dict[Task[None], Wait]] = {}
         _drivers.add(self)
 
-    def set_outlet(self, outlet: Callable[[Envelope], object] | None) -> None:
-        """While a transport serves, it gets the messages for non-agents."""
-        with self.kernel.lock:
-            if outlet is not None and self._outlet is not None:
-                raise StrobeError("the society is already being served")
-            self._outlet, self.kernel.state.is_served = outlet, outlet is not None
-            self._crown(self._leader)
-
     def is_quiet(self) -> bool:
         """Whether no message is queued and no turn is paused. Deadlines and timers may be pending."""
         with self.kernel.lock:
-            return not (self.worker.paused or self.worker.has_step(True) or self.kernel.state.mailbox.outgoing)
+            return not (self.worker.paused or self.worker.has_step(True) or self.kernel.state.mailbox.outbound)
 
     def can_block(self) -> bool:
         """Whether this thread could wait without holding up the work that it waits for."""
@@ -196,7 +189,7 @@ class Driver:
                 self._leave(wait)
 
     async def hand_over(self) -> None:
-        """Gives the transport the messages for non-agents, once they are durable."""
+        """Gives the transports their messages, once they are durable."""
         for rest in self._hand_over():
             await self._take(rest)
 
@@ -205,8 +198,8 @@ class Driver:
         self.kernel.after_fork()
         own = [wait for wait in (self._leader, *self._followers) if wait is not None and wait.thread == get_ident()]
         self._followers = {wait: None for wait in own if wait is not self._leader}
-        if self._outlet is None:
-            self.kernel.state.mailbox.put_back_outgoing({each for wait in own for each in wait.collected or ()})
+        collected = {each for wait in own for each in wait.collected or ()}
+        self.kernel.state.mailbox.put_back_outgoing(collected | self.transports.envelopes())
         if self._leader is not None and self._leader.thread != get_ident():
             self._leader = self.kernel.state.mailbox.collector = None
             self.worker.forget()
@@ -224,19 +217,18 @@ class Driver:
         kernel, mailbox = self.kernel, self.kernel.state.mailbox
         with kernel.lock:
             # Those that are posted during the sync are not durable when it ends.
-            last = mailbox.outgoing[-1].number if self._outlet is not None and mailbox.outgoing else None
+            last = mailbox.outbound[-1].number if mailbox.outbound else None
             epoch = kernel.epoch
         if last is not None:
             yield Sync(epoch)
         outgoing: list[Envelope] = []
         with kernel.lock:
-            if (outlet := self._outlet) is not None and last is not None:
-                mailbox.take_outgoing(outgoing, last)
+            if last is not None:
+                mailbox.take_outbound(outgoing, last)
             mailbox.wake_senders()
         log_envelopes(outgoing)
         for envelope in outgoing:
-            assert outlet is not None
-            outlet(envelope)
+            self.transports.hand_over(envelope, epoch)
 
     def _finish_later(self, wait: Wait, rests: Iterator[Rest]) -> None:
         import asyncio
@@ -276,7 +268,7 @@ class Driver:
             yield from self._lead(wait)
         if self._is_live(wait):
             self._collect(wait)
-            if self._outlet is not None or kernel.state.mailbox.blocked:
+            if kernel.state.mailbox.outbound or kernel.state.mailbox.blocked:
                 yield from self._hand_over()
 
     def _is_live(self, wait: Wait) -> bool:
@@ -293,7 +285,7 @@ class Driver:
                     return
                 # Whoever else waits is inside a job under way, which cannot end unless messages flow.
                 starts = 1 if self._followers else 0
-            if mailbox.outgoing or mailbox.blocked:
+            if mailbox.outbound or mailbox.blocked:
                 yield from self._hand_over()
                 if not self._is_live(wait):
                     return
@@ -323,7 +315,7 @@ class Driver:
             self._next_review = monotonic() + SECONDS_BETWEEN_REVIEWS
             if worker.stalled:
                 worker.review({each.thread for each in (wait, *self._followers) if not each.may_await})
-        if worker.has_step(wanted) or (self.kernel.state.mailbox.outgoing and self._outlet is not None):
+        if worker.has_step(wanted) or self.kernel.state.mailbox.outbound:
             return 0
         inner = [each for each in self._followers if self._is_inner(each)]
         if any(each.is_met or each.is_released for each in inner):
@@ -368,8 +360,7 @@ class Driver:
             if wait.until is not None:
                 is_done = wait.until <= now
             else:
-                # While a transport serves, a reply may yet come from outside.
-                is_done = not (has_deadline or wait.is_endless) and (wait.goal is None or self._outlet is None)
+                is_done = not (has_deadline or wait.is_endless or (wait.goal and self.transports.may_bring_a_reply()))
             if is_done:
                 wait.release()
                 has_released = True
@@ -377,7 +368,7 @@ class Driver:
 
     def _collect(self, wait: Wait) -> None:
         with self.kernel.lock:
-            if wait.collected is not None and self._outlet is None:
+            if wait.collected is not None:
                 self.kernel.state.mailbox.take_outgoing(wait.collected)
 
     def _crown(self, wait: Wait | None) -> None:
@@ -386,7 +377,7 @@ class Driver:
         self._leader, self.worker.thread, mailbox.collector = wait, 0 if wait is None else wait.thread, None
         if wait is not None:
             self._followers.pop(wait, None)
-            if self._is_live(wait) and self._outlet is None:
+            if self._is_live(wait):
                 self._collect(wait)
                 mailbox.collector = wait.collected
             wait.ring()

@@ -212,7 +212,7 @@ class Worker:
                 return started
             if started == most or goal.is_set or self._woken or mailbox.blocked:
                 return started
-            if mailbox.outgoing and state.is_served:
+            if mailbox.outbound:
                 return started
 
     def _take_job(self) -> Due | Run | None:

@@ -5,8 +5,7 @@ they are about to send.
 """
 
 from collections import Counter, deque
-from collections.abc import Sequence
-from math import inf
+from collections.abc import Callable, Sequence
 
 from strobe.agents.changes import Admit, Consume, Envelope, Release, Withdraw
 from strobe.agents.message import Message, message_size
@@ -27,6 +26,9 @@ class Mailbox:
         # The messages for non-agents that nobody has taken. While a `run` collects them, they go to its list instead.
         self.outgoing: list[Envelope] = []
         self.collector: list[Envelope] | None = None
+        # Those of them that a transport is to carry wait here instead. `claims` says, for each transport, which.
+        self.outbound: list[Envelope] = []
+        self.claims: tuple[Callable[[Message], object], ...] = ()
         # How many count against the bounds: in all, and for each agent that has a bound of its own.
         self._waiting = 0
         self._waiting_for: dict[str | None, int] = {}
@@ -47,6 +49,9 @@ class Mailbox:
             self._waiting += 1
             if self._waiting_for:
                 self._count_for_receiver(envelope, 1)
+        elif self.claims and self.is_carried(envelope.message):
+            self.outbound.append(envelope)
+            self._waiting += 1
         elif self.collector is None:
             self.outgoing.append(envelope)
             self._waiting += 1
@@ -54,6 +59,10 @@ class Mailbox:
             envelope.is_taken = True
             self.collector += (envelope,)
         self.envelopes[envelope.number] = envelope
+
+    def is_carried(self, message: Message) -> bool:
+        """Whether a transport would carry this message for a non-agent."""
+        return any(claim(message) for claim in self.claims)
 
     def admit(self, change: Admit) -> None:
         change.envelope.is_admitted = True
@@ -94,14 +103,22 @@ class Mailbox:
                 self._count_for_receiver(envelope, -1)
         return envelope
 
-    def take_outgoing(self, taken: list[Envelope], last: float = inf) -> None:
-        """Adds the messages for non-agents, up to that number, to the list. They stay here until they are released."""
-        leaving = [envelope for envelope in self.outgoing if envelope.number <= last]
-        taken += leaving
-        for envelope in leaving:
-            envelope.is_taken = True
-        self._waiting -= len(leaving)
-        self.outgoing = self.outgoing[len(leaving) :]
+    def take_outgoing(self, taken: list[Envelope]) -> None:
+        """Adds the messages for non-agents that no transport carries to the list. They stay here until released."""
+        self._take_all(self.outgoing, taken)
+        self.outgoing = []
+
+    def take_outbound(self, taken: list[Envelope], last: int) -> None:
+        """Does the same for those that transports carry, up to that number."""
+        self._take_all(leaving := [envelope for envelope in self.outbound if envelope.number <= last], taken)
+        self.outbound = self.outbound[len(leaving) :]
+
+    def leave_for_run(self, envelope: Envelope) -> None:
+        """Takes back a message that was taken for a transport, if none wants it after all."""
+        if envelope.number in self.envelopes:
+            envelope.is_taken = False
+            self.outgoing.append(envelope)
+            self._waiting += 1
 
     def stall(self, envelope: Envelope, is_stalled: bool) -> None:
         """A message that was taken, and then has to wait for another turn to end, counts as queued meanwhile."""
@@ -167,12 +184,21 @@ class Mailbox:
     def rebuild(self) -> None:
         envelopes = sorted(self.envelopes.values(), key=lambda envelope: envelope.number)
         self.scheduler = Scheduler(self.scheduler.policy, [each for each in envelopes if each.lane is not None])
-        self.outgoing = [each for each in envelopes if each.lane is None and not each.is_taken]
+        self.outgoing, self.outbound = [], []
+        for envelope in envelopes:
+            if envelope.lane is None and not envelope.is_taken:
+                (self.outbound if self.is_carried(envelope.message) else self.outgoing).append(envelope)
         self._waiting, self._waiting_for = 0, dict.fromkeys(self._capacity_of, 0)
         for envelope in envelopes:
             if envelope.is_stalled or not envelope.is_taken:
                 self._count(envelope, 1)
         self.wake_senders()
+
+    def _take_all(self, leaving: list[Envelope], taken: list[Envelope]) -> None:
+        taken += leaving
+        for envelope in leaving:
+            envelope.is_taken = True
+        self._waiting -= len(leaving)
 
     def _count(self, envelope: Envelope, change: int) -> None:
         self._waiting += change

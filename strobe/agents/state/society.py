@@ -12,7 +12,7 @@ from strobe.agents.changes import Change, Envelope
 from strobe.agents.clock import Clock
 from strobe.agents.definition import Definition
 from strobe.agents.message import Message, message_size
-from strobe.agents.model import Asker
+from strobe.agents.model import Asker, Caller
 from strobe.agents.replies import log_message
 from strobe.agents.state.agenda import Agenda
 from strobe.agents.state.conversations import Conversations
@@ -37,6 +37,7 @@ class AgentState:
 
     __slots__ = (
         "bases",
+        "callers",
         "conversations",
         "definition",
         "erasure_listeners",
@@ -54,9 +55,17 @@ class AgentState:
         self.facade: Any = None  # the `Agent` that users hold
         self.bases: Any = None  # what a store knows of its global environment
         self.erasure_listeners: list[Callable[[str], object]] = []  # each is told of a partner who has been erased
+        self.callers: dict[tuple[str | None, str | None], list[Caller]] = {}  # by sender and conversation-id
         self.questions = Questions()
         self.shared = dict(definition.shared)  # the text of each value
         self.shared_lock = Mutex("another turn holds the shared state, and this one cannot wait for it")
+
+    def caller_of(self, message: Message) -> Caller | None:
+        """Returns who awaits the reply to this very message at a server, or None."""
+        for caller in self.callers.get((message.sender, message.conversation_id), ()):
+            if caller.message is message:
+                return caller
+        return None
 
 
 @dataclass(slots=True)
@@ -88,7 +97,6 @@ class State:
         self.services = Services()
         self.receipts = Receipts(receipt_bytes)
         self.askers: dict[str, Asker] = {}  # by ticket
-        self.is_served = False  # whether a transport carries the messages for non-agents
         self.appliers = self._appliers()
 
     def new_id(self) -> str:

@@ -56,6 +56,7 @@ class StoreArchive(RecordingArchive):
         self.shard: Shard | None = None
         self._counts: dict[str, int] = {}  # by agent, once they have been asked for
         self._loader = Loader(kernel, buffer)
+        self.memory_budget = memory_budget
         self._residents = Residents(self, buffer, self._loader, memory_budget)
         self._expiry = Expiry(kernel, buffer, self._residents)
         self._old_sources: OldSources | None = None  # as of the first agent, so that each further one costs no more

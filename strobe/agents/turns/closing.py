@@ -20,7 +20,7 @@ def close_conversation(agent: AgentState, key: Key, leaves_notice: bool, state: 
     steps += [DropTimer(timer.key) for timer in timers_of(agent, key, state)]
     partner, conversation_id = parts_of(key)
     # Unless each conversation-id has its own environment, the one that closed was all of the partner's.
-    every = not agent.definition.by_conversation_id
+    every = conversation_id is None and not agent.definition.by_conversation_id
     for part in state.ledger.parts.get((agent.name, partner), {}).values():
         if every or part.conversation_id == conversation_id:
             steps += participant.leave(part)
@@ -29,11 +29,9 @@ def close_conversation(agent: AgentState, key: Key, leaves_notice: bool, state: 
 
 def runs_of(agent: AgentState, key: Key, state: State) -> list[Run]:
     """The protocols that the conversation has started."""
-    partner, conversation_id = parts_of(key)
-    runs = list(state.ledger.guest_runs.get((agent.name, partner), {}).values())
-    if not agent.definition.by_conversation_id:
-        return runs
-    return [run for run in runs if run.origin is not None and run.origin.conversation_id == conversation_id]
+    partner = parts_of(key)[0]
+    runs = state.ledger.guest_runs.get((agent.name, partner), {}).values()
+    return [run for run in runs if run.origin is not None and agent.definition.key(partner, run.origin) == key]
 
 
 def timers_of(agent: AgentState, key: Key, state: State) -> list[Timer]:

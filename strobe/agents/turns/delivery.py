@@ -8,6 +8,7 @@ from strobe.agents.model import Question
 from strobe.agents.replies import objection
 from strobe.agents.transitions import INITIATOR_ACTS, TABLES
 from strobe.agents.turns.callbacks import take_answer
+from strobe.agents.turns.callers import run_program
 from strobe.agents.turns.handlers import handle
 from strobe.agents.turns.jobs import Job, Work, as_job
 from strobe.agents.turns.participation import take_part
@@ -47,8 +48,9 @@ def _by_parameters(turn: MessageTurn) -> Work | None:
     parameters = message.parameters or {}
     if "id" in parameters and turn.receipt is None:
         return once(turn, deliver)
-    if agent.definition.by_conversation_id:
-        turn.key = agent.definition.key(turn.partner, message)
+    turn.key = agent.definition.key(turn.partner, message)
+    if agent.callers and (caller := agent.caller_of(message)) is not None and caller.program is not None:
+        return run_program(turn, caller.program)
     if "in_reply_to" in parameters:
         if (question := agent.questions.answered_by(message)) is not None:
             # An `agree` only promises the reply.

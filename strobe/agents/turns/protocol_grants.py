@@ -21,6 +21,7 @@ from strobe.agents.protocols.runs import new_run, opening_messages
 from strobe.agents.state.ledger import run_size
 from strobe.agents.state.society import AgentState, State, Step
 from strobe.agents.turns import timer_grants
+from strobe.agents.turns.callers import write_output
 from strobe.agents.turns.promises import count_promises, promise
 from strobe.errors import ReadError
 
@@ -34,6 +35,9 @@ MAX_NAME_LENGTH = 200
 
 def serve_guest(operation: str, *arguments: Any) -> object:
     """A complaint goes back in a tuple, and the library raises it as an ordinary error."""
+    if operation == "write-output":
+        write_output(*arguments)
+        return False
     try:
         if is_loading.get() and operation in ("register-service", "deregister-service"):
             _check_service(*arguments)

@@ -34,6 +34,8 @@ def pose(receiver: str, performative: str, content: str, seconds: float | bool) 
     if not (receiver and performative):
         raise NotPermitted("a message's performative and receiver must not be empty")
     agent.definition.require_reach(turn.partner, receiver)
+    if receiver == turn.partner and (caller := agent.caller_of(serving)) is not None and caller.program is not None:
+        raise EvalError("ask: a program cannot ask its own caller; return a value, and go on in another call")
     name = state.new_id()
     try:
         deadline = None if seconds is False else state.clock.now() + checked_duration("the time to wait", seconds)

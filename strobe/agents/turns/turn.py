@@ -94,6 +94,8 @@ def failed(turn: MessageTurn, error: Exception) -> Work:
     if turn.has_run and turn.agent.definition.handler is not None and isinstance(error.__cause__, Exception):
         error = error.__cause__  # the core wraps a handler's exception, as it does any host function's
     turn.failure, turn.question = error, None
+    if turn.agent.callers and (caller := turn.agent.caller_of(turn.message)) is not None and caller.error is None:
+        caller.error, caller.has_asked = error, turn.resumed is not None
     sent = failure(turn.message, error)
     return _ended(turn, sent, False) if turn.has_run else turn.outcome(sent, False)
 

@@ -15,6 +15,7 @@ from a2a.types import (
 
 from strobe.agents.definition import Definition
 from strobe.integrations import guide, programs
+from strobe.serve import handlers
 
 SCHEME = "Send R7RS Scheme as text, and get the value of its last form as text, in which numbers are exact. "
 PYTHON = "Send Python as text, and get the repr of its last expression. "
@@ -33,6 +34,32 @@ Send a goal as text, with the metadata {"language": "prolog", "performative": "q
 
 
 def make_card(agent: Definition, url: str, needs_token: bool) -> AgentCard:
+    if agent.handler is None:
+        skills = _interpreter_skills(agent, needs_token)
+        description = f"A Strobe agent, which gives each conversation a private {agent.language.title()} interpreter."
+    else:
+        description = handlers.describe(agent, with_docstring=not needs_token)
+        skills = [AgentSkill(id="message", name=f"Message {agent.name}", description=description, tags=["message"])]
+    card = AgentCard(
+        name=agent.name,
+        description=description,
+        version=version("strobe-agents"),
+        supported_interfaces=[
+            AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=each) for each in ("1.0", "0.3")
+        ],
+        capabilities=AgentCapabilities(streaming=False, push_notifications=False),
+        default_input_modes=["text/plain", "application/json"],
+        default_output_modes=["text/plain"],
+        skills=skills,
+    )
+    if needs_token:
+        scheme = SecurityScheme(http_auth_security_scheme=HTTPAuthSecurityScheme(scheme="Bearer"))
+        card.security_schemes["token"].CopyFrom(scheme)
+        card.security_requirements.append(SecurityRequirement(schemes={"token": StringList()}))
+    return card
+
+
+def _interpreter_skills(agent: Definition, needs_token: bool) -> list[AgentSkill]:
     # What the agent defines is for its callers, and not for the whole network.
     is_listed = not needs_token and agent.language == "scheme"
     procedures = [line for line in guide.bindings(agent.base) if line.startswith("(")] if is_listed else []
@@ -49,20 +76,4 @@ def make_card(agent: Definition, url: str, needs_token: bool) -> AgentCard:
     ]
     if agent.speaks_prolog:
         skills.append(AgentSkill(id="prolog", name="Query Prolog", description=PROLOG, tags=["prolog", "logic"]))
-    card = AgentCard(
-        name=agent.name,
-        description=f"A Strobe agent, which gives each conversation a private {agent.language.title()} interpreter.",
-        version=version("strobe-agents"),
-        supported_interfaces=[
-            AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=each) for each in ("1.0", "0.3")
-        ],
-        capabilities=AgentCapabilities(streaming=False, push_notifications=False),
-        default_input_modes=["text/plain", "application/json"],
-        default_output_modes=["text/plain"],
-        skills=skills,
-    )
-    if needs_token:
-        scheme = SecurityScheme(http_auth_security_scheme=HTTPAuthSecurityScheme(scheme="Bearer"))
-        card.security_schemes["token"].CopyFrom(scheme)
-        card.security_requirements.append(SecurityRequirement(schemes={"token": StringList()}))
-    return card
+    return skills

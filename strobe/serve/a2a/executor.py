@@ -12,15 +12,16 @@ from a2a.types import Message, Task, TaskState, TaskStatus
 from a2a.utils.errors import TaskNotCancelableError
 
 from strobe.agents.agent import Agent
+from strobe.agents.replies import NotPermitted
 from strobe.agents.society import Society, host_of
 from strobe.environment import version_of
 from strobe.errors import Conflict, LimitError, Overloaded, ReadError, StoreError
 from strobe.integrations.conversations import Key
 from strobe.integrations.programs import Output
 from strobe.serve.a2a.messages import read_message, write_reply
-from strobe.serve.a2a.outbox import Outbox
 from strobe.serve.a2a.retries import Answer, RecentAnswers, fingerprint
 from strobe.serve.keyed_lock import KeyedLock
+from strobe.serve.outbox import Outbox
 from strobe.serve.rules import CONFLICT, logger
 from strobe.serve.threads import Threads
 
@@ -79,8 +80,8 @@ class Executor(AgentExecutor):
             if parent is not None:
                 await self._threads.run(self._fork, parent, key, name)
             with Output(self._max_size, self._pool) as output:
-                reply, others = await self._outbox.exchange(key, message)
-        except (ReadError, Overloaded, LimitError) as error:
+                reply, others, _ = await self._outbox.exchange(key, message, output.write)
+        except (ReadError, NotPermitted, Overloaded, LimitError) as error:
             return write_reply(error.message), REJECTED
         except Conflict:
             return write_reply(CONFLICT), FAILED

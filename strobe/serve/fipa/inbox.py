@@ -7,24 +7,21 @@ import asyncio
 from collections.abc import Callable, Sequence
 from http import HTTPStatus
 
-from aiohttp import web
+from starlette.requests import Request
 
 from strobe.acl.syntax import excerpt
 from strobe.agents.host import Host
 from strobe.agents.message import Message
 from strobe.errors import Overloaded, ReadError, StoreError
 from strobe.serve import rules
-from strobe.serve.access import Access, Refusal
+from strobe.serve.access import Refusal
 from strobe.serve.fipa import ams
 from strobe.serve.fipa.envelope import Envelope
-from strobe.serve.fipa.log import logger
 from strobe.serve.fipa.names import Spellings, folded, readdressed
 from strobe.serve.fipa.packet import read_packet
 from strobe.serve.fipa.routes import Routes
-from strobe.serve.memory import charge_for_request
 from strobe.serve.undelivered import undeliverable
 
-PATH = "/acc"
 # A longer body is parsed on a thread, so that other requests go on.
 SHORT_BODY = 16 << 10
 
@@ -35,54 +32,33 @@ class Inbox:
         admit: Callable[[str], None],
         deliver: Callable[[Message], None],
         agent: str,
-        access: Access,
         routes: Routes,
         spellings: Spellings,
         host: Host,
-        max_size: int,
     ) -> None:
         self._admit = admit
         self._deliver = deliver
         self._agent = agent
-        self._access = access
         self._routes = routes
         self._spellings = spellings
-        self._host, self._pool = host, host.pool
-        self._max_size = max_size
+        self._host = host
 
-    async def handle(self, request: web.BaseRequest) -> web.Response:
+    async def receive(self, request: Request, caller: str | None) -> None:
+        """Queues the message of a request that has passed the gate, or raises a Refusal."""
+        if "Content-Length" not in request.headers:
+            raise Refusal(HTTPStatus.LENGTH_REQUIRED, "the request needs a Content-Length")
+        packet = request.headers.get("Content-Type", "").encode("latin-1"), await request.body()
         try:
-            await self._receive(request)
-        except Refusal as refusal:
-            status, cause = refusal.status, refusal.message
-        except ReadError as error:
-            status, cause = HTTPStatus.BAD_REQUEST, str(error)
-        except Overloaded:
-            status, cause = HTTPStatus.SERVICE_UNAVAILABLE, "the queue of messages is full"
-        except StoreError as error:
-            logger.error("%s", error)
-            status, cause = HTTPStatus.SERVICE_UNAVAILABLE, "the message could not be stored"
-        else:
-            return web.Response()
-        logger.warning("refused a request from %s: %s", request.remote, cause)
-        response = web.Response(status=status, text=f"{cause}\n", headers=rules.HEADERS_OF_REFUSALS.get(status))
-        response.force_close()
-        return response
-
-    async def _receive(self, request: web.BaseRequest) -> None:
-        caller = self._access.identify(request.headers)
-        if request.path != PATH:
-            raise Refusal(HTTPStatus.NOT_FOUND, f"messages go to the path {PATH}")
-        if request.method != "POST":
-            raise Refusal(HTTPStatus.METHOD_NOT_ALLOWED, "a message is sent with POST")
-        charge = charge_for_request(self._pool, size := self._checked_size(request))
-        try:
-            content_type = request.headers.get("Content-Type", "").encode(errors="replace")
-            packet, is_short = (content_type, await _read_body(request, size)), size <= SHORT_BODY
+            is_short = len(packet[1]) <= SHORT_BODY
             envelope, message = read_packet(*packet) if is_short else await asyncio.to_thread(read_packet, *packet)
-        finally:
-            self._pool.charge(-charge)
-        await self._host.durably(self._accept, envelope, message, caller)
+            await self._host.durably(self._accept, envelope, message, caller)
+        except ReadError as error:
+            raise Refusal(HTTPStatus.BAD_REQUEST, str(error)) from None
+        except Overloaded:
+            raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the queue of messages is full") from None
+        except StoreError as error:
+            rules.logger.error("%s", error)
+            raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the message could not be stored") from None
 
     def _accept(self, envelope: Envelope, message: Message, caller: str | None) -> None:
         sender = message.sender or envelope.sender
@@ -123,20 +99,11 @@ class Inbox:
             claimed = self._routes.allowed(addresses) if caller is None else ()
             was_addressed = not set(urls).isdisjoint(self._routes.fixed(sender) or claimed)
         has_right = caller is None or folded(caller) in (folded(sender), folded(receiver))
-        if not (urls and was_addressed and has_right) or self._is_local(receiver):
+        if not (urls and was_addressed and has_right) or self._is_local(receiver) or receiver in self._host.agent_names:
             return None
         failure = Message("failure", sender=receiver, receiver=self._agent, content=undeliverable(reason))
         thread = {name: getattr(message, name) for name in ("conversation_id", "in_reply_to", "protocol")}
         return readdressed(failure, receiver, self._agent, language="scheme", **thread)
-
-    def _checked_size(self, request: web.BaseRequest) -> int:
-        size = request.content_length
-        if size is None:
-            raise Refusal(HTTPStatus.LENGTH_REQUIRED, "the request needs a Content-Length")
-        if size > self._max_size:
-            raise rules.large_body(size, self._max_size)
-        rules.check_encoding(request.headers.get("Content-Encoding"))
-        return size
 
     def _is_local(self, name: str) -> bool:
         """Tells whether `name` is the served agent's. An agent whose name has no platform answers under any."""
@@ -147,23 +114,11 @@ class Inbox:
     def _checked_partner(self, role: str, name: str, caller: str | None) -> str:
         """Returns the name, spelled as its token spells it if it has one, or refuses a name that may not be used."""
         _check_name(role, name)
-        if self._is_local(name):
+        if self._is_local(name) or self._spellings.of(caller or name) in self._host.agent_names:
             raise Refusal(HTTPStatus.FORBIDDEN, f"the {role} {excerpt(name)} is the name of a local agent")
         if caller is not None and folded(name) != folded(caller):
             raise Refusal(HTTPStatus.FORBIDDEN, f"the {role} cannot be {excerpt(name)}: the token is for {caller!r}")
         return caller or name
-
-
-async def _read_body(request: web.BaseRequest, size: int) -> bytes:
-    try:
-        if request.headers.get("Expect", "").lower() == "100-continue":
-            await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-        async with asyncio.timeout(rules.SECONDS_TO_READ):
-            return await request.content.readexactly(size)
-    except TimeoutError:
-        raise rules.late_body() from None
-    except (ConnectionError, asyncio.IncompleteReadError):
-        raise ReadError("the body is shorter than its Content-Length") from None
 
 
 def _check_name(role: str, name: str) -> None:

@@ -9,11 +9,10 @@ from http import HTTPStatus
 import aiohttp
 
 from strobe.agents.message import Message, is_scheme
-from strobe.serve.fipa.log import log_message, logger
 from strobe.serve.fipa.names import Spellings, folded, readdressed
 from strobe.serve.fipa.packet import write_packet
 from strobe.serve.fipa.routes import Routes
-from strobe.serve.rules import weight_of
+from strobe.serve.rules import Claim, log_message, logger, weight_of
 
 SECONDS_TO_CONNECT_OR_ANSWER = 10
 SECONDS_TO_EXPLAIN = 1
@@ -35,7 +34,7 @@ class Outbox:
 
     def __init__(
         self,
-        address: str,
+        address: str | None,
         routes: Routes,
         spellings: Spellings,
         tokens: Mapping[str, str],
@@ -43,7 +42,7 @@ class Outbox:
         release: Callable[[Message], None],
         was_withdrawn: Callable[[Message], bool],
     ) -> None:
-        self._address = address
+        self.address = address  # A mounted server may learn it only from its first request.
         self._routes = routes
         self._spellings = spellings
         self._tokens = {folded(partner): token for partner, token in tokens.items()}
@@ -67,6 +66,9 @@ class Outbox:
     def is_idle(self) -> bool:
         return not self._queues
 
+    def claim(self, message: Message) -> int:
+        return Claim.ADDRESS if self._routes.knows(self._spellings.of(message.receiver or "")) else 0
+
     def send(self, message: Message) -> None:
         log_message(message)
         receiver = self._spellings.of(message.receivers[0])
@@ -82,7 +84,7 @@ class Outbox:
             message,
             sender,
             receiver,
-            addresses={sender: [self._address], receiver: route.urls},
+            addresses={sender: [self.address] if self.address else [], receiver: route.urls},
             language=message.language or ("scheme" if is_scheme(message) else None),
             # A question that is sent again after a restart must not be acted on twice. A protocol sees to that itself.
             id=message.id or (None if message.protocol else message.reply_with),
@@ -95,7 +97,7 @@ class Outbox:
         self._queues[receiver].append((message, addressed))
         self._charge(receiver, weight_of(message))
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         if unsent := sum(map(len, self._queues.values())):
             logger.warning("stopped with messages unsent: %d", unsent)
         for task in self._tasks:

@@ -1,12 +1,13 @@
 """Where messages may be sent: only to URLs that the operator named, however a partner describes itself."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from yarl import URL
 
 from strobe.serve.access import BadSetting
 from strobe.serve.fipa.names import folded
+from strobe.serve.service import Settings
 
 
 class Route(NamedTuple):
@@ -16,9 +17,13 @@ class Route(NamedTuple):
 
 
 class Routes:
-    def __init__(self, partners: Mapping[str, str], allowed: Iterable[str]) -> None:
-        self._fixed = {folded(name): (checked_url(f"--partner {name}", url),) for name, url in partners.items()}
-        self._allowed = {checked_url("--allow", url) for url in allowed}
+    def __init__(self, settings: Settings) -> None:
+        self._fixed: dict[str, tuple[str, ...]] = {}
+        for name, url in settings.partners.items():
+            urls = (checked_url(f"{settings.option('partners')} {name}", url),)
+            if self._fixed.setdefault(folded(name), urls) != urls:
+                raise BadSetting(f"{settings.option('partners')} gives {name!r} two addresses")
+        self._allowed = {checked_url(settings.option("allow"), url) for url in settings.allow}
         self._learned: dict[str, Route] = {}
 
     @property
@@ -37,6 +42,10 @@ class Routes:
 
     def forget(self, partner: str) -> None:
         self._learned.pop(partner, None)
+
+    def knows(self, partner: str) -> bool:
+        """Tells whether the partner has been heard from, or has an address from the operator."""
+        return partner in self._learned or folded(partner) in self._fixed
 
     def fixed(self, partner: str) -> tuple[str, ...]:
         """Returns the address that the operator gave for `partner`, if any."""

@@ -1,127 +1,99 @@
 """One agent on FIPA's HTTP transport: joins the inbox and the outbox to its society, starts them and stops them."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
+from http import HTTPStatus
+from urllib.parse import quote
 
-from aiohttp import web
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
-from strobe.agents.agent import Agent
 from strobe.agents.message import Message
-from strobe.agents.society import Society, host_of
-from strobe.serve.access import Access, BadSetting, Refusal
-from strobe.serve.erasures import following_erasures
-from strobe.serve.fipa.inbox import PATH, Inbox
-from strobe.serve.fipa.log import http_logger, log_message
+from strobe.serve import rules
+from strobe.serve.access import BadSetting, Refusal
+from strobe.serve.application import MOUNT
+from strobe.serve.fipa.inbox import Inbox
 from strobe.serve.fipa.names import Spellings, folded, readdressed, spelled_as
 from strobe.serve.fipa.outbox import Outbox
 from strobe.serve.fipa.partners import Partners
 from strobe.serve.fipa.routes import Routes, checked_url
-from strobe.serve.rules import SECONDS_TO_FINISH, SECONDS_TO_KEEP_ALIVE, check_waiting
-from strobe.serve.signals import stop_requests
+from strobe.serve.fipa.stored_routes import StoredRoutes
+from strobe.serve.gate import CALLER
+from strobe.serve.service import Service
 from strobe.serve.undelivered import Undelivered
 
 
-@dataclass(kw_only=True)
-class FipaServer:
-    society: Society
-    agent: Agent
-    access: Access
-    routes: Routes
-    reach: Sequence[str]
-    address: str | None
-    max_size: int
-    max_conversations: int | None
-    idle_seconds: float | None
-    evict_after: float | None
+class FipaService(Service):
+    PATH = "/acc"
 
-    def __post_init__(self) -> None:
+    def prepare(self) -> None:
+        settings, host, agent = self.settings, self.host, self.agent
         tokens: dict[str, str] = {}
-        for name in self.access.tokens:
+        for name in settings.tokens:
             if (other := tokens.setdefault(folded(name), name)) != name:
-                raise BadSetting(f"--tokens lists {other!r} and {name!r}, which in FIPA are one name")
-        in_use = [*(partner for partner, _ in self.agent.conversations()), *self.routes.partners]
-        self._spellings = Spellings([*self.reach, *self.access.tokens], in_use)
-        self._host = host_of(self.society)
+                option = settings.option("tokens")
+                raise BadSetting(f"{option} lists {other!r} and {name!r}, which in FIPA are one name")
+        if settings.address is not None:
+            settings.address = checked_url(settings.option("address"), settings.address)
+        self.routes = StoredRoutes(settings, host, agent.name) if host.has_store else Routes(settings)
+        in_use = [*(partner for partner, _ in agent.conversations()), *self.routes.partners]
+        self._spellings = Spellings([*settings.spellings, *settings.tokens], in_use)
         self._partners = Partners(
-            self._host.pool,
+            host.pool,
             self._drop,
-            capacity=self.max_conversations,
-            idle_seconds=self.idle_seconds,
-            evict_after=self.evict_after,
+            capacity=settings.max_conversations,
+            idle_seconds=settings.idle_seconds,
+            evict_after=settings.evict_after,
         )
-        self._undelivered = Undelivered(self.society)
-        if self.address is not None:
-            self.address = checked_url("--address", self.address)
-        elif self.access.host.is_unspecified:
-            raise BadSetting(f"partners cannot reply to {self.access.host}: give this server's own URL as --address")
+        with suppress(Refusal):
+            for partner in self.routes.partners:  # from a store
+                self._partners.admit(partner)
+        self._inbox = Inbox(self._admit, self._hand_to_agent, agent.name, self.routes, self._spellings, host)
 
-    async def run(self, announce: Callable[[str], None]) -> None:
-        """Calls `announce` with the address once requests are taken, and goes on until Ctrl-C or SIGTERM."""
-        async with AsyncExitStack() as stack:
-            stop = stack.enter_context(stop_requests())
-            listener = stack.enter_context(self.access.listen())
-            address = self.address or self.access.url(listener, PATH)
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[list[Route]]:
+        settings, host = self.settings, self.host
+        self._undelivered = undelivered = Undelivered(self.society)
+        self._outbox = outbox = Outbox(
+            settings.address,
+            self.routes,
+            self._spellings,
+            settings.tokens,
+            undelivered.report,
+            host.release,
+            host.was_withdrawn,
+        )
+        async with aclosing(outbox), self.delivering_to(outbox, undelivered, self._forget) as turns:
+            yield [Route(self.PATH, self)]
+            # The messages that were accepted get a little time to be handled and answered.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(rules.SECONDS_TO_FINISH):
+                    while not (outbox.is_idle and (turns.done() or host.is_quiet())):
+                        await asyncio.sleep(0.01)
 
-            report, release = self._undelivered.report, self._host.release
-            outbox = Outbox(
-                address, self.routes, self._spellings, self.access.tokens, report, release, self._host.was_withdrawn
-            )
-            stack.push_async_callback(outbox.close)
-            stack.enter_context(following_erasures(self._host, self.agent, self._forget))
-            turns = asyncio.create_task(self._host.serve(outbox.send))
-            turns.add_done_callback(lambda _: stop.set())
-            stack.push_async_callback(self._finish, turns, outbox)
-
-            with suppress(Refusal):
-                for partner in self.routes.partners:  # from a store
-                    self._partners.admit(partner)
-            inbox = Inbox(
-                self._admit,
-                self._hand_to_agent,
-                self.agent.name,
-                self.access,
-                self.routes,
-                self._spellings,
-                self._host,
-                self.max_size,
-            )
-            server = web.Server(
-                inbox.handle,
-                logger=http_logger,
-                access_log=None,
-                auto_decompress=False,
-                keepalive_timeout=SECONDS_TO_KEEP_ALIVE,
-            )
-            runner = web.ServerRunner(server, shutdown_timeout=1)
-            await runner.setup()
-            stack.push_async_callback(runner.cleanup)
-            await web.SockSite(runner, listener).start()
-            announce(address)
-            await stop.wait()
-
-    async def _finish(self, turns: asyncio.Task[None], outbox: Outbox) -> None:
-        """Gives the messages that were accepted a little time to be handled and answered."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(SECONDS_TO_FINISH):
-                while not (turns.done() or (self._host.is_quiet() and outbox.is_idle)):
-                    await asyncio.sleep(0.01)
-        turns.cancel()
-        with suppress(asyncio.CancelledError):
-            await turns
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "POST":
+            raise Refusal(HTTPStatus.METHOD_NOT_ALLOWED, "a message is sent with POST")
+        if self._outbox.address is None:
+            self._outbox.address = _own_address(scope, self.PATH)
+        await self._inbox.receive(Request(scope, receive), scope[CALLER] if self.settings.tokens else None)
+        # The host's server may take the empty line that JADE sends after a body for a bad request.
+        await Response(headers={"Connection": "close"} if self.settings.is_mounted else None)(scope, receive, send)
 
     def _hand_to_agent(self, message: Message) -> None:
-        if (asked := spelled_as(message.sender or "", self._host.addressees_of(self.agent, message))) is not None:
+        if (asked := spelled_as(message.sender or "", self.host.addressees_of(self.agent, message))) is not None:
             message = readdressed(message, asked, self.agent.name)
-        message = self._host.admit(message)
-        check_waiting(self._host.waiting_from(message.sender or ""))
+        message = self.host.admit(message)
+        rules.check_waiting(self.host.waiting_from(message.sender or ""))
         self.society.send(message)
         self._undelivered.note_incoming()
-        log_message(message)
+        rules.log_message(message)
 
     def _admit(self, partner: str) -> None:
-        host, agent = self._host, self.agent
+        host, agent = self.host, self.agent
         if self._partners.admit(partner) and partner != folded(partner):
             is_owed_a_notice = host.take_notice(agent, folded(partner))
             if is_owed_a_notice and not host.has(agent, partner):
@@ -129,7 +101,7 @@ class FipaServer:
         self._spellings.add(partner)
 
     def _drop(self, partner: str) -> None:
-        host, agent = self._host, self.agent
+        host, agent = self.host, self.agent
         # A partner whose messages were all turned away never had a conversation.
         if host.has(agent, partner) or host.has_notice(agent, partner):
             host.drop(agent, partner)
@@ -140,7 +112,16 @@ class FipaServer:
         self._spellings.remove(partner)
 
     def _forget(self, partner: str) -> None:
-        self._host.take_notice(self.agent, folded(partner))
+        self.host.take_notice(self.agent, folded(partner))
         self._partners.remove(partner)
         self._spellings.remove(partner)
         self.routes.forget(partner)
+
+
+def _own_address(scope: Scope, path: str) -> str | None:
+    """Returns the URL of the socket that took the request. Its Host would let one partner misdirect the others."""
+    host, port = scope.get("server") or ("", None)
+    if not host or host.startswith("/"):  # a Unix socket
+        return None
+    place = (f"[{host}]" if ":" in host else host) + ("" if port is None else f":{port}")
+    return f"{scope.get('scheme', 'http')}://{place}{quote(scope[MOUNT])}{path}"

@@ -1,15 +1,16 @@
 """Routes that a store keeps, so that what was accepted before a restart can be answered after it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from strobe.agents.host import Host
 from strobe.errors import StoreError
 from strobe.serve.fipa.routes import Routes
+from strobe.serve.service import Settings
 
 
 class StoredRoutes(Routes):
-    def __init__(self, partners: Mapping[str, str], allowed: Iterable[str], host: Host, agent: str) -> None:
-        super().__init__(partners, allowed)
+    def __init__(self, settings: Settings, host: Host, agent: str) -> None:
+        super().__init__(settings)
         self._host, self._agent = host, agent
         for partner, fields in host.routes(agent).items():
             try:

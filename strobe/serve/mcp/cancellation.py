@@ -13,7 +13,7 @@ from anyio import CancelScope
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from strobe.serve.asgi import CALLER, replaying
+from strobe.serve.gate import CALLER, replaying
 
 # The key, in a request's scope, of the cancel scope in which its tool must run.
 CANCEL_SCOPE = "strobe.cancel_scope"
@@ -34,9 +34,6 @@ class Cancellation:
         self._early: OrderedDict[int, None] = OrderedDict()  # the hashes of keys, which a caller can make long
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            await self._app(scope, receive, send)
-            return
         body = (await receive())["body"]
         client = scope[CALLER], Headers(scope=scope).get(CLIENT_HEADER)
         match _parsed(body):

@@ -1,23 +1,55 @@
-"""The tools on either transport, until the input ends or a signal says to stop."""
+"""One agent on MCP: its tools on HTTP, or on standard input until that ends or a signal says to stop."""
 
 import asyncio
 import sys
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, redirect_stdout
 from typing import Any, cast
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.stdio import stdio_server
 from mcp.server.transport_security import TransportSecuritySettings
+from starlette.routing import Route
 
-from strobe.environment import MemoryPool
-from strobe.serve import asgi
-from strobe.serve.access import Access
+from strobe.integrations.conversations import ANONYMOUS
 from strobe.serve.mcp.cancellation import Cancellation
 from strobe.serve.mcp.stdio import Wire
+from strobe.serve.mcp.tools import make_server
+from strobe.serve.outbox import Outbox
+from strobe.serve.service import Service
 from strobe.serve.signals import stop_requests
 
-PATH = "/mcp"
+
+class McpService(Service):
+    PATH = "/mcp"
+    HAS_ADDRESS = False
+
+    def prepare(self) -> None:
+        self.refuse_local_names(self.settings.tokens or [ANONYMOUS])
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[list[Route]]:
+        async with self._server() as server:
+            # There are no sessions to bound, to steal or to lose in a restart. The gate checks Host and Origin.
+            app = server.streamable_http_app(
+                streamable_http_path=self.PATH,
+                stateless_http=True,
+                json_response=True,
+                max_request_body_size=self.settings.max_size,
+                transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+            )
+            async with server.session_manager.run():
+                yield [Route(self.PATH, Cancellation(app))]
+
+    async def serve_stdio(self) -> None:
+        async with self._server() as server:
+            await serve_stdio(server)
+
+    @asynccontextmanager
+    async def _server(self) -> AsyncIterator[MCPServer[Any]]:
+        outbox = Outbox(self.society, self.agent, self.settings.tokens or [ANONYMOUS], "MCP")
+        async with self.delivering_to(outbox, outbox.undelivered, outbox.forget):
+            yield make_server(self.host, self.agent, outbox, self.settings.max_size)
 
 
 async def serve_stdio(server: MCPServer[Any]) -> None:
@@ -37,17 +69,3 @@ async def serve_stdio(server: MCPServer[Any]) -> None:
                 await protocol.run(incoming, outgoing, protocol.create_initialization_options())
         finally:
             stopping.cancel()
-
-
-async def serve_http(
-    server: MCPServer[Any], access: Access, pool: MemoryPool, max_size: int, announce: Callable[[str], None]
-) -> None:
-    # With no sessions there are none to bound, to steal or to lose in a restart. The gate checks Host and Origin.
-    app = server.streamable_http_app(
-        streamable_http_path=PATH,
-        stateless_http=True,
-        json_response=True,
-        max_request_body_size=max_size,
-        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
-    )
-    await asgi.serve(access, PATH, lambda _: asgi.Gate(Cancellation(app), access, pool, max_size), announce)

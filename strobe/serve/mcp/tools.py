@@ -12,15 +12,16 @@ from pydantic import Field
 
 from strobe.agents.agent import Agent
 from strobe.agents.host import Host
-from strobe.agents.replies import Dropped
+from strobe.agents.replies import Dropped, NotPermitted
 from strobe.errors import Conflict, LimitError, OutOfTotalMemory, Overloaded, SnapshotError, StoreError
 from strobe.integrations import guide, programs
 from strobe.integrations.conversations import ANONYMOUS, Key
-from strobe.serve import rules
-from strobe.serve.asgi import CALLER
+from strobe.serve import handlers, rules
+from strobe.serve.gate import CALLER
 from strobe.serve.mcp.cancellation import CANCEL_SCOPE
 from strobe.serve.mcp.conversations import Conversations, Mistake
 from strobe.serve.mcp.planner import Planner
+from strobe.serve.outbox import Outbox
 
 Call = Context[Any, Any]
 Conversation = Annotated[str, Field(description="A name of your choice, such as main. Use it again to go on.")]
@@ -45,15 +46,15 @@ DESCRIPTIONS = {
 MOST_BYTES_A_CHARACTER = 4
 READ_ONLY = {"query", "bindings", "conversations", "plan"}
 # These can overwrite or delete what a conversation holds, and these do nothing more when they are repeated.
-DESTRUCTIVE = {"eval", "consult", "undo", "close"}
+DESTRUCTIVE = {"eval", "consult", "undo", "close", "send"}
 IDEMPOTENT = READ_ONLY | {"fork", "close"}
 
 
 class Tools:
     """Each tool is a coroutine, because the SDK would run a plain function on a worker thread."""
 
-    def __init__(self, host: Host, agent: Agent, max_size: int) -> None:
-        self._conversations = Conversations(host, agent, max_size)
+    def __init__(self, host: Host, agent: Agent, outbox: Outbox, max_size: int) -> None:
+        self._conversations = Conversations(host, agent, outbox, max_size)
         self._planner = Planner(host.definition(agent).base.limits, host.pool)
         self._max_size, self._is_verbose = max_size, rules.logger.isEnabledFor(logging.INFO)
 
@@ -61,7 +62,7 @@ class Tools:
         self, conversation: Conversation, source: Annotated[str, Field(description=guide.SOURCE)], call: Call
     ) -> str:
         key = self._admit("eval", call, conversation, source)
-        return await _answer(call, self._conversations.change(key, programs.EVALUATE, source))
+        return await _answer(call, self._conversations.evaluate(key, source))
 
     async def consult(
         self,
@@ -70,7 +71,7 @@ class Tools:
         call: Call,
     ) -> str:
         key = self._admit("consult", call, conversation, source)
-        return await _answer(call, self._conversations.change(key, "%consult-for-model", source))
+        return await _answer(call, self._conversations.consult(key, source))
 
     async def query(
         self,
@@ -113,6 +114,19 @@ class Tools:
         self._check_size(domain + problem)
         return await _answer(call, self._planner.plan(domain, problem))
 
+    async def send(
+        self,
+        content: Annotated[str, Field(description="What the message says.")],
+        call: Call,
+        performative: Annotated[str, Field(description="Its kind, such as order, request or inform.")] = "order",
+        conversation: Conversation = "main",
+        in_reply_to: Annotated[str | None, Field(description="The name of the question that it answers.")] = None,
+    ) -> str:
+        key = self._admit("send", call, conversation, content)
+        if not (rules.is_name(performative) and (not in_reply_to or rules.is_name(in_reply_to))):
+            raise ToolError(f"performative and in_reply_to each need {rules.NAME_RULE}")
+        return await _answer(call, self._conversations.send(key, performative, content, in_reply_to or None))
+
     def _admit(self, tool: str, call: Call, conversation: str, text: str = "") -> Key:
         if not rules.is_name(conversation):
             raise ToolError(f"a conversation needs {rules.NAME_RULE}, and not an empty one")
@@ -138,7 +152,7 @@ async def _answer(call: Call, work: Coroutine[Any, Any, str]) -> str:
                 return await work
             work.close()
         raise ToolError("the call was cancelled, so nothing of it was kept")
-    except (Mistake, Dropped, SnapshotError) as error:
+    except (Mistake, Dropped, NotPermitted, SnapshotError) as error:
         raise ToolError(error.message) from None
     except (Overloaded, OutOfTotalMemory) as error:
         raise ToolError(f"{error.message}: use one that you have, or close one") from None
@@ -151,18 +165,22 @@ async def _answer(call: Call, work: Coroutine[Any, Any, str]) -> str:
         raise ToolError("the store failed, so this call may not have been kept: look before you repeat it") from None
 
 
-def make_server(host: Host, agent: Agent, max_size: int) -> MCPServer[Any]:
+def make_server(host: Host, agent: Agent, outbox: Outbox, max_size: int) -> MCPServer[Any]:
+    definition, tools = host.definition(agent), Tools(host, agent, outbox, max_size)
+    if definition.handler is None:
+        instructions = INSTRUCTIONS
+        descriptions = {"eval": programs.encodable(guide.describe(definition.base)), **DESCRIPTIONS}
+    else:
+        instructions, descriptions = None, {"send": handlers.describe(definition)}
     server: MCPServer[Any] = MCPServer(
-        agent.name, instructions=INSTRUCTIONS, version=version("strobe-agents"), log_level=None, subscriptions=False
+        agent.name, instructions=instructions, version=version("strobe-agents"), log_level=None, subscriptions=False
     )
-    tools = Tools(host, agent, max_size)
-    language = programs.encodable(guide.describe(host.definition(agent).base))
-    for name, description in {"eval": language, **DESCRIPTIONS}.items():
+    for name, description in descriptions.items():
         hints = ToolAnnotations(
             read_only_hint=name in READ_ONLY,
             destructive_hint=name in DESTRUCTIVE,
             idempotent_hint=name in IDEMPOTENT,
-            open_world_hint=False,
+            open_world_hint=name == "send",
         )
         server.add_tool(getattr(tools, name), description=description, annotations=hints, structured_output=False)
     return server

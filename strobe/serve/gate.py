@@ -1,78 +1,63 @@
-"""An SDK's web application behind the rules that all servers share, on uvicorn, until Ctrl-C or SIGTERM."""
+"""The rules that every HTTP server applies to a request before its protocol sees it."""
 
 import asyncio
-import ipaddress
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Generator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Collection
+from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 from time import monotonic
 from typing import Any
-from urllib.parse import urlsplit
 
-import uvicorn
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from strobe.environment import MemoryPool
 from strobe.integrations.conversations import ANONYMOUS
 from strobe.serve import rules
-from strobe.serve.access import Access, Refusal
+from strobe.serve.access import PROXY_HEADERS, Access, Refusal
 from strobe.serve.memory import COPIES_OF_A_BODY, charge_for_request
 from strobe.serve.rules import logger
-from strobe.serve.signals import stop_requests
 
 # Where in a request's scope the application finds who made it.
 CALLER = "strobe.caller"
+# Set in the scope once no more of the body is to come.
+IS_READ = "strobe.is_read"
 # A longer reply is sent in pieces of this size. uvicorn takes each only when the caller has read the one before.
 PIECE = 64 << 10
-HEADERS = {
-    name.lower().encode(): name
-    for name in ("Authorization", "Content-Encoding", "Content-Length", "Host", "Origin", "Transfer-Encoding")
-}
+SECONDS_TO_LINGER = 2
+OWN_HEADERS = ("Authorization", "Content-Encoding", "Content-Length", "Host", "Origin", "Transfer-Encoding")
+HEADERS = {name.lower().encode(): name for name in (*OWN_HEADERS, *PROXY_HEADERS)}
 
 
 class Gate:
-    """Lets through a request that is whole, small enough and from a known caller. `public` paths need no token."""
+    """Lets through a request that is whole, small enough and from a known caller. `public` paths need no token.
+
+    The application behind it gets the body in one piece, and may raise a Refusal until it begins its answer.
+    """
 
     def __init__(
-        self,
-        app: ASGIApp,
-        access: Access,
-        pool: MemoryPool,
-        max_size: int,
-        *,
-        public: Collection[str] = (),
-        address: str | None = None,
+        self, app: ASGIApp, access: Access, pool: MemoryPool, max_size: int, *, public: Collection[str] = ()
     ) -> None:
         self._app, self._access, self._max_size, self._public = app, access, max_size, public
         self._pool = pool
-        self._own_host = address and urlsplit(address).hostname
-        self._last_host: str | None = None
         self._under_way: defaultdict[str, int] = defaultdict(int)
         self._total = 0
         self._reading: dict[Any, float] = {}  # when each task began, the earliest first
         self._timer: asyncio.TimerHandle | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            await self._app(scope, receive, send)
-            return
         try:
             await self._admit(scope, receive, send)
         except Refusal as refusal:
-            logger.warning("refused a request from %s: %s", (scope.get("client") or "?")[0], refusal.message)
-            headers = {"Connection": "close", **rules.HEADERS_OF_REFUSALS.get(refusal.status, {})}
-            await PlainTextResponse(f"{refusal.message}\n", refusal.status, headers)(scope, receive, send)
+            await refuse(refusal, scope, send, None if IS_READ in scope else receive)
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = {HEADERS[name]: value.decode("latin-1") for name, value in scope["headers"] if name in HEADERS}
         is_public = scope["path"] in self._public and scope["method"] in ("GET", "HEAD")
         scope[CALLER] = caller = (None if is_public else self._access.identify(headers)) or ANONYMOUS
         if not self._access.tokens:
-            if (host := headers.get("Host", "")) != self._last_host:
-                self._check_host(host)
+            self._access.require_local(headers, scope.get("client"))
         elif not is_public:
             rules.check_waiting(self._under_way[caller])
         if self._total >= rules.MAX_WAITING:
@@ -90,10 +75,14 @@ class Gate:
         self._total += 1
         try:
             if (body := await self._read(receive)) is not None:
+                scope[IS_READ] = True
                 await self._app(scope, replaying(body, receive), partial(self._send, send))
         except TimeoutError:
             logger.warning("gave up a reply to %r, who has stopped reading it", caller)
         except asyncio.CancelledError:
+            if self._access.is_mounted:
+                raise  # the host's own doing, which is for it to answer
+            scope[IS_READ] = True
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping") from None
         finally:
             self._under_way[caller] -= 1
@@ -116,17 +105,6 @@ class Gate:
         finally:
             self._pool.charge(-charge)
 
-    def _check_host(self, header: str) -> None:
-        """Refuses a foreign Host, since a web page can have its own name resolve to loopback."""
-        try:
-            host = urlsplit(f"//{header}").hostname or ""
-            is_local = host in ("localhost", self._own_host) or ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            is_local = False
-        if not is_local:
-            raise Refusal(HTTPStatus.FORBIDDEN, "without tokens, the Host must be localhost or a loopback address")
-        self._last_host = header
-
     async def _read(self, receive: Receive) -> bytes | None:
         """Returns the whole body, or None if the caller has left."""
         body, task = bytearray(), asyncio.current_task()
@@ -141,7 +119,7 @@ class Gate:
                 if not message.get("more_body"):
                     return bytes(body)
         except asyncio.CancelledError:
-            if task in self._reading:
+            if task is None or task in self._reading or task.uncancel():
                 raise
             raise rules.late_body() from None
         finally:
@@ -159,36 +137,20 @@ class Gate:
             task.cancel()
 
 
-class Server(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Generator[None, None, None]:
-        """Captures none, since uvicorn would raise a signal again and end the process before the store is closed."""
-        yield
-
-
-async def serve(access: Access, path: str, make_app: Callable[[str], ASGIApp], announce: Callable[[str], None]) -> None:
-    """Serves until a signal says to stop. `make_app` and then `announce` are given the URL of `path`."""
-    with stop_requests() as stop, access.listen() as listener:
-        url = access.url(listener, path)
-        config = uvicorn.Config(
-            make_app(url),
-            interface="asgi3",
-            lifespan="on",
-            ws="none",
-            log_config=None,
-            access_log=False,
-            proxy_headers=False,
-            server_header=False,
-            timeout_keep_alive=rules.SECONDS_TO_KEEP_ALIVE,
-            timeout_graceful_shutdown=rules.SECONDS_TO_FINISH,
-        )
-        server = Server(config)
-        serving = asyncio.create_task(server.serve([listener]))
-        serving.add_done_callback(lambda _: stop.set())
-        announce(url)
-        await stop.wait()
-        server.should_exit = True
-        await serving
+async def refuse(refusal: Refusal, scope: Scope, send: Send, unread: Receive | None = None) -> None:
+    """Answers with one line that names the cause. `unread` gives the rest of a body that may still be on its way."""
+    logger.warning("refused a request from %s: %s", (scope.get("client") or "?")[0], refusal.message)
+    headers = {"Connection": "close", **rules.HEADERS_OF_REFUSALS.get(refusal.status, {})}
+    response = PlainTextResponse(f"{refusal.message}\n", refusal.status, headers)
+    await send({"type": "http.response.start", "status": int(refusal.status), "headers": response.raw_headers})
+    await send({"type": "http.response.body", "body": response.body, "more_body": unread is not None})
+    if unread is not None:
+        # To close on a sender who is still writing would reset the connection, and lose the answer.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SECONDS_TO_LINGER):
+                while (await unread()).get("more_body"):
+                    pass
+        await send({"type": "http.response.body"})
 
 
 def replaying(body: bytes, receive: Receive) -> Receive:

@@ -1,0 +1,46 @@
+"""What a server's caller gets from the turns of its message besides the reply, and the turn of a caller's program."""
+
+from functools import cache
+from typing import Any
+
+from strobe._core import MessageTurn, Route, running_turn
+from strobe.agents.changes import Outcome
+from strobe.agents.message import Message
+from strobe.agents.model import Program
+from strobe.agents.turns.jobs import Work
+from strobe.agents.turns.turn import carry_on, replies
+from strobe.errors import EvalError
+from strobe.values import Suspended
+
+
+def write_output(text: str) -> None:
+    """Gives what a guest displays to the caller that the running turn works for, if there is one."""
+    if (turn := running_turn()) is None or not turn.agent.callers:
+        return
+    caller = turn.agent.caller_of(turn.message)
+    if caller is None and turn.resumed is not None:
+        # The turn goes on with an earlier message, whose question the present caller may have answered.
+        caller = next(iter(turn.agent.callers.get((turn.partner, turn.message.conversation_id), ())), None)
+    if caller is not None:
+        caller.write(text)
+
+
+def run_program(turn: MessageTurn, program: Program) -> Work:
+    """Runs the program in place of the agent's evaluator. Its text is the content of the reply."""
+    step = turn.run(_route(program.procedure, program.keeps), program.arguments, program.environment)
+    if not program.keeps:
+        turn.keeper = None  # There is nothing to record, and the environment may be no conversation's.
+    return step if type(step) is Outcome else carry_on(turn, step, program.arguments, _conclude)
+
+
+def _conclude(turn: MessageTurn, result: Any) -> list[Message]:
+    if not isinstance(result, str | Suspended):
+        raise EvalError("the program called a continuation that was captured outside any call")
+    if isinstance(result, Suspended) and turn.question is None:
+        raise EvalError("suspend: nothing here can resume a program; return a value, and go on in another call")
+    return replies(turn, result)
+
+
+@cache
+def _route(procedure: str, keeps: bool) -> Route:
+    return Route(procedure, "executed" if keeps else "answer", keeps)

@@ -1,0 +1,137 @@
+"""One agent on one protocol: the operator's settings, and what every protocol does while it runs."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar, Protocol
+from urllib.parse import urlsplit
+
+from strobe.agents.agent import Agent
+from strobe.agents.message import Message
+from strobe.agents.society import Society, host_of
+from strobe.serve import memory, rules
+from strobe.serve.access import BadSetting
+from strobe.serve.erasures import following_erasures
+from strobe.serve.undelivered import Undelivered
+
+if TYPE_CHECKING:
+    from starlette.routing import Route
+
+
+@dataclass(kw_only=True)
+class Settings:
+    # Whether it is part of an application, which may listen anywhere and takes the messages that no server carries.
+    is_mounted: bool
+    tokens: Mapping[str, str] = field(default_factory=dict)
+    address: str | None = None
+    max_size: int = rules.DEFAULT_SIZE
+    # The rest are FIPA's.
+    partners: Mapping[str, str] = field(default_factory=dict)
+    allow: Sequence[str] = ()
+    spellings: Sequence[str] = ()  # names as the agent writes them
+    max_conversations: int | None = None
+    idle_seconds: float | None = None
+    evict_after: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.address is not None and not _is_url(self.address):
+            raise BadSetting(f"{self.option('address')} must be an http or https URL, not {self.address!r}")
+
+    def option(self, name: str) -> str:
+        """Returns a setting's name as the operator writes it."""
+        return f"{name}=" if self.is_mounted else f"--{name.replace('partners', 'partner')}"
+
+
+class Carrier(Protocol):
+    """Takes the agent's messages to its partners."""
+
+    def claim(self, message: Message) -> int:
+        """Returns a `rules.Claim`, or 0 for a message that is not its own. It is called on any thread."""
+
+    def send(self, message: Message) -> None: ...
+
+
+class Service(ABC):
+    PATH: ClassVar[str]  # where messages arrive
+    PUBLIC: ClassVar[Collection[str]] = ()  # the paths that anyone may GET
+    HAS_ADDRESS: ClassVar[bool] = True  # whether it tells partners its own URL
+
+    def __init__(self, society: Society, agent: Agent, settings: Settings) -> None:
+        self.society, self.host, self.agent, self.settings = society, host_of(society), agent, settings
+        self.definition = self.host.definition(agent)
+        self.host.bound_memory(max(memory.DEFAULT_TOTAL, 2 * (self.definition.base.limits.memory or 0)))
+        self.delivering: asyncio.Task[None] | None = None  # It ends early if the society is closed.
+        self.prepare()
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Makes what needs no event loop, or raises BadSetting if the agent cannot be served with these settings."""
+
+    @abstractmethod
+    def running(self) -> AbstractAsyncContextManager[list["Route"]]:
+        """Runs in the present event loop for the length of a block, to which it gives its routes. It can run again."""
+
+    def refuse_local_names(self, callers: Collection[str]) -> None:
+        """A caller with an agent's name would have that agent's conversations, and could answer in its place."""
+        for name in callers:
+            if name in self.host.agent_names:
+                raise BadSetting(f"{name!r} is the name of a caller and of an agent: give one of them another")
+
+    @asynccontextmanager
+    async def delivering_to(
+        self, carrier: Carrier, undelivered: Undelivered, *forget: Callable[[str], object]
+    ) -> AsyncIterator[asyncio.Task[None]]:
+        """Runs the turns that no request takes, such as those of queued messages, and hands over what they send.
+
+        Each `forget` is called with the name of a partner whom the agent has erased.
+        """
+        name, otherwise = self.agent.name, 0 if self.settings.is_mounted else rules.Claim.LAST_RESORT
+
+        def claim(message: Message) -> int:
+            return (message.sender == name and carrier.claim(message)) or otherwise
+
+        def send(message: Message) -> None:
+            if message.sender != name:
+                undelivered.report(message, f"only the messages of {name!r} leave this server")
+            elif carrier.claim(message):
+                carrier.send(message)
+            else:
+                rules.log_message(message)
+                undelivered.report(message, "it has no allowed address")
+
+        task = self.delivering = asyncio.create_task(self.host.serve(send, claim))
+        try:
+            with following_erasures(self.host, self.agent, lambda partner: [each(partner) for each in forget]):
+                await asyncio.sleep(0)  # It must have begun before the first message is sent.
+                yield task
+        finally:
+            undelivered.close()
+            task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task
+
+
+def find_agent(society: Society, name: str | None, advice: str) -> Agent:
+    """Returns the agent of that name, or else the only one. `advice` says how to choose among several."""
+    host = host_of(society)
+    if host.is_closed:
+        raise BadSetting("the society is closed")
+    if not isinstance(name, str | None):
+        raise TypeError(f"name must be the name of an agent, not {type(name).__name__}")
+    if not (names := list(host.agent_names)):
+        raise BadSetting("the society has no agent: add one with its agent() before it is served")
+    listing = ", ".join(map(repr, names[:20])) + ", ..." * (len(names) > 20)
+    if name is None and len(names) > 1:
+        raise BadSetting(f"the society has several agents, {listing}: to serve one, {advice}")
+    if name is not None and name not in names:
+        raise BadSetting(f"the society has no agent {name!r}: it has {listing}")
+    return host.agent(name or names[0])
+
+
+def _is_url(text: object) -> bool:
+    with suppress(ValueError):
+        if isinstance(text, str) and (parts := urlsplit(text)).scheme in ("http", "https"):
+            return bool(parts.hostname) and parts.port != 0
+    return False
