@@ -54,9 +54,10 @@ class Gate:
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = {HEADERS[name]: value.decode("latin-1") for name, value in scope["headers"] if name in HEADERS}
+        tokens = self._access.tokens
         is_public = scope["path"] in self._public and scope["method"] in ("GET", "HEAD")
-        scope[CALLER] = caller = (None if is_public else self._access.identify(headers)) or ANONYMOUS
-        if not self._access.tokens:
+        scope[CALLER] = caller = (None if is_public and tokens else self._access.identify(headers)) or ANONYMOUS
+        if not tokens:
             self._access.require_local(headers, scope.get("client"))
         elif not is_public:
             rules.check_waiting(self._under_way[caller])

@@ -71,10 +71,9 @@ class PeerHandler(BaseHTTPRequestHandler):
 
 
 class Server:
-    def __init__(self, folder, file, source, options, variables, protocol):
-        (folder / file).write_text(source, encoding="utf-8")
+    def __init__(self, folder, target, options, variables, protocol):
         self.process = subprocess.Popen(
-            [sys.executable, "-W", "error", "-m", "strobe", "serve", file, protocol, "--port", "0", *options],
+            [sys.executable, "-W", "error", "-m", "strobe", "serve", target, protocol, "--port", "0", *options],
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -123,8 +122,10 @@ def servers_in(folder):
             server.process.terminate()
             assert "Traceback" not in server.wait()[1]
 
-        def start(*options, name="shop", source=SHOP, variables=(), protocol="--fipa", suffix=".scm"):
-            server = Server(folder, name + suffix, source, options, dict(variables), protocol)
+        def start(*options, name="shop", source=SHOP, variables=(), protocol="--fipa", suffix=".scm", target=None):
+            if target is None:
+                (folder / (target := name + suffix)).write_text(source, encoding="utf-8")
+            server = Server(folder, target, options, dict(variables), protocol)
             stack.callback(stop, server)
             return server
 
