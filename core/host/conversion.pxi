@@ -96,7 +96,7 @@ cdef object to_python(Turn turn, Value value, int depth):
     if has_kind(value, VECTOR):
         return slots_to_python(turn, value, depth + 1)
     if has_kind(value, STRUCTURE):
-        return term_to_python(turn, value, depth + 1)
+        return date_to_python(turn, value) if is_date(value) else term_to_python(turn, value, depth + 1)
     if has_kind(value, TABLE):
         return table_to_python(turn, value, depth + 1)
     if is_open_record(value):
@@ -214,6 +214,10 @@ cdef Value from_python(Turn turn, item, int depth) except -1:
         if item.denominator == 1:
             return integer_from_python(vm, item.numerator)
         return make2(vm, RATIO, integer_from_python(vm, item.numerator), integer_from_python(vm, item.denominator))
+    if is_a(item, "datetime", "date"):
+        return date_from_python(turn, item)
+    if is_a(item, "decimal", "Decimal"):
+        return decimal_from_python(turn, item, depth)
     if is_a(item, "numpy", "generic") and item.dtype.kind in "biufc":
         return from_python(turn, {"f": float, "c": complex, "b": bool}.get(item.dtype.kind, int)(item), depth)
     return host_procedure(vm, item, False) if callable(item) else hold_object(vm, item)

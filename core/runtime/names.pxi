@@ -8,7 +8,7 @@ cdef struct Names:
     Value evaluate, evaluator, replace_evaluate, reflect, local_environment, amendments, features, hidden_count, extensions
     Value read_and_retry, look_and_retry, host_read_file, python
     Value nil, dot, logic_variable, relations, settings
-    Value textual_input, textual_output, port, current_input_port, current_output_port
+    Value textual_input, textual_output, port, current_input_port, current_output_port, date, regexp
 
 cdef Names names
 
@@ -55,6 +55,8 @@ cdef void intern_names(Machine* vm) noexcept nogil:
     names.current_input_port = twin_of(vm, intern_ascii(vm, "current-input-port"))
     names.current_output_port = twin_of(vm, intern_ascii(vm, "current-output-port"))
     names.logic_variable = twin_of(vm, intern_ascii(vm, "logic-variable"))
+    names.date = twin_of(vm, intern_ascii(vm, "date"))
+    names.regexp = twin_of(vm, intern_ascii(vm, "%regexp"))
     names.relations = twin_of(vm, intern_ascii(vm, "%relations"))
     names.settings = twin_of(vm, intern_ascii(vm, "%logic-settings"))
 

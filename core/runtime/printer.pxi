@@ -125,6 +125,20 @@ cdef void put_opaque(Printer* printer, Value value) noexcept nogil:
         put_name(printer, name, 0)
     put_char(vm, c'>')
 
+cdef void put_date(Printer* printer, Value date) noexcept nogil:
+    cdef Machine* vm = printer.vm
+    cdef Value zone = arguments_of(date)[DATE_ZONE]
+    if printer.style == DISPLAY:
+        put_iso_date(vm, date)
+        return
+    put_ascii(vm, '#date"')
+    put_iso_date(vm, date)
+    if zone != FALSE:
+        put_char(vm, c'[')
+        put_name(printer, zone, 0)
+        put_char(vm, c']')
+    put_char(vm, c'"')
+
 cdef void put_atom(Printer* printer, Value value) noexcept nogil:
     cdef Machine* vm = printer.vm
     cdef int64_t count
@@ -149,6 +163,8 @@ cdef void put_atom(Printer* printer, Value value) noexcept nogil:
         put_character(vm, code_point(value))
     elif has_kind(value, BYTEVECTOR):
         put_bytevector(printer, value)
+    elif is_date(value):
+        put_date(printer, value)
     elif value == TRUE or value == FALSE or value == NIL or value == UNSPECIFIED:
         put_ascii(vm, "#t" if value == TRUE else "#f" if value == FALSE else "()" if value == NIL else "#!unspecified")
     else:
@@ -156,6 +172,8 @@ cdef void put_atom(Printer* printer, Value value) noexcept nogil:
 
 
 cdef inline bint has_parts(Printer* printer, Value value) noexcept nogil:
+    if is_date(value):
+        return False
     return (is_compound(value) or has_kind(value, VECTOR) or has_kind(value, TABLE) or has_kind(value, CONDITION)
             or has_kind(value, VALUES) or is_open_record(value) or is_closure(value) and printer.style == WRITE_SOURCE)
 

@@ -22,7 +22,7 @@ cdef inline bint is_named_variable(Value value) noexcept nogil:
     return is_term(value, names.logic_variable, 1)
 
 cdef inline bint is_plain_term(Value value) noexcept nogil:
-    return has_kind(value, STRUCTURE) and not is_named_variable(value)
+    return has_kind(value, STRUCTURE) and not is_named_variable(value) and not is_date(value)
 
 cdef inline bint same_functor(Value left, Value right) noexcept nogil:
     """Says whether the right term has the name and arity of the left one, which must be compound."""

@@ -45,6 +45,16 @@ cdef inline TextSpan text_span(Value text) noexcept nogil:
     """Returns the span of TEXT or BYTES."""
     return TextSpan(narrow_data(text), text_length(text), is_wide(text), kind_of(text), text)
 
+cdef inline TextSpan chars_span(const Char* codes, int64_t count) noexcept nogil:
+    return TextSpan(<const uint8_t*>codes, count, True, TEXT, FALSE)
+
+cdef inline TextSpan string_span(Machine* vm, Value string) noexcept nogil:
+    """Returns the span of a string of Scheme's, which is good until the next write or collection, and has no source."""
+    return chars_span(chars_of(vm, string), length_of(string))
+
+cdef inline TextSpan expect_string_span(Machine* vm, Value value) noexcept nogil:
+    return string_span(vm, expect(vm, value, STRING))
+
 cdef inline Char span_char(const TextSpan* span, int64_t index) noexcept nogil:
     return (<const Char*>span.data)[index] if span.wide else span.data[index]
 

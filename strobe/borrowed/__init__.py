@@ -1,1 +1,1 @@
-"""What Python guests borrow from CPython: decimals, dates and time zones, which are data on the guest's heap."""
+"""What guests borrow from CPython: decimals, dates and time zones, which are data on the guest's heap."""

@@ -1,4 +1,4 @@
-"""The fixed table behind the guest library's `_borrow(operation, *values)`. Values are None, ints, texts and tuples."""
+"""The fixed table behind Python's `_borrow` and Scheme's `%borrow`. Values are None, ints, texts and tuples."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -106,6 +106,14 @@
      hash-table-merge! hash-table-ref hash-table-ref/default hash-table-set! hash-table-size hash-table-update!
      hash-table-update!/default hash-table-values hash-table-walk hash-table? make-hash-table string-ci-hash
      string-hash)
+    ((strobe data)
+     csv->list csv->tables current-date date->seconds date->string date-add date-day date-difference date-has-time?
+     date-hour date-in-zone date-microsecond date-minute date-month date-second date-week-day date-week-number
+     date-without-time date-year date-year-day date-zone date-zone-offset date<=? date<? date=? date>=? date>? date?
+     list->csv make-date pregexp real->decimal-string regexp regexp-match regexp-match* regexp-match-exact?
+     regexp-match-groups* regexp-match-named regexp-match-positions regexp-match-positions* regexp-match? regexp-quote
+     regexp-replace regexp-replace* regexp-replace-quote regexp-split regexp? round-decimal seconds->date string->date
+     string->decimal string-replace tables->csv)
     ((strobe)
      all-solutions amb arithmetic-shift assert bitwise-and bitwise-not bitwise-or bitwise-xor bytevector->list
      bytevector-fill! call-with-input-string call-with-output-string cons-stream constrain! define-library

@@ -122,6 +122,7 @@
       ((#\;) (next) (and (pass-datum) (pass-datum)))
       ((#\\) (next) (next) (pass-word) #t)
       ((#\( #\u #\U #\h #\H) (pass-word) (or (not (eq? (peek) #\()) (pass-datum)))
+      ((#\d #\p #\r) (pass-word) (or (not (eq? (peek) #\")) (pass-datum)))
       (else (pass-while char-numeric?) (if (next-is? #\=) (pass-datum) (begin (pass-word) #t)))))
   ;; False at a closing bracket and at the end of the input.
   (define (pass-datum)

@@ -95,8 +95,9 @@
   (cond ((not delimiter) (remove string-null? (%split-at-chars text char-whitespace?)))
         ((and (string? delimiter) (not (string-null? delimiter)))
          (%split text (lambda (start) (%string-search delimiter text start)) (string-length delimiter)))
+        ((regexp? delimiter) (%split-at-matches 'string-split delimiter text))
         ((or (char? delimiter) (procedure? delimiter)) (%split-at-chars text (%char-test 'string-split delimiter)))
-        (else (%wrong-type 'string-split "a character, a predicate or a string that is not empty" delimiter))))
+        (else (%wrong-type 'string-split "a character, a predicate, a regexp or a string that is not empty" delimiter))))
 
 (%define-with-options (string-join texts) ((delimiter " "))
   (%check-string 'string-join delimiter)

@@ -68,3 +68,19 @@ def test_endless_work_in_python_meets_a_limit_that_no_handler_sees(source, form,
     with pytest.raises(strobe.LimitError):
         env.eval(form.format(source), limits=Limits(fuel=200_000))
     assert process_time() - start < 5 and capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '(regexp-match "(a*)*b" (make-string 50 #\\a))',
+        '(regexp-replace* "" (make-string 9000 #\\a) (make-string 9000 #\\b))',
+        '(string->date (make-string 150 #\\1) (string-append (string-join (make-list 100 "%d") "") "x"))',
+        "(real->decimal-string 1/3 1000000000)",
+        "(json->string (do ((n 0 (+ n 1)) (made 1 (list made made))) ((= n 60) made)))",
+        "(list->csv (make-list 9000 (make-list 9000 1)))",
+    ],
+)
+def test_endless_work_on_text_in_scheme_meets_a_limit_that_no_handler_sees(source):
+    with pytest.raises(strobe.LimitError):
+        strobe.Environment().eval(f"(guard (e (#t 'caught)) {source})", limits=Limits(fuel=200_000))

@@ -361,6 +361,8 @@ cdef inline Value copy_leaf(Machine* vm, Value term, Copying how) noexcept nogil
         return make_string(vm, chars_of(vm, term), length_of(term))
     if how == IMPORTING and is_named_variable(term):
         return copy_variable(vm, arguments_of(term)[0] or ONE, how)
+    if how == IMPORTING and is_date(term):      # whose parts that are #f must stay so
+        return make_date(vm, arguments_of(term))
     return term if how != IMPORTING else atoms.true if term == TRUE else atoms.false if term == FALSE else atom_of(term)
 
 cdef Value refuse_cyclic_value(Machine* _, Value* __, int ___) except -1:
@@ -374,7 +376,7 @@ cdef Value copy_term(Machine* vm, Value term, Copying how) noexcept nogil:
     cdef Value* cell
     while True:
         term = deref(vm, term)
-        if is_compound(term) and not (how == IMPORTING and is_named_variable(term)):
+        if is_compound(term) and not (how == IMPORTING and (is_named_variable(term) or is_date(term))):
             steps += 1
             if landmark == NIL or not steps & (steps - 1):
                 landmark, landmark_depth = term, vm.work.count

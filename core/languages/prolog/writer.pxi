@@ -274,7 +274,7 @@ cdef void do_chore(TermWriter* writer, int chore, Value term) noexcept nogil:
         put_rest_of_list(writer, term)
     elif writer.current.depth > writer.max_depth:
         put_token(writer, "...")
-    elif is_compound(term):
+    elif is_compound(term) and not is_date(term):
         put_compound(writer, term)
     elif is_atom(term):
         if chore == AN_OPERAND and meanings_of(&writer.operators, term):

@@ -219,6 +219,31 @@ cdef Value read_label(Reader* reader) noexcept nogil:
     reader.has_placeholders = True
     return label
 
+cdef Value read_date(Reader* reader, int64_t start) noexcept nogil:
+    """Reads the string after #date: the usual form of ISO 8601, and then any zone's name in brackets."""
+    cdef Machine* vm = reader.vm
+    cdef Value parts[DATE_PARTS]
+    cdef int64_t end = 0
+    read_quoted(reader)
+    while end < vm.text.count and vm.text.data[end] != c'[':
+        end += 1
+    if scan_iso_date(vm, chars_span(vm.text.data, end), parts):
+        if end < vm.text.count:
+            parts[DATE_ZONE] = (intern(vm, vm.text.data + end + 1, vm.text.count - end - 2)
+                                if vm.text.data[vm.text.count - 1] == c']' else TRUE)
+        if are_date_parts(parts):
+            return make_date(vm, parts)
+    return unreadable(reader, start, 'a date is written like #date"2024-03-01" or #date"2024-03-01T09:30:00+01:00"')
+
+cdef Value read_regexp(Reader* reader, int64_t start) noexcept nogil:
+    """Reads the string after #px or #rx. The pattern is checked when it is used."""
+    cdef Machine* vm = reader.vm
+    cdef Value record_type = global_value(vm, names.regexp)
+    if not has_kind(record_type, RECORD_TYPE) or field_count(record_type) != 1:
+        unreadable(reader, start, "unknown syntax after #")
+    read_quoted(reader)
+    return make2(vm, RECORD, record_type, text_as_string(vm))
+
 cdef Value read_sharp(Reader* reader) noexcept nogil:
     cdef Machine* vm = reader.vm
     cdef int64_t count, start = reader.at
@@ -235,6 +260,8 @@ cdef Value read_sharp(Reader* reader) noexcept nogil:
     if peek(reader, 0) == c'(' and (count == 1 or text_is(vm, "#u8") or text_is(vm, "#hash")):
         reader.at += 1
         return open_datum(reader, IN_VECTOR if count == 1 else IN_BYTEVECTOR if count == 3 else IN_TABLE, start, c')')
+    if peek(reader, 0) == c'"' and (text_is(vm, "#date") or text_is(vm, "#px") or text_is(vm, "#rx")):
+        return read_date(reader, start) if count == 5 else read_regexp(reader, start)
     if text_is(vm, "#t") or text_is(vm, "#true") or text_is(vm, "#f") or text_is(vm, "#false"):
         return boolean(vm.text.data[1] == c't')
     if text_is(vm, "#!unspecified"):

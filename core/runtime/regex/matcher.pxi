@@ -313,3 +313,6 @@ cdef int64_t* match_regex(Machine* vm, Regex* regex, TextSpan* subject, int64_t 
         if not has_matched(registers.data, group):
             registers.data[2 * group] = registers.data[2 * group + 1] = -1
     return registers.data
+
+cdef inline int64_t* match_after(Machine* vm, Regex* regex, TextSpan* subject, const int64_t* marks) noexcept nogil:
+    return match_regex(vm, regex, subject, marks[1], NOT_EMPTY_AT_START if marks[0] == marks[1] else 0)

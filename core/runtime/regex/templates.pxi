@@ -52,3 +52,18 @@ cdef void put_template(Machine* vm, TextSpan* subject, const int64_t* marks) noe
             put_char(vm, piece)
         elif marks[2 * ~piece] >= 0:
             put_span(vm, subject, marks[2 * ~piece], marks[2 * ~piece + 1])
+
+cdef int64_t put_replaced(Machine* vm, Regex* regex, TextSpan* subject, const int64_t* marks, int64_t most) noexcept nogil:
+    """
+    Fills `vm.text` with the subject, with the template that was read last in place of at most so many matches. `marks` is
+    the first of them, or NULL. Returns how many there were.
+    """
+    cdef int64_t done = 0, replaced = 0
+    vm.text.count = 0
+    while marks != NULL:
+        put_span(vm, subject, done, marks[0])
+        put_template(vm, subject, marks)
+        done, replaced = marks[1], replaced + 1
+        marks = match_after(vm, regex, subject, marks) if replaced < most else NULL
+    put_span(vm, subject, done, subject.length)
+    return replaced

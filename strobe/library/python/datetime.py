@@ -708,7 +708,7 @@ class datetime(_Timed, date):
 
     @classmethod
     def strptime(cls, string, format, /):
-        from _strptime import strptime
+        from _strftime import strptime
 
         days, seconds, microsecond, offset, name = strptime(string, format)
         zone = None if offset is None else timezone(_span(offset), name or _absent)

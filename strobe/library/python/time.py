@@ -132,9 +132,9 @@ def strftime(format, fields=_absent, /):
 
 
 def strptime(string, format="%a %b %d %H:%M:%S %Y", /):
-    import _strptime
+    import _strftime
 
-    days, seconds, _, _, name = _strptime.strptime(string, format)
+    days, seconds, _, _, name = _strftime.strptime(string, format)
     return _struct_time_of(days, seconds, -1 if name is None else 0)
 
 

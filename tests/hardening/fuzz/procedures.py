@@ -48,6 +48,15 @@ eqv?
 (lambda (x) x)
 (lambda () 1)
 (lambda any #f)
+"(a)|(?P<b>,)"
+"%d %b %Y%z%Z"
+"Europe/Paris"
+'days
+'months
+#px"a*"
+#date"2024-01-31"
+#date"2024-10-27T02:30:00+01:00[Europe/Paris]"
+(list (list "a" 1/8))
 (make-hash-table)
 (open-input-string "a")
 (open-output-string)
@@ -93,6 +102,9 @@ EXTREME = r"""
 (term 'f (logic-variable 'X))
 (%query 'true)
 (the-environment)
+#date"0001-01-01T00:00:00+23:59"
+#date"9999-12-31T23:59:59.999999-05:00[Nowhere]"
+"(a*)*b"
 thing
 host
 record = (make-cell 1)
@@ -120,6 +132,8 @@ huge-accents = (make-string (* 10 size) #\ß)
 huge-blanks = (make-string (* 10 size) #\space)
 huge-digits = (make-string (* 10 size) #\7)
 huge-brackets = (make-string (* 10 size) #\()
+huge-format = (apply string-append (make-list size "%d"))
+huge-quotes = (make-string (+ 1 (* 10 size)) #\")
 huge-exponent = "#e1e99999999"
 huge-symbol = (string->symbol huge-string)
 huge-table = (table-of huge-list)

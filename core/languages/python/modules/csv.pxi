@@ -1,42 +1,13 @@
 # Splits lines into fields and joins fields into lines, for the module `csv`.
 
-cdef enum:
-    CSV_NONNUMERIC = 2          # the two ways of quoting that matter here
-    CSV_UNQUOTED = 3
-    CSV_NO_CHAR = -1
-    CSV_LINE_END = -2           # comes after the characters of each line
-
-# Where the reader is. Between a record's lines, the module keeps that, whether the field was quoted, and its size.
-cdef enum CsvState:
-    BEFORE_RECORD
-    BEFORE_FIELD
-    IN_BARE_FIELD
-    IN_CONTINUED_FIELD          # a bare one, which has had an escaped line break
-    IN_QUOTES
-    AFTER_QUOTE
-    AFTER_BARE_ESCAPE
-    AFTER_QUOTED_ESCAPE
-    AFTER_RECORD
-
+# Between a record's lines, the module keeps the scanner's state, whether the field was quoted, and its size.
 cdef enum:
     CSV_STATE_BITS = 15
     CSV_WAS_QUOTED = 16
     CSV_SIZE_SHIFT = 5
 
-cdef struct CsvDialect:
-    int delimiter
-    int quote
-    int escape
-    int64_t quoting
-    bint doubles_quotes
-    bint skips_spaces
-    bint strict
-    Value terminator
-
 cdef struct CsvReader:
-    CsvDialect dialect
-    CsvState state
-    bint was_quoted
+    CsvScanner scanner
     int64_t earlier             # characters of the field that were on earlier lines. The rest are in `vm.text`
     Value parts                 # a list of texts, which holds those
     Value fields
@@ -51,7 +22,7 @@ cdef CsvDialect csv_dialect(Machine* vm, Value value) noexcept nogil:
         raise_as(vm, TYPE_ERROR, "expected the settings of a dialect")
     cdef Value* settings = items(value)
     return CsvDialect(csv_char(settings[0]), csv_char(settings[1]), csv_char(settings[2]), integer_of(settings[3]),
-                      settings[4] == TRUE, settings[5] == TRUE, settings[6] == TRUE, plain_text(vm, settings[7]))
+                      settings[4] == TRUE, settings[5] == TRUE, settings[6] == TRUE, text_span(plain_text(vm, settings[7])))
 
 cdef Value refuse_csv(Machine* vm, const char* pattern, Value first=0, Value second=0) noexcept nogil:
     """Hands over to the module, which raises its error. The message is a pattern of `put_format`."""
@@ -62,8 +33,8 @@ cdef Value refuse_csv(Machine* vm, const char* pattern, Value first=0, Value sec
     return hand_to_module(vm, "csv", "_refuse", values, 1)
 
 
-cdef void end_csv_field(Machine* vm, CsvReader* reader, int code) noexcept nogil:
-    """Adds the field that `code` ends. One that the module must make a float is put in a tuple."""
+cdef void end_csv_field(Machine* vm, CsvReader* reader) noexcept nogil:
+    """Adds the field that has ended. One that the module must make a float is put in a tuple."""
     cdef Value field = finish_text(vm)
     cdef int64_t index
     charge(vm, 4)
@@ -76,55 +47,10 @@ cdef void end_csv_field(Machine* vm, CsvReader* reader, int code) noexcept nogil
         field = finish_text(vm)
         store(vm, slots(reader.parts), ARRAY_SIZE, 0)
         store(vm, slots(reader.parts), ARRAY_STORE, empty_store)
-    if reader.dialect.quoting == CSV_NONNUMERIC and not reader.was_quoted and text_length(field):
+    if reader.scanner.dialect.quoting == CSV_NONNUMERIC and not reader.scanner.was_quoted and text_length(field):
         field = tuple_of(vm, &field, 1)
     append_item(vm, reader.fields, field)
-    vm.text.count, reader.earlier, reader.was_quoted = 0, 0, False
-    reader.state = BEFORE_RECORD if code == CSV_LINE_END else AFTER_RECORD if code in b"\r\n" else BEFORE_FIELD
-
-cdef inline bint take_csv_char(Machine* vm, CsvReader* reader, int code) noexcept nogil:
-    """Returns False if the character cannot come here."""
-    cdef CsvDialect* dialect = &reader.dialect
-    cdef CsvState state = reader.state
-    if likely(state == IN_BARE_FIELD and code > c'\r' and code != dialect.delimiter and code != dialect.escape):
-        put_char(vm, code)
-        return True
-    cdef bint breaks = code == CSV_LINE_END or code in b"\r\n"
-    cdef bint quotes = code == dialect.quote and dialect.quoting != CSV_UNQUOTED
-    if state == AFTER_RECORD or state == BEFORE_RECORD and breaks:
-        reader.state = BEFORE_RECORD if code == CSV_LINE_END else AFTER_RECORD
-        return breaks
-    if state == IN_QUOTES:
-        if code == dialect.escape:
-            reader.state = AFTER_QUOTED_ESCAPE
-        elif quotes:
-            reader.state = AFTER_QUOTE if dialect.doubles_quotes else IN_BARE_FIELD
-        elif code != CSV_LINE_END:
-            put_char(vm, code)
-    elif state == AFTER_BARE_ESCAPE or state == AFTER_QUOTED_ESCAPE:
-        put_char(vm, c'\n' if code == CSV_LINE_END else code)
-        reader.state = (IN_QUOTES if state == AFTER_QUOTED_ESCAPE else IN_CONTINUED_FIELD if code in b"\r\n"
-                        else IN_BARE_FIELD)
-    elif state == AFTER_QUOTE and quotes:
-        put_char(vm, code)
-        reader.state = IN_QUOTES
-    elif breaks:
-        if state != IN_CONTINUED_FIELD or code != CSV_LINE_END:
-            end_csv_field(vm, reader, code)
-    elif state <= BEFORE_FIELD and quotes:
-        reader.state, reader.was_quoted = IN_QUOTES, True
-    elif state != AFTER_QUOTE and code == dialect.escape:
-        reader.state = AFTER_BARE_ESCAPE
-    elif state <= BEFORE_FIELD and code == c' ' and dialect.skips_spaces:
-        reader.state = BEFORE_FIELD
-    elif code == dialect.delimiter:
-        end_csv_field(vm, reader, code)
-    elif state == AFTER_QUOTE and dialect.strict:
-        return False
-    else:
-        put_char(vm, code)
-        reader.state = state if state == IN_CONTINUED_FIELD else IN_BARE_FIELD
-    return True
+    vm.text.count, reader.earlier, reader.scanner.was_quoted = 0, 0, False
 
 cdef Value csv_read(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """
@@ -135,17 +61,23 @@ cdef Value csv_read(Machine* vm, Value* args, int64_t _) noexcept nogil:
     read_size(vm, args[5], &limit)
     if not is_fixnum(args[1]) or state < 0 or not has_kind(args[2], LIST) or not has_kind(args[3], LIST):
         raise_as(vm, TYPE_ERROR, "expected the state of a reader")
-    cdef CsvReader reader = CsvReader(csv_dialect(vm, args[4]), <CsvState>min(state & CSV_STATE_BITS, <int>AFTER_RECORD),
-                                      state & CSV_WAS_QUOTED != 0, state >> CSV_SIZE_SHIFT, args[3], args[2])
+    cdef CsvReader reader = CsvReader(
+        CsvScanner(csv_dialect(vm, args[4]), <CsvState>min(state & CSV_STATE_BITS, <int>AFTER_RECORD),
+                   state & CSV_WAS_QUOTED != 0), state >> CSV_SIZE_SHIFT, args[3], args[2])
+    cdef CsvScanner* scanner = &reader.scanner
+    cdef CsvEvent event
     vm.text.count = 0
     if args[0] == NONE:
-        end_csv_field(vm, &reader, CSV_LINE_END)
+        end_csv_field(vm, &reader)
         return 0
     cdef TextSpan line = text_span(plain_text(vm, args[0]))
     charge(vm, 8 + line.length)
     for index in range(line.length + 1):
-        if unlikely(not take_csv_char(vm, &reader, <int>span_char(&line, index) if index < line.length else CSV_LINE_END)):
-            if reader.state == AFTER_QUOTE:
+        event = take_csv_char(vm, scanner, <int>span_char(&line, index) if index < line.length else CSV_LINE_END)
+        if event == CSV_FIELD_ENDED:
+            end_csv_field(vm, &reader)
+        elif unlikely(event == CSV_REFUSED):
+            if scanner.state == AFTER_QUOTE:
                 return refuse_csv(vm, "'%t' expected after '%t'", items(args[4])[0], items(args[4])[1])
             return refuse_csv(vm, "new-line character seen in unquoted field - "
                                   "do you need to open the file with newline=''?")
@@ -153,40 +85,8 @@ cdef Value csv_read(Machine* vm, Value* args, int64_t _) noexcept nogil:
             return refuse_csv(vm, "field larger than field limit (%d)", limit)
     if vm.text.count:
         append_item(vm, reader.parts, finish_text(vm))
-    return fixnum(reader.earlier + vm.text.count << CSV_SIZE_SHIFT | CSV_WAS_QUOTED * reader.was_quoted | reader.state)
+    return fixnum(reader.earlier + vm.text.count << CSV_SIZE_SHIFT | CSV_WAS_QUOTED * scanner.was_quoted | scanner.state)
 
-
-cdef inline bint is_csv_special(CsvDialect* dialect, int code) noexcept nogil:
-    cdef int64_t index
-    for index in range(text_length(dialect.terminator)):
-        if <int>char_at(dialect.terminator, index) == code:
-            return True
-    return code == dialect.delimiter or code == dialect.quote or code == dialect.escape
-
-cdef bint put_csv_field(Machine* vm, CsvDialect* dialect, Value field, bint quoted) noexcept nogil:
-    """Returns False if it needs an escape character, and there is none."""
-    cdef int64_t index, start = vm.text.count
-    cdef int code
-    charge(vm, 4 + total_size(text_length(field), 1 + (text_length(dialect.terminator) >> 2)))
-    for index in range(text_length(field)):
-        code = char_at(field, index)
-        if unlikely(is_csv_special(dialect, code)):
-            if dialect.quoting == CSV_UNQUOTED or (not dialect.doubles_quotes if code == dialect.quote
-                                                   else code == dialect.escape):
-                if dialect.escape == CSV_NO_CHAR:
-                    return False
-                put_char(vm, dialect.escape)
-            else:
-                quoted = True
-                if code == dialect.quote:
-                    put_char(vm, code)
-        put_char(vm, code)
-    if quoted and dialect.quote != CSV_NO_CHAR:
-        put_char(vm, dialect.quote)
-        memmove(vm.text.data + start + 1, vm.text.data + start, (vm.text.count - 1 - start) * sizeof(Char))
-        vm.text.data[start] = dialect.quote
-        put_char(vm, dialect.quote)
-    return True
 
 cdef Value csv_join(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """Gives the line for a list of texts. `quoted` is None, or a list that says of each whether it must be quoted."""
@@ -205,9 +105,10 @@ cdef Value csv_join(Machine* vm, Value* args, int64_t _) noexcept nogil:
             return refuse_csv(vm, "single empty field record must be quoted")
         if index and dialect.delimiter != CSV_NO_CHAR:
             put_char(vm, dialect.delimiter)
-        if not put_csv_field(vm, &dialect, field, alone or args[1] != NONE and list_item(vm, args[1], index) == TRUE):
+        if not put_csv_field(vm, &dialect, text_span(field),
+                             alone or args[1] != NONE and list_item(vm, args[1], index) == TRUE):
             return refuse_csv(vm, "need to escape, but no escapechar set")
-    put_text(vm, dialect.terminator)
+    put_span(vm, &dialect.terminator, 0, dialect.terminator.length)
     return finish_text(vm)
 
 

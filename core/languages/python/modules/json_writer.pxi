@@ -16,41 +16,6 @@ cdef struct JsonWriter:
     Value enclosing[JSON_WRITER_DEPTH]
 
 
-cdef Char* write_json_escape(Char* codes, Char code) noexcept nogil:
-    """Writes up to 12 characters, and returns their end."""
-    cdef const char* alphabet = "0123456789abcdef"
-    cdef int place
-    if code > 0xFFFF:
-        codes, code = write_json_escape(codes, 0xD800 | code - 0x10000 >> 10), 0xDC00 | code & 0x3FF
-    codes[0] = c'\\'
-    if code in b'"\\\b\t\n\f\r':
-        codes[1] = code if code > 13 else (<const char*>"btn?fr")[code - 8]
-        return codes + 2
-    codes[1] = c'u'
-    for place in range(4):
-        codes[2 + place] = alphabet[code >> 12 - 4 * place & 15]
-    return codes + 6
-
-cdef void put_json_string(Machine* vm, Value text, bint is_ascii) noexcept nogil:
-    cdef TextSpan span = text_span(text)
-    cdef Char code, plain = 126 - 32 if is_ascii else 0x10FFFF
-    cdef int64_t index
-    charge(vm, 1 + (span.length >> 1))
-    reserve_text(vm, span.length + 2)
-    cdef Char* codes = vm.text.data + vm.text.count + 1
-    codes[-1] = c'"'
-    for index in range(span.length):
-        code = span_char(&span, index)
-        if likely(code - 32 <= plain and code != c'"' and code != c'\\'):
-            codes[0], codes = code, codes + 1
-        else:
-            vm.text.count = codes - vm.text.data
-            charge(vm, 3)
-            reserve_text(vm, span.length - index + 12)
-            codes = write_json_escape(vm.text.data + vm.text.count, code)
-    codes[0] = c'"'
-    vm.text.count = codes + 1 - vm.text.data
-
 cdef bint put_json_word(Machine* vm, JsonWriter* writer, Value value) noexcept nogil:
     """Appends a number, a truth or None. Returns False for anything else."""
     if is_exact_integer(value):
@@ -136,7 +101,7 @@ cdef bint put_json_object(Machine* vm, JsonWriter* writer, Value table) noexcept
             continue
         put_json_break(vm, writer, written > 0, writer.depth)
         if is_text(key):
-            put_json_string(vm, key, writer.is_ascii)
+            put_json_string(vm, text_span(key), writer.is_ascii)
         else:
             put_char(vm, c'"')
             if not put_json_word(vm, writer, key):
@@ -175,7 +140,7 @@ cdef void put_json(Machine* vm, JsonWriter* writer, Value value) noexcept nogil:
     cdef bint is_container = has_kind(value, DICT) or has_kind(value, LIST) or has_kind(value, TUPLE)
     charge(vm, 4)
     if is_text(plain):
-        put_json_string(vm, plain, writer.is_ascii)
+        put_json_string(vm, text_span(plain), writer.is_ascii)
     elif not (put_json_container(vm, writer, value) if is_container else put_json_word(vm, writer, plain)):
         vm.text.count, vm.work.count = start, gaps
         push(vm, &vm.work, fixnum(start))

@@ -58,9 +58,6 @@ cdef Value matched_part(Machine* vm, TextSpan* subject, int64_t start, int64_t e
 cdef inline Value group_or(Machine* vm, TextSpan* subject, int64_t* marks, int64_t group, Value default) noexcept nogil:
     return default if marks[2 * group] < 0 else matched_part(vm, subject, marks[2 * group], marks[2 * group + 1])
 
-cdef inline int64_t* match_after(Machine* vm, Regex* regex, TextSpan* subject, const int64_t* marks) noexcept nogil:
-    return match_regex(vm, regex, subject, marks[1], NOT_EMPTY_AT_START if marks[0] == marks[1] else 0)
-
 
 cdef Value regex_summary(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """Gives the flags, with those that the pattern sets, and the number of groups."""
@@ -214,17 +211,11 @@ cdef Value regex_substitute(Machine* vm, Value* args, int64_t count) noexcept no
     cdef TextSpan subject = subject_for(vm, regex, args[2])
     if not template_argument(vm, regex, args[3], &refusal):
         return refusal
-    cdef int64_t done = 0, replaced = 0, most = bounded_integer(vm, args[4], -1, UNLIMITED) or UNLIMITED
+    cdef int64_t most = bounded_integer(vm, args[4], -1, UNLIMITED) or UNLIMITED
     cdef int64_t* marks = match_regex(vm, regex, &subject, 0, 0) if most > 0 else NULL
     if marks == NULL:
         return tuple2(vm, matched_part(vm, &subject, 0, subject.length), 0)
-    vm.text.count = 0
-    while marks != NULL:
-        put_span(vm, &subject, done, marks[0])
-        put_template(vm, &subject, marks)
-        done, replaced = marks[1], replaced + 1
-        marks = match_after(vm, regex, &subject, marks) if replaced < most else NULL
-    put_span(vm, &subject, done, subject.length)
+    cdef int64_t replaced = put_replaced(vm, regex, &subject, marks, most)
     return tuple2(vm, finish_replacement(vm, &subject), fixnum(replaced))
 
 cdef Value regex_expand(Machine* vm, Value* args, int64_t _) noexcept nogil:

@@ -80,3 +80,21 @@ def test_a_port_holds_a_sequence_of_values():
     (list (json-read port) (json-read port) (eof-object? (json-read port)))
     """
     assert strobe.Environment().eval(program) == [["a", 0.5], 7, True]
+
+
+@pytest.mark.heavy("millions of allocations")
+def test_four_megabytes_fit_the_default_limits():
+    rows = [{"id": n, "name": "hello world", "tags": ["a", "b"], "x": 1.5} for n in range(70_000)]
+    env = strobe.Environment()
+    env["text"] = json.dumps(rows)
+    assert env.eval("(json->string (string->json text))") == json.dumps(rows, separators=(",", ":"))
+
+
+def test_a_port_stops_at_the_fault():
+    env = strobe.Environment()
+    env.eval('(define port (open-input-string "[1, oops]\\n2"))')
+    assert env.eval("(list (guard (e (#t #f)) (json-read port)) (read-line port) (json-read port))") == [
+        False,
+        "oops]",
+        2,
+    ]

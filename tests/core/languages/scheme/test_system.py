@@ -1,6 +1,7 @@
 """Files, the standard ports, the clock and the process: refused by default, and working once granted."""
 
 import io
+import json
 import time
 
 import pytest
@@ -119,6 +120,17 @@ def test_standard_input_across_lines_and_at_its_end(env, monkeypatch):
     attempt = '(guard (e ((read-error? e) "bad")) (read))'
     results = env.eval(f"(list (read-string 3) (json-read) {attempt} (read) {attempt} (eof-object? (read-char)))")
     assert results == ["a\nb", {"k": [1]}, "bad", 5, "bad", True]
+
+
+def test_a_long_value_of_json_takes_no_line_too_many_from_standard_input(env, monkeypatch):
+    value = [{"text": '"]}\\', "n": n} for n in range(2000)]
+    stream = io.StringIO(json.dumps(value, indent=1) + ' [\n1]\n#date"2024-03-01" [2,\n')
+    monkeypatch.setattr("sys.stdin", stream)
+    assert env.eval("(json-read)") == value
+    assert stream.getvalue()[stream.tell() :].startswith("1]")
+    assert env.eval("(list (json-read) (date-day (read)))") == [[1], 1]
+    with pytest.raises(strobe.ReadError, match="expected a value, got the end of the text"):
+        env.eval("(json-read)")
 
 
 def test_process_and_clock(env, monkeypatch):
