@@ -54,8 +54,10 @@ def main(protocol):
     if protocol == "stdio":
         # Strobe's lines are a little quicker than the SDK's, which would hide the cost of the tool.
         from strobe.serve.mcp.server import serve_stdio
+        from strobe.serve.mcp.stdio import reserved_output
 
-        asyncio.run(serve_stdio(mcp_server()))
+        with reserved_output() as output:
+            asyncio.run(serve_stdio(mcp_server(), output))
         return
     listening = Listening("127.0.0.1", 0, has_tokens=False)
     listener = listening.listen()

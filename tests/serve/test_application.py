@@ -13,12 +13,12 @@ from strobe.cli import main
 from tests.serve.conftest import PATIENCE
 
 APP = """\
-import strobe
+import os, strobe
 print("loading")
 society = strobe.Society()
 society.agent("rates", "(define tax 2)")
 source = "(define (total) (* (price) (ask 'rates 'request 'tax)))"
-society.agent("shop", source, grants={"price": lambda: 21}, reach=["rates", "nobody"])
+society.agent("shop", source, grants={"price": lambda: os.write(1, b"pricing\\n") and 21}, reach=["rates", "nobody"])
 empty = strobe.Society()
 with strobe.Society() as closed:
     pass
@@ -82,7 +82,11 @@ def test_on_standard_input_its_prints_stay_out_of_the_protocol(tmp_path):
         timeout=PATIENCE,
     )
     answers = [json.loads(line) for line in result.stdout.splitlines()]
-    assert (result.returncode, result.stderr, answers[1]["result"]["content"][0]["text"]) == (0, "loading\n", "1\n42")
+    assert (result.returncode, result.stderr, answers[1]["result"]["content"][0]["text"]) == (
+        0,
+        "loading\npricing\n",
+        "1\n42",
+    )
 
 
 def test_on_fipa_what_nobody_carries_fails(serve, peer, tmp_path):

@@ -108,7 +108,7 @@ def test_the_application_goes_on_using_its_society(society):
     add_agents(society)
     app = mounted(society)
 
-    def in_a_thread():
+    def plainly():
         society.send(order("(add! 1)"))
         return [each.value for each in society.run()], society.ask(order("(taxed 5)")).value
 
@@ -122,13 +122,51 @@ def test_the_application_goes_on_using_its_society(society):
         assert (await client.get("/fipa/")).status_code == 405
         society.send(order("(add! 1)", conversation_id="main"))
         assert [each.value for each in await society.run_async()] == [1]
-        assert await asyncio.to_thread(in_a_thread) == ([2], 6)
+        assert await asyncio.to_thread(plainly) == ([2], 6)
+        assert plainly() == ([3], 6)
         with pytest.raises(strobe.NoReply):
             await society.ask_async(order("(ask 'nobody 'request 1)"))
         assert [each.receiver for each in await society.run_async()] == ["nobody"]
 
     run(main())
-    assert in_a_thread() == ([3], 6)
+    assert plainly() == ([4], 6)
+
+
+def test_a_plain_call_in_the_servers_loop_leaves_it_the_turns_that_await(peer):
+    async def later(message):
+        await asyncio.sleep(0)
+        return message.reply("inform", "late")
+
+    add_agents(society := strobe.Society())
+    society.agent("slow", handler=later)
+
+    async def main():
+        async with asgi(society, "slow", protocol="fipa", partners={"ann": peer.url}):
+            society.send(strobe.Message("order", sender="ann", receiver="slow"))
+            society.send(order("7"))
+            assert [each.value for each in society.run()] == [7]
+
+    run(main())
+    assert peer.next_message().content == "late"
+
+
+def test_a_partner_who_is_erased_between_runs_loses_its_address(peer):
+    shop = add_agents(society := strobe.Society())
+    client = Client(mounted(society, allow=[peer.url]))
+
+    async def main():
+        await client.fipa(peer.message("1"))
+        await society.run_async()
+
+    run(main())
+    shop.erase("ann")
+
+    async def later():
+        await client.get("/fipa/")
+        society.send(order("2", "ann"))
+        return [each.value for each in await society.run_async()]
+
+    assert run(later()) == [2]
 
 
 def test_callers_at_once_each_get_their_own_output(society):

@@ -92,7 +92,7 @@ async def take_async(driver: Driver, message: Message) -> Message | Asker | None
 def await_reply(driver: Driver, asker: Asker, epoch: int) -> Message | None:
     """Runs the society until the reply comes or all is quiet, if this thread can."""
     with expecting(driver.kernel, asker):
-        if not asker.is_set and driver.can_block():
+        if not asker.is_set and (driver.can_block() or driver.can_stand_in()):
             driver.wait(Wait(epoch, asker))
     return asker.reply
 

@@ -64,6 +64,7 @@ class Driver:
         self._followers: dict[Wait, None] = {}
         self.cut_short: list[Wait] = []  # the runs that have raised, until what they collected has been put back
         self._next_review = 0.0
+        self._has_stand_in = False
         self._finishing: set[Task[None]] = set()  # an event loop does not keep its tasks alive
         # By the outermost turn of the wait that each stands in for.
         self.deputies: dict[Turn, dict[Task[None], Wait]] = {}
@@ -80,11 +81,22 @@ class Driver:
             waits = [wait for wait in (self._leader, *self._followers) if wait is not None and not wait.is_over]
         return running_turn() is None and not any(wait.thread == get_ident() for wait in waits)
 
+    def can_stand_in(self) -> bool:
+        """Whether the leader is a server that this thread's event loop has left resting between two steps."""
+        leader = self._leader
+        if leader is None or not leader.is_endless or leader.is_over or leader.thread != get_ident():
+            return False
+        return running_turn() is None and not self.worker.is_stepping
+
     def can_await(self) -> bool:
         """False in an event loop that a plain handler or host function has started, since its turn has the thread."""
         return Context().run(running_turn) is None
 
     def wait(self, wait: Wait) -> None:
+        if wait.until is None and self.can_stand_in():
+            self._stand_in(wait)
+            if wait.run is None or wait.is_met:
+                return
         if not self.can_block():
             raise StrobeError("this call would wait for ever, as its own thread is delivering; use an _async call")
         try:
@@ -127,13 +139,32 @@ class Driver:
         waits = chain([] if self._leader is None else [self._leader], self._followers)
         return any(self._wants_tick(wait, due) for wait in waits if wait.errand not in self.worker.paused)
 
+    def _stand_in(self, wait: Wait) -> None:
+        """Does the server's work that is ready, for a plain call in its event loop. What must await is left to it."""
+        worker = self.worker
+        last = maxsize if wait.budget is None else worker.delivered + wait.budget
+        self._has_stand_in = True
+        try:
+            while self._is_live(wait) and not wait.is_met:
+                if not worker.step(min(last - worker.delivered, WORK_PER_BREATH), True, wait.goal or NEVER):
+                    break
+        except BaseException:
+            with self.kernel.lock:
+                worker.interrupt()
+            raise
+        finally:
+            self._has_stand_in = False
+            self.kernel.ring()
+        if self._is_live(wait):
+            self._collect(wait)
+
     def _wants_tick(self, wait: Wait, due: datetime) -> bool:
         """Ticks make work, which could keep a wait for quiet going for ever. So only older work prolongs them."""
         state, paused = self.kernel.state, self.worker.paused
         if wait.is_met or wait.is_released:
             return False
         if wait.is_endless:
-            return True
+            return not self._has_stand_in
         if wait.last_tick is None:
             if due <= (now := state.clock.now()):
                 wait.last_tick = now

@@ -91,7 +91,9 @@ class Transports:
         state = self._kernel.state
         if not self._serving:
             return False
-        return bool(state.ledger.runs) or any(
+        if any(name not in state.agents for run in state.ledger.runs.values() for name in run.owing):
+            return True
+        return any(
             question.message.receiver not in state.agents
             and question.message.receiver != question.serving.sender
             and state.mailbox.is_carried(question.message)

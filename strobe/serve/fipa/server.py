@@ -52,9 +52,21 @@ class FipaService(Service):
             for partner in self.routes.partners:  # from a store
                 self._partners.admit(partner)
         self._inbox = Inbox(self._admit, self._hand_to_agent, agent.name, self.routes, self._spellings, host)
+        self._stop_following = host.on_erasure(agent, self._forget)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[list[Route]]:
+        # Its tables outlast a run, so they follow erasures between runs too.
+        self._stop_following()
+        try:
+            async with self._running():
+                yield [Route(self.PATH, self)]
+        finally:
+            if not self.host.is_closed:
+                self._stop_following = self.host.on_erasure(self.agent, self._forget)
+
+    @asynccontextmanager
+    async def _running(self) -> AsyncIterator[None]:
         settings, host = self.settings, self.host
         self._undelivered = undelivered = Undelivered(self.society)
         self._outbox = outbox = Outbox(
@@ -67,7 +79,7 @@ class FipaService(Service):
             host.was_withdrawn,
         )
         async with aclosing(outbox), self.delivering_to(outbox, undelivered, self._forget) as turns:
-            yield [Route(self.PATH, self)]
+            yield
             # The messages that were accepted get a little time to be handled and answered.
             with suppress(TimeoutError):
                 async with asyncio.timeout(rules.SECONDS_TO_FINISH):

@@ -1,10 +1,9 @@
 """One agent on MCP: its tools on HTTP, or on standard input until that ends or a signal says to stop."""
 
 import asyncio
-import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, redirect_stdout
-from typing import Any, cast
+from contextlib import asynccontextmanager
+from typing import Any, BinaryIO, cast
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.stdio import stdio_server
@@ -13,7 +12,7 @@ from starlette.routing import Route
 
 from strobe.integrations.conversations import ANONYMOUS
 from strobe.serve.mcp.cancellation import Cancellation
-from strobe.serve.mcp.stdio import Wire
+from strobe.serve.mcp.stdio import Wire, reserved_output
 from strobe.serve.mcp.tools import make_server
 from strobe.serve.outbox import Outbox
 from strobe.serve.service import Service
@@ -42,8 +41,9 @@ class McpService(Service):
                 yield [Route(self.PATH, Cancellation(app))]
 
     async def serve_stdio(self) -> None:
-        async with self._server() as server:
-            await serve_stdio(server)
+        with reserved_output() as output:
+            async with self._server() as server:
+                await serve_stdio(server, output)
 
     @asynccontextmanager
     async def _server(self) -> AsyncIterator[MCPServer[Any]]:
@@ -52,15 +52,11 @@ class McpService(Service):
             yield make_server(self.host, self.agent, outbox, self.settings.max_size)
 
 
-async def serve_stdio(server: MCPServer[Any]) -> None:
+async def serve_stdio(server: MCPServer[Any], output: BinaryIO) -> None:
     # `run_stdio_async` takes no streams, and this is the one public way to the server that does. Nothing listens.
     server.streamable_http_app()
     protocol = server.session_manager.app
-    with (
-        stop_requests() as stop,
-        open(sys.stdout.fileno(), "wb", buffering=0, closefd=False) as output,
-        redirect_stdout(sys.stderr),
-    ):
+    with stop_requests() as stop:
         wire = Wire(output)
         stopping = asyncio.create_task(stop.wait())
         stopping.add_done_callback(lambda _: wire.stop())

@@ -6,8 +6,10 @@ input, and leave a malformed line unanswered.
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
-from contextlib import suppress
+import os
+import sys
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, BinaryIO
@@ -17,6 +19,16 @@ from mcp.types import INVALID_REQUEST, PARSE_ERROR
 from strobe.serve.rules import SECONDS_TO_FINISH
 
 SECONDS_FOR_LAST_REPLIES = 1
+
+
+@contextmanager
+def reserved_output() -> Iterator[BinaryIO]:
+    """Gives standard output for the protocol alone. What host functions or their children print goes to the log."""
+    sys.stdout.flush()
+    own = os.dup(1)  # It stays open, since a thread may still be writing to it at the end.
+    os.dup2(2, 1)
+    with open(own, "wb", buffering=0, closefd=False) as output, redirect_stdout(sys.stderr):
+        yield output
 
 
 class Wire:
