@@ -35,9 +35,11 @@ if TYPE_CHECKING:
     from strobe.agents.interaction import Interaction
     from strobe.agents.message import Message
     from strobe.agents.society import Society
+    from strobe.approvals import Approval, needs_approval
 
 __all__ = [
     "Agent",
+    "Approval",
     "Char",
     "Conflict",
     "ConversionError",
@@ -66,6 +68,7 @@ __all__ = [
     "VirtualClock",
     "acl",
     "current_turn",
+    "needs_approval",
 ]
 
 if not TYPE_CHECKING:
@@ -81,8 +84,9 @@ if not TYPE_CHECKING:
         from strobe.agents.interaction import Interaction
         from strobe.agents.message import Message
         from strobe.agents.society import Society
+        from strobe.approvals import Approval, needs_approval
 
-        for exported in Agent, Interaction, Message, Society, VirtualClock, current_turn:
+        for exported in Agent, Approval, Interaction, Message, Society, VirtualClock, current_turn, needs_approval:
             globals()[exported.__name__] = exported
         # CPython caches a module's attributes only if it has no hook such as this.
         globals().pop("__getattr__", None)

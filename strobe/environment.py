@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any, Self, TextIO
 
+    from strobe.approvals import Approval
     from strobe.differences import Difference
 
 # The layers above reach the core through these.
@@ -46,6 +47,8 @@ __all__ = [
     "call_library",
     "call_library_async",
     "clock_grants",
+    "decide",
+    "decide_async",
     "grant",
     "is_busy",
     "is_retired",
@@ -63,8 +66,11 @@ __all__ = [
 
 # How long a turn with no limit on `seconds` waits behind one call of a host function, which may be waiting for it.
 SECONDS_OF_PATIENCE = 300
+# For the host's own few steps, however tight the guest's limits are.
+_BOOKKEEPING = Limits(fuel=None, memory=None, seconds=None)
 # What environments and the core import only when they need it.
 LOADED_AT_FIRST_USE = (
+    "strobe.approvals",
     "strobe.differences",
     "strobe.report",
     "strobe.snapshots",
@@ -150,6 +156,18 @@ class Environment(_core.Environment):
         """Starts a turn in which the pending `suspend` returns the answer."""
         return call_library(self, "%resume", answer, limits=limits)
 
+    def approvals(self) -> list[Approval]:
+        """The calls that programs here are waiting to have approved, oldest first."""
+        from strobe.approvals import read_request
+
+        return [read_request(each) for requests in _waiting_requests(self) for each in requests]
+
+    def decide(self, decisions: Mapping[str, bool | str], *, limits: Limits | None = None) -> Any:
+        """Starts a turn in which a program goes on. For the id of each of its approvals that is decided, `decisions`
+        has True, False, or the reason for a denial. Raises KeyError if no call is waiting for one of them.
+        """
+        return decide(self, decisions, limits=limits)
+
     async def eval_async(self, source: str, *, limits: Limits | None = None, file: str | None = None) -> Any:
         """Like `eval`, but host functions may be coroutines, and a long turn lets the event loop run."""
         return await _run_async(lambda: _core.begin_eval(self, source, file, limits))
@@ -161,6 +179,61 @@ class Environment(_core.Environment):
     async def resume_async(self, answer: Any = None, *, limits: Limits | None = None) -> Any:
         """Like `resume`, in the way of `eval_async`."""
         return await call_library_async(self, "%resume", answer, limits=limits)
+
+    async def decide_async(self, decisions: Mapping[str, bool | str], *, limits: Limits | None = None) -> Any:
+        """Like `decide`, in the way of `eval_async`."""
+        return await decide_async(self, decisions, limits=limits)
+
+
+def decide(
+    environment: Environment,
+    decisions: Mapping[str, object],
+    *,
+    limits: Limits | None = None,
+    finish: Callable[[Any], Any] | None = None,
+) -> Any:
+    """`Environment.decide`, with the `finish` of `call_library`. The program is taken first, so it goes on once."""
+    name, *reply = _resumption(environment, decisions)
+    call_library(environment, "%take-program!", name, limits=_BOOKKEEPING, finish=_require_taken)
+    try:
+        return call_library(environment, "%continue-program", name, *reply, limits=limits, finish=finish)
+    except Exception:
+        call_library(environment, "%drop-program!", name, limits=_BOOKKEEPING)
+        raise
+
+
+async def decide_async(
+    environment: Environment,
+    decisions: Mapping[str, object],
+    *,
+    limits: Limits | None = None,
+    finish: Callable[[Any], Any] | None = None,
+) -> Any:
+    """Like `decide`, in the way of `Environment.eval_async`."""
+    name, *reply = _resumption(environment, decisions)
+    await call_library_async(environment, "%take-program!", name, limits=_BOOKKEEPING, finish=_require_taken)
+    try:
+        return await call_library_async(environment, "%continue-program", name, *reply, limits=limits, finish=finish)
+    except Exception:
+        await call_library_async(environment, "%drop-program!", name, limits=_BOOKKEEPING)
+        raise
+
+
+def _waiting_requests(environment: Environment) -> list[list[str]]:
+    found: list[list[str]] = call_library(version_of(environment), "%waiting-requests", keep=False, limits=_BOOKKEEPING)
+    return found
+
+
+def _resumption(environment: Environment, decisions: Mapping[str, object]) -> tuple[str, object, object]:
+    from strobe.approvals import find_program, reply_to
+
+    name, waiting = find_program(_waiting_requests(environment), decisions)
+    return name, *reply_to(waiting, decisions)
+
+
+def _require_taken(was_there: bool) -> None:
+    if not was_there:
+        raise KeyError("another decision has just been made for this program")
 
 
 def _library_grants(output: TextIO | None, clock: Callable[[], float] | None) -> dict[str, Callable[..., Any]]:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from typing import Any, Self
 
 __all__ = [
+    "ApprovalRequired",
     "Conflict",
     "ConversionError",
     "EvalError",
@@ -133,6 +134,14 @@ class OutOfTotalMemory(OutOfMemory):
 
 class OutOfTime(LimitError):
     """A turn, or a search for a plan, took all its seconds."""
+
+
+class ApprovalRequired(EvalError):
+    """A host function has done nothing yet, and is to be called again once its `request` has been approved."""
+
+    def __init__(self, tool: str, request: str = "") -> None:
+        super().__init__("this call needs approval, for which it cannot wait here")
+        self.args, self.tool, self.request = (tool, request), tool, request
 
 
 class ConversionError(StrobeError):

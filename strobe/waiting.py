@@ -13,6 +13,7 @@ from strobe._core import Claim, Turn
 async def run_turn(turn: Turn, finish: Callable[[Any], Any] | None = None, keep: bool = True) -> Any:
     """Takes the turn to its end, and commits it if `keep`. `finish(result)` runs first, and gives what is returned."""
     failure: Exception | None = None
+    calls = None
     try:
         try:
             while (pause := turn.step()) is not None:
@@ -27,11 +28,14 @@ async def run_turn(turn: Turn, finish: Callable[[Any], Any] | None = None, keep:
                 turn.prepare()
         except Exception as error:
             failure = error
+        calls = turn.calls
         if (recording := turn.conclude(failure) if keep else None) is not None:
             await recording.publish_async()
         turn.close()  # so that the next turn can share the wait for the store
         if recording is not None:
             await recording.sync_async()
+        if calls is not None:
+            await calls.ended()
         if failure is not None:
             raise failure
         return result

@@ -113,9 +113,15 @@ cdef inline Turn current_host():
     awaiting = awaiting_turns.get(get_value(awaited_call, 0))
     return awaiting if awaiting is not None and (calling is None or calling.host_call < awaiting.host_call) else calling
 
+cdef inline bint is_in_task_of(Turn host) except -1:
+    """Says whether the caller, whose innermost host this is, is inside one of the calls that it runs in parallel."""
+    return (host.waits != 0 and hosting_turn != <void*>host and awaited_call is not None
+            and get_value(awaited_call, 0) == host.waits)
+
 cdef inline Turn host_of_turn(Turn turn):
     """The turn whose host function began this one and has not yet returned, or None."""
-    return turn.hosted_by if turn.hosted_by is not None and turn.hosted_by.host_call == turn.hosted_in else None
+    cdef Turn host = turn.hosted_by
+    return host if host is not None and turn.hosted_in and turn.hosted_in in (host.host_call, host.waits) else None
 
 cdef Version parent_for(Environment environment, Turn host):
     """The version that a turn begun inside `host` starts from: the turn that it joins, or else the environment."""
@@ -136,6 +142,9 @@ cdef void join_open_call(Turn turn, int64_t host_call) noexcept:
 
 cdef inline bint try_admission(Turn turn) except -1:
     turn.parent = turn.environment if turn.environment.holder is None else parent_for(turn.environment, host_of_turn(turn))
+    if unlikely(turn.parent is not turn.environment) and not (<Turn>turn.parent).host_call:
+        turn.parent = None
+        raise face.EvalError("a call that runs beside others can use its environment only from its own task")
     if turn.parent.holder is None:
         turn.parent.holder = turn
     return turn.parent.holder is turn
@@ -234,7 +243,7 @@ cdef inline int leave(Turn turn) except -1:
 
 cdef inline int dismiss_callbacks(Turn host) except -1:
     """Its host function has returned. A turn that had joined it can no longer commit, and those in line go elsewhere."""
-    if host.marked_call == host.host_call:
+    if host.marked_call == host.host_call != host.waits:
         awaiting_turns.pop(host.host_call, None)
     host.host_call, host.holder = 0, None
     while unlikely(host.waiters is not None) and host.waiters:

@@ -206,12 +206,7 @@ cdef Value get_library_text(Machine* vm, Value* args, int64_t _) noexcept nogil:
     charge(vm, 50_000)
     return in_python(vm, library_text_step, &module, 0)
 
-cdef Value await_tool(Machine* _, Value* __, int64_t ___) noexcept nogil:
-    """`_await_tool(awaitable)` has the turn wait for what a host function gave."""
-    return CALL_HOST
-
 cdef void install_python_host(Machine* vm) noexcept:
     native_function(vm, "_to_scheme(value, /)", translate_value, False)
     native_function(vm, "_from_scheme(value, /)", translate_value, True)
     native_function(vm, "_library_text(module, /)", get_library_text, 0)
-    native_function(vm, "_await_tool(awaitable, /)", await_tool, 0)

@@ -1,4 +1,4 @@
-# Python's syntax tree as tuples, so that tests can hold it against CPython's `ast`.
+# Python's syntax tree as tuples, for the REPL, and for tests to hold against CPython's `ast`.
 
 cdef Value parse_for_host(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return parse_python(vm, car(vm, args[0]), cdr(vm, args[0]) == TRUE)
@@ -42,7 +42,7 @@ cdef object syntax_to_python(Machine* vm, Value tree):
 
 
 def python_syntax(str text not None, bint is_expression=False, Limits limits=None):
-    """For tests: parses Python. Each node is a tuple of its kind, its position and its fields."""
+    """Parses Python. Each node is a tuple of its kind, its position and its fields."""
     cdef Environment environment = Environment(no_limits)
     cdef Turn turn = new_turn(environment, None)
     cdef Value origin

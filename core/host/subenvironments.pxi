@@ -98,7 +98,8 @@ def _planning_host(*arguments):
 
 cdef int install_host_procedures(Machine* vm) except -1:
     for name, function in (("%fork-running-turn", _fork_running_turn), ("%call-in-guest", _call_in_subenvironment),
-                           ("%logic-host", _logic_host), ("%planning-host", _planning_host)):
+                           ("%logic-host", _logic_host), ("%planning-host", _planning_host),
+                           ("%calls", _operate_on_calls), ("%calls-for-python", _operate_on_calls_for_python)):
         procedure = host_procedure(vm, function, False)
         slots(procedure)[PRIMITIVE_NAME] = FALSE
         set_global(vm, twin_of(vm, symbol_from_python(vm, name)), procedure)

@@ -71,7 +71,10 @@ cdef class Turn(Version):
     cdef int64_t marked_call, outer_call    # what `mark_context` put in the context, and what was there
     cdef Turn hosted_by, sponsor
     cdef object context, error
-    cdef list unawaited         # what asynchronous host functions have given a Python guest: (name, awaitable)
+    cdef tuple arguments_of_call    # of that host function
+    cdef dict keywords_of_call
+    cdef readonly object calls  # see calls.pxi
+    cdef int64_t waits          # the number of each host call in which it waits for those
     cdef object spoilt_by       # the error that it raises in place of committing
 
     cdef Task task              # what `step` begins
@@ -94,7 +97,7 @@ cdef class Turn(Version):
         self.hosted_by, self.mutexes = current_host(), ()
         self.thread, self.process = PyThread_get_thread_ident(), process_number
         if self.hosted_by is not None:
-            self.hosted_in = self.hosted_by.host_call
+            self.hosted_in = self.hosted_by.waits if is_in_task_of(self.hosted_by) else self.hosted_by.host_call
 
     cpdef step(self):
         """
@@ -143,10 +146,16 @@ cdef class Turn(Version):
             awaited_call.set(self.host_call)
 
     def unmark_context(self):
-        """A mark names nothing once its call has ended, so it need only go if it hides another."""
-        if self.outer_call in awaiting_turns and get_value(awaited_call, 0) == self.marked_call:
+        """A mark names nothing once its call has ended, so it need only go if it hides another, or is that of all waits."""
+        cdef bint must_go = self.outer_call in awaiting_turns or self.waits != 0
+        if must_go and awaited_call is not None and get_value(awaited_call, 0) == self.marked_call:
             awaited_call.set(self.outer_call)
         self.outer_call = 0
+
+    @property
+    def is_called_back(self):
+        """Whether a host function has a turn under way that has joined this one."""
+        return self.holder is not None
 
     def seconds_left(self):
         return self.deadline - monotonic() if self.deadline else None
@@ -440,6 +449,7 @@ cdef class Turn(Version):
         self.end_run()
         leave(self)
         self.segment = self.kept = self.adopted = self.error = self.spoilt_by = None
+        self.arguments_of_call = self.keywords_of_call = None
         wake_listeners()
 
     @cython.final
@@ -458,8 +468,10 @@ cdef class Turn(Version):
             (<Turn>self.parent).note_dropped(self.dropped)
         if self.host_call:
             dismiss_callbacks(self)
-        if unlikely(self.unawaited is not None):
-            close_unawaited(self)
+        if unlikely(self.calls is not None):
+            awaiting_turns.pop(self.waits, None)
+            self.calls.close()
+            self.calls, self.waits = None, 0
         if unlikely(self.claims is not None):
             withdraw_claims(self)
         return 0
@@ -511,7 +523,9 @@ cdef class Turn(Version):
             check_limits(self.vm)
             status = run_protected(self.vm)
             if status == FINISHED:
-                return refuse_unawaited(self) if unlikely(self.unawaited is not None) else None
+                if unlikely(self.calls is not None):
+                    self.calls.finish(self.vm.suspended)
+                return None
             if status == HOST_CALL:
                 awaitable = self.call_host()
                 if awaitable is not None:
@@ -530,11 +544,13 @@ cdef class Turn(Version):
         cdef void* outer = hosting_turn
         cdef int64_t index
         cdef bint failed = False
-        cdef bint awaits = is_native(vm.frame[CALLEE])
+        cdef bint in_parallel = unlikely(vm.registers.parameters != NIL) and is_in_parallel_map(self)
         cdef dict keywords = None
-        self.copied_words, vm.registers.value = 0, name_of(vm.frame[CALLEE])
+        self.copied_words, vm.registers.value = 0, vm.frame[CALLEE]
         self.answers_python = answers_python(vm)
-        function = take_awaitable(self) if awaits else <object>host_of(data_of(vm.frame[CALLEE])[HOST_FUNCTION])
+        function = <object>host_of(data_of(vm.frame[CALLEE])[HOST_FUNCTION])
+        if unlikely(call_watcher is not None):
+            function = call_watched(self, function)
         vm.fuel -= HOST_CALL_COST
         host_calls += 1
         self.host_call = host_calls
@@ -549,10 +565,9 @@ cdef class Turn(Version):
             Py_INCREF(argument)
             PyTuple_SET_ITEM(arguments, index, argument)
         check_limits(vm)
-        hosting_turn = <void*>self
+        hosting_turn, self.arguments_of_call, self.keywords_of_call = <void*>self, arguments, keywords
         try:
-            result = (function if awaits
-                      else PyObject_Call(function, arguments, NULL if keywords is None else <void*>keywords))
+            result = PyObject_Call(function, arguments, NULL if keywords is None else <void*>keywords)
             # Strobe's own awaitables can also be waited for in place.
             if is_awaitable(result) and not self.asynchronous and hasattr(result, "wait_in_place"):
                 result = result.wait_in_place(self.deadline - monotonic() if self.deadline else None)
@@ -561,8 +576,9 @@ cdef class Turn(Version):
         finally:
             hosting_turn = outer
         if not failed and is_awaitable(result):
-            if not awaits and self.answers_python and not hasattr(result, "wait_in_place"):
-                return defer_awaitable(self, result)
+            if may_defer(self, result, in_parallel):
+                defer_call(self, result)
+                return None
             if self.asynchronous:
                 self.park()
                 return result
@@ -574,30 +590,42 @@ cdef class Turn(Version):
         return None
 
     @cython.final
-    cdef int return_from_host(self, result, bint failed) except -1:
-        cdef Value message
+    cdef inline int end_host_call(self) except -1:
+        """Readies the machine to go on after a host function, unless a limit has been passed meanwhile."""
         dismiss_callbacks(self)
         wake_listeners()
-        if failed and isinstance(result, face.LimitError):
-            raise result
+        self.arguments_of_call = self.keywords_of_call = None
         if self.vm == NULL:
             if self.pool is not None:
                 self.fit_pool(SLIGHT_SCRATCH, LEAST_SCRATCH)
             self.unpark()
-        cdef Machine* vm = self.vm
         if self.deadline and monotonic() > self.deadline:
-            raise limit_error(vm, OUT_OF_TIME)
-        if fuel_left(vm) < 0:
-            raise limit_error(vm, OUT_OF_FUEL)
+            raise limit_error(self.vm, OUT_OF_TIME)
+        if fuel_left(self.vm) < 0:
+            raise limit_error(self.vm, OUT_OF_FUEL)
         self.copied_words = 0
+        return 0
+
+    @cython.final
+    cdef int return_from_host(self, result, bint failed) except -1:
+        cdef Value message, name
+        if failed and isinstance(result, face.LimitError):
+            dismiss_callbacks(self)
+            wake_listeners()
+            raise result
+        if failed and await_approval(self, result):
+            return 0
+        self.end_host_call()
+        cdef Machine* vm = self.vm
         if not failed:
             call_with_one(vm, values_primitive, from_host(self, result, self.answers_python))
             return 0
         charge(vm, HOST_FAILURE_COST)
         # What Python's exceptions say is not for guests. Strobe's own messages are.
         text = result.message if isinstance(result, face.StrobeError) else "the host function failed"
-        if is_symbol(vm.registers.value) and symbol_of(vm.registers.value).name[0] != c'%':
-            text = f"{name_to_python(vm.registers.value)}: {text}"
+        name = name_in_errors(vm.registers.value)
+        if is_symbol(name) and not is_internal_grant(name):
+            text = f"{name_to_python(name)}: {text}"
         message = string_from_python(vm, text)
         message = make_condition(vm, PLAIN_ERROR, message, NIL, current_place(vm))
         slots(message)[CONDITION_CAUSE] = hold_object(vm, result)
@@ -610,7 +638,9 @@ cdef class Turn(Version):
             raise RuntimeError("the turn has not finished")
         self.copied_words = 0
         value = to_python(self, self.vm.registers.value, 0)
-        return face.Suspended(value) if self.vm.suspended else value
+        if not self.vm.suspended:
+            return value
+        return face.Suspended(value if self.calls is None else self.calls.approvals or value)
 
 
 cdef inline Registers* parked_registers(Value parked) noexcept:

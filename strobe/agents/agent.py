@@ -9,7 +9,7 @@ from strobe.agents.history import PastTurn, UpgradeReport
 from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message, checked_name
 from strobe.agents.state.society import AgentState
-from strobe.agents.turns import conversations, erasure, versions
+from strobe.agents.turns import conversations, erasure, proposals, versions
 from strobe.agents.turns.shared import SharedState
 from strobe.environment import Environment, call_library
 from strobe.errors import StrobeError
@@ -77,6 +77,12 @@ class Agent:
             conversations.replace(kernel, state, key, fresh, None)
         finally:
             turn.close()
+
+    def proposals(self, partner: str | None = None) -> list[Message]:
+        """The `propose` messages in which it has asked that partner, or any, to approve calls, and has had no reply."""
+        with self._kernel.batch(), self._kernel.lock:
+            questions = [each.message for each in self._state.questions.by_name.values()]
+        return [each for each in questions if proposals.is_proposal(each) and partner in (None, each.receiver)]
 
     def turns(self, partner: str, conversation_id: str | None = None) -> list[PastTurn]:
         """The latest `keep_turns` turns that changed the conversation or failed, oldest first."""

@@ -33,6 +33,7 @@
   (when (>= (length %questions) %most-questions)
     (error "ask: too many questions of this conversation await a reply"))
   (%end-suspended)
+  (%settle-calls)
   (let ((name (%agent-pose receiver performative text seconds)))
     (%suspend-with (lambda (resume) (set! %questions (cons (cons* name resume (%running-stream)) %questions)))
                    #f)))

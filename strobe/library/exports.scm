@@ -121,7 +121,7 @@
      evaluate-content evaluate-kqmlmsg first-solution fold-left fork-environment hash-table-clear!
      hash-table-contains? hash-table-count import json->string json-null json-null? json-read json-write kqmlmsg
      kqmlmsg? list->bytevector list-sort merge message-content message-performative message-receiver message-sender
-     one-of partners procedure-source receive reifier require self sort sort! sorted? stream-head stream-tail
+     one-of parallel-map partners procedure-source receive reifier require self sort sort! sorted? stream-head stream-tail
      string->json string-contains string-count string-index string-index-right string-join string-null? string-pad
      string-pad-left string-pad-right string-prefix? string-reverse string-search-all string-search-forward
      string-split string-suffix? string-trim string-trim-both string-trim-left string-trim-right suspend

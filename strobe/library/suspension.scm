@@ -8,6 +8,7 @@
 
 ;; `keep!` is given the procedure of the answer.
 (define (%suspend-with keep! result)
+  (%settle-calls)
   (call/cc
    (lambda (continuation)
      (let ((winds (%winds)) (searching? (%searching?)) (choices %choices) (exhausted %exhausted) (answer (%answer)))

@@ -83,6 +83,8 @@ async def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
 class Call(Generic[Result]):
     """What a host function returns. An async turn awaits it; a plain one calls `wait_in_place(seconds)`."""
 
+    may_overlap = True  # with others, in `parallel-map`
+
     def __init__(self, block: Callable[[float | None], Result], wait: Callable[[], Awaitable[Result]]) -> None:
         self.wait_in_place, self._wait = block, wait
 

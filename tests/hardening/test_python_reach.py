@@ -8,7 +8,6 @@ from tests.hardening.fuzz.python_internals import load_internals, public_modules
 AUTHORITY = [
     "_granted",
     "_evaluate",
-    "_await_tool",
     "_to_scheme",
     "_from_scheme",
     "_find_module",

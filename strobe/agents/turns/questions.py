@@ -13,7 +13,7 @@ from strobe.agents.message import Message, assemble, revised
 from strobe.agents.model import Question
 from strobe.agents.receipts import receipt_for
 from strobe.agents.replies import NotPermitted
-from strobe.agents.turns import conversations
+from strobe.agents.turns import conversations, proposals
 from strobe.agents.turns.closing import answer_asker
 from strobe.agents.turns.jobs import Job, as_job, holding, then
 from strobe.agents.turns.turn import serve, take_turn, tidy_if_failed
@@ -27,35 +27,39 @@ UNADDRESSED = Message(
 
 
 def pose(receiver: str, performative: str, content: str, seconds: float | bool) -> str:
-    """What `ask` calls just before it ends the turn. Gives the question's name."""
+    """What `ask` calls just before it ends the turn. Gives the question's name.
+
+    If the turn has calls to be approved, it is those that are put, to the partner, and the arguments are not used.
+    """
     if (turn := running_turn()) is None:
         raise EvalError("ask works only in the turn of a message")
-    state, agent, serving = turn.kernel.state, turn.agent, turn.message
+    agent, serving, name = turn.agent, turn.message, turn.kernel.state.new_id()
+    if turn.calls is not None and turn.calls.approvals:
+        message = proposals.proposal(agent.name, turn.partner, turn.calls.approvals)
+    else:
+        message = _asked(turn, receiver, performative, content, seconds)
+    message = revised(message, reply_with=name, conversation_id=serving.conversation_id, priority=serving.priority)
+    ticket = name if turn.resumed is None else turn.resumed.ticket
+    turn.question = Question(name, agent.name, turn.key, message, serving, ticket, turn.route.reply or "")
+    return name
+
+
+def _asked(turn: MessageTurn, receiver: str, performative: str, content: str, seconds: float | bool) -> Message:
+    state, agent = turn.kernel.state, turn.agent
     if not (receiver and performative):
         raise NotPermitted("a message's performative and receiver must not be empty")
     agent.definition.require_reach(turn.partner, receiver)
     if receiver == turn.partner and (caller := agent.caller_of(serving)) is not None and caller.program is not None:
         raise EvalError("ask: a program cannot ask its own caller; return a value, and go on in another call")
-    name = state.new_id()
     try:
         deadline = None if seconds is False else state.clock.now() + checked_duration("the time to wait", seconds)
     except ValueError as error:
         raise EvalError(str(error)) from None
-    message = revised(
-        assemble(performative.lower(), agent.name, receiver, content, None),
-        reply_with=name,
-        reply_by=deadline,
-        conversation_id=serving.conversation_id,
-        priority=serving.priority,
-    )
+    message = revised(assemble(performative.lower(), agent.name, receiver, content, None), reply_by=deadline)
     language = common_language(state.agents, [receiver], agent.definition.language)
     if agent.definition.language == "python" or receiver not in state.agents:
-        message = revised(message, language=language)
-    elif language == "python":
-        message = for_python(message)
-    ticket = name if turn.resumed is None else turn.resumed.ticket
-    turn.question = Question(name, agent.name, turn.key, message, serving, ticket, turn.route.reply or "")
-    return name
+        return revised(message, language=language)
+    return for_python(message) if language == "python" else message
 
 
 def resume(turn: MessageTurn, question: Question, reply: Message | None) -> Job[Outcome | None]:
@@ -66,7 +70,11 @@ def resume(turn: MessageTurn, question: Question, reply: Message | None) -> Job[
         return None
     serve(turn, question.serving)
     turn.resumed, language = question, turn.agent.definition.language
-    heard = (False, "", False) if reply is None else (reply.performative, *as_heard(reply, language))
+    heard: tuple[object, ...]
+    if proposals.is_proposal(question.message):
+        heard = proposals.decided(question.message, reply)
+    else:
+        heard = (False, "", False) if reply is None else (reply.performative, *as_heard(reply, language))
     work = take_turn(turn, _route(question.usual_reply), (question.name, *heard))
     outcome = yield from as_job(then(work, partial(tidy_if_failed, turn, FORGET, question.name)))
     if not turn.agent.questions.is_open(question):

@@ -20,6 +20,7 @@ from strobe.agents.turns import conversations
 from strobe.agents.turns.closing import abandon_question
 from strobe.agents.turns.jobs import Job, Work, as_job, call, holding, then
 from strobe.agents.turns.outgoing import cleared, guest_messages
+from strobe.agents.turns.proposals import is_proposal
 from strobe.environment import Environment
 from strobe.errors import EvalError, SnapshotError, StoreError
 from strobe.values import Suspended
@@ -198,7 +199,8 @@ def _keep_question(turn: MessageTurn) -> Question:
     if question is None:
         raise EvalError("suspend: the turn of a message cannot be suspended")
     if not turn.route.keeps:
-        raise EvalError("ask: it commits the turn, and a request's effects are discarded; use an order")
+        what = "a call needs approval, and to wait" if is_proposal(question.message) else "ask: it"
+        raise EvalError(f"{what} commits the turn, and a request's effects are discarded; use an order")
     if turn.outlived_conversation:
         raise Interrupted("the conversation was closed")
     state.mailbox.require_room([question.message], turn.partner)

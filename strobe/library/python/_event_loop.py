@@ -1,11 +1,13 @@
-"""The event loop of `asyncio`: callbacks and timers, in virtual time."""
+"""The event loop of `asyncio`: callbacks and timers, in virtual time unless a tool is running."""
 
 import heapq as _heapq
 
-__all__ = ["EventLoop", "Handle", "TimerHandle", "get_running_loop"]
+__all__ = ["EventLoop", "Handle", "TimerHandle", "get_running_loop", "pausing"]
 
 # Each pass of the loop takes this long, so that a timer fires even while some task polls with `sleep(0)`.
 _PASS_SECONDS = 1e-5
+# A loop that is never idle lets its tools run for a moment after so many passes.
+_PASSES_BETWEEN_POLLS, _POLL_SECONDS = 100, 0.001
 
 _running = None
 
@@ -15,6 +17,23 @@ def get_running_loop():
     if _running is None:
         raise RuntimeError("no running event loop")
     return _running
+
+
+def pausing(function, *args):
+    """Calls a function that ends the turn. No tool can be running then, and the turns between find no loop running."""
+    global _running
+    loop = paused = _running
+    if paused is None:
+        return function(*args)
+    while loop is not None:
+        while loop._tools is not None and loop._tools.in_flight:
+            loop._tools.wait(None)
+        loop = loop._outer
+    _running = None
+    try:
+        return function(*args)
+    finally:
+        _running = paused
 
 
 class Handle:
@@ -45,7 +64,10 @@ class TimerHandle(Handle):
 class EventLoop:
     """Runs callbacks in the order in which they become due."""
 
-    __slots__ = ("_batch", "_closed", "_depth", "_handler", "_now", "_ready", "_stopping", "_timer_count", "_timers")
+    __slots__ = (
+        "_batch", "_busy_passes", "_closed", "_depth", "_handler", "_now", "_outer", "_ready", "_stopping",
+        "_timer_count", "_timers", "_tools",
+    )  # fmt: skip
 
     def __init__(self):
         self._now = 0.0 if _running is None else _running._now
@@ -55,7 +77,9 @@ class EventLoop:
         # A heap of (time, serial number, handle).
         self._timers = []
         self._timer_count = 0
-        self._depth = 0
+        self._depth = self._busy_passes = 0
+        # The loop inside which this one is running, and its `_tool_calls.Group` once it has called a tool.
+        self._outer = self._tools = None
         self._stopping = self._closed = False
         self._handler = None
 
@@ -87,12 +111,17 @@ class EventLoop:
     def _wait_for_outside(self, deadline):
         """Waits, with nothing ready to run, until the time `deadline`, or without end if that is None.
 
-        This is the only place where the loop waits. Nothing outside can wake it, so time jumps, though a trusted
-        program does sleep that long.
+        This is the only place where the loop waits. Time passes as it really does while a tool runs, and stands still
+        while one awaits approval. Otherwise it jumps, though a trusted program does sleep that long.
         """
-        if deadline is None:
+        tools = self._tools
+        if tools is not None and tools.in_flight:
+            self._now += tools.wait(None if deadline is None else max(deadline - self._now, 0.0))
+        elif tools is not None and tools.blocked:
+            tools.await_decisions()
+        elif deadline is None:
             raise RuntimeError("deadlock: every task is waiting, and nothing is left to wake one")
-        if deadline > self._now:
+        elif deadline > self._now:
             _sleep(deadline - self._now)
             self._now = deadline
 
@@ -102,6 +131,11 @@ class EventLoop:
             _heapq.heappop(timers)
         if not (self._ready or self._batch or self._stopping):
             self._wait_for_outside(timers[0][0] if timers and timers[0][0] != float("inf") else None)
+            self._busy_passes = 0
+        elif self._tools is not None and (self._tools.in_flight or self._tools.blocked):
+            self._busy_passes += 1
+            if self._busy_passes % _PASSES_BETWEEN_POLLS == 0:
+                self._wait_for_outside(self._now + _POLL_SECONDS)
         self._now += _PASS_SECONDS
         while timers and timers[0][0] <= self._now:
             self._ready.append(_heapq.heappop(timers)[2])
@@ -123,6 +157,8 @@ class EventLoop:
         global _running
         self._check_open()
         outer, _running = _running, self
+        if not self._depth:
+            self._outer = outer
         self._depth += 1
         try:
             while not is_over():

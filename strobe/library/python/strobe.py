@@ -26,7 +26,11 @@ __all__ = [
 
 def suspend(value=None, /):
     """Commits the turn, whose result is `Suspended(value)`. Gives the answer with which the host resumes it."""
-    return _granted("suspend")(value)
+    return _pausing(_granted("suspend"), value)
+
+
+def _pausing(function, *arguments):
+    return _import("_event_loop").pausing(function, *arguments)
 
 
 def _scheme(procedure, *arguments):
@@ -335,7 +339,8 @@ def ask(receiver, performative, content="", timeout=None):
     if not (timeout is None or (isinstance(timeout, (int, float)) and not isinstance(timeout, bool))):
         raise TypeError(f"timeout must be a number of seconds or None, not {type(timeout).__name__}")
     seconds = False if timeout is None else float(timeout)
-    act, text, language = _scheme("%ask-in-text", question.receiver, question.performative, question.content, seconds)
+    posed = question.receiver, question.performative, question.content, seconds
+    act, text, language = _pausing(_scheme, "%ask-in-text", *posed)
     if act is False:
         raise TimeoutError(f"no reply in time from {receiver}")
     answer = _incoming(act, question.receiver, text, language)

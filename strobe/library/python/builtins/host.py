@@ -27,17 +27,41 @@ def exit(code=None):
 quit = exit
 
 
+def _call_if_approved(*call):
+    return _import("_tool_calls").call_if_approved(*call)
+
+
 class _ToolCall:
-    """The call of an asynchronous host function, which runs when it is awaited."""
+    """The call of an asynchronous host function, which runs when it is awaited. It passes for a coroutine."""
 
-    __slots__ = ("_awaitable", "_name")
+    __slots__ = ("_call", "_coroutine", "_name")
 
-    def __init__(self, name, awaitable):
-        self._name, self._awaitable = name, awaitable
+    def __init__(self, name, number, function, args, kwargs):
+        self._name, self._call, self._coroutine = name, (number, function, args, kwargs), None
 
     def __await__(self):
-        return _await_tool(self._awaitable)
-        yield
+        if self._coroutine is not None:
+            raise RuntimeError(f"the call of {self._name}() can be awaited only once")
+        self._coroutine = _import("_tool_calls").result_of(self._name, *self._call)
+        return self._coroutine.__await__()
+
+    def send(self, value):
+        if self._coroutine is None:
+            self.__await__()
+        return self._coroutine.send(value)
+
+    def throw(self, error):
+        self._withdraw()
+        return self._coroutine.throw(error)
+
+    def close(self):
+        self._withdraw()
+        self._coroutine.close()
+
+    def _withdraw(self):
+        if self._coroutine is None:
+            self.__await__()
+            _granted("%calls-for-python")(_to_scheme("cancel"), self._call[0])
 
     def _refuse(self, *args):
         raise TypeError(f"{self._name}() is asynchronous, and its result was used without `await`")

@@ -1,0 +1,135 @@
+# Calls of host functions that do not simply return: those that run in parallel, and those that wait for approval.
+# strobe/calls.py keeps them for the turn, and the guest's library schedules its own tasks around them.
+
+cdef enum:
+    BYTES_A_CALL = 1024     # about what the host holds for a coroutine and its task
+
+cdef object call_watcher = None     # a context variable, once anything has watched: see `watch_calls`
+cdef Value parallel_task = 0        # the library's parameter of that name, once it has been looked up
+
+
+cdef inline bint is_internal_grant(Value name) noexcept:
+    """Says whether the name is that of the library's or an adapter's own host function."""
+    if not is_symbol(name):
+        return False
+    return symbol_of(name).name[0] == c'%' or symbol_of(name).name[0] == c'_' == symbol_of(name).name[1]
+
+cdef inline bint answers_python(Machine* vm) noexcept:
+    """Says whether the host function that is being called gives Python's values. The library's own give Scheme's."""
+    cdef Value callee = vm.frame[CALLEE], name = name_of(callee)
+    if not speaks_python(&vm.roots) or is_symbol(name) and symbol_of(name).name[0] == c'%':
+        return False
+    return data_of(callee)[IS_GRANTED] != NIL
+
+cdef Value twin_value(Machine* vm, str name) except -1:
+    return global_value(vm, twin_of(vm, symbol_from_python(vm, name)))
+
+cdef bint is_in_parallel_map(Turn turn) except -1:
+    global parallel_task
+    if parallel_task == 0:
+        parallel_task = twin_value(turn.vm, "%parallel-task")
+    return not turn.joined and parameter_value(turn.vm, parallel_task) != FALSE
+
+cdef inline Value present_callee(Turn turn) noexcept:
+    """Returns the host function that the turn is calling or, once it has been parked, was."""
+    return parked_registers(turn.roots.parked).value if turn.vm == NULL else turn.vm.registers.value
+
+cdef inline Value name_in_errors(Value callee) noexcept:
+    return name_of(callee) if is_instance(callee, &host_info) else callee
+
+cdef object calls_of(Turn turn):
+    if turn.calls is None:
+        turn.calls = import_between_forks("strobe.calls").Calls(turn)
+    return turn.calls
+
+
+cdef object call_watched(Turn turn, function):
+    """Returns the function, or one that calls it through the watcher of the present context."""
+    cdef Value callee = turn.vm.frame[CALLEE]
+    watcher = get_value(call_watcher)
+    if watcher is None:
+        return function
+    # The turns of other environments, which this one may cause, are not for its caller to see.
+    if watcher.environment is None:
+        watcher.environment = turn.environment
+    if watcher.environment is not turn.environment or data_of(callee)[IS_GRANTED] != TRUE:
+        return function
+    if is_internal_grant(name_of(callee)):
+        return function
+    return watcher.watched(name_to_python(name_of(callee)), function)
+
+cdef bint may_defer(Turn turn, awaitable, bint in_parallel) except -1:
+    """Strobe's own awaitables, which can be waited for in place, are not a Python guest's to await."""
+    if hasattr(awaitable, "wait_in_place"):
+        return in_parallel and getattr(awaitable, "may_overlap", False)
+    return in_parallel or turn.answers_python
+
+cdef int hand_to_library(Turn turn, bint is_deferred, name, detail) except -1:
+    """Ends the host call with a call of the library on the name, the detail, and all that it needs to call again."""
+    cdef bint for_python = turn.answers_python
+    arguments, keywords = turn.arguments_of_call, turn.keywords_of_call
+    turn.end_host_call()
+    cdef Machine* vm = turn.vm
+    cdef Value callee = vm.registers.value
+    vm.frame[ARGUMENTS], vm.frame[ARGUMENTS + 1] = from_host(turn, name, for_python), from_host(turn, detail, for_python)
+    vm.frame[ARGUMENTS + 2], vm.frame[ARGUMENTS + 3] = callee, from_host(turn, list(arguments), for_python)
+    if for_python:
+        vm.frame[ARGUMENTS + 4] = guest_from_host(turn, keywords or {}, 0)
+        call_instead(vm, builtin_value(vm, "_ToolCall") if is_deferred else builtin_value(vm, "_call_if_approved"), 5)
+    else:
+        call_instead(vm, twin_value(vm, "%join-call" if is_deferred else "%call-if-approved"), 4)
+    return 0
+
+cdef str name_of_call(Turn turn):
+    cdef Value name = name_in_errors(present_callee(turn))
+    return name_to_python(name) if is_symbol(name) else "a host function"
+
+cdef int defer_call(Turn turn, awaitable) except -1:
+    """As in CPython, nothing runs until the guest awaits it. An adapter's awaitable names the `tool` that it stands for."""
+    cdef int64_t turn_number = turn.roots.turn if turn.vm == NULL else turn.vm.roots.turn
+    # A guest may keep a number past its turn, where it must not name another call.
+    cdef int64_t first = (turn_number << 32) + (<int64_t>turn.depth << 26)
+    name = name_of_call(turn)
+    size = BYTES_A_CALL + turn.copied_words * sizeof(Value)
+    number = calls_of(turn).add(name, awaitable, first, size, turn.budget.memory_words * sizeof(Value))
+    return hand_to_library(turn, True, getattr(awaitable, "tool", name), number)
+
+cdef bint await_approval(Turn turn, error) except -1:
+    """Has the guest wait for a decision, if that is what the error asks for and the call can be made again."""
+    cdef Value callee = present_callee(turn)
+    if not (isinstance(error, face.ApprovalRequired) and is_instance(callee, &host_info)
+            and data_of(callee)[IS_GRANTED] == TRUE):
+        return False
+    hand_to_library(turn, False, error.tool, error.request)
+    return True
+
+
+def _operate_on_calls(str operation not None, *arguments):
+    """`%calls`, which calls the method of that name of the turn's `Calls`."""
+    cdef Turn turn = current_host()
+    calls = calls_of(turn)
+    if operation not in calls.OPERATIONS:
+        raise face.EvalError(f"there is no operation {operation[:40]!r} on calls")
+    if operation == "take":
+        turn.vm.registers.value = symbol_from_python(turn.vm, calls.name_of(*arguments))
+    elif operation == "wait":
+        # The tasks keep the number of the wait that started them, so all waits have one number.
+        turn.host_call = turn.waits = turn.waits or turn.host_call
+    return getattr(calls, operation)(*arguments)
+
+
+def _operate_on_calls_for_python(*arguments):
+    current_host().answers_python = True
+    return _operate_on_calls(*arguments)
+
+
+def current_call():
+    """The `Calls` of the turn whose host function the caller is inside, and that function's name; or None."""
+    cdef Turn turn = current_host()
+    return None if turn is None else (calls_of(turn), name_of_call(turn) if turn.host_call else None)
+
+
+def watch_calls(variable):
+    """Names the context variable whose value, unless it is None, is told of each call of a granted function."""
+    global call_watcher
+    call_watcher = variable
