@@ -4,7 +4,7 @@ from strobe.agents.agent import Agent
 from strobe.agents.host import Host
 from strobe.agents.society import Society, host_of
 from strobe.environment import version_of
-from strobe.integrations import programs
+from strobe.integrations.output import write_output
 
 # The caller, where nothing says who it is.
 ANONYMOUS = "anonymous"
@@ -13,8 +13,8 @@ Key = tuple[str, str]
 
 
 def collect_output(society: Society) -> None:
-    """What the agents that are added from now on display goes to the `programs.Output` of the call."""
-    host_of(society).library_grants["%write-output"] = programs.write_output
+    """What the agents that are added from now on display goes to the `Output` of the call."""
+    host_of(society).library_grants["%write-output"] = write_output
 
 
 def fork(host: Host, agent: Agent, key: Key, new_key: Key) -> bool:

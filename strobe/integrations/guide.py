@@ -1,18 +1,19 @@
 """What a model is told of the language, and of the names that an environment adds to it."""
 
 import inspect
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
+from typing import Any, NamedTuple
 
 from strobe.environment import Environment, Limits, Procedure, call_library, rebound_globals, version_of
-from strobe.integrations.programs import encodable
+from strobe.integrations.output import encodable
 
 MAX_LISTED = 100
 MAX_LINE = 200  # in characters, of what a conversation has defined
 # Listing is the host's work, and a few steps for each name, however tight the guest's limits are.
 NO_LIMITS = Limits(fuel=None, memory=None, seconds=None)
 
-LANGUAGE = """\
+SCHEME = """\
 Runs a Scheme program in this conversation's own interpreter. Definitions last from call to call. The reply is what \
 the program displayed and then, on the last line, the value of its last form. A call that fails changes nothing, so \
 correct it and send all of it again.
@@ -20,13 +21,35 @@ correct it and send all of it again.
 The language is R7RS-small with SRFI 1 (filter, fold, iota, ...), SRFI 69 hash tables, (sort list less?), \
 string-split, string-join, string->json and json->string. Nothing needs an import. Integers of any size and ratios \
 such as 1/3 are exact; (inexact x) gives a float. Only #f is false. There are no files, network or clock, and the \
-steps and memory of a call are limited. Example: (define (cube x) (* x x x)) (apply + (map cube (iota 10)))"""
-SOURCE = "One or more Scheme forms, with no Markdown fence."
-PARAMETERS = {
-    "type": "object",
-    "properties": {"source": {"type": "string", "description": SOURCE}},
-    "required": ["source"],
-    "additionalProperties": False,
+steps and memory of a call are limited. (parallel-map f list) is map, but its calls of slow tools overlap. \
+Example: (define (cube x) (* x x x)) (apply + (map cube (iota 10)))"""
+PYTHON = """\
+Runs a Python program in this conversation's own interpreter. Definitions last from call to call. The reply is what \
+the program printed and then, on the last line, the repr of its last expression. A call that fails changes no \
+variable, so correct it and send it again.
+
+The language is Python 3.12, with await at the top level, and asyncio.gather to run slow calls together. There are \
+asyncio, base64, bisect, calendar, collections, csv, dataclasses, datetime, decimal, enum, fractions, functools, \
+hashlib, heapq, io, itertools, json, math, random, re, statistics, string, textwrap, typing, uuid and zoneinfo, but no \
+packages, files or network. The steps and memory of a call are limited."""
+
+
+class Language(NamedTuple):
+    """What a model is told of a guest language, and of the tool's one parameter; and how a comment starts."""
+
+    description: str
+    source: str
+    comment: str
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        properties = {"source": {"type": "string", "description": self.source}}
+        return {"type": "object", "properties": properties, "required": ["source"], "additionalProperties": False}
+
+
+LANGUAGES = {
+    "scheme": Language(SCHEME, "One or more Scheme forms, with no Markdown fence.", ";"),
+    "python": Language(PYTHON, "Python statements, with no Markdown fence.", "#"),
 }
 
 
@@ -39,8 +62,8 @@ class Guide:
 
     def __init__(self, base: Environment) -> None:
         self._base = base
-        kinds = rebound_globals(base, Environment())
-        self._kinds = {name: kinds[name] for name in sorted(kinds) if kinds[name] and not name.startswith("%")}
+        kinds = rebound_globals(base, Environment(language=base.language))
+        self._kinds = {name: kinds[name] for name in sorted(kinds) if kinds[name] and not _is_hidden(name)}
         self._lines = _lines(base, "%describe-bindings", list(self._kinds))
 
     def defines(self, name: str) -> bool:
@@ -52,61 +75,86 @@ class Guide:
         return {
             name: kind is not None
             for name, kind in rebound_globals(conversation, self._base).items()
-            if (kind == "operator" or kind != kinds.get(name)) and not name.startswith("%")
+            if (kind == "operator" or kind != kinds.get(name)) and not _is_hidden(name)
         }
 
     def describe(self, conversation: Environment, changes: dict[str, bool], hidden: Collection[str] = ()) -> str:
         """The description of a tool that runs programs there. It has the `changes`, and none of the `hidden` names."""
         inherited = [line for name, line in self._lines.items() if name not in changes and name not in hidden]
         own = sorted(name for name, is_bound in changes.items() if is_bound and name not in hidden)
-        parts = [LANGUAGE]
+        language = LANGUAGES[conversation.language]
+        parts = [language.description]
         if inherited:
-            parts.append(f"This conversation has these, which began as shown:\n{listing(inherited, MAX_LISTED)}")
+            parts.append(
+                f"This conversation has these, which began as shown:\n{listing(inherited, MAX_LISTED, language)}"
+            )
         if own:
             lines = _lines(conversation, "%outline-bindings", own[:MAX_LISTED]).values()
             shown = [line if len(line) <= MAX_LINE else f"{line[: MAX_LINE - 3]}..." for line in lines]
-            parts.append(f"It has defined these itself:\n{listing([*shown, *own[MAX_LISTED:]], MAX_LISTED)}")
+            parts.append(f"It has defined these itself:\n{listing([*shown, *own[MAX_LISTED:]], MAX_LISTED, language)}")
         return encodable("\n\n".join(parts))
 
 
 def bindings(environment: Environment) -> list[str]:
     """A line for each name that is not the standard one: how to call it, or its value, shortened."""
-    names = [name for name in environment.names() if not name.startswith("%")]
+    own = rebound_globals(environment, Environment(language=environment.language))
+    names = [name for name in environment.names() if name in own and not _is_hidden(name)]
     return list(_lines(environment, "%describe-bindings", names).values())
 
 
 def describe(environment: Environment) -> str:
     """The description of a tool that runs programs in forks of the environment."""
+    language = LANGUAGES[environment.language]
     if not (lines := bindings(environment)):
-        return LANGUAGE
-    return f"{LANGUAGE}\n\nEach conversation starts with:\n{listing(lines, MAX_LISTED)}"
+        return language.description
+    return f"{language.description}\n\nEach conversation starts with:\n{listing(lines, MAX_LISTED, language)}"
 
 
-def listing(lines: Sequence[str], most: int) -> str:
-    return "\n".join([*lines[:most], *[f"; and {len(lines) - most:,} more"] * (len(lines) > most)])
+def listing(lines: Sequence[str], most: int, language: Language = LANGUAGES["scheme"]) -> str:
+    return "\n".join([*lines[:most], *[f"{language.comment} and {len(lines) - most:,} more"] * (len(lines) > most)])
 
 
 def usage(name: str, parameters: Iterable[str], summary: str | None) -> str:
     return f"({' '.join([name, *parameters])})" + (f" ; {' '.join(summary.split())}" if summary else "")
 
 
+def _is_hidden(name: str) -> bool:
+    return name.startswith(("%", "__"))
+
+
 def _lines(environment: Environment, procedure: str, names: list[str]) -> dict[str, str]:
     found = call_library(version_of(environment), procedure, names, keep=False, limits=NO_LIMITS)
-    return {name: _host_function(name, function) or text for name, text, function in found}
+    describe = _in_python if environment.language == "python" else _in_scheme
+    return {
+        name: describe(name, function) if callable(function) and not isinstance(function, Procedure) else text
+        for name, text, function in found
+    }
 
 
-def _host_function(name: str, function: object) -> str | None:
-    if not callable(function) or isinstance(function, Procedure):
-        return None
+def _in_scheme(name: str, function: Callable[..., Any]) -> str:
     try:
         parameters = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):  # one in C need not know its own
         return usage(name, ["..."], None)
     written = [_parameter(each) for each in parameters if each.kind < each.KEYWORD_ONLY]
+    return usage(name, written, _summary(function))
+
+
+def _in_python(name: str, function: Callable[..., Any]) -> str:
+    try:
+        signature = str(inspect.signature(function))
+    except (TypeError, ValueError):
+        signature = "(...)"
+    summary = " ".join(_summary(function).split())
+    keyword = "async def" if inspect.iscoroutinefunction(inspect.unwrap(function)) else "def"
+    return f"{keyword} {name}{signature}" + (f"  # {summary}" if summary else "")
+
+
+def _summary(function: Callable[..., Any]) -> str:
     function = inspect.unwrap(function)
     while isinstance(function, partial):  # whose own docstring is that of its class
         function = function.func
-    return usage(name, written, (inspect.getdoc(function) or "").partition("\n\n")[0])
+    return (inspect.getdoc(function) or "").partition("\n\n")[0]
 
 
 def _parameter(parameter: inspect.Parameter) -> str:

@@ -4,95 +4,47 @@ Text keeps every number exact, which JSON, protobuf and msgpack do not. It never
 """
 
 import logging
-from contextvars import ContextVar
-from sys import getsizeof
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from strobe import environment as environments
+from strobe.approvals import Approval
+from strobe.calls import MAX_PARALLEL
 from strobe.environment import Environment, MemoryPool, call_library, call_library_async
 from strobe.errors import EvalError, LimitError, OutOfTotalMemory, StoreError, StrobeError
 from strobe.faults import log_fault
+from strobe.integrations.output import Output
 from strobe.values import Suspended
 
 # Of output, and again of a value: about what is worth putting before a model.
 MAX_CHARACTERS = 20_000
-# Output is charged to a pool in steps of so many bytes.
-BLOCK = 64 << 10
-NO_VALUE = "; no value"
+NO_VALUE = {"scheme": "; no value", "python": "# no value"}
 EVALUATE = "%evaluate-for-model"
 # The file of an adapter's own definitions. An error there is shown at the call, which the model wrote.
 GLUE = "<adapter>"
 # What models put before a program out of habit. The error that follows does not name it.
 STRAY_PREFIXES = {"```": "the Markdown fence", "#lang": "the #lang line"}
+NOTHING_KEPT = "No definition or change of this call was kept."
+PARTLY_KEPT = "Only what this call defined or changed before it last waited was kept."
 
 logger = logging.getLogger("strobe.integrations")
 
 
 class Outcome(NamedTuple):
-    """What was displayed and then, on a line of its own, the value; or in its place the report of the error."""
+    """What was displayed and then, on a line of its own, the value; or in its place the report of the error.
+
+    If there are `approvals`, the program is waiting for them, and the text only lists them.
+    """
 
     text: str
     error: StrobeError | None = None
-
-
-class Output:
-    """Gathers what the turns inside a `with` block display, if their environment was granted `write_output`.
-
-    It keeps `limit` characters, for which `pool` is charged until the block ends.
-    """
-
-    __slots__ = ("_charged", "_dropped", "_limit", "_pieces", "_pool", "_room", "_size", "_token")
-
-    def __init__(self, limit: int, pool: MemoryPool | None = None) -> None:
-        self._pieces: list[str] = []
-        self._limit = self._room = limit
-        self._pool, self._dropped, self._size, self._charged = pool, 0, 0, 0
-
-    def __enter__(self) -> "Output":
-        self._token = _output.set(self)
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        _output.reset(self._token)
-        if self._charged and self._pool is not None:
-            self._pool.charge(-self._charged)
-
-    def write(self, text: str) -> None:
-        if kept := text[: self._room]:
-            self._charge(getsizeof(kept))
-            self._pieces.append(kept)
-        self._room -= len(kept)
-        self._dropped += len(text) - len(kept)
-
-    @property
-    def text(self) -> str:
-        return encodable("".join(self._pieces)) + _note_of_cut(self._dropped) if self._pieces else ""
-
-    def before(self, ending: str) -> str:
-        if len(ending) > self._limit or not ending.isascii():
-            ending = encodable(ending[: self._limit]) + _note_of_cut(len(ending) - self._limit)
-        return self.text.removesuffix("\n") + "\n" + ending if self._pieces else ending
-
-    def _charge(self, size: int) -> None:
-        self._size += size
-        if (pool := self._pool) is not None and (more := (self._size - self._charged) // BLOCK * BLOCK):
-            if not pool.has_room(more):
-                raise OutOfTotalMemory(f"out of memory: all conversations together may hold {pool.capacity:,} bytes")
-            pool.charge(more)
-            self._charged += more
-
-
-_output: ContextVar[Output | None] = ContextVar("output", default=None)
-
-
-def write_output(text: str) -> None:
-    if (output := _output.get()) is not None:
-        output.write(text)
+    approvals: Sequence[Approval] = ()
 
 
 def run(environment: Environment, source: str) -> Outcome:
     with Output(MAX_CHARACTERS) as output:
         try:
-            return Outcome(output.before(call_library(environment, EVALUATE, source, finish=_written)))
+            return _success(environment, output, call_library(environment, EVALUATE, source, finish=_checked))
         except StrobeError as error:
             return _failure(output, error, source)
 
@@ -101,46 +53,78 @@ async def run_async(
     environment: Environment,
     *arguments: Any,
     procedure: str = EVALUATE,
-    limit: int,
+    limit: int = MAX_CHARACTERS,
     keep: bool = True,
     pool: MemoryPool | None = None,
+    max_parallel: int = MAX_PARALLEL,
 ) -> Outcome:
-    """Calls a procedure of the library that gives text. Its first argument is a program, by default in Scheme."""
-    with Output(limit, pool) as output:
+    """Calls a procedure of the library that gives text. Its first argument is a program, by default the guest's own."""
+    with Output(limit, pool, max_parallel) as output:
         try:
-            value = await call_library_async(environment, procedure, *arguments, keep=keep, finish=_written)
+            value = await call_library_async(environment, procedure, *arguments, keep=keep, finish=_checked)
         except StrobeError as error:
             return _failure(output, error, arguments[0])
-        return Outcome(output.before(value))
+        return _success(environment, output, value)
 
 
-def encodable(text: str) -> str:
-    """A lone surrogate, which a caller can send in JSON, would break the reply that held it."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+def decide(environment: Environment, decisions: Mapping[str, object]) -> Outcome:
+    """Lets a waiting program go on, as `Environment.decide` does. A decision may also be an `approvals.Answer`."""
+    with Output(MAX_CHARACTERS) as output:
+        try:
+            return _success(environment, output, environments.decide(environment, decisions, finish=_checked))
+        except StrobeError as error:
+            return _failure(output, error, "")
 
 
-def _written(result: object) -> str:
+async def decide_async(
+    environment: Environment,
+    decisions: Mapping[str, object],
+    *,
+    limit: int = MAX_CHARACTERS,
+    pool: MemoryPool | None = None,
+    max_parallel: int = MAX_PARALLEL,
+) -> Outcome:
+    """Like `decide`, in the way of `run_async`."""
+    with Output(limit, pool, max_parallel) as output:
+        try:
+            value = await environments.decide_async(environment, decisions, finish=_checked)
+        except StrobeError as error:
+            return _failure(output, error, "")
+        return _success(environment, output, value)
+
+
+def _checked(result: object) -> str | list[Approval]:
     """Runs before the commit."""
-    if type(result) is str:
-        return result or NO_VALUE
-    if isinstance(result, Suspended):
-        raise EvalError("suspend: nothing here can resume a program; return a value, and go on in another call")
+    match result:
+        case str():
+            return result
+        case Suspended([Approval(), *_] as approvals):
+            return list(approvals)
+        case Suspended():
+            raise EvalError("suspend: nothing here can resume a program; return a value, and go on in another call")
     raise EvalError("the program called a continuation that was captured outside any call")
 
 
-def report_of(error: StrobeError, source: str, *, has_asked: bool = False) -> str:
+def _success(environment: Environment, output: Output, value: str | list[Approval]) -> Outcome:
+    if isinstance(value, str):
+        return Outcome(output.before(value or NO_VALUE[environment.language]))
+    lines = [f"{each.id}: {each}" for each in value]
+    return Outcome(output.before("\n".join(["The program is waiting for approval of:", *lines])), None, value)
+
+
+def report_of(error: StrobeError, source: str, *, has_waited: bool = False) -> str:
     """Returns what a model is told of its program's error. An error of the store is raised instead."""
     if isinstance(error, StoreError):
         raise error
     error.locate([frame for frame in error.frames if frame[1] != GLUE])
-    kept = "Only what this call did before its last ask" if has_asked else "No definition or change of this call"
-    return f"{error.report(with_cause=False)}\n{kept} was kept.{_advice(error, source)}"
+    return f"{error.report(with_cause=False)}\n{PARTLY_KEPT if has_waited else NOTHING_KEPT}{_advice(error, source)}"
 
 
 def _failure(output: Output, error: StrobeError, source: str) -> Outcome:
     if isinstance(error, EvalError) and error.__cause__ is not None and not isinstance(error.__cause__, StrobeError):
         log_fault(logger, error, error.__cause__)
-    return Outcome(output.before(report_of(error, source)), error)
+    text = output.before(report_of(error, source, has_waited=output.has_waited))
+    return Outcome(f"{text}\n{calls}" if (calls := output.calls_made()) else text, error)
 
 
 def _advice(error: StrobeError, source: str) -> str:
@@ -152,7 +136,3 @@ def _advice(error: StrobeError, source: str) -> str:
         if source.lstrip().startswith(prefix):
             return f" Send it without {name}."
     return ""
-
-
-def _note_of_cut(count: int) -> str:
-    return f" ...[{count:,} more characters]" if count > 0 else ""

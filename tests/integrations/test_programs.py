@@ -8,12 +8,13 @@ import pytest
 import strobe
 from strobe.environment import grant
 from strobe.integrations import guide, programs
+from strobe.integrations.output import write_output
 
 
 @pytest.fixture
 def environment():
     made = strobe.Environment(strobe.Limits(fuel=1_000_000))
-    grant(made, "%write-output", programs.write_output)
+    grant(made, "%write-output", write_output)
     return made
 
 
@@ -32,8 +33,8 @@ def environment():
     ],
 )
 def test_the_last_line_is_the_value(environment, source, text):
-    assert programs.run(environment, source) == (text, None)
-    assert asyncio.run(programs.run_async(environment, source, limit=100)) == (text, None)
+    assert programs.run(environment, source) == programs.Outcome(text)
+    assert asyncio.run(programs.run_async(environment, source, limit=100)) == programs.Outcome(text)
 
 
 def test_a_later_call_can_try_again(environment):
@@ -41,7 +42,7 @@ def test_a_later_call_can_try_again(environment):
 
 
 def test_an_error_is_placed_and_a_spelling_offered(environment):
-    text, error = programs.run(environment, '(display "so far")\n(define x 1)\n(sqare 2)')
+    text, error, _ = programs.run(environment, '(display "so far")\n(define x 1)\n(sqare 2)')
     assert text.splitlines() == [
         "so far",
         "error: unbound variable: sqare (line 3, column 2)",
@@ -72,7 +73,7 @@ def test_a_continuation_from_outside_cannot_be_the_answer(environment):
 
 def test_long_output_and_long_values_are_cut_and_say_so(environment):
     source = '(do ((i 0 (+ i 1))) ((= i 30)) (display "abc")) (expt 10 30)'
-    text, _ = asyncio.run(programs.run_async(environment, source, limit=4))
+    text, *_ = asyncio.run(programs.run_async(environment, source, limit=4))
     assert text == "abca ...[86 more characters]\n1000 ...[27 more characters]"
 
 
@@ -92,7 +93,7 @@ def test_bindings_are_those_beyond_the_standard(environment):
 
 
 def test_the_example_that_a_model_is_given_runs(environment):
-    assert programs.run(environment, guide.LANGUAGE.partition("Example: ")[2]).text == "2025"
+    assert programs.run(environment, guide.SCHEME.partition("Example: ")[2]).text == "2025"
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from strobe.environment import Environment, Keeper, Limits, Turn, grant, origin_
 from strobe.errors import SnapshotError
 from strobe.integrations import programs
 from strobe.integrations.langgraph.sources import Source
+from strobe.integrations.output import write_output
 
 Value = TypeVar("Value")
 
@@ -150,4 +151,4 @@ def value_of(state: Any, name: str) -> Any:
 
 def grant_output(environment: Environment) -> None:
     """Sends what the environment displays to the outcome of the program that is running."""
-    grant(environment, "%write-output", programs.write_output)
+    grant(environment, "%write-output", write_output)

@@ -27,7 +27,11 @@ Answer = ToolMessage | Command[Any]
 def make_tool(field: Field, name: str) -> StructuredTool:
     calls, description = _Calls(field, name), field.describe(b"")
     return StructuredTool(
-        name=name, description=description, args_schema=guide.PARAMETERS, func=calls.run, coroutine=calls.run_async
+        name=name,
+        description=description,
+        args_schema=guide.LANGUAGES["scheme"].parameters,
+        func=calls.run,
+        coroutine=calls.run_async,
     )
 
 

@@ -147,7 +147,10 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         description = await self._description(ctx, [tool.tool_def for tool in hosted.values()])
         # Sequential, so that a call can use what an earlier one of the same response defines.
         definition = ToolDefinition(
-            name=name, description=description, parameters_json_schema=guide.PARAMETERS, sequential=True
+            name=name,
+            description=description,
+            parameters_json_schema=guide.LANGUAGES["scheme"].parameters,
+            sequential=True,
         )
         own = ProgramTool(
             toolset=self, tool_def=definition, max_retries=ctx.max_retries, args_validator=VALIDATOR, hosted=hosted
@@ -165,7 +168,9 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         try:
             async with self._host.visit(self._agent, _key(ctx.user_id, ctx.conversation_id)) as environment:
                 await procedures.provide(environment, frozenset(tool.hosted), self._guide(environment))
-                text, error = await programs.run_async(environment, tool_args["source"], limit=programs.MAX_CHARACTERS)
+                text, error, _ = await programs.run_async(
+                    environment, tool_args["source"], limit=programs.MAX_CHARACTERS
+                )
         except Dropped as dropped:
             raise ToolFailed(f"{dropped.message}. This program was not run.") from None
         finally:

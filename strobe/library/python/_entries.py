@@ -98,3 +98,16 @@ def call_for_proof(function, *arguments):
 
 def inspected_text(value):
     return _import("_commands").inspected_text(value)
+
+
+def evaluate_for_model(text):
+    value = _finished(_evaluate(False, text))
+    return "" if value is None else repr(value)
+
+
+def describe_bindings(names):
+    return [_import("_bindings").describe(name, True) for name in names]
+
+
+def outline_bindings(names):
+    return [_import("_bindings").describe(name, False) for name in names]

@@ -14,7 +14,8 @@ from a2a.types import (
 )
 
 from strobe.agents.definition import Definition
-from strobe.integrations import guide, programs
+from strobe.integrations import guide
+from strobe.integrations.output import encodable
 from strobe.serve import handlers
 
 SCHEME = "Send R7RS Scheme as text, and get the value of its last form as text, in which numbers are exact. "
@@ -69,7 +70,7 @@ def _interpreter_skills(agent: Definition, needs_token: bool) -> list[AgentSkill
         AgentSkill(
             id=agent.language,
             name=f"Evaluate {agent.language.title()}",
-            description=usage + CONTEXTS + programs.encodable(offer),
+            description=usage + CONTEXTS + encodable(offer),
             tags=[agent.language, "code"],
             examples=[example],
         )

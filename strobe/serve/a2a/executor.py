@@ -17,7 +17,7 @@ from strobe.agents.society import Society, host_of
 from strobe.environment import version_of
 from strobe.errors import Conflict, LimitError, Overloaded, ReadError, StoreError
 from strobe.integrations.conversations import Key
-from strobe.integrations.programs import Output
+from strobe.integrations.output import Output
 from strobe.serve.a2a.messages import read_message, write_reply
 from strobe.serve.a2a.retries import Answer, RecentAnswers, fingerprint
 from strobe.serve.keyed_lock import KeyedLock

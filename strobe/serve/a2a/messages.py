@@ -7,7 +7,7 @@ from a2a import types
 
 from strobe.agents.message import Message, write_call
 from strobe.errors import ReadError
-from strobe.integrations.programs import encodable
+from strobe.integrations.output import encodable
 from strobe.serve import rules
 
 # From here on, a double may be a rounded integer.

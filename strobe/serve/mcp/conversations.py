@@ -13,6 +13,7 @@ from strobe.environment import Environment, version_of
 from strobe.errors import Conflict, StrobeError
 from strobe.integrations import guide, programs
 from strobe.integrations.conversations import Key
+from strobe.integrations.output import Output, encodable
 from strobe.serve.keyed_lock import KeyedLock
 from strobe.serve.outbox import Outbox
 from strobe.serve.threads import Threads
@@ -55,7 +56,7 @@ class Conversations:
             reply, others, _ = await self._outbox.exchange(key, message, len)  # A handler displays nothing.
         is_plain = reply is not None and reply.reply_with is None and reply.performative not in OBJECTIONS
         first = "; no reply" if reply is None else (reply.content or "") if is_plain else _remark(reply)
-        text = programs.Output(self._max_size).before("\n".join([first, *map(_remark, others)]))
+        text = Output(self._max_size).before("\n".join([first, *map(_remark, others)]))
         if reply is not None and reply.performative in OBJECTIONS:
             raise Mistake(text)
         return text
@@ -67,7 +68,7 @@ class Conversations:
             lines = await self._threads.run(guide.bindings, version_of(await self._for_reading(key)))
         finally:
             self._lock.release(key)
-        return programs.encodable(guide.listing(lines, MAX_LISTED)) or "; only the standard names are bound"
+        return encodable(guide.listing(lines, MAX_LISTED)) or "; only the standard names are bound"
 
     async def fork(self, key: Key, new_key: Key) -> str:
         return await self._on_a_thread(partial(self._fork, key, new_key), key, new_key)
@@ -102,7 +103,7 @@ class Conversations:
                 f"there is nothing to undo in {key[1]!r}: only its latest calls are kept, fewer if memory is short, "
                 "and none from before it was forked or upgraded"
             )
-        return programs.encodable(f"undid {textwrap.shorten(turn.content, WIDTH, placeholder=' ...')}")
+        return encodable(f"undid {textwrap.shorten(turn.content, WIDTH, placeholder=' ...')}")
 
     def _close(self, key: Key) -> str:
         # Not `find`, so that one which is damaged can be closed.
@@ -140,17 +141,17 @@ class Conversations:
         """Runs it as the turn of a message, so it has `current_turn()`, the shared state and `ask`."""
         source = program.arguments[0]
         message = assemble(performative, key[0], self._agent.name, source, {"conversation_id": key[1]})
-        with programs.Output(self._max_size, self._pool) as output:
+        with Output(self._max_size, self._pool) as output:
             reply, others, caller = await self._outbox.exchange(key, message, output.write, program)
             remarks = "".join([f"{_remark(other)}\n" for other in others]) if others else ""
             if isinstance(caller.error, StrobeError):
-                report = programs.report_of(caller.error, source, has_asked=caller.has_asked)
+                report = programs.report_of(caller.error, source, has_waited=caller.has_asked)
                 raise Mistake(output.before(remarks + report))
             if reply is None:
                 raise Mistake(output.before(f"{remarks}the program waits for a reply that has not come"))
             if reply.performative in OBJECTIONS:
                 raise Mistake(output.before(remarks + (reply.content or "")))
-            return output.before(remarks + (reply.content or programs.NO_VALUE))
+            return output.before(remarks + (reply.content or programs.NO_VALUE[self._definition.language]))
 
     async def _on_a_thread(self, work: Callable[[], str], *keys: Key) -> str:
         """Does the work after the earlier calls of those conversations, and before their later ones."""

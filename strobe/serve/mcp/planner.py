@@ -5,7 +5,7 @@ from threading import Event
 
 from strobe.environment import Limits, MemoryPool
 from strobe.errors import LimitError, OutOfTotalMemory, StrobeError
-from strobe.integrations import programs
+from strobe.integrations.output import encodable
 from strobe.serve.mcp.conversations import Mistake
 
 LEAST_MEMORY = 1 << 20
@@ -22,9 +22,9 @@ class Planner:
         async with self._turn:
             self._pool.charge(memory := self._room())
             try:
-                return programs.encodable(await asyncio.to_thread(self._search, domain, problem, memory, abandoned))
+                return encodable(await asyncio.to_thread(self._search, domain, problem, memory, abandoned))
             except StrobeError as error:
-                raise Mistake(programs.encodable(error.report(with_cause=False))) from None
+                raise Mistake(encodable(error.report(with_cause=False))) from None
             finally:
                 abandoned.set()
                 self._pool.charge(-memory)

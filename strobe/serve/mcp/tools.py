@@ -14,8 +14,9 @@ from strobe.agents.agent import Agent
 from strobe.agents.host import Host
 from strobe.agents.replies import Dropped, NotPermitted
 from strobe.errors import Conflict, LimitError, OutOfTotalMemory, Overloaded, SnapshotError, StoreError
-from strobe.integrations import guide, programs
+from strobe.integrations import guide
 from strobe.integrations.conversations import ANONYMOUS, Key
+from strobe.integrations.output import encodable
 from strobe.serve import handlers, rules
 from strobe.serve.gate import CALLER
 from strobe.serve.mcp.cancellation import CANCEL_SCOPE
@@ -59,7 +60,10 @@ class Tools:
         self._max_size, self._is_verbose = max_size, rules.logger.isEnabledFor(logging.INFO)
 
     async def eval(
-        self, conversation: Conversation, source: Annotated[str, Field(description=guide.SOURCE)], call: Call
+        self,
+        conversation: Conversation,
+        source: Annotated[str, Field(description=guide.LANGUAGES["scheme"].source)],
+        call: Call,
     ) -> str:
         key = self._admit("eval", call, conversation, source)
         return await _answer(call, self._conversations.evaluate(key, source))
@@ -169,7 +173,7 @@ def make_server(host: Host, agent: Agent, outbox: Outbox, max_size: int) -> MCPS
     definition, tools = host.definition(agent), Tools(host, agent, outbox, max_size)
     if definition.handler is None:
         instructions = INSTRUCTIONS
-        descriptions = {"eval": programs.encodable(guide.describe(definition.base)), **DESCRIPTIONS}
+        descriptions = {"eval": encodable(guide.describe(definition.base)), **DESCRIPTIONS}
     else:
         instructions, descriptions = None, {"send": handlers.describe(definition)}
     server: MCPServer[Any] = MCPServer(
