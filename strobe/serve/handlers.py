@@ -4,7 +4,7 @@ import inspect
 from functools import partial
 
 from strobe.agents.definition import Definition
-from strobe.integrations.programs import encodable
+from strobe.integrations.output import encodable
 
 
 def describe(agent: Definition, *, with_docstring: bool = True) -> str:

@@ -202,7 +202,7 @@ def test_what_a_program_is_told_when_its_ask_goes_wrong(society):
         assert "cannot ask its own caller" in await client.eval("(ask 'anonymous 'request 1)")
         text = await client.eval("(add! 1) (taxed 1) (add! 1) (car 0)")
         assert text.startswith("error: ") and ": beforeafter\n" in text
-        assert text.endswith("Only what this call did before its last ask was kept.")
+        assert text.endswith("Only what this call defined or changed before it last waited was kept.")
         assert await client.eval("total") == "1"
         assert "waits for a reply that has not come" in await client.eval("(ask 'nobody 'request 1)")
 

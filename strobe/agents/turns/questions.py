@@ -49,7 +49,11 @@ def _asked(turn: MessageTurn, receiver: str, performative: str, content: str, se
     if not (receiver and performative):
         raise NotPermitted("a message's performative and receiver must not be empty")
     agent.definition.require_reach(turn.partner, receiver)
-    if receiver == turn.partner and (caller := agent.caller_of(serving)) is not None and caller.program is not None:
+    if (
+        receiver == turn.partner
+        and (caller := agent.caller_of(turn.message)) is not None
+        and caller.program is not None
+    ):
         raise EvalError("ask: a program cannot ask its own caller; return a value, and go on in another call")
     try:
         deadline = None if seconds is False else state.clock.now() + checked_duration("the time to wait", seconds)
