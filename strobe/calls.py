@@ -8,6 +8,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Awaitable, Generator
 from contextvars import ContextVar
 from functools import partial
+from math import isfinite
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -98,7 +99,9 @@ class Calls:
 
         `seconds` is False for no limit. Returns False if the group has no call.
         """
-        return Wait(self, group, None if seconds is False else seconds) if self._started[group] else False
+        # A NaN would disorder the timers of the host's own event loop.
+        limit = None if seconds is False or not isfinite(seconds) else seconds
+        return Wait(self, group, limit) if self._started[group] else False
 
     def take(self, number: int) -> Any:
         """Returns the result of a call that has ended, or raises its exception."""

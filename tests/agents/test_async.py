@@ -227,3 +227,25 @@ def test_messages_that_wait_for_another_turn_count_as_queued(message, bounded, b
     assert len(asyncio.run(main())) == 5
     for number in range(3):
         society.send(request(number))
+
+
+@pytest.mark.parametrize(
+    ("language", "source"),
+    [
+        ("scheme", "(parallel-map whose '(1 2 3 4))"),
+        ("python", "import asyncio\nawait asyncio.gather(*map(whose, range(1, 5)))"),
+    ],
+)
+def test_parallel_calls_each_find_their_turn_and_can_ask(society, message, language, source):
+    async def whose(n):
+        seen = set()
+        for _ in range(3 * n):
+            await asyncio.sleep(0)
+            seen.add(strobe.current_turn().partner)
+        shop.shared["calls"] += 1
+        return [*seen, (await society.ask_async(message("request", f"(* {n} 2)", receiver="rates"))).value]
+
+    society.agent("rates", "")
+    shop = society.agent("shop", "", language=language, grants={"whose": whose}, shared={"calls": 0})
+    assert asyncio.run(society.ask_async(message("order", source))).value == [["ann", 2 * n] for n in range(1, 5)]
+    assert shop.shared["calls"] == 4

@@ -173,3 +173,10 @@ def test_arguments_are_shown_as_json_holds_them():
         "keys": [[1, 2], ["1", 3]],
         "f": "<builtin_function_or_method>",
     }
+
+
+def test_a_function_that_a_proof_calls_cannot_wait():
+    desk = Desk("scheme", is_async=False)
+    with pytest.raises(EvalError, match="needs approval"):
+        desk.env.eval('(prolog-holds? "refund(1, 250)")')
+    assert desk.ran == []
