@@ -66,7 +66,9 @@ def main(protocol):
         a2a_app(url) if protocol == "a2a" else mcp_server().streamable_http_app(stateless_http=True, json_response=True)
     )
     print(f"idle is at {url}", flush=True)
-    config = uvicorn.Config(app, log_config=None, access_log=False, proxy_headers=False, server_header=False)
+    config = uvicorn.Config(
+        app, http="h11", log_config=None, access_log=False, proxy_headers=False, server_header=False
+    )
     asyncio.run(uvicorn.Server(config).serve([listener]))
 
 

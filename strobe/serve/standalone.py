@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 import h11
 import uvicorn
-from uvicorn.protocols.http.auto import AutoHTTPProtocol
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from strobe.errors import StrobeError
@@ -19,7 +18,7 @@ from strobe.serve.signals import stop_requests
 
 
 class LenientH11(H11Protocol):
-    """Skips empty lines before a request, as httptools does. JADE sends one after each body."""
+    """Skips empty lines before a request, since JADE sends one after each body."""
 
     def handle_events(self) -> None:
         if self.conn.their_state is h11.IDLE and (unread := self.conn.trailing_data[0]).startswith((b"\r", b"\n")):
@@ -47,7 +46,7 @@ async def serve(service: Service, listening: Listening, announce: Callable[[str]
             config = uvicorn.Config(
                 application,
                 interface="asgi3",
-                http=LenientH11 if AutoHTTPProtocol is H11Protocol else AutoHTTPProtocol,
+                http=LenientH11,  # and never httptools, so that what is refused does not depend on what is installed
                 lifespan="off",
                 ws="none",
                 log_config=None,

@@ -350,6 +350,22 @@ def test_it_starts_again_in_each_event_loop_and_leaves_nothing_running():
     assert (client.post("/mcp/mcp", json=body).status_code, client.get(CARD).text) == (503, "the society is closed\n")
 
 
+def test_mounts_in_two_event_loops_share_the_society(peer):
+    add_agents(society := strobe.Society())
+    app = mounted(society, allow=[peer.url])
+
+    async def main():
+        client = Client(app)
+        await client.fipa(peer.message("(taxed 5)"))
+        assert await client.eval("(taxed 10)") == "beforeafter\n12"
+        assert (await asyncio.to_thread(peer.next_message)).value == 6
+        assert "another event loop" in (await client.get(CARD)).text
+
+    with TestClient(app) as first:
+        assert first.get(CARD).status_code == 200
+        run(main())
+
+
 def test_in_a_lifespan_it_sends_what_waited_and_finishes_what_it_accepted(society, peer):
     add_agents(society)
     mount = asgi(society, "shop", protocol="fipa", partners={"ann": peer.url}, address="http://localhost/fipa/acc")

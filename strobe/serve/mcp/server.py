@@ -30,7 +30,7 @@ class McpService(Service):
     async def running(self) -> AsyncIterator[list[Route]]:
         async with self._server() as server:
             # There are no sessions to bound, to steal or to lose in a restart. The gate checks Host and Origin.
-            app = server.streamable_http_app(
+            server.streamable_http_app(
                 streamable_http_path=self.PATH,
                 stateless_http=True,
                 json_response=True,
@@ -38,7 +38,7 @@ class McpService(Service):
                 transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
             )
             async with server.session_manager.run():
-                yield [Route(self.PATH, Cancellation(app))]
+                yield [Route(self.PATH, Cancellation(server.session_manager.handle_request))]
 
     async def serve_stdio(self) -> None:
         with reserved_output() as output:
