@@ -22,21 +22,29 @@
 ;; What may come before the rows: a byte-order mark, and the line by which Excel names a delimiter.
 (define %csv-preamble "\\A\\ufeff?(?:sep=([^\"\\r\\n])(?:\\r\\n|[\\r\\n]|\\Z))?")
 
-;; Whichever delimiter the first line has most of outside quotes, with a comma first among equals.
-(define (%header-delimiter text start)
-  (let* ((line (car (regexp-match "[\\r\\n]*+(?:\"[^\"]*+\"|[^\\r\\n])*+" text start)))
-         (bare (regexp-replace* "\"[^\"]*+\"" line "")))
-    (reduce (lambda (other best) (if (> (string-count bare other) (string-count bare best)) other best))
-            #f
-            '(#\, #\; #\tab #\|))))
+;; The first line that is not blank, without what is in quotes.
+(define (%bare-header text start)
+  (regexp-replace* "\"[^\"]*+\"" (car (regexp-match "[\\r\\n]*+(?:\"[^\"]*+\"|[^\\r\\n])*+" text start)) ""))
 
-(define (%csv-rows who source delimiter usual-delimiter)
+;; Whichever delimiter the header has most of, with a comma first among equals.
+(define (%header-delimiter bare)
+  (reduce (lambda (other best) (if (> (string-count bare other) (string-count bare best)) other best))
+          #f
+          '(#\, #\; #\tab #\|)))
+
+;; Whether it is typed like "a, b, c", so that such spaces are not data.
+(define (%spaced-header? bare delimiter)
+  (let ((later-names (cdr (string-split bare delimiter))))
+    (and (pair? later-names) (every (lambda (name) (string-prefix? " " name)) later-names))))
+
+(define (%csv-rows who source delimiter has-header?)
   (let* ((given (and delimiter (%check-delimiter who delimiter)))
          (text (%csv-source-text who source))
          (preamble (regexp-match-positions %csv-preamble text))
          (start (cdar preamble))
-         (rows (%parse-csv text start
-                           (or given (and (cadr preamble) (string-ref text (caadr preamble))) (usual-delimiter text start)))))
+         (bare (if has-header? (%bare-header text start) ""))
+         (delimiter (or given (and (cadr preamble) (string-ref text (caadr preamble))) (%header-delimiter bare)))
+         (rows (%parse-csv text start delimiter (%spaced-header? bare delimiter))))
     (if (exact-integer? rows)
         (%read-error (%message-from who (string-append "the quote"
                                                        (%describe-position (%make-port 'textual-input #t text rows #f #f))
@@ -44,7 +52,7 @@
         rows)))
 
 (%define-with-options (csv->list source) ((delimiter #f))
-  (%csv-rows 'csv->list source delimiter (lambda (text start) #\,)))
+  (%csv-rows 'csv->list source delimiter #f))
 
 ;; Spreadsheets often end every line with empty fields.
 (define (%csv-header who row)
@@ -55,17 +63,19 @@
               names)
     names))
 
+(define (%blank-fields? fields) (every (lambda (field) (string-null? (string-trim field))) fields))
+
 (define (%row->table who header row)
   (let ((table (%make-table #f #f)))
     (let loop ((names header) (fields row))
       (cond ((pair? names)
              (%table-set! table (car names) (if (pair? fields) (car fields) (string)))
              (loop (cdr names) (if (pair? fields) (cdr fields) '())))
-            ((every string-null? fields) table)
+            ((%blank-fields? fields) table)
             (else (%read-error (%message-from who "this row has more fields than the header:") row))))))
 
 (%define-with-options (csv->tables source) ((delimiter #f))
-  (let ((rows (remove (lambda (row) (every string-null? row)) (%csv-rows 'csv->tables source delimiter %header-delimiter))))
+  (let ((rows (remove %blank-fields? (%csv-rows 'csv->tables source delimiter #t))))
     (if (null? rows)
         '()
         (let ((header (%csv-header 'csv->tables (car rows))))
@@ -83,19 +93,21 @@
 (define (%sequence->list who value)
   (if (vector? value) (vector->list value) (%check who list? "a list or a vector" value)))
 
-;; The first row is all in quotes if a reader would otherwise mistake its delimiter, or its start for a preamble.
-(define (%rows->csv who rows delimiter usual-delimiter)
+;; The first row is all in quotes if a reader would otherwise mistake its delimiter, its spaces or its start.
+(define (%rows->csv who rows delimiter has-header?)
   (define (line row quoted?)
     (%csv-line (map (lambda (value) (%csv-field who value)) (%sequence->list who row)) delimiter quoted?))
   (if (null? rows)
       (string)
       (let* ((first (line (car rows) #f))
+             (bare (if has-header? (%bare-header first 0) ""))
              (misleads? (or (> (cdar (regexp-match-positions %csv-preamble first)) 0)
-                            (and (eq? delimiter #\,) (not (eq? (usual-delimiter first 0) #\,))))))
+                            (and (eq? delimiter #\,) (not (eq? (%header-delimiter bare) #\,)))
+                            (%spaced-header? bare delimiter))))
         (apply string-append (if misleads? (line (car rows) #t) first) (map (lambda (row) (line row #f)) (cdr rows))))))
 
 (%define-with-options (list->csv rows) ((delimiter #\,))
-  (%rows->csv 'list->csv (%sequence->list 'list->csv rows) (%check-delimiter 'list->csv delimiter) (lambda (text start) #\,)))
+  (%rows->csv 'list->csv (%sequence->list 'list->csv rows) (%check-delimiter 'list->csv delimiter) #f))
 
 (define (%all-keys tables)
   (let ((seen (%make-table #f #f)))
@@ -108,5 +120,4 @@
                               (%sequence->list who tables)))
          (header (if columns (%sequence->list who columns) (%all-keys tables))))
     (define (row table) (map (lambda (key) (hash-table-ref/default table key "")) header))
-    (%rows->csv who (if (null? header) '() (cons header (map row tables))) (%check-delimiter who delimiter)
-                %header-delimiter)))
+    (%rows->csv who (if (null? header) '() (cons header (map row tables))) (%check-delimiter who delimiter) #t)))

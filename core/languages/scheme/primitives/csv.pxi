@@ -4,13 +4,16 @@ cdef inline CsvDialect usual_csv(Machine* vm, Value delimiter) noexcept nogil:
     return CsvDialect(expect_character(vm, delimiter), c'"', CSV_NO_CHAR, 0, True, False, False, ascii_span("\r\n"))
 
 cdef Value parse_csv(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """(%parse-csv text start delimiter) gives the rows that are not blank, or the index of a quote that never closes."""
+    """
+    (%parse-csv text start delimiter skip-spaces?) gives the rows that are not blank, or else the index of a field whose
+    quote is never closed.
+    """
     cdef TextSpan text = expect_string_span(vm, args[0])
     cdef CsvScanner scanner = CsvScanner(usual_csv(vm, args[2]), BEFORE_RECORD, False)
     cdef int64_t at, field_start = expect_between(vm, args[1], 0, text.length)
     cdef ListBuilder rows = start_list(), fields = start_list()
     cdef int code
-    vm.text.count = 0
+    scanner.dialect.skips_spaces, vm.text.count = args[3] != FALSE, 0
     reserve_text(vm, 0)
     for at in range(field_start, text.length + 1):
         charge(vm, 1)
@@ -56,6 +59,6 @@ cdef Value decode_saved_text(Machine* vm, Value* args, int64_t _) noexcept nogil
 
 
 cdef void install_scheme_csv(Machine* vm) noexcept nogil:
-    define(vm, "%parse-csv", parse_csv, 3, 3)
+    define(vm, "%parse-csv", parse_csv, 4, 4)
     define(vm, "%csv-line", join_csv, 3, 3)
     define(vm, "%decode-text", decode_saved_text, 1, 1)

@@ -64,6 +64,8 @@
 
 (csv->list "a,\"b\nc\n")                                          ;!! csv->list: the quote at line 1, column 3 is never closed
 (csv->tables " a , b,,\n1\n,,\n2,3,,\n")                          ;=> (#hash(("a" . "1") ("b" . "")) #hash(("a" . "2") ("b" . "3")))
+(csv->tables "a, b\n  \n1, \"2, 3\"\n")                           ;=> (#hash(("a" . "1") ("b" . "2, 3")))
+(csv->tables "a,b\n1, 2\n")                                       ;=> (#hash(("a" . "1") ("b" . " 2")))
 (csv->tables "a,a\n")                                             ;!! two columns have the name "a"
 (csv->tables "a\n1,2\n")                                          ;!! this row has more fields than the header: ("1" "2")
 (csv->list (list->csv '(("sep=;") ("a;b"))))                      ;=> (("sep=;") ("a;b"))
