@@ -1,5 +1,6 @@
 """What an agent is made of, and what it allows each partner. None of it changes once the agent has been added."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from typing import Any, Literal, TypeAlias
@@ -107,7 +108,9 @@ class Definition:
         if not self.grants.varies:
             return conversation
         environment, own = conversation.fork(), self.grants.of(partner) or {}
-        _bind(environment, {name: value for name, value in own.items() if name not in environment})
+        # A standard name, such as current-date, is in every environment, whether or not it was ever granted.
+        bound = call_library(environment, "%bound-before", math.inf, list(own), keep=False, limits=UNLIMITED)
+        _bind(environment, {name: value for name, value in own.items() if name not in bound})
         return environment
 
     def limits_for(self, partner: str) -> Limits:

@@ -217,6 +217,6 @@ def test_without_a_store_there_is_nothing_to_move():
 
 def test_a_partner_gets_the_grants_that_the_new_source_needs(start):
     tell(start("(define (f) 1)", grants=lambda partner: {"rate": 1})[0], "(set! rate 2)")
-    grants = {"rate": 5, "tier": 3, "fee": lambda: 4}
-    report = start("(define (f) (list rate tier (fee)))", grants=lambda partner: grants)[1].upgrade()
+    grants = {"rate": 5, "tier": 3, "current-date": lambda: 4}
+    report = start("(define (f) (list rate tier (current-date)))", grants=lambda partner: grants)[1].upgrade()
     assert (report.conflicts, tell(start(grants=lambda partner: grants)[0], "(f)")) == ({}, [2, 3, 4])
