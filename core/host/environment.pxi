@@ -197,6 +197,7 @@ def initialise(classes, list library):
         wait_for_admission(turn)
         turn.start(environment, None, None)
         vm = turn.vm
+        vm.limit = vm.young.cells + vm.young.capacity       # a collection would only copy what the commit copies again
         make_stubs(vm)
         empty_stack(vm)
         install_everything(vm)
