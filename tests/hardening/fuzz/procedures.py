@@ -49,7 +49,7 @@ eqv?
 (lambda () 1)
 (lambda any #f)
 "(a)|(?P<b>,)"
-"%d %b %Y%z%Z"
+"7%d-%b-%Y%z%Z"
 "Europe/Paris"
 'days
 'months
@@ -132,7 +132,7 @@ huge-accents = (make-string (* 10 size) #\ß)
 huge-blanks = (make-string (* 10 size) #\space)
 huge-digits = (make-string (* 10 size) #\7)
 huge-brackets = (make-string (* 10 size) #\()
-huge-format = (apply string-append (make-list size "%d"))
+huge-format = (apply string-append (make-list size "7%d"))
 huge-quotes = (make-string (+ 1 (* 10 size)) #\")
 huge-exponent = "#e1e99999999"
 huge-symbol = (string->symbol huge-string)
