@@ -1,4 +1,4 @@
-"""A LangGraph node and tool whose interpreter rides in the graph's own checkpoints. See docs/integrations.md."""
+"""A LangGraph node and tool whose interpreter rides in the graph's own checkpoints. See docs/langgraph.md."""
 
 from strobe.extras import require_extra as _require_extra
 from strobe.extras import require_release as _require_release

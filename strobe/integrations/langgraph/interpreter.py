@@ -9,12 +9,17 @@ from langgraph.types import StateSnapshot
 from strobe import snapshots
 from strobe.agents.history import UpgradeReport
 from strobe.agents.policy import checked_grants, checked_limits, looser
+from strobe.approvals import Approval
+from strobe.calls import MAX_PARALLEL
 from strobe.environment import Environment, Limits
 from strobe.integrations import programs
 from strobe.integrations.langgraph import tasks, threads
 from strobe.integrations.langgraph.field import Field, grant_output, value_of
-from strobe.integrations.langgraph.interrupts import interruptible, pass_on_interrupt
-from strobe.integrations.programs import MAX_CHARACTERS, Outcome
+from strobe.integrations.langgraph.interrupts import interruptible
+from strobe.integrations.langgraph.journal import INTERRUPT
+from strobe.integrations.langgraph.program import approvals_in
+from strobe.integrations.langgraph.runner import Runner
+from strobe.integrations.programs import Outcome
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -24,35 +29,44 @@ if TYPE_CHECKING:
 class Interpreter:
     """Gives each thread of a graph, and each branch of its history, a fork of one environment.
 
-    `source` is Scheme text, or an `Environment`. `grants` binds host functions and values, and `limits` bounds each
-    call. The fork is kept in the state under `key`, as its difference from that environment, so after a change of
-    source or grants name the old one in `earlier`: an old `base` or its snapshot, or a source for today's grants.
-    `name` is that of the tool.
+    `source` is an `Environment`, or text in `language`, which is "scheme" or "python". `grants` binds host functions
+    and values, and `limits` bounds each call, of whose host functions `max_parallel_calls` may run at once. The fork
+    is kept in the state under `key`, as its difference from that environment, so after a change of source or grants
+    name the old one in `earlier`: an old `base` or its snapshot, or a source for today's grants. `name` is that of the
+    tool, and by default the language's.
     """
 
     def __init__(
         self,
         source: str | Environment | None = None,
         *,
+        language: str | None = None,
         grants: Mapping[str, object] | None = None,
         limits: Limits | None = None,
         key: str = "strobe",
-        name: str = "scheme",
+        name: str | None = None,
         earlier: Iterable[str | Environment | bytes] = (),
+        max_parallel_calls: int = MAX_PARALLEL,
     ) -> None:
         if isinstance(earlier, str | bytes | Environment):
             raise TypeError("earlier must be a list of sources")
-        self._name = name
-        base = _load(source, grants, limits)
+        if type(max_parallel_calls) is not int or max_parallel_calls < 1:
+            raise ValueError(f"max_parallel_calls must be a positive integer, not {max_parallel_calls!r}")
+        base = _load(source, language, grants, limits)
+        self._name = base.language if name is None else name
         functions = {name: interruptible(each) for name, each in _functions_of(base).items()}
         wholes = []
         for each in earlier:
             if not isinstance(each, bytes):
-                wholes.append(_load(each, grants, limits).snapshot())
+                wholes.append(_load(each, base.language, grants, limits).snapshot())
             if not isinstance(each, str):
                 wholes.append(each if isinstance(each, bytes) else each.snapshot())
         # Through a snapshot, an old base gets today's host functions, and one that is withdrawn lapses.
-        self._field = Field(key, base, [Environment.restore(each, grants=functions) for each in wholes], functions)
+        bases = [Environment.restore(each, grants=functions) for each in wholes]
+        if any(each.language != base.language for each in bases):
+            raise ValueError(f"every earlier source must be in {base.language} too")
+        self._field = Field(key, base, bases, functions)
+        self._runner = Runner(self._field, max_parallel_calls)
 
     @property
     def base(self) -> Environment:
@@ -61,10 +75,10 @@ class Interpreter:
 
     @cached_property
     def tool(self) -> "BaseTool":
-        """The tool `scheme(source)`, for a `ToolNode` in a graph whose state has `messages`."""
+        """The tool `scheme(source)` or `python(source)`, for a `ToolNode` in a graph whose state has `messages`."""
         from strobe.integrations.langgraph.tool import make_tool
 
-        return make_tool(self._field, self._name)
+        return make_tool(self._runner, self._name)
 
     def tool_for(self, state: Any) -> "BaseTool":
         """The tool to bind to a model: `tool`, with a description of what this state's own environment has."""
@@ -72,15 +86,17 @@ class Interpreter:
 
     def node(self, state: Any) -> dict[str, Any]:
         """Runs the program in `source`. Sets `result` to its output and value, or to its error, and sets `failed`."""
-        field, given, update = self._field, self._field.read(state), dict[str, Any]()
-        environment = field.open_recorded(given, tasks.latest_snapshot(field.key, given), update)
-        return _concluded(state, update, programs.run(environment, _source(state)))
+        return _concluded(state, *self._runner.run(self._field.read(state), _source(state)))
 
     async def node_async(self, state: Any) -> dict[str, Any]:
         """Like `node`, but host functions may be coroutines, and a long program lets the event loop run."""
-        field, given, update = self._field, self._field.read(state), dict[str, Any]()
-        environment = field.open_recorded(given, await tasks.latest_snapshot_async(field.key, given), update)
-        return _concluded(state, update, await programs.run_async(environment, _source(state), limit=MAX_CHARACTERS))
+        return _concluded(state, *await self._runner.run_async(self._field.read(state), _source(state)))
+
+    @staticmethod
+    def approvals(state: Any) -> list[Approval]:
+        """The calls that an interrupted graph is waiting to have approved, in what `get_state` or `invoke` gives."""
+        is_plain = isinstance(state, Mapping)
+        return approvals_in(state.get(INTERRUPT, ()) if is_plain else state.interrupts)
 
     def load(self, state: Any) -> Environment:
         """Returns a copy of the environment in a graph's state, or a new one. To keep a change, return `save` of it."""
@@ -137,8 +153,7 @@ class Interpreter:
         return b"" if is_declared and not value_of(values, key) else self._field.read(values)
 
 
-def _concluded(state: Any, update: dict[str, Any], outcome: Outcome) -> dict[str, Any]:
-    pass_on_interrupt(outcome)
+def _concluded(state: Any, outcome: Outcome, update: dict[str, Any]) -> dict[str, Any]:
     update["result"] = outcome.text
     # To checkpoint a field takes longer than a small program does.
     if (failed := outcome.error is not None) is not value_of(state, "failed"):
@@ -148,7 +163,7 @@ def _concluded(state: Any, update: dict[str, Any], outcome: Outcome) -> dict[str
 
 def _source(state: Any) -> str:
     if not isinstance(source := value_of(state, "source"), str):
-        raise TypeError(f"the node runs the Scheme text in the state's 'source', which is {source!r:.60}")
+        raise TypeError(f"the node runs the text in the state's 'source', which is {source!r:.60}")
     return source
 
 
@@ -166,10 +181,15 @@ def _functions_of(environment: Environment) -> dict[str, Any]:
     return functions
 
 
-def _load(source: str | Environment | None, grants: object, limits: object) -> Environment:
+def _load(source: str | Environment | None, language: str | None, grants: object, limits: object) -> Environment:
     if not isinstance(source, str | Environment | None):
-        raise TypeError(f"source must be Scheme text or an Environment, not {type(source).__name__}")
-    environment = _interruptible_copy(source) if isinstance(source, Environment) else Environment()
+        raise TypeError(f"source must be text or an Environment, not {type(source).__name__}")
+    if not isinstance(source, Environment):
+        environment = Environment(language="scheme" if language is None else language)
+    elif language in (None, source.language):
+        environment = _interruptible_copy(source)
+    else:
+        raise ValueError(f"the environment's language is {source.language!r}, not {language!r}")
     grant_output(environment)
     for name, value in checked_grants({} if grants is None else grants).items():
         environment[name] = interruptible(value)

@@ -9,12 +9,15 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, wait
-from hashlib import sha256
 from threading import Lock
 from typing import NamedTuple
 
+from langgraph.errors import GraphInterrupt
+
 from strobe.errors import EvalError
 from strobe.integrations.langgraph.field import Field
+from strobe.integrations.langgraph.journal import Entry, Record
+from strobe.integrations.langgraph.program import Program, digest_of
 from strobe.integrations.langgraph.state import Revision
 from strobe.integrations.programs import Outcome
 
@@ -31,12 +34,25 @@ class Attempt(NamedTuple):
 
 
 class Siblings:
-    def __init__(self, calls: Sequence[str], field: Field, given: bytes, start: bytes, latest: Revision | None) -> None:
+    def __init__(
+        self,
+        calls: Sequence[str],
+        field: Field,
+        given: bytes,
+        start: bytes,
+        latest: Revision | None,
+        entry: Entry | None,
+    ) -> None:
         self.environment, self.latest = field.open_watched(given, start, self._record), latest
         self._lock = Lock()
         # The end of each call's latest try, or of its first if that is still to come.
         self._done: dict[str, Future[None]] = {call: Future() for call in calls}
         self._arrived: dict[str, Attempt] = {}
+        self._records: dict[str, Record] = {} if entry is None else dict(entry["records"])
+        # Once a program has waited, the step runs more than once, so it keeps a journal.
+        self._has_waited = entry is not None
+        self._interrupts: dict[Attempt, GraphInterrupt] = {}
+        self._tried: set[str] = set()
 
     def admits(self, call: str, attempt: Attempt) -> bool:
         """Tells whether a call belongs here. It does not if LangGraph has begun again the only task that has come."""
@@ -59,13 +75,32 @@ class Siblings:
         if (applied := self._applied().get(call)) is None:
             return None
         digest, text = applied
-        return Outcome(text) if digest == _digest(source) else Outcome(f"error: {ALREADY_RUN}", EvalError(ALREADY_RUN))
+        return (
+            Outcome(text) if digest == digest_of(source) else Outcome(f"error: {ALREADY_RUN}", EvalError(ALREADY_RUN))
+        )
 
-    def remember(self, call: str, source: object, outcome: Outcome, before: Revision | None) -> None:
-        """Notes the outcome of a call that began when the latest revision was `before`."""
+    def hold_back(self, attempt: Attempt) -> None:
+        """Raises the interrupt of an earlier call of the same task, after which this one will come again."""
+        if (interrupt := self._interrupts.get(attempt)) is not None:
+            raise GraphInterrupt(*interrupt.args)
+
+    def record_of(self, call: str) -> Record | None:
+        """Returns how far the call had come. One that has never waited runs anew if it is tried twice in one run."""
+        record = self._records.get(call)
+        return record if record and (call not in self._tried or record["approvals"] or record["answered"]) else None
+
+    def remember(self, call: str, attempt: Attempt, program: Program, before: Revision | None) -> Entry | None:
+        """Notes the end of a call that began when the latest revision was `before`. Returns what to journal, if any."""
+        record = program.record()
         with self._lock:
-            if outcome.error is None and self.latest is not None and self.latest is not before:
-                self.latest = {**self.latest, "applied": {**self._applied(), call: [_digest(source), outcome.text]}}
+            self._records[call] = record
+            self._tried.add(call)
+            if program.interrupt is not None:
+                self._has_waited, self._interrupts[attempt] = True, program.interrupt
+            elif self.latest is not None and self.latest is not before and not record["failed"]:
+                applied = {**self._applied(), call: [record["source"], record["text"]]}
+                self.latest = {**self.latest, "applied": applied}
+            return Entry(revision=self.latest, records=dict(self._records)) if self._has_waited else None
 
     def _applied(self) -> dict[str, list[str]]:
         return {} if self.latest is None else self.latest.get("applied", {})
@@ -105,7 +140,3 @@ class Turn:
     async def wait_async(self) -> None:
         for earlier, seconds in self._waits:
             await asyncio.wait([asyncio.wrap_future(earlier)], timeout=seconds)
-
-
-def _digest(source: object) -> str:
-    return sha256(ascii(source).encode()).hexdigest()

@@ -15,6 +15,9 @@ from strobe.integrations.langgraph.runs import Run, note_branch
 
 # Private to LangGraph, which gives a task no public way to its run's channels, and a channel none to its thread.
 CONFIG_KEY_READ = "__pregel_read"
+# Private too. `interrupt` serves only a node that runs again from its start, which a suspended program does not.
+CONFIG_KEY_CALL, CONFIG_KEY_SEND, CONFIG_KEY_SCRATCHPAD = "__pregel_call", "__pregel_send", "__pregel_scratchpad"
+CONFIG_KEY_RESUMING, CONFIG_KEY_RESUME_MAP = "__pregel_resuming", "__pregel_resume_map"
 SECONDS_BETWEEN_LOOKS = 0.02
 # Ends a doubt even if the wall clock stands still or is set back.
 MAX_LOOKS = 250
@@ -31,9 +34,22 @@ class Place(NamedTuple):
     address: Address
 
 
+def current_config() -> RunnableConfig:
+    """Returns the config of the task that is calling, which is empty outside a graph."""
+    return var_child_runnable_config.get() or {}
+
+
+def blocking_config() -> RunnableConfig:
+    """Like `current_config`, but without a checkpointer that this thread cannot wait for, as it runs its event loop."""
+    config = current_config()
+    if (loop := getattr(saver_of(config), "loop", None)) is not None and loop is _running_loop():
+        return {**config, "configurable": {**config["configurable"], CONFIG_KEY_CHECKPOINTER: None}}
+    return config
+
+
 def current_run(key: str) -> Run | None:
     """Returns the run whose task is calling, or None outside a graph that has the field `key`."""
-    read = (var_child_runnable_config.get() or {}).get("configurable", {}).get(CONFIG_KEY_READ)
+    read = current_config().get("configurable", {}).get(CONFIG_KEY_READ)
     if read is None:
         return None
     found: list[Run] = []
@@ -55,7 +71,7 @@ def latest_snapshot(key: str, snapshot: bytes) -> bytes:
     has_missed = None
     for _ in range(MAX_LOOKS):
         # On an event loop's own thread, to wait for the checkpointer would stop the loop.
-        if (doubt := run.doubt(address)) is None or _is_on_event_loop():
+        if (doubt := run.doubt(address)) is None or _running_loop() is not None:
             break
         if (has_missed := doubt.was_missed(saver)) is not None:
             break
@@ -83,7 +99,7 @@ def saver_of(config: RunnableConfig) -> BaseCheckpointSaver[Any] | None:
 
 def _place(key: str, snapshot: bytes) -> Place | None:
     """Returns None if the calling task has no other runs to mind, or `snapshot` is not its thread's."""
-    config = var_child_runnable_config.get() or {}
+    config = current_config()
     if (saver := saver_of(config)) is None or (run := current_run(key)) is None:
         return None
     # A namespace has a part for each enclosing task, and a number after that of a task's second or later subgraph.
@@ -101,9 +117,8 @@ def _place(key: str, snapshot: bytes) -> Place | None:
     return Place(run, saver, address) if snapshot == run.snapshot else None
 
 
-def _is_on_event_loop() -> bool:
+def _running_loop() -> asyncio.AbstractEventLoop | None:
     try:
-        asyncio.get_running_loop()
+        return asyncio.get_running_loop()
     except RuntimeError:
-        return False
-    return True
+        return None

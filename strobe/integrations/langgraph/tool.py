@@ -8,51 +8,55 @@ from langchain_core.tools import StructuredTool
 from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 
-from strobe.environment import Environment
-from strobe.errors import Conflict, ReadError
-from strobe.integrations import guide, programs
+from strobe.errors import Conflict
+from strobe.integrations import guide
 from strobe.integrations.langgraph import runs, tasks
-from strobe.integrations.langgraph.field import Field, value_of
-from strobe.integrations.langgraph.interrupts import pass_on_interrupt
-from strobe.integrations.langgraph.resuming import Progress, progress, progress_async
+from strobe.integrations.langgraph.field import value_of
+from strobe.integrations.langgraph.journal import Journal, Saved
+from strobe.integrations.langgraph.program import Program
+from strobe.integrations.langgraph.resuming import progress
+from strobe.integrations.langgraph.runner import Runner
 from strobe.integrations.langgraph.siblings import Attempt, Siblings, Turn
-from strobe.integrations.programs import MAX_CHARACTERS, Outcome
+from strobe.integrations.programs import Outcome
 
-NO_SOURCE = Outcome("error: the one argument is source, a string of Scheme", ReadError("there is no source"))
 # What LangGraph would have replaced, had it made the call.
 NO_RUNTIME: Any = None
 Answer = ToolMessage | Command[Any]
 
 
-def make_tool(field: Field, name: str) -> StructuredTool:
-    calls, description = _Calls(field, name), field.describe(b"")
+def make_tool(runner: Runner, name: str) -> StructuredTool:
+    calls, field = _Calls(runner, name), runner.field
     return StructuredTool(
         name=name,
-        description=description,
-        args_schema=guide.LANGUAGES["scheme"].parameters,
+        description=field.describe(b""),
+        args_schema=guide.LANGUAGES[field.base.language].parameters,
         func=calls.run,
         coroutine=calls.run_async,
     )
 
 
 class _Calls:
-    def __init__(self, field: Field, name: str) -> None:
-        self._field, self._name = field, name
+    def __init__(self, runner: Runner, name: str) -> None:
+        self._runner, self._field, self._name = runner, runner.field, name
         self._lock = Lock()
 
     def run(self, runtime: ToolRuntime[Any, Any] = NO_RUNTIME, source: object = None, **_others: object) -> Answer:
         call, name, calls = self._identify(runtime)
         field, given = self._field, self._field.read(runtime.state)
-        latest = tasks.latest_snapshot(field.key, given)
         if not calls:
-            update: dict[str, Any] = {}
-            return _answer(call, name, _run(field.open_recorded(given, latest, update), source), update)
-        siblings, turn = self._join(call, calls, runtime, latest, progress(runtime, field.key))
+            return _answer(call, name, *self._runner.run(given, source, call))
+        latest, config = tasks.latest_snapshot(field.key, given), tasks.current_config()
+        saved = (journal := Journal(config, repr([field.key, name]))).read()
+        siblings, attempt, turn = self._join(call, calls, runtime, latest, saved)
         with turn:
             turn.wait()
+            siblings.hold_back(attempt)
+            program = Program(config, call, source, saved, siblings.record_of(call))
             if (outcome := siblings.recall(call, source)) is None:
-                before, outcome = siblings.latest, _run(siblings.environment, source)
-                siblings.remember(call, source, outcome, before)
+                before, outcome = siblings.latest, program.run(siblings.environment)
+                if (entry := siblings.remember(call, attempt, program, before)) is not None:
+                    journal.write(entry)
+            program.leave()
             return _answer(call, name, outcome, self._update(siblings))
 
     async def run_async(
@@ -60,17 +64,21 @@ class _Calls:
     ) -> Answer:
         call, name, calls = self._identify(runtime)
         field, given = self._field, self._field.read(runtime.state)
-        latest = await tasks.latest_snapshot_async(field.key, given)
         if not calls:
-            update: dict[str, Any] = {}
-            environment = field.open_recorded(given, latest, update)
-            return _answer(call, name, await _run_async(environment, source), update)
-        siblings, turn = self._join(call, calls, runtime, latest, await progress_async(runtime, field.key))
+            return _answer(call, name, *await self._runner.run_async(given, source, call))
+        latest, config = await tasks.latest_snapshot_async(field.key, given), tasks.current_config()
+        saved = await (journal := Journal(config, repr([field.key, name]))).read_async()
+        siblings, attempt, turn = self._join(call, calls, runtime, latest, saved)
         with turn:
             await turn.wait_async()
+            siblings.hold_back(attempt)
+            program = Program(config, call, source, saved, siblings.record_of(call))
             if (outcome := siblings.recall(call, source)) is None:
-                before, outcome = siblings.latest, await _run_async(siblings.environment, source)
-                siblings.remember(call, source, outcome, before)
+                before = siblings.latest
+                outcome = await program.run_async(siblings.environment, self._runner.max_parallel)
+                if (entry := siblings.remember(call, attempt, program, before)) is not None:
+                    await journal.write_async(entry)
+            program.leave()
             return _answer(call, name, outcome, self._update(siblings))
 
     def _identify(self, runtime: ToolRuntime[Any, Any]) -> tuple[str, str, tuple[str, ...]]:
@@ -83,8 +91,8 @@ class _Calls:
         return call, name, calls if len(calls) > 1 and call in calls else ()
 
     def _join(
-        self, call: str, calls: tuple[str, ...], runtime: ToolRuntime[Any, Any], latest: bytes, so_far: Progress
-    ) -> tuple[Siblings, Turn]:
+        self, call: str, calls: tuple[str, ...], runtime: ToolRuntime[Any, Any], latest: bytes, saved: Saved
+    ) -> tuple[Siblings, Attempt, Turn]:
         """Finds the call's siblings in its run's current step, or is the first of them."""
         field, given, info = self._field, self._field.read(runtime.state), runtime.execution_info
         if (run := tasks.current_run(field.key)) is None or info is None:
@@ -93,25 +101,17 @@ class _Calls:
         with self._lock:
             siblings: Siblings | None = run.scratch.get((calls, given))
             if siblings is None or not siblings.admits(call, attempt):
-                if so_far.revision is not None:
+                if (so_far := progress(saved, call, field.key)).revision is not None:
                     if latest != given:  # The calls that have finished did not see the other run's change.
                         raise Conflict(runs.LOST)
                     given = latest = so_far.revision["snapshot"]
                 unanswered = [each for each in calls if each not in so_far.answered]
-                siblings = Siblings(unanswered, field, given, latest, so_far.revision)
+                siblings = Siblings(unanswered, field, given, latest, so_far.revision, saved.entry)
                 run.scratch[calls, field.read(runtime.state)] = siblings
-            return siblings, siblings.arrive(call, attempt)
+            return siblings, attempt, siblings.arrive(call, attempt)
 
     def _update(self, siblings: Siblings) -> dict[str, Any]:
         return {} if siblings.latest is None else {self._field.key: siblings.latest}
-
-
-def _run(environment: Environment, source: object) -> Outcome:
-    return programs.run(environment, source) if isinstance(source, str) else NO_SOURCE
-
-
-async def _run_async(environment: Environment, source: object) -> Outcome:
-    return await programs.run_async(environment, source, limit=MAX_CHARACTERS) if isinstance(source, str) else NO_SOURCE
 
 
 def _open_calls(messages: Any) -> dict[str, str]:
@@ -126,6 +126,5 @@ def _open_calls(messages: Any) -> dict[str, str]:
 
 
 def _answer(call: str, name: str, outcome: Outcome, update: dict[str, Any]) -> Answer:
-    pass_on_interrupt(outcome)
     message = ToolMessage(outcome.text, tool_call_id=call, name=name, status="error" if outcome.error else "success")
     return Command(update={**update, "messages": [message]}) if update else message
