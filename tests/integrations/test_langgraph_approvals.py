@@ -245,7 +245,7 @@ def test_no_sibling_runs_again(way):
     )
     desk.run(*sources)
     while shown := desk.state.get("__interrupt__"):
-        desk.resume({shown[-1].id: True})
+        desk.resume({max(shown, key=lambda each: each.value["approvals"][0]["arguments"]["amount"]).id: True})
     assert desk.ran == ([1, 2, 3, 4, 5, 300, 200] if "tasks" in way else [1, 2, 200, 3, 4, 300, 5])
     assert [each.status for each in desk.state["messages"][-6:]] == ["success", "error", *["success"] * 4]
     assert desk.run("x, y, z") == "(201, 304, 5)"
@@ -355,10 +355,9 @@ def test_a_node_that_was_interrupted_with_no_journal_resumes():
     assert (desk.resume(3), desk.ran) == ("[1, 2, 0, 3]", [0])
 
 
-def test_without_a_checkpointer_an_interrupt_is_replayed_and_an_approval_denied():
+def test_without_a_checkpointer_a_call_that_needs_approval_is_denied():
     desk = Desk()
-    inner = StateGraph(StrobeState).add_node("it", desk.interpreter.node).add_edge(START, "it").compile(False)
-    graph = graph_of(inner)
-    graph.invoke({"source": "note(0) + note(ask('well?')) + refund(200)"}, thread())
-    assert "has no checkpointer" in graph.invoke(Command(resume=1), thread())["result"]
-    assert desk.ran == [0, 0, 1]
+    graph = StateGraph(StrobeState).add_node("it", desk.interpreter.node).add_edge(START, "it").compile()
+    assert graph.invoke({"source": "ask('well?')"})["__interrupt__"][0].value == "well?"
+    assert "has no checkpointer" in graph.invoke({"source": "refund(200)"})["result"]
+    assert desk.ran == []

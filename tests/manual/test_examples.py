@@ -55,13 +55,19 @@ def nothing_special(fixture):
 
 @contextmanager
 def around_integrations(fixture):
-    for module in ("a2a", "langgraph", "mcp", "pydantic_ai"):
+    for module in ("a2a", "mcp", "pydantic_ai"):
         pytest.importorskip(module, reason="needs the extras of the adapters")
     fixture("monkeypatch").setenv("no_proxy", "127.0.0.1")
-    # However late a busy machine starts a call's thread, the calls keep their order.
-    fixture("monkeypatch").setattr("strobe.integrations.langgraph.siblings.SECONDS_TO_ARRIVE", 60)
     source = files_of("integrations.md")["shop.scm"]
     yield {"url": fixture("serve")("--store", "shop.db", source=source, protocol="--a2a").url}
+
+
+@contextmanager
+def around_langgraph(fixture):
+    pytest.importorskip("langgraph", reason="needs the langgraph extra")
+    # However late a busy machine starts a call's thread, the calls keep their order.
+    fixture("monkeypatch").setattr("strobe.integrations.langgraph.siblings.SECONDS_TO_ARRIVE", 60)
+    yield {}
 
 
 @contextmanager
@@ -117,6 +123,7 @@ def around_stores(fixture):
 # Each gives the names that its page takes for granted, and afterwards runs the commands that go on from its Python.
 AROUND = {
     "integrations.md": around_integrations,
+    "langgraph.md": around_langgraph,
     "llm.md": around_llm,
     "planning.md": around_planning,
     "semantic.md": around_semantic,

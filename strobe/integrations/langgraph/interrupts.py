@@ -25,7 +25,13 @@ from strobe.approvals import Answer, Approval
 from strobe.environment import Procedure
 from strobe.errors import ApprovalRequired, LimitError
 from strobe.integrations.langgraph.journal import RESUME, Question
-from strobe.integrations.langgraph.tasks import CONFIG_KEY_CALL, CONFIG_KEY_RESUME_MAP, CONFIG_KEY_SCRATCHPAD, CONFIG_KEY_SEND, saver_of
+from strobe.integrations.langgraph.tasks import (
+    CONFIG_KEY_CALL,
+    CONFIG_KEY_RESUME_MAP,
+    CONFIG_KEY_SCRATCHPAD,
+    CONFIG_KEY_SEND,
+    saver_of,
+)
 
 # The tool in a request that stands for an interrupt. No function has this name, so its answers are no approvals.
 ASKING = "interrupt in {}"
