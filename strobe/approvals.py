@@ -118,6 +118,12 @@ def take_answer(tool: str, arguments: Mapping[str, Any]) -> Answer | None:
     return None if (found := current_call()) is None else cast(Answers, found[0].answers).take(tool, arguments)
 
 
+def grant(asked: ApprovalRequired) -> None:
+    """In a host function whose own call has been approved: lets through the one call, made by it, that has asked."""
+    if (found := current_call()) is not None:
+        cast(Answers, found[0].answers).add(read_request(f"0 {asked.request}"), Answer())
+
+
 def request(tool: str, arguments: Mapping[str, Any], details: Any = None) -> ApprovalRequired:
     """Returns what a host function raises in order to be called again once there is an answer."""
     return ApprovalRequired(tool, json.dumps([tool, plain(arguments), plain(details)]))

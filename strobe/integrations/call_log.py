@@ -7,12 +7,16 @@ from collections.abc import Awaitable, Callable, Generator
 from typing import Any
 
 from strobe.approvals import plain
-from strobe.errors import ApprovalRequired
+from strobe.errors import ApprovalRequired, EvalError
 
 # Of each tool, so that a thousand look-ups do not hide the one call that changed something.
 MOST_LISTED = 10
 LONGEST_PART = 300
 CUT_SHORT, FAILED = object(), object()
+
+
+class NotRun(EvalError):
+    """A call was refused before its tool had done anything, so it is not among those that ran."""
 
 
 class _Brief(reprlib.Repr):
@@ -72,9 +76,9 @@ class CallLog:
         self._latest.setdefault(entry.name, deque(maxlen=MOST_LISTED)).append(entry)
 
     def end(self, entry: _Entry, error: Exception) -> None:
-        """Notes that the call has raised. One that only asked for approval has done nothing."""
+        """Notes that the call has raised. One that only asked for approval, or was refused, has done nothing."""
         entry.result = FAILED
-        if not isinstance(error, ApprovalRequired):
+        if not isinstance(error, ApprovalRequired | NotRun):
             if not entry.number:
                 self.add(entry)
         elif entry.number:

@@ -80,6 +80,22 @@
 (define (%inherit-globals! names)
   (for-each (lambda (name) (%inherit-global! (string->symbol name))) names))
 
+;; An adapter's notes on the programs that have waited, newest first. Each is (name text is-final?).
+(define %notes '())
+(define %most-final-notes 20)
+
+(define (%note name)
+  (let ((note (assoc name %notes)))
+    (and note (cadr note))))
+
+(define (%keep-note! name text is-final?)
+  (let keep ((rest (cons (list name text is-final?) (remove (lambda (note) (equal? (car note) name)) %notes)))
+             (kept '())
+             (room %most-final-notes))
+    (cond ((null? rest) (set! %notes (reverse kept)))
+          ((not (caddr (car rest))) (keep (cdr rest) (cons (car rest) kept) room))
+          (else (keep (cdr rest) (if (> room 0) (cons (car rest) kept) kept) (- room 1))))))
+
 (define (%consult-for-model text)
   (%consult text #f 'auto)
   "consulted")

@@ -29,7 +29,7 @@ from pydantic_ai.models.function import FunctionModel
 
 import strobe
 from strobe.integrations.pydantic_ai import StrobeToolset
-from strobe.integrations.pydantic_ai import toolset as toolset_module
+from strobe.integrations.toolbox import toolbox as toolbox_module
 from tests.agents.held_commits import HeldCommits
 
 SHOP = "(define total 0) (define (add! n) (set! total (+ total n)) total)"
@@ -237,7 +237,7 @@ def test_conversations_and_forks_survive_a_restart(tmp_path):
 
 def test_no_commit_blocks_the_event_loop(tmp_path):
     toolset = StrobeToolset([find], source=SHOP, store=tmp_path / "chats.db", expire_after=600)
-    with HeldCommits(toolset._society) as commits:
+    with HeldCommits(toolset._toolbox.society) as commits:
         commits.release()
         assert run(toolset, ["(add! 1)", "total"]) == ["1", "1"]
     assert commits.count >= 2
@@ -338,7 +338,7 @@ def test_a_chat_that_ran_no_program_can_be_forgotten():
 
 @pytest.mark.parametrize("default", [("DEFAULT_CONVERSATIONS", 2), ("DEFAULT_MEMORY", 2_000_000)])
 def test_by_default_the_least_recently_used_conversation_is_dropped_and_says_so(default, monkeypatch):
-    monkeypatch.setattr(toolset_module, *default)
+    monkeypatch.setattr(toolbox_module, *default)
     toolset = StrobeToolset(source=SHOP)
     for name in ("ann", "bob", "ann", "cat"):
         run(toolset, "(define large (if (= total 0) (make-vector 100000 0) large)) (add! 1)", conversation_id=name)
@@ -352,8 +352,8 @@ def test_by_default_the_least_recently_used_conversation_is_dropped_and_says_so(
 
 @pytest.mark.parametrize("option", ["max_conversations", "expire_after", "max_memory", "store"])
 def test_a_bound_or_a_store_takes_the_place_of_the_default(option, monkeypatch, tmp_path):
-    monkeypatch.setattr(toolset_module, "DEFAULT_CONVERSATIONS", 1)
-    monkeypatch.setattr(toolset_module, "DEFAULT_MEMORY", 1)
+    monkeypatch.setattr(toolbox_module, "DEFAULT_CONVERSATIONS", 1)
+    monkeypatch.setattr(toolbox_module, "DEFAULT_MEMORY", 1)
     toolset = StrobeToolset(source=SHOP, **{option: tmp_path / "chats.db" if option == "store" else 1_000_000})
     assert [run(toolset, "(add! 1)", conversation_id=name) for name in ("ann", "bob", "ann")] == [["1"], ["1"], ["2"]]
     toolset.close()

@@ -1,4 +1,4 @@
-"""A pydantic-ai toolset whose programs call the application's tools. See docs/integrations.md."""
+"""A pydantic-ai toolset whose programs call the application's tools. See docs/pydantic-ai.md."""
 
 from strobe.extras import require_extra as _require_extra
 from strobe.extras import require_release as _require_release

@@ -1,67 +1,115 @@
 """A program's calls of tools. They go through pydantic-ai's own validation, hooks and tracing, as a model's would."""
 
-from contextvars import ContextVar
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from pydantic import ValidationError
-from pydantic_ai import ApprovalRequired, CallDeferred, ModelRetry, RunContext, ToolCallPart, ToolDenied, ToolReturn
+from pydantic_ai import DeferredToolRequests, ModelRetry, RunContext, ToolCallPart, ToolDenied, ToolReturn
 from pydantic_ai.exceptions import ToolFailed, ToolRetryError
 from pydantic_ai.tool_manager import ToolManager
+from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool
 
-from strobe.errors import EvalError, LimitError
-from strobe.integrations.pydantic_ai import signatures
-
-# The one host function. Tools come and go from step to step, so each is a procedure that calls this by name.
-CALL_TOOL = "%call-tool"
+from strobe.integrations.toolbox import Call, NeedsAnswer, Signature, Tool, ToolError
 
 
-class Crash(LimitError):
-    """Carries a tool's unexpected exception past the program's handlers, so that it ends the run as it would have."""
+class Approved(NamedTuple):
+    """The answer that lets a call run."""
+
+    override_args: dict[str, Any] | None = None
+    metadata: Any = None
+
+
+class Supplied(NamedTuple):
+    """The answer to a call that ran elsewhere: its result, or its error."""
+
+    result: Any
+
+
+class Signatures:
+    """Keeps that of each tool for as long as its definition stays the same."""
+
+    MOST = 4096
+
+    def __init__(self) -> None:
+        self._kept: dict[str, Signature] = {}
+
+    def of(self, tool: ToolsetTool[Any]) -> Signature:
+        new, old = tool.tool_def, self._kept.get(tool.tool_def.name)
+        schemas, function = (new.parameters_json_schema, new.return_schema), _function_of(tool)
+        if old is None or (old.description, old.function, (old.parameters, old.result)) != (
+            new.description,
+            function,
+            schemas,
+        ):
+            if len(self._kept) > self.MOST:
+                self._kept.clear()
+            old = self._kept[new.name] = Signature(new.name, new.description, *schemas, function, [ToolReturn])
+        return old
+
+
+def _function_of(tool: Any) -> Any:
+    """Returns the function behind a tool, unless it has none or its schemas are no longer that function's."""
+    definition: ToolDefinition = tool.tool_def
+    while hasattr(tool, "source_tool"):
+        tool = tool.source_tool
+    made: Any = getattr(getattr(tool, "call_func", None), "__self__", None)
+    return made.function if hasattr(made, "function") and made.return_schema == definition.return_schema else None
 
 
 class Calls:
-    """Those of one program."""
+    """Those of the programs that one step of a run has."""
 
     def __init__(
-        self, toolset: AbstractToolset[Any], tools: dict[str, ToolsetTool[Any]], context: RunContext[Any], most: int
+        self, toolset: AbstractToolset[Any], tools: Mapping[str, ToolsetTool[Any]], signatures: Signatures
     ) -> None:
-        self._toolset, self._tools, self._context, self._most = toolset, tools, context, most
-        self._count = 0
+        self._toolset, self.hosted = toolset, tools
+        self._signatures = [(signatures.of(tool), tool.tool_def) for tool in tools.values()]
 
-    async def make(self, name: str, given: list[Any]) -> Any:
-        if name not in self._tools:
-            raise EvalError(f"{name}: this tool is not available now")
-        self._count += 1
-        if self._count > self._most:
-            raise LimitError(f"a program may call tools {self._most:,} times")
-        tool, context = self._tools[name].tool_def, self._context
-        call = ToolCallPart(name, signatures.named_arguments(tool, given), f"{context.tool_call_id}-{self._count}")
-        hooks = None if context.tool_manager is None else context.tool_manager.root_capability
-        manager = ToolManager(self._toolset, root_capability=hooks, ctx=context, tools=self._tools)
+    def tools(self, context: RunContext[Any], prefix: str) -> list[Tool]:
+        """The id of each call is the prefix and a number."""
+
+        async def invoke(call: Call) -> Any:
+            return await self._invoke(context, f"{prefix}-{call.number}", call)
+
+        return [
+            Tool(signature, invoke, each.sequential, not each.defer_loading or context.is_tool_available(each))
+            for signature, each in self._signatures
+        ]
+
+    async def _invoke(self, context: RunContext[Any], call_id: str, call: Call) -> Any:
+        answer = None if call.answer is None else call.answer.value
         try:
-            result = await manager.handle_call(call, wrap_validation_errors=False)
-            if not isinstance(result, ToolDenied):
-                return signatures.for_scheme(result.return_value if isinstance(result, ToolReturn) else result)
-            problem = result.message
-        except ValidationError as error:
-            faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()]
-            problem = f"{'; '.join(faults)}; it is called as {signatures.usage(tool)}"
+            result = answer.result if isinstance(answer, Supplied) else await self._run(context, call_id, call, answer)
+            if isinstance(result, ModelRetry | ToolFailed):
+                raise result
         except (ModelRetry, ToolFailed, ToolRetryError) as error:
-            problem = str(error)
-        except (ApprovalRequired, CallDeferred):
-            problem = "this call must wait for a person or another system, which a program cannot do"
-        except Exception as error:
-            raise Crash(f"{name} failed") from error
-        raise EvalError(f"{name}: {problem}")
+            raise ToolError(str(error)) from None
+        if isinstance(result, ToolDenied):
+            raise ToolError(result.message, has_run=False)
+        return result.return_value if isinstance(result, ToolReturn) else result
+
+    async def _run(self, context: RunContext[Any], call_id: str, call: Call, answer: object) -> Any:
+        tools = dict(self.hosted)
+        # To defer loading only saves the model's context, so a program that knows the name need not search first.
+        if (tool := tools[call.tool]).tool_def.defer_loading and tool.tool_def.capability_id is None:
+            tools[call.tool] = replace(tool, tool_def=replace(tool.tool_def, defer_loading=False))
+        manager = _Manager(self._toolset, root_capability=context.root_capability, ctx=context, tools=tools)
+        override_args, metadata = answer if isinstance(answer, Approved) else Approved()
+        part = ToolCallPart(call.tool, call.arguments if override_args is None else override_args, call_id)
+        return await manager.handle_call(
+            part, approved=answer is not None, metadata=metadata, wrap_validation_errors=False
+        )
 
 
-running: ContextVar[Calls] = ContextVar("running")
-
-
-def call_tool(name: object, given: object) -> Any:
-    if (calls := running.get(None)) is None:
-        raise EvalError(f"{name}: a tool can be called only during a run")
-    if not (isinstance(name, str) and isinstance(given, list)):
-        raise EvalError(f"{CALL_TOOL}: expected a name and a list")
-    return calls.make(name, given)
+class _Manager(ToolManager[Any]):
+    async def resolve_deferred_tool_calls(self, requests: DeferredToolRequests, **_: Any) -> None:
+        """The program waits even for a handler in the run, which then sees all its calls, and uses none of its time."""
+        (call,) = *requests.approvals, *requests.calls
+        raise NeedsAnswer(
+            {
+                "is_external": bool(requests.calls),
+                "metadata": requests.metadata.get(call.tool_call_id, {}),
+                "validated_args": requests.validated_args.get(call.tool_call_id),
+            }
+        )

@@ -105,6 +105,14 @@ def evaluate_for_model(text):
     return "" if value is None else repr(value)
 
 
+def define_tools(callee, tools, record_name, record):
+    _import("_tools").define(callee, tools, record_name, record)
+
+
+def forwarders(names, callee):
+    return _import("_tools").forwarders(names)
+
+
 def describe_bindings(names):
     return [_import("_bindings").describe(name, True) for name in names]
 
