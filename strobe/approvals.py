@@ -8,12 +8,14 @@ import inspect
 import json
 from base64 import urlsafe_b64encode
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from functools import wraps
 from hashlib import blake2b
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar, cast
 from uuid import UUID
 
@@ -26,6 +28,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 DENIED = "the call was denied"
 # Past this, Python refuses to write an integer in decimal.
 MOST_BITS = 14_000
+
+# While a host function is called with arguments that were converted: what the guest gave for each, by its `id`.
+originals: ContextVar[Mapping[int, Any]] = ContextVar("originals", default=MappingProxyType({}))
 
 
 @dataclass(frozen=True)
@@ -70,23 +75,23 @@ def needs_approval(function: Function, *, when: Callable[..., object] | None = N
     if not callable(function) or not (when is None or callable(when)):
         raise TypeError("needs_approval takes a function, and when= a function of the same arguments")
 
-    def check(name: str | None, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
-        named = named_arguments(function, arguments, keywords)
-        if when is None or _decided(when(*arguments, **keywords)):
-            tool = name or getattr(function, "__name__", "a host function")
-            if take_answer(tool, named) is None:
-                raise request(tool, named)
+    def check(tool: str, named: dict[str, Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        if (when is None or _decided(when(*arguments, **keywords))) and take_answer(tool, named) is None:
+            raise request(tool, named)
 
-    async def call_async(name: str | None, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        check(name, arguments, keywords)
+    async def call_async(tool: str, named: dict[str, Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        check(tool, named, arguments, keywords)
         return await function(*arguments, **keywords)
 
     @wraps(function, updated=())
     def call(*arguments: Any, **keywords: Any) -> Any:
         name = None if (found := current_call()) is None else found[1]
+        tool, given = name or getattr(function, "__name__", "a host function"), originals.get()
+        shown = tuple([given.get(id(each), each) for each in arguments])
+        named = named_arguments(function, shown, {key: given.get(id(each), each) for key, each in keywords.items()})
         if inspect.iscoroutinefunction(function):
-            return call_async(name, arguments, keywords)
-        check(name, arguments, keywords)
+            return call_async(tool, named, arguments, keywords)
+        check(tool, named, arguments, keywords)
         return function(*arguments, **keywords)
 
     return cast(Function, call)

@@ -64,7 +64,7 @@ class CallLog:
         except Exception as error:
             self.end(entry, error)
             raise
-        if inspect.iscoroutine(result):
+        if inspect.isawaitable(result) and hasattr(result, "close"):
             return _Logged(self, entry, result)
         entry.result = CUT_SHORT if inspect.isawaitable(result) else result
         self.add(entry)

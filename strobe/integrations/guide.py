@@ -1,12 +1,14 @@
 """What a model is told of the language, and of the names that an environment adds to it."""
 
 import inspect
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from strobe.environment import Environment, Limits, Procedure, call_library, rebound_globals, version_of
 from strobe.integrations.output import encodable
+from strobe.integrations.signatures import functions, grants, scheme
+from strobe.integrations.signatures.python import RECORDS, Python
 
 MAX_LISTED = 100
 MAX_LINE = 200  # in characters, of what a conversation has defined
@@ -64,7 +66,8 @@ class Guide:
         self._base = base
         kinds = rebound_globals(base, Environment(language=base.language))
         self._kinds = {name: kinds[name] for name in sorted(kinds) if kinds[name] and not _is_hidden(name)}
-        self._lines = _lines(base, "%describe-bindings", list(self._kinds))
+        self._lines = _lines(base, "%describe-bindings", list(self._kinds), notation := Python())
+        self._records = _records(notation)
 
     def defines(self, name: str) -> bool:
         return name in self._kinds
@@ -88,8 +91,9 @@ class Guide:
             parts.append(
                 f"This conversation has these, which began as shown:\n{listing(inherited, MAX_LISTED, language)}"
             )
+            parts += self._records
         if own:
-            lines = _lines(conversation, "%outline-bindings", own[:MAX_LISTED]).values()
+            lines = _lines(conversation, "%outline-bindings", own[:MAX_LISTED], Python()).values()
             shown = [line if len(line) <= MAX_LINE else f"{line[: MAX_LINE - 3]}..." for line in lines]
             parts.append(f"It has defined these itself:\n{listing([*shown, *own[MAX_LISTED:]], MAX_LISTED, language)}")
         return encodable("\n\n".join(parts))
@@ -97,64 +101,51 @@ class Guide:
 
 def bindings(environment: Environment) -> list[str]:
     """A line for each name that is not the standard one: how to call it, or its value, shortened."""
-    own = rebound_globals(environment, Environment(language=environment.language))
-    names = [name for name in environment.names() if name in own and not _is_hidden(name)]
-    return list(_lines(environment, "%describe-bindings", names).values())
+    return _bindings(environment, Python())
 
 
 def describe(environment: Environment) -> str:
     """The description of a tool that runs programs in forks of the environment."""
     language = LANGUAGES[environment.language]
-    if not (lines := bindings(environment)):
+    if not (lines := _bindings(environment, notation := Python())):
         return language.description
-    return f"{language.description}\n\nEach conversation starts with:\n{listing(lines, MAX_LISTED, language)}"
+    names = f"Each conversation starts with:\n{listing(lines, MAX_LISTED, language)}"
+    return "\n\n".join([language.description, names, *_records(notation)])
 
 
 def listing(lines: Sequence[str], most: int, language: Language = LANGUAGES["scheme"]) -> str:
     return "\n".join([*lines[:most], *[f"{language.comment} and {len(lines) - most:,} more"] * (len(lines) > most)])
 
 
-def usage(name: str, parameters: Iterable[str], summary: str | None) -> str:
-    return f"({' '.join([name, *parameters])})" + (f" ; {' '.join(summary.split())}" if summary else "")
-
-
 def _is_hidden(name: str) -> bool:
     return name.startswith(("%", "__"))
 
 
-def _lines(environment: Environment, procedure: str, names: list[str]) -> dict[str, str]:
+def _bindings(environment: Environment, notation: Python) -> list[str]:
+    own = rebound_globals(environment, Environment(language=environment.language))
+    names = [name for name in environment.names() if name in own and not _is_hidden(name)]
+    return list(_lines(environment, "%describe-bindings", names, notation).values())
+
+
+def _lines(environment: Environment, procedure: str, names: list[str], notation: Python) -> dict[str, str]:
+    """The records that a Python guest's host functions take and give are left with the `notation`."""
     found = call_library(version_of(environment), procedure, names, keep=False, limits=NO_LIMITS)
-    describe = _in_python if environment.language == "python" else _in_scheme
+    describe = partial(grants.describe, notation=notation) if environment.language == "python" else _in_scheme
     return {
         name: describe(name, function) if callable(function) and not isinstance(function, Procedure) else text
         for name, text, function in found
     }
 
 
+def _records(notation: Python) -> list[str]:
+    return ["\n".join([RECORDS, *found])] if (found := notation.records()) else []
+
+
 def _in_scheme(name: str, function: Callable[..., Any]) -> str:
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):  # one in C need not know its own
-        return usage(name, ["..."], None)
-    written = [_parameter(each) for each in parameters if each.kind < each.KEYWORD_ONLY]
-    return usage(name, written, _summary(function))
-
-
-def _in_python(name: str, function: Callable[..., Any]) -> str:
-    try:
-        signature = str(inspect.signature(function))
-    except (TypeError, ValueError):
-        signature = "(...)"
-    summary = " ".join(_summary(function).split())
-    keyword = "async def" if inspect.iscoroutinefunction(inspect.unwrap(function)) else "def"
-    return f"{keyword} {name}{signature}" + (f"  # {summary}" if summary else "")
-
-
-def _summary(function: Callable[..., Any]) -> str:
-    function = inspect.unwrap(function)
-    while isinstance(function, partial):  # whose own docstring is that of its class
-        function = function.func
-    return (inspect.getdoc(function) or "").partition("\n\n")[0]
+    if (signature := functions.signature_of(function)) is None:
+        return scheme.call(name, ["..."])
+    written = [_parameter(each) for each in signature.parameters.values() if each.kind < each.KEYWORD_ONLY]
+    return scheme.call(name, written, functions.summary_of(function))
 
 
 def _parameter(parameter: inspect.Parameter) -> str:

@@ -10,6 +10,7 @@ from strobe.calls import MAX_PARALLEL, watcher
 from strobe.environment import MemoryPool
 from strobe.errors import OutOfTotalMemory
 from strobe.integrations.call_log import CallLog
+from strobe.integrations.signatures import grants
 
 # Output is charged to a pool in steps of so many bytes.
 BLOCK = 64 << 10
@@ -72,6 +73,11 @@ class Output:
         )
 
     def watched(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        """In Python, a granted function takes and gives what `guide` announces for it."""
+        is_python = getattr(self.environment, "language", None) == "python"
+        return self.logged(name, partial(grants.call, function) if is_python else function)
+
+    def logged(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         if self._log is None:
             self._log = CallLog()
         return partial(self._log.call, name, function)
@@ -104,7 +110,7 @@ def write_output(text: str) -> None:
 
 def watched(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     """For an adapter's own host function, which stands for many tools: has the call of one of them logged."""
-    return function if (output := watcher.get()) is None else output.watched(name, function)
+    return output.logged(name, function) if isinstance(output := watcher.get(), Output) else function
 
 
 def encodable(text: str) -> str:

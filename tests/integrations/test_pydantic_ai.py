@@ -159,10 +159,11 @@ def test_a_program_cannot_get_round_approval():
         paid.append(amount)
 
     toolset = StrobeToolset([Tool(pay, requires_approval=True)])
-    model = model_that_sends('(%call-tool "pay" \'(1))', [ToolCallPart("pay", {"amount": 2})])
+    model = model_that_sends([ToolCallPart("pay", {"amount": 2})])
     agent = Agent(model, toolsets=[toolset], output_type=[str, DeferredToolRequests])
     waiting = asyncio.run(agent.run("go"))
     assert "must wait for a person" in run(StrobeToolset(FunctionToolset([pay]).approval_required()), "(pay 3)")[0]
+    assert "must wait for a person" in run(toolset, '(%call-tool "pay" \'(1))')[0]
     assert paid == []
     approved = waiting.output.build_results(approve_all=True)
     asyncio.run(agent.run(message_history=waiting.all_messages(), deferred_tool_results=approved))

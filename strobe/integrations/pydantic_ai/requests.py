@@ -110,10 +110,9 @@ class _Showing(WrapperCapability[Any]):
         others = requests.remaining(
             DeferredToolResults(approvals=dict.fromkeys(self.shown, False), calls=dict.fromkeys(self.shown))
         )
-        results = others and await self.wrapped.handle_deferred_tool_calls(ctx, requests=others)
-        return results and replace(
-            results, approvals=self._others(results.approvals), calls=self._others(results.calls)
-        )
+        if others is None or (results := await self.wrapped.handle_deferred_tool_calls(ctx, requests=others)) is None:
+            return None
+        return replace(results, approvals=self._others(results.approvals), calls=self._others(results.calls))
 
     def _others(self, results: Mapping[str, Any]) -> dict[str, Any]:
         return {key: each for key, each in results.items() if key not in self.shown}

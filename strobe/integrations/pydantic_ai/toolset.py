@@ -6,7 +6,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import TypeAdapter
 from pydantic_ai import FunctionToolset, RunContext, Tool
@@ -48,7 +48,7 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
         tools: Sequence[Tool[AgentDepsT] | ToolFuncEither[AgentDepsT, ...]] | AbstractToolset[AgentDepsT] = (),
         *,
         source: str | Environment | None = None,
-        language: str | None = None,
+        language: Literal["scheme", "python"] | None = None,
         grants: Mapping[str, object] | None = None,
         limits: Limits | None = None,
         store: str | os.PathLike[str] | None = None,

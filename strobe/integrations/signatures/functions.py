@@ -5,7 +5,7 @@ import operator
 import sys
 from collections.abc import Awaitable, Callable, Collection, Coroutine
 from contextlib import suppress
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from importlib.util import find_spec
 from types import SimpleNamespace, UnionType
 from typing import TYPE_CHECKING, Any, Union, get_args, get_origin, get_type_hints
@@ -41,7 +41,7 @@ def is_asynchronous(function: Callable[..., Any]) -> bool:
 
 def annotation_of(function: Callable[..., Any], written: Any, wrappers: Collection[Any] = ()) -> "Annotation | None":
     """Resolves one of the function's annotations. Of a generic class among `wrappers`, it takes the argument."""
-    if written is inspect.Parameter.empty or find_spec("pydantic") is None:
+    if written is inspect.Parameter.empty or not _has_pydantic():
         return None
     from strobe.integrations.signatures.annotations import Annotation
 
@@ -56,8 +56,14 @@ def annotation_of(function: Callable[..., Any], written: Any, wrappers: Collecti
 def result_annotation(function: Callable[..., Any], wrappers: Collection[Any] = ()) -> "Annotation | None":
     if isinstance(inner := layers_of(function)[-1], type):
         return None if inner.__module__ == "builtins" else annotation_of(function, inner)
-    found = signature_of(function)
-    return found and annotation_of(function, found.return_annotation, (Awaitable, Coroutine, *wrappers))
+    if (found := signature_of(function)) is None:
+        return None
+    return annotation_of(function, found.return_annotation, (Awaitable, Coroutine, *wrappers))
+
+
+@cache
+def _has_pydantic() -> bool:
+    return find_spec("pydantic") is not None
 
 
 def _unwrapped(annotation: Any, wrappers: Collection[Any]) -> Any:

@@ -44,8 +44,9 @@ class Python(Notation):
         header = self.header(name, self.parameters(signature.takes), signature.gives, is_asynchronous)
         return f"{header}:\n" + indent(f'"""{doc}"""', "    ") if doc else f"{header}: ..."
 
-    def header(self, name: str, parameters: list[str], gives: Type, is_asynchronous: bool) -> str:
-        return f"{'async ' * is_asynchronous}def {name}({', '.join(parameters)}) -> {self.type(gives)}"
+    def header(self, name: str, parameters: list[str], gives: Type | None, is_asynchronous: bool) -> str:
+        result = "" if gives is None else f" -> {self.type(gives)}"
+        return f"{'async ' * is_asynchronous}def {name}({', '.join(parameters)}){result}"
 
     def parameters(self, takes: Type) -> list[str]:
         written: list[str] = []
@@ -57,8 +58,9 @@ class Python(Notation):
             written.append(self.parameter(names[name], each))
         return written + [f"**others: {self.type(each)}" for each in takes.parts]
 
-    def parameter(self, name: str, field: Field) -> str:
-        return f"{name}: {self.type(field.type)}" + ("" if field.is_required else f" = {self.default(field) or '...'}")
+    def parameter(self, name: str, field: Field, is_typed: bool = True) -> str:
+        written, equals = (f"{name}: {self.type(field.type)}", " = ") if is_typed else (name, "=")
+        return written if field.is_required else f"{written}{equals}{self.default(field) or '...'}"
 
     def _written(self, wanted: Type) -> str:
         kind = wanted.kind

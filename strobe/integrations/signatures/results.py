@@ -68,11 +68,11 @@ def plain(value: Any) -> Any:
 
 def fits(value: Any, wanted: Type) -> bool:
     """Whether plain data is of the type."""
-    kind, parts = wanted.kind, wanted.parts
+    kind, parts, own = wanted.kind, wanted.parts, type(value)
     if kind in SCALARS:
-        return type(value) is SCALARS[kind]
+        return own is SCALARS[kind]
     if kind in COLLECTIONS:
-        return type(value) is COLLECTIONS[kind] and all(fits(each, parts[0]) for each in value)
+        return own is COLLECTIONS[kind] and all(fits(each, parts[0]) for each in value)
     match kind:
         case "union":
             return any(fits(value, each) for each in wanted.choices())

@@ -54,7 +54,7 @@ class ToolError(Exception):
 
 
 class NeedsAnswer(Exception):
-    """The tool has done nothing. The program waits, and the call is made again with an `answer`, unless it is denied."""
+    """The tool has done nothing. The program waits, and makes the call again if it gets an `answer`."""
 
     def __init__(self, details: Any = None) -> None:
         super().__init__(details)

@@ -41,7 +41,7 @@ def intact(environment: Environment, bindings: Collection[Binding]) -> set[Bindi
 
 
 def changes(environment: Environment, tools: Mapping[str, Tool], guide: Guide) -> list[tuple[Any, ...]]:
-    """Returns the calls of the library that define the new tools. One that is withdrawn gives its name to the source."""
+    """Returns the library's calls that define the new tools. One that is withdrawn gives its name to the source."""
     language, given = environment.language, given_to(environment)
     if (offered := bindings_of(language, tools)) == given:
         return []

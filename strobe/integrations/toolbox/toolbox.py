@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any
+from typing import Any, Literal
 
 from strobe.agents.arguments import checked_bound, checked_count
 from strobe.agents.history import UpgradeReport
@@ -48,7 +48,7 @@ class Toolbox:
         self,
         *,
         source: str | Environment | None = None,
-        language: str | None = None,
+        language: Literal["scheme", "python"] | None = None,
         grants: Mapping[str, object] | None = None,
         limits: Limits | None = None,
         store: str | os.PathLike[str] | None = None,
@@ -61,7 +61,7 @@ class Toolbox:
         plain: bool = False,
     ) -> None:
         if language is None:
-            language = source.language if isinstance(source, Environment) else "scheme"
+            language = "python" if isinstance(source, Environment) and source.language == "python" else "scheme"
         if language not in guide.LANGUAGES:
             raise ValueError(f"language must be 'scheme' or 'python', not {language!r}")
         self.language, self.name, self._is_plain = language, language if name is None else name, plain
