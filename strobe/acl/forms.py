@@ -4,10 +4,11 @@ from typing import Literal, TypeAlias
 
 from strobe.acl.json import read_json, write_json
 from strobe.acl.reader import read_message
-from strobe.acl.syntax import FIPA, KQML, MAX_LENGTH, error_at
+from strobe.acl.syntax import MAX_LENGTH
 from strobe.acl.writer import write_fipa, write_kqml
 from strobe.agents.message import Message, as_foreign
 from strobe.errors import ReadError
+from strobe.trees import FIPA, KQML, error_at
 
 Form: TypeAlias = Literal["fipa", "kqml", "json"]
 

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from strobe.acl.syntax import MAX_ITEMS, error_at, excerpt
+from strobe.acl.syntax import excerpt
 from strobe.acl.vocabulary import TEXT_FIELDS
 from strobe.agents.message import Message
 from strobe.errors import ReadError
+from strobe.trees import MAX_ITEMS, error_at
 
 # The shape of each field's value: a string, an integer, a list of one shape, or an object whose values have one shape.
 SHAPES: dict[str, Any] = {

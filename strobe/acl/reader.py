@@ -11,10 +11,11 @@ from difflib import get_close_matches
 from typing import Any
 
 from strobe.acl.dates import read_date
-from strobe.acl.syntax import FIPA, Atom, Dialect, Group, Node, error_at, excerpt, read_tree
+from strobe.acl.syntax import excerpt
 from strobe.acl.vocabulary import ACTS, OWN_FIELDS, OWN_PRIORITY, PARAMETERS, TEXT_FIELDS, carrier_of
 from strobe.agents.message import Message
 from strobe.errors import ReadError
+from strobe.trees import FIPA, Atom, Dialect, Group, Node, error_at, read_tree
 
 
 def read_message(text: str, dialect: Dialect) -> Message:

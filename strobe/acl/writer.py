@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Iterable
 
 from strobe.acl.dates import write_date
-from strobe.acl.syntax import KQML, read_tree
 from strobe.acl.vocabulary import (
     ACTS,
     OWN_FIELDS,
@@ -21,6 +20,7 @@ from strobe.acl.vocabulary import (
 )
 from strobe.agents.message import Message
 from strobe.errors import ReadError
+from strobe.trees import KQML, read_tree
 
 CONSTITUENT = r"[\w.:/@+*?!<>=%&~$-]"
 PLAIN_WORD = re.compile(rf"[A-Za-z]{CONSTITUENT}*", re.ASCII)

@@ -10,6 +10,7 @@ from typing import Any
 
 from strobe._core import Change, Consume, Envelope, Outcome
 from strobe.agents.definition import Key
+from strobe.agents.entries import Properties
 from strobe.agents.message import Message
 from strobe.agents.model import Asker, Pairing, Part, Phase, Question, Receipt, ReceiptKey, Run, Timer, TimerKey
 from strobe.agents.signals import Signal
@@ -190,6 +191,7 @@ class SetService(Change):
     name: str
     service: str
     is_offered: bool
+    properties: Properties | None = None  # None keeps those that the entry has
 
 
 # Erasing a partner

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from typing import Any, Literal, TypeAlias
 
 from strobe.agents import policy
+from strobe.agents.entries import checked_properties
 from strobe.agents.message import Message, checked_name, is_foreign, write_data
 from strobe.agents.policy import ByPartner, Grants, Rule
 from strobe.agents.replies import NotPermitted
@@ -88,7 +89,8 @@ class Definition:
         grants = {**library_grants, **python_grants} if self.language == "python" else library_grants
         self.base = self._load(source, knowledge, grants)
         # The agent's own limits may be too tight even for this.
-        self.services: list[str] = call_library(self.base, "%declared-services", keep=False, limits=UNLIMITED)
+        declared = call_library(self.base, "%declared-services", keep=False, limits=UNLIMITED)
+        self.services = {name: None if pairs is False else checked_properties(dict(pairs)) for name, pairs in declared}
 
     def key(self, partner: str, message: Message) -> Key:
         """The conversation in which the partner's message is taken."""

@@ -228,9 +228,9 @@ class Kernel(KernelCore):
             await Offload(partial(self._complete, flush, epoch))
 
     def _loading(self, agent: AgentState | None) -> list[Step]:
-        # What a source registers as it loads, it registers at every start.
-        declared = [] if agent is None else [SetService(agent.name, each, True) for each in agent.definition.services]
-        return [*map(Recall, declared), *self.journal.load(agent)]
+        if agent is None:
+            return self.journal.load(None)
+        return [partial(_declare_services, agent), *self.journal.load(agent)]
 
     def _forget(self) -> None:
         self.journal.forget()
@@ -240,6 +240,13 @@ class Kernel(KernelCore):
     def _go_on(self) -> None:
         """Does the steps that are left of a commit."""
         self.perform(self.steps[::-1], None, self.numbering.cause, self.payer)
+
+
+def _declare_services(agent: AgentState, state: State) -> list[Step]:
+    """What a source registers as it loads, it registers at every start. Properties that were set since then stay."""
+    revised = {service for service, entry in state.services.offers.get(agent.name, {}).items() if entry.properties}
+    declared = agent.definition.services.items()
+    return [Recall(SetService(agent.name, name, True, each)) for name, each in declared if name.lower() not in revised]
 
 
 class Batch:

@@ -8,18 +8,20 @@ from operator import call
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from strobe._core import running_turn
+from strobe.agents import management
 from strobe.agents.changes import Outcome
 from strobe.agents.directory import Directory
+from strobe.agents.entries import Entry, Properties, Search, checked_search
 from strobe.agents.interaction import Choose, Interaction, OnUpdate, Revise, wait_for, wait_for_async
 from strobe.agents.languages import common_language
 from strobe.agents.message import checked_name
 from strobe.agents.model import Client, Run
 from strobe.agents.protocols import initiator as initiating
-from strobe.agents.protocols.runs import new_run, opening_messages
+from strobe.agents.protocols.runs import DEFAULT_DEADLINE, new_run, opening_messages
 from strobe.agents.runtime.driver import Driver
 from strobe.agents.transitions import CONTRACT_NET, ITERATED_CONTRACT_NET, QUERY, REQUEST, SUBSCRIBE, TABLES
 from strobe.agents.turns.protocol_grants import updates
-from strobe.errors import StrobeError, UnknownAgent
+from strobe.errors import ReadError, StrobeError, UnknownAgent
 
 CANNOT_BLOCK = (
     "a handler or a host function cannot block on a protocol; "
@@ -164,6 +166,33 @@ class ProtocolCalls:
     ) -> Interaction:
         return await self._call_async(_subscription(initiator, publisher, topic, on_update, options))
 
+    def search_directory(
+        self,
+        initiator: str,
+        directory: str,
+        service: str | None = None,
+        properties: Properties | None = None,
+        *,
+        deadline: float | timedelta = DEFAULT_DEADLINE,
+    ) -> list[Entry]:
+        """Asks another process's directory for the entries that match. Raises StrobeError if the search fails."""
+        search = checked_search(service, properties)
+        return _found(self._call(_directory_search(initiator, directory, search, deadline), True), directory, search)
+
+    async def search_directory_async(
+        self,
+        initiator: str,
+        directory: str,
+        service: str | None = None,
+        properties: Properties | None = None,
+        *,
+        deadline: float | timedelta = DEFAULT_DEADLINE,
+    ) -> list[Entry]:
+        search = checked_search(service, properties)
+        return _found(
+            await self._call_async(_directory_search(initiator, directory, search, deadline)), directory, search
+        )
+
     def publish(self, publisher: str, topic: str, content: str) -> int:
         """Queues an `inform` for each of the agent's subscriptions to the topic, and tells how many that is."""
         kernel = self._kernel
@@ -247,6 +276,23 @@ def _subscription(
     if "result_deadline" in options:
         raise TypeError("a subscription has no result, so it takes no result_deadline")
     return Opening(SUBSCRIBE, "subscribe", initiator, [publisher], topic, client, options)
+
+
+def _directory_search(initiator: str, directory: str, search: Search, deadline: float | timedelta) -> Opening:
+    content = management.write_search(checked_name("a directory's name", directory), search)
+    options = {"deadline": deadline, "language": management.LANGUAGE, "ontology": management.ONTOLOGY}
+    return Opening(REQUEST, "request", initiator, [directory], content, Client(), options)
+
+
+def _found(interaction: Interaction, directory: str, search: Search) -> list[Entry]:
+    if interaction.result is not None:
+        try:
+            return management.read_result(interaction.result.content or "", search)
+        except ReadError as error:
+            raise StrobeError(f"the answer of {directory!r} is no result of a search: {error.message}") from None
+    reply = interaction.replies.get(directory)
+    said = "" if reply is None else f": {reply.content!r:.500}"
+    raise StrobeError(f"the search of {directory!r} ended as {interaction.states[directory]}{said}")
 
 
 def _client(**functions: Any) -> Client:

@@ -1,4 +1,4 @@
-;; FIPA's interaction protocols and the directory, as an agent's code sees them.
+;; FIPA's interaction protocols, as an agent's code sees them.
 ;;
 ;; The protocols run in strobe/agents/protocols, which checks all that it is given. A conversation keeps only the
 ;; procedures to call back. Only text crosses between the two.
@@ -73,13 +73,19 @@
 
 (define %protocol-callbacks '())        ; (id on-done choose-or-on-update revise) for each run under way
 
+(define (%seconds->host who seconds)
+  (inexact (%checked who real? "a number of seconds" seconds)))
+
+(define (%deadlines->host who deadlines)
+  (map (lambda (seconds) (%seconds->host who seconds)) deadlines))
+
 (define (%start-protocol who names content deadlines . callbacks)
   (for-each (lambda (callback) (%checked who procedure? "a procedure" callback)) callbacks)
   (let ((id (%ask-protocol-host
              who
              (map (lambda (name) (%name->text who name)) (%checked who list? "a list of names" names))
              (%content->text content)
-             (map (lambda (seconds) (inexact (%checked who real? "a number of seconds" seconds))) deadlines))))
+             (%deadlines->host who deadlines))))
     (%keep-callbacks! id callbacks)
     (string-copy id)))
 
@@ -140,23 +146,3 @@
 (define (%protocol-forget id)
   (set! %protocol-callbacks (alist-delete id %protocol-callbacks))
   #t)
-
-;;; The directory
-
-;; While the agent's source loads, the host leaves the change to `%declared`, and reads that if the agent is made.
-(define %declared '())
-
-(define (%declared-services) (reverse %declared))
-
-(define (register-service service)
-  (let ((name (%name->text 'register-service service)))
-    (unless (%ask-protocol-host 'register-service name)
-      (set! %declared (cons name %declared)))))
-
-(define (deregister-service service)
-  (let ((name (%name->text 'deregister-service service)))
-    (unless (%ask-protocol-host 'deregister-service name)
-      (set! %declared (delete name %declared string-ci=?)))))
-
-(define (find-service service)
-  (map string->symbol (%ask-protocol-host 'find-service (%name->text 'find-service service))))

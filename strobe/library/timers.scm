@@ -4,9 +4,6 @@
 
 (define %timer-callbacks '())           ; (id . procedure) for each timer
 
-(define (%timer-seconds who seconds)
-  (inexact (%checked who real? "a number of seconds" seconds)))
-
 ;; Python's timers come here too. A fork, a failed tick and the host's cancel leave callbacks behind, which go now.
 (define (%start-timer who seconds first callback)
   (let* ((id (%ask-protocol-host who seconds first))
@@ -15,12 +12,12 @@
     (string-copy id)))
 
 (define (start-timer seconds thunk)
-  (%start-timer 'start-timer (%timer-seconds 'start-timer seconds) #f (%checked 'start-timer procedure? "a procedure" thunk)))
+  (%start-timer 'start-timer (%seconds->host 'start-timer seconds) #f (%checked 'start-timer procedure? "a procedure" thunk)))
 
 (define (start-repeating-timer seconds thunk . first)
   (let ((who 'start-repeating-timer))
     (unless (or (null? first) (null? (cdr first))) (%wrong-type who "at most one time for the first tick" first))
-    (%start-timer who (%timer-seconds who seconds) (and (pair? first) (%timer-seconds who (car first)))
+    (%start-timer who (%seconds->host who seconds) (and (pair? first) (%seconds->host who (car first)))
                   (%checked who procedure? "a procedure" thunk))))
 
 (define (cancel-timer id)

@@ -115,6 +115,15 @@ class WriteBuffer:
         records = self.query(self.store.records, kind, agent)
         return [each for each in records if not (each.key in self._revisions or self._is_changed(each.key))]
 
+    def newer(self, kind: str) -> list[Record]:
+        """Those that memory lacks, or has an older revision of."""
+        records = self.query(self.store.records, kind, None)
+        return [
+            each
+            for each in records
+            if not (each.revision == self._revisions.get(each.key) or self._is_changed(each.key))
+        ]
+
     def replaced(self, key: Key) -> Record | None:
         """The record, if another process has written it since it was loaded and this one has not."""
         record = None if key in self._deferred else self.read(key)
@@ -126,8 +135,9 @@ class WriteBuffer:
         loaded = [key for key in self._revisions if key.kind == kind]
         return [key for key in loaded if not (key in stored or self._is_changed(key))]
 
-    def is_stored(self, key: Key) -> bool:
-        return key in self._revisions and key not in self._deferred
+    def is_saved(self, key: Key) -> bool:
+        """Whether the store has the record, or will after the next flush."""
+        return self._deferred[key] is not None if key in self._deferred else key in self._revisions
 
     def note_loaded(self, key: Key, revision: int) -> None:
         self._revisions[key] = revision

@@ -10,6 +10,7 @@ from strobe.agents import definition
 from strobe.agents.arguments import checked_duration
 from strobe.agents.changes import Envelope
 from strobe.agents.definition import key_of, parts_of
+from strobe.agents.entries import Properties, checked_properties
 from strobe.agents.message import Message, as_foreign, checked_moment, is_foreign, message_fields
 from strobe.agents.model import Pairing, Part, Phase, Question, Receipt, Run, Timer, TimerKey
 from strobe.agents.transitions import OWES, TABLES
@@ -143,6 +144,13 @@ def decode_part(record: Record) -> Part:
         cancel, subscribe = (fields[name] and _message(fields[name]) for name in ("cancel", "subscribe"))
         due, reply_to = _moment(fields["due"]), fields.get("reply_to")
         return Part(*where, fields["protocol"], fields["state"], due, cancel, reply_to, subscribe, len(record.data))
+
+
+def decode_properties(record: Record) -> Properties | None:
+    if not record.data:
+        return None
+    with decoding(record) as properties:
+        return checked_properties(properties)
 
 
 def timer_key(key: TimerKey) -> Key:

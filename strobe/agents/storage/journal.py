@@ -266,8 +266,12 @@ class StoreJournal(Journal):
 
     def _save_service(self, change: changes.SetService) -> None:
         key = Key(encoding.SERVICE, change.name, "", change.service.lower())
-        if not (change.is_offered and self._buffer.is_stored(key)):
-            self._buffer.save(key, bytes if change.is_offered else None)
+        if not change.is_offered:
+            self._buffer.save(key, None)
+        elif change.properties is not None or key.name not in self._state.services.offers.get(change.name, ()):
+            self._buffer.save(key, partial(encoding.encode, change.properties or {}))
+        elif not self._buffer.is_saved(key):
+            self._buffer.save(key, bytes)  # until now only the agent's source had registered it
 
     def _save_route(self, change: changes.SetRoute) -> None:
         data = None if change.fields is None else encoding.encode(change.fields)

@@ -43,10 +43,13 @@ class Recovery:
         return [partial(_requeue, record, *encoding.decode_mail(record)) for record in records]
 
     def services(self) -> list[Step]:
-        removed, added = self._buffer.vanished(encoding.SERVICE), self._buffer.unloaded(encoding.SERVICE, None)
+        removed, added = self._buffer.vanished(encoding.SERVICE), self._buffer.newer(encoding.SERVICE)
         return [
             *(Recall(SetService(key.agent, key.name, False), key, ABSENT) for key in removed),
-            *(_recall(SetService(each.key.agent, each.key.name, True), each) for each in added),
+            *(
+                _recall(SetService(each.key.agent, each.key.name, True, encoding.decode_properties(each)), each)
+                for each in added
+            ),
         ]
 
     def _runs(self, agent: AgentState | None) -> list[Step]:

@@ -1,4 +1,4 @@
-"""What guest code starts, cancels, publishes and registers: the host's side of strobe/library/protocols.scm.
+"""What guest code starts, cancels and publishes: the host's side of strobe/library/protocols.scm.
 
 Each is checked when the code asks for it, and happens when the turn commits.
 """
@@ -9,8 +9,7 @@ from functools import partial
 from typing import Any
 
 from strobe._core import QUESTIONS, MessageTurn, running_turn
-from strobe.agents import transitions
-from strobe.agents.changes import SetService
+from strobe.agents import management, transitions
 from strobe.agents.definition import is_loading
 from strobe.agents.kernel import Kernel
 from strobe.agents.languages import common_language
@@ -20,17 +19,13 @@ from strobe.agents.protocols import initiator, participant
 from strobe.agents.protocols.runs import new_run, opening_messages
 from strobe.agents.state.ledger import run_size
 from strobe.agents.state.society import AgentState, State, Step
-from strobe.agents.turns import timer_grants
+from strobe.agents.turns import directory_grants, timer_grants
 from strobe.agents.turns.callers import write_output
 from strobe.agents.turns.promises import count_promises, promise
 from strobe.errors import ReadError
 
-# FIPA's name for the directory, which a conversation must reach to change the agent's entries.
-DIRECTORY = "df"
 MAX_RUNS = 100
 MAX_PARTICIPANTS = 1_000
-MAX_SERVICES = 100
-MAX_NAME_LENGTH = 200
 
 
 def serve_guest(operation: str, *arguments: Any) -> object:
@@ -40,7 +35,7 @@ def serve_guest(operation: str, *arguments: Any) -> object:
         return False
     try:
         if is_loading.get() and operation in ("register-service", "deregister-service"):
-            _check_service(*arguments)
+            directory_grants.checked_offer(*arguments)
             return False
         if (turn := running_turn()) is None:
             raise ValueError("no message is being handled")
@@ -59,7 +54,13 @@ def updates(kernel: Kernel, agent: AgentState, topic: str, content: str, hears: 
 
 
 def _start(
-    protocol: str, performative: str, turn: MessageTurn, names: list[str], content: str, deadlines: list[float]
+    protocol: str,
+    performative: str,
+    turn: MessageTurn,
+    names: list[str],
+    content: str,
+    deadlines: list[float],
+    ontology: str | None = None,
 ) -> str:
     kernel, agent = turn.kernel, turn.agent
     if len(deadlines) > (1 if protocol == transitions.SUBSCRIBE else 2):
@@ -75,13 +76,22 @@ def _start(
         agent.definition.require_reach(turn.partner, name)
     options: dict[str, Any] = dict(zip(("deadline", "result_deadline"), deadlines, strict=False))
     language = common_language(kernel.agents, names, agent.definition.language)
-    if language != agent.definition.language == "scheme":
+    if ontology is not None:
+        options["ontology"], language = ontology, management.LANGUAGE
+    elif language != agent.definition.language == "scheme":
         content, language = _for_python_participants(performative, content)
     options["language"] = language
     run = new_run(kernel.state.ledger, protocol, agent.name, names, content, origin=turn.message, **options)
     start = partial(initiator.start, run, performative)
     promise(turn, "start", [start], opening_messages(run, performative), run_size(run))
     return run.conversation_id
+
+
+def _search_directory(
+    turn: MessageTurn, directory: str, service: str | bool, pairs: Any, deadlines: list[float]
+) -> str:
+    content = management.write_search(directory, directory_grants.guest_search(service, pairs))
+    return _start(transitions.REQUEST, "request", turn, [directory], content, deadlines, management.ONTOLOGY)
 
 
 def _for_python_participants(performative: str, content: str) -> tuple[str, str]:
@@ -109,32 +119,6 @@ def _publish(turn: MessageTurn, topic: str, content: str) -> None:
     promise(turn, "publish", [*sent], sent)
 
 
-def _set_service(is_offered: bool, turn: MessageTurn, service: str) -> bool:
-    turn.agent.definition.require_reach(turn.partner, DIRECTORY)
-    _check_service(service)
-    offered = turn.kernel.state.services.offers.get(turn.agent.name, {})
-    if (
-        is_offered
-        and service.lower() not in offered
-        and len(offered) + count_promises(turn, "register") >= MAX_SERVICES
-    ):
-        raise ValueError(f"an agent has at most {MAX_SERVICES} services")
-    promise(turn, "register" if is_offered else "deregister", [SetService(turn.agent.name, service, is_offered)])
-    return True
-
-
-def _find(turn: MessageTurn, service: str) -> list[str]:
-    if not service:
-        raise ValueError("a service must not be empty")
-    providers = list(turn.kernel.state.services.providers.get(service.lower(), ()))
-    return [name for name in providers if turn.agent.definition.reaches(turn.partner, name)]
-
-
-def _check_service(service: str) -> None:
-    if not 0 < len(service) <= MAX_NAME_LENGTH:
-        raise ValueError(f"a service's name has from 1 to {MAX_NAME_LENGTH} characters")
-
-
 OPERATIONS: dict[str, Callable[..., object]] = {
     "start-request": partial(_start, transitions.REQUEST, "request"),
     "start-query": partial(_start, transitions.QUERY, "query-ref"),
@@ -144,8 +128,7 @@ OPERATIONS: dict[str, Callable[..., object]] = {
     "start-subscription": partial(_start, transitions.SUBSCRIBE, "subscribe"),
     "cancel-protocol": _cancel,
     "publish": _publish,
-    "register-service": partial(_set_service, True),
-    "deregister-service": partial(_set_service, False),
-    "find-service": _find,
+    "start-directory-search": _search_directory,
+    **directory_grants.OPERATIONS,
     **timer_grants.OPERATIONS,
 }

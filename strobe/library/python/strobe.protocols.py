@@ -9,10 +9,12 @@ import strobe as _strobe
 __all__ = [
     "cancel",
     "deregister_service",
+    "find_entries",
     "find_service",
     "publish",
     "register_service",
     "start_contract_net",
+    "start_directory_search",
     "start_iterated_contract_net",
     "start_query",
     "start_query_if",
@@ -31,6 +33,13 @@ def _start(operation, names, content, deadlines, callbacks):
     if isinstance(names, str):
         raise TypeError(f"bidders must be a list of names; for one name, use [{names!r}]")
     names = [_strobe._checked_text("a participant's name", name) for name in names]
+    seconds = _checked_start(deadlines, callbacks)
+    text, language = _strobe._written(content, names)
+    return _keeping(_host(operation, names, text, seconds), language, callbacks)
+
+
+def _checked_start(deadlines, callbacks):
+    """Gives the deadlines as the host takes them."""
     for callback in callbacks:
         if not callable(callback):
             raise TypeError(f"a callback must be callable, not {type(callback).__name__}")
@@ -38,8 +47,10 @@ def _start(operation, names, content, deadlines, callbacks):
     for seconds in deadlines:
         if not isinstance(seconds, (int, float)):
             raise TypeError(f"a deadline must be a number of seconds, not {type(seconds).__name__}")
-    text, language = _strobe._written(content, names)
-    id = _host(operation, names, text, [float(each) for each in deadlines])
+    return [float(each) for each in deadlines]
+
+
+def _keeping(id, language, callbacks):
     _granted("%keep-callbacks!")(_to_scheme(id), (language, *callbacks))
     return id
 
@@ -80,17 +91,51 @@ def publish(topic, value):
     _host("publish", _strobe._written(topic, [])[0], repr(value))
 
 
-def register_service(service):
-    _strobe._scheme("register-service", _strobe.Symbol(service))
+def register_service(service, properties=None):
+    """`properties` is a dict whose values are text, numbers, booleans or lists of those."""
+    _strobe._scheme("%register-service", _strobe._checked_text("a service", service), _pairs(properties))
 
 
 def deregister_service(service):
     _strobe._scheme("deregister-service", _strobe.Symbol(service))
 
 
-def find_service(service):
-    """The names that offer the service and are within reach."""
-    return _host("find-service", _strobe._checked_text("a service", service))
+def find_service(service, properties=None):
+    """The names that offer the service, with those properties, and are within reach."""
+    return _host("find-service", _strobe._checked_text("a service", service), _pairs(properties))
+
+
+def find_entries(service=None, properties=None):
+    """The (name, service, properties) of each entry that matches and is within reach."""
+    return _entries(_host("find-entries", *_search(service, properties)))
+
+
+def start_directory_search(directory, service, properties, on_done, *, deadline=_DEADLINE):
+    """Searches another process's directory. `on_done` gets what `find_entries` gives, or None if the search fails."""
+    seconds, search = _checked_start((deadline,), (on_done,)), _search(service, properties)
+    id = _host("start-directory-search", _strobe._checked_text("a directory's name", directory), *search, seconds)
+    return _keeping(id, "", (lambda outcomes: on_done(_found(search, *outcomes[0][1:])),))
+
+
+def _search(service, properties):
+    return service is not None and _strobe._checked_text("a service", service), _pairs(properties)
+
+
+def _pairs(properties):
+    if properties is None:
+        return False
+    if not isinstance(properties, dict):
+        raise TypeError(f"properties must be a dict, not {type(properties).__name__}")
+    return [[name, [*value] if isinstance(value, tuple) else value] for name, value in properties.items()]
+
+
+def _entries(found):
+    return [(name, service, dict(pairs)) for name, service, pairs in found]
+
+
+def _found(search, outcome, content):
+    found = outcome == "done" and isinstance(content, str) and _host("read-directory-result", content, *search)
+    return None if found is False else _entries(found)
 
 
 def _callbacks(id):
