@@ -39,8 +39,8 @@ class Query(NamedTuple):
 class Objection(Exception):
     """A request is answered with this performative and one of FIPA's exception predicates."""
 
-    def __init__(self, performative: str, predicate: str, argument: str) -> None:
-        super().__init__(f"({predicate} {_string(argument[:200])})")
+    def __init__(self, performative: str, predicate: str, argument: str | None = None) -> None:
+        super().__init__(predicate if argument is None else f"({predicate} {_string(argument[:200])})")
         self.performative, self.proposition = performative, self.args[0]
 
 
@@ -133,8 +133,9 @@ def _query(action: str, template: Node, constraints: Node | None = None) -> Quer
     searches += [Search(None, {name: _values(parameters[name])}) for name in COMMON if name in parameters]
     limits = {} if constraints is None else _parameters(constraints, "search-constraints")
     # FIPA's default is one result, and a negative number asks for all.
-    if type(most := _values(limits["max-results"])[0] if "max-results" in limits else 1) is not int:
+    if not INTEGER.fullmatch(count := _text(limits["max-results"]) if "max-results" in limits else "1"):
         raise ReadError("max-results is an integer")
+    most = int(count)
     name = _agent_name(parameters["name"]) if "name" in parameters else None
     return Query(action, name, searches, most if 0 <= most < MAX_RESULTS else MAX_RESULTS)
 

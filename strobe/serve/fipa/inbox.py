@@ -15,7 +15,7 @@ from strobe.agents.message import Message
 from strobe.errors import Overloaded, ReadError, StoreError
 from strobe.serve import rules
 from strobe.serve.access import Refusal
-from strobe.serve.fipa import ams
+from strobe.serve.fipa import ams, df
 from strobe.serve.fipa.envelope import Envelope
 from strobe.serve.fipa.names import Spellings, folded, readdressed
 from strobe.serve.fipa.packet import read_packet
@@ -31,6 +31,7 @@ class Inbox:
         self,
         admit: Callable[[str], None],
         deliver: Callable[[Message], None],
+        consult_directory: Callable[[Message, str, str], None],
         agent: str,
         routes: Routes,
         spellings: Spellings,
@@ -38,6 +39,7 @@ class Inbox:
     ) -> None:
         self._admit = admit
         self._deliver = deliver
+        self._consult_directory = consult_directory
         self._agent = agent
         self._routes = routes
         self._spellings = spellings
@@ -66,6 +68,10 @@ class Inbox:
             raise ReadError("the message has no sender")
         receivers = envelope.receivers or message.receivers
         known_as = next((name for name in receivers if self._is_local(name)), None)
+        directory = self._directory_addressed(message, known_as, receivers)
+        if known_as is None and directory is not None:
+            _check_name("receiver", directory)
+            known_as = self._routes.to(self._spellings.of(sender)).known_as or self._name_beside(directory)
         if known_as is None:
             wanted = f"no agent here is named {excerpt(receivers[0])}" if receivers else "the message has no receiver"
             raise Refusal(HTTPStatus.NOT_FOUND, f"{wanted}; this server's agent is {self._agent!r}")
@@ -82,7 +88,22 @@ class Inbox:
             self._admit(name)
             self._routes.learn(name, addresses.get(folded(name), ()), known_as)
         sender, *reply_to = map(self._spellings.of, (sender, *reply_to))
-        self._deliver(readdressed(message, sender, self._agent, reply_to=reply_to, addresses=None))
+        message = readdressed(message, sender, self._agent, reply_to=reply_to, addresses=None)
+        if directory is None:
+            self._deliver(message)
+        else:
+            self._consult_directory(message, directory, known_as)
+
+    def _directory_addressed(self, message: Message, known_as: str | None, receivers: Sequence[str]) -> str | None:
+        """Returns the name under which the directory is to answer, or None if the message is not for it."""
+        if known_as is None:
+            return next(filter(df.is_directory, receivers), None)
+        # An agent that has the directory's name takes its place.
+        return known_as if message.ontology and not df.is_directory(known_as) and df.is_search(message) else None
+
+    def _name_beside(self, directory: str) -> str:
+        """Returns the agent's name on the platform that the partner has given the directory."""
+        return self._agent if "@" in self._agent else self._agent + "".join(directory.partition("@")[1:])
 
     def _failure_of_receiver(
         self, message: Message, sender: str, caller: str | None, addresses: Sequence[str]

@@ -69,7 +69,8 @@ class Outbox:
     def claim(self, message: Message) -> int:
         return Claim.ADDRESS if self._routes.knows(self._spellings.of(message.receiver or "")) else 0
 
-    def send(self, message: Message) -> None:
+    def send(self, message: Message, sender: str | None = None) -> None:
+        """Sends it in the name of `sender`, or else in the one by which the receiver knows the agent."""
         log_message(message)
         receiver = self._spellings.of(message.receivers[0])
         route = self._routes.to(receiver)
@@ -79,7 +80,7 @@ class Outbox:
         if self._backlog > MAX_BACKLOG or self._backlogs[receiver] > MAX_BACKLOG_FOR_ONE:
             self._report(message, "too many messages are waiting to be sent")
             return
-        sender = route.known_as or message.sender
+        sender = sender or route.known_as or message.sender
         addressed = readdressed(
             message,
             sender,

@@ -11,10 +11,13 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
+from strobe.agents.management import is_management
 from strobe.agents.message import Message
+from strobe.agents.replies import NOTICES
 from strobe.serve import rules
 from strobe.serve.access import BadSetting, Refusal
 from strobe.serve.application import MOUNT
+from strobe.serve.fipa.df import Facilitator
 from strobe.serve.fipa.inbox import Inbox
 from strobe.serve.fipa.names import Spellings, folded, readdressed, spelled_as
 from strobe.serve.fipa.outbox import Outbox
@@ -51,7 +54,10 @@ class FipaService(Service):
         with suppress(Refusal):
             for partner in self.routes.partners:  # from a store
                 self._partners.admit(partner)
-        self._inbox = Inbox(self._admit, self._hand_to_agent, agent.name, self.routes, self._spellings, host)
+        self._facilitator = Facilitator(self.society.directory, self.definition)
+        self._inbox = Inbox(
+            self._admit, self._hand_to_agent, self._consult_directory, agent.name, self.routes, self._spellings, host
+        )
         self._stop_following = host.on_erasure(agent, self._forget)
 
     @asynccontextmanager
@@ -74,7 +80,7 @@ class FipaService(Service):
             self.routes,
             self._spellings,
             settings.tokens,
-            undelivered.report,
+            self._report,
             host.release,
             host.was_withdrawn,
         )
@@ -103,6 +109,20 @@ class FipaService(Service):
         self.society.send(message)
         self._undelivered.note_incoming()
         rules.log_message(message)
+
+    def _consult_directory(self, request: Message, directory: str, known_as: str) -> None:
+        """A search changes nothing, so it takes no turn, and its answer is not stored."""
+        rules.log_message(request)
+        if (answer := self._facilitator.answer(request, known_as, self._outbox.address)) is not None:
+            self._outbox.send(answer, directory)
+
+    def _report(self, message: Message, reason: str) -> None:
+        """The agent is not told of the directory's answers, which it knows nothing of."""
+        if is_management(message) and message.performative in NOTICES:
+            rules.logger.warning("could not answer the search of %r: %s", message.receiver, reason)
+            self.host.release(message)
+        else:
+            self._undelivered.report(message, reason)
 
     def _admit(self, partner: str) -> None:
         host, agent = self.host, self.agent
