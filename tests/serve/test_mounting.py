@@ -104,6 +104,33 @@ def test_three_mounts_serve_one_agent_with_its_grants_and_its_neighbours(society
     assert shop.environment("ann", "main")["total"] == 24
 
 
+def test_a_served_handler_awaits_a_protocol_that_a_timer_answers(society, peer):
+    async def handle(message):
+        return message.reply("inform", (await society.request_async("shop", "oven", "bread")).result.content)
+
+    society.agent("shop", handler=handle)
+    society.agent("oven", "(define (on-request m) (start-timer 0 (lambda () (reply m 'inform 7))) (reply m 'agree 0))")
+
+    async def main():
+        client = Client(mounted(society, allow=[peer.url]))
+        await client.fipa(peer.message("1"))
+        return [(await asyncio.to_thread(peer.next_message)).content, *await client.order("1")]
+
+    assert run(main()) == ["7", "7"]
+
+
+def test_a_programs_timer_fires_while_it_is_served(society):
+    async def main():
+        client, ticked = Client(mounted(society)), asyncio.Event()
+        society.agent("bell", handler=lambda message: ticked.set())
+        await client.eval("(start-timer 0 (lambda () (add! 5) (kqmlmsg 'inform (self) 'bell 0)))")
+        await ticked.wait()
+        return await client.eval("total")
+
+    society.agent("shop", SHOP, reach=["bell"])
+    assert run(main()) == "5"
+
+
 def test_the_application_goes_on_using_its_society(society):
     add_agents(society)
     app = mounted(society)

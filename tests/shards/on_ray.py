@@ -126,6 +126,29 @@ def test_the_errors_are_those_of_one_society(society, people):
     assert values(society, "count", people[:1]) == [0]
 
 
+def test_guests_timers_fire_in_a_run_and_do_not_prolong_it(society, people):
+    tick = "(lambda () (bump!) (when (= count 2) (cancel-timer timer)))"
+    values(society, f"(define timer (start-repeating-timer 0.01 {tick}))", people)
+    for count_so_far in (1, 2, 2):
+        time.sleep(0.02)
+        assert (society.run(), values(society, "count", people)) == ([], [count_so_far] * len(people))
+
+
+def test_the_hosts_timers_are_refused(postgres_url):
+    def setup(society):
+        town.setup(society)
+        society.timers.set("beat", order("1", "ann"), every=1)
+
+    with pytest.raises(strobe.StrobeError, match="sharded society has no timers"):
+        sharded(postgres_url, setup=setup)
+
+
+def test_every_shard_sees_new_properties(society, people):
+    for price in (1, 2):
+        values(society, f"(register-service 'broking '((price . {price}))) 0", people[:1], "broker")
+        assert values(society, f"(length (find-service 'broking '((price . {price}))))", people, "broker") == [1] * 12
+
+
 def test_a_retry_with_an_id_is_applied_once(society, people):
     messages = [order("(bump!)", name, id="first") for name in people]
     assert society.ask_many(messages) == society.ask_many(messages)

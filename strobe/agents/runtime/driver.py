@@ -43,6 +43,8 @@ if TYPE_CHECKING:
 WORK_PER_BREATH = 64
 # While turns wait for each other, a deadlock can form that nothing tells a resting leader of.
 SECONDS_BETWEEN_REVIEWS = 0.05
+# A review takes longer the more turns wait, and is then put off so that it takes at most this part of the time.
+SHARE_FOR_REVIEWS = 0.1
 LONGEST_WAIT_FOR_A_GUEST = timedelta(seconds=60)
 
 
@@ -123,7 +125,8 @@ class Driver:
             finally:
                 dismissal.set()
         else:
-            await self._wait_async(wait)
+            with wait.inside_its_errand():
+                await self._wait_async(wait)
         if wait.error is not None:
             raise wait.error
 
@@ -340,42 +343,53 @@ class Driver:
 
     def _seconds_to_rest(self, wait: Wait, wanted: bool) -> float | None:
         """None for as long as it takes. If nothing is left to happen, releases those who wait."""
-        worker = self.worker
         self.kernel.settle()
-        if is_review_due := monotonic() >= self._next_review:
-            self._next_review = monotonic() + SECONDS_BETWEEN_REVIEWS
-            if worker.stalled:
-                worker.review({each.thread for each in (wait, *self._followers) if not each.may_await})
+        if (began := monotonic()) < self._next_review:
+            return self._assess(wait, wanted, False)
+        if self.worker.stalled:
+            self.worker.review({each.thread for each in (wait, *self._followers) if not each.may_await})
+        seconds, ended = self._assess(wait, wanted, True), monotonic()
+        self._next_review = ended + max(SECONDS_BETWEEN_REVIEWS, (ended - began) / SHARE_FOR_REVIEWS)
+        return seconds
+
+    def _assess(self, wait: Wait, wanted: bool, is_review: bool) -> float | None:
+        worker = self.worker
         if worker.has_step(wanted) or self.kernel.state.mailbox.outbound:
             return 0
-        inner = [each for each in self._followers if self._is_inner(each)]
-        if any(each.is_met or each.is_released for each in inner):
-            return SECONDS_BETWEEN_REVIEWS
-        is_busy = bool(worker.paused)
+        # Most rests are behind a turn that is plainly at work, and need no look at the many that may be waiting.
+        is_busy, inner = worker.is_plainly_busy(), []
+        if is_review or not is_busy:
+            inner = [each for each in self._followers if self._is_inner(each)]
+            if any(each.is_met or each.is_released for each in inner):
+                return SECONDS_BETWEEN_REVIEWS
+            is_busy = bool(worker.paused)
         if inner:
             # A turn that itself waits on the society is no reason to expect that anything will happen.
             graph = WaitGraph(self.kernel, worker, inner)
             is_busy = graph.has_turn_that_can_end()
-            if (is_review_due or not is_busy) and graph.break_circle():
+            may_jump = not is_busy and self.kernel.state.clock.virtual is not None
+            if (is_review or may_jump) and graph.break_circle():
                 return 0
         seconds = self._seconds_until_due(wait, inner, is_busy) if wanted else 0 if self._followers else None
-        if (inner or worker.stalled) and (seconds is None or seconds > SECONDS_BETWEEN_REVIEWS):
+        may_form_a_circle = inner or worker.stalled or (worker.paused and self._followers)
+        if may_form_a_circle and (seconds is None or seconds > SECONDS_BETWEEN_REVIEWS):
             return SECONDS_BETWEEN_REVIEWS
         return seconds
 
     def _seconds_until_due(self, wait: Wait, inner: list[Wait], is_busy: bool) -> float | None:
-        state, waits = self.kernel.state, [wait, *self._followers]
-        found, now, virtual = self.worker.next_due(), state.clock.now(), state.clock.virtual
-        ends = [each.until for each in waits if each.until is not None and each.until > now and not each.is_released]
-        moment = min(ends if found is None else [found[0].when, *ends], default=None)
+        state, found = self.kernel.state, self.worker.next_due()
+        now, virtual, moment = state.clock.now(), state.clock.virtual, None if found is None else found[0].when
         if moment is not None and moment <= now:
             return 0
         if not is_busy:
+            waits = [wait, *self._followers]
             has_deadline = state.deadlines.first() is not None and (
                 virtual is not None or any(awaited_deadlines(state, in_run=wait.collected is not None))
             )
             if self._release_at_quiet(inner or waits, now, has_deadline):
                 return None
+            ends = [each.until for each in waits if each.until is not None and each.until > now]
+            moment = min(ends if moment is None else [moment, *ends], default=None)
             if virtual is not None and moment is not None and (has_deadline or ends):
                 virtual.advance(moment - now)
                 return 0

@@ -1,5 +1,7 @@
 """One caller's reason to run a society, and the turns that the caller is inside."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from threading import get_ident
 from typing import TYPE_CHECKING
@@ -48,6 +50,16 @@ class Wait:
     @property
     def is_met(self) -> bool:
         return self.goal is not None and self.goal.is_set
+
+    @contextmanager
+    def inside_its_errand(self) -> Iterator[None]:
+        """For the length of the block, the errand counts as waiting on the society."""
+        waits = set() if self.errand is None else self.errand.waits
+        try:
+            waits.add(self)
+            yield
+        finally:
+            waits.discard(self)
 
     def ring(self) -> None:
         self.alarm.set()

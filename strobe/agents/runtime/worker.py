@@ -9,10 +9,11 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from logging import DEBUG
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from strobe._core import Claim, MessageTurn, begin_message_turn, depends_on
+from strobe._core import Claim, MessageTurn, begin_message_turn, depends_on, holders_awaited_by
 from strobe.agents.changes import Envelope, Outcome
 from strobe.agents.kernel import Kernel
 from strobe.agents.model import Phase, Question, Run, Timer
@@ -36,6 +37,7 @@ MOST_SLICED_TURNS = 1024
 MOST_UNFLUSHED = 1000
 # Of the turns that wait for another, so many are searched for a deadlock at a time.
 SEARCHES_PER_REVIEW = 16
+TURNS_AT_A_GLANCE = 8
 
 NEVER = Signal()
 
@@ -46,7 +48,7 @@ Source: TypeAlias = Envelope | Due | Run
 class Errand:
     """A turn that has paused."""
 
-    __slots__ = ("is_late", "job", "pause", "result", "task", "turn")
+    __slots__ = ("is_late", "job", "pause", "result", "task", "turn", "waits")
 
     def __init__(self, turn: MessageTurn, job: Job[Outcome]) -> None:
         self.turn, self.job = turn, job
@@ -54,6 +56,7 @@ class Errand:
         self.pause: Any = None  # what it waits for
         self.result: Result | None = None
         self.task: Task[Result] | None = None
+        self.waits: set[object] = set()  # on the society, from inside that task
 
 
 # Set in the tasks that await on an errand's behalf.
@@ -81,6 +84,11 @@ class Worker:
     def has_step(self, may_start: bool) -> bool:
         state = self._kernel.state
         return bool(self._woken or self.sliced or (may_start and (state.ledger.ready or state.mailbox.has_next())))
+
+    def is_plainly_busy(self) -> bool:
+        """Whether one of the latest turns to pause awaits something that is neither the society nor another turn."""
+        latest = islice(reversed(self.paused), TURNS_AT_A_GLANCE)
+        return any(not (errand.waits or holders_awaited_by(errand.turn)) for errand in latest)
 
     def next_due(self) -> tuple[Due, Agenda] | None:
         """The earliest deadline or tick, and the agenda that it is in. At one time, a tick comes first."""
