@@ -129,6 +129,7 @@
      with-output-to-string
      cancel-protocol deregister-service find-service publish register-service reply start-contract-net
      start-iterated-contract-net start-query start-query-if start-request start-subscription
+     find-entries start-directory-search cancel-timer pending-timers start-repeating-timer start-timer
      ask shared-ref shared-set! stream-evaluator
      logic-variable logic-variable-name logic-variable? prolog-all prolog-consult prolog-first prolog-holds?
      prolog-solutions term term-arguments term-name term?
