@@ -233,6 +233,17 @@ def test_timers_survive_a_restart_and_are_not_doubled(open_society, add_shop, cl
 
 
 @only("store")
+@pytest.mark.parametrize(("language", "addition"), [("scheme", "(define new 1)"), ("python", "new = 1")])
+def test_a_guests_timer_goes_on_after_an_upgrade(open_society, clock, language, addition):
+    with open_society(clock=clock) as society:
+        society.agent("shop", SOURCES[language], language=language)
+        call(society, "again", 1)
+    with open_society(clock=clock) as society:
+        shop = society.agent("shop", f"{SOURCES[language]}\n{addition}", language=language)
+        assert (shop.upgrade().upgraded, values(society.run(seconds=2))) == ([("ann", None)], [1, 2])
+
+
+@only("store")
 def test_two_processes_do_not_both_fire(open_society, clock):
     first, second = open_society(clock=clock), open_society(clock=clock)
     first.agent("shop")

@@ -74,6 +74,7 @@ class Worker:
         self.is_stepping = False  # stays true if a step is cut short
         self.paused: dict[Errand, None] = {}
         self.stalled: dict[Errand, None] = {}  # those that wait for what another turn holds
+        self._awaiting: dict[Errand, None] = {}  # those that have a task, the latest last
         self.sliced: deque[Errand] = deque()
         self._woken: deque[tuple[Errand, Any]] = deque()
         self._cut_short: dict[Source | None, None] = {}
@@ -86,8 +87,8 @@ class Worker:
         return bool(self._woken or self.sliced or (may_start and (state.ledger.ready or state.mailbox.has_next())))
 
     def is_plainly_busy(self) -> bool:
-        """Whether one of the latest turns to pause awaits something that is neither the society nor another turn."""
-        latest = islice(reversed(self.paused), TURNS_AT_A_GLANCE)
+        """Whether one of the latest turns to await has awaited neither the society nor another turn."""
+        latest = islice(reversed(self._awaiting), TURNS_AT_A_GLANCE)
         return any(not (errand.waits or holders_awaited_by(errand.turn)) for errand in latest)
 
     def next_due(self) -> tuple[Due, Agenda] | None:
@@ -162,6 +163,7 @@ class Worker:
     def forget(self) -> None:
         """Lets go of the turns under way, and puts back what they were for, as of the state's next `rebuild`."""
         self.paused, self.stalled, self.sliced, self._woken, self._round = {}, {}, deque(), deque(), None
+        self._awaiting = {}
         self._kernel.state.put_back_work()
 
     def _start(self, most: int, may_await: bool, goal: Signal) -> int:
@@ -287,6 +289,7 @@ class Worker:
     def _advance(self, errand: Errand, may_await: bool) -> None:
         turn, job, result = errand.turn, errand.job, errand.result
         errand.pause = errand.result = None
+        self._awaiting.pop(errand, None)
         try:
             try:
                 pause = job.send(result)
@@ -313,6 +316,7 @@ class Worker:
         else:
             import asyncio
 
+            self._awaiting[errand] = None
             errand.task = asyncio.create_task(_await_for(errand))
             errand.task.add_done_callback(partial(self._take_result, errand))
 
