@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from contextlib import AsyncExitStack, contextmanager
 from importlib.metadata import version
 from inspect import isawaitable
@@ -211,3 +212,64 @@ def test_pydantic_ai(compare):
         return side(StrobeToolset(source=SHOP)), side(FunctionToolset([scheme], sequential=True))
 
     compare("pydantic-ai run with one tool call", "pydantic-ai-slim", sides)
+
+
+def test_smolagents(compare):
+    from smolagents import ChatMessage, CodeAgent, Model
+    from smolagents.local_python_executor import CodeOutput, LocalPythonExecutor
+
+    from strobe.integrations.smolagents import StrobeExecutor
+
+    class Scripted(Model):
+        def generate(self, messages, **_):
+            return ChatMessage("assistant", "<code>total += 1\nfinal_answer(str(total))</code>")
+
+    class Idle(LocalPythonExecutor):
+        def __call__(self, code_action):
+            return CodeOutput(ANSWER, "", True)
+
+    def side(new_executor):
+        agent, executors = CodeAgent([], Scripted(), verbosity_level=-1), defaultdict(new_executor)
+
+        def call(conversation):
+            agent.python_executor = executors[conversation]
+            return agent.run("Add one.")
+
+        return call
+
+    async def sides(_):
+        return side(StrobeExecutor("total = 0").fork), side(lambda: Idle([]))
+
+    compare("smolagents run with one action", "smolagents", sides)
+
+
+def test_openai_agents(compare):
+    from agents import Agent, Model, ModelResponse, Runner, Usage, function_tool, set_tracing_disabled
+    from agents.testing import assistant_message, function_call
+
+    from strobe.integrations.openai_agents import StrobeTool
+
+    @function_tool
+    async def scheme(source: str) -> str:
+        return ANSWER
+
+    class Scripted(Model):
+        stream_response = None
+
+        async def get_response(self, system_instructions, input, *_, **_others):
+            asked = function_call("scheme", {"source": PROGRAM}, call_id="1")
+            return ModelResponse([asked if len(input) == 1 else assistant_message(input[-1]["output"])], Usage(), None)
+
+    def side(tool):
+        agent = Agent("shop", model=Scripted(), tools=[tool])
+
+        async def call(conversation):
+            return (await Runner.run(agent, "Add one.", context={"conversation_id": conversation})).final_output
+
+        return call
+
+    async def sides(_):
+        return side(StrobeTool(source=SHOP, language="scheme")), side(scheme)
+
+    set_tracing_disabled(True)
+    compare("OpenAI Agents run with one tool call", "openai-agents", sides)

@@ -34,6 +34,8 @@ def installed(tmp_path, monkeypatch):
         ("a2a", "a2a", SERVE.format("a2a")),
         ("a2a", "uvicorn", SERVE.format("a2a")),
         ("langgraph", "langgraph", "import strobe.integrations.langgraph"),
+        ("openai-agents", "agents", "import strobe.integrations.openai_agents"),
+        ("smolagents", "smolagents", "import strobe.integrations.smolagents"),
         ("pydantic-ai", "pydantic_ai", "import strobe.integrations.pydantic_ai"),
     ],
 )

@@ -18,6 +18,7 @@ from langgraph.func import task
 from langgraph.graph import START, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, RetryPolicy, interrupt
+from pydantic import BaseModel
 
 import strobe
 from strobe.integrations.langgraph import Interpreter, StrobeState
@@ -256,6 +257,19 @@ def test_a_function_may_ask_several_times_and_need_approval_too():
     assert desk.run("note(1), form('visa'), ask('sure?')") == ['form(title="visa")']
     assert [desk.resume(each) for each in (True, "Ann", 30)] == [["name?"], [{"ask": "age?"}], ["sure?"]]
     assert (desk.resume(False), desk.ran) == ("(1, ['Ann', 30], False)", [1])
+
+
+def test_a_typed_function_is_shown_what_the_program_gave():
+    class Order(BaseModel):
+        total: int
+
+    async def cancel(order: Order) -> Order:
+        return Order(total=order.total - interrupt("fee?"))
+
+    desk = Desk("async tool", cancel=strobe.needs_approval(cancel))
+    assert desk.run("await cancel({'total': 30})") == ['cancel(order={"total": 30})']
+    assert "async def cancel(order: " in desk.interpreter.tool.description
+    assert [desk.resume(True), desk.resume(5)] == [["fee?"], "{'total': 25}"]
 
 
 @pytest.mark.parametrize("way", ["node", "async tool"])

@@ -63,6 +63,13 @@ def around_integrations(fixture):
 
 
 @contextmanager
+def around_frameworks(fixture):
+    for module in ("agents", "smolagents"):
+        pytest.importorskip(module, reason="needs the extras of the adapters")
+    yield {}
+
+
+@contextmanager
 def around_langgraph(fixture):
     pytest.importorskip("langgraph", reason="needs the langgraph extra")
     # However late a busy machine starts a call's thread, the calls keep their order.
@@ -122,6 +129,7 @@ def around_stores(fixture):
 
 # Each gives the names that its page takes for granted, and afterwards runs the commands that go on from its Python.
 AROUND = {
+    "frameworks.md": around_frameworks,
     "integrations.md": around_integrations,
     "langgraph.md": around_langgraph,
     "llm.md": around_llm,

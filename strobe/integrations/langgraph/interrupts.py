@@ -75,6 +75,9 @@ _wrappers: weakref.WeakSet[Callable[..., Any]] = weakref.WeakSet()
 
 class _Call:
     def __init__(self, shared: Asking, name: str, function: Any, arguments: Any, keywords: dict[str, Any]) -> None:
+        if originals := approvals.originals.get():
+            arguments = tuple([originals.get(id(each), each) for each in arguments])
+            keywords = {key: originals.get(id(each), each) for key, each in keywords.items()}
         self._shared, self._name, self._named = shared, name, partial(_named, function, arguments, keywords)
         self._tool, self._given = ASKING.format(name), {"arguments": arguments, "keywords": keywords}
         answer = approvals.take_answer(self._tool, self._given)

@@ -22,14 +22,14 @@ class Misuse(EvalError):
     """The arguments do not go with the parameters, so the program's author should be shown those."""
 
 
-def named(takes: Type, given: list[Any], keywords: Mapping[str, Any] | None) -> dict[str, Any]:
+def named(takes: Type, given: list[Any], keywords: Mapping[str, Any] | None, convert: bool = True) -> dict[str, Any]:
     """`keywords` is None for Scheme, which has them among the others, as in (f 1 'limit: 5)."""
     arguments: dict[str, Any] = {}
     conversion = _Conversion(is_scheme=keywords is None)
     for name, value in _pairs(takes, given, keywords):
         if name in arguments:
             raise EvalError(f"{name} is given twice")
-        arguments[name] = conversion.argument(value, _member(takes, name))
+        arguments[name] = conversion.argument(value, _member(takes, name)) if convert else value
     return arguments
 
 

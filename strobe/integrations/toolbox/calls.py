@@ -43,6 +43,7 @@ class Tool(NamedTuple):
     invoke: Callable[[Call], Any]
     sequential: bool = False  # it overlaps with no other call
     is_described: bool = True  # or else the model learns of it in another way
+    takes_objects: bool = False  # its arguments are not made plain data, so it can be passed a tuple or an image
 
 
 class ToolError(Exception):
@@ -82,15 +83,16 @@ class Calls:
             raise LimitError(f"a program may call tools {self._most:,} times")
         invoke = self._invoke if self._is_plain else self._invoke_async
         logged = output.watched(name, partial(invoke, tool, self._count))
-        result = logged(**self._arguments(tool.signature, given, keywords))
+        result = logged(**self._arguments(tool, given, keywords))
         return result if self._is_plain else _Awaitable(name, result)
 
-    def _arguments(self, signature: Signature, given: list[Any], keywords: dict[str, Any] | None) -> dict[str, Any]:
+    def _arguments(self, tool: Tool, given: list[Any], keywords: dict[str, Any] | None) -> dict[str, Any]:
+        signature = tool.signature
         if keywords and not keywords.keys() <= signature.takes.fields.keys():
             names = {written: name for name, written in python.identifiers(signature.takes.fields).items()}
             keywords = {names.get(key, key): value for key, value in keywords.items()}
         try:
-            return arguments.named(signature.takes, given, keywords)
+            return arguments.named(signature.takes, given, keywords, not tool.takes_objects)
         except arguments.Misuse as error:
             raise EvalError(self._with_usage(signature, error.message)) from None
         except StrobeError as error:

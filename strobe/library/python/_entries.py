@@ -105,6 +105,10 @@ def evaluate_for_model(text):
     return "" if value is None else repr(value)
 
 
+def run_action(text, callee, ending):
+    return _import("_actions").run(text, callee, ending)
+
+
 def define_tools(callee, tools, record_name, record):
     _import("_tools").define(callee, tools, record_name, record)
 
