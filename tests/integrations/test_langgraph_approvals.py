@@ -14,7 +14,7 @@ from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
-from langgraph.func import task
+from langgraph.func import entrypoint, task
 from langgraph.graph import START, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, RetryPolicy, interrupt
@@ -300,6 +300,19 @@ def test_tasks_and_subgraphs_of_host_functions_keep_their_own_results(way):
     assert [desk.run(source), desk.resume(100), desk.resume("fine")] == [["tip?"], ["well?"], ["refund(amount=200)"]]
     assert desk.resume(True) == '(3 "a" 121 "fine" 200 41 "b")'
     assert desk.ran == [1, 2, "a", 10, 11, "ask", "ask", 200, 20, 21, "b"]
+
+
+def test_a_program_waits_in_the_functional_api():
+    desk = Desk()
+
+    @task
+    def step(source):
+        return desk.interpreter.node({"source": source, "strobe": b""})["result"]
+
+    flow = entrypoint(desk.saver)(lambda source: step(source).result())
+    flow.invoke("note(1) + refund(200) + ask('more?')", thread())
+    flow.invoke(Command(resume=True), thread())
+    assert (flow.invoke(Command(resume=30), thread()), desk.ran) == ("231", [1, 200])
 
 
 def test_an_interrupt_in_a_callback_is_that_of_the_outer_call():

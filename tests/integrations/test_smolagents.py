@@ -74,8 +74,15 @@ def test_tools_variables_logs_and_the_answer():
 def test_the_answer_ends_the_action_and_keeps_its_changes():
     desk = Desk()
     action = "x = 1\ntry:\n    final_answer(answer=None)\nexcept Exception:\n    x = 2\nticket('late')"
-    assert desk.run("final_answer = 3", action) is None
-    assert (len(desk.steps), desk.ran, desk.executor.environment["x"]) == (2, [], 1)
+    assert desk.run(action) is None
+    assert (len(desk.steps), desk.ran, desk.executor.environment["x"]) == (1, [], 1)
+
+
+def test_no_assignment_loses_a_tool():
+    desk = Desk()
+    assert desk.run("ticket = 0", "del final_answer", "ticket = ticket('a')\nfinal_answer(ticket)") == 1
+    assert "'ticket' is a tool" in desk.steps[0].error.message
+    assert desk.run("final_answer(ticket('b'))") == 2
 
 
 def test_a_failure_rolls_back_and_names_the_tools_that_ran():

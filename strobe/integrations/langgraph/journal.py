@@ -92,8 +92,10 @@ class Journal:
         return [(outermost, [(RESUME, None)], NO_TASK), (self._step(), [(RESUME, [entry])], self._id)]
 
     def _step(self) -> RunnableConfig:
-        # The last part of a task's namespace is its own, and the rest its graph's.
-        return self._checkpoint(self._settings["checkpoint_ns"].rpartition("|")[0])
+        # The last part of a task's namespace is its own. The rest is its graph's, or for a `@task` its caller's.
+        known = self._settings["checkpoint_map"]
+        checkpoint = known[self._settings["checkpoint_ns"].rpartition("|")[0]]
+        return self._checkpoint(min([each for each in known if known[each] == checkpoint], key=len))
 
     def _checkpoint(self, namespace: str) -> RunnableConfig:
         thread, checkpoint = self._settings["thread_id"], self._settings["checkpoint_map"][namespace]

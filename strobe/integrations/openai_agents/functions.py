@@ -3,7 +3,7 @@
 import copy
 import inspect
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 from agents import (
     FunctionTool,
@@ -53,6 +53,11 @@ class Function:
             return setting
         verdict = context.agent is not None and setting(context, context.agent)
         return bool(await verdict if inspect.isawaitable(verdict) else verdict)
+
+    @property
+    def unbound(self) -> Tool:
+        """The tool outside any run, where it can only be described."""
+        return Tool(self.signature, _refuse)
 
     def bound_to(self, context: ToolContext[Any]) -> Tool:
         return Tool(self.signature, partial(self._invoke, context))
@@ -115,3 +120,7 @@ class Function:
             return to_json({**ordered, **given}).decode()
         except PydanticSerializationError:
             raise ToolError("its arguments must be what JSON can hold", has_run=False) from None
+
+
+def _refuse(_call: Call) -> NoReturn:
+    raise ToolError("it can be called only during a run", has_run=False)

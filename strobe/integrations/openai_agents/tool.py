@@ -17,7 +17,7 @@ from strobe.integrations.conversations import Key
 from strobe.integrations.openai_agents import waiting
 from strobe.integrations.openai_agents.functions import Function
 from strobe.integrations.programs import Outcome
-from strobe.integrations.toolbox import Conversation, Tool, Toolbox, key_of
+from strobe.integrations.toolbox import Conversation, Toolbox, key_of
 
 NO_SOURCE = "error: the one argument is source, the text of a program"
 
@@ -47,7 +47,7 @@ class StrobeTool(FunctionTool):
         if not isinstance(options.get("source"), Environment):
             options.setdefault("language", "python")
         toolbox = Toolbox(**options)
-        description = toolbox.describe(None, [Tool(each.signature, print) for each in functions])
+        description = toolbox.describe(None, [each.unbound for each in functions])
         waiter = waiting.agent_tool(toolbox.name, description, [*names, *(options.get("grants") or ())])
         # This is that agent's tool to the SDK, which so saves and resumes its run. Most calls never reach the agent.
         vars(self).update(vars(waiter))

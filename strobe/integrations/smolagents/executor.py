@@ -87,10 +87,8 @@ class StrobeExecutor(PythonExecutor):  # type: ignore[misc]
         self._answers.clear()
         self.state[LOGS] = ""
         with self._toolbox.visit(key_of(self.conversation_id), self._tools) as conversation:
-            environment, ending = conversation.environment, FINAL_ANSWER if FINAL_ANSWER in self._originals else ""
-            value = self._turn(
-                partial(call_library, environment, "%run-action", code_action, CALL_TOOL["python"], ending), code_action
-            )
+            environment, tools = conversation.environment, (CALL_TOOL["python"], FINAL_ANSWER, [*self._originals])
+            value = self._turn(partial(call_library, environment, "%run-action", code_action, *tools), code_action)
             while isinstance(value, Suspended):
                 decisions = {each.id: self._decision(each) for each in value.value}
                 value = self._turn(partial(environments.decide, environment, decisions), code_action)

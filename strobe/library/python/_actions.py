@@ -19,14 +19,20 @@ class Ending(Tool):
         raise FinalAnswer
 
 
-def run(text, callee, ending):
-    """Gives the action's value. `ending` is bound each time, since an agent that had lost it could never finish."""
-    if ending:
+def run(text, callee, ending, names):
+    """Gives the action's value. The tools with those names must outlast it, and a call of `ending` ends it."""
+    if ending in names:
         _global(ending, Ending(callee, ending, ending, None))
+    tools = {name: _global(name) for name in names if isinstance(_global(name), Tool)}
     try:
         value = _finished(_evaluate(False, text))
     except FinalAnswer:
+        for name, tool in tools.items():
+            _global(name, tool)
         return None
+    for name, tool in tools.items():
+        if _global(name) is not tool:
+            raise NameError(f"{name!r} is a tool, and would be lost: give the variable another name")
     try:
         return _portable(value)
     except RecursionError:  # it holds itself

@@ -105,8 +105,8 @@ def evaluate_for_model(text):
     return "" if value is None else repr(value)
 
 
-def run_action(text, callee, ending):
-    return _import("_actions").run(text, callee, ending)
+def run_action(text, callee, ending, names):
+    return _import("_actions").run(text, callee, ending, names)
 
 
 def define_tools(callee, tools, record_name, record):
