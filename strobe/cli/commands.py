@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import click
 
-from strobe.cli.demos import DEMOS
+from strobe.cli.demos import DEMOS, IN_EITHER_LANGUAGE
 from strobe.cli.status import UNREADABLE, complain
 from strobe.cli.streams import Commands
 
@@ -105,17 +105,18 @@ def repl(language: str) -> None:
 @main.command(epilog="\n  ".join(["\b\nThe demos:", *DEMOS]))
 @click.argument("name", metavar="[NAME]", type=click.Choice(DEMOS), default=DEMOS[0])
 @click.option(
-    "--language", type=click.Choice(["scheme", "python"]), default="scheme", help="Of teacher-student's agents."
+    "--language", type=click.Choice(["scheme", "python"]), help="Of teacher-student's agents, or support's programs."
 )
-def demo(name: str, language: Literal["scheme", "python"]) -> None:
+def demo(name: str, language: Literal["scheme", "python"] | None) -> None:
     """Play a dialogue and print every message of it.
 
     With no name, it is teacher-student.
     """
     from strobe.cli.demos.stage import Stage
 
-    if language == "python" and name != "teacher-student":
-        raise click.UsageError(f"only teacher-student plays in Python, not {name}")
+    if language == "python" and name not in IN_EITHER_LANGUAGE:
+        raise click.UsageError(f"only {' and '.join(IN_EITHER_LANGUAGE)} play in Python, not {name}")
+    language = language or IN_EITHER_LANGUAGE.get(name, "scheme")
     importlib.import_module(f"strobe.cli.demos.{name.replace('-', '_')}").play(Stage(click.echo, language))
 
 

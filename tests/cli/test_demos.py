@@ -1,5 +1,7 @@
 """The dialogues, message for message."""
 
+import pytest
+
 from strobe.cli.demos.teacher_student import LESSON, PYTHON_LESSON
 
 
@@ -53,7 +55,7 @@ def test_the_student_learns_broadcast_in_python(command):
         'ann -> student broadcast "order", "square(3)"',
         "student -> ann answer ['no-such-performative', 'broadcast']",
     ]
-    assert "only teacher-student plays in Python" in command("demo", "tickets", "--language", "python").stderr
+    assert "and support play in Python" in command("demo", "tickets", "--language", "python").stderr
 
 
 def test_the_client_narrows_the_search_for_a_ticket(command):
@@ -116,3 +118,23 @@ def test_the_monitor_hears_each_change_until_it_cancels(command):
         "sensor -> monitor inform (cancelled)",
     ]
     assert process.stdout.endswith("The monitor heard 21 and 23.\n")
+
+
+@pytest.mark.parametrize(
+    ("options", "call"), [((), "find_order(1002)"), (("--language", "scheme"), "(find-order 1002)")]
+)
+def test_the_refund_waits_across_a_restart_and_nothing_runs_twice(command, tmp_path, options, call):
+    for package in ("pydantic", "httpx", "anyio"):  # which the base install lacks
+        (tmp_path / f"{package}.py").write_text("raise ImportError")
+    process = command("demo", "support", *options)
+    assert (process.returncode, process.stderr, call in process.stdout) == (0, "", True)
+    assert [line.strip() for line in process.stdout.partition("runs it.")[2].splitlines() if line] == [
+        "looking up order 1002",
+        *(f"asking {carrier} about 9 kg" for carrier in ("post", "courier", "freight")),
+        "; 3 quotes were under way at once. The program now waits for approval of:",
+        "refund(order=1002, amount=261)",
+        "; The desk has stopped. A new one opens its store, and a manager approves what is waiting there.",
+        "paying 261 euros for order 1002",
+        "; Calls of tools: 4 before the restart, and 1 after. Ann is told:",
+        "refunded 261 euros for the espresso machine",
+    ]

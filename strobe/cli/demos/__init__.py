@@ -1,5 +1,7 @@
 """The worked dialogues. Each is a module of its name, with a function `play(stage)`."""
 
+from typing import Literal
+
 __all__: list[str] = []
 
 DEMOS = (
@@ -7,6 +9,7 @@ DEMOS = (
     "tickets",
     "contract-net",
     "subscribe",
+    "support",
     "family",
     "rag",
     "self-correct",
@@ -15,3 +18,5 @@ DEMOS = (
     "vacuum",
     "blocks",
 )
+# Those that play in either guest language, with their usual one. The others are in Scheme.
+IN_EITHER_LANGUAGE: dict[str, Literal["scheme", "python"]] = {"teacher-student": "scheme", "support": "python"}
