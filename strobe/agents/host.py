@@ -11,7 +11,8 @@ from strobe.agents.definition import Definition, Key, parts_of
 from strobe.agents.history import PastTurn
 from strobe.agents.kernel import Arguments, Batch, Kernel, Result
 from strobe.agents.message import Message, as_foreign
-from strobe.agents.model import Caller, Eviction, Freshness
+from strobe.agents.model import Caller, Eviction, Freshness, Waiting
+from strobe.agents.receipts import receipt_key
 from strobe.agents.replies import logger
 from strobe.agents.runtime import asking
 from strobe.agents.runtime.driver import Driver
@@ -22,6 +23,8 @@ from strobe.agents.state.society import AgentState
 from strobe.agents.turns import conversations, erasure, versions
 from strobe.agents.turns.callers import write_output
 from strobe.agents.turns.grants import LIBRARY_GRANTS
+from strobe.agents.turns.proposals import approvals_in as approvals_in
+from strobe.agents.turns.proposals import is_proposal as is_proposal
 from strobe.environment import Environment, Keeper, MemoryPool, set_keeper
 from strobe.errors import StoreError, UnknownAgent
 
@@ -141,6 +144,24 @@ class Host:
                 state.callers[key] = [each for each in state.callers[key] if each is not caller]
                 if not state.callers[key]:
                     del state.callers[key]
+
+    def waiting(self, agent: Agent, partner: str, conversation_id: str | None = None) -> list[Waiting]:
+        """The programs that await the partner's approval, oldest first, in that conversation or in any with an id."""
+        with self._kernel.lock:
+            table = self._state(agent).questions
+            questions = table.by_name.values() if conversation_id is None else table.of((partner, conversation_id))
+            return [
+                Waiting(each.message, each.serving, each.ticket)
+                for each in questions
+                if each.conversation == (partner, each.message.conversation_id) and is_proposal(each.message)
+            ]
+
+    def replies_to(self, message: Message) -> list[Message] | None:
+        """What a retry of the message with that `id`, sender and receiver would get, or None if none has been taken."""
+        kernel, key = self._kernel, receipt_key(message)
+        with kernel.lock:
+            receipt = kernel.state.receipts.get(key) or kernel.journal.receipt(key)
+        return None if receipt is None else list(receipt.replies)
 
     def grant_output(self) -> None:
         """Gives the agents that are added from now on a grant of their own for what they display to callers."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import Enum, auto
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from strobe._core import Mutex
 from strobe.agents.definition import Key
@@ -13,6 +13,9 @@ from strobe.agents.message import Message
 from strobe.agents.signals import Signal
 from strobe.agents.transitions import TABLES
 from strobe.environment import Environment
+
+if TYPE_CHECKING:
+    from strobe.calls import Watcher
 
 # The performative of the message that the turn of a guest's timer serves.
 TICK = "timer"
@@ -42,8 +45,19 @@ class Caller:
     message: Message
     write: Callable[[str], object]
     program: Program | None = None
+    watcher: "Watcher | None" = None  # is told of the calls that those turns make
+    resumes: Message | None = None  # the earlier message whose program goes on, if this one answers its proposal
+    can_be_asked: bool = True
     error: Exception | None = None  # why its turn failed
     has_asked: bool = False  # so the part before its last `ask` has committed
+
+
+class Waiting(NamedTuple):
+    """A program that waits for its partner to approve calls."""
+
+    proposal: Message
+    serving: Message  # the one that started it
+    ticket: str  # names the program, however often it waits
 
 
 class Pairing(NamedTuple):

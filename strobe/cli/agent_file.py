@@ -32,8 +32,6 @@ class AgentFile:
         given: dict[str, Any] = {"fuel": self.fuel, "seconds": self.seconds, "memory": self.memory}
         more["limits"] = Limits(**{field: limit for field, limit in given.items() if limit is not None})
         more["language"] = guest_language(path)
-        if self.protocol == "mcp" and more["language"] == "python":
-            raise BadSetting(f"--mcp serves only Scheme and Prolog, and {path} is Python: use --a2a or --fipa")
         if self.protocol in FOR_CALLERS:
             host_of(society).grant_output()
             more["environments"] = "conversation"

@@ -4,17 +4,19 @@ A message other than the first reply therefore waits for the next request of its
 """
 
 from collections import OrderedDict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import NamedTuple
 
 from strobe.agents.agent import Agent
 from strobe.agents.definition import OWN_ENVIRONMENT
+from strobe.agents.host import is_proposal
 from strobe.agents.message import Message, revised
 from strobe.agents.model import Caller, Program
 from strobe.agents.replies import NotPermitted
 from strobe.agents.society import Society, host_of
 from strobe.errors import NoReply
 from strobe.integrations.conversations import Key
+from strobe.integrations.output import Output
 from strobe.serve.rules import Claim, weight_of
 from strobe.serve.undelivered import Undelivered
 
@@ -64,11 +66,12 @@ class Outbox:
                 self._give_up(next(iter(self._waiting)))
 
     async def exchange(
-        self, key: Key, message: Message, write: Callable[[str], object], program: Program | None = None
+        self, key: Key, message: Message, output: Output, program: Program | None = None, resumes: Message | None = None
     ) -> Exchange:
-        """Asks the agent, or has it run `program` for the message. `write` gets what it displays.
+        """Asks the agent, or has it run `program` for the message. `output` gets what it displays and calls.
 
-        If that raises, the conversation's other messages go on waiting.
+        If the message answers a proposal, `resumes` is the one that started the program. If the reply is a proposal, or
+        if this raises, the conversation's other messages go on waiting.
         """
         if key[0] in self._host.agent_names:  # one that was added since the server began
             raise NotPermitted(f"a caller cannot have the name of the agent {key[0]!r}")
@@ -76,7 +79,9 @@ class Outbox:
             message = revised(message, user_parameters=self._marking)
         self.undelivered.note_incoming()
         self._note_request(key)
-        self._host.add_caller(self._agent, caller := Caller(message, write, program))
+        can_be_asked = self._protocol != "MCP" or (program is None and resumes is None)
+        caller = Caller(message, output.write, program, output, resumes, can_be_asked)
+        self._host.add_caller(self._agent, caller)
         self._under_way[key] = self._take(key) if key in self._waiting else []
         try:
             try:
@@ -86,11 +91,13 @@ class Outbox:
             # The society's own task may not yet have handed over what the turn sent.
             await self._host.hand_over()
         except BaseException:
-            for other in self._under_way.pop(key):
-                self.send(other)
+            self._put_back(key)
             raise
         finally:
             self._host.remove_caller(self._agent, caller)
+        if reply is not None and reply.performative == "propose" and is_proposal(reply):
+            self._put_back(key)
+            return Exchange(reply, [], caller)
         for other in (others := self._under_way.pop(key)):
             self._host.release(other)
         return Exchange(reply, others, caller)
@@ -104,6 +111,10 @@ class Outbox:
                 collected.clear()
         for message in messages:
             self._host.release(message)
+
+    def _put_back(self, key: Key) -> None:
+        for other in self._under_way.pop(key):
+            self.send(other)
 
     def _note_request(self, key: Key) -> None:
         self._recent[name := hash(key)] = None

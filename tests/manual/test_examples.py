@@ -54,12 +54,19 @@ def nothing_special(fixture):
 
 
 @contextmanager
-def around_integrations(fixture):
-    for module in ("a2a", "mcp", "pydantic_ai"):
-        pytest.importorskip(module, reason="needs the extras of the adapters")
+def around_a2a(fixture):
+    pytest.importorskip("a2a", reason="needs the a2a extra")
     fixture("monkeypatch").setenv("no_proxy", "127.0.0.1")
-    source = files_of("integrations.md")["shop.scm"]
-    yield {"url": fixture("serve")("--store", "shop.db", source=source, protocol="--a2a").url}
+    shutil.copy(ROOT / "examples" / "desk.py", ".")
+    start = fixture("serve")
+    shop = start("--store", "shop.db", source=files_of("a2a.md")["shop.scm"], protocol="--a2a")
+    yield {"url": shop.url, "desk_url": start(target="desk:society", protocol="--a2a").url}
+
+
+@contextmanager
+def around_integrations(fixture):
+    pytest.importorskip("pydantic_ai", reason="needs the pydantic-ai extra")
+    yield {}
 
 
 @contextmanager
@@ -88,6 +95,14 @@ def around_llm(fixture):
     script, replaced = re.subn(r"http://\S+", model.url, script)
     assert replaced == 1
     assert shell(script).splitlines()[-1] == "Result = 7"
+
+
+@contextmanager
+def around_mcp(fixture):
+    pytest.importorskip("mcp", reason="needs the mcp extra")
+    # The SDK gives a server only a few of the variables, which do not say where this Strobe is.
+    fixture("monkeypatch").setattr("mcp.client.stdio.DEFAULT_INHERITED_ENV_VARS", ["PATH", "SYSTEMROOT", "PYTHONPATH"])
+    yield {}
 
 
 @contextmanager
@@ -129,10 +144,12 @@ def around_stores(fixture):
 
 # Each gives the names that its page takes for granted, and afterwards runs the commands that go on from its Python.
 AROUND = {
+    "a2a.md": around_a2a,
     "frameworks.md": around_frameworks,
     "integrations.md": around_integrations,
     "langgraph.md": around_langgraph,
     "llm.md": around_llm,
+    "mcp.md": around_mcp,
     "planning.md": around_planning,
     "semantic.md": around_semantic,
     "serving.md": around_serving,

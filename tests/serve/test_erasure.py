@@ -6,6 +6,7 @@ import pytest
 
 import strobe
 from strobe.agents.society import host_of
+from strobe.integrations.output import Output
 from strobe.serve.service import Settings
 from strobe.serve.undelivered import Undelivered
 from tests.serve.conftest import SHOP, erasing
@@ -75,7 +76,7 @@ def test_a_message_that_waits_for_an_a2a_caller_is_not_collected():
         with following_erasures(host_of(society), shop, outbox.forget):
             await asyncio.to_thread(shop.erase, "ann")
         order = strobe.Message("order", sender="ann", receiver="shop", content="1")
-        assert (await outbox.exchange(("ann", ""), order, print))[1] == []
+        assert (await outbox.exchange(("ann", ""), order, Output(100)))[1] == []
         shop.close("ann")
 
     assert while_a_reply_is_handed_over(act) == []

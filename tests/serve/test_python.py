@@ -66,10 +66,25 @@ def test_an_a2a_caller_sends_python_or_data_and_keeps_its_state_through_an_upgra
     assert value(started(serve, *STORE, source=new, suffix=".py"), "add('cake')", "a") == "['cake', 'tea']"
 
 
-def test_mcp_refuses_python(command):
-    pytest.importorskip("mcp", reason="needs the mcp extra")
-    refusal = "--mcp serves only Scheme and Prolog, and shop.py is Python: use --a2a or --fipa\n"
-    assert command("serve", "shop.py", "--mcp") == (2, "", refusal)
+def test_every_tool_of_mcp_serves_python(serve):
+    from tests.serve.test_mcp import calling, on_http
+
+    with calling(on_http(serve(source=SHOP, suffix=".py", protocol="--mcp"))) as ann:
+        tools = ann.portal.call(ann.client.list_tools).tools
+        assert "Scheme" not in f"{tools} {ann.client.instructions}"
+        assert "def add(item)" in tools[0].description
+        assert "Python" in tools[0].input_schema["properties"]["source"]["description"]
+        assert ann.answer("conversations") == "# you have no conversations"
+        assert (ann.eval("a", "add('tea')"), ann.eval("a", "n = 2**70")) == ("added\n['tea']", "# no value")
+        assert f"n = {2**70}" in ann.answer("bindings", conversation="a").splitlines()
+        told = ann.mistake("eval", conversation="a", source="add(1)\nlen(baskt)")
+        assert [each in told for each in ("line 2", "NameError", "Did you mean: 'basket'")] == [True] * 3
+        ann.answer("fork", conversation="a", new_conversation="b")
+        assert ann.answer("undo", conversation="a") == "undid n = 2**70"
+        assert [ann.eval(each, "'n' in globals(), basket") for each in "ab"] == ["(False, ['tea'])", "(True, ['tea'])"]
+        ann.answer("consult", conversation="a", source="likes(ann, tea). likes(bob, 'Jam').")
+        assert ann.answer("query", conversation="a", goal="likes(_, X)") == "X = tea\nX = 'Jam'"
+        assert "nothing/1" in ann.mistake("query", conversation="a", goal="nothing(X)")
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from strobe.agents.runtime.driver import Driver
 from strobe.agents.runtime.waits import Wait
 from strobe.agents.turns.delivery import deliver
 from strobe.agents.turns.jobs import PASSES_PER_SLICE, Work, finish
+from strobe.calls import watcher
 from strobe.errors import StrobeError
 from strobe.waiting import attend
 
@@ -100,7 +101,11 @@ def await_reply(driver: Driver, asker: Asker, epoch: int) -> Message | None:
 async def await_reply_async(driver: Driver, asker: Asker, epoch: int) -> Message | None:
     with expecting(driver.kernel, asker):
         if not asker.is_set and driver.can_await():
-            await driver.wait_async(Wait(epoch, asker))
+            token = watcher.set(None)  # The turns that run meanwhile are other people's.
+            try:
+                await driver.wait_async(Wait(epoch, asker))
+            finally:
+                watcher.reset(token)
     return asker.reply
 
 

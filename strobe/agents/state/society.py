@@ -63,7 +63,7 @@ class AgentState:
     def caller_of(self, message: Message) -> Caller | None:
         """Returns who awaits the reply to this very message at a server, or None."""
         for caller in self.callers.get((message.sender, message.conversation_id), ()):
-            if caller.message is message:
+            if caller.message is message or caller.resumes is message:
                 return caller
         return None
 

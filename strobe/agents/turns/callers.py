@@ -1,5 +1,6 @@
 """What a server's caller gets from the turns of its message besides the reply, and the turn of a caller's program."""
 
+from contextlib import closing
 from functools import cache
 from typing import Any
 
@@ -7,8 +8,9 @@ from strobe._core import MessageTurn, Route, running_turn
 from strobe.agents.changes import Outcome
 from strobe.agents.message import Message
 from strobe.agents.model import Program
-from strobe.agents.turns.jobs import Work
+from strobe.agents.turns.jobs import Job, Work
 from strobe.agents.turns.turn import carry_on, replies
+from strobe.calls import Watcher, watcher
 from strobe.errors import EvalError
 from strobe.values import Suspended
 
@@ -23,6 +25,32 @@ def write_output(text: str) -> None:
         caller = next(iter(turn.agent.callers.get((turn.partner, turn.message.conversation_id), ())), None)
     if caller is not None:
         caller.write(text)
+
+
+def for_its_caller(turn: MessageTurn, job: Job[Outcome]) -> Job[Outcome]:
+    """Returns the job of a turn that goes on with an earlier message, which only that message's caller watches.
+
+    Any task may take such a turn, also one that is serving another caller.
+    """
+    caller = turn.agent.caller_of(turn.message) if turn.agent.callers else None
+    if caller is None and watcher.get() is None:
+        return job
+    return _watched(job, None if caller is None else caller.watcher)
+
+
+def _watched(job: Job[Outcome], own: Watcher | None) -> Job[Outcome]:
+    result = None
+    with closing(job):
+        while True:
+            token = watcher.set(own)
+            try:
+                pause = job.send(result)
+            except StopIteration as end:
+                outcome: Outcome = end.value
+                return outcome
+            finally:
+                watcher.reset(token)
+            result = yield pause
 
 
 def run_program(turn: MessageTurn, program: Program) -> Work:

@@ -14,6 +14,7 @@ from strobe.agents.model import Question
 from strobe.agents.receipts import receipt_for
 from strobe.agents.replies import NotPermitted
 from strobe.agents.turns import conversations, proposals
+from strobe.agents.turns.callers import for_its_caller
 from strobe.agents.turns.closing import answer_asker
 from strobe.agents.turns.jobs import Job, as_job, holding, then
 from strobe.agents.turns.turn import serve, take_turn, tidy_if_failed
@@ -49,11 +50,7 @@ def _asked(turn: MessageTurn, receiver: str, performative: str, content: str, se
     if not (receiver and performative):
         raise NotPermitted("a message's performative and receiver must not be empty")
     agent.definition.require_reach(turn.partner, receiver)
-    if (
-        receiver == turn.partner
-        and (caller := agent.caller_of(turn.message)) is not None
-        and caller.program is not None
-    ):
+    if receiver == turn.partner and (caller := agent.caller_of(turn.message)) is not None and not caller.can_be_asked:
         raise EvalError("ask: a program cannot ask its own caller; return a value, and go on in another call")
     try:
         deadline = None if seconds is False else state.clock.now() + checked_duration("the time to wait", seconds)
@@ -79,12 +76,16 @@ def resume(turn: MessageTurn, question: Question, reply: Message | None) -> Job[
         heard = proposals.decided(question.message, reply)
     else:
         heard = (False, "", False) if reply is None else (reply.performative, *as_heard(reply, language))
-    work = take_turn(turn, _route(question.usual_reply), (question.name, *heard))
-    outcome = yield from as_job(then(work, partial(tidy_if_failed, turn, FORGET, question.name)))
+    outcome = yield from for_its_caller(turn, _go_on(turn, question, heard))
     if not turn.agent.questions.is_open(question):
         return turn.outcome([], False)  # its conversation was closed meanwhile, which has told the partner
     _settle(turn, question, outcome)
     return outcome
+
+
+def _go_on(turn: MessageTurn, question: Question, heard: tuple[object, ...]) -> Job[Outcome]:
+    work = take_turn(turn, _route(question.usual_reply), (question.name, *heard))
+    return (yield from as_job(then(work, partial(tidy_if_failed, turn, FORGET, question.name))))
 
 
 def time_out(turn: MessageTurn, question: Question) -> Job[Outcome]:

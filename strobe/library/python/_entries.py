@@ -50,7 +50,13 @@ def receive_assertion(performative, sender, text, language):
 def receive_expression(performative, sender, text, language):
     if _is_evaluator_replaced():
         return receive(performative, sender, text, language)
-    return repr(_finished(_evaluate(False, text)))
+    value = _finished(_evaluate(False, text))
+    # `Message.call` cannot know that it names an asynchronous host function.
+    return repr(_run_main(value) if type(value) is _ToolCall else value)
+
+
+def is_evaluator_replaced():
+    return _is_evaluator_replaced()
 
 
 def receive_in_protocol(performative, sender, text, language):

@@ -1,67 +1,84 @@
-"""Gives each message to the agent in its caller's name. A reply is a message, and only what goes wrong is a task."""
+"""Gives each message to the agent in its caller's name. A reply is a message, unless it fails or needs approval."""
 
-import asyncio
 import logging
-from collections import OrderedDict
+import re
 
 from a2a.server.agent_execution import AgentExecutor, RequestContext
-from a2a.server.context import ServerCallContext
 from a2a.server.events import EventQueue
-from a2a.server.tasks import InMemoryTaskStore
 from a2a.types import Message, Task, TaskState, TaskStatus
 from a2a.utils.errors import TaskNotCancelableError
 
 from strobe.agents.agent import Agent
+from strobe.agents.host import is_proposal
+from strobe.agents.model import Caller, Waiting
 from strobe.agents.replies import NotPermitted
 from strobe.agents.society import Society, host_of
 from strobe.environment import version_of
-from strobe.errors import Conflict, LimitError, Overloaded, ReadError, StoreError
+from strobe.errors import Conflict, LimitError, Overloaded, ReadError, StoreError, StrobeError
+from strobe.integrations import programs
 from strobe.integrations.conversations import Key
 from strobe.integrations.output import Output
+from strobe.serve import offers
 from strobe.serve.a2a.messages import read_message, write_reply
+from strobe.serve.a2a.proposals import write_proposal
 from strobe.serve.a2a.retries import Answer, RecentAnswers, fingerprint
+from strobe.serve.approvals import Decisions, answer_to
 from strobe.serve.keyed_lock import KeyedLock
-from strobe.serve.outbox import Outbox
+from strobe.serve.outbox import Exchange, Outbox
 from strobe.serve.rules import CONFLICT, logger
 from strobe.serve.threads import Threads
 
-MAX_TASKS = 100
+INPUT_REQUIRED, WORKING = TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_WORKING
 FAILED, REJECTED = TaskState.TASK_STATE_FAILED, TaskState.TASK_STATE_REJECTED
 STATES = {"failure": FAILED, "refuse": REJECTED, "not-understood": REJECTED}
 # Bound, in a context that began as a copy, to the name of the message that asked for it. A retry finds it there.
 FORKED_BY = "%forked-by"
 # How the content of the one reply starts after which a retry runs.
 OVERLOADED = "(failure overloaded "
+TOOL_IN_LOG = re.compile(r"^  ([^\s(]+)\(", re.MULTILINE)
+STILL_RUNNING = "the program waits for another agent's reply, and its value will come with the context's next reply"
+STORE_FAILED = "the store failed, so this message may not have been kept: send it again"
 
 
 class Executor(AgentExecutor):
     def __init__(self, society: Society, agent: Agent, outbox: Outbox, max_size: int) -> None:
         self._agent, self._outbox, self._max_size = agent, outbox, max_size
         # One request of a context at a time, so that each reply carries the further messages of its own turn.
-        self._lock, self._threads = KeyedLock(), Threads()
+        self.lock, self._threads = KeyedLock(), Threads()
         self._host = host_of(society)
-        self._pool, self._language = self._host.pool, self._host.definition(agent).language
+        self._pool, self._definition = self._host.pool, self._host.definition(agent)
+        self._hides_code = self._definition.handler is not None or offers.has_own_evaluator(self._definition)
         self._recent = RecentAnswers()
         self._under_way: set[Key] = set()  # the contexts with a request whose answer may be remembered
         self._is_verbose = logger.isEnabledFor(logging.INFO)
 
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
+        """Takes a message that names no task. A proposal leaves as a message with a `task_id`: see `Handler`."""
         incoming, caller = context.message or Message(), context.call_context.user.user_name
         key, name = (caller, incoming.context_id), fingerprint(caller, incoming)
-        await self._lock.acquire(key)
+        await self.lock.acquire(key)
         self._under_way.add(key)
         try:
             reply, state = self._recent.find(name) or await self._answer(incoming, key, name)
         finally:
             self._under_way.discard(key)
-            self._lock.release(key)
-        reply.message_id, reply.context_id = name, incoming.context_id
-        if state is None:
+            self.lock.release(key)
+        reply.message_id, reply.context_id = reply.message_id or name, incoming.context_id
+        if state is None or state == INPUT_REQUIRED:
             await event_queue.enqueue_event(reply)
         else:
             reply.task_id = context.task_id or ""
             status = TaskStatus(state=state, message=reply)
             await event_queue.enqueue_event(Task(id=reply.task_id, context_id=reply.context_id, status=status))
+
+    async def decide(self, key: Key, waiting: Waiting, decisions: Decisions, id: str | None) -> Answer:
+        """Lets a waiting program go on. The caller holds the context's lock."""
+        with Output(self._max_size, self._pool) as output:
+            answer = answer_to(waiting.proposal, decisions, id)
+            exchange = await self._outbox.exchange(key, answer, output, resumes=waiting.serving)
+        if exchange.reply is None and exchange.caller.error is None:
+            return write_reply(STILL_RUNNING, output.text, None, exchange.others), WORKING
+        return self._written(key, waiting.serving.content or "", output, exchange)
 
     async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:
         raise TaskNotCancelableError
@@ -74,25 +91,51 @@ class Executor(AgentExecutor):
 
     async def _answer(self, incoming: Message, key: Key, name: str) -> Answer:
         try:
-            message, parent = read_message(incoming, key[0], self._agent.name, self._language)
+            message, parent = read_message(incoming, key[0], self._agent.name, self._definition.language)
             if self._is_verbose:
                 logger.info("%r in %.60r: %.60r %.200r", *key, message.performative, message.content)
             if parent is not None:
                 await self._threads.run(self._fork, parent, key, name)
             with Output(self._max_size, self._pool) as output:
-                reply, others, _ = await self._outbox.exchange(key, message, output.write)
+                exchange = await self._outbox.exchange(key, message, output)
         except (ReadError, NotPermitted, Overloaded, LimitError) as error:
             return write_reply(error.message), REJECTED
         except Conflict:
             return write_reply(CONFLICT), FAILED
         except StoreError as error:
             logger.error("%s", error)
-            return write_reply("the store failed, so this message may not have been kept: send it again"), FAILED
+            return write_reply(STORE_FAILED), FAILED
+        written, state = self._written(key, message.content or "", output, exchange)
+        if len(written.parts) > 1 and key in self._under_way:
+            is_passing = state == INPUT_REQUIRED or (state == FAILED and written.parts[0].text.startswith(OVERLOADED))
+            if not is_passing:
+                self._recent.add(name, key[0], written, state)
+        return written, state
+
+    def _written(self, key: Key, source: str, output: Output, exchange: Exchange) -> Answer:
+        reply, others, caller = exchange
+        if reply is not None and reply.performative == "propose" and is_proposal(reply):
+            for each in self._host.waiting(self._agent, *key):
+                if each.proposal.reply_with == reply.reply_with:
+                    return write_proposal(each), INPUT_REQUIRED
         text, state = ("", None) if reply is None else (reply.content or "", STATES.get(reply.performative))
         written = write_reply(text, output.text, reply, others)
-        if len(written.parts) > 1 and key in self._under_way and not (state == FAILED and text.startswith(OVERLOADED)):
-            self._recent.add(name, key[0], written, state)
-        return written, state
+        if caller.error is None or (reply is None and caller.resumes is None):
+            return written, state
+        if report := self._report(key[0], source, output, caller):
+            written.parts.add(text=report).metadata["report"] = True
+        return written, FAILED if reply is None else state
+
+    def _report(self, partner: str, source: str, output: Output, caller: Caller) -> str:
+        """Returns the traceback, and the calls that ran. A partner who cannot run code gets only the tools' names."""
+        calls, error = output.calls_made(), caller.error
+        if self._hides_code or not any(self._definition.admits(partner, each) for each in ("order", "request")):
+            names = dict.fromkeys(TOOL_IN_LOG.findall(calls))
+            return f"These tools had already run, and are not undone: {', '.join(names)}" if names else ""
+        if not isinstance(error, StrobeError) or isinstance(error, StoreError):
+            return calls
+        report = Output(self._max_size).before(programs.report_of(error, source, has_waited=caller.has_asked))
+        return f"{report}\n{calls}" if calls else report
 
     def _fork(self, parent: str, key: Key, name: str) -> None:
         """Opens the context as a copy of `parent`, unless an earlier try of the message called `name` has."""
@@ -110,24 +153,3 @@ class Executor(AgentExecutor):
             context = host.add(agent, key, copy, original)
         if FORKED_BY not in context or context[FORKED_BY] != name:
             raise ReadError(f"fork_from opens a new context, and you already have {key[1]!r}")
-
-
-class RecentTasks(InMemoryTaskStore):
-    """Keeps the latest `MAX_TASKS` tasks in the SDK's store, which shows a task only to its owner."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._recent: OrderedDict[str, ServerCallContext] = OrderedDict()
-        self._deletions: set[asyncio.Task[None]] = set()  # an event loop does not keep its tasks alive
-
-    async def save(self, task: Task, context: ServerCallContext) -> None:
-        await super().save(task, context)
-        self._recent[task.id] = context
-        if len(self._recent) > MAX_TASKS:
-            await self.delete(*self._recent.popitem(last=False))
-
-    def forget(self, caller: str) -> None:
-        """Deletes the tasks of a caller who has been erased."""
-        for name in [name for name, context in self._recent.items() if context.user.user_name == caller]:
-            self._deletions.add(deletion := asyncio.create_task(self.delete(name, self._recent.pop(name))))
-            deletion.add_done_callback(self._deletions.discard)

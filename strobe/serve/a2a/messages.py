@@ -14,7 +14,10 @@ from strobe.serve import rules
 FIRST_INEXACT = 2**53
 AGENT = types.Role.ROLE_AGENT
 HEARD_METADATA = ("performative", "language", "in_reply_to", "fork_from")
-SHAPE = 'a message is text parts, or one data part {"call": NAME, "arguments": [...]}'
+SHAPE = (
+    'a message is text parts, or one data part {"call": NAME, "arguments": [...]}; '
+    "an answer to a request for approval needs that task's taskId"
+)
 
 
 def read_message(incoming: types.Message, caller: str, agent: str, language: str) -> tuple[Message, str | None]:
@@ -65,14 +68,14 @@ def _content(incoming: types.Message, language: str) -> str:
     kinds = [part.WhichOneof("content") for part in incoming.parts]
     if set(kinds) == {"text"}:
         return "\n".join([part.text for part in incoming.parts])
-    match _exact(incoming.parts[0].data) if kinds == ["data"] else None:
+    match exact(incoming.parts[0].data) if kinds == ["data"] else None:
         case {"call": str(name), **rest} if name and set(rest) <= {"arguments"}:
             if isinstance(arguments := rest.get("arguments", []), list):
                 return write_call(name, arguments, language)
     raise ReadError(SHAPE)
 
 
-def _exact(value: Any) -> Any:
+def exact(value: Any) -> Any:
     """Converts a protobuf `Value`, in which 3 has become 3.0, so a whole number is taken as an integer."""
     match value.WhichOneof("kind"):
         case "number_value":
@@ -80,9 +83,9 @@ def _exact(value: Any) -> Any:
                 raise ReadError(f"a data part cannot hold {number:g} exactly: send the call as source, in a text part")
             return int(number) if number.is_integer() else number
         case "list_value":
-            return [_exact(each) for each in value.list_value.values]
+            return [exact(each) for each in value.list_value.values]
         case "struct_value":
-            return {name: _exact(each) for name, each in sorted(value.struct_value.fields.items())}
+            return {name: exact(each) for name, each in sorted(value.struct_value.fields.items())}
         case "string_value":
             return value.string_value
         case "bool_value":

@@ -11,6 +11,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.routing import Route
 
 from strobe.integrations.conversations import ANONYMOUS
+from strobe.serve.approvals import resuming
 from strobe.serve.mcp.cancellation import Cancellation
 from strobe.serve.mcp.stdio import Wire, reserved_output
 from strobe.serve.mcp.tools import make_server
@@ -48,8 +49,8 @@ class McpService(Service):
     @asynccontextmanager
     async def _server(self) -> AsyncIterator[MCPServer[Any]]:
         outbox = Outbox(self.society, self.agent, self.settings.tokens or [ANONYMOUS], "MCP")
-        async with self.delivering_to(outbox, outbox.undelivered, outbox.forget):
-            yield make_server(self.host, self.agent, outbox, self.settings.max_size)
+        async with self.delivering_to(outbox, outbox.undelivered, outbox.forget), resuming() as resumptions:
+            yield make_server(self.host, self.agent, outbox, resumptions, self.settings.max_size)
 
 
 async def serve_stdio(server: MCPServer[Any], output: BinaryIO) -> None:

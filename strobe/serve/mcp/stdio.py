@@ -82,6 +82,8 @@ class Wire:
     async def write(self, text: str) -> None:
         await self._write_line(text)
         match json.loads(text):
+            case {"method": _}:
+                pass  # The server numbers its own requests.
             case {"id": request}:
                 self._unanswered.discard(repr(request))
                 self._progress.set()

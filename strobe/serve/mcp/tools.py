@@ -1,72 +1,67 @@
 """The tools as a model sees them. A conversation is found by the caller's identity as well as by its name."""
 
 import logging
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar, cast
 
-from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.context import CallNext, ServerRequestContext
+from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.shared.exceptions import MCPError
+from mcp.types import INTERNAL_ERROR, InputRequiredResult
 from pydantic import Field
 
 from strobe.agents.agent import Agent
 from strobe.agents.host import Host
 from strobe.agents.replies import Dropped, NotPermitted
 from strobe.errors import Conflict, LimitError, OutOfTotalMemory, Overloaded, SnapshotError, StoreError
-from strobe.integrations import guide
+from strobe.faults import log_fault
 from strobe.integrations.conversations import ANONYMOUS, Key
-from strobe.integrations.output import encodable
 from strobe.serve import handlers, rules
+from strobe.serve.approvals import Resumptions
 from strobe.serve.gate import CALLER
+from strobe.serve.mcp.approvals import Approvals
 from strobe.serve.mcp.cancellation import CANCEL_SCOPE
 from strobe.serve.mcp.conversations import Conversations, Mistake
+from strobe.serve.mcp.descriptions import DESCRIPTIONS, INSTRUCTIONS, for_caller, hints
+from strobe.serve.mcp.elicitation import LASTING_STATE, Call
 from strobe.serve.mcp.planner import Planner
 from strobe.serve.outbox import Outbox
 
-Call = Context[Any, Any]
+Result = TypeVar("Result")
+Request = ServerRequestContext[Any, Any]
 Conversation = Annotated[str, Field(description="A name of your choice, such as main. Use it again to go on.")]
 
-INSTRUCTIONS = """\
-Each conversation is a private interpreter for Scheme and Prolog, which keeps what you define in it. The first eval or \
-consult with a new name opens one. Fork it to try something, and undo a call that you regret."""
-DESCRIPTIONS = {
-    "consult": "Adds Prolog clauses to a conversation and runs the directives, all or none. Example: parent(ann, bob). "
-    "ancestor(X, Y) :- parent(X, Y). A clause that is sent again is added again. "
-    "To remove clauses, use a directive such as :- retractall(parent(ann, _)).",
-    "query": "Proves an ISO Prolog goal from a conversation's clauses, such as ancestor(ann, X). Gives a line for each "
-    "solution, or false. What the goal asserts or retracts is discarded: use consult to change the clauses.",
-    "bindings": "Lists the Scheme names that a conversation has beyond the standard ones, with their values in short.",
-    "fork": "Copies a conversation, at once, under a new name. Neither sees the other's later changes.",
-    "undo": "Takes back the last eval or consult that changed a conversation. Repeat it to go further back.",
-    "close": "Deletes a conversation for good, which frees its name and its place.",
-    "conversations": "Lists the names of your conversations, one a line.",
-    "plan": "Solves a planning problem in PDDL, or a hierarchical one in HDDL. Gives the plan, in which a step is "
-    "(action argument ...) and a line that starts with ; is a remark, or says that no plan exists.",
-}
 MOST_BYTES_A_CHARACTER = 4
-READ_ONLY = {"query", "bindings", "conversations", "plan"}
-# These can overwrite or delete what a conversation holds, and these do nothing more when they are repeated.
-DESTRUCTIVE = {"eval", "consult", "undo", "close", "send"}
-IDEMPOTENT = READ_ONLY | {"fork", "close"}
 
 
 class Tools:
     """Each tool is a coroutine, because the SDK would run a plain function on a worker thread."""
 
-    def __init__(self, host: Host, agent: Agent, outbox: Outbox, max_size: int) -> None:
-        self._conversations = Conversations(host, agent, outbox, max_size)
+    def __init__(self, host: Host, agent: Agent, outbox: Outbox, resumptions: Resumptions, max_size: int) -> None:
+        self._conversations = Conversations(host, agent, outbox, resumptions, max_size)
+        self._approvals = Approvals(self._conversations)
         self._planner = Planner(host.definition(agent).base.limits, host.pool)
         self._max_size, self._is_verbose = max_size, rules.logger.isEnabledFor(logging.INFO)
 
-    async def eval(
-        self,
-        conversation: Conversation,
-        source: Annotated[str, Field(description=guide.LANGUAGES["scheme"].source)],
-        call: Call,
-    ) -> str:
+    async def eval(self, conversation: Conversation, source: str, call: Call) -> str | InputRequiredResult:
         key = self._admit("eval", call, conversation, source)
-        return await _answer(call, self._conversations.evaluate(key, source))
+        return await _answer(call, self._approvals.evaluate(call, key, source))
+
+    async def approvals(self, call: Call) -> str:
+        return await _answer(call, self._conversations.approvals(_caller(call.request_context)))
+
+    async def resume(
+        self,
+        conversation: Annotated[str, Field(description="The name of the one in which the program waits.")],
+        call: Call,
+        approve: Annotated[Sequence[str], Field(description="The ids of the calls that the user approves.")] = (),
+        deny: Annotated[Sequence[str], Field(description="The ids of the calls that the user denies.")] = (),
+        reason: Annotated[str, Field(description="Why they are denied, which the program is told.")] = "",
+    ) -> str | InputRequiredResult:
+        key = self._admit("resume", call, conversation, " ".join([*approve, *deny, reason]))
+        return await _answer(call, self._approvals.resume(call, key, approve, deny, reason))
 
     async def consult(
         self,
@@ -107,7 +102,7 @@ class Tools:
         return await _answer(call, self._conversations.close(self._admit("close", call, conversation)))
 
     async def conversations(self, call: Call) -> str:
-        return await _answer(call, self._conversations.names(_caller(call)))
+        return await _answer(call, self._conversations.names(_caller(call.request_context)))
 
     async def plan(
         self,
@@ -137,15 +132,15 @@ class Tools:
         if MOST_BYTES_A_CHARACTER * len(text) > self._max_size:
             self._check_size(text)
         if self._is_verbose:
-            rules.logger.info("%r: %s %.60r %.200r", _caller(call), tool, conversation, text)
-        return _caller(call), conversation
+            rules.logger.info("%r: %s %.60r %.200r", _caller(call.request_context), tool, conversation, text)
+        return _caller(call.request_context), conversation
 
     def _check_size(self, text: str) -> None:
         if (size := len(text.encode(errors="replace"))) > self._max_size:
             raise ToolError(rules.large_body(size, self._max_size).message)
 
 
-async def _answer(call: Call, work: Coroutine[Any, Any, str]) -> str:
+async def _answer(call: Call, work: Coroutine[Any, Any, Result]) -> Result:
     """Does a tool's work unless it is cancelled. Errors become a ToolError, as only its text reaches the caller."""
     request = call.request_context.request
     try:
@@ -155,7 +150,9 @@ async def _answer(call: Call, work: Coroutine[Any, Any, str]) -> str:
             if not scope.cancel_called:
                 return await work
             work.close()
-        raise ToolError("the call was cancelled, so nothing of it was kept")
+        raise ToolError(
+            "the call was cancelled, so nothing of it was kept, unless it had already asked for or given an approval"
+        )
     except (Mistake, Dropped, NotPermitted, SnapshotError) as error:
         raise ToolError(error.message) from None
     except (Overloaded, OutOfTotalMemory) as error:
@@ -169,27 +166,36 @@ async def _answer(call: Call, work: Coroutine[Any, Any, str]) -> str:
         raise ToolError("the store failed, so this call may not have been kept: look before you repeat it") from None
 
 
-def make_server(host: Host, agent: Agent, outbox: Outbox, max_size: int) -> MCPServer[Any]:
-    definition, tools = host.definition(agent), Tools(host, agent, outbox, max_size)
-    if definition.handler is None:
-        instructions = INSTRUCTIONS
-        descriptions = {"eval": encodable(guide.describe(definition.base)), **DESCRIPTIONS}
-    else:
-        instructions, descriptions = None, {"send": handlers.describe(definition)}
+def make_server(host: Host, agent: Agent, outbox: Outbox, resumptions: Resumptions, max_size: int) -> MCPServer[Any]:
+    definition, tools = host.definition(agent), Tools(host, agent, outbox, resumptions, max_size)
+
+    async def list_for_caller(context: Request, call_next: CallNext) -> Any:
+        listed: Any = await call_next(context)
+        caller = _caller(context)
+        has_waiting = bool(host.waiting(agent, caller))
+        try:
+            return {**listed, "tools": for_caller(listed["tools"], definition, caller, has_waiting=has_waiting)}
+        except Exception as error:  # of the application's function that gives a caller's grants
+            log_fault(rules.logger, f"the tools of {caller!r} could not be listed", error)
+            raise MCPError(INTERNAL_ERROR, "the agent's host failed") from None
+
+    def adapt_list(context: Request, call_next: CallNext) -> Any:
+        return list_for_caller(context, call_next) if context.method == "tools/list" else call_next(context)
+
+    has_code = definition.handler is None
     server: MCPServer[Any] = MCPServer(
-        agent.name, instructions=instructions, version=version("strobe-agents"), log_level=None, subscriptions=False
+        agent.name,
+        instructions=INSTRUCTIONS.format(language=definition.language.title()) if has_code else None,
+        version=version("strobe-agents"),
+        log_level=None,
+        subscriptions=False,
+        request_state_security=LASTING_STATE,
+        middleware=[cast(Any, adapt_list)] if has_code else [],
     )
-    for name, description in descriptions.items():
-        hints = ToolAnnotations(
-            read_only_hint=name in READ_ONLY,
-            destructive_hint=name in DESTRUCTIVE,
-            idempotent_hint=name in IDEMPOTENT,
-            open_world_hint=name == "send",
-        )
-        server.add_tool(getattr(tools, name), description=description, annotations=hints, structured_output=False)
+    for name, description in (DESCRIPTIONS if has_code else {"send": handlers.describe(definition)}).items():
+        server.add_tool(getattr(tools, name), description=description, annotations=hints(name), structured_output=False)
     return server
 
 
-def _caller(call: Call) -> str:
-    request = call.request_context.request
-    return ANONYMOUS if request is None else str(request.scope[CALLER])
+def _caller(context: Request) -> str:
+    return ANONYMOUS if context.request is None else str(context.request.scope[CALLER])
