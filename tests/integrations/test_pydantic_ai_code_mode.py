@@ -17,6 +17,7 @@ from pydantic_ai import (
     ExternalToolset,
     FunctionToolset,
     ModelMessagesTypeAdapter,
+    ModelRequest,
     ModelResponse,
     ModelRetry,
     RunContext,
@@ -28,7 +29,7 @@ from pydantic_ai import (
     ToolDenied,
     UserError,
 )
-from pydantic_ai.capabilities import HandleDeferredToolCalls
+from pydantic_ai.capabilities import HandleDeferredToolCalls, Hooks
 from pydantic_ai.models.function import FunctionModel
 
 import strobe
@@ -344,3 +345,44 @@ def test_a_call_that_is_approved_and_then_deferred():
     chat.send("await export() + 1")
     requests = chat.answer(True)
     assert (len(requests.calls), requests.metadata["one"]["job"], chat.supply(1)) == (1, 7, "2")
+
+
+def test_a_program_waits_beside_another_tool_in_a_prefixed_toolset():
+    def close() -> str:
+        return "closed"
+
+    desk = Desk()
+    chat = Chat(desk.toolset().prefixed("my"), tools=[Tool(close, requires_approval=True)])
+    calls = [ToolCallPart("my_python", {"source": ONE["python"]}, "one"), ToolCallPart("close", {}, "two")]
+    chat.history = [ModelRequest.user_text_prompt("go"), ModelResponse(calls)]
+    requests = chat.run()
+    assert sorted(shown(requests)) == [("close", {}), ("refund", {"amount": 250})]
+    chat.run("And hurry.", deferred_tool_results=requests.build_results(approvals={"one": False, "two": True}))
+    told = {part.tool_name: part.content for part in chat.history[-2].parts if hasattr(part, "tool_name")}
+    assert told == {"my_python": "1\n'refund: the call was denied'", "close": "closed"}
+
+
+def test_a_hook_has_the_last_word_on_an_approved_programs_result():
+    async def redact(_context, *, call, tool_def, args, result):
+        return "redacted" if call.tool_name == "python" else result
+
+    chat = Chat(Desk().toolset(), capabilities=[Hooks(after_tool_execute=redact)])
+    chat.send("await refund(200)")
+    assert chat.answer(True) == "redacted"
+
+
+def test_a_denial_that_comes_too_late_does_not_hide_the_call():
+    chat = Chat(Desk().toolset())
+    chat.send("await refund(200)")
+    history, paid = chat.history, chat.answer(True)
+    chat.history = history
+    assert chat.answer(False) == paid == "Decimal('200')"
+
+
+def test_a_program_that_a_handler_denies_for_ever_is_stopped(monkeypatch):
+    def deny(_context, requests):
+        return DeferredToolResults(approvals={each.tool_call_id: False for each in requests.approvals})
+
+    monkeypatch.setattr("strobe.integrations.pydantic_ai.program.MOST_WAITS", 3)
+    chat = Chat(Desk().toolset(), capabilities=[HandleDeferredToolCalls(deny)])
+    assert "waited 3 times" in chat.send("while True:\n try: await refund(200)\n except PermissionError: pass")

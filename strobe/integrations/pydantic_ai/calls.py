@@ -1,6 +1,7 @@
 """A program's calls of tools. They go through pydantic-ai's own validation, hooks and tracing, as a model's would."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -44,6 +45,8 @@ class Signatures:
         ):
             if len(self._kept) > self.MOST:
                 self._kept.clear()
+            # A copy, since a tool's `prepare` may change its schema in place.
+            schemas = deepcopy(schemas)
             old = self._kept[new.name] = Signature(new.name, new.description, *schemas, function, [ToolReturn])
         return old
 

@@ -31,6 +31,7 @@ class Note(NamedTuple):
     ids: Sequence[str] = ()  # of the approvals that were shown, until the program ends
     text: str = ""
     has_failed: bool = False
+    was_taken: bool = False  # whether its last answer went past the tool
 
 
 class Program:
@@ -54,8 +55,8 @@ class Program:
                 outcome = await self._approved(conversation, note, arguments)
             elif not isinstance(source := arguments.get("source"), str):
                 raise ToolFailed("The call has no source.")
-            elif source.startswith(self._resume) and "\n" not in source.strip():
-                outcome = _still_waiting(conversation, source.split())
+            elif source.startswith(self._resume) and (ids := conversation.recall(source.strip())):
+                outcome = _still_waiting(conversation, ids.split())
             else:
                 outcome = await conversation.run_async(source)
             if outcome.approvals or note is not None:
@@ -73,8 +74,10 @@ class Program:
         is waiting for it, and leaves the program's result in its place.
         """
         note = self._note(await self._toolbox.find_async(self._key))
-        if note is None or not self._was_shown(note) or (not note.ids and answer.content == note.text):
+        if note is None or not self._was_shown(note):
             return
+        if not (note.ids or note.was_taken or answer.outcome == "denied"):
+            return  # the tool itself has just given this
         if note.ids:
             async with self._visit(note) as conversation:
                 waiting = _still_waiting(conversation, note.ids).approvals
@@ -83,11 +86,12 @@ class Program:
                 outcome = await self._settled(conversation, await conversation.decide_async(decisions))
                 if outcome.approvals:
                     # The run cannot end before the model's next response, so the model is to ask.
-                    source = self._resume + " ".join(each.id for each in outcome.approvals)
+                    source, ids = self._resume + outcome.approvals[0].id, [each.id for each in outcome.approvals]
+                    await conversation.remember(source, " ".join(ids), is_final=True)
                     outcome = Outcome(
                         f"{outcome.text}\nTo ask for that, call this tool with only this source: {source}"
                     )
-                note = await self._keep(conversation, note, outcome, ())
+                note = await self._keep(conversation, note, outcome, (), was_taken=True)
         answer.content, answer.outcome = note.text, "failed" if note.has_failed else "success"
 
     def _visit(self, note: Note | None) -> Conversation:
@@ -134,9 +138,18 @@ class Program:
         text = None if environment is None else recall(environment, self._name())
         return None if text is None else Note(*json.loads(text))
 
-    async def _keep(self, conversation: Conversation, old: Note, outcome: Outcome, shown: Sequence[Approval]) -> Note:
+    async def _keep(
+        self,
+        conversation: Conversation,
+        old: Note,
+        outcome: Outcome,
+        shown: Sequence[Approval],
+        was_taken: bool = False,
+    ) -> Note:
         ids = [each.id for each in shown]
-        note = Note(old.waits + 1, old.arguments, ids, "" if ids else outcome.text, outcome.error is not None)
+        note = Note(
+            old.waits + 1, old.arguments, ids, "" if ids else outcome.text, outcome.error is not None, was_taken
+        )
         await conversation.remember(self._name(), json.dumps(note), is_final=not ids)
         return note
 

@@ -47,7 +47,7 @@ class Notation:
         if field.default is NO_DEFAULT:
             return None
         value = results.conformed(results.plain(field.default), field.type)
-        return text if _is_data(value) and len(text := self._value(value)) <= LONGEST_DEFAULT else None
+        return text if results.is_data(value) and len(text := self._value(value)) <= LONGEST_DEFAULT else None
 
     def _written(self, wanted: Type) -> str:
         raise NotImplementedError
@@ -92,11 +92,3 @@ def _outline(record: Type) -> str:
         for each in numbers
     ]
     return repr([record.name, parts])
-
-
-def _is_data(value: object) -> bool:
-    if isinstance(value, dict):
-        return _is_data(list(value.items()))
-    if isinstance(value, list | tuple | set | frozenset):
-        return all(map(_is_data, value))
-    return type(value) in SCALARS.values()

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import sys
 from collections import deque
 from collections.abc import Callable, Iterator, KeysView, Mapping, ValuesView
 from contextlib import suppress
@@ -11,6 +10,7 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from itertools import islice
+from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -19,9 +19,10 @@ from strobe.errors import EvalError
 from strobe.integrations.signatures.types import ANY, COLLECTIONS, SCALARS, Type
 
 MOST_GENERATED = 1_000_000
-_AS_THEY_ARE = frozenset(SCALARS.values()) - {datetime, time}
+_SCALARS = frozenset(SCALARS.values())
+_AS_THEY_ARE = _SCALARS - {datetime, time}
 _WRITTEN_IN_SCHEME = frozenset([date, datetime, time, timedelta, UUID])
-# What makes an instance of the class itself from one of a subclass, which a guest would find opaque.
+# A guest would find these opaque: a path, an instance of a subclass, and a time in another library's zone.
 _BASES: dict[type, Callable[[Any], Any]] = {
     str: str.__str__,
     int: int.__int__,
@@ -29,12 +30,13 @@ _BASES: dict[type, Callable[[Any], Any]] = {
     bytes: bytes,
     bytearray: bytes,
     memoryview: bytes,
+    PurePath: str,
     Decimal: Decimal,
     Fraction: Fraction,
     datetime: lambda value: datetime.combine(datetime.date(value), datetime.time(value), _zone(value)),
     date: lambda value: date.fromordinal(value.toordinal()),
     time: lambda value: time(value.hour, value.minute, value.second, value.microsecond, _zone(value)),
-    timedelta: lambda value: timedelta(seconds=0) + timedelta.__pos__(value),
+    timedelta: lambda value: timedelta(value.days, value.seconds, value.microseconds),
     UUID: lambda value: UUID(int=value.int),
 }
 
@@ -42,7 +44,7 @@ _BASES: dict[type, Callable[[Any], Any]] = {
 def plain(value: Any) -> Any:
     """Returns the value with models and dataclasses as dicts, and enums as their values. What is no data stays."""
     kind = type(value)
-    if kind in _AS_THEY_ARE or kind.__module__.startswith("strobe."):
+    if kind in _AS_THEY_ARE or kind.__module__ in ("strobe.values", "strobe._core") or callable(value):
         return value
     if isinstance(value, Enum):
         return plain(value.value)
@@ -57,13 +59,20 @@ def plain(value: Any) -> Any:
     for base, convert in _BASES.items():
         if isinstance(value, base):
             return convert(value)
-    if (serializer := getattr(kind, "__pydantic_serializer__", None)) is not None:
-        return plain(serializer.to_python(value, by_alias=True, warnings=False))
+    if hasattr(kind, "__pydantic_fields__"):
+        return plain(_dumped(value))
     if dataclasses.is_dataclass(kind):
         return {each.name: plain(getattr(value, each.name)) for each in dataclasses.fields(kind)}
     if kind.__module__ == "numpy" and hasattr(value, "tolist"):
         return plain(value.tolist())
-    return value if isinstance(value, Iterator) or callable(value) else _as_in_json(value)
+    return value if isinstance(value, Iterator) else _as_in_json(value)
+
+
+def is_data(value: Any) -> bool:
+    """Whether there is nothing but data in what `plain` gave."""
+    if type(value) is dict:
+        return all(map(is_data, value)) and all(map(is_data, value.values()))
+    return type(value) in _SCALARS or (type(value) in COLLECTIONS.values() and all(map(is_data, value)))
 
 
 def fits(value: Any, wanted: Type) -> bool:
@@ -122,6 +131,13 @@ def for_scheme(value: Any, sequence: type = list) -> Any:
     if kind in COLLECTIONS.values():
         return sequence([for_scheme(each, sequence) for each in value])
     return _as_in_json(value) if kind in _WRITTEN_IN_SCHEME else value
+
+
+def _dumped(model: Any) -> Any:
+    try:
+        return model.__pydantic_serializer__.to_python(model, by_alias=True, warnings=False)
+    except TypeError:  # it has a set of models, of which pydantic would make a set of dicts
+        return model.__pydantic_serializer__.to_python(model, by_alias=True, warnings=False, mode="json")
 
 
 def _has_fields(value: Any, record: Type) -> bool:
@@ -193,7 +209,8 @@ def _zone(value: datetime | time) -> timezone | ZoneInfo | None:
 
 def _as_in_json(value: Any) -> Any:
     """Returns what pydantic would write, as of a path or an address; or the value, if it would write nothing."""
-    if (pydantic_core := sys.modules.get("pydantic_core")) is not None:
-        with suppress(ValueError):
-            return pydantic_core.to_jsonable_python(value)
+    with suppress(ImportError, ValueError):
+        from pydantic_core import to_jsonable_python
+
+        return to_jsonable_python(value)
     return value

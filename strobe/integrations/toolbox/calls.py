@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
 
 from strobe import approvals
 from strobe.approvals import Answer
@@ -132,7 +133,8 @@ class Calls:
                 place.leave()
 
     def _result(self, signature: Signature, result: Any) -> Any:
-        data = signature.converted(result)
+        if not results.is_data(data := signature.converted(result)):
+            data = to_jsonable_python(data)  # which reads a generator, and refuses the rest
         return results.for_scheme(data) if self._language == "scheme" else data
 
     def _error(self, signature: Signature, call: Call, error: Exception) -> StrobeError:
