@@ -64,12 +64,6 @@ def around_a2a(fixture):
 
 
 @contextmanager
-def around_integrations(fixture):
-    pytest.importorskip("pydantic_ai", reason="needs the pydantic-ai extra")
-    yield {}
-
-
-@contextmanager
 def around_frameworks(fixture):
     for module in ("agents", "smolagents"):
         pytest.importorskip(module, reason="needs the extras of the adapters")
@@ -116,6 +110,12 @@ def around_planning(fixture):
 
 
 @contextmanager
+def around_pydantic_ai(fixture):
+    pytest.importorskip("pydantic_ai", reason="needs the pydantic-ai extra")
+    yield {}
+
+
+@contextmanager
 def around_semantic(fixture):
     from strobe.semantic import Embedder
     from tests.semantic.conftest import downloaded
@@ -146,11 +146,11 @@ def around_stores(fixture):
 AROUND = {
     "a2a.md": around_a2a,
     "frameworks.md": around_frameworks,
-    "integrations.md": around_integrations,
     "langgraph.md": around_langgraph,
     "llm.md": around_llm,
     "mcp.md": around_mcp,
     "planning.md": around_planning,
+    "pydantic-ai.md": around_pydantic_ai,
     "semantic.md": around_semantic,
     "serving.md": around_serving,
     "stores.md": around_stores,
