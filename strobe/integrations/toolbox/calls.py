@@ -44,7 +44,7 @@ class Tool(NamedTuple):
     invoke: Callable[[Call], Any]
     sequential: bool = False  # it overlaps with no other call
     is_described: bool = True  # or else the model learns of it in another way
-    takes_objects: bool = False  # its arguments are not made plain data, so it can be passed a tuple or an image
+    takes_objects: bool = False  # its arguments are not converted, and it may give an object, such as an image
 
 
 class ToolError(Exception):
@@ -110,7 +110,7 @@ class Calls:
             if inspect.isawaitable(result):
                 getattr(result, "close", bool)()
                 raise TypeError(f"the tool {call.tool} is asynchronous, but here tools are plain functions")
-            return self._result(tool.signature, result)
+            return self._result(tool, result)
         except Exception as error:
             raise self._error(tool.signature, call, error) from _cause(error)
 
@@ -125,15 +125,16 @@ class Calls:
             except ApprovalRequired as request:
                 _pass_on_answer(call, request)
                 result = await _awaited(tool.invoke(call))
-            return self._result(tool.signature, result)
+            return self._result(tool, result)
         except Exception as error:
             raise self._error(tool.signature, call, error) from _cause(error)
         finally:
             if place is not None:
                 place.leave()
 
-    def _result(self, signature: Signature, result: Any) -> Any:
-        if not results.is_data(data := signature.converted(result)):
+    def _result(self, tool: Tool, result: Any) -> Any:
+        data = tool.signature.converted(result)
+        if not (tool.takes_objects or results.is_data(data)):
             data = to_jsonable_python(data)  # which reads a generator, and refuses the rest
         return results.for_scheme(data) if self._language == "scheme" else data
 
