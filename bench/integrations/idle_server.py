@@ -56,8 +56,9 @@ def main(protocol):
         from strobe.serve.mcp.server import serve_stdio
         from strobe.serve.mcp.stdio import reserved_output
 
+        (server := mcp_server()).streamable_http_app()  # which is the public way to its low-level server
         with reserved_output() as output:
-            asyncio.run(serve_stdio(mcp_server(), output))
+            asyncio.run(serve_stdio(server.session_manager.app, output))
         return
     listening = Listening("127.0.0.1", 0, has_tokens=False)
     listener = listening.listen()

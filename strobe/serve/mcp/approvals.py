@@ -8,8 +8,8 @@ from strobe.agents.model import Waiting
 from strobe.integrations.conversations import Key
 from strobe.serve.approvals import calls_of
 from strobe.serve.mcp import elicitation
+from strobe.serve.mcp.call import Call
 from strobe.serve.mcp.conversations import Conversations, Mistake
-from strobe.serve.mcp.elicitation import Call
 
 TO_RESUME = "Do not send it again. Show this to the user, and give their decision to the tool resume."
 UNANSWERED = "The user has not decided. Do not send it again: the tool resume asks them once more."

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 
 from strobe.agents.definition import Definition
 from strobe.integrations import guide
@@ -56,22 +56,19 @@ def hints(tool: str, *, reaches_out: bool = False) -> ToolAnnotations:
     )
 
 
-def for_caller(tools: list[dict[str, Any]], agent: Definition, caller: str, *, has_waiting: bool) -> list[Any]:
-    """Returns the tools of an agent with guest code, which are given as the protocol writes them, for that caller."""
+def for_caller(schemas: dict[str, dict[str, Any]], agent: Definition, caller: str, *, has_waiting: bool) -> list[Tool]:
+    """Returns the tools of an agent with guest code, from the schemas of their parameters."""
     has_grants = offers.has_grants(agent, caller)
     reaches_out = has_grants or has_waiting or bool(agent.reach.of(caller))
 
-    def adapted(tool: dict[str, Any]) -> dict[str, Any]:
-        name, description, schema = tool["name"], tool.get("description", ""), tool["inputSchema"]
+    def tool(name: str) -> Tool:
+        description, schema = DESCRIPTIONS[name], schemas[name]
         if name == "eval":
             description = encodable(guide.describe(offers.start_for(agent, caller)))
             source = {"type": "string", "description": guide.LANGUAGES[agent.language].source}
             schema = {**schema, "properties": {**schema["properties"], "source": source}}
-        return {
-            **tool,
-            "description": description + WITH_GRANTS.get(name, "") * has_grants,
-            "inputSchema": schema,
-            "annotations": hints(name, reaches_out=reaches_out).model_dump(by_alias=True, exclude_none=True),
-        }
+        description += WITH_GRANTS.get(name, "") * has_grants
+        annotations = hints(name, reaches_out=reaches_out)
+        return Tool(name=name, description=description, input_schema=schema, annotations=annotations)
 
-    return [adapted(tool) for tool in tools if has_grants or has_waiting or tool["name"] not in FOR_APPROVALS]
+    return [tool(name) for name in schemas if has_grants or has_waiting or name not in FOR_APPROVALS]

@@ -5,47 +5,30 @@ request of the server's, which HTTP without sessions cannot carry.
 """
 
 from hashlib import blake2b
-from typing import Any
 
-from mcp.server.mcpserver import Context
-from mcp.server.request_state import RequestStateSecurity
 from mcp.shared.exceptions import MCPError
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 from pydantic import ValidationError
 
 from strobe.agents.message import Message
 from strobe.serve.approvals import Decisions, calls_of
-
-Call = Context[Any, Any]
+from strobe.serve.mcp.call import Call
 
 FIRST_WITH_ROUNDS = "2026-07-28"
-CENTURY = 100 * 365 * 24 * 3600.0
 REASON = {"type": "string", "title": "Reason", "description": "What the program is told of a denial."}
 
 
-class _Unsealed:
-    """A call's state only names one of its own caller's proposals, so there is nothing to forge."""
-
-    def seal(self, payload: bytes) -> str:
-        return payload.decode()
-
-    def unseal(self, token: str) -> bytes:
-        return token.encode(errors="replace")
-
-
-# The SDK's default would refuse an answer that comes after ten minutes or a restart.
-LASTING_STATE = RequestStateSecurity(codec=_Unsealed(), ttl=CENTURY)
-
-
 def has_rounds(call: Call) -> bool:
-    return (call.protocol_version or "") >= FIRST_WITH_ROUNDS
+    return (call.context.protocol_version or "") >= FIRST_WITH_ROUNDS
 
 
 def can_elicit(call: Call) -> bool:
-    if (capabilities := call.client_capabilities) is None or (modes := capabilities.elicitation) is None:
+    if (capabilities := call.context.session.client_capabilities) is None or (
+        modes := capabilities.elicitation
+    ) is None:
         return False
     # A client that names no mode has forms.
-    return (modes.form is not None or modes.url is None) and (has_rounds(call) or call.session.can_send_request)
+    return (modes.form is not None or modes.url is None) and (has_rounds(call) or call.context.session.can_send_request)
 
 
 def name_of_form(proposal: Message) -> str:
@@ -55,14 +38,15 @@ def name_of_form(proposal: Message) -> str:
 
 
 def input_required(proposal: Message) -> InputRequiredResult:
+    """The state is not sealed, so it outlasts a restart. All it can name is a proposal of the caller's own."""
     name = name_of_form(proposal)
     return InputRequiredResult(input_requests={name: ElicitRequest(params=_form(proposal))}, request_state=name)
 
 
 def answer_in(call: Call) -> tuple[str, object] | None:
     """If the call is a repetition, returns the name of the form that it got and any answer to that."""
-    responses = call.input_responses
-    if (name := call.request_state) is None and not responses:
+    responses = call.params.input_responses
+    if (name := call.params.request_state) is None and not responses:
         return None
     responses = responses or {}
     return (name := next(iter(responses)) if name is None else name), responses.get(name)
@@ -72,7 +56,9 @@ async def elicit(call: Call, proposal: Message) -> ElicitResult | None:
     """Asks by a request of the server's. Returns None if the client gives no proper answer."""
     form = _form(proposal)
     try:
-        result: ElicitResult = await call.session.elicit_form(form.message, form.requested_schema, call.request_id)
+        result: ElicitResult = await call.context.session.elicit_form(
+            form.message, form.requested_schema, call.context.request_id
+        )
     except (MCPError, ValidationError):
         return None
     return result

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, BinaryIO, cast
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.routing import Route
@@ -13,8 +13,9 @@ from starlette.routing import Route
 from strobe.integrations.conversations import ANONYMOUS
 from strobe.serve.approvals import resuming
 from strobe.serve.mcp.cancellation import Cancellation
+from strobe.serve.mcp.dispatch import make_server
 from strobe.serve.mcp.stdio import Wire, reserved_output
-from strobe.serve.mcp.tools import make_server
+from strobe.serve.mcp.tools import Tools
 from strobe.serve.outbox import Outbox
 from strobe.serve.service import Service
 from strobe.serve.signals import stop_requests
@@ -47,22 +48,20 @@ class McpService(Service):
                 await serve_stdio(server, output)
 
     @asynccontextmanager
-    async def _server(self) -> AsyncIterator[MCPServer[Any]]:
+    async def _server(self) -> AsyncIterator[Server[Any]]:
         outbox = Outbox(self.society, self.agent, self.settings.tokens or [ANONYMOUS], "MCP")
         async with self.delivering_to(outbox, outbox.undelivered, outbox.forget), resuming() as resumptions:
-            yield make_server(self.host, self.agent, outbox, resumptions, self.settings.max_size)
+            tools = Tools(self.host, self.agent, outbox, resumptions, self.settings.max_size)
+            yield make_server(self.host, self.agent, tools)
 
 
-async def serve_stdio(server: MCPServer[Any], output: BinaryIO) -> None:
-    # `run_stdio_async` takes no streams, and this is the one public way to the server that does. Nothing listens.
-    server.streamable_http_app()
-    protocol = server.session_manager.app
+async def serve_stdio(server: Server[Any], output: BinaryIO) -> None:
     with stop_requests() as stop:
         wire = Wire(output)
         stopping = asyncio.create_task(stop.wait())
         stopping.add_done_callback(lambda _: wire.stop())
         try:
             async with stdio_server(cast(Any, wire), cast(Any, wire)) as (incoming, outgoing):
-                await protocol.run(incoming, outgoing, protocol.create_initialization_options())
+                await server.run(incoming, outgoing, server.create_initialization_options())
         finally:
             stopping.cancel()

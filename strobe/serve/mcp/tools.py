@@ -2,35 +2,27 @@
 
 import logging
 from collections.abc import Coroutine, Sequence
-from importlib.metadata import version
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, TypeVar
 
-from mcp.server.context import CallNext, ServerRequestContext
-from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.shared.exceptions import MCPError
-from mcp.types import INTERNAL_ERROR, InputRequiredResult
+from mcp.types import InputRequiredResult
 from pydantic import Field
 
 from strobe.agents.agent import Agent
 from strobe.agents.host import Host
 from strobe.agents.replies import Dropped, NotPermitted
 from strobe.errors import Conflict, LimitError, OutOfTotalMemory, Overloaded, SnapshotError, StoreError
-from strobe.faults import log_fault
-from strobe.integrations.conversations import ANONYMOUS, Key
-from strobe.serve import handlers, rules
+from strobe.integrations.conversations import Key
+from strobe.serve import rules
 from strobe.serve.approvals import Resumptions
-from strobe.serve.gate import CALLER
 from strobe.serve.mcp.approvals import Approvals
+from strobe.serve.mcp.call import Call
 from strobe.serve.mcp.cancellation import CANCEL_SCOPE
 from strobe.serve.mcp.conversations import Conversations, Mistake
-from strobe.serve.mcp.descriptions import DESCRIPTIONS, INSTRUCTIONS, for_caller, hints
-from strobe.serve.mcp.elicitation import LASTING_STATE, Call
 from strobe.serve.mcp.planner import Planner
 from strobe.serve.outbox import Outbox
 
 Result = TypeVar("Result")
-Request = ServerRequestContext[Any, Any]
 Conversation = Annotated[str, Field(description="A name of your choice, such as main. Use it again to go on.")]
 
 MOST_BYTES_A_CHARACTER = 4
@@ -50,7 +42,7 @@ class Tools:
         return await _answer(call, self._approvals.evaluate(call, key, source))
 
     async def approvals(self, call: Call) -> str:
-        return await _answer(call, self._conversations.approvals(_caller(call.request_context)))
+        return await _answer(call, self._conversations.approvals(call.caller))
 
     async def resume(
         self,
@@ -102,7 +94,7 @@ class Tools:
         return await _answer(call, self._conversations.close(self._admit("close", call, conversation)))
 
     async def conversations(self, call: Call) -> str:
-        return await _answer(call, self._conversations.names(_caller(call.request_context)))
+        return await _answer(call, self._conversations.names(call.caller))
 
     async def plan(
         self,
@@ -132,8 +124,8 @@ class Tools:
         if MOST_BYTES_A_CHARACTER * len(text) > self._max_size:
             self._check_size(text)
         if self._is_verbose:
-            rules.logger.info("%r: %s %.60r %.200r", _caller(call.request_context), tool, conversation, text)
-        return _caller(call.request_context), conversation
+            rules.logger.info("%r: %s %.60r %.200r", call.caller, tool, conversation, text)
+        return call.caller, conversation
 
     def _check_size(self, text: str) -> None:
         if (size := len(text.encode(errors="replace"))) > self._max_size:
@@ -142,7 +134,7 @@ class Tools:
 
 async def _answer(call: Call, work: Coroutine[Any, Any, Result]) -> Result:
     """Does a tool's work unless it is cancelled. Errors become a ToolError, as only its text reaches the caller."""
-    request = call.request_context.request
+    request = call.context.request
     try:
         if request is None:  # on standard input, where the SDK itself cancels the call
             return await work
@@ -164,38 +156,3 @@ async def _answer(call: Call, work: Coroutine[Any, Any, Result]) -> Result:
     except StoreError as error:
         rules.logger.error("%s", error)
         raise ToolError("the store failed, so this call may not have been kept: look before you repeat it") from None
-
-
-def make_server(host: Host, agent: Agent, outbox: Outbox, resumptions: Resumptions, max_size: int) -> MCPServer[Any]:
-    definition, tools = host.definition(agent), Tools(host, agent, outbox, resumptions, max_size)
-
-    async def list_for_caller(context: Request, call_next: CallNext) -> Any:
-        listed: Any = await call_next(context)
-        caller = _caller(context)
-        has_waiting = bool(host.waiting(agent, caller))
-        try:
-            return {**listed, "tools": for_caller(listed["tools"], definition, caller, has_waiting=has_waiting)}
-        except Exception as error:  # of the application's function that gives a caller's grants
-            log_fault(rules.logger, f"the tools of {caller!r} could not be listed", error)
-            raise MCPError(INTERNAL_ERROR, "the agent's host failed") from None
-
-    def adapt_list(context: Request, call_next: CallNext) -> Any:
-        return list_for_caller(context, call_next) if context.method == "tools/list" else call_next(context)
-
-    has_code = definition.handler is None
-    server: MCPServer[Any] = MCPServer(
-        agent.name,
-        instructions=INSTRUCTIONS.format(language=definition.language.title()) if has_code else None,
-        version=version("strobe-agents"),
-        log_level=None,
-        subscriptions=False,
-        request_state_security=LASTING_STATE,
-        middleware=[cast(Any, adapt_list)] if has_code else [],
-    )
-    for name, description in (DESCRIPTIONS if has_code else {"send": handlers.describe(definition)}).items():
-        server.add_tool(getattr(tools, name), description=description, annotations=hints(name), structured_output=False)
-    return server
-
-
-def _caller(context: Request) -> str:
-    return ANONYMOUS if context.request is None else str(context.request.scope[CALLER])
