@@ -128,13 +128,25 @@ cdef inline Value payload_of(Machine* vm, Value value) noexcept nogil:
 cdef inline CachedAttribute* cache_line(Machine* vm, Value owner, Value name) noexcept nogil:
     return vm.attributes + ((owner >> 5 ^ name >> 3) & (ATTRIBUTE_CACHE - 1))
 
+cdef inline CachedAttribute* spare_line(Machine* vm, CachedAttribute* line) noexcept nogil:
+    """Returns where a line's earlier entry is kept, so that two names that share it need not be looked up by turns."""
+    return vm.attributes + (line - vm.attributes ^ ATTRIBUTE_CACHE - 1)
+
+cdef inline CachedAttribute* either_line(Machine* vm, Value owner, Value name) noexcept nogil:
+    """Returns the line or the spare that has the name, or NULL."""
+    cdef CachedAttribute* line = cache_line(vm, owner, name)
+    if likely(line.owner == owner and line.name == name):
+        return line
+    line = spare_line(vm, line)
+    return line if line.owner == owner and line.name == name else NULL
+
 cdef inline Value cached_field(Machine* vm, Value instance, Value name) noexcept nogil:
     """Returns an attribute that an instance holds in line, or ABSENT if it takes more to find."""
     if not has_kind(instance, INSTANCE):
         return ABSENT
     cdef Value owner = instance_class(vm, instance)
-    cdef CachedAttribute* line = cache_line(vm, owner, name)
-    if likely(line.owner == owner and line.name == name and line.read_slot < short_size(slots(instance))):
+    cdef CachedAttribute* line = either_line(vm, owner, name)
+    if likely(line != NULL and line.read_slot < short_size(slots(instance))):
         return load(vm, slots(instance), line.read_slot)
     return ABSENT
 
@@ -177,8 +189,8 @@ cdef Value cached_attribute(Machine* vm, Value value, Value name) noexcept nogil
         owner, extra = instance_class(vm, value), load(vm, slots(value), INSTANCE_EXTRA)
     elif not has_kind(value, MODULE):
         owner = as_receiver(value) if has_kind(value, CLASS) else ONE
-    cdef CachedAttribute* line = cache_line(vm, owner, name)
-    if line.owner != owner or line.name != name:
+    cdef CachedAttribute* line = either_line(vm, owner, name)
+    if line == NULL:
         return ABSENT
     if line.use & AS_PROPERTY:
         return cached_tuple_field(vm, value, line.found)
@@ -216,16 +228,13 @@ cdef inline bint set_field(Machine* vm, Value instance, CachedAttribute* line, V
 cdef inline bint set_cached_field(Machine* vm, Value instance, Value name, Value value) noexcept nogil:
     if not has_kind(instance, INSTANCE) or unlikely(is_frozen(instance)):
         return False
-    cdef Value owner = instance_class(vm, instance)
-    cdef CachedAttribute* line = cache_line(vm, owner, name)
-    return line.owner == owner and line.name == name and (
-        likely(set_field(vm, instance, line, value)) or set_in_dict(vm, instance, line, value))
+    cdef CachedAttribute* line = either_line(vm, instance_class(vm, instance), name)
+    return line != NULL and (likely(set_field(vm, instance, line, value)) or set_in_dict(vm, instance, line, value))
 
 cdef inline Value cached_method(Machine* vm, Value receiver, Value name) noexcept nogil:
     """Returns the function that a call of the method should pass the receiver to, or ABSENT if it takes more to find."""
-    cdef Value owner = class_of(vm, receiver)
-    cdef CachedAttribute* line = cache_line(vm, owner, name)
-    if unlikely(line.owner != owner or line.name != name or not line.use & AS_METHOD):
+    cdef CachedAttribute* line = either_line(vm, class_of(vm, receiver), name)
+    if unlikely(line == NULL or not line.use & AS_METHOD):
         return ABSENT
     cdef Value extra = load(vm, slots(receiver), INSTANCE_EXTRA) if has_kind(receiver, INSTANCE) else 0
     return line.found if likely(is_fixnum(extra)) or find_name(vm, extra, name) < 0 else ABSENT

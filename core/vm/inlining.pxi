@@ -134,7 +134,7 @@ cdef inline int gather_operands(Instruction* instruction, Value* frame, Value* o
         operands[2] = frame[instruction.c]
     return entry.operands
 
-cdef Instruction* finish_inlined(Instruction* instruction, Value* frame, Value result, bint negated) noexcept nogil:
+cdef inline Instruction* finish_inlined(Instruction* instruction, Value* frame, Value result, bint negated) noexcept nogil:
     """Does with the result of a call what the instruction would have done, and returns the next one."""
     cdef Shape shape = inlined_at(instruction).shape
     if unlikely(inlined_at(instruction).advances):

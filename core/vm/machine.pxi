@@ -1001,12 +1001,13 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             x, count = r[RETURN_ADDRESS], integer_of(r[SAVED_INDEX])
             r -= integer_of(r[SAVED_SIZE])
             pc = entry_of(r[CALLEE]) + (count >> 1)
-            if inlined_at(pc).shape == COMPUTES:
+            # The opcode of a generator's caller says as much as its row does, and two loads sooner.
+            if pc.op == OP_ADVANCE and not pc.flags & VALUE_FOLLOWS:
+                GO_TO(OP_ADVANCED)
+            if pc.op == OP_SEND or inlined_at(pc).shape == COMPUTES:
                 r[pc.a] = x
                 pc += 1
                 NEXT(vm.dispatch[pc.op], opcode)
-            if inlined_at(pc).advances and not pc.flags & VALUE_FOLLOWS:
-                GO_TO(OP_ADVANCED)
             pc = finish_inlined(pc, r, x, count & 1)
             NEXT(vm.dispatch[pc.op], opcode)
 

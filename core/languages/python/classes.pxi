@@ -63,10 +63,6 @@ cdef inline bint has_own_lookup(Value owner) noexcept nogil:
     return (class_is(owner, IS_METACLASS) or owner == known[<int>MODULE_CLASS] or owner == known[<int>SUPER_CLASS]
             or owner == known[<int>FUNCTION_CLASS])
 
-cdef inline CachedAttribute* spare_line(Machine* vm, CachedAttribute* line) noexcept nogil:
-    """Returns where a line's earlier entry is kept, so that two names that share it need not be looked up by turns."""
-    return vm.attributes + (line - vm.attributes ^ ATTRIBUTE_CACHE - 1)
-
 cdef inline CachedAttribute* use_line(Machine* vm, CachedAttribute* line) noexcept nogil:
     if not line.owner:
         push(vm, &vm.cached_lines, <Value>line)
@@ -108,11 +104,8 @@ cdef CachedAttribute* fill_line(Machine* vm, Value owner, Value name) noexcept n
 
 cdef inline CachedAttribute* line_for(Machine* vm, Value owner, Value name) noexcept nogil:
     """Returns what the class says of the name. It is good until the next call of this."""
-    cdef CachedAttribute* line = cache_line(vm, owner, name)
-    if likely(line.owner == owner and line.name == name):
-        return line
-    line = spare_line(vm, line)
-    return line if line.owner == owner and line.name == name else fill_line(vm, owner, name)
+    cdef CachedAttribute* line = either_line(vm, owner, name)
+    return line if likely(line != NULL) else fill_line(vm, owner, name)
 
 cdef inline Value class_member(Machine* vm, Value owner, const char* name) noexcept nogil:
     return line_for(vm, owner, literal(vm, name)).found

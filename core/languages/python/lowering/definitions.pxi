@@ -167,9 +167,42 @@ cdef Value class_form(Unit* unit, Value* fields, Value type_parameters) noexcept
     if scope.cell != FALSE:
         add_binding(vm, &steps, scope.cell, ABSENT)
     add_effect(unit, &steps, body)
-    return bind_form(vm, &steps, helper(
+    body = helper(
         unit, "_finish_class", draft, tuple_of(vm, fresh_items(scope.assigned_names), array_size(vm, scope.assigned_names)),
-        NONE if scope.cell == FALSE else make1(vm, LOCATION_FORM, scope.cell)))
+        NONE if scope.cell == FALSE else make1(vm, LOCATION_FORM, scope.cell))
+    unit.classes = cons(vm, body, unit.classes)
+    return bind_form(vm, &steps, body)
+
+cdef bint is_assigned_by_a_class(Unit* unit, Value text) noexcept nogil:
+    cdef Value assigned, rest = unit.classes
+    while rest != NIL:
+        assigned, rest = items(car(unit.vm, rest))[OPERANDS + 1], cdr(unit.vm, rest)
+        if index_of_name(unit.vm, items(assigned), length_of(assigned), text) >= 0:
+            return True
+    return False
+
+cdef void reserve_outside_names(Unit* unit) noexcept nogil:
+    """
+    Gives each class a field for the few attributes that no class assigns itself, such as a search's `node.visited`. Without
+    one, such an assignment moves all of the instance's attributes to a dict.
+    """
+    cdef Value names[LOOSE_FIELDS + MOST_RESERVED]
+    cdef Value assigned, rest = unit.outside_names
+    cdef Value* reserved = names + LOOSE_FIELDS
+    cdef int64_t size, count = 0
+    while rest != NIL:
+        if not is_assigned_by_a_class(unit, car(unit.vm, rest)):
+            if count == MOST_RESERVED:
+                return
+            reserved[count], count = car(unit.vm, rest), count + 1
+        rest = cdr(unit.vm, rest)
+    rest = unit.classes if count else NIL
+    while rest != NIL:
+        assigned = items(car(unit.vm, rest))[OPERANDS + 1]
+        size = length_of(assigned)
+        copy_words(reserved - size, items(assigned), size)
+        items(car(unit.vm, rest))[OPERANDS + 1] = tuple_of(unit.vm, reserved - size, min(size + count, LOOSE_FIELDS))
+        rest = cdr(unit.vm, rest)
 
 cdef void lower_definition(Unit* unit, ListBuilder* outer_steps, Value node) noexcept nogil:
     """Lowers `def`, `class` or `type`."""

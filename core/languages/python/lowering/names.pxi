@@ -87,11 +87,22 @@ cdef void note_assigned_attribute(Unit* unit, Namespace* scope, Value text) noex
         if index_of_name(unit.vm, fresh_items(scope.assigned_names), array_size(unit.vm, scope.assigned_names), text) < 0:
             append_item(unit.vm, scope.assigned_names, text)
 
+cdef void note_outside_name(Unit* unit, Value text) noexcept nogil:
+    cdef Value rest = unit.outside_names
+    for _ in range(MOST_OUTSIDE_NAMES):
+        if rest == NIL:
+            unit.outside_names = cons(unit.vm, text, unit.outside_names)
+        if rest == NIL or texts_equal(unit.vm, car(unit.vm, rest), text):
+            return
+        rest = cdr(unit.vm, rest)
+
 cdef Value attribute_text(Unit* unit, Value node, bint is_assigned) noexcept nogil:
     cdef Value owner = fields_of(node)[0], text = name_text(unit, mangled(unit, fields_of(node)[1]))
-    if is_assigned and syntax_of(owner) == NAME_NODE:
-        if fields_of(owner)[0] == unit.scope.owner.receiver or is_spelt(fields_of(owner)[0], "self"):
-            note_assigned_attribute(unit, unit.scope, text)
+    if is_assigned and syntax_of(owner) == NAME_NODE and (fields_of(owner)[0] == unit.scope.owner.receiver
+                                                         or is_spelt(fields_of(owner)[0], "self")):
+        note_assigned_attribute(unit, unit.scope, text)
+    elif is_assigned:
+        note_outside_name(unit, text)
     return text
 
 cdef int64_t starred_position(Unit* unit, Value rest) noexcept nogil:

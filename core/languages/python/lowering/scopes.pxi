@@ -52,6 +52,10 @@ cdef struct Enclosing:
     int used                    # a bit for each kind of jump that has left through it
 
 # One text that is being lowered.
+cdef enum:
+    MOST_OUTSIDE_NAMES = 32     # that a unit notes
+    MOST_RESERVED = 3           # of those, since each costs every instance a word
+
 cdef struct Unit:
     Machine* vm
     Value origin
@@ -63,6 +67,8 @@ cdef struct Unit:
     Value certain               # the leaves that are IS_CERTAIN, latest first
     Value loops                 # each test that could advance straight into a variable, with its body
     Value captures              # each name of the pattern being lowered, with the variable that holds its value meanwhile
+    Value classes               # the form that finishes each class
+    Value outside_names         # the attributes that it assigns to anything but a method's own instance
     bint may_await              # at the top level
     bint is_unreachable
     bint keeps_annotations      # as text: `from __future__ import annotations`

@@ -185,7 +185,7 @@ cdef Value compile_python(Machine* vm, Value origin, Value module, bint is_expre
     Returns a closure that runs a text: `origin` is its file and its string. Its two arguments are the mappings of its
     globals and locals, which it uses only if it has them. `module` is the name of a module of the library, or FALSE.
     """
-    cdef Unit unit = Unit(vm, origin, module, FALSE, NULL, NULL, NULL, NIL, NIL, NIL, may_await, False, False)
+    cdef Unit unit = Unit(vm, origin, module, FALSE, NULL, NULL, NULL, NIL, NIL, NIL, NIL, NIL, may_await, False, False)
     cdef Namespace scope
     cdef Value tree = parse_python(vm, origin, is_expression)
     cdef Value parameters = list2(vm, new_variable(&unit, 0), new_variable(&unit, 0)), outer_origin = vm.registers.origin
@@ -194,6 +194,8 @@ cdef Value compile_python(Machine* vm, Value origin, Value module, bint is_expre
     scope.mapping, vm.form_position = cadr(vm, parameters) if has_locals else FALSE, 1
     tree = procedure_form(&unit, FALSE, parameters, 2, lower_module(&unit, fields_of(tree)[0]))
     shorten_loops(&unit)
+    if unit.classes != NIL and module == FALSE:
+        reserve_outside_names(&unit)
     clear_map(&vm.seen)
     vm.registers.origin = origin if module == FALSE else TRUE
     tree = compile_procedure(vm, tree, FALSE)

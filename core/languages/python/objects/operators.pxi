@@ -170,6 +170,14 @@ cdef Value get_length(Machine* vm, Value* args, int64_t count) noexcept nogil:
 
 cdef Value access_item(Machine* vm, Value* args, int64_t count) noexcept nogil:
     """Gets an item; with a value, sets it; as a variant, deletes it."""
+    cdef Slice part
+    if (has_kind(args[1], SLICE) and (has_kind(args[0], LIST) or count == 2 and has_kind(args[0], TUPLE)) and not variant(vm)
+            and resolve_slice(vm, args[1], sequence_size(vm, args[0]), &part)):
+        if count == 2:
+            return slice_sequence(vm, args[0], &part)
+        if has_kind(args[2], LIST) or has_kind(args[2], TUPLE):
+            assign_slice(vm, args[0], &part, args[2])
+            return NONE
     cdef Value method = special(vm, args[0], "__setitem__" if count > 2 else "__delitem__" if variant(vm) else "__getitem__")
     if method != ABSENT and method != NONE:
         return call_method(vm, method, args, count)
