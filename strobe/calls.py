@@ -69,7 +69,8 @@ class Calls:
         self._is_waiting = False
         self._sleepers: list[asyncio.Future[None]] = []  # the tasks that are held until the next wait
         self._waiter: asyncio.Future[None] | None = None
-        self._max_parallel = MAX_PARALLEL if (own := watcher.get()) is None else own.max_parallel
+        self._watcher: Watcher | None = turn.watcher
+        self._max_parallel = MAX_PARALLEL if self._watcher is None else self._watcher.max_parallel
         self.approvals: list[Approval] = []  # that the turn is about to be suspended for
         self.answers = Answers()
 
@@ -120,13 +121,13 @@ class Calls:
     def announce(self, requests: list[str]) -> list[object]:
         """Notes what the turn is about to be suspended for. Returns a memo, and whether it is the turn of a message."""
         self.approvals = [read_request(each) for each in requests]
-        return ["" if (own := watcher.get()) is None else own.memo(), isinstance(self._turn, MessageTurn)]
+        return ["" if self._watcher is None else self._watcher.memo(), isinstance(self._turn, MessageTurn)]
 
     def recall(self, memo: str, answers: object) -> None:
         if isinstance(answers, Answers):
             self.answers = answers
-        if memo and (own := watcher.get()) is not None:
-            own.recall(memo)
+        if memo and self._watcher is not None:
+            self._watcher.recall(memo)
 
     def finish(self, is_suspended: bool) -> None:
         """Raises if a call was never awaited. One that has not begun can be made again after a suspension."""

@@ -275,6 +275,9 @@ cdef void compile_call(Function* function, Value form, int64_t target) noexcept 
     cdef Value called = items(form)[OPERATOR]
     cdef int64_t index, frame
     mark_position(function, items(form)[CALL_POSITION])
+    if is_symbol(unlocated(form)):
+        compile_reference(function, unlocated(form), target)
+        return
     if has_kind(called, VARIABLE) and variable_is(called, IS_LABEL):
         compile_operands_over(function, form, register_of(function, called), function.free_register)
         emit_loop(function, address_of(function, called))

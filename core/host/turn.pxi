@@ -153,6 +153,12 @@ cdef class Turn(Version):
         self.outer_call = 0
 
     @property
+    def watcher(self):
+        """The watcher of the present context, if it is that of this turn's environment."""
+        found = None if call_watcher is None else get_value(call_watcher)
+        return found if found is not None and found.environment is self.environment else None
+
+    @property
     def is_called_back(self):
         """Whether a host function has a turn under way that has joined this one."""
         return self.holder is not None

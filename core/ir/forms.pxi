@@ -65,6 +65,8 @@ cdef enum:
     IS_LABEL = 16
     MUTABLE = 32                # assigned, but in its register: no closure has it, and no frame of it is resumed twice
 
+cdef Value located_symbol = 0   # a call of this global, which is the identity, is compiled as its operand at its position
+
 
 cdef inline Value make_variable(Machine* vm, Value name, int flags) noexcept nogil:
     cdef Value* cell = new_object(vm, VARIABLE, VARIABLE_REGISTER)
@@ -106,6 +108,12 @@ cdef inline Value library_call(Machine* vm, Value name, Value operands) noexcept
 
 cdef inline int64_t operand_count(Value form) noexcept nogil:
     return length_of(form) - OPERANDS
+
+cdef inline Value unlocated(Value form) noexcept nogil:
+    """Returns the operand of a call that only gives it a position, and any other form as it is."""
+    if has_kind(form, CALL_FORM) and operand_count(form) == 1 and items(form)[OPERATOR] == located_symbol != 0:
+        return items(form)[OPERANDS]
+    return form
 
 cdef inline Value body_of(Value bind) noexcept nogil:
     return items(bind)[length_of(bind) - 1]

@@ -77,6 +77,12 @@ def test_the_calls_of_another_environment_are_not_listed():
     assert calls_in(run(env, "(delegate) (car 1)")) == ["delegate() gave 1"]
 
 
+def test_another_environment_that_waits_takes_none_of_the_output():
+    env, other = environment("scheme"), environment("scheme")
+    env["delegate"] = lambda: len(other.eval("(refund 5)").value)
+    assert run(env, '(display "mine") (delegate)').text == "mine\n1"
+
+
 def test_output_and_calls_from_before_an_approval_come_with_the_end():
     env = environment("python")
     waiting = run(env, "print('before'); ticket('a'); refund(250); print('after'); 1 / 0")

@@ -232,7 +232,7 @@ cdef bint may_run_code(Unit* unit, Value forms) noexcept nogil:
     cdef Value form
     while forms != NIL:
         form, forms = car(unit.vm, forms), cdr(unit.vm, forms)
-        if is_form_node(form) and inlined_call(unit.vm, form) == NULL:
+        if is_form_node(unlocated(form)) and inlined_call(unit.vm, form) == NULL:
             return True
     return False
 
@@ -265,6 +265,7 @@ cdef Value lower_call(Unit* unit, Value* fields) noexcept nogil:
     if keyword_names.head != NIL:
         add_item(vm, &operands, tuple_form(unit, keyword_names.head))
         return bind_form(vm, &steps, helper_of_all(unit, "_call_with_keywords", cons(vm, function, operands.head)))
+    function = unlocated(function)      # the call has the same place
     if unit.module != FALSE and function == builtin_symbol(vm, "type") and list_length(vm, operands.head) == 1:
         function = builtin_symbol(vm, "_class_of")      # nothing can rebind the library's `type`
     # The compiler reads a global after the operands, and would take a name such as `remainder` for Scheme's.
@@ -284,7 +285,7 @@ cdef Value lower_value(Unit* unit, Value node) noexcept nogil:
     descend(unit.vm)
     unit.vm.form_position = node_position(node)
     if kind == NAME_NODE:
-        form = read_name(unit, fields[0])
+        form = located(unit, read_name(unit, fields[0]))
     elif kind == CALL_NODE:
         form = lower_call(unit, fields)
     elif kind == ATTRIBUTE_NODE:

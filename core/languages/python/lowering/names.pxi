@@ -13,6 +13,10 @@ cdef Value read_global_name(Unit* unit, Value name) noexcept nogil:
         return unit.module
     return ABSENT if unit.module != FALSE and is_spelt(name, "_absent") else global_symbol(unit, name)
 
+cdef inline Value located(Unit* unit, Value form) noexcept nogil:
+    """Gives a program's reading of a global the present position, for its NameError. Other forms have their own."""
+    return invoke(unit, located_symbol, form) if is_symbol(form) and unit.module == FALSE else form
+
 cdef Value class_cell(Unit* unit) noexcept nogil:
     """Returns the variable for the class whose method is being lowered, or FALSE outside one."""
     cdef Namespace* scope = unit.scope.outer

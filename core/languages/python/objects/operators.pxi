@@ -188,6 +188,9 @@ cdef Value access_item(Machine* vm, Value* args, int64_t count) noexcept nogil:
         raise_as(vm, TYPE_ERROR, "'%T' object is not subscriptable", args[0])
     return hand_over(vm, "_class_item", args, count)
 
+cdef Value give_operand(Machine* _, Value* args, int64_t __) noexcept nogil:
+    return args[0]
+
 cdef Value pair_up(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return tuple2(vm, args[0], args[1])
 
@@ -273,7 +276,10 @@ cdef void inline_operator(Machine* vm, Operator sign, const char* plain, const c
     other_operator_symbols[<int>sign] = twin_of(vm, entry.name)
 
 cdef void install_python_operators(Machine* vm) noexcept nogil:
+    global located_symbol
     cdef int none = 0
+    native_function(vm, "_located(value, /)", give_operand, 0)
+    located_symbol = builtin_symbol(vm, "_located")
     inline_operator(vm, PLUS_OPERATOR, "_add(a, b)", "_iadd(a, b)", OP_ADD, OP_ADD_IMMEDIATE)
     inline_operator(vm, MINUS_OPERATOR, "_sub(a, b)", "_isub(a, b)", OP_SUBTRACT, OP_SUBTRACT_IMMEDIATE)
     inline_operator(vm, TIMES_OPERATOR, "_mul(a, b)", "_imul(a, b)", OP_MULTIPLY, none)

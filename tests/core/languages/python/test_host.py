@@ -145,6 +145,27 @@ def test_a_syntax_error_is_a_read_error_and_nothing_runs():
     assert (caught.value.line, output.getvalue()) == (2, "")
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "len('a')\nbaskt",
+        "len('a')\nx = baskt",
+        "len('a')\nbaskt.append(1)",
+        "def f():\n  len('a'); return baskt\nf()",
+        "max(len('a'),\n    baskt)",
+        "len('a')\nbaskt(x=1)",
+        "len('a')\nbaskt(*[1])",
+        "len('a')\nbaskt(len('a'))",
+        "len('a')\nbaskt += 1",
+        "len('a')\nfor x in baskt: pass",
+        "[1,\n baskt]",
+    ],
+)
+def test_a_missing_name_is_reported_on_its_own_line(env, source):
+    error = failure(env, source)
+    assert (error.message, error.line) == ("NameError: name 'baskt' is not defined", 2)
+
+
 def test_a_report_is_a_traceback(env):
     source = "def price(item):\n    try:\n        return {}[item]\n    except KeyError:\n"
     source += "        raise ValueError(item)\nprice('x')"
