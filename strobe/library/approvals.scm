@@ -17,7 +17,9 @@
   (let* ((request (%number-request text))
          (map (%parallel-task))
          (decision (if map (%decision-as-task map request) (car (%await-decisions (list request))))))
-    (if (eq? decision #t) (apply function arguments) (error (string-append name ": " decision)))))
+    (cond ((eq? decision #t) (apply function arguments))
+          (else (%settle-calls)
+                (error (string-append name ": " decision))))))
 
 ;; Suspends the turn, and gives a decision for each request. The turn of a message puts them to its partner.
 (define (%await-decisions requests)

@@ -92,12 +92,16 @@
 (define (%wait-for-approvals! scheduler)
   (let* ((blocked (reverse (vector-ref scheduler 2)))
          (decisions (%await-decisions (map (lambda (waiter) (vector-ref waiter 2)) blocked))))
+    (define (for-each-whose is-wanted? procedure)
+      (for-each (lambda (waiter decision) (when (is-wanted? decision) (procedure waiter decision)))
+                (reverse blocked) (reverse decisions)))
+    (define (wake! waiter decision)
+      (%make-ready! scheduler (vector (vector-ref waiter 0) (vector-ref waiter 1) decision)))
     (vector-set! scheduler 2 '())
-    (for-each (lambda (waiter decision)
-                (if decision
-                    (%make-ready! scheduler (vector (vector-ref waiter 0) (vector-ref waiter 1) decision))
-                    (vector-set! scheduler 2 (append (vector-ref scheduler 2) (list waiter)))))
-              (reverse blocked) (reverse decisions))))
+    (for-each-whose not (lambda (waiter _) (vector-set! scheduler 2 (append (vector-ref scheduler 2) (list waiter)))))
+    ;; The last to be woken run first, so the approved calls begin before a denial can end the map.
+    (for-each-whose string? wake!)
+    (for-each-whose (lambda (decision) (eq? decision #t)) wake!)))
 
 ;; What the core calls in a task, when a host function has given an awaitable.
 (define (%join-call name number function arguments)
@@ -114,7 +118,7 @@
     (%wait-as-task scheduler (lambda (resume)
                                (vector-set! scheduler 2 (cons (vector map resume request) (vector-ref scheduler 2)))))))
 
-;; Before the turn is suspended: waits for the calls that are in flight.
+;; Before the turn is suspended, or a denial is raised: waits for the calls that are in flight.
 (define (%settle-calls)
   (let ((map (%parallel-task)))
     (when (and map (positive? (hash-table-count (vector-ref (vector-ref map 0) 1))))

@@ -70,6 +70,17 @@ class Group:
                 future = self.blocked.pop(request)
                 (future.set_exception if isinstance(decision, Exception) else future.set_result)(decision)
 
+    async def settled(self, loop):
+        """Waits for the calls that were approved beside a denied one, whose error would otherwise cancel them."""
+        begun = Future(loop=loop)
+        loop.call_soon(lambda: begun.done() or begun.set_result(None))
+        await begun
+        for call in list(self.in_flight.values()):
+            # Not the call's own future, which would be cancelled with this task.
+            ended = Future(loop=loop)
+            call.add_done_callback(lambda _, ended=ended: ended.done() or ended.set_result(None))
+            await ended
+
 
 async def result_of(name, number, function, args, kwargs):
     loop = _event_loop._running
@@ -90,9 +101,12 @@ async def result_of(name, number, function, args, kwargs):
         request = _numbered(request)
         future = group.blocked[request] = Future(loop=loop)
         try:
-            _require_approved(name, await future)
+            decision = await future
         finally:
             group.blocked.pop(request, None)
+        if decision is not True:
+            await group.settled(loop)
+        _require_approved(name, decision)
     # It has been approved, or else had not begun when the program was suspended.
     again = function(*args, **kwargs)
     return await again if type(again) is _ToolCall else again

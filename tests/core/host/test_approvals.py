@@ -180,3 +180,22 @@ def test_a_function_that_a_proof_calls_cannot_wait():
     with pytest.raises(EvalError, match="needs approval"):
         desk.env.eval('(prolog-holds? "refund(1, 250)")')
     assert desk.ran == []
+
+
+@pytest.mark.parametrize("decisions", [(False, True, True), (True, False, True), (True, True, False)])
+@pytest.mark.parametrize("language", ["scheme", "python"])
+def test_a_denial_does_not_cancel_the_calls_that_were_approved_with_it(language, decisions):
+    paid = []
+
+    async def pay(order):
+        for _ in range(10 * order):
+            await asyncio.sleep(0)
+        paid.append(order)
+
+    env = Environment(language=language)
+    env["pay"] = needs_approval(pay)
+    python = "import asyncio\nawait asyncio.gather(*map(pay, range(3)))"
+    waiting = asyncio.run(env.eval_async(python if language == "python" else "(parallel-map pay '(0 1 2))")).value
+    with pytest.raises(EvalError, match="denied"):
+        asyncio.run(env.decide_async({each.id: made for each, made in zip(waiting, decisions, strict=True)}))
+    assert paid == [order for order, made in enumerate(decisions) if made]
