@@ -21,8 +21,10 @@ the program displayed and then, on the last line, the value of its last form. A 
 correct it and send all of it again.
 
 The language is R7RS-small with SRFI 1 (filter, fold, iota, ...), SRFI 69 hash tables, (sort list less?), \
-string-split, string-join, string-replace, string->json, json->string, (regexp-match pattern s), csv->tables, \
-string->date, date->string, (date-add date n 'days), (date-difference end start) and (real->decimal-string x places). \
+string-split, string-join, (string-replace s old new), string->json and json->string. It also has regexp-match, \
+regexp-match*, regexp-replace* and regexp-split, with the pattern first and in Python's syntax; string->date, \
+date->string, (date-add date n 'days) and (date-difference end start); string->decimal, (round-decimal x places) and \
+(real->decimal-string x places); and csv->list, csv->tables and list->csv. \
 Nothing needs an import. Integers of any size and ratios such as 1/3 are exact; (inexact x) gives a float. Only #f \
 is false. There are no files, network or clock, and the steps and memory of a call are limited. (parallel-map f list) \
 is map, but its calls of slow tools overlap. Example: (define (cube x) (* x x x)) (apply + (map cube (iota 10)))"""

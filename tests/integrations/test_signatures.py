@@ -28,7 +28,9 @@ from typing_extensions import TypedDict
 
 import strobe
 from strobe.integrations import guide, programs
-from strobe.integrations.toolbox import NeedsAnswer, Signature, Tool, Toolbox, ToolError, key_of
+from strobe.integrations.signatures.signature import Signature
+from strobe.integrations.toolbox.calls import NeedsAnswer, Tool, ToolError
+from strobe.integrations.toolbox.toolbox import Toolbox, key_of
 
 KEY = key_of("ann")
 

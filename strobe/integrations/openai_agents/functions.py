@@ -29,7 +29,8 @@ from strobe.errors import ApprovalRequired
 from strobe.faults import log_fault
 from strobe.integrations.openai_agents.waiting import is_waiting
 from strobe.integrations.programs import logger
-from strobe.integrations.toolbox import Call, NeedsAnswer, Signature, Tool, ToolError
+from strobe.integrations.signatures.signature import Signature
+from strobe.integrations.toolbox.calls import Call, NeedsAnswer, Tool, ToolError
 
 
 class Function:

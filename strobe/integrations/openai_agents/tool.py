@@ -17,7 +17,8 @@ from strobe.integrations.conversations import Key
 from strobe.integrations.openai_agents import waiting
 from strobe.integrations.openai_agents.functions import Function
 from strobe.integrations.programs import Outcome
-from strobe.integrations.toolbox import Conversation, Toolbox, key_of
+from strobe.integrations.toolbox.conversation import Conversation
+from strobe.integrations.toolbox.toolbox import Toolbox, key_of
 
 NO_SOURCE = "error: the one argument is source, the text of a program"
 

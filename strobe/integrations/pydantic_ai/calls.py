@@ -11,7 +11,8 @@ from pydantic_ai.tool_manager import ToolManager
 from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool
 
-from strobe.integrations.toolbox import Call, NeedsAnswer, Signature, Tool, ToolError
+from strobe.integrations.signatures.signature import Signature
+from strobe.integrations.toolbox.calls import Call, NeedsAnswer, Tool, ToolError
 
 
 class Approved(NamedTuple):

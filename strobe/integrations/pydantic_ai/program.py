@@ -15,8 +15,8 @@ from strobe.integrations import guide
 from strobe.integrations.programs import Outcome
 from strobe.integrations.pydantic_ai import history, requests
 from strobe.integrations.pydantic_ai.calls import Calls
-from strobe.integrations.toolbox import Conversation, Toolbox, key_of
-from strobe.integrations.toolbox.conversation import NOT_WAITING, recall
+from strobe.integrations.toolbox.conversation import NOT_WAITING, Conversation, recall
+from strobe.integrations.toolbox.toolbox import Toolbox, key_of
 
 # Each answer from inside the run starts a turn with new limits, so they are counted.
 MOST_WAITS = 1000

@@ -23,7 +23,7 @@ from strobe.environment import Environment, Limits
 from strobe.integrations.pydantic_ai import history
 from strobe.integrations.pydantic_ai.calls import Calls, Signatures
 from strobe.integrations.pydantic_ai.program import Program
-from strobe.integrations.toolbox import Toolbox, key_of
+from strobe.integrations.toolbox.toolbox import Toolbox, key_of
 
 
 class Arguments(TypedDict):

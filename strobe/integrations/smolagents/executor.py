@@ -15,8 +15,8 @@ from strobe.errors import EvalError, StrobeError
 from strobe.integrations.output import Output
 from strobe.integrations.programs import report_of
 from strobe.integrations.smolagents.tools import tool_of
-from strobe.integrations.toolbox import Tool, Toolbox, key_of
-from strobe.integrations.toolbox.calls import CALL_TOOL
+from strobe.integrations.toolbox.calls import CALL_TOOL, Tool
+from strobe.integrations.toolbox.toolbox import Toolbox, key_of
 from strobe.values import Suspended
 
 FINAL_ANSWER = "final_answer"

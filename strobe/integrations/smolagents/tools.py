@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from strobe.errors import ApprovalRequired
-from strobe.integrations.toolbox import Call, Signature, Tool, ToolError
+from strobe.integrations.signatures.signature import Signature
+from strobe.integrations.toolbox.calls import Call, Tool, ToolError
 
 # The types of smolagents that JSON Schema has too. The others, such as "image", may be anything.
 JSON_TYPES = frozenset(["string", "boolean", "integer", "number", "array", "object", "null"])

@@ -17,10 +17,3 @@ With `Toolbox(plain=True)` the tools are plain functions, to programs and to the
 loop: it uses `describe`, `with toolbox.visit(...)`, `run` and `decide`. Inside a visit, the tools also answer to turns
 that the adapter itself takes in `conversation.environment`.
 """
-
-from strobe.integrations.signatures.signature import Signature
-from strobe.integrations.toolbox.calls import Call, Crash, NeedsAnswer, Tool, ToolError
-from strobe.integrations.toolbox.conversation import Conversation
-from strobe.integrations.toolbox.toolbox import Toolbox, key_of
-
-__all__ = ["Call", "Conversation", "Crash", "NeedsAnswer", "Signature", "Tool", "ToolError", "Toolbox", "key_of"]
