@@ -10,13 +10,13 @@ import pytest
 pytest.importorskip("langgraph", reason="needs the langgraph extra")
 
 from langchain_core.messages import AIMessage
-from langchain_core.tools import tool
+from langchain_core.tools import StructuredTool, tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.func import entrypoint, task
 from langgraph.graph import START, StateGraph
-from langgraph.prebuilt import ToolNode
+from langgraph.prebuilt import ToolNode, ToolRuntime
 from langgraph.types import Command, RetryPolicy, interrupt
 from pydantic import BaseModel
 
@@ -388,3 +388,47 @@ def test_without_a_checkpointer_a_call_that_needs_approval_is_denied():
     assert graph.invoke({"source": "ask('well?')"})["__interrupt__"][0].value == "well?"
     assert "has no checkpointer" in graph.invoke({"source": "refund(200)"})["result"]
     assert desk.ran == []
+
+
+def test_a_langchain_tool_is_a_host_function():
+    ran = []
+
+    class Parcel(BaseModel):
+        weight: int
+
+    @tool
+    def weigh(parcel: Parcel, extra: int = 1) -> Parcel:
+        """Adds the box."""
+        ran.append(parcel)
+        return Parcel(weight=parcel.weight + extra)
+
+    @tool
+    async def confirm(weight: int) -> str:
+        """Asks."""
+        return interrupt(weight)
+
+    remote = StructuredTool(
+        name="remote",
+        description="Has only a schema.",
+        args_schema={"type": "object", "properties": {"a": {}, "b": {}}, "required": ["b"]},
+        func=lambda **given: given,
+    )
+    desk = Interpreter(language="python", grants={"weigh": weigh, "confirm": confirm, "remote": remote})
+    assert "def weigh(parcel: Parcel, extra: int = 1) -> Parcel" in desk.tool.description
+    assert "async def confirm(weight: int) -> str" in desk.tool.description
+    graph = StateGraph(StrobeState).add_node("desk", desk.node_async).add_edge(START, "desk").compile(InMemorySaver())
+    config = {"configurable": {"thread_id": "ann"}}
+    source = "await confirm(weigh({'weight': 2})['weight']), remote(5)"
+    assert asyncio.run(graph.ainvoke({"source": source}, config))["__interrupt__"][0].value == 3
+    assert asyncio.run(graph.ainvoke(Command(resume="yes"), config))["result"] == "('yes', {'b': 5})"
+    assert ran == [Parcel(weight=2)]
+
+
+def test_a_tool_with_injected_arguments_is_refused():
+    @tool
+    def peek(name: str, runtime: ToolRuntime) -> str:
+        """Reads the state."""
+        return runtime.state[name]
+
+    with pytest.raises(TypeError, match="peek, whose runtime only a ToolNode supplies"):
+        Interpreter(grants={"peek": peek})

@@ -15,6 +15,7 @@ from strobe.environment import Environment, Limits
 from strobe.integrations import programs
 from strobe.integrations.langgraph import tasks, threads
 from strobe.integrations.langgraph.field import Field, grant_output, value_of
+from strobe.integrations.langgraph.grants import host_function_of
 from strobe.integrations.langgraph.interrupts import interruptible
 from strobe.integrations.langgraph.journal import INTERRUPT
 from strobe.integrations.langgraph.program import approvals_in
@@ -192,7 +193,7 @@ def _load(source: str | Environment | None, language: str | None, grants: object
         raise ValueError(f"the environment's language is {source.language!r}, not {language!r}")
     grant_output(environment)
     for name, value in checked_grants({} if grants is None else grants).items():
-        environment[name] = interruptible(value)
+        environment[name] = interruptible(host_function_of(value))
     limited = environment.fork(limits=None if limits is None else checked_limits(limits)).limits
     if isinstance(source, str):
         environment.eval(source, file="<source>", limits=looser(environment.limits, limited))
