@@ -386,3 +386,30 @@ def test_a_program_that_a_handler_denies_for_ever_is_stopped(monkeypatch):
     monkeypatch.setattr("strobe.integrations.pydantic_ai.program.MOST_WAITS", 3)
     chat = Chat(Desk().toolset(), capabilities=[HandleDeferredToolCalls(deny)])
     assert "waited 3 times" in chat.send("while True:\n try: await refund(200)\n except PermissionError: pass")
+
+
+def test_python_can_catch_any_exception_of_a_tool_and_one_that_it_does_not_ends_the_run(caplog):
+    def broken(is_misuse: bool = False) -> int:
+        raise UserError("misused") if is_misuse else KeyError("a secret")
+
+    caught = "try:\n    await broken({})\nexcept RuntimeError as error:\n    x = str(error)\nx"
+    toolset = StrobeToolset([broken], language="python")
+    assert Chat(toolset).send(caught.format("")) == "'broken: the tool failed'"
+    assert "a secret" in caplog.text
+    with pytest.raises(KeyError, match="a secret"):
+        Chat(toolset).send("x = 0\nawait broken()")
+    with pytest.raises(UserError, match="misused"):
+        Chat(toolset).send(caught.format("True"))
+    assert toolset.environment("ann")["x"] == "broken: the tool failed"
+
+
+def test_a_tool_whose_own_validation_fails_is_among_those_that_ran():
+    class Ticket(BaseModel):
+        number: int
+
+    def ticket(title: str) -> Ticket:
+        return Ticket.model_validate({"number": title})
+
+    chat = Chat(StrobeToolset([ticket], language="python"))
+    assert "ticket(title='a') failed" in chat.send("await ticket('a')")
+    assert "had already run" not in chat.send("await ticket(1)")

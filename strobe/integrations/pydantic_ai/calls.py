@@ -5,14 +5,29 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from pydantic import ValidationError
 from pydantic_ai import DeferredToolRequests, ModelRetry, RunContext, ToolCallPart, ToolDenied, ToolReturn
-from pydantic_ai.exceptions import ToolFailed, ToolRetryError
+from pydantic_ai.exceptions import RunCancelled, ToolFailed, ToolRetryError, UsageLimitExceeded, UserError
 from pydantic_ai.tool_manager import ToolManager
 from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool
 
+from strobe.errors import ApprovalRequired
+from strobe.integrations.signatures.annotations import faults_of
 from strobe.integrations.signatures.signature import Signature
-from strobe.integrations.toolbox.calls import Call, NeedsAnswer, Tool, ToolError
+from strobe.integrations.toolbox.calls import Call, NeedsAnswer, Tool, ToolError, ToolFault
+
+# Each of these tells the program or the run what to do.
+NO_FAULTS = (
+    ModelRetry,
+    ToolFailed,
+    ToolRetryError,
+    NeedsAnswer,
+    ApprovalRequired,
+    UserError,
+    RunCancelled,
+    UsageLimitExceeded,
+)
 
 
 class Approved(NamedTuple):
@@ -101,9 +116,24 @@ class Calls:
         manager = _Manager(self._toolset, root_capability=context.root_capability, ctx=context, tools=tools)
         override_args, metadata = answer if isinstance(answer, Approved) else Approved()
         part = ToolCallPart(call.tool, call.arguments if override_args is None else override_args, call_id)
-        return await manager.handle_call(
-            part, approved=answer is not None, metadata=metadata, wrap_validation_errors=False
-        )
+        is_valid = False
+
+        async def note(verdict: bool) -> None:
+            nonlocal is_valid
+            is_valid = verdict
+
+        try:
+            return await manager.handle_call(
+                part, approved=answer is not None, metadata=metadata, wrap_validation_errors=False, on_validate=note
+            )
+        except ValidationError as error:
+            if is_valid:  # The tool itself has raised this, perhaps after it had taken effect.
+                raise ToolError(faults_of(error)) from None
+            raise
+        except NO_FAULTS:
+            raise
+        except Exception as error:
+            raise ToolFault from error
 
 
 class _Manager(ToolManager[Any]):

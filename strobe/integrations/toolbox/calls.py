@@ -13,8 +13,10 @@ from pydantic_core import to_jsonable_python
 from strobe import approvals
 from strobe.approvals import Answer
 from strobe.errors import ApprovalRequired, EvalError, LimitError, StrobeError
+from strobe.faults import log_fault
 from strobe.integrations import output
 from strobe.integrations.call_log import NotRun
+from strobe.integrations.programs import logger
 from strobe.integrations.signatures import arguments, python, results, scheme
 from strobe.integrations.signatures.annotations import faults_of
 from strobe.integrations.signatures.signature import Signature
@@ -36,8 +38,8 @@ class Call(NamedTuple):
 class Tool(NamedTuple):
     """`invoke(call)` gives the result, or an awaitable of it. A program gets that as the `signature` announces it.
 
-    It may raise `NeedsAnswer`, and `ToolError` or pydantic's `ValidationError`, which the program can catch. Any other
-    exception undoes the turn, and is raised to the adapter.
+    It may raise `NeedsAnswer`, and `ToolError` or pydantic's `ValidationError`, which the program can catch; and
+    `ToolFault`. Any other exception undoes the turn, and is raised to the adapter.
     """
 
     signature: Signature
@@ -55,6 +57,13 @@ class ToolError(Exception):
         self.has_run = has_run
 
 
+class ToolFault(Exception):
+    """Its cause is a tool's unexpected exception, which is raised to the adapter unless a Python program catches it.
+
+    No program sees that exception's text.
+    """
+
+
 class NeedsAnswer(Exception):
     """The tool has done nothing. The program waits, and makes the call again if it gets an `answer`."""
 
@@ -65,6 +74,10 @@ class NeedsAnswer(Exception):
 
 class Crash(LimitError):
     """Carries a tool's unexpected exception, as its cause, past the program's handlers."""
+
+
+class Fault(EvalError):
+    """Like a `Crash`, but the program can catch it."""
 
 
 class Calls:
@@ -149,6 +162,9 @@ class Calls:
                 return (EvalError if error.has_run else NotRun)(f"{call.tool}: {error}")
             case ApprovalRequired():
                 return EvalError(f"{call.tool}: {error.message}")
+            case ToolFault() if self._language == "python":
+                log_fault(logger, f"the tool {call.tool} failed", error.__cause__ or error)
+                return Fault(f"{call.tool}: the tool failed")
         return Crash(f"{call.tool} failed")
 
     def _with_usage(self, signature: Signature, problem: str) -> str:
@@ -157,7 +173,9 @@ class Calls:
         return f"{signature.name}: {problem}; it is called as {notation.usage(name, signature)}"
 
 
-def _cause(error: Exception) -> Exception | None:
+def _cause(error: Exception) -> BaseException | None:
+    if isinstance(error, ToolFault):
+        return error.__cause__
     return None if isinstance(error, NeedsAnswer | ValidationError | ToolError | ApprovalRequired) else error
 
 

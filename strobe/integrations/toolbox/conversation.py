@@ -97,6 +97,9 @@ def recall(environment: Environment, name: str) -> str | None:
 
 
 def _unless_crashed(outcome: Outcome) -> Outcome:
-    if isinstance(outcome.error, calls.Crash) and outcome.error.__cause__ is not None:
-        raise outcome.error.__cause__
+    error: BaseException | None = outcome.error
+    if error is not None and isinstance(error.__cause__, calls.Fault):
+        error = error.__cause__
+    if isinstance(error, calls.Crash | calls.Fault) and error.__cause__ is not None:
+        raise error.__cause__
     return outcome
