@@ -213,3 +213,25 @@ def test_wrong_arguments_are_explained(sdk):
         Desk(sdk, len)
     desk = Desk(sdk)
     assert "argument is source" in desk.go("Help.", [[sdk.testing.function_call("python", "[1]", call_id="1")]])[0]
+
+
+def test_a_whole_number_for_a_float_is_left_to_the_policy(sdk):
+    async def is_large(context, arguments, call_id):
+        return arguments["amount"] > 100
+
+    @sdk.function_tool(needs_approval=is_large)
+    def pay(amount: float, parts: list[float] | None = None) -> float:
+        return amount
+
+    desk = Desk(sdk, pay)
+    assert desk.run("await pay(20), await pay(3, [1, 2])") == ["(20.0, 3.0)"]
+    assert desk.run("await pay(200)") == [("pay", {"amount": 200})]
+
+
+def test_many_calls_that_wait_together_are_shown_in_batches(sdk, monkeypatch):
+    monkeypatch.setattr("strobe.integrations.openai_agents.waiting.MOST_AT_ONCE", 2)
+    desk = Desk(sdk)
+    assert len(desk.run(f"{GATHER}(*map(refund, [101, 102, 103]))")) == 2
+    assert desk.resume(True, True) == [("refund", {"amount": 103})]
+    assert desk.resume(True) == ["[101, 102, 103]"]
+    assert desk.ran == [101, 102, 103]

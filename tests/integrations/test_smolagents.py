@@ -146,6 +146,16 @@ def test_a_call_that_needs_approval_is_decided_at_once(decision, answer, paid):
     assert desk.steps[0].observations.startswith("Execution logs:\npaid\nLast")
 
 
+@pytest.mark.parametrize("approve", [lambda approval: 1 / 0, lambda approval: None])
+def test_a_fault_of_approve_is_a_denial_and_the_model_hears_what_ran(approve):
+    desk = Desk(approve=approve)
+    desk.run("refund(5)\nrefund(250)", "final_answer(0)")
+    told = str(desk.steps[0].error)
+    assert "denied: approve failed" in told
+    assert "refund(amount=5) gave 'paid'" in told
+    assert desk.ran == [5]
+
+
 def test_an_image_goes_from_tool_to_tool():
     from PIL import Image
     from smolagents import tool

@@ -116,11 +116,24 @@ class Function:
         """As a model would write them, whole and in order. Otherwise the SDK asks a person, whatever the policy."""
         simple = {name: each for name, each in self._defaults.items() if isinstance(each, int | float | str | None)}
         whole = {**simple, **given}
-        ordered = {name: whole[name] for name in self.signature.parameters.get("properties", ()) if name in whole}
+        schemas = self.signature.parameters.get("properties", {})
+        ordered = {name: _with_floats(whole[name], each) for name, each in schemas.items() if name in whole}
         try:
-            return to_json({**ordered, **given}).decode()
+            return to_json({**ordered, **{name: x for name, x in given.items() if name not in schemas}}).decode()
         except PydanticSerializationError:
             raise ToolError("its arguments must be what JSON can hold", has_run=False) from None
+
+
+def _with_floats(value: Any, schema: Any) -> Any:
+    """Gives a whole number as the float that the tool would make of it."""
+    if not isinstance(schema, dict):
+        return value
+    if len(choices := [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]) == 1:
+        return _with_floats(value, choices[0])
+    if isinstance(value, list):
+        return [_with_floats(each, schema.get("items")) for each in value]
+    is_exact = type(value) is int and abs(value) <= 2**53
+    return float(value) if is_exact and schema.get("type") == "number" else value
 
 
 def _refuse(_call: Call) -> NoReturn:

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Awaitable, Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import asdict
+from itertools import islice
 from typing import Any, NoReturn
 
 from agents import Agent, FunctionTool, Model, ModelResponse, RunConfig, Usage
@@ -23,6 +24,8 @@ from strobe.integrations.programs import Outcome
 
 # Stands in for a host function that is neither a tool nor among the grants.
 OTHER = "host_function"
+# The SDK's time to approve a nested run's interruptions grows with about the fourth power of their number.
+MOST_AT_ONCE = 10
 Decide = Callable[[Key, dict[str, object]], Awaitable[Outcome]]
 
 # Lets the program go on, with the context of the call that is being resumed.
@@ -89,7 +92,8 @@ class _Relay(Model):
         raise NotImplementedError("the agent of a waiting program is never streamed")
 
     def _calls(self, wait: int, approvals: Iterable[Approval]) -> ModelResponse:
-        return ModelResponse([self._call(f"{wait}:{each.id}", each) for each in approvals], Usage(), None)
+        shown = islice(approvals, MOST_AT_ONCE)
+        return ModelResponse([self._call(f"{wait}:{each.id}", each) for each in shown], Usage(), None)
 
     def _call(self, call_id: str, approval: Approval) -> ResponseFunctionToolCall:
         name, arguments = approval.tool, approval.arguments

@@ -12,8 +12,9 @@ from strobe import environment as environments
 from strobe.approvals import Approval
 from strobe.environment import Environment, call_library
 from strobe.errors import EvalError, StrobeError
+from strobe.faults import log_fault
 from strobe.integrations.output import Output
-from strobe.integrations.programs import report_of
+from strobe.integrations.programs import logger, report_of
 from strobe.integrations.smolagents.tools import tool_of
 from strobe.integrations.toolbox.calls import CALL_TOOL, Tool
 from strobe.integrations.toolbox.toolbox import Toolbox, key_of
@@ -111,7 +112,15 @@ class StrobeExecutor(PythonExecutor):  # type: ignore[misc]
                 self.state[LOGS] = output.text
 
     def _decision(self, approval: Approval) -> bool | str:
-        return NOBODY_TO_ASK if self._approve is None else self._approve(approval)
+        """A fault of `approve` is a denial, so that the action ends and its report lists the tools that ran."""
+        try:
+            decision = NOBODY_TO_ASK if self._approve is None else self._approve(approval)
+            if not isinstance(decision, bool | str):
+                raise TypeError(f"approve must give True, False or the reason for a denial, not {decision!r:.60}")
+        except Exception as error:
+            log_fault(logger, f"no decision on {approval.tool}", error)
+            return f"approve failed: {type(error).__name__}: {error}"
+        return decision
 
 
 def _refuse_other_waits(result: object) -> object:
