@@ -10,6 +10,7 @@ import pytest
 import strobe
 from strobe.agents.society import host_of
 from strobe.errors import OutOfTotalMemory
+from strobe.serve.approvals import Resumptions
 from strobe.serve.mcp.conversations import Conversations, Mistake
 from strobe.serve.outbox import Outbox
 
@@ -32,7 +33,8 @@ def server(request, tmp_path):
     with strobe.Society(max_memory=TOTAL, store=store, keep_turns=20) as society:
         source, limits = "(define n 0) (define box (vector 0 0))", strobe.Limits(memory=LIMIT)
         agent, host = society.agent("shop", source, environments="conversation", limits=limits), host_of(society)
-        yield Conversations(host, agent, Outbox(society, agent, ["ann"], "MCP"), 1 << 20), agent, host.pool
+        outbox = Outbox(society, agent, ["ann"], "MCP")
+        yield Conversations(host, agent, outbox, Resumptions(), 1 << 20), agent, host.pool
 
 
 @pytest.mark.parametrize("seed", range(3))

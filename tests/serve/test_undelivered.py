@@ -110,5 +110,5 @@ def test_messages_that_no_a2a_caller_collects_are_bounded_and_their_sender_is_to
     society.run()
     assert [len(shop.environment("ann", context)["heard"]) for context in ("old", "new")] == [1, 0]
 
-    _, collected, _ = asyncio.run(waiting.exchange(("ann", "new"), order, print))
+    _, collected, _ = asyncio.run(waiting.exchange(("ann", "new"), order, Output(100)))
     assert [len(each.content) for each in collected] == [10_000]
