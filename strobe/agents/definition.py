@@ -79,6 +79,7 @@ class Definition:
         self.accepts = None if accepts is None else Rule(accepts, policy.checked_accepts)
         self.always_accepted = (self.accepts and self.accepts.fixed) or {}  # from every partner
         self.reach = Rule("all" if handler is not None and reach is None else reach, policy.checked_reach)
+        self.has_stated_reach = reach is not None
         self.shared = {
             checked_name("a name in shared", each): write_data(value, "the shared state", self.language)
             for each, value in (shared or {}).items()
@@ -131,6 +132,10 @@ class Definition:
             return True
         reach = self.reach.of(partner) or ()
         return reach == "all" or receiver in reach
+
+    def discloses(self, partner: str, name: str) -> bool:
+        """Whether the partner may learn of that name. A handler's default reach is for its own trusted code."""
+        return name in (partner, self.name) or (self.has_stated_reach and self.reaches(partner, name))
 
     def require_reach(self, partner: str, receiver: str) -> None:
         if not self.reaches(partner, receiver):

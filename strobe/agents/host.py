@@ -25,6 +25,7 @@ from strobe.agents.turns.callers import write_output
 from strobe.agents.turns.grants import LIBRARY_GRANTS
 from strobe.agents.turns.proposals import approvals_in as approvals_in
 from strobe.agents.turns.proposals import is_proposal as is_proposal
+from strobe.calls import Watcher
 from strobe.environment import Environment, Keeper, MemoryPool, set_keeper
 from strobe.errors import StoreError, UnknownAgent
 
@@ -145,6 +146,10 @@ class Host:
                 if not state.callers[key]:
                     del state.callers[key]
 
+    def watch_unattended(self, agent: Agent, make_watcher: Callable[[], Watcher]) -> None:
+        """Gives a watcher to each turn that goes on with a caller's message once that caller has left."""
+        self._state(agent).make_watcher = make_watcher
+
     def waiting(self, agent: Agent, partner: str, conversation_id: str | None = None) -> list[Waiting]:
         """The programs that await the partner's approval, oldest first, in that conversation or in any with an id."""
         with self._kernel.lock:
@@ -215,11 +220,20 @@ class Host:
         async with self._kernel.batch():
             return self._kernel.without_sync(function, *arguments)
 
-    def bound(self, agent: Agent, eviction: Eviction | None) -> None:
-        """Has a conversation that expires, or that `eviction` drops, say so at its next use. A store evicts none."""
+    def bounds_of(self, agent: Agent) -> tuple[int | None, float | None]:
+        """The agent's `max_conversations` and `expire_after`."""
+        table = self._state(agent).conversations
+        return table.capacity, table.lifetime
+
+    def bound(self, agent: Agent, eviction: Eviction | None, serves: Callable[[Key], bool] = lambda _: True) -> None:
+        """Has a conversation that expires, or that `eviction` drops, say so at its next use. A store evicts none.
+
+        That holds for those of which `serves`, or that of an earlier call, is true.
+        """
         table = self._state(agent).conversations
         with self._kernel.lock:
             table.leaves_notices = True
+            table.servers.append(serves)
             if eviction is not None and not self.has_store:
                 table.evict_by(eviction, self._kernel.state.clock.timestamp())
 

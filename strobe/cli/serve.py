@@ -59,11 +59,6 @@ class ServedFile(AgentFile):
     store: str | None
     keep_turns: int | None
 
-    @property
-    def evicts(self) -> bool:
-        """Whether a full server drops idle conversations. `--idle-seconds` promises to keep them for that long."""
-        return self.store is None and self.idle_seconds is None
-
     def upgrade_command(self) -> str:
         """The one that moves the store's conversations to this agent."""
         store = "STORE" if self.store is None or "://" in self.store else self.store  # an address may hold a password
@@ -152,21 +147,18 @@ def _open_society(options: ServedFile) -> Society:
 
 
 def _load_agent(society: Society, options: ServedFile, settings: Settings) -> Agent:
-    """Adds the file's agent. With FIPA the server bounds its partners, so this completes `settings`."""
+    """Adds the file's agent, and completes `settings`. With FIPA it is the server that bounds the partners."""
     if not all(each and each.isprintable() for each in (options.name, *options.reach, *options.accept)):
         raise BadSetting("--name, --reach and --accept each need a name: printable, and not empty")
+    settings.owns_agent = True
     host, more = host_of(society), dict[str, Any](max_conversations=options.max_conversations)
     if options.protocol == "fipa":
         # The agent expires conversations too, since a queued message can reopen one that the server has closed.
         more = {"reach": Reach(options.reach).of}
         settings.spellings, settings.max_conversations = options.reach, options.max_conversations
-        settings.idle_seconds = options.idle_seconds
-        settings.evict_after = memory.SECONDS_BEFORE_EVICTION if options.evicts else None
     if options.store is not None:
         host.advise_upgrade(f"to move them, run: {options.upgrade_command()}")
-    agent = options.add_to(society, accepts=options.accept or None, expire_after=options.idle_seconds, **more)
-    host.bound(agent, memory.eviction(host, agent, more.get("max_conversations")) if options.evicts else None)
-    return agent
+    return options.add_to(society, accepts=options.accept or None, expire_after=options.idle_seconds, **more)
 
 
 def _partner_urls(options: Sequence[str]) -> dict[str, str]:

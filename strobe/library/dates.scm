@@ -84,8 +84,12 @@
 
 (%define-with-options (seconds->date seconds) ((zone 0)) (%date-from-seconds 'seconds->date seconds zone))
 
+;; In the turn of a message, the society's time serves where no clock was granted.
 (%define-with-options (current-date) ((zone 0))
-  (%date-from-seconds 'current-date ((%granted 'current-date "the clock" %host-seconds)) zone))
+  (let ((seconds (and (not %host-seconds) %protocol-host (%protocol-host "time-of-turn"))))
+    (%date-from-seconds 'current-date
+                        (if (real? seconds) seconds ((%granted 'current-date "the clock" %host-seconds)))
+                        zone)))
 
 
 ;;; Text

@@ -19,6 +19,11 @@ def has_grants(agent: Definition, caller: str) -> bool:
     return any(callable(value := base[name]) and not isinstance(value, Procedure) for name in names if name[:2] != "__")
 
 
+def converts_grants(agent: Definition) -> bool:
+    """Tells whether some caller's programs may call functions whose values are converted as they were announced."""
+    return agent.language == "python" and (agent.grants.varies or has_grants(agent, ""))
+
+
 def has_own_evaluator(agent: Definition) -> bool:
     """Tells whether the agent's source decides what messages mean, in which case partners may not get to run code."""
     if agent.language == "python":

@@ -17,6 +17,7 @@ from strobe.agents.society import Society, host_of
 from strobe.errors import NoReply
 from strobe.integrations.conversations import Key
 from strobe.integrations.output import Output
+from strobe.serve import offers
 from strobe.serve.rules import Claim, weight_of
 from strobe.serve.undelivered import Undelivered
 
@@ -37,7 +38,9 @@ class Outbox:
         self._callers, self._protocol = callers, protocol
         definition = self._host.definition(agent)
         # Each conversation that a caller names has its own interpreter. A handler has none, and keeps its own rule.
-        self._marking = None if definition.by_conversation_id or definition.handler is not None else OWN_ENVIRONMENT
+        # The mark also tells the later turns of a program that it was a caller's, which matters for Python's grants.
+        needs_mark = not definition.by_conversation_id or offers.converts_grants(definition)
+        self._marking = OWN_ENVIRONMENT if needs_mark and definition.handler is None else None
         self.undelivered = Undelivered(society, self._marking)
         self._under_way: dict[Key, list[Message]] = {}
         self._recent: OrderedDict[int, None] = OrderedDict()  # the hashes of the keys that have had a request

@@ -5,13 +5,17 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar, Protocol
 from urllib.parse import urlsplit
 
 from strobe.agents.agent import Agent
+from strobe.agents.definition import Key, parts_of
 from strobe.agents.message import Message
 from strobe.agents.society import Society, host_of
-from strobe.serve import memory, rules
+from strobe.integrations.conversations import ANONYMOUS
+from strobe.integrations.output import Output
+from strobe.serve import memory, offers, rules
 from strobe.serve.access import BadSetting
 from strobe.serve.erasures import following_erasures
 from strobe.serve.undelivered import Undelivered
@@ -24,6 +28,8 @@ if TYPE_CHECKING:
 class Settings:
     # Whether it is part of an application, which may listen anywhere and takes the messages that no server carries.
     is_mounted: bool
+    # Whether the agent exists only to be served. An application may have conversations of its own with its agent.
+    owns_agent: bool = False
     tokens: Mapping[str, str] = field(default_factory=dict)
     address: str | None = None
     max_size: int = rules.DEFAULT_SIZE
@@ -32,8 +38,6 @@ class Settings:
     allow: Sequence[str] = ()
     spellings: Sequence[str] = ()  # names as the agent writes them
     max_conversations: int | None = None
-    idle_seconds: float | None = None
-    evict_after: float | None = None
 
     def __post_init__(self) -> None:
         if self.address is not None and not _is_url(self.address):
@@ -63,7 +67,20 @@ class Service(ABC):
         self.definition = self.host.definition(agent)
         self.host.bound_memory(max(memory.DEFAULT_TOTAL, 2 * (self.definition.base.limits.memory or 0)))
         self.delivering: asyncio.Task[None] | None = None  # It ends early if the society is closed.
+        capacity, self.lifetime = self.host.bounds_of(agent)
+        # A store keeps conversations for good, and `expire_after` promises to keep them for that long.
+        self.evicts = self.lifetime is None and not self.host.has_store
         self.prepare()
+        if offers.converts_grants(self.definition):
+            self.host.watch_unattended(agent, partial(Output, settings.max_size))
+        eviction = memory.eviction(self.host, agent, capacity) if self.evicts else None
+        self.host.bound(agent, eviction, (lambda _: True) if settings.owns_agent else self.serves)
+
+    def serves(self, key: Key) -> bool:
+        """Tells whether the agent's conversation with that key is one of this server's callers'."""
+        partner, name = parts_of(key)
+        is_named = name is not None or self.definition.handler is not None
+        return is_named and partner in (self.settings.tokens or (ANONYMOUS,))
 
     @abstractmethod
     def prepare(self) -> None:

@@ -333,3 +333,19 @@ def test_a_guests_timers_are_bounded_and_charged(open_society, add_shop, clock):
     assert len(society.run(seconds=1)) == 100
     add_shop(small := open_society(clock=clock, max_queued_bytes=20_000))
     assert ("overloaded" in call(small, "many", 20).content, list(small.timers)) == (True, [])
+
+
+def test_a_scheme_agent_has_the_date_by_the_societys_clock():
+    society = strobe.Society(clock=(clock := strobe.VirtualClock()))
+    society.agent("diary")
+    society.agent("own", strobe.Environment(clock=lambda: 0))
+    clock.advance(86_400)
+
+    def ask(name, content):
+        return society.ask(strobe.Message("order", sender="ann", receiver=name, content=content))
+
+    assert [ask(name, "(date->string (current-date))").value[:10] for name in ("diary", "own")] == [
+        "2000-01-02",
+        "1970-01-01",
+    ]
+    assert "was not granted" in ask("diary", "(current-second)").content

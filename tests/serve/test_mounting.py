@@ -3,6 +3,8 @@
 import asyncio
 import threading
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from decimal import Decimal
 from itertools import count
 
 import pytest
@@ -11,6 +13,7 @@ import strobe
 from strobe.agents.society import host_of
 from strobe.serve import asgi, memory
 from tests.serve.conftest import PATIENCE, SHOP, TOKENS, bearer
+from tests.serve.test_df import action
 
 for module in ("a2a", "aiohttp", "mcp"):
     pytest.importorskip(module, reason="needs the extras of the servers")
@@ -409,6 +412,87 @@ def test_in_a_lifespan_it_sends_what_waited_and_finishes_what_it_accepted(societ
             society.send(order("2", "ann"))
         assert peer.next_message().value == 2
         society.send(order("1", "ann"))
+
+
+def test_a_full_agent_drops_only_its_callers_idle_conversations():
+    society = strobe.Society(clock=(clock := strobe.VirtualClock()))
+    add_agents(society, max_conversations=3)
+    society.ask(order("(add! 7)"))
+    client = Client(mounted(society))
+
+    async def main():
+        assert [await client.eval("(add! 1)", name) for name in "ab"] == ["1", "1"]
+        assert "no room for another" in await client.eval("1", "c")
+        clock.advance(memory.SECONDS_BEFORE_EVICTION + 1)
+        assert (await client.eval("total", "b"), await client.order("2", "c")) == ("1", ["2"])
+        assert "closed for being unused" in await client.eval("total", "a")
+
+    run(main())
+    assert society.ask(order("total")).value == 7
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_only_callers_are_told_that_their_conversations_expired(tmp_path, peer, is_stored):
+    with strobe.Society(
+        clock=(clock := strobe.VirtualClock()), store=tmp_path / "s.db" if is_stored else None
+    ) as society:
+        add_agents(society, expire_after=60)
+        client = Client(mounted(society, allow=[peer.url]))
+
+        async def by_fipa(content):
+            await client.fipa(peer.message(content))
+            return (await asyncio.to_thread(peer.next_message)).content
+
+        async def main():
+            await society.ask_async(order("(add! 7)"))
+            assert (await client.eval("(add! 1)"), await by_fipa("(add! 2)")) == ("1", "2")
+            clock.advance(61)
+            assert "closed for being unused" in await client.eval("total")
+            assert "conversation-closed" in await by_fipa("total")
+            assert (await client.eval("total"), await by_fipa("total")) == ("0", "0")
+            assert (await society.ask_async(order("total"))).value == 0
+
+        run(main())
+
+
+@pytest.mark.parametrize("environments", ["partner", "conversation"])
+def test_grants_are_as_announced_after_the_caller_has_left(society, environments):
+    @dataclass
+    class Receipt:
+        amount: Decimal
+
+    def pay(amount: Decimal) -> Receipt:
+        return Receipt(amount * 2)
+
+    grants = {"pay": pay, "ask_first": strobe.needs_approval(pay), "done": lambda value: ticked.put_nowait(value)}
+    shop = society.agent("shop", language="python", grants=grants, environments=environments)
+    client, ticked = Client(mounted(society)), asyncio.Queue()
+
+    async def main():
+        assert "waiting for approval" in await client.eval("str(ask_first('1.10')['amount'] + pay('2')['amount'])")
+        reply = await society.ask_async(shop.proposals()[0].reply("accept-proposal"))
+        await client.eval("import strobe.timers; strobe.timers.start(0.01, lambda: done(str(pay('3.10')['amount'])))")
+        return reply.value, await ticked.get()
+
+    assert run(main()) == ("6.20", "6.20")
+
+
+@pytest.mark.parametrize(
+    ("reach", "found"), [(None, ["shop"]), (["van"], ["shop", "van"]), ("all", ["shop", "van", "spy"])]
+)
+def test_a_handlers_partners_find_only_what_its_stated_reach_has(peer, reach, found):
+    (society := strobe.Society()).agent("shop", handler=lambda message: None, reach=reach)
+    for name in (names := ["shop", "van", "spy"]):
+        society.directory.register(name, "haulage")
+    fields = {"language": "fipa-sl0", "ontology": "FIPA-Agent-Management"}
+
+    async def main():
+        request = peer.message(f"({action(':type haulage')})", "request", receiver="df", **fields)
+        await Client(mounted(society, allow=[peer.url])).fipa(request)
+        return (await asyncio.to_thread(peer.next_message)).content
+
+    result = run(main())
+    assert [name for name in names if f":name {name}" in result] == found
 
 
 def test_a_society_without_a_total_gets_one(monkeypatch):

@@ -21,11 +21,16 @@ class Conversations(LiveConversations):
         self.capacity, self.lifetime = capacity, lifetime
         self.eviction: Eviction | None = None
         self.leaves_notices = False
+        # Each tells whether a conversation is one of a server's. Only those are evicted, or leave a notice.
+        self.servers: list[Callable[[Key], bool]] = []
         self.used = None if lifetime is None else {}
         # A heap of the times in `used`, whose entries are brought up to date only as they reach the top.
         self._by_age: list[tuple[float, int, Key]] = []
         self._order = count()
         self._dropped: OrderedDict[int, int] = OrderedDict()  # the hash of each one's key, and of its partner
+
+    def is_served(self, key: Key) -> bool:
+        return any(serves(key) for serves in self.servers)
 
     def evict_by(self, eviction: Eviction, now: float) -> None:
         self.eviction = eviction
@@ -36,7 +41,8 @@ class Conversations(LiveConversations):
     def put(self, key: Key, environment: Environment, timestamp: Callable[[], float]) -> None:
         if self.used is not None:
             self.used[key] = used = timestamp()
-            heapq.heappush(self._by_age, (used, next(self._order), key))
+            if self._may_drop(key):
+                heapq.heappush(self._by_age, (used, next(self._order), key))
             self.next_sweep = min(self.next_sweep, used + (inf if self.lifetime is None else self.lifetime))
             if len(self._by_age) > 2 * len(self.used) + 16:
                 self.rebuild()
@@ -87,10 +93,14 @@ class Conversations(LiveConversations):
         return None
 
     def oldest_use(self) -> float:
-        """No conversation in memory was last used before this timestamp."""
+        """No conversation that may be dropped was last used before this timestamp."""
         return self._by_age[0][0] if self._by_age else inf
 
     def rebuild(self) -> None:
         if self.used is not None:
-            self._by_age = sorted((time, next(self._order), key) for key, time in self.used.copy().items())
+            uses = self.used.copy().items()
+            self._by_age = sorted((time, next(self._order), key) for key, time in uses if self._may_drop(key))
             self.next_sweep = -inf
+
+    def _may_drop(self, key: Key) -> bool:
+        return self.lifetime is not None or self.is_served(key)

@@ -25,6 +25,7 @@ from strobe.agents.state.receipts import Receipts
 from strobe.agents.state.scheduler import Policy
 from strobe.agents.state.timers import TimerTable
 from strobe.agents.transcript import erase_lines
+from strobe.calls import Watcher
 from strobe.environment import mark_conversation, set_keeper
 
 # What a commit is made of: a change, a message to post, or a transition, which is a function of the state that gives
@@ -42,6 +43,7 @@ class AgentState:
         "definition",
         "erasure_listeners",
         "facade",
+        "make_watcher",
         "max_queued",
         "name",
         "questions",
@@ -56,6 +58,7 @@ class AgentState:
         self.bases: Any = None  # what a store knows of its global environment
         self.erasure_listeners: list[Callable[[str], object]] = []  # each is told of a partner who has been erased
         self.callers: dict[tuple[str | None, str | None], list[Caller]] = {}  # by sender and conversation-id
+        self.make_watcher: Callable[[], Watcher] | None = None  # for the turns of callers who have left
         self.questions = Questions()
         self.shared = dict(definition.shared)  # the text of each value
         self.shared_lock = Mutex("another turn holds the shared state, and this one cannot wait for it")

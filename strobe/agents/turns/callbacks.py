@@ -16,9 +16,10 @@ from strobe.agents.protocols import initiator
 from strobe.agents.protocols.initiator import Decision
 from strobe.agents.replies import logger
 from strobe.agents.transitions import SUBSCRIBE
+from strobe.agents.turns.callers import later_turn
 from strobe.agents.turns.jobs import Job, Work, as_job, call, then
 from strobe.agents.turns.outgoing import cleared, guest_messages
-from strobe.agents.turns.turn import serve, take_turn, tidy_if_failed
+from strobe.agents.turns.turn import serve, tidy_if_failed
 from strobe.errors import EvalError
 from strobe.values import Suspended
 
@@ -89,7 +90,7 @@ def _decide(turn: MessageTurn, run: Run) -> Job[Outcome]:
     elif not run.cancelled and run.origin is not None:
         serve(turn, run.origin)
         arguments = run.conversation_id, run.round, [_parts(turn, bid) for bid in bids]
-        outcome = yield from as_job(take_turn(turn, DECIDE, arguments, conclude))
+        outcome = yield from as_job(later_turn(turn, DECIDE, arguments, conclude))
     outcome.changes.append(partial(initiator.answer_bids, run, decision if turn.failure is None else Decision()))
     return outcome
 
@@ -131,7 +132,7 @@ def _call_guest(turn: MessageTurn, run: Run, route: Route, argument: object) -> 
     """What the procedure returns is sent, as an answer to the message that began the run."""
     assert run.origin is not None
     serve(turn, run.origin)
-    return take_turn(turn, route, (run.conversation_id, argument), _speech)
+    return later_turn(turn, route, (run.conversation_id, argument), _speech)
 
 
 def _speech(turn: MessageTurn, result: object) -> list[Message]:

@@ -6,10 +6,11 @@ from typing import Any
 
 from strobe._core import MessageTurn, Route, running_turn
 from strobe.agents.changes import Outcome
+from strobe.agents.definition import OWN_ENVIRONMENT
 from strobe.agents.message import Message
 from strobe.agents.model import Program
-from strobe.agents.turns.jobs import Job, Work
-from strobe.agents.turns.turn import carry_on, replies
+from strobe.agents.turns.jobs import Job, Work, as_job
+from strobe.agents.turns.turn import Conclusion, carry_on, replies, take_turn
 from strobe.calls import Watcher, watcher
 from strobe.errors import EvalError
 from strobe.values import Suspended
@@ -30,12 +31,26 @@ def write_output(text: str) -> None:
 def for_its_caller(turn: MessageTurn, job: Job[Outcome]) -> Job[Outcome]:
     """Returns the job of a turn that goes on with an earlier message, which only that message's caller watches.
 
-    Any task may take such a turn, also one that is serving another caller.
+    Any task may take such a turn, also one that is serving another caller. If the caller has left, a watcher stands in
+    for it, so that the program's functions take and give what they did before.
     """
     caller = turn.agent.caller_of(turn.message) if turn.agent.callers else None
-    if caller is None and watcher.get() is None:
-        return job
-    return _watched(job, None if caller is None else caller.watcher)
+    if caller is not None:
+        return _watched(job, caller.watcher)
+    if turn.agent.make_watcher is not None and turn.message.user_parameters == OWN_ENVIRONMENT:
+        return _watched(job, turn.agent.make_watcher())
+    return job if watcher.get() is None else _watched(job, None)
+
+
+def later_turn(turn: MessageTurn, route: Route, arguments: tuple[Any, ...], conclude: Conclusion) -> Work:
+    """Takes the turn of a procedure that the turn of an earlier message left to be called, such as a timer's."""
+    if turn.agent.make_watcher is None:
+        return take_turn(turn, route, arguments, conclude)
+
+    def job() -> Job[Outcome]:
+        return (yield from as_job(take_turn(turn, route, arguments, conclude)))
+
+    return for_its_caller(turn, job())
 
 
 def _watched(job: Job[Outcome], own: Watcher | None) -> Job[Outcome]:

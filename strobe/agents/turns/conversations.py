@@ -194,4 +194,4 @@ def _evict(kernel: Kernel, agent: AgentState) -> bool:
 
 
 def _drop(kernel: Kernel, agent: AgentState, key: Key) -> None:
-    kernel.perform([partial(close_conversation, agent, key, agent.conversations.leaves_notices)])
+    kernel.perform([partial(close_conversation, agent, key, agent.conversations.is_served(key))])

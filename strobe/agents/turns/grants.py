@@ -7,6 +7,7 @@ from strobe.agents.clock import Clock
 from strobe.agents.definition import parts_of
 from strobe.agents.languages import common_language
 from strobe.agents.turns import conversations, handlers, protocol_grants, questions, shared
+from strobe.agents.turns.timer_grants import time_of_turn
 from strobe.environment import clock_grants
 from strobe.values import Symbol
 
@@ -26,19 +27,15 @@ def _language_for(receivers: list[str]) -> str:
     return common_language(turn.kernel.agents, within_reach, "python")
 
 
-def _time_of_turn(clock: Clock) -> float:
-    """The time at the start of the running turn. It is worked out when first read, so other turns pay nothing."""
+def _time_for_guest(clock: Clock) -> float:
     if (turn := running_turn()) is None or turn.kernel.state.clock is not clock:
         return clock.timestamp()
-    if turn.moment is None:
-        elapsed = turn.usage()[1] if clock.virtual is None else 0.0
-        turn.moment = round(clock.timestamp() - elapsed, 6)
-    return turn.moment
+    return time_of_turn(turn)
 
 
 def python_grants(clock: Clock) -> dict[str, object]:
     """What an agent that speaks Python gets besides LIBRARY_GRANTS."""
-    return {"%agent-language": _language_for, **clock_grants(partial(_time_of_turn, clock))}
+    return {"%agent-language": _language_for, **clock_grants(partial(_time_for_guest, clock))}
 
 
 # Stored conversations refer to these by name.

@@ -13,8 +13,9 @@ from strobe.agents.message import Message, assemble
 from strobe.agents.model import Timer
 from strobe.agents.replies import logger
 from strobe.agents.state.society import State, Step
+from strobe.agents.turns.callers import later_turn
 from strobe.agents.turns.jobs import Work, then
-from strobe.agents.turns.turn import replies, serve, take_turn
+from strobe.agents.turns.turn import replies, serve
 from strobe.errors import Overloaded
 
 FIRE = Route("%timer-fire", "inform", True)
@@ -26,7 +27,7 @@ def tick(turn: MessageTurn, timer: Timer) -> Work:
     if timer.owner is None:
         return Outcome([partial(_post, timer)], epoch=turn.epoch, cause=turn.number)
     serve(turn, _occasion(timer, turn.kernel.state))
-    work = take_turn(turn, FIRE, (timer.name, timer.every is None), _speech)
+    work = later_turn(turn, FIRE, (timer.name, timer.every is None), _speech)
     return then(work, partial(_conclude, turn, timer))
 
 

@@ -78,7 +78,17 @@ def _pending(turn: MessageTurn) -> dict[str, Timer]:
     return timers
 
 
+def time_of_turn(turn: MessageTurn) -> float:
+    """The time at the start of the turn. It is worked out when first read, so other turns pay nothing."""
+    if turn.moment is None:
+        clock = turn.kernel.state.clock
+        elapsed = turn.usage()[1] if clock.virtual is None else 0.0
+        turn.moment = round(clock.timestamp() - elapsed, 6)
+    return turn.moment
+
+
 OPERATIONS: dict[str, Callable[..., object]] = {
+    "time-of-turn": time_of_turn,
     "start-timer": partial(_start, False),
     "start-repeating-timer": partial(_start, True),
     "cancel-timer": _cancel,

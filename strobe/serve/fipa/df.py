@@ -63,6 +63,6 @@ class Facilitator:
         for name, entries in offers.items():
             spellings = (name, known_as) if name == own else (name,)
             is_named = query.name is None or folded(query.name) in map(folded, spellings)
-            is_visible = name == own or self._definition.reaches(partner, name)
+            is_visible = self._definition.discloses(partner, name)
             if is_named and is_visible and all(search.among(entries) for search in query.searches):
                 yield name, entries

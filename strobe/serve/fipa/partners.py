@@ -33,6 +33,9 @@ class Partners:
         self._last_heard: OrderedDict[str, float] = OrderedDict()  # the longest silent comes first
         self._size = 0
 
+    def __contains__(self, partner: str) -> bool:
+        return partner in self._last_heard
+
     def admit(self, partner: str) -> bool:
         """Notes a message from `partner`, and tells whether it is new. Refuses one for whom there is no room."""
         now = self._clock()

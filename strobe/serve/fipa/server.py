@@ -11,10 +11,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
+from strobe.agents.definition import Key, parts_of
 from strobe.agents.management import is_management
 from strobe.agents.message import Message
 from strobe.agents.replies import NOTICES
-from strobe.serve import rules
+from strobe.serve import memory, rules
 from strobe.serve.access import BadSetting, Refusal
 from strobe.serve.application import MOUNT
 from strobe.serve.fipa.df import Facilitator
@@ -48,8 +49,9 @@ class FipaService(Service):
             host.pool,
             self._drop,
             capacity=settings.max_conversations,
-            idle_seconds=settings.idle_seconds,
-            evict_after=settings.evict_after,
+            # An application may itself keep a silent partner's conversation in use.
+            idle_seconds=self.lifetime if settings.owns_agent else None,
+            evict_after=memory.SECONDS_BEFORE_EVICTION if self.evicts else self.lifetime,
         )
         with suppress(Refusal):
             for partner in self.routes.partners:  # from a store
@@ -59,6 +61,9 @@ class FipaService(Service):
             self._admit, self._hand_to_agent, self._consult_directory, agent.name, self.routes, self._spellings, host
         )
         self._stop_following = host.on_erasure(agent, self._forget)
+
+    def serves(self, key: Key) -> bool:
+        return parts_of(key)[0] in self._partners
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[list[Route]]:
