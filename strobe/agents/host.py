@@ -161,6 +161,13 @@ class Host:
                 if each.conversation == (partner, each.message.conversation_id) and is_proposal(each.message)
             ]
 
+    def is_asking(self, agent: Agent, serving: Message) -> bool:
+        """Whether the program that this very message started is waiting for a reply."""
+        state = self._state(agent)
+        with self._kernel.lock:
+            questions = state.questions.of(state.definition.key(serving.sender or "", serving))
+            return any(each.serving is serving for each in questions)
+
     def replies_to(self, message: Message) -> list[Message] | None:
         """What a retry of the message with that `id`, sender and receiver would get, or None if none has been taken."""
         kernel, key = self._kernel, receipt_key(message)

@@ -5,6 +5,7 @@ A message other than the first reply therefore waits for the next request of its
 
 from collections import OrderedDict
 from collections.abc import Collection
+from itertools import count
 from typing import NamedTuple
 
 from strobe.agents.agent import Agent
@@ -25,6 +26,8 @@ from strobe.serve.undelivered import Undelivered
 MAX_BACKLOG = 16 << 20
 MAX_RECENT = 10_000
 
+_request_numbers = count()  # of all servers
+
 
 class Exchange(NamedTuple):
     reply: Message | None
@@ -43,7 +46,7 @@ class Outbox:
         self._marking = OWN_ENVIRONMENT if needs_mark and definition.handler is None else None
         self.undelivered = Undelivered(society, self._marking)
         self._under_way: dict[Key, list[Message]] = {}
-        self._recent: OrderedDict[int, None] = OrderedDict()  # the hashes of the keys that have had a request
+        self._recent: OrderedDict[int, int] = OrderedDict()  # by the hash of a key, the number of its last request
         self._waiting: OrderedDict[Key, list[Message]] = OrderedDict()  # The longest waiting comes first.
         self._backlog = 0
 
@@ -52,7 +55,7 @@ class Outbox:
             return 0
         if (key := (message.receiver, message.conversation_id)) in self._under_way:
             return Claim.AWAITED
-        return Claim.RECENT if hash(key) in self._recent else Claim.CALLER
+        return Claim.CALLER if (number := self._recent.get(hash(key))) is None else Claim.RECENT + number
 
     def send(self, message: Message) -> None:
         key = message.receiver or "", message.conversation_id or ""
@@ -103,6 +106,9 @@ class Outbox:
             return Exchange(reply, [], caller)
         for other in (others := self._under_way.pop(key)):
             self._host.release(other)
+        if any(map(is_proposal, others)):  # One may have been answered, or ended, while it was waiting here.
+            still_open = {each.proposal.reply_with for each in self._host.waiting(self._agent, *key)}
+            others = [each for each in others if not is_proposal(each) or each.reply_with in still_open]
         return Exchange(reply, others, caller)
 
     def forget(self, caller: str) -> None:
@@ -120,7 +126,7 @@ class Outbox:
             self.send(other)
 
     def _note_request(self, key: Key) -> None:
-        self._recent[name := hash(key)] = None
+        self._recent[name := hash(key)] = next(_request_numbers)
         self._recent.move_to_end(name)
         if len(self._recent) > MAX_RECENT:
             self._recent.popitem(last=False)

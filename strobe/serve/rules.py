@@ -36,8 +36,8 @@ class Claim(IntEnum):
     LAST_RESORT = 1  # nobody else would take it, so its sender must be told
     CALLER = 2  # its receiver may call
     ADDRESS = 3  # its receiver is a FIPA partner
-    RECENT = 4  # its receiver has called in that conversation
-    AWAITED = 5  # and is doing so now
+    RECENT = 4  # its receiver has called in that conversation; the number of that request is added, so the latest wins
+    AWAITED = 1 << 62  # and is doing so now
 
 
 def log_message(message: Message) -> None:

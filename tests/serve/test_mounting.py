@@ -306,6 +306,7 @@ def test_a_message_between_requests_waits_at_the_mount_that_had_the_conversation
     client = Client(mounted(society))
 
     async def main():
+        await client.order("1", "m"), await client.eval("1", "a")
         await client.eval("1", "m"), await client.order("1", "a")
         for name in "ma":
             society.send(
@@ -493,6 +494,39 @@ def test_a_handlers_partners_find_only_what_its_stated_reach_has(peer, reach, fo
 
     result = run(main())
     assert [name for name in names if f":name {name}" in result] == found
+
+
+@pytest.mark.parametrize("protocol", ["mcp", "a2a"])
+def test_a_timers_program_ends_once_its_calls_are_approved(society, protocol):
+    paid = []
+    shop = society.agent("shop", grants={"pay": strobe.needs_approval(paid.append)})
+    client = Client(mounted(society))
+
+    async def approve():
+        if protocol == "mcp":
+            call = shop.proposals()[0].value[0]["id"]
+            return await client.tool("resume", conversation="main", approve=[call])
+        (task,) = (await client.rpc("/a2a/", "ListTasks", {}))["tasks"]
+        answer = {
+            "messageId": str(next(numbers)),
+            "taskId": task["id"],
+            "role": "ROLE_USER",
+            "parts": [{"text": "yes"}],
+        }
+        return (await client.rpc("/a2a/", "SendMessage", {"message": answer}))["task"]["status"]["state"]
+
+    async def main():
+        await client.eval("(start-timer 0.01 (lambda () (pay 1) (pay 2) #f))")
+        while not shop.proposals():
+            await asyncio.sleep(0.01)
+        return await approve(), await approve()
+
+    first, second = run(main())
+    assert paid == [1, 2]
+    if protocol == "mcp":
+        assert ("is waiting for approval" in first, second) == (True, "; no value")
+    else:
+        assert (first, second) == ("TASK_STATE_INPUT_REQUIRED", "TASK_STATE_COMPLETED")
 
 
 def test_a_society_without_a_total_gets_one(monkeypatch):

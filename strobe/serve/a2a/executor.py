@@ -76,7 +76,11 @@ class Executor(AgentExecutor):
         with Output(self._max_size, self._pool) as output:
             answer = answer_to(waiting.proposal, decisions, id)
             exchange = await self._outbox.exchange(key, answer, output, resumes=waiting.serving)
-        if exchange.reply is None and exchange.caller.error is None:
+        if (
+            exchange.reply is None
+            and exchange.caller.error is None
+            and self._host.is_asking(self._agent, waiting.serving)
+        ):
             return write_reply(STILL_RUNNING, output.text, None, exchange.others), WORKING
         return self._written(key, waiting.serving.content or "", output, exchange)
 

@@ -194,6 +194,8 @@ class Conversations:
         remarks = "".join([f"{self._remark(other)}\n" for other in others]) if others else ""
         if isinstance(caller.error, StrobeError):
             text = programs.report_of(caller.error, serving.content or "", has_waited=caller.has_asked)
+        elif reply is None and not self._host.is_asking(self._agent, caller.resumes or caller.message):
+            return output.before(remarks + self._no_value)  # as at the end of a timer's tick
         elif reply is None:
             text = "the program waits for a reply that has not come"
         elif reply.performative in OBJECTIONS:
