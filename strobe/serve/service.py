@@ -125,7 +125,8 @@ class Service(ABC):
                 yield task
         finally:
             undelivered.close()
-            task.cancel()
+            if not task.cancelling():  # A loop that ends has done so, and a second would orphan the task's last flush.
+                task.cancel()
             with suppress(asyncio.CancelledError):
                 await task
 
