@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 import strobe
+from strobe.integrations.output import Output
 from strobe.serve import undelivered
 from tests.serve.conftest import TOKENS
 from tests.serve.test_names import RELAY
