@@ -26,7 +26,7 @@ regexp-match*, regexp-replace* and regexp-split, with the pattern first and in P
 date->string, (date-add date n 'days) and (date-difference end start); string->decimal, (round-decimal x places) and \
 (real->decimal-string x places); and csv->list, csv->tables and list->csv. \
 Nothing needs an import. Integers of any size and ratios such as 1/3 are exact; (inexact x) gives a float. Only #f \
-is false. There are no files, network or clock, and the steps and memory of a call are limited. (parallel-map f list) \
+is false. There are no files or network, and the steps and memory of a call are limited. (parallel-map f list) \
 is map, but its calls of slow tools overlap. Example: (define (cube x) (* x x x)) (apply + (map cube (iota 10)))"""
 PYTHON = """\
 Runs a Python program in this conversation's own interpreter. Definitions last from call to call. The reply is what \
