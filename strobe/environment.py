@@ -6,6 +6,7 @@ import os
 
 from strobe import _core, errors, values
 from strobe._core import (
+    BOOKKEEPING,
     Keeper,
     Limits,
     MemoryPool,
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
 # The layers above reach the core through these.
 __all__ = [
+    "BOOKKEEPING",
     "Environment",
     "Keeper",
     "Limits",
@@ -66,8 +68,6 @@ __all__ = [
 
 # How long a turn with no limit on `seconds` waits behind one call of a host function, which may be waiting for it.
 SECONDS_OF_PATIENCE = 300
-# For the host's own few steps, however tight the guest's limits are.
-_BOOKKEEPING = Limits(fuel=None, memory=None, seconds=None)
 # What environments and the core import only when they need it.
 LOADED_AT_FIRST_USE = (
     "strobe.approvals",
@@ -75,6 +75,7 @@ LOADED_AT_FIRST_USE = (
     "strobe.report",
     "strobe.snapshots",
     "strobe.tracebacks",
+    "strobe.usage",
     "strobe.waiting",
     "contextvars",
     "difflib",
@@ -194,11 +195,11 @@ def decide(
 ) -> Any:
     """`Environment.decide`, with the `finish` of `call_library`. The program is taken first, so it goes on once."""
     name, *reply = _resumption(environment, decisions)
-    call_library(environment, "%take-program!", name, limits=_BOOKKEEPING, finish=_require_taken)
+    call_library(environment, "%take-program!", name, limits=BOOKKEEPING, finish=_require_taken)
     try:
         return call_library(environment, "%continue-program", name, *reply, limits=limits, finish=finish)
     except Exception:
-        call_library(environment, "%drop-program!", name, limits=_BOOKKEEPING)
+        call_library(environment, "%drop-program!", name, limits=BOOKKEEPING)
         raise
 
 
@@ -211,16 +212,16 @@ async def decide_async(
 ) -> Any:
     """Like `decide`, in the way of `Environment.eval_async`."""
     name, *reply = _resumption(environment, decisions)
-    await call_library_async(environment, "%take-program!", name, limits=_BOOKKEEPING, finish=_require_taken)
+    await call_library_async(environment, "%take-program!", name, limits=BOOKKEEPING, finish=_require_taken)
     try:
         return await call_library_async(environment, "%continue-program", name, *reply, limits=limits, finish=finish)
     except Exception:
-        await call_library_async(environment, "%drop-program!", name, limits=_BOOKKEEPING)
+        await call_library_async(environment, "%drop-program!", name, limits=BOOKKEEPING)
         raise
 
 
 def _waiting_requests(environment: Environment) -> list[list[str]]:
-    found: list[list[str]] = call_library(version_of(environment), "%waiting-requests", keep=False, limits=_BOOKKEEPING)
+    found: list[list[str]] = call_library(version_of(environment), "%waiting-requests", keep=False, limits=BOOKKEEPING)
     return found
 
 

@@ -24,7 +24,7 @@ from libc.stdio cimport snprintf
 from libc.stdlib cimport atoi, calloc, free, qsort, realloc
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strchr, strlen
 
-from time import monotonic
+from time import monotonic, perf_counter
 
 # What C and Python provide.
 include "../platform/declarations.pxi"
@@ -276,6 +276,7 @@ include "../snapshots/comparison.pxi"
 # What faces Python.
 include "limits.pxi"
 include "pool.pxi"
+include "usage.pxi"
 include "turn.pxi"
 include "calls.pxi"
 include "admission.pxi"
@@ -307,4 +308,5 @@ include "agents/message.pxi"
 include "agents/changes.pxi"
 include "agents/conversations.pxi"
 include "agents/message_turn.pxi"
+include "agents/audience.pxi"
 include "agents/kernel.pxi"

@@ -50,9 +50,9 @@ def prepare_adoption(Turn turn not None, Environment adopted not None, Environme
             put_binding(vm, pop(&vm.work))
     turn.count_memory()
     # A pending handle is found again by its serial, which another object may have in this state.
-    pending, environment.pending = environment.pending, None
+    pending, environment.handles.pending = environment.handles.pending, None
     try:
         turn.prepare()
     finally:
-        environment.pending = pending
+        environment.handles.pending = pending
     turn.adopted = pending and pending.copy()

@@ -44,19 +44,20 @@ cdef object calls_of(Turn turn):
 
 
 cdef object call_watched(Turn turn, function):
-    """Returns the function, or one that calls it through the watcher of the present context."""
+    """Returns the function, or one that calls it through the watcher of the present context and the turn's span."""
     cdef Value callee = turn.vm.frame[CALLEE]
-    watcher = get_value(call_watcher)
-    if watcher is None:
-        return function
-    # The turns of other environments, which this one may cause, are not for its caller to see.
-    if watcher.environment is None:
+    watcher, watched = None if call_watcher is None else get_value(call_watcher), function
+    if watcher is not None and watcher.environment is None:
         watcher.environment = turn.environment
-    if watcher.environment is not turn.environment or data_of(callee)[IS_GRANTED] != TRUE:
+    if watcher is None and turn.span is None or is_internal_grant(name_of(callee)):
         return function
-    if is_internal_grant(name_of(callee)):
-        return function
-    return watcher.watched(name_to_python(name_of(callee)), function)
+    name = name_to_python(name_of(callee)) if data_of(callee)[IS_GRANTED] == TRUE else None
+    # The turns of other environments, which this one may cause, are not for its caller to see.
+    if watcher is not None and watcher.environment is turn.environment and name is not None:
+        watched = watcher.watched(name, function)
+    if turn.span is not None and data_of(callee)[IS_GRANTED] != NIL:
+        watched = turn.span.watched(name or getattr(function, "__name__", "function"), watched)
+    return watched
 
 cdef bint may_defer(Turn turn, awaitable, bint in_parallel) except -1:
     """Strobe's own awaitables, which can be waited for in place, are not a Python guest's to await."""

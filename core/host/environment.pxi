@@ -7,8 +7,8 @@ cdef Environment standard = None    # owns the standard library's heap, for good
 @cython.no_gc_clear
 cdef class Environment(Version):
     cdef readonly Limits limits
-    cdef dict pending               # see handles.pxi
-    cdef list released
+    cdef HandleChanges handles
+    cdef uint64_t last_usage        # see usage.pxi
     cdef Catalogue catalogue        # of this version, if it has been a base
     cdef Keeper keeper
     cdef object origin              # see branches.pxi
@@ -20,7 +20,7 @@ cdef class Environment(Version):
         self.roots.overlay = self.roots.exports = self.roots.identities = self.roots.parked = NIL
         for index in range(LAYERS):
             self.roots.layers[index] = NIL
-        self.limits = default_limits
+        self.limits, self.handles = default_limits, no_changes
         self.roots.serial = self.inherited.serial = FIRST_SERIAL
 
     def __dealloc__(self):
@@ -37,6 +37,12 @@ cdef class Environment(Version):
     def language(self):
         """The guest language: "scheme" or "python"."""
         return "python" if speaks_python(&self.roots) else "scheme"
+
+    @property
+    def usage(self):
+        """The bytes of `memory` that count against its limit, and the `fuel` and the `seconds` of its last turn."""
+        fuel, seconds = unpacked_usage(self.last_usage)
+        return import_between_forks("strobe.usage").Usage(max(charged_words(self), 0) * sizeof(Value), fuel, seconds)
 
     def eval(self, source, *, Limits limits=None, file=None):
         """Evaluates any number of forms as one turn, and returns the last value. `file` is for error reports."""
@@ -192,6 +198,7 @@ def initialise(classes, list library):
     if standard is not None:
         return
     face, environment.roots.serial = classes, SCHEME_LIBRARY_SERIALS
+    clocks = read_both_clocks()
     find_handlers()
     try:
         wait_for_admission(turn)
@@ -212,6 +219,7 @@ def initialise(classes, list library):
         publish_standard_library(vm)
     finally:
         turn.close()
+    measure_tick(clocks)
     standard = environment
     Py_INCREF(standard)
 

@@ -7,6 +7,26 @@
 cdef int64_t handle_count = 0
 
 
+@cython.final
+@cython.internal
+@cython.no_gc_clear
+cdef class HandleChanges:
+    """What an environment's next turn must do to its exports. Most environments have none, and share `no_changes`."""
+
+    cdef dict pending
+    cdef list released
+
+cdef HandleChanges no_changes = HandleChanges()
+
+cdef HandleChanges own_changes(Environment environment):
+    cdef HandleChanges fresh
+    if environment.handles is no_changes:
+        fresh = HandleChanges()     # which may collect a handle, and so come here again
+        if environment.handles is no_changes:
+            environment.handles = fresh
+    return environment.handles
+
+
 @cython.no_gc_clear
 cdef class Handle:
     """A guest's value that stays in its environment. It can only be passed back."""
@@ -23,17 +43,17 @@ cdef class Handle:
     def __dealloc__(self):
         if self.environment is None:
             return
-        if self.environment.pending:
-            self.environment.pending.pop(self.number, None)
+        if self.environment.handles.pending:
+            self.environment.handles.pending.pop(self.number, None)
         if self.may_be_exported():
-            self.environment.released = self.environment.released or []
-            self.environment.released.append(self.number)
+            own_changes(self.environment).released = self.environment.handles.released or []
+            self.environment.handles.released.append(self.number)
 
     cdef bint may_be_exported(self) noexcept:
         return self.environment.holder is not None or trie_find(self.environment.roots.exports, self.number) != NIL
 
     cdef bint is_live(self) except -1:
-        return self.may_be_exported() or self.number in (self.environment.pending or ())
+        return self.may_be_exported() or self.number in (self.environment.handles.pending or ())
 
     def __eq__(self, other):
         if not isinstance(other, Handle):
@@ -93,9 +113,9 @@ cdef Handle make_handle(Turn turn, Value value):
         put_opaque(&printer, value)
     handle.description = text_to_python(vm.text.data, vm.text.count)
     if turn.parent is None:
-        if turn.environment.pending is None:
-            turn.environment.pending = {}
-        turn.environment.pending[handle.number] = (value, turn.kept)
+        if turn.environment.handles.pending is None:
+            own_changes(turn.environment).pending = {}
+        turn.environment.handles.pending[handle.number] = (value, turn.kept)
     else:
         export(vm, handle.number, value)
     return handle
@@ -115,8 +135,8 @@ cdef Value handle_value(Turn turn, Handle handle) except -1:
         raise face.EvalError(f"{handle!r} belongs to another environment")
     if leaf != NIL:
         return slots(leaf)[EXPORT_VALUE]
-    if handle.number in (turn.environment.pending or ()):
-        address, source = turn.environment.pending[handle.number]
+    if handle.number in (turn.environment.handles.pending or ()):
+        address, source = turn.environment.handles.pending[handle.number]
         value = pending_value(turn, address, source)
     if value == UNBOUND:
         raise face.EvalError(f"{handle!r} comes from a turn that was discarded")
@@ -124,7 +144,7 @@ cdef Value handle_value(Turn turn, Handle handle) except -1:
 
 cdef int adopt_pending(Turn turn) except -1:
     cdef Value value
-    turn.adopted = turn.environment.pending.copy()
+    turn.adopted = turn.environment.handles.pending.copy()
     for number, (address, source) in turn.adopted.items():
         if trie_find(turn.vm.roots.exports, number) == NIL:
             value = pending_value(turn, address, source)
@@ -133,7 +153,7 @@ cdef int adopt_pending(Turn turn) except -1:
     return 0
 
 cdef int drop_released(Turn turn) except -1:
-    released, turn.environment.released = turn.environment.released, None
+    released, turn.environment.handles.released = turn.environment.handles.released, None
     for number in released:
         turn.vm.roots.exports = trie_remove(turn.vm, turn.vm.roots.exports, number)
     turn.note_dropped(released)

@@ -82,3 +82,4 @@ cdef class Limits:
 cdef Limits default_limits = Limits()
 cdef Limits no_limits = Limits(fuel=None, memory=None, seconds=None)
 cdef Limits free_of_charge = Limits(fuel=None, seconds=None)    # for what the host does itself
+BOOKKEEPING = no_limits     # for the host's own few steps in the library, which are no part of an environment's `usage`

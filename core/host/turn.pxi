@@ -57,7 +57,8 @@ cdef class Turn(Version):
     cdef int64_t fuel           # left, when it has no machine
     cdef int64_t slice_left
     cdef double deadline
-    cdef double began           # noted only for a keeper, or for a Python agent's clock
+    cdef int64_t fuel_given     # in all its runs, less what those that have ended left
+    cdef int64_t began, ended   # in ticks
     cdef int64_t copied_words
     cdef dict adopted           # the pending handles that it has exported
     cdef list dropped           # numbers of handles whose exports it has removed, and its parent has not
@@ -74,6 +75,7 @@ cdef class Turn(Version):
     cdef tuple arguments_of_call    # of that host function
     cdef dict keywords_of_call
     cdef readonly object calls  # see calls.pxi
+    cdef public object span     # likewise
     cdef int64_t waits          # the number of each host call in which it waits for those
     cdef object spoilt_by       # the error that it raises in place of committing
 
@@ -178,9 +180,11 @@ cdef class Turn(Version):
             self.reserve(max(charged_words(self) - charged_words(self.parent), 0))
 
     def usage(self):
-        """The fuel and the seconds that a turn has used, if it has noted when it began."""
-        left = self.fuel if self.vm == NULL else fuel_left(self.vm)
-        return self.budget.fuel - max(left, 0), monotonic() - self.began
+        """The fuel and the seconds that a turn has used since it was admitted."""
+        if not self.began:
+            return 0, 0.0
+        cdef int64_t left = self.fuel if self.vm == NULL else fuel_left(self.vm)
+        return self.fuel_given - max(left, 0), max((self.ended or read_ticks()) - self.began, 0) * seconds_a_tick
 
     def request(self):
         """What the turn was asked to do: the source that it evaluates, or else the name that it calls or binds."""
@@ -255,8 +259,11 @@ cdef class Turn(Version):
         if sponsor is not None:
             self.borrow_from(sponsor)
         self.is_started, self.own_limit = True, self.budget.memory_words
+        self.fuel_given += self.fuel
+        if not self.began:
+            self.began = read_ticks()
         if self.environment.keeper is not None and self.parent is self.environment:
-            self.pool, self.began = self.environment.keeper.pool, monotonic()
+            self.pool = self.environment.keeper.pool
             if self.pool is not None:
                 self.fit_pool(SLIGHT_SCRATCH, LEAST_SCRATCH)
         self.kept = sponsor.kept if self.joined else source.segment
@@ -269,7 +276,7 @@ cdef class Turn(Version):
             self.vm.registers.trail = parked_registers(self.roots.parked).trail
         else:
             self.vm.roots.turn += 1
-        if self.parent is not None and self.environment.released:
+        if self.parent is not None and self.environment.handles.released:
             drop_released(self)
         return 0
 
@@ -279,6 +286,8 @@ cdef class Turn(Version):
             raise face.LimitError(f"turns are nested more than {sponsor.depth} deep")
         sponsor.park()
         self.sponsor, self.depth = sponsor, sponsor.depth + 1
+        if self.span is None:
+            self.span = sponsor.span
         self.fuel = min(self.fuel, sponsor.fuel)
         sponsor.fuel -= self.fuel
         sponsor.slice_left -= self.fuel
@@ -311,9 +320,9 @@ cdef class Turn(Version):
 
     @cython.final
     cdef int seal(self, Segment kept, bint thorough) except -1:
-        if self.environment.pending:
+        if self.environment.handles.pending:
             adopt_pending(self)
-        if self.environment.released:
+        if self.environment.handles.released:
             drop_released(self)
         self.segment = seal(self.vm, self.segment, kept, &self.inherited, thorough)
         self.kept = kept
@@ -406,7 +415,7 @@ cdef class Turn(Version):
                 self.environment.catalogue = None
                 self.environment.revision += self.environment.is_conversation
                 for number in self.adopted or ():
-                    self.environment.pending.pop(number, None)
+                    self.environment.handles.pending.pop(number, None)
             # Last, because letting go of the old segments can run finalizers.
             parent.inherited, parent.segment = self.inherited, self.segment
 
@@ -453,10 +462,20 @@ cdef class Turn(Version):
             return
         self.is_closed = True
         self.end_run()
+        if self.began:
+            self.note_usage()
         leave(self)
         self.segment = self.kept = self.adopted = self.error = self.spoilt_by = None
         self.arguments_of_call = self.keywords_of_call = None
         wake_listeners()
+
+    @cython.final
+    cdef inline void note_usage(self) noexcept:
+        """A callback is part of the turn that it joins, and to read or bind a name runs nothing."""
+        self.ended = read_ticks()
+        if self.parent is self.environment and self.task < BIND_GLOBAL and self.limits is not no_limits:
+            self.environment.last_usage = packed_usage(max(self.fuel_given - max(self.fuel, 0), 0),
+                                                       max(self.ended - self.began, 0))
 
     @cython.final
     cdef inline int end_run(self) except -1:
@@ -469,7 +488,7 @@ cdef class Turn(Version):
             self.sponsor.fuel += self.fuel
             self.sponsor.slice_left += self.fuel
         if self.dropped and not self.committed:
-            self.environment.released = self.dropped + (self.environment.released or [])
+            own_changes(self.environment).released = self.dropped + (self.environment.handles.released or [])
         elif self.dropped and self.joined:
             (<Turn>self.parent).note_dropped(self.dropped)
         if self.host_call:
@@ -555,12 +574,12 @@ cdef class Turn(Version):
         self.copied_words, vm.registers.value = 0, vm.frame[CALLEE]
         self.answers_python = answers_python(vm)
         function = <object>host_of(data_of(vm.frame[CALLEE])[HOST_FUNCTION])
-        if unlikely(call_watcher is not None):
+        if unlikely(call_watcher is not None or self.span is not None):
             function = call_watched(self, function)
         vm.fuel -= HOST_CALL_COST
         host_calls += 1
         self.host_call = host_calls
-        if self.environment.released:
+        if self.environment.handles.released:
             drop_released(self)
         if vm.argc and unlikely(has_kind(vm.frame[CALLEE + vm.argc], VALUES)):
             if has_kind(slots(vm.frame[CALLEE + vm.argc])[CONTENT], DICT):

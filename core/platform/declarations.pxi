@@ -11,6 +11,7 @@ cdef extern from "platform/platform.h" nogil:
     int64_t atomic_add "strobe_atomic_add"(int64_t* target, int64_t amount)
     int64_t atomic_or "strobe_atomic_or"(int64_t* target, int64_t bits)
     void publish_word "strobe_publish"(int64_t* target, int64_t word)
+    int64_t read_ticks "strobe_read_ticks"()
     int catch_jump "strobe_catch"(jmp_buf escape)
     void long_jump "strobe_jump"(jmp_buf escape, int status)
     void prefer_huge_pages "strobe_prefer_huge_pages"(void* start, size_t size)

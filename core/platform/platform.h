@@ -54,6 +54,24 @@ static __thread void *strobe_hosting_turn;
 #define strobe_unpoison(start, size)
 #endif
 
+/* A steady count that is quick to read. Its rate has to be measured. */
+#if defined(__x86_64__)
+#define strobe_read_ticks() ((int64_t)__builtin_ia32_rdtsc())
+#elif defined(__aarch64__)
+static inline int64_t strobe_read_ticks(void) {
+    int64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+}
+#else
+#include <time.h>
+static inline int64_t strobe_read_ticks(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+#endif
+
 /* The underscored pair leaves the signal mask alone, which saves a system call on the BSDs. */
 #ifdef _WIN32
 #define strobe_catch setjmp

@@ -6,6 +6,7 @@ An erasure waits for no turn, so that a turn can erase its own partner. Instead 
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 from strobe._core import MessageTurn
 from strobe.agents.changes import EraseTranscript, Outcome, PutPart, PutReceipt, PutRun, PutTimer
@@ -44,6 +45,11 @@ class Erasure:
             else:
                 # The partner's answer to a question takes its turn in the conversation that asked.
                 outcome.changes = [step for step in outcome.changes if not _is_receipt_of(pairing, step)]
+
+    def spare(self, news: list[Any]) -> list[Any]:
+        """Returns a turn's news for observers, less the messages of partners who have been erased since it began."""
+        pairings = self._pairings()
+        return [item for item in news if callable(item) or not any(each.covers(item[3]) for each in pairings)]
 
     def _pairings(self) -> list[Pairing]:
         pairings, link = [], self

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from strobe.agents.agent import Agent
 from strobe.agents.changes import SetRoute
 from strobe.agents.definition import Definition, Key, parts_of
+from strobe.agents.events import Tracer
 from strobe.agents.history import PastTurn
 from strobe.agents.kernel import Arguments, Batch, Kernel, Result
 from strobe.agents.message import Message, as_foreign
@@ -93,6 +94,15 @@ class Host:
     def advise_upgrade(self, advice: str | None) -> None:
         """Sets how the warning about conversations on an older source ends. With None, there is no warning."""
         self._kernel.journal.archive.upgrade_advice = advice
+
+    def trace(self, tracer: Tracer) -> Callable[[], None]:
+        """Has the tracer follow every turn, in place of any other. Returns what stops it."""
+        self._kernel.require_open()
+        return self._kernel.observers.trace(self._kernel, tracer)
+
+    @property
+    def tracer(self) -> Tracer | None:
+        return self._kernel.observers.tracer
 
     # Transports
 

@@ -117,8 +117,11 @@ class Flush(Protocol):
 
     is_written: bool
 
-    def write(self) -> None:
-        """Waits for the store. If that fails, it is the journal's `begin_flush` that raises."""
+    def write(self) -> float | None:
+        """Waits for the store. If that fails, it is the journal's `begin_flush` that raises.
+
+        Returns the seconds that it took, if this very call has written something.
+        """
 
 
 class Journal:

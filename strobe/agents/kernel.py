@@ -19,6 +19,7 @@ from strobe._core import KernelCore, Mutex
 from strobe.agents.changes import KeepTurn, OpenConversation, Outcome, PutReceipt, Recall, SaveConversation, SetService
 from strobe.agents.erasure import Erasure
 from strobe.agents.journal import Archive, Flush, Journal
+from strobe.agents.observers import Observers
 from strobe.agents.offload import Offload
 from strobe.agents.protocols.participant import follow
 from strobe.agents.state.society import AddAgent, AgentState, State, Step
@@ -46,6 +47,7 @@ class Kernel(KernelCore):
         "_mutexes",
         "_unsynced",
         "is_closed",
+        "observers",
         "pool",
         "state",
     )
@@ -55,6 +57,7 @@ class Kernel(KernelCore):
         self.set_journal(Journal(Archive(pool)))
         self.state, self.pool, self.lock = state, pool, RLock()
         self.is_closed = False
+        self.observers = Observers(state.audience, state.clock.now)
         self.erasure = Erasure()
         self._failure = StoreError("the store has not been read")
         self._is_loaded = True
@@ -200,6 +203,8 @@ class Kernel(KernelCore):
         """In a child process. A thread that is gone may have held the lock, in the middle of a commit."""
         self.lock, self.alarm, self.is_working, self.is_unsettled = RLock(), None, False, True
         self._is_loaded = not self.journal.is_durable  # the store is the parent's, so nothing is flushed here
+        self.audience.pending = []
+        self.observers.arrange(self)
         self._unsynced &= {get_ident()}
         self.journal.after_fork()
 
@@ -221,7 +226,8 @@ class Kernel(KernelCore):
                 if self.is_unsettled or epoch != self.epoch:
                     self.require_current(epoch)
                 earliest = self.journal.begin_flush()
-            earliest.write()
+            if (seconds := earliest.write()) is not None:
+                self.observers.note_flush(self, seconds)
 
     async def _complete_elsewhere(self, flush: Flush, epoch: int) -> None:
         with suppress(StrobeError):
@@ -239,7 +245,7 @@ class Kernel(KernelCore):
 
     def _go_on(self) -> None:
         """Does the steps that are left of a commit."""
-        self.perform(self.steps[::-1], None, self.numbering.cause, self.payer)
+        self.perform(self.steps[::-1], None, self.audience.cause, self.payer)
 
 
 def _declare_services(agent: AgentState, state: State) -> list[Step]:

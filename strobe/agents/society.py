@@ -1,7 +1,7 @@
 """A society: agents by name, and the delivery of messages to them, at once (`ask`) or from a queue (`send`, `run`)."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Literal, Self
 
@@ -15,6 +15,7 @@ from strobe.agents.kept_turns import MemoryArchive
 from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message, checked_name
 from strobe.agents.model import Asker
+from strobe.agents.observers import Guarded, Listeners
 from strobe.agents.policy import ByPartner, Grants
 from strobe.agents.protocol_calls import ProtocolCalls
 from strobe.agents.replies import Damaged, no_reply, undeliverable
@@ -97,7 +98,9 @@ class Society(ProtocolCalls):
         elif keep_turns:
             kernel.set_journal(Journal(MemoryArchive(kernel, keep_turns)))
         super().__init__(Driver(kernel))
-        self._transcript = None if (lines := state.numbering.lines) is None else Transcript(lines)
+        self._transcript = None if state.lines is None else Transcript(state.lines)
+        if state.lines is not None:
+            kernel.observers.add(kernel, Listeners(message=state.lines.append))
         self._host, self._timers = Host(self._driver), Timers(kernel)
 
     def agent(
@@ -179,6 +182,15 @@ class Society(ProtocolCalls):
     def timers(self) -> Timers:
         """Messages that are sent later, once or again and again."""
         return self._timers
+
+    def observe(self, observer: object) -> Callable[[], None]:
+        """Calls the observer's `on_message`, `on_turn` and `on_commit`, if it has them. Returns what stops that.
+
+        Each is called after its commit, on the thread that made it. It may call the society, and what it raises is
+        only logged.
+        """
+        self._kernel.require_open()
+        return self._kernel.observers.add(self._kernel, Guarded(observer).listeners())
 
     def now(self) -> datetime:
         """The time by the society's clock."""

@@ -33,10 +33,7 @@ class Transcript:
         self._entries = lines
 
     def __iter__(self) -> Iterator[TranscriptEntry]:
-        return (
-            TranscriptEntry(number, cause, datetime.fromtimestamp(time, UTC) if isinstance(time, float) else time, sent)
-            for number, cause, time, sent in sorted(self._entries.copy(), key=itemgetter(0))
-        )
+        return map(entry_of, sorted(self._entries.copy(), key=itemgetter(0)))
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -72,6 +69,11 @@ class Transcript:
             arrows.append(f"    {sender}->>{receiver}: {heading}{label}")
         participants = [f"    participant {alias} as {_label(name, width)}" for name, alias in aliases.items()]
         return "\n".join(["sequenceDiagram", *participants, *arrows])
+
+
+def entry_of(line: Line) -> TranscriptEntry:
+    number, cause, time, sent = line
+    return TranscriptEntry(number, cause, datetime.fromtimestamp(time, UTC) if isinstance(time, float) else time, sent)
 
 
 def erase_lines(lines: deque[Line], is_erased: Callable[[Line], bool]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from strobe.environment import Environment, Limits, Procedure, call_library, rebound_globals, version_of
+from strobe.environment import BOOKKEEPING, Environment, Limits, Procedure, call_library, rebound_globals, version_of
 from strobe.integrations.output import encodable
 from strobe.integrations.signatures import functions, grants, scheme
 from strobe.integrations.signatures.python import RECORDS, Python
@@ -13,7 +13,6 @@ from strobe.integrations.signatures.python import RECORDS, Python
 MAX_LISTED = 100
 MAX_LINE = 200  # in characters, of what a conversation has defined
 # Listing is the host's work, and a few steps for each name, however tight the guest's limits are.
-NO_LIMITS = Limits(fuel=None, memory=None, seconds=None)
 
 SCHEME = """\
 Runs a Scheme program in this conversation's own interpreter. Definitions last from call to call. The reply is what \
@@ -132,7 +131,7 @@ def _bindings(environment: Environment, notation: Python) -> list[str]:
 
 def _lines(environment: Environment, procedure: str, names: list[str], notation: Python) -> dict[str, str]:
     """The records that a Python guest's host functions take and give are left with the `notation`."""
-    found = call_library(version_of(environment), procedure, names, keep=False, limits=NO_LIMITS)
+    found = call_library(version_of(environment), procedure, names, keep=False, limits=BOOKKEEPING)
     describe = partial(grants.describe, notation=notation) if environment.language == "python" else _in_scheme
     return {
         name: describe(name, function) if callable(function) and not isinstance(function, Procedure) else text

@@ -1,47 +1,21 @@
-# The part of strobe/agents/kernel.py that every message passes through: its number, the start of its turn, and the commit.
+# The part of strobe/agents/kernel.py that every message passes through: the start of its turn, and the commit.
 #
 # What a change does, where a message goes and how either is stored are all decided in Python.
-
-@cython.final
-cdef class Numbering:
-    """Numbers a society's messages, and adds each to the transcript's `lines` if there are any. It needs no lock."""
-
-    cdef public object lines
-    cdef public object cause        # the number of the message that led to the commit under way, or None
-    cdef object moment, log
-    cdef int64_t count
-
-    def __init__(self, lines, moment, log):
-        self.lines, self.moment, self.log = lines, moment, log
-
-    cpdef note(self, Message message, cause):
-        self.count += 1
-        number = self.count
-        if self.lines is not None:
-            self.lines.append((number, cause, self.moment(), message))
-        return number
-
-    cpdef note_asked(self, Message message, cause):
-        """For a message that passes the queue by, which only a transcript needs a number for."""
-        if self.lines is None:
-            return None
-        number = self.note(message, cause)
-        self.log(number, message)
-        return number
-
 
 cdef class KernelCore:
     """strobe/_core.pyi describes its fields. It calls `settle`, `require_fit` and `ring`, which `Kernel` defines."""
 
-    cdef public object agents, epoch, is_unsettled, numbering, lock, alarm, journal, steps, version, payer, is_working
+    cdef public object agents, epoch, is_unsettled, lock, alarm, journal, steps, version, payer, is_working
     cdef public object erasure
+    cdef readonly Audience audience
+    cdef object span                # of the turn whose commit is under way
     cdef dict appliers, recorders
     cdef frozenset quiet
     cdef object state, envelope, follow
 
     def __init__(self, state, follow, frozenset quiet not None):
         self.state, self.follow, self.envelope, self.appliers = state, follow, state.envelope, state.appliers
-        self.agents, self.numbering, self.quiet = state.agents, <Numbering?>state.numbering, quiet
+        self.agents, self.audience, self.quiet = state.agents, <Audience?>state.audience, quiet
         self.epoch, self.steps, self.is_unsettled, self.is_working = 0, [], False, False
 
     def set_journal(self, journal):
@@ -56,9 +30,23 @@ cdef class KernelCore:
                 self.require_fit(outcome)
             if outcome.turn is not None and outcome.turn.is_overtaken():
                 outcome.turn.erasure.censor(outcome.turn, outcome)
-            self.perform(<list?>outcome.changes + <list?>outcome.sent, outcome.version, outcome.cause, outcome.payer)
+            self.commit_fit(outcome)
         finally:
             lock.release()
+
+    cdef int commit_fit(self, Outcome outcome) except -1:
+        cdef MessageTurn turn = outcome.turn
+        if turn is not None:
+            self.span = turn.span
+        try:
+            self.perform(<list?>outcome.changes + <list?>outcome.sent, outcome.version, outcome.cause, outcome.payer)
+        finally:
+            self.span = None
+        if turn is not None:
+            turn.is_concluded = True
+            if self.audience.pending:
+                turn.hold_back(self.audience.take_pending())
+        return 0
 
     cpdef perform(self, list steps, Turn version=None, cause=None, payer=None):
         """The body of `commit`, for a caller who holds the lock and has settled the state. It uses up the list."""
@@ -66,7 +54,7 @@ cdef class KernelCore:
         steps.reverse()
         cdef bint must_ring = self.alarm is not None and (self.is_unsettled or not self.quiet.issuperset(map(type, steps)))
         self.steps, self.version, self.payer, self.is_working = steps, version, payer, True
-        (<Numbering?>self.numbering).cause = cause
+        self.audience.cause = cause
         try:
             if version is not None:
                 version.publish()
@@ -95,6 +83,8 @@ cdef class KernelCore:
                 step = call_for(step, (<dict?>self.agents).get((<Message>step).receiver))
             if (<Message>step).parameter("protocol") is not None:
                 further = self.follow(step, self.state)
+            if unlikely(self.audience.trace is not None):
+                step = with_trace(step, self.audience.trace(step, self.audience.cause, self.span))
             step = self.envelope(step, self.payer)
             steps[len(steps) - 1] = self.journal.file(step) if self.recorders else step
         elif isinstance(step, Change):
@@ -118,6 +108,7 @@ cdef class KernelCore:
         agent = (<dict?>self.agents).get((<Message?>envelope.message).receiver)
         cdef MessageTurn turn = begin_message_turn(self, epoch, agent, envelope.message, True)
         turn.source, turn.number = envelope, envelope.number
+        attend_turn(turn)
         return turn
 
     def begin(self, message, bint asynchronous):
@@ -133,7 +124,9 @@ cdef class KernelCore:
         if asked.call_of is not None:
             asked = call_for(asked, agent)
         cdef MessageTurn turn = begin_message_turn(self, self.epoch, agent, asked, asynchronous)
-        turn.number = (<Numbering?>self.numbering).note_asked(asked, None)
+        if self.audience.is_listening is not False:
+            turn.number = self.audience.note_asked(asked)
+            attend_turn(turn)
         return turn
 
     def commit_reply(self, MessageTurn turn not None, work):
@@ -151,11 +144,11 @@ cdef class KernelCore:
             return None
         if self.is_unsettled is not False or outcome.epoch != self.epoch or turn.is_overtaken():
             return None
-        (<Numbering?>self.numbering).note_asked(reply, turn.number)
+        self.audience.note_reply(reply, turn)
         if outcome.version is not None:
             turn.publish()
+        turn.is_concluded = True
         return reply
 
 
-turn_into_members(Numbering, "lines cause", READONLY)
-turn_into_members(KernelCore, "agents epoch is_unsettled numbering lock alarm journal steps version payer is_working", 0)
+turn_into_members(KernelCore, "agents epoch is_unsettled lock alarm journal steps version payer is_working", 0)

@@ -20,6 +20,7 @@ cdef class Message:
     cdef public object performative, sender, content
     cdef public object receiver     # None if there is none, or there are several
     cdef public object parameters   # a dict, or None
+    cdef public object trace        # the headers of W3C Trace Context for the span that sent it, or None
     cdef tuple others               # the receivers, if there is not exactly one
     cdef tuple call_of              # the procedure and the arguments, if `call` chose Scheme before the agent was known
 
@@ -149,16 +150,17 @@ cdef class Message:
         return f"Message({self.performative!r}{fields})"
 
     def __reduce__(self):
-        return unpickle_message, (type(self), self.performative, message_fields(self), is_foreign(self), self.call_of)
+        return unpickle_message, (type(self), self.performative, message_fields(self), is_foreign(self), self.call_of,
+                                  self.trace)
 
 
-turn_into_members(Message, "performative sender content receiver parameters", READONLY)
+turn_into_members(Message, "performative sender content receiver parameters trace", READONLY)
 
 
-def unpickle_message(kind, performative, dict fields, bint foreign, tuple call_of=None):
+def unpickle_message(kind, performative, dict fields, bint foreign, tuple call_of=None, dict trace=None):
     cdef Message message = Message.__new__(kind)
     Message.__init__(message, performative, **fields)
-    message.call_of = call_of
+    message.call_of, message.trace = call_of, trace
     if foreign:
         message.parameters = as_foreign(message).parameters
     return message
@@ -182,7 +184,7 @@ cpdef list copies_of(Message message):
 cpdef Message forwarded(Message message, sender, receiver, dict parameters):
     """The same act and content, between other ends."""
     cdef Message copy = assemble(message.performative, sender, receiver, message.content, parameters)
-    copy.call_of = message.call_of
+    copy.call_of, copy.trace = message.call_of, message.trace
     return copy
 
 
@@ -234,6 +236,15 @@ cpdef Message as_foreign(Message message):
     return with_parameters(message, {**(message.parameters or {}), FOREIGN: True})
 
 
+cpdef Message with_trace(Message message, dict trace):
+    """The message, or an equal one, with that trace context."""
+    if trace is message.trace:
+        return message
+    cdef Message copy = with_parameters(message, message.parameters)
+    copy.trace = trace
+    return copy
+
+
 def revised(Message message not None, **parameters):
     """A copy with these parameters in place of its own. None removes one."""
     kept = {name: value for name, value in (message.parameters or {}).items() if name not in parameters}
@@ -250,6 +261,8 @@ cpdef int64_t message_size(Message message) except -1:
     """About how many bytes it takes to keep the message."""
     cdef int64_t size = (MESSAGE_OVERHEAD + text_size(message.performative) + text_size(message.sender)
                          + text_size(message.receiver) + text_size(message.content))
+    if unlikely(message.trace is not None):
+        size += parameter_size(message.trace)
     return size if message.parameters is None else size + parameter_size(message.parameters)
 
 cdef inline int64_t text_size(text) noexcept:

@@ -32,6 +32,9 @@ cdef class MessageTurn(Turn):
 
     cdef public object erasure
     cdef public bint is_in_line, is_unprompted
+    cdef readonly bint is_refused, is_concluded
+    cdef list news                  # see audience.pxi
+    cdef object report
     cdef LiveConversations conversations
 
     def __init__(self):
@@ -110,7 +113,6 @@ cdef class MessageTurn(Turn):
         self.start(self.parent, None, None)
         self.keeper = None if self.joined else self.environment.keeper
         if speaks_python(&self.roots):
-            self.began = monotonic()
             if route.entry == 0:
                 route.entry = python_entry(self.vm, route.procedure)
             if route.entry != FALSE:
@@ -157,14 +159,44 @@ cdef class MessageTurn(Turn):
         if self.is_closed or self.committed:
             raise RuntimeError("the turn has ended")
         self.end_run()
+        self.fuel_given, self.fuel = self.fuel_given - max(self.fuel, 0), 0
         self.is_started = self.is_prepared = False
         self.arrival = self.deadline = 0
         self.sponsor = self.dropped = self.adopted = self.changes = self.writes = self.question = None
         wake_listeners()
 
     cpdef close(self):
-        self.failure = self.changes = None  # they can refer back to the turn, which holds its environment
+        failure, news, report = self.failure, self.news, self.report
+        # These can refer back to the turn, which holds its environment.
+        self.failure = self.changes = self.news = self.report = self.span = None
         Turn.close(self)
+        if unlikely(news is not None or report is not None):
+            self.tell(news, report, failure)
+
+    @cython.final
+    cdef int hold_back(self, list news) except -1:
+        self.news = news if self.news is None else self.news + news
+        return 0
+
+    @cython.final
+    cdef int tell(self, list news, report, failure) except -1:
+        cdef KernelCore kernel = <KernelCore>self.kernel
+        if news is not None and self.is_concluded:
+            if self.is_overtaken():
+                news = self.erasure.spare(news)
+            kernel.audience.tell(news)
+        if report is not None:
+            report(self, failure)
+        return 0
+
+    def attend(self):
+        """Lets the society's observers know of it, once its message, source and number are set."""
+        attend_turn(self)
+
+    def refusal(self, list sent not None):
+        """The outcome of a message that is turned away."""
+        self.is_refused = True
+        return self.outcome(sent, False)
 
     cpdef Outcome outcome(self, list sent, bint keeps):
         """What sends these messages, and consumes the turn's own. If it `keeps` the turn's effects, it has those too."""
@@ -194,6 +226,13 @@ cpdef MessageTurn begin_message_turn(kernel, epoch, agent, Message message, bint
     turn.erasure = (<KernelCore?>kernel).erasure
     turn.partner = turn.key = None if message is None else message.sender
     return turn
+
+
+cdef inline int attend_turn(MessageTurn turn) except -1:
+    attend = (<KernelCore>turn.kernel).audience.attend
+    if unlikely(attend is not None):
+        turn.report = attend(turn)
+    return 0
 
 
 def running_turn():

@@ -128,7 +128,7 @@ def conclude(turn: MessageTurn, message: Message, work: Work) -> Message | Asker
         return _commit_without_reply(turn, message, outcome)
     if reply.parameters is not None and reply.protocol is not None:
         outcome.changes.append(partial(follow, reply))
-    kernel.numbering.note_asked(reply, turn.number)
+    kernel.audience.note_reply(reply, turn)
     kernel.commit(outcome)
     return reply
 

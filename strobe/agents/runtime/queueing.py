@@ -24,7 +24,7 @@ def send(kernel: Kernel, message: Message) -> None:
         else:
             copies = checked_copies(kernel, message)
         kernel.state.mailbox.require_room(copies, message.sender or "")
-        kernel.perform(copies, None, None if kernel.numbering.lines is None else _cause(kernel))
+        kernel.perform(copies, None, _cause(kernel) if kernel.audience.is_listening else None)
         if not kernel.journal.is_behind:
             return
         epoch = kernel.epoch

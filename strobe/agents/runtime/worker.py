@@ -248,6 +248,7 @@ class Worker:
         agent = self._kernel.agents.get(_agent_of(source if isinstance(source, Run) else source.subject))
         turn = begin_message_turn(self._kernel, epoch, agent, None, True)
         turn.source, turn.number = source, source.cause
+        turn.attend()
         # Choosing among the bids is part of the message or the deadline that brought the last of them.
         self.delivered += not (isinstance(source, Run) and source.phase is Phase.DECIDING)
         return turn

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random, SystemRandom
 from typing import Any, TypeAlias
 
-from strobe._core import Mutex, Numbering
+from strobe._core import Audience, Mutex
 from strobe.agents import changes
 from strobe.agents.changes import Change, Envelope
 from strobe.agents.clock import Clock
@@ -24,7 +24,7 @@ from strobe.agents.state.questions import Questions
 from strobe.agents.state.receipts import Receipts
 from strobe.agents.state.scheduler import Policy
 from strobe.agents.state.timers import TimerTable
-from strobe.agents.transcript import erase_lines
+from strobe.agents.transcript import Line, erase_lines
 from strobe.calls import Watcher
 from strobe.environment import mark_conversation, set_keeper
 
@@ -89,7 +89,8 @@ class State:
         transcript: int | None,
     ) -> None:
         self.clock, self._seed = clock, seed
-        self.numbering = Numbering(None if transcript is None else deque(maxlen=transcript), clock.moment, log_message)
+        self.audience = Audience(clock.moment, log_message)
+        self.lines: deque[Line] | None = None if transcript is None else deque(maxlen=transcript)
         self._random = SystemRandom() if seed is None else Random(seed)
         self.agents: dict[str, AgentState] = {}
         self.holdings = Holdings(max_bytes)
@@ -123,7 +124,7 @@ class State:
         elif (agent := self.agents.get(receiver or "")) is not None:
             question = agent.questions.answered_by(message)
             lane = receiver, agent.definition.key(sender, message) if question is None else question.conversation
-        return Envelope(self.numbering.note(message, self.numbering.cause), message, lane, payer or sender)
+        return Envelope(self.audience.note(message), message, lane, payer or sender)
 
     def put_back_work(self) -> None:
         """Makes every message, deadline and job that was taken wait again, as of the next `rebuild`."""
@@ -171,7 +172,7 @@ class State:
             changes.DropQuestion: self._drop_question,
             changes.PutReceipt: self.receipts.put,
             changes.DropReceipt: self.receipts.drop,
-            changes.PutTimer: lambda change: self.timers.put(change, self.numbering.cause),
+            changes.PutTimer: lambda change: self.timers.put(change, self.audience.cause),
             changes.DropTimer: self.timers.drop,
             changes.PutRun: self._put_run,
             changes.DropRun: self._drop_run,
@@ -179,7 +180,7 @@ class State:
             changes.Move: ledger.move,
             changes.SetCancelling: ledger.set_cancelling,
             changes.SetDeadline: self._set_deadline,
-            changes.SetPhase: lambda change: ledger.set_phase(change.run, change.phase, self.numbering.cause),
+            changes.SetPhase: lambda change: ledger.set_phase(change.run, change.phase, self.audience.cause),
             changes.PutPart: ledger.put_part,
             changes.DropPart: ledger.drop_part,
             changes.SetService: self.services.set,
@@ -216,7 +217,7 @@ class State:
     def _put_question(self, change: changes.PutQuestion) -> None:
         question = change.question
         self.agents[question.agent].questions.put(question)
-        self.deadlines.set(question, question.message.reply_by, self.numbering.cause)
+        self.deadlines.set(question, question.message.reply_by, self.audience.cause)
         size = message_size(question.message) + message_size(question.serving)
         self.holdings.hold(question, question.serving.sender or "", size)
 
@@ -227,8 +228,8 @@ class State:
         self.holdings.release(question)
 
     def _put_run(self, change: changes.PutRun) -> None:
-        self.ledger.put_run(change.run, self.numbering.cause)
-        self.deadlines.set(change.run, change.run.due, self.numbering.cause)
+        self.ledger.put_run(change.run, self.audience.cause)
+        self.deadlines.set(change.run, change.run.due, self.audience.cause)
 
     def _drop_run(self, change: changes.DropRun) -> None:
         self.deadlines.set(change.run, None, None)
@@ -236,19 +237,25 @@ class State:
 
     def _set_deadline(self, change: changes.SetDeadline) -> None:
         change.run.due = change.due
-        self.deadlines.set(change.run, change.due, self.numbering.cause)
+        self.deadlines.set(change.run, change.due, self.audience.cause)
 
     def _erase(self, change: changes.Erase) -> None:
         self.receipts.erase(*change.pairing)
         self.agents[change.pairing.agent].conversations.erase(change.pairing.partner)
 
     def _erase_transcript(self, change: changes.EraseTranscript) -> None:
-        if (lines := self.numbering.lines) is not None:
-            erase_lines(lines, lambda line: change.cause in (None, line[0], line[1]) and change.pairing.covers(line[3]))
+        def is_erased(line: Line) -> bool:
+            return change.cause in (None, line[0], line[1]) and change.pairing.covers(line[3])
+
+        pending = self.audience.pending
+        pending[:] = [each for each in pending if callable(each) or not is_erased(each)]
+        if self.lines is not None:
+            erase_lines(self.lines, is_erased)
 
     def _answer(self, change: changes.Answer) -> None:
         if change.reply is not None and change.asker.reply is None:
             change.asker.reply = change.reply
-            self.numbering.note_asked(change.reply, self.numbering.cause)
+            if self.audience.is_listening:
+                log_message(self.audience.note(change.reply), change.reply)
         self.askers.pop(change.asker.ticket, None)  # Ctrl-C may have kept its caller from doing so
         change.asker.set()

@@ -11,7 +11,7 @@ from strobe.agents.arguments import checked_duration
 from strobe.agents.changes import Envelope
 from strobe.agents.definition import key_of, parts_of
 from strobe.agents.entries import Properties, checked_properties
-from strobe.agents.message import Message, as_foreign, checked_moment, is_foreign, message_fields
+from strobe.agents.message import Message, as_foreign, checked_moment, is_foreign, message_fields, with_trace
 from strobe.agents.model import Pairing, Part, Phase, Question, Receipt, Run, Timer, TimerKey
 from strobe.agents.transitions import OWES, TABLES
 from strobe.errors import StoreError
@@ -179,13 +179,15 @@ def _moment(text: str | None) -> datetime | None:
 
 def _message(fields: dict[str, Any]) -> Message:
     fields = {**fields, "reply_by": _moment(fields.get("reply_by"))}
-    foreign = fields.pop("foreign", False)
-    message = Message(**fields)
+    foreign, trace = fields.pop("foreign", False), fields.pop("trace", None)
+    message = with_trace(Message(**fields), trace and {name: str(value) for name, value in trace.items()})
     return as_foreign(message) if foreign else message
 
 
 def _message_fields(message: Message) -> dict[str, Any]:
-    fields = {"performative": message.performative, **message_fields(message)}
+    fields: dict[str, Any] = {"performative": message.performative, **message_fields(message)}
+    if message.trace is not None:
+        fields["trace"] = message.trace
     return {**fields, "foreign": True} if is_foreign(message) else fields
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from threading import RLock
+from time import perf_counter
 
 from strobe.errors import StoreError, StrobeError
 from strobe.store.records import ANYTHING, Change, Key, Store, require_revision
@@ -36,13 +37,14 @@ class StoreFlush:
         self.is_solitary = False  # whether the store has had no other writer, as of a moment since this began
         self.is_needed = self.is_written = self._is_in_doubt = self._is_writing = False
 
-    def write(self) -> None:
+    def write(self) -> float | None:
         """Ends with `is_written` or an `error`. Any thread may call it, and may call it again after Ctrl-C."""
         with self.lock:
             if self._is_writing:
                 raise StrobeError("the society was called during its own commit, by a signal handler or a finalizer")
             if self.is_written or self.error is not None:
-                return
+                return None
+            began = perf_counter()
             try:
                 self._is_writing = True
                 if not (self._is_in_doubt and self._went_through()):
@@ -52,6 +54,7 @@ class StoreFlush:
                 self.error = error
             finally:
                 self._is_writing = False
+            return perf_counter() - began if self.is_written and (self.changes or self.discarded) else None
 
     def abandon(self) -> None:
         """Waits for a write that is under way, and keeps any other from starting."""

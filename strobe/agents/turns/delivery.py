@@ -28,14 +28,14 @@ def deliver(turn: MessageTurn) -> Work:
             return work
         is_screened = definition.accepts is not None and message.performative not in definition.always_accepted
         if is_screened and not definition.admits(turn.partner, message.performative):
-            return turn.outcome(objection(message, "refuse", "not-accepted", Symbol(message.performative)), False)
+            return turn.refusal(objection(message, "refuse", "not-accepted", Symbol(message.performative)))
     except Exception as error:
         return failed(turn, error)
     if definition.handler is not None:
         return handle(turn)
     if message.parameters is not None:
         if (protocol := message.protocol or "").lower().startswith("fipa-"):
-            return turn.outcome(objection(message, "not-understood", "unknown-protocol", protocol), False)
+            return turn.refusal(objection(message, "not-understood", "unknown-protocol", protocol))
         if language_of(message, definition.language) != definition.language:
             return take_other_language(turn)
     step = turn.run(ROUTES.get(message.performative, OTHER_ROUTE), None)
@@ -60,7 +60,7 @@ def _by_parameters(turn: MessageTurn) -> Work | None:
             turn.receipt = None
             return turn.outcome([message], False)
     if "reply_to" in parameters and (refusal := _refuse_reply_to(turn)) is not None:
-        return turn.outcome(refusal, False)
+        return turn.refusal(refusal)
     if (protocol := parameters.get("protocol")) is None:
         return None
     if message.performative not in INITIATOR_ACTS and kernel.state.ledger.claims(message):

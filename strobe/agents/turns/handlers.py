@@ -24,7 +24,15 @@ def handle(turn: MessageTurn) -> Work:
 def call_handler() -> Awaitable[None] | None:
     """Leaves the messages in the turn, so that the core need not convert or hold them."""
     turn = running_turn()
-    assert turn is not None and turn.agent.definition.handler is not None
+    assert turn is not None
+    if turn.span is not None:
+        traced: Awaitable[None] | None = turn.span.enclosing(_call)(turn)
+        return traced
+    return _call(turn)
+
+
+def _call(turn: MessageTurn) -> Awaitable[None] | None:
+    assert turn.agent.definition.handler is not None
     result = turn.agent.definition.handler(turn.message)
     if type(result) is Message:
         turn.sent = [result]

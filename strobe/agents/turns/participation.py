@@ -47,7 +47,7 @@ def take_part(turn: MessageTurn, protocol: str) -> Work | None:
                 return None  # a handler may play the initiator by hand, and this is then an answer to it
             steps, refusal = participant.arrive(message, protocol, part, is_accepted, kernel.state)
             if refusal is not None:
-                return turn.outcome(refusal, False)
+                return turn.refusal(refusal)
             if isinstance(source, Envelope):
                 steps.append(Admit(source))
             else:
@@ -90,7 +90,7 @@ def _call_in(turn: MessageTurn, environment: Environment) -> Work:
         return take_turn(turn, EVALUATOR_ROUTE) if is_own else take_other_language(turn)
     if performative in WITHOUT_PROCEDURE:
         refusal = objection(message, WITHOUT_PROCEDURE[performative], "not-supported", Symbol(performative))
-        return turn.outcome(refusal, False)
+        return turn.refusal(refusal)
     return turn.outcome([], False)
 
 

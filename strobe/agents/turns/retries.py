@@ -33,7 +33,7 @@ def once(turn: MessageTurn, deliver: Callable[[MessageTurn], Work]) -> Job[Outco
         return outcome
     if receipt.digest != digest_of(message):
         reason = "this id was given to another message"
-        return turn.outcome(objection(message, "failure", "failure", Symbol("id-reused"), reason), False)
+        return turn.refusal(objection(message, "failure", "failure", Symbol("id-reused"), reason))
     if turn.source is not None:
         try:
             kernel.state.mailbox.require_bytes(receipt.replies, turn.partner)

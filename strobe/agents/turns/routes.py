@@ -32,7 +32,7 @@ def take_other_language(turn: MessageTurn) -> Work:
             turn.message = message if definition.language == "python" else in_language(message, content, "scheme")
             return take_turn(turn, OTHER_ROUTE)
     if not (definition.speaks_prolog and language == "prolog"):
-        return turn.outcome(objection(message, "not-understood", "unknown-language", message.language or ""), False)
+        return turn.refusal(objection(message, "not-understood", "unknown-language", message.language or ""))
     if (route := PROLOG_ROUTES.get(message.performative)) is None:
-        return turn.outcome(objection(message, "not-understood", "not-supported", Symbol(message.performative)), False)
+        return turn.refusal(objection(message, "not-understood", "not-supported", Symbol(message.performative)))
     return take_turn(turn, route)

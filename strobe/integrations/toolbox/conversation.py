@@ -5,10 +5,10 @@ from types import TracebackType
 from typing import Any, Self
 
 from strobe.agents.host import Visit
-from strobe.environment import Environment, call_library, call_library_async, version_of
+from strobe.environment import BOOKKEEPING, Environment, call_library, call_library_async, version_of
 from strobe.errors import EvalError
 from strobe.integrations import programs
-from strobe.integrations.guide import NO_LIMITS, Guide
+from strobe.integrations.guide import Guide
 from strobe.integrations.programs import Outcome
 from strobe.integrations.toolbox import calls, definitions
 
@@ -33,7 +33,7 @@ class Conversation:
         self.environment = self._visit.__enter__()
         try:
             for step in self._changes():
-                call_library(self.environment, *step, limits=NO_LIMITS)
+                call_library(self.environment, *step, limits=BOOKKEEPING)
         except BaseException as error:
             self._visit.__exit__(type(error), error, None)
             raise
@@ -48,7 +48,7 @@ class Conversation:
         self.environment = await self._visit.__aenter__()
         try:
             for step in self._changes():
-                await call_library_async(self.environment, *step, limits=NO_LIMITS)
+                await call_library_async(self.environment, *step, limits=BOOKKEEPING)
         except BaseException as error:
             await self._visit.__aexit__(type(error), error, None)
             raise
@@ -83,7 +83,7 @@ class Conversation:
 
     async def remember(self, name: str, note: str, *, is_final: bool = False) -> None:
         """Keeps a note with the conversation, in place of any of that name. Only the latest 20 final ones are kept."""
-        await call_library_async(self.environment, "%keep-note!", name, note, is_final, limits=NO_LIMITS)
+        await call_library_async(self.environment, "%keep-note!", name, note, is_final, limits=BOOKKEEPING)
 
     def recall(self, name: str) -> str | None:
         return recall(self.environment, name)
@@ -93,7 +93,7 @@ class Conversation:
 
 
 def recall(environment: Environment, name: str) -> str | None:
-    return call_library(version_of(environment), "%note", name, keep=False, limits=NO_LIMITS) or None
+    return call_library(version_of(environment), "%note", name, keep=False, limits=BOOKKEEPING) or None
 
 
 def _unless_crashed(outcome: Outcome) -> Outcome:

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from strobe.agents.message import write_content
-from strobe.environment import Environment, call_library, version_of
-from strobe.integrations.guide import NO_LIMITS, Guide
+from strobe.environment import BOOKKEEPING, Environment, call_library, version_of
+from strobe.integrations.guide import Guide
 from strobe.integrations.programs import GLUE
 from strobe.integrations.toolbox.calls import CALL_TOOL, NOTATIONS, Tool
 from strobe.values import Symbol
@@ -36,7 +36,7 @@ def intact(environment: Environment, bindings: Collection[Binding]) -> set[Bindi
     if not (names := [each.name for each in bindings if each.name in environment]):
         return set()
     callee = CALL_TOOL[environment.language]
-    found = set(call_library(version_of(environment), "%forwarders", names, callee, keep=False, limits=NO_LIMITS))
+    found = set(call_library(version_of(environment), "%forwarders", names, callee, keep=False, limits=BOOKKEEPING))
     return {each for each in bindings if each.name in found}
 
 
