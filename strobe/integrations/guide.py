@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from strobe.environment import BOOKKEEPING, Environment, Limits, Procedure, call_library, rebound_globals, version_of
+from strobe.environment import BOOKKEEPING, Environment, Procedure, call_library, rebound_globals, version_of
 from strobe.integrations.output import encodable
 from strobe.integrations.signatures import functions, grants, scheme
 from strobe.integrations.signatures.python import RECORDS, Python

@@ -11,6 +11,7 @@ from strobe.environment import MemoryPool
 from strobe.errors import OutOfTotalMemory
 from strobe.integrations.call_log import CallLog
 from strobe.integrations.signatures import grants
+from strobe.integrations.tracing import ProgramSpan
 
 # Output is charged to a pool in steps of so many bytes.
 BLOCK = 64 << 10
@@ -26,11 +27,32 @@ class Output:
     """
 
     __slots__ = (
-        "_charged", "_dropped", "_limit", "_log", "_pieces", "_pool", "_room", "_size", "_token", "environment",
-        "has_waited", "max_parallel",
+        "_charged",
+        "_dropped",
+        "_is_waiting",
+        "_limit",
+        "_log",
+        "_pieces",
+        "_pool",
+        "_room",
+        "_size",
+        "_span",
+        "_token",
+        "environment",
+        "error",
+        "has_waited",
+        "max_parallel",
     )  # fmt: skip
 
-    def __init__(self, limit: int, pool: MemoryPool | None = None, max_parallel: int = MAX_PARALLEL) -> None:
+    def __init__(
+        self,
+        limit: int,
+        pool: MemoryPool | None = None,
+        max_parallel: int = MAX_PARALLEL,
+        span: ProgramSpan | None = None,
+    ) -> None:
+        self._span, self._is_waiting = span, False
+        self.error: BaseException | None = None  # for the span, which ends with the block
         self._pieces: list[str] = []
         self._limit = self._room = limit
         self._pool, self._dropped, self._size, self._charged = pool, 0, 0, 0
@@ -42,8 +64,11 @@ class Output:
         self._token = watcher.set(self)
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         watcher.reset(self._token)
+        if self._span is not None:
+            self._span.finish(self.error or error, self._is_waiting)
+        self.error = None
         self.environment = None
         if self._charged and self._pool is not None:
             self._pool.charge(-self._charged)
@@ -80,9 +105,11 @@ class Output:
     def logged(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         if self._log is None:
             self._log = CallLog()
-        return partial(self._log.call, name, function)
+        logged = partial(self._log.call, name, function)
+        return logged if self._span is None else self._span.watched(name, logged)
 
     def memo(self) -> str:
+        self._is_waiting = True
         calls = [] if self._log is None else self._log.lines()[-MOST_EARLIER_CALLS:]
         displayed, self._pieces = "".join(self._pieces), []
         return json.dumps([displayed, self._dropped, calls])

@@ -14,6 +14,7 @@ from strobe.environment import Environment, MemoryPool, call_library, call_libra
 from strobe.errors import EvalError, LimitError, OutOfTotalMemory, StoreError, StrobeError
 from strobe.faults import log_fault
 from strobe.integrations.output import Output
+from strobe.integrations.tracing import Tracing
 from strobe.values import Suspended
 
 # Of output, and again of a value: about what is worth putting before a model.
@@ -41,8 +42,8 @@ class Outcome(NamedTuple):
     approvals: Sequence[Approval] = ()
 
 
-def run(environment: Environment, source: str) -> Outcome:
-    with Output(MAX_CHARACTERS) as output:
+def run(environment: Environment, source: str, tracing: Tracing | None = None) -> Outcome:
+    with Output(MAX_CHARACTERS, span=tracing and tracing(environment, source)) as output:
         try:
             return _success(environment, output, call_library(environment, EVALUATE, source, finish=_checked))
         except StrobeError as error:
@@ -57,9 +58,10 @@ async def run_async(
     keep: bool = True,
     pool: MemoryPool | None = None,
     max_parallel: int = MAX_PARALLEL,
+    tracing: Tracing | None = None,
 ) -> Outcome:
     """Calls a procedure of the library that gives text. Its first argument is a program, by default the guest's own."""
-    with Output(limit, pool, max_parallel) as output:
+    with Output(limit, pool, max_parallel, tracing and tracing(environment, arguments[0])) as output:
         try:
             value = await call_library_async(environment, procedure, *arguments, keep=keep, finish=_checked)
         except StrobeError as error:
@@ -67,9 +69,9 @@ async def run_async(
         return _success(environment, output, value)
 
 
-def decide(environment: Environment, decisions: Mapping[str, object]) -> Outcome:
+def decide(environment: Environment, decisions: Mapping[str, object], tracing: Tracing | None = None) -> Outcome:
     """Lets a waiting program go on, as `Environment.decide` does. A decision may also be an `approvals.Answer`."""
-    with Output(MAX_CHARACTERS) as output:
+    with Output(MAX_CHARACTERS, span=tracing and tracing(environment, None)) as output:
         try:
             return _success(environment, output, environments.decide(environment, decisions, finish=_checked))
         except StrobeError as error:
@@ -83,9 +85,10 @@ async def decide_async(
     limit: int = MAX_CHARACTERS,
     pool: MemoryPool | None = None,
     max_parallel: int = MAX_PARALLEL,
+    tracing: Tracing | None = None,
 ) -> Outcome:
     """Like `decide`, in the way of `run_async`."""
-    with Output(limit, pool, max_parallel) as output:
+    with Output(limit, pool, max_parallel, tracing and tracing(environment, None)) as output:
         try:
             value = await environments.decide_async(environment, decisions, finish=_checked)
         except StrobeError as error:
@@ -121,6 +124,7 @@ def report_of(error: StrobeError, source: str, *, has_waited: bool = False) -> s
 
 
 def _failure(output: Output, error: StrobeError, source: str) -> Outcome:
+    output.error = error
     if isinstance(error, EvalError) and error.__cause__ is not None and not isinstance(error.__cause__, StrobeError):
         log_fault(logger, error, error.__cause__)
     text = output.before(report_of(error, source, has_waited=output.has_waited))

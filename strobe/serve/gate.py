@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from strobe.environment import MemoryPool
 from strobe.integrations.conversations import ANONYMOUS
+from strobe.integrations.tracing import TRACE_HEADERS, incoming, trace_in
 from strobe.serve import rules
 from strobe.serve.access import PROXY_HEADERS, Access, Refusal
 from strobe.serve.memory import COPIES_OF_A_BODY, charge_for_request
@@ -27,7 +28,7 @@ IS_READ = "strobe.is_read"
 PIECE = 64 << 10
 SECONDS_TO_LINGER = 2
 OWN_HEADERS = ("Authorization", "Content-Encoding", "Content-Length", "Host", "Origin", "Transfer-Encoding")
-HEADERS = {name.lower().encode(): name for name in (*OWN_HEADERS, *PROXY_HEADERS)}
+HEADERS = {name.lower().encode(): name for name in (*OWN_HEADERS, *PROXY_HEADERS, *TRACE_HEADERS)}
 
 
 class Gate:
@@ -74,6 +75,7 @@ class Gate:
         charge = charge_for_request(self._pool, self._max_size if "Transfer-Encoding" in headers else size)
         self._under_way[caller] += 1
         self._total += 1
+        tracing = incoming.set(trace_in(headers))
         try:
             if (body := await self._read(receive)) is not None:
                 scope[IS_READ] = True
@@ -89,6 +91,7 @@ class Gate:
             self._under_way[caller] -= 1
             self._total -= 1
             self._pool.charge(-charge)
+            incoming.reset(tracing)
 
     def _send(self, send: Send, message: Message) -> Awaitable[None]:
         return send(message) if len(message.get("body", b"")) <= PIECE else self._send_in_pieces(send, message)

@@ -35,6 +35,7 @@ def installed(tmp_path, monkeypatch):
         ("a2a", "uvicorn", SERVE.format("a2a")),
         ("langgraph", "langgraph", "import strobe.integrations.langgraph"),
         ("openai-agents", "agents", "import strobe.integrations.openai_agents"),
+        ("opentelemetry", "opentelemetry", "import strobe.integrations.opentelemetry"),
         ("smolagents", "smolagents", "import strobe.integrations.smolagents"),
         ("pydantic-ai", "pydantic_ai", "import strobe.integrations.pydantic_ai"),
     ],

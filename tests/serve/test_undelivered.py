@@ -98,7 +98,6 @@ def test_a_failure_that_finds_the_queue_full_is_queued_later(monkeypatch):
 
 def test_messages_that_no_a2a_caller_collects_are_bounded_and_their_sender_is_told(monkeypatch):
     pytest.importorskip("a2a", reason="needs the a2a extra")
-    from strobe.integrations.output import Output
     from strobe.serve import outbox
 
     monkeypatch.setattr(outbox, "MAX_BACKLOG", 15_000)

@@ -67,7 +67,8 @@ class Interpreter:
         if any(each.language != base.language for each in bases):
             raise ValueError(f"every earlier source must be in {base.language} too")
         self._field = Field(key, base, bases, functions)
-        self._runner = Runner(self._field, max_parallel_calls)
+        self._runner = Runner(self._field, max_parallel_calls, self._name)
+        self._tracer_slot = self._runner.tracer
 
     @property
     def base(self) -> Environment:

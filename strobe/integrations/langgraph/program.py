@@ -23,6 +23,7 @@ from strobe.integrations.langgraph.journal import Question, Record, Saved, task_
 from strobe.integrations.langgraph.tasks import CONFIG_KEY_RESUME_MAP, CONFIG_KEY_SCRATCHPAD, saver_of
 from strobe.integrations.output import encodable
 from strobe.integrations.programs import Outcome
+from strobe.integrations.tracing import Tracing
 
 NO_SOURCE = Outcome("error: the one argument is source, the text of a program", ReadError("there is no source"))
 NOT_A_DECISION = "resume with True, False, the reason for a denial, or a dict of those by the ids of these approvals"
@@ -54,27 +55,33 @@ class Program:
             self._questions, self._asking.drawn = dict(record["questions"]), record["drawn"]
             self._answered, self._refusal, self.has_waited = record["answered"], record["refusal"], True
 
-    def run(self, environment: Environment) -> Outcome:
+    def run(self, environment: Environment, tracing: Tracing | None) -> Outcome:
         """Runs as far as there are answers. If the outcome has approvals, journal `record()` and then `leave()`."""
-        token = asking.set(self._asking)
-        try:
-            if (outcome := self._outcome) is None:
-                outcome = programs.run(environment, self._source) if isinstance(self._source, str) else NO_SOURCE
-            while (decisions := self._decisions(outcome)) is not None:
-                outcome = programs.decide(environment, decisions)
-            return outcome
-        finally:
-            asking.reset(token)
-
-    async def run_async(self, environment: Environment, max_parallel: int) -> Outcome:
         token = asking.set(self._asking)
         try:
             if (outcome := self._outcome) is None:
                 outcome = NO_SOURCE
                 if isinstance(self._source, str):
-                    outcome = await programs.run_async(environment, self._source, max_parallel=max_parallel)
+                    outcome = programs.run(environment, self._source, tracing)
             while (decisions := self._decisions(outcome)) is not None:
-                outcome = await programs.decide_async(environment, decisions, max_parallel=max_parallel)
+                outcome = programs.decide(environment, decisions, tracing)
+            return outcome
+        finally:
+            asking.reset(token)
+
+    async def run_async(self, environment: Environment, max_parallel: int, tracing: Tracing | None) -> Outcome:
+        token = asking.set(self._asking)
+        try:
+            if (outcome := self._outcome) is None:
+                outcome = NO_SOURCE
+                if isinstance(self._source, str):
+                    outcome = await programs.run_async(
+                        environment, self._source, max_parallel=max_parallel, tracing=tracing
+                    )
+            while (decisions := self._decisions(outcome)) is not None:
+                outcome = await programs.decide_async(
+                    environment, decisions, max_parallel=max_parallel, tracing=tracing
+                )
             return outcome
         finally:
             asking.reset(token)

@@ -12,18 +12,23 @@ from strobe.integrations.langgraph.journal import NOTHING, Entry, Journal, Saved
 from strobe.integrations.langgraph.program import Program, digest_of
 from strobe.integrations.langgraph.state import Revision
 from strobe.integrations.programs import Outcome
+from strobe.integrations.tracing import TracerSlot, Tracing
 
 
 class Runner:
-    def __init__(self, field: Field, max_parallel: int) -> None:
-        self.field, self.max_parallel = field, max_parallel
+    def __init__(self, field: Field, max_parallel: int, name: str) -> None:
+        self.field, self.max_parallel, self.tracer, self._name = field, max_parallel, TracerSlot(), name
+
+    def tracing(self, config: RunnableConfig) -> Tracing | None:
+        thread = config.get("configurable", {}).get("thread_id")
+        return self.tracer.tracing(self._name, None if thread is None else str(thread))
 
     def run(self, given: bytes, source: object, call: str = "") -> tuple[Outcome, dict[str, Any]]:
         """Returns the outcome and the state's update, for a task whose state holds the snapshot `given`."""
         config, latest = tasks.blocking_config(), tasks.latest_snapshot(self.field.key, given)
         saved = self._journal(config, given, source, call).read() if _is_resuming(config) else NOTHING
         program, environment, update = self._open(config, given, latest, source, call, saved)
-        outcome = program.run(environment)
+        outcome = program.run(environment, self.tracing(config))
         if program.has_waited:
             self._journal(config, given, source, call).write(self._entry(program, call, update))
             program.leave()
@@ -33,7 +38,7 @@ class Runner:
         config, latest = tasks.current_config(), await tasks.latest_snapshot_async(self.field.key, given)
         saved = await self._journal(config, given, source, call).read_async() if _is_resuming(config) else NOTHING
         program, environment, update = self._open(config, given, latest, source, call, saved)
-        outcome = await program.run_async(environment, self.max_parallel)
+        outcome = await program.run_async(environment, self.max_parallel, self.tracing(config))
         if program.has_waited:
             await self._journal(config, given, source, call).write_async(self._entry(program, call, update))
             program.leave()

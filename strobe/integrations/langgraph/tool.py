@@ -53,7 +53,7 @@ class _Calls:
             siblings.hold_back(attempt)
             program = Program(config, call, source, saved, siblings.record_of(call))
             if (outcome := siblings.recall(call, source)) is None:
-                before, outcome = siblings.latest, program.run(siblings.environment)
+                before, outcome = siblings.latest, program.run(siblings.environment, self._runner.tracing(config))
                 if (entry := siblings.remember(call, attempt, program, before)) is not None:
                     journal.write(entry)
             program.leave()
@@ -75,7 +75,9 @@ class _Calls:
             program = Program(config, call, source, saved, siblings.record_of(call))
             if (outcome := siblings.recall(call, source)) is None:
                 before = siblings.latest
-                outcome = await program.run_async(siblings.environment, self._runner.max_parallel)
+                outcome = await program.run_async(
+                    siblings.environment, self._runner.max_parallel, self._runner.tracing(config)
+                )
                 if (entry := siblings.remember(call, attempt, program, before)) is not None:
                     await journal.write_async(entry)
             program.leave()

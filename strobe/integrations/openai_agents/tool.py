@@ -54,6 +54,7 @@ class StrobeTool(FunctionTool):
         vars(self).update(vars(waiter))
         self.params_json_schema, self.on_invoke_tool = toolbox.parameters, self._invoke
         self.toolbox, self._functions, self._wait = toolbox, functions, waiter.on_invoke_tool
+        self._tracer_slot = toolbox.tracer
         self._conversation_id, self._user_id = conversation_id or _conversation_in, user_id or _user_in
         self._runs: dict[int, Key] = {}  # by the `id` of each run's usage, which is all that its calls share
 

@@ -76,6 +76,7 @@ class StrobeToolset(WrapperToolset[AgentDepsT]):
             max_parallel_calls=max_parallel_calls,
             name=name,
         )
+        self._tracer_slot = self._toolbox.tracer
 
     def environment(self, conversation_id: str, *, user_id: str | None = None) -> Environment:
         """The conversation's own environment, live. KeyError if it has run no program, or was dropped."""

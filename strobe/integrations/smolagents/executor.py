@@ -18,6 +18,7 @@ from strobe.integrations.programs import logger, report_of
 from strobe.integrations.smolagents.tools import tool_of
 from strobe.integrations.toolbox.calls import CALL_TOOL, Tool
 from strobe.integrations.toolbox.toolbox import Toolbox, key_of
+from strobe.integrations.tracing import ProgramSpan
 from strobe.values import Suspended
 
 FINAL_ANSWER = "final_answer"
@@ -52,6 +53,7 @@ class StrobeExecutor(PythonExecutor):  # type: ignore[misc]
         self._tools: list[Tool] = []
         self._answers: list[Any] = []
         self._toolbox = Toolbox(source=source, language="python", plain=True, **options)
+        self._tracer_slot = self._toolbox.tracer
         self._users = {self.conversation_id}  # of the toolbox, which forks share
 
     @property
@@ -89,10 +91,12 @@ class StrobeExecutor(PythonExecutor):  # type: ignore[misc]
         self.state[LOGS] = ""
         with self._toolbox.visit(key_of(self.conversation_id), self._tools) as conversation:
             environment, tools = conversation.environment, (CALL_TOOL["python"], FINAL_ANSWER, [*self._originals])
-            value = self._turn(partial(call_library, environment, "%run-action", code_action, *tools), code_action)
+            tracing, take = conversation.tracing, partial(call_library, environment, "%run-action", code_action, *tools)
+            value = self._turn(take, code_action, tracing and tracing(environment, code_action))
             while isinstance(value, Suspended):
                 decisions = {each.id: self._decision(each) for each in value.value}
-                value = self._turn(partial(environments.decide, environment, decisions), code_action)
+                take = partial(environments.decide, environment, decisions)
+                value = self._turn(take, code_action, tracing and tracing(environment, None))
         return CodeOutput(self._answers[0] if self._answers else value, self.state[LOGS], bool(self._answers))
 
     def cleanup(self) -> None:
@@ -101,11 +105,12 @@ class StrobeExecutor(PythonExecutor):  # type: ignore[misc]
         if self._has_store and not self._users:
             self._toolbox.close()
 
-    def _turn(self, take: Callable[..., Any], source: str) -> Any:
-        with Output(MAX_LOGS) as output:
+    def _turn(self, take: Callable[..., Any], source: str, span: ProgramSpan | None) -> Any:
+        with Output(MAX_LOGS, span=span) as output:
             try:
                 return take(finish=_refuse_other_waits)
             except StrobeError as error:
+                output.error = error
                 report = report_of(error, source, has_waited=output.has_waited)
                 raise InterpreterError(f"{report}\n{output.calls_made()}".rstrip()) from error
             finally:

@@ -11,6 +11,7 @@ from strobe.integrations import programs
 from strobe.integrations.guide import Guide
 from strobe.integrations.programs import Outcome
 from strobe.integrations.toolbox import calls, definitions
+from strobe.integrations.tracing import Tracing
 
 _GONE = "This program has already gone on, or its conversation is gone. It was not run again."
 NOT_WAITING = Outcome(_GONE, EvalError(_GONE))
@@ -25,8 +26,14 @@ class Conversation:
     environment: Environment
 
     def __init__(
-        self, visit: Visit, own_calls: calls.Calls, guide_of: Callable[[Environment], Guide], max_parallel: int
+        self,
+        visit: Visit,
+        own_calls: calls.Calls,
+        guide_of: Callable[[Environment], Guide],
+        max_parallel: int,
+        tracing: Tracing | None,
     ) -> None:
+        self.tracing = tracing
         self._visit, self._calls, self._guide_of, self.max_parallel = visit, own_calls, guide_of, max_parallel
 
     def __enter__(self) -> Self:
@@ -61,22 +68,26 @@ class Conversation:
 
     def run(self, source: str) -> Outcome:
         """Runs a program. A tool's unexpected exception is raised."""
-        return _unless_crashed(programs.run(self.environment, source))
+        return _unless_crashed(programs.run(self.environment, source, self.tracing))
 
     async def run_async(self, source: str) -> Outcome:
-        return _unless_crashed(await programs.run_async(self.environment, source, max_parallel=self.max_parallel))
+        return _unless_crashed(
+            await programs.run_async(self.environment, source, max_parallel=self.max_parallel, tracing=self.tracing)
+        )
 
     def decide(self, decisions: Mapping[str, object]) -> Outcome:
         """Lets a waiting program go on, as `programs.decide` does. If it no longer waits, the outcome is an error."""
         try:
-            outcome = programs.decide(self.environment, decisions)
+            outcome = programs.decide(self.environment, decisions, self.tracing)
         except KeyError:
             return NOT_WAITING
         return _unless_crashed(outcome)
 
     async def decide_async(self, decisions: Mapping[str, object]) -> Outcome:
         try:
-            outcome = await programs.decide_async(self.environment, decisions, max_parallel=self.max_parallel)
+            outcome = await programs.decide_async(
+                self.environment, decisions, max_parallel=self.max_parallel, tracing=self.tracing
+            )
         except KeyError:
             return NOT_WAITING
         return _unless_crashed(outcome)

@@ -21,6 +21,7 @@ from strobe.integrations.conversations import ANONYMOUS, Key
 from strobe.integrations.toolbox import calls, definitions, descriptions
 from strobe.integrations.toolbox.calls import Tool
 from strobe.integrations.toolbox.conversation import Conversation
+from strobe.integrations.tracing import TracerSlot
 
 # What a toolbox holds if it has no store and was given no bound.
 DEFAULT_CONVERSATIONS = 10_000
@@ -92,11 +93,13 @@ class Toolbox:
             self.society.close()
             raise
         self._host.bound(self._agent, eviction if eviction.memory else None)
+        self.tracer = TracerSlot()
         self._guides: dict[Environment, guide.Guide] = {}  # by base
 
     def visit(self, key: Key, tools: Iterable[Tool]) -> Conversation:
         own_calls = calls.Calls(tools, self.language, self._max_tool_calls, self._is_plain)
-        return Conversation(self._host.visit(self._agent, key), own_calls, self._guide, self._max_parallel)
+        visit, tracing = self._host.visit(self._agent, key), self.tracer.tracing(self.name, key[1])
+        return Conversation(visit, own_calls, self._guide, self._max_parallel, tracing)
 
     def describe(self, key: Key | None, tools: Sequence[Tool]) -> str:
         """Returns what the conversation's next program will find. It opens no conversation."""

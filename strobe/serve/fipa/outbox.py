@@ -8,7 +8,7 @@ from http import HTTPStatus
 
 import aiohttp
 
-from strobe.agents.message import Message, is_scheme
+from strobe.agents.message import Message, is_scheme, with_trace
 from strobe.serve.fipa.names import Spellings, folded, readdressed
 from strobe.serve.fipa.packet import write_packet
 from strobe.serve.fipa.routes import Routes
@@ -116,7 +116,7 @@ class Outbox:
             message, addressed = queue[0]
             try:
                 if not self._was_withdrawn(message):
-                    await self._deliver(addressed, receiver)
+                    await self._deliver(with_trace(addressed, message.trace), receiver)
             except Undeliverable as error:
                 self._report(message, str(error))
             else:
@@ -141,7 +141,7 @@ class Outbox:
         raise Undeliverable("no connection could be made")
 
     async def _post(self, message: Message, receiver: str, url: str) -> None:
-        headers = {"Cache-Control": "no-cache", "Mime-Version": "1.0"}
+        headers = {"Cache-Control": "no-cache", "Mime-Version": "1.0", **(message.trace or {})}
         if token := self._tokens.get(folded(receiver)):
             headers["Authorization"] = f"Bearer {token}"
         for pause in (*PAUSES_WHEN_BUSY, None):

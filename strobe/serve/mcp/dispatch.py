@@ -12,6 +12,7 @@ from mcp.shared.exceptions import MCPError
 from strobe.agents.agent import Agent
 from strobe.agents.host import Host
 from strobe.faults import log_fault
+from strobe.integrations.tracing import incoming, trace_in
 from strobe.serve import handlers
 from strobe.serve.mcp.call import Call, Context, caller_of
 from strobe.serve.mcp.descriptions import DESCRIPTIONS, INSTRUCTIONS, for_caller, hints
@@ -48,12 +49,15 @@ def make_server(host: Host, agent: Agent, tools: Tools) -> Server[Any]:
         if (tool := by_name.get(params.name)) is None:
             return _result(f"Unknown tool: {params.name!r:.100}", is_error=True)
         call: Any = Call(context, params, caller_of(context))
+        tracing = incoming.set(trace_in(context.meta) or trace_in(context.request and context.request.headers))
         try:
             result: str | types.InputRequiredResult = await tool.run(params.arguments or {}, call)
         except ToolError as error:
             if isinstance(error, UnexpectedToolError):
                 log_fault(logger, f"the tool {params.name} failed", error.__cause__ or error)
             return _result(str(error), is_error=True)
+        finally:
+            incoming.reset(tracing)
         return _result(result) if isinstance(result, str) else result
 
     return Server(
