@@ -72,6 +72,14 @@ class StrobeError(Exception):
             lines += report.suggestion(self._unbound, self._known_names, self.frames)
         return "\n".join(lines + report.backtrace(self.frames))
 
+    def trace(self, most: int) -> list[str]:
+        """The lines that show so many of the innermost frames. Unlike `report`, it looks for no likely spelling."""
+        from strobe import report, tracebacks
+
+        if self._exceptions:
+            return tracebacks.outline(self._exceptions, most)
+        return [line for frame in self.frames[:most] for line in report.frame_lines(frame)]
+
     def at(self, file: str | None, text: str, offset: int) -> Self:
         """Points the error at an offset in `text`, and returns it."""
         self.locate([(None, file, text, offset)])

@@ -26,6 +26,11 @@ def excerpt(frame: Frame) -> list[str]:
     return [f"  {line} | {source[skipped : skipped + WIDTH]}", f"  {' ' * len(str(line))} | {'^':>{column - skipped}}"]
 
 
+def frame_lines(frame: Frame) -> list[str]:
+    procedure, file, text, offset = frame
+    return [describe_place(procedure, file, *line_and_column(text, offset)), *excerpt(frame)]
+
+
 def suggestion(unbound: str, known_names: Iterable[str], frames: tuple[Frame, ...]) -> list[str]:
     from difflib import get_close_matches
 

@@ -27,6 +27,17 @@ def traceback(chain: Sequence[GuestException], known_names: Iterable[str], cause
     return "\n".join(lines)
 
 
+def outline(chain: Sequence[GuestException], most: int) -> list[str]:
+    """Returns the lines of a traceback with at most so many frames in all, which go first to the last exception."""
+    lines: list[str] = []
+    for summary, _, link, frames in chain:
+        shown = ["Traceback (most recent call last):", *frame_lines(frames[:most])] if frames else []
+        lines[:0] = [*shown, summary[:WIDTH], *(["", LINKS[link], ""] if link in LINKS else [])]
+        if (most := most - max(1, len(frames))) <= 0:
+            break
+    return lines
+
+
 def frame_lines(frames: list[Frame]) -> list[str]:
     lines = []
     for (function, file, text, offset), run in groupby(reversed(frames)):

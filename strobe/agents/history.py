@@ -10,6 +10,8 @@ from strobe.errors import StrobeError
 
 LONGEST_CONTENT = 200
 LONGEST_ERROR = 1000
+LONGEST_TRACEBACK = 3000
+FRAMES_KEPT = 12  # the innermost
 LONGEST_PERFORMATIVE = 40
 PARTNERS_NAMED = 5  # in each line of a report
 
@@ -24,6 +26,7 @@ class PastTurn(NamedTuple):
     error: str | None
     fuel: int
     seconds: float
+    traceback: str | None = None
 
 
 class Summary(NamedTuple):
@@ -34,6 +37,7 @@ class Summary(NamedTuple):
     error: str | None = None
     fuel: int = 0
     seconds: float = 0
+    traceback: str | None = None
 
 
 class Past(NamedTuple):
@@ -50,7 +54,21 @@ def summary_of(turn: Turn, performative: str | None, content: str, error: Except
         content = _cut(content, LONGEST_CONTENT)
     if performative is not None and len(performative) > LONGEST_PERFORMATIVE:
         performative = _cut(performative, LONGEST_PERFORMATIVE)
-    return Summary(performative, content, None if error is None else _text_of(error), *turn.usage())
+    if error is None:
+        return Summary(performative, content, None, *turn.usage())
+    return Summary(performative, content, _text_of(error), *turn.usage(), _traceback_of(error))
+
+
+def _traceback_of(error: Exception) -> str | None:
+    """Returns where the guest's program failed, and what a host function or a handler raised."""
+    lines, cause = (error.trace(FRAMES_KEPT), error.__cause__) if isinstance(error, StrobeError) else ([], error)
+    if isinstance(cause, Exception):
+        from traceback import format_tb
+
+        frames = "".join(format_tb(cause.__traceback__, -FRAMES_KEPT)).splitlines()
+        lines += ["In the host:", *frames, _text_of(cause)]
+    text = "\n".join(lines)
+    return (text if len(text) <= LONGEST_TRACEBACK else f"...{text[3 - LONGEST_TRACEBACK :]}") or None
 
 
 def _text_of(error: Exception) -> str:

@@ -1,6 +1,7 @@
 """What servers, adapters and shards may do with a society beyond its public methods. `society.host_of` gives it."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
@@ -32,6 +33,7 @@ from strobe.errors import StoreError, UnknownAgent
 
 if TYPE_CHECKING:
     from strobe.agents.shards import ShardHost
+    from strobe.agents.survey import Survey
 
 SECONDS_BEFORE_TRYING_THE_STORE_AGAIN = 1
 
@@ -195,6 +197,18 @@ class Host:
         listeners.append(listener)
         return partial(listeners.remove, listener)
 
+    @contextmanager
+    def survey(self) -> Iterator["Survey"]:
+        """A view of all conversations. It reads a store by connections of its own, so that no commit waits for it."""
+        from strobe.agents.survey import MemorySurvey, StoreSurvey
+        from strobe.store import open_store
+
+        if not self.has_store:
+            yield MemorySurvey(self._kernel)
+            return
+        with closing(open_store(self._kernel.journal.location, create=False)) as store:
+            yield StoreSurvey(store)
+
     def is_quiet(self) -> bool:
         """Whether no message is queued and no turn is paused. Deadlines may be pending."""
         return self._driver.is_quiet()
@@ -256,6 +270,12 @@ class Host:
 
     def has(self, agent: Agent, key: Key) -> bool:
         return conversations.exists(self._kernel, self._state(agent), key)
+
+    def size(self, agent: Agent, key: Key) -> int:
+        """The bytes that a conversation takes in the store or, without one, in memory. It is 0 if there is none."""
+        with self._kernel.lock:
+            self._kernel.settle()
+            return self._kernel.journal.archive.size(self._state(agent), key)
 
     def find(self, agent: Agent, key: Key, freshness: Freshness = Freshness.ANY) -> Environment | None:
         return conversations.find(self._kernel, self._state(agent), key, freshness)

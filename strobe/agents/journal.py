@@ -13,7 +13,7 @@ from strobe.agents.history import Past, PastTurn, Summary
 from strobe.agents.message import Message
 from strobe.agents.model import Freshness, Pairing, Part, Receipt, ReceiptKey
 from strobe.agents.state.society import AgentState, Step
-from strobe.environment import Environment, Keeper, MemoryPool
+from strobe.environment import Environment, Keeper, MemoryPool, memory_of
 
 
 class Lengthy(Exception):  # it is no error
@@ -50,6 +50,10 @@ class Archive:
 
     def has(self, agent: AgentState, key: Key) -> bool:
         return False
+
+    def size(self, agent: AgentState, key: Key) -> int:
+        """The bytes that a conversation takes in the store or, without one, in memory. It is 0 if there is none."""
+        return 0 if (environment := agent.conversations.live.get(key)) is None else memory_of(environment)
 
     def was_dropped(self, agent: AgentState, key: Key) -> bool:
         return False
@@ -128,6 +132,7 @@ class Journal:
     """Records each change, and makes the changes durable together."""
 
     is_durable = False
+    location: Any = None  # of its store, for `open_store`
     is_sharded = False  # whether other processes have some of the conversations
     is_behind = False  # whether some change is not known to be durable; it may be read without the lock
 

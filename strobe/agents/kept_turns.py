@@ -30,13 +30,13 @@ class Kept(NamedTuple):
 
 
 class KeptTurns(Recorder):
-    __slots__ = ("kept", "name", "size")
+    __slots__ = ("failures", "kept", "name", "size")
 
     def __init__(self, archive: RecordingArchive, environment: Environment) -> None:
         super().__init__(archive, environment)
         # One more than are listed, so that the oldest that is can be undone.
         self.kept = deque([Kept(0, None, version_of(environment), 0)])
-        self.size = 0
+        self.size = self.failures = 0
         self.name: ref[KeptTurns] | None = None  # by which the archive counts it
 
 
@@ -63,6 +63,7 @@ class MemoryArchive(RecordingArchive):
         assert isinstance(keeper, KeptTurns)
         self.kernel.settle()
         last, size = keeper.kept[-1], OVERHEAD + len(summary.content) + len(summary.error or "")
+        size += len(summary.traceback or "")
         if version is not None:
             size += memory_of(version, (last.version,)) - memory_of(version)
         turn = PastTurn(last.number + 1, self.kernel.state.clock.now(), *summary)
@@ -86,6 +87,7 @@ class MemoryArchive(RecordingArchive):
         if kept[-1].number < turn.number:
             keeper.size += turn.size
             kept.append(turn)
+            keeper.failures += turn.turn is not None and turn.turn.error is not None
         room = limit - memory_of(turn.version)
         while len(kept) > 1 and (len(kept) > self.keep_turns + 1 or keeper.size > room):
             _drop_oldest(keeper)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from strobe import snapshots
 from strobe.agents.definition import UNLIMITED, parts_of
 from strobe.agents.history import PastTurn
-from strobe.agents.message import Message
+from strobe.agents.model import Question
 from strobe.agents.storage import encoding, log
 from strobe.agents.storage.encoding import CHUNK, CONVERSATION, MESSAGE, PART, PIECE, QUESTION
 from strobe.agents.storage.reader import StoredLog
@@ -88,9 +88,12 @@ class StoredConversation:
     def turns(self, most: int) -> list[PastTurn]:
         return self._log.turns(most)
 
-    def questions(self) -> list[Message]:
+    def questions(self) -> list[Question]:
         key = self._record.key
-        return [message for asker, message in _questions(self._store, key.agent) if asker == key]
+        return [question for asker, question in _questions(self._store, key.agent) if asker == key]
+
+    def detached(self, number: int) -> Environment:
+        return self.state(number, UNLIMITED).environment
 
     def state(self, number: int, limits: Limits) -> StoredState:
         """What one of its `numbers` left, with no host function."""
@@ -104,11 +107,11 @@ class StoredConversation:
         return StoredState(snapshots.replay(state.bodies, base, {}, limits, state.turns)[0], base, digest)
 
 
-def _questions(store: Store, agent: str | None) -> Iterator[tuple[Key, Message]]:
+def _questions(store: Store, agent: str | None) -> Iterator[tuple[Key, Question]]:
     """Each open question, with the key of the conversation that asked it."""
     for question in map(encoding.decode_question, store.records(QUESTION, agent)):
         partner, conversation_id = parts_of(question.conversation)
-        yield Key(CONVERSATION, question.agent, partner, encoding.name_of(conversation_id)), question.message
+        yield Key(CONVERSATION, question.agent, partner, encoding.name_of(conversation_id)), question
 
 
 def _provided(snapshot: bytes, library_grants: set[str]) -> Provided:

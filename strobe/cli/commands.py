@@ -32,6 +32,7 @@ class FileOrImport(click.Path):
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 COUNT = click.IntRange(1, 1 << 60)
+PORT = click.IntRange(0, 65535)
 SECONDS = Seconds(1e-6, 1e9)
 # The options of `serve` that would do nothing in each protocol.
 UNUSED_BY = {
@@ -60,6 +61,16 @@ def agent_options(command: Callable[..., None]) -> Callable[..., None]:
     ):
         command = option(command)
     return command
+
+
+def _require_console() -> None:
+    from strobe.extras import MissingExtra
+
+    try:
+        importlib.import_module("strobe.console")
+    except MissingExtra as error:
+        complain(str(error))
+        sys.exit(UNREADABLE)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -107,7 +118,8 @@ def repl(language: str) -> None:
 @click.option(
     "--language", type=click.Choice(["scheme", "python"]), help="Of teacher-student's agents, or support's programs."
 )
-def demo(name: str, language: Literal["scheme", "python"] | None) -> None:
+@click.option("--console", is_flag=True, help="With support, play a longer morning and show it in the web console.")
+def demo(name: str, language: Literal["scheme", "python"] | None, console: bool) -> None:
     """Play a dialogue and print every message of it.
 
     With no name, it is teacher-student.
@@ -117,7 +129,15 @@ def demo(name: str, language: Literal["scheme", "python"] | None) -> None:
     if language == "python" and name not in IN_EITHER_LANGUAGE:
         raise click.UsageError(f"only {' and '.join(IN_EITHER_LANGUAGE)} play in Python, not {name}")
     language = language or IN_EITHER_LANGUAGE.get(name, "scheme")
-    importlib.import_module(f"strobe.cli.demos.{name.replace('-', '_')}").play(Stage(click.echo, language))
+    if console:
+        if name != "support":
+            raise click.UsageError("--console goes only with the demo support.")
+        _require_console()
+        from strobe.cli.demos.support_console import show
+
+        show(language, 0)
+    else:
+        importlib.import_module(f"strobe.cli.demos.{name.replace('-', '_')}").play(Stage(click.echo, language))
 
 
 @main.command(context_settings={"show_default": True})
@@ -173,6 +193,21 @@ def inspect(store: str, **options: Any) -> None:
     sys.exit(inspect_store(store, **options))
 
 
+@main.command()
+@click.argument("store")
+@click.option("--port", type=PORT, default=0, help="The port on 127.0.0.1; by default a free one.")
+def console(store: str, port: int) -> None:
+    """Show a store's conversations in a browser.
+
+    STORE is a file or a postgresql:// address. It is only read, and a society may have it open. The command prints
+    an address with a token, and runs until Ctrl-C or SIGTERM.
+    """
+    _require_console()
+    from strobe.cli.console import run_console
+
+    sys.exit(run_console(store, port))
+
+
 @main.command(context_settings={"show_default": True})
 @click.argument("store")
 @click.argument("path", metavar="AGENT_FILE", type=FILE)
@@ -221,7 +256,7 @@ def erase(store: str, agent: str, partner: str) -> None:
 @click.option("--http", is_flag=True, help="With --mcp, use streamable HTTP. --host, --port and --tokens imply it.")
 @agent_options
 @click.option("--host", default="127.0.0.1", help="Where to listen. Any address but loopback needs --tokens.")
-@click.option("--port", type=click.IntRange(0, 65535), default=7778, help="0 takes a free one.")
+@click.option("--port", type=PORT, default=7778, help="0 takes a free one.")
 @click.option("--tokens", type=FILE, help="Lines of PARTNER TOKEN. Only these partners are heard.")
 @click.option("--address", metavar="URL", help="Where partners should reply, if not at the host and port.")
 @click.option("--partner", metavar="NAME=URL", multiple=True, help="Send NAME's messages to URL.")
@@ -236,6 +271,8 @@ def erase(store: str, agent: str, partner: str) -> None:
 @click.option("--idle-seconds", type=SECONDS, help="Close a conversation after this long without a message.")
 @click.option("--store", metavar="STORE", help="Keep conversations in this file or postgresql:// database.")
 @click.option("--keep-turns", type=click.IntRange(0, 1 << 20), help="Turns that each conversation keeps.")
+@click.option("--console", is_flag=True, help="Also open the web console, on loopback.")
+@click.option("--console-port", type=PORT, help="Its port; by default a free one. This implies --console.")
 @click.option("--verbose", is_flag=True, help="Log each message.")
 @click.pass_context
 def serve(context: click.Context, /, target: Path | str, **options: Any) -> None:
@@ -255,6 +292,9 @@ def serve(context: click.Context, /, target: Path | str, **options: Any) -> None
         complain(f"--{option} is only for an agent file: {target} says that itself, with {where}")
         sys.exit(UNREADABLE)
     options["http"] |= bool(given & {"host", "port", "tokens"})
+    if options.pop("console") or "console_port" in given:
+        _require_console()
+        options["console_port"] = options["console_port"] or 0
     if "store" in given and "max_conversations" not in given:
         options["max_conversations"] = None
     if "memory" in given and "max_memory" not in given:  # so that a conversation can reach its own limit

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
-from itertools import islice, takewhile
-from operator import eq
+from itertools import islice
 
 import click
 
@@ -12,25 +11,15 @@ from strobe import snapshots
 from strobe.agents.history import PastTurn
 from strobe.agents.message import Message
 from strobe.agents.stored import StoredConversation, stored_conversations
+from strobe.agents.survey import Missing, Names, StoreSurvey
+from strobe.agents.written import LIMITS, cut, cut_both, history_texts, value_text
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
-from strobe.environment import Environment, Limits, call_library, memory_of
-from strobe.errors import SnapshotError, StoreError, StrobeError
+from strobe.environment import Environment, memory_of
+from strobe.errors import SnapshotError, StoreError
 from strobe.store import open_store
 from strobe.store.records import Store
 
-LONGEST_VALUE = 1000
-# In a diff, how much of two long values is shown before the place where they part.
-CONTEXT = 100
 LINES_AT_ONCE = 1000
-# Enough to print any value that is worth reading. A partner may have made one that has no end in practice.
-LIMITS = Limits(fuel=10_000_000, memory=None, seconds=None)
-TOO_LARGE = "#<too large to print>"
-
-Names = tuple[str, str, str | None]  # of an agent, a partner and a conversation
-
-
-class Missing(StrobeError):
-    """The store has no such conversation or turn."""
 
 
 def inspect_store(
@@ -47,7 +36,7 @@ def inspect_store(
             if agent is None or partner is None:
                 lines = _listing(store, agent)
             else:
-                lines = map(_printable, _about(store, (agent, partner, conversation_id), turns, diff))
+                lines = map(_printable, _about(store, Names(agent, partner, conversation_id), turns, diff))
             while some := list(islice(lines, LINES_AT_ONCE)):
                 click.echo("\n".join(some))
     except Missing as error:
@@ -66,13 +55,10 @@ def _listing(store: Store, agent: str | None) -> Iterator[str]:
 
 
 def _about(store: Store, names: Names, turns: int, diff: tuple[int, int] | None) -> list[str]:
-    while (stored := StoredConversation.read(store, *names)) is not None:
-        try:
-            return list(_overview(store, names, stored, turns) if diff is None else _diff(stored, *diff))
-        except SnapshotError:
-            if not stored.is_outdated():
-                raise
-    raise Missing(f"the store has no such conversation of {names[0]!r} with {names[1]!r}")
+    def lines(stored: StoredConversation) -> list[str]:
+        return list(_overview(store, names, stored, turns) if diff is None else _diff(stored, *diff))
+
+    return StoreSurvey(store).read(names, lines)
 
 
 def _overview(store: Store, names: Names, stored: StoredConversation, most_turns: int) -> Iterator[str]:
@@ -84,13 +70,13 @@ def _overview(store: Store, names: Names, stored: StoredConversation, most_turns
     yield f"; {size:,} bytes on base {digest.hex()}, written {_moment(stored.time)}"
     yield f"; {on_disk:,} bytes on disk with its kept turns, {memory_of(live):,} in memory"
     yield from (line for turn in turns for line in _turn(turn))
-    yield from map(_question, questions)
+    yield from (_question(each.message) for each in questions)
     standard = Environment(LIMITS, language=live.language)
     for name in live.names():
-        values = _history(live, name)
-        if name not in standard or values != _history(standard, name):
-            yield f"{name} = {_cut(values[-1])}"
-            yield from (f"    was {_cut(earlier)}" for earlier in reversed(values[:-1]))
+        values = history_texts(live, name)
+        if name not in standard or values != history_texts(standard, name):
+            yield f"{name} = {cut(values[-1])}"
+            yield from (f"    was {cut(earlier)}" for earlier in reversed(values[:-1]))
 
 
 def _turn(turn: PastTurn) -> Iterator[str]:
@@ -103,7 +89,7 @@ def _turn(turn: PastTurn) -> Iterator[str]:
 
 def _question(message: Message) -> str:
     due = "" if message.reply_by is None else f", until {_moment(message.reply_by.timestamp())}"
-    return f"; open question to {message.receiver}{due}: {message.performative} {_cut(message.content or '')}"
+    return f"; open question to {message.receiver}{due}: {message.performative} {cut(message.content or '')}"
 
 
 def _diff(stored: StoredConversation, first: int, second: int) -> Iterator[str]:
@@ -116,42 +102,17 @@ def _diff(stored: StoredConversation, first: int, second: int) -> Iterator[str]:
     if not difference:
         yield "; nothing differs"
     for name in added:
-        yield f"+ {name} = {_cut(_value(new, name))}"
+        yield f"+ {name} = {cut(value_text(new, name))}"
     for name in changed:
-        before, after = _value(old, name), _value(new, name)
+        before, after = value_text(old, name), value_text(new, name)
         if before == after:
-            yield f"~ {name} = {_cut(after)} ; something that it holds has changed"
+            yield f"~ {name} = {cut(after)} ; something that it holds has changed"
         else:
-            alike = sum(takewhile(bool, map(eq, before, after)))
-            start = 0 if alike < LONGEST_VALUE - CONTEXT else alike - CONTEXT
-            yield f"~ {name} = {_cut(after, start)}"
-            yield f"    was {_cut(before, start)}"
+            before, after = cut_both(before, after)
+            yield f"~ {name} = {after}"
+            yield f"    was {before}"
     for name in removed:
-        yield f"- {name} = {_cut(_value(old, name))}"
-
-
-def _value(environment: Environment, name: str) -> str:
-    """A global's value, or the clauses of a predicate such as likes/2."""
-    if name in environment:
-        return _history(environment, name)[-1]
-    functor, _, arity = name.rpartition("/")
-    try:
-        return str(call_library(environment, "%clauses->text", functor, int(arity), keep=False)).rstrip()
-    except StrobeError:
-        return TOO_LARGE
-
-
-def _history(environment: Environment, name: str) -> list[str]:
-    try:
-        texts: list[str] = call_library(environment, "%history->texts", name, keep=False)
-    except StrobeError:
-        return [TOO_LARGE]
-    return texts
-
-
-def _cut(text: str, start: int = 0) -> str:
-    end = start + LONGEST_VALUE
-    return f"{'...' * (start > 0)}{text[start:end]}{'...' * (end < len(text))}"
+        yield f"- {name} = {cut(value_text(old, name))}"
 
 
 def _printable(text: str) -> str:

@@ -12,9 +12,10 @@ from typing import Any
 import click
 
 from strobe.agents.agent import Agent
-from strobe.agents.society import Society, host_of
+from strobe.agents.society import DEFAULT_KEPT_TURNS, Society, host_of
 from strobe.cli.agent_file import AgentFile
 from strobe.cli.application import import_society
+from strobe.cli.console import beside
 from strobe.cli.files import Unreadable, read_text
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.errors import ReadError, StoreError, StrobeError
@@ -44,6 +45,7 @@ class Options:
     partner: Sequence[str]
     allow: Sequence[str]
     max_size: int
+    console_port: int | None
     verbose: bool
 
 
@@ -83,7 +85,7 @@ def run_server(target: Path | str, *, name: str | None, **given: Any) -> int:
                 path=target, name=target.stem if name is None else name, protocol=options.protocol, **given
             )
             _start_logging(options)
-            with _open_society(file) as society:
+            with _open_society(file, options.console_port is not None) as society:
                 _serve(kind(society, _load_agent(society, file, settings), settings), options, listening)
         else:
             with import_society(target, shows_traceback=options.verbose) as society:
@@ -116,6 +118,11 @@ def _start_logging(options: Options) -> None:
 
 
 def _serve(service: Service, options: Options, listening: Listening) -> None:
+    with beside(service.society, service.agent.name, options.console_port):
+        _serve_partners(service, options, listening)
+
+
+def _serve_partners(service: Service, options: Options, listening: Listening) -> None:
     if options.protocol == "mcp" and not options.http:
         from strobe.serve.mcp.server import McpService
 
@@ -129,11 +136,13 @@ def _serve(service: Service, options: Options, listening: Listening) -> None:
         asyncio.run(serve(service, listening, lambda url: click.echo(f"{service.agent.name} is at {url}")))
 
 
-def _open_society(options: ServedFile) -> Society:
+def _open_society(options: ServedFile, has_console: bool) -> Society:
     total = options.max_memory
     queued = total // memory.QUEUE_SHARE
     if (keep_turns := options.keep_turns) is None and options.protocol == "mcp":
         keep_turns = TURNS_KEPT_FOR_UNDO
+    elif keep_turns is None and has_console:
+        keep_turns = DEFAULT_KEPT_TURNS
     try:
         return Society(
             max_queued=MAX_WAITING,

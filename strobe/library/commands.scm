@@ -20,8 +20,33 @@
 
 ;; For `strobe inspect`: the written form of each value that the name has had, oldest first.
 (define (%history->texts name)
-  (let ((value->text (or (%python-entry '%inspected-text) %content->text)))
-    (map (lambda (entry) (value->text (car entry))) (%history (string->symbol name)))))
+  (map (lambda (entry) (%value->text (car entry))) (%history (string->symbol name))))
+
+(define (%global->text name)
+  (%value->text (car (last (%history (string->symbol name))))))
+
+(define (%value->text value)
+  ((or (%python-entry '%inspected-text) %content->text) value))
+
+;; For the console: each program that waits, as its question's name or else its first request, and then all its requests.
+(define (%waiting-names)
+  (append (map (lambda (question) (list (car question))) (reverse %questions))
+          (map (lambda (requests) (cons (car requests) requests)) (%waiting-requests))))
+
+;; In a copy that is thrown away: goes on with the program, so that it fails with that message at the place where it waits.
+(define (%fail-where-waiting name message)
+  (let* ((question (assoc name %questions))
+         (make-probe (%python-entry '%make-probe))
+         (probe (and make-probe (make-probe message))))
+    (define (fail . _)
+      (%handlers '())
+      (if probe (probe) (error message)))
+    (set! %calls fail)
+    (set! %reply-value fail)
+    ((if question (cadr question) (vector-ref (%program-with name) 1)) (list (or probe #f) #f #f))))
+
+;; A Python program may have caught that error, which then knows the frames up to its handler.
+(define (%raise-probe) #f)
 
 ;; The clauses of a predicate, on one line.
 (define (%clauses->text name arity)

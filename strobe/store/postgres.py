@@ -19,6 +19,7 @@ from strobe.errors import Conflict, StoreError
 from strobe.store.links import Link
 from strobe.store.postgres_address import connection_settings
 from strobe.store.postgres_schema import choose_schema, holds_store
+from strobe.store.ranking import Dialect
 from strobe.store.records import FORMAT
 from strobe.store.sql import KEYS_BETWEEN, KEYS_OF_PARTNER, SCHEMA, Result, Session, SqlStore
 
@@ -59,6 +60,8 @@ class PostgresSession(psycopg.Connection[Any]):
 
 
 class PostgresStore(SqlStore):
+    DIALECT = Dialect("strobe_indexed({})", "lower(encode({}, 'escape'))", "strpos")
+
     def __init__(self, address: str, *, create: bool) -> None:
         self._settings = connection_settings(address)
         database = self._settings.get("dbname")

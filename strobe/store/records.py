@@ -13,11 +13,15 @@ from strobe.errors import Conflict
 Result = TypeVar("Result")
 
 FORMAT = 2
-# The tables and records of an older format are read as they are, so opening one for writing only raises its number.
+# The tables and records of an older format are read as they are, so a writer only raises its number and adds ranks.
 OLDEST_FORMAT = 1
 # What a change may expect in place of a revision.
 ABSENT = 0
 ANYTHING = -1
+EXCERPT_BYTES = 80
+# The kind of the rank by size, which a conversation has once it passes SIZE_STEP bytes. See ranking.py.
+SIZE = "size"
+SIZE_STEP = 1024
 
 
 class Key(NamedTuple):
@@ -49,6 +53,15 @@ class Record(NamedTuple):
     data: bytes
 
 
+class Excerpt(NamedTuple):
+    """A record with only the start of its data."""
+
+    key: Key
+    time: float
+    length: int
+    start: bytes
+
+
 class Change(NamedTuple):
     key: Key
     expected: int  # the revision that it replaces, ABSENT or ANYTHING
@@ -74,6 +87,12 @@ class Store(Protocol):
     def sizes(self, kind: str, agent: str | None = None, partner: str | None = None) -> list[tuple[Key, int]]:
         """Returns the bytes of each record's data, without reading that."""
 
+    def first(self, kind: str, rank: str, agent: str | None, text: str, most: int) -> list[Excerpt]:
+        """Returns the records that have a record of the kind `rank` under the same names, by that one's `time`.
+
+        The highest is first. Their names must contain the text, in which the case of ASCII letters does not count.
+        """
+
     def keys_from(self, prefix: Key) -> list[Key]:
         """Returns, in no order, the keys that differ from `prefix` only in that their name goes on."""
 
@@ -82,7 +101,7 @@ class Store(Protocol):
     def kinds(self) -> list[str]: ...
 
     def agents(self, kind: str) -> list[str]:
-        """Returns, in no order, those that have a record of the kind."""
+        """Returns, in no order, those that have a record of the kind. Every such record must have an agent."""
 
     def keys_on(self, kind: str, digest: bytes) -> list[Key]:
         """Returns the keys of the records of that kind that name the base."""

@@ -12,8 +12,21 @@ from threading import get_ident
 from typing import Any, Protocol, TypeVar
 
 from strobe.errors import Conflict, StoreError
+from strobe.store import ranking
 from strobe.store.links import Link, Links
-from strobe.store.records import ABSENT, ANYTHING, FORMAT, OLDEST_FORMAT, Change, Heading, Key, Record, require_revision
+from strobe.store.records import (
+    ABSENT,
+    ANYTHING,
+    FORMAT,
+    OLDEST_FORMAT,
+    SIZE,
+    Change,
+    Excerpt,
+    Heading,
+    Key,
+    Record,
+    require_revision,
+)
 
 Result = TypeVar("Result")
 
@@ -83,6 +96,8 @@ class SqlStore(ABC):
     connection, and Ctrl-C cannot fall between a transaction's start and the `try` that ends it.
     """
 
+    DIALECT: ranking.Dialect
+
     def __init__(self, name: str) -> None:
         self._name = name
         self._process = os.getpid()
@@ -137,6 +152,16 @@ class SqlStore(ABC):
     def sizes(self, kind: str, agent: str | None = None, partner: str | None = None) -> list[tuple[Key, int]]:
         return [(_key(kind, row), row[3]) for row in self._select("length(data)", kind, agent, partner, None)]
 
+    def first(self, kind: str, rank: str, agent: str | None, text: str, most: int) -> list[Excerpt]:
+        measure = "time"
+        if rank == SIZE and self._run(self._read_format) == 1:
+            rank, measure = kind, "length(data)"
+        agents = self._some_agents(rank) if agent is None else [_bytes(agent)]
+        if agents == []:
+            return []
+        rows = self._query(*ranking.first(self.DIALECT, kind, rank, measure, agents, _bytes(text), most))
+        return [Excerpt(_key(kind, row), *row[3:]) for row in rows if row[3] is not None]
+
     def keys_from(self, prefix: Key) -> list[Key]:
         kind, agent, partner, name = _columns(prefix)
         # No UTF-8 holds the byte 255.
@@ -167,8 +192,9 @@ class SqlStore(ABC):
         return kinds[1:]
 
     def agents(self, kind: str) -> list[str]:
-        rows = self._query("SELECT DISTINCT agent FROM strobe_records WHERE kind = ?", (kind,))
-        return [_key(kind, (row[0], b"", b"")).agent for row in rows]
+        if (names := self._some_agents(kind)) is None:
+            names = [row[0] for row in self._query("SELECT DISTINCT agent FROM strobe_records WHERE kind = ?", (kind,))]
+        return [_key(kind, (name, b"", b"")).agent for name in names]
 
     def keys_on(self, kind: str, digest: bytes) -> list[Key]:
         # The kind is tested here, or the database might go by its index and read every record.
@@ -222,6 +248,20 @@ class SqlStore(ABC):
         self._drop_unused(uses, keep)
         return bytes(uses[-1][0]) if uses else after
 
+    def _some_agents(self, kind: str) -> list[bytes] | None:
+        """Returns the agents with a record of the kind, by one look-up for each, or None if there are too many."""
+        names = [b""]
+        while rows := self._query(ranking.next_agent(self.DIALECT), (kind, names[-1])):
+            if len(names) > ranking.MOST_MERGED:
+                return None
+            names.append(rows[0][0])
+        return names[1:]
+
+    def _upgrade_format(self, session: Session) -> None:
+        self._raise_format(session)
+        if self._read_format(session) == FORMAT:
+            session.query(ranking.RANK_FORMAT_1)
+
     def _keys_between(self, owner: tuple[str, bytearray, bytearray], start: bytearray, end: bytearray) -> list[Any]:
         return self._query(KEYS_BETWEEN, (*owner, start, end))
 
@@ -252,7 +292,7 @@ class SqlStore(ABC):
     def _check_format(self, will_write: bool) -> None:
         found = self._run(self._read_format)
         if will_write and found in range(OLDEST_FORMAT, FORMAT):
-            self._run(self._raise_format, in_transaction=True)
+            self._run(self._upgrade_format, in_transaction=True)
             found = self._run(self._read_format)
         if found not in range(OLDEST_FORMAT, FORMAT + 1):
             reason = f"this release reads only {OLDEST_FORMAT} to {FORMAT}; it may be newer"

@@ -17,6 +17,7 @@ from weakref import WeakSet
 
 from strobe.errors import StoreError
 from strobe.store.links import Link
+from strobe.store.ranking import Dialect
 from strobe.store.records import FORMAT
 from strobe.store.sql import SCHEMA, Result, Session, SqlStore
 
@@ -50,6 +51,8 @@ class SqliteSession(sqlite3.Connection):
 
 
 class SqliteStore(SqlStore):
+    DIALECT = Dialect("{}", "lower(CAST({} AS TEXT))", "instr")
+
     def __init__(self, path: str | os.PathLike[str], *, create: bool) -> None:
         if os.fspath(path) in ("", ":memory:"):
             raise ValueError(f"store must name a file, not {path!r}; without store=, all is kept in memory")

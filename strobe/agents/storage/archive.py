@@ -14,7 +14,7 @@ from strobe.agents.model import Freshness
 from strobe.agents.recording import Recorder, RecordingArchive
 from strobe.agents.replies import logger
 from strobe.agents.state.society import AgentState
-from strobe.agents.storage import log
+from strobe.agents.storage import log, ranks
 from strobe.agents.storage.bases import Bases, Restored
 from strobe.agents.storage.buffer import WriteBuffer
 from strobe.agents.storage.encoding import (
@@ -38,7 +38,7 @@ from strobe.environment import (
 )
 from strobe.errors import Conflict, EvalError
 from strobe.snapshots import turns_behind
-from strobe.store.records import ANYTHING, Key
+from strobe.store.records import ANYTHING, Excerpt, Key
 
 
 class Upgraded(NamedTuple):
@@ -124,6 +124,11 @@ class StoreArchive(RecordingArchive):
     def has(self, agent: AgentState, key: definition.Key) -> bool:
         self._require_own(agent, stored := stored_key(agent.name, key))
         return self._residents.heading(stored) is not None
+
+    def size(self, agent: AgentState, key: definition.Key) -> int:
+        if (record := self._buffer.read(stored_key(agent.name, key))) is None:
+            return 0
+        return log.totals_of(Excerpt(record.key, record.time, len(record.data), record.data)).size
 
     def listing(self, agent: AgentState) -> list[definition.Key]:
         buffer = self._buffer
@@ -253,7 +258,9 @@ class StoreArchive(RecordingArchive):
         buffer, key, position = self._buffer, page.key, page.position
         buffer.undo.append(partial(_roll_back, page, environment, page.revision, page.used, position, appending))
         if appending is not None:
-            position = appending.position
+            old, position = position.head, appending.position
+            if (head := position.head) is old or head.ranked_size != old.ranked_size or head.failures != old.failures:
+                ranks.write(buffer, key, old, head)
             if appending.delta is not None:
                 position.chain.advance(appending.delta)
             for chunk, data, base in appending.chunks:
@@ -272,7 +279,7 @@ class StoreArchive(RecordingArchive):
         self._residents.note_written(page, environment)
 
     def _delete_log(self, stored: Key) -> None:
-        """Deletes a conversation's chunks and pieces, even if its record is damaged."""
+        """Deletes a conversation's chunks, pieces and ranks, even if its record is damaged."""
         buffer = self._buffer
         chunks = buffer.query(buffer.store.keys_from, log.prefix_of(stored, CHUNK))
         if buffer.is_pending(stored) and (record := buffer.read(stored)) is not None:
@@ -280,6 +287,7 @@ class StoreArchive(RecordingArchive):
             chunks += [log.chunk_key(stored, run.first, index) for run in runs for index in range(run.chunks)]
         for key in chunks:
             buffer.put(key, ANYTHING, None)
+        ranks.delete(buffer, stored)
         self._pieces.sweep(stored)
         self._pieces.drop(stored)
 

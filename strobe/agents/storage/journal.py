@@ -32,6 +32,10 @@ class StoreJournal(Journal):
 
     def __init__(self, kernel: Kernel, store: str | os.PathLike[str], memory_budget: int, keep_turns: int) -> None:
         self._state, self._process = kernel.state, os.getpid()
+        # The working directory may change.
+        self.location = (
+            os.path.realpath(store) if isinstance(store, str | os.PathLike) and "://" not in str(store) else store
+        )
         self._buffer = buffer = WriteBuffer(open_store(store), kernel.fail)
         super().__init__(StoreArchive(kernel, buffer, memory_budget, keep_turns))
         self._receipts = StoredReceipts(buffer, lambda key: self.owns(kernel.agents.get(key.agent), key.partner))

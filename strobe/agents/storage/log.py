@@ -18,15 +18,17 @@ from strobe import snapshots
 from strobe.agents.history import PastTurn, Summary
 from strobe.agents.storage.encoding import CHUNK, PIECE
 from strobe.errors import SnapshotError
-from strobe.store.records import Key
+from strobe.store.records import SIZE_STEP, Excerpt, Key
 
 MAGIC = b"\x89L"
-# The magic; the seed of the checksums; the last entry's number; debt and size; whether there are pieces; how many runs.
-HEAD = Struct("<2sIQQQ?I")
-# The first entry's number; the base's digest; how many chunks.
-RUN = Struct("<Q16sI")
+# The magic; the fields of a Head but for its runs and tail; how many runs.
+HEAD = Struct("<2sIQQQ?QQQI")
+# The fields of a Run.
+RUN = Struct("<Q16sIQ")
 # Flags; the bytes of the performative, content, error and body; the environment's count of turns; time; fuel; seconds.
 ENTRY = Struct("<BBHHIQdQf")
+# What starts a failed entry's error: the bytes of its text, which the traceback follows.
+ERROR = Struct("<H")
 PARENT = Struct("<Q")
 # A random name; how many pieces; the body's checksum.
 PIECES = Struct("<8sII")
@@ -47,6 +49,7 @@ class Run(NamedTuple):
     first: int
     base: bytes
     chunks: int
+    size: int = 0  # the bytes of its chunks and pieces
 
 
 @dataclass(slots=True)
@@ -60,6 +63,30 @@ class Head:
     has_pieces: bool
     runs: tuple[Run, ...]
     tail: bytes
+    outside: int = 0  # the bytes of all runs' chunks and pieces
+    ranked_size: int = 0  # as its rank by size has it
+    failures: int = 0  # since it was opened
+
+    def following(self, debt: int, size: int) -> "Head":
+        """Returns a copy for the next entry."""
+        return Head(
+            self.seed,
+            self.last + 1,
+            debt,
+            size,
+            self.has_pieces,
+            self.runs,
+            self.tail,
+            self.outside,
+            self.ranked_size,
+            self.failures,
+        )
+
+
+class Totals(NamedTuple):
+    size: int  # the bytes of all the conversation's records
+    turns: int
+    failures: int
 
 
 class Entry(NamedTuple):
@@ -72,7 +99,18 @@ class Entry(NamedTuple):
 
 
 def encode_head(head: Head) -> bytes:
-    fixed = HEAD.pack(MAGIC, head.seed, head.last, head.debt, head.size, head.has_pieces, len(head.runs))
+    fixed = HEAD.pack(
+        MAGIC,
+        head.seed,
+        head.last,
+        head.debt,
+        head.size,
+        head.has_pieces,
+        head.outside,
+        head.ranked_size,
+        head.failures,
+        len(head.runs),
+    )
     data = b"".join((fixed, *starmap(RUN.pack, head.runs), head.tail))
     return data + CHECKSUM.pack(crc32(data))
 
@@ -81,26 +119,37 @@ def decode_head(data: bytes) -> Head:
     """Raises SnapshotError if it is damaged. Format 1 has a snapshot here, which is a log of one checkpoint."""
     if not data.startswith(MAGIC):
         base, turns, body = snapshots.unpack(data)
-        return Head(0, 0, 0, len(body), False, (Run(0, base, 0),), encode_entry(HAS_BODY, turns, body, None, 0))
+        tail, ranked_size = encode_entry(HAS_BODY, turns, body, None, 0), len(data) * (len(data) > SIZE_STEP)
+        return Head(0, 0, 0, len(body), False, (Run(0, base, 0),), tail, 0, ranked_size)
     data = checked(data, 0)
     try:
-        _, seed, last, debt, size, has_pieces, count = HEAD.unpack_from(data)
+        _, seed, last, debt, size, has_pieces, outside, ranked_size, failures, count = HEAD.unpack_from(data)
         end = HEAD.size + count * RUN.size
         runs = tuple(map(Run._make, RUN.iter_unpack(data[HEAD.size : end])))
     except StructError:
         raise SnapshotError("its record is cut short") from None
     if not runs or runs[-1].first > last:
         raise SnapshotError("its record has no checkpoint")
-    return Head(seed, last, debt, size, has_pieces, runs, data[end:])
+    return Head(seed, last, debt, size, has_pieces, runs, data[end:], outside, ranked_size, failures)
+
+
+def totals_of(record: Excerpt) -> Totals:
+    """Reads them from the start of a head, which it cannot check for damage."""
+    if not record.start.startswith(MAGIC) or len(record.start) < HEAD.size:
+        return Totals(record.length, 0, 0)
+    _, _, last, _, _, _, outside, _, failures, _ = HEAD.unpack_from(record.start)
+    return Totals(record.length + outside, last, failures)
 
 
 def encode_entry(flags: int, turns: int, body: bytes, summary: Summary | None, time: float) -> bytes:
     if summary is None:
         return ENTRY.pack(flags, 0, 0, 0, len(body), turns, 0, 0, 0) + body
-    performative, content, error, fuel, seconds = summary
+    performative, content, error, fuel, seconds, traceback = summary
     act = b"" if performative is None else performative.encode("utf-8", "surrogatepass")
     text = content.encode("utf-8", "surrogatepass")
     cause = b"" if error is None else error.encode("utf-8", "surrogatepass")
+    if error is not None:
+        cause = ERROR.pack(len(cause)) + cause + (traceback or "").encode("utf-8", "surrogatepass")
     flags |= IS_LISTED if error is None else IS_LISTED | HAS_FAILED
     fixed = ENTRY.pack(flags, len(act), len(text), len(cause), len(body), turns, time, fuel, seconds)
     return b"".join((fixed, act, text, cause, body))
@@ -118,20 +167,26 @@ def decode_entries(data: bytes, first: int, *, with_turns: bool) -> Iterator[Ent
             if flags & HAS_PARENT:
                 parent, body = PARENT.unpack_from(body)[0], body[PARENT.size :]
             if with_turns and flags & IS_LISTED:
-                ends = start, start + act, start + act + text, at - size
-                performative, content, error = (
-                    data[ends[i] : ends[i + 1]].decode("utf-8", "surrogatepass") for i in range(3)
-                )
+                end = start + act + text
+                performative, content = _text(data[start : start + act]), _text(data[start + act : end])
+                error, traceback = _decode_error(data[end : end + cause]) if flags & HAS_FAILED else (None, None)
                 moment = datetime.fromtimestamp(time, UTC)
-                turn = PastTurn(
-                    number, moment, performative or None, content, error if flags & HAS_FAILED else None, fuel, seconds
-                )
+                turn = PastTurn(number, moment, performative or None, content, error, fuel, seconds, traceback)
             if at > len(data) or parent >= number:
                 raise ValueError
             yield Entry(number, flags, turns, parent, body, turn)
             number += 1
     except (StructError, ValueError, OverflowError, OSError):
         raise SnapshotError("an entry of its log is malformed") from None
+
+
+def _decode_error(data: bytes) -> tuple[str, str | None]:
+    end = ERROR.size + ERROR.unpack_from(data)[0]
+    return _text(data[ERROR.size : end]), _text(data[end:]) or None
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
 
 
 def with_checksum(data: bytes, seed: int) -> bytes:

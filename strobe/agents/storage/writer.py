@@ -22,7 +22,7 @@ from strobe.agents.storage.pieces import PIECE_BYTES, Attempt
 from strobe.environment import Environment, memory_of, version_of
 from strobe.errors import OutOfFuel
 from strobe.snapshots import Delta, DeltaChain
-from strobe.store.records import Base, Key
+from strobe.store.records import SIZE_STEP, Base, Key
 
 ENTRY_DEBT = 512
 SHORTEST_RUN = 8  # entries, unless they are large
@@ -88,7 +88,7 @@ class LogWriter:
     ) -> Appending:
         """The entry of a turn that has left a `changed` state, or none. Unless `is_patient`, it may raise Lengthy."""
         head, chain, version, state = position.head, position.chain, position.version, changed or position.state
-        flags, prefix, body, delta, number = 0, b"", b"", None, head.last + 1
+        flags, prefix, body, delta = 0, b"", b"", None
         debt, allowed = head.debt + ENTRY_DEBT, head.size if head.size > self._least_debt else self._least_debt
         if branching is not None:
             flags, prefix, chain, version = log.HAS_PARENT, log.PARENT.pack(branching.number), *branching[2:]
@@ -100,7 +100,7 @@ class LogWriter:
             if (distance <= LENGTHY_BYTES or 2 * distance < memory_of(state)) and (delta := chain.delta(state)):
                 flags, body = flags | log.HAS_BODY, delta.body
             allowed = allowed if delta else 0
-        debt += len(body) + (0 if summary.error is None else len(summary.error.encode(errors="replace")))
+        debt += len(body) + (0 if summary.error is None else _bytes_of_failure(summary))
         is_due = debt > allowed
         if (is_due or allowed > self._least_debt) and (
             found := self._checkpoint(head, state, version, is_due, is_patient)
@@ -108,7 +108,7 @@ class LogWriter:
             return self.starting_run(key, position, state, *found, version, summary)
         if len(body) > PIECE_BYTES and not is_patient:
             raise Lengthy
-        head = Head(head.seed, number, debt, head.size, head.has_pieces, head.runs, head.tail)
+        head = head.following(debt, head.size)
         return self._add(key, Appending(Position(head, chain, version, state), delta), flags, prefix, body, summary)
 
     def starting_run(
@@ -122,8 +122,7 @@ class LogWriter:
         summary: Summary | None,
     ) -> Appending:
         """The entry of a turn whose state is that checkpoint."""
-        old = position.head
-        head = Head(old.seed, old.last + 1, 0, len(body), old.has_pieces, old.runs, old.tail)
+        head = position.head.following(0, len(body))
         appending = Appending(Position(head, chain, version, state), None)
         if head.tail and self._keep_turns:
             _spill(key, position.version, appending)
@@ -161,22 +160,42 @@ class LogWriter:
         head, turns = position.head, snapshots.turns_behind(position.state)
         if len(body) > PIECE_BYTES:
             appending.pieces = Attempt(key, head.last, body)
+            _grow_run(head, 0, len(body))
             flags, body, head.has_pieces = flags | log.IS_IN_PIECES, appending.pieces.reference, True
         head.tail += log.encode_entry(flags, turns, prefix + body, summary if self._keep_turns else None, self._now())
         if len(head.tail) > LONGEST_TAIL:
             _spill(key, position.version, appending)
         # The state before the oldest kept turn stays too, so that it can be undone.
         while len(head.runs) > 1 and head.runs[1].first <= head.last - self._keep_turns:
-            first, _, chunks = head.runs[0]
+            first, _, chunks, size = head.runs[0]
             appending.chunks += tuple((log.chunk_key(key, first, index), None, None) for index in range(chunks))
             head.runs, appending.drops_runs = head.runs[1:], True
+            head.outside -= size
+        if summary is not None and summary.error is not None:
+            head.failures += 1
+        # The rank lags a little, or every turn would write it.
+        if (
+            drift := abs(head.outside + len(head.tail) - head.ranked_size)
+        ) > SIZE_STEP and 8 * drift > head.ranked_size:
+            head.ranked_size = head.outside + len(head.tail)
         return appending
 
 
 def _spill(key: Key, version: Version, appending: Appending) -> None:
     """Moves the new head's tail to a chunk. A run's first chunk keeps its base from being deleted."""
     head = appending.position.head
-    first, base, chunks = head.runs[-1]
+    first, _, chunks, _ = head.runs[-1]
     data = log.with_checksum(head.tail, head.seed)
     appending.chunks += ((log.chunk_key(key, first, chunks), data, None if chunks else version.base),)
-    head.runs, head.tail = (*head.runs[:-1], Run(first, base, chunks + 1)), b""
+    head.tail = b""
+    _grow_run(head, 1, len(data))
+
+
+def _grow_run(head: Head, chunks: int, size: int) -> None:
+    run = head.runs[-1]
+    head.runs = (*head.runs[:-1], Run(run.first, run.base, run.chunks + chunks, run.size + size))
+    head.outside += size
+
+
+def _bytes_of_failure(summary: Summary) -> int:
+    return len(f"{summary.error}{summary.traceback or ''}".encode(errors="replace"))

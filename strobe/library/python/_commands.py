@@ -1,4 +1,4 @@
-"""What `strobe run`, `strobe repl` and `strobe inspect` do inside a Python environment."""
+"""What `strobe run`, `strobe repl`, `strobe inspect` and the console do inside a Python environment."""
 
 import sys
 
@@ -7,6 +7,7 @@ import strobe
 # Counting makes each entry a change, so that undo takes back the last one even if it only read.
 _entries = 0
 _last_shown = _absent
+_probe = None
 
 
 def run_program(file, text):
@@ -42,3 +43,23 @@ def inspected_text(value):
         return strobe.source(value) if type(value) is _FunctionType and not _is_shared(value) else repr(value)
     except BaseException:
         return object.__repr__(value)
+
+
+class Probe(Exception):
+    """Stands in for the reply that a program waits for, and is raised as soon as the library uses it."""
+
+    def __call__(self, *_):
+        raise self
+
+    __eq__ = __call__
+    __hash__ = None
+
+
+def make_probe(message):
+    global _probe
+    _probe = Probe(message)
+    return _probe
+
+
+def raise_probe():
+    raise _probe

@@ -106,6 +106,14 @@ def inspected_text(value):
     return _import("_commands").inspected_text(value)
 
 
+def make_probe(message):
+    return _import("_commands").make_probe(message)
+
+
+def raise_probe():
+    _import("_commands").raise_probe()
+
+
 def evaluate_for_model(text):
     value = _finished(_evaluate(False, text))
     return "" if value is None else repr(value)

@@ -38,10 +38,14 @@ def test_a_store_of_format_1_opens_and_goes_on(tmp_path):
 
 def contents_of(path):
     with closing(sqlite3.connect(path)) as connection:
-        return connection.execute("PRAGMA user_version").fetchone()[0], list(connection.iterdump())
+        number, lines = connection.execute("PRAGMA user_version").fetchone()[0], list(connection.iterdump())
+    # One conversation is large enough for a rank by size, which comes with the new number.
+    others = [line for line in lines if ",'size'," not in line]
+    assert len(lines) - len(others) == number - 1
+    return number, others
 
 
-def test_only_a_writer_changes_a_store_of_format_1_and_only_its_number(tmp_path):
+def test_only_a_writer_changes_a_store_of_format_1_and_only_its_number_and_ranks(tmp_path):
     path = Path(shutil.copy(FORMAT_1, tmp_path))
     _, records = contents_of(path)
     open_store(path, create=False).close()

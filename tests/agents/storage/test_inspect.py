@@ -43,7 +43,7 @@ def test_it_shows_bindings_and_their_history(start, location):
 
 def test_what_is_missing_is_named(start, location, tmp_path):
     start()
-    assert inspect(location, "shop", "ann") == (1, [], "the store has no such conversation of 'shop' with 'ann'\n")
+    assert inspect(location, "shop", "ann") == (1, [], "there is no such conversation of 'shop' with 'ann'\n")
     status, _, complaint = inspect(str(tmp_path / "none.db"))
     assert (status, "none.db" in complaint, (tmp_path / "none.db").exists()) == (2, True, False)
 

@@ -1,0 +1,103 @@
+"""The list of conversations, on both databases and in memory."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from strobe import Message, Society, VirtualClock
+from strobe.agents import survey
+from strobe.agents.society import host_of
+from strobe.agents.stored import stored_conversations
+from strobe.agents.survey import StoreSurvey
+from strobe.store import open_store, ranking
+from strobe.store.records import ABSENT, Change, Key
+from tests.store.test_format import mark
+
+FORMAT_1 = Path(__file__).parents[1] / "agents" / "storage" / "format-1.db"
+
+
+def tell(society, partner, content, agent="shop", **options):
+    return society.ask(Message("order", sender=partner, receiver=agent, content=content, **options))
+
+
+def partners(view, order, agent=None, text="", skip=0, most=50):
+    return [row.names.partner for row in view.rows(order, agent, text, skip, most)]
+
+
+@pytest.fixture(params=["sqlite", "postgres", None])
+def society(request):
+    location = request.param and request.getfixturevalue(f"{request.param}_location")
+    with Society(store=location, keep_turns=20, clock=VirtualClock()) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize("most_merged", [200, 1])
+def test_orders_search_and_pages(society, monkeypatch, most_merged):
+    monkeypatch.setattr(ranking, "MOST_MERGED", most_merged)
+    monkeypatch.setattr(survey, "SORTED_TOGETHER", 2)
+    shop, long = society.agent("shop"), "É\ud800%" + "x" * 300
+    society.agent("bank", environments="conversation")
+    for partner, content, agent in [
+        ("Ann", "(define v (iota 3000))", "shop"),
+        *[("bob", "(car 0)", "bank")] * 2,
+        (long, "(define v (iota 9000))", "bank"),
+        ("cy", "(car 0)", "shop"),
+        ("dee", "(define v 1)", "shop"),
+    ]:
+        society.run(seconds=1)
+        tell(society, partner, content, agent, conversation_id="Loan")
+    with host_of(society).survey() as view:
+        assert [(name, view.count(name)) for name in view.agents()] == [("bank", 2), ("shop", 3)]
+        assert partners(view, "activity") == ["dee", "cy", long, "bob", "Ann"]
+        assert partners(view, "size")[:2] == [long, "Ann"]
+        assert partners(view, "failures") == ["bob", "cy", "dee", long, "Ann"]
+        assert [(row.failures, row.turns) for row in view.rows("failures", "bank", "", 0, 9)] == [(2, 2), (0, 1)]
+        for order in survey.RANKS:
+            assert [partners(view, order, skip=at, most=1)[0] for at in range(5)] == partners(view, order)
+        found = [partners(view, "size", text=text) for text in ("aNN", "É\ud800%", "loan", "_", "'")]
+        assert found == [["Ann"], [long], [long, "bob"], [], []]
+        shop.reset("cy")
+        shop.erase("Ann")
+        assert [row.failures for row in view.rows("failures", "shop", "", 0, 9)] == [0, 0]
+
+
+@pytest.mark.parametrize("keep_turns", [0, 3])
+def test_a_size_is_that_of_the_records_and_ranks_go_with_their_conversation(store, location, keep_turns):
+    with Society(store=location, keep_turns=keep_turns) as society:
+        shop = society.agent("shop", "(define v 0)")
+        for length in [10, 900, 200_000, *[3] * 24, 5000]:
+            tell(society, "ann", f"(set! v (make-string {length} #\\a))")
+            tell(society, "ann", "(car 0)")
+            ((_, _, size, _, _),) = StoreSurvey(store).rows("size", None, "", 0, 9)
+            assert [size] == [each.size for each in stored_conversations(store, "shop")]
+            assert abs(size - sum(each.time for each in store.headings("size"))) < 1400 + size / 7
+        shop.close("ann")
+    assert store.kinds() == []
+
+
+def test_format_1_is_sorted_by_size_before_and_after_a_writer_opens_it(store, location, monkeypatch):
+    monkeypatch.setattr(survey, "SORTED_TOGETHER", 1)
+    sizes = {"ann": 2000, "bob": 9000, "cy": 10}
+    store.commit([Change(Key("conversation", "shop", name, ""), ABSENT, bytes(sizes[name])) for name in sizes], 1)
+    mark(store, location, 1)
+    assert (partners(StoreSurvey(store), "size"), store.kinds()) == (["bob", "ann", "cy"], ["conversation"])
+    open_store(location).close()
+    assert (partners(StoreSurvey(store), "size"), store.count("size", "shop")) == (["bob", "ann", "cy"], 2)
+
+
+def test_a_store_of_the_release_is_shown_and_left_as_it_is(tmp_path, on_store, stack):
+    client = on_store(path := Path(shutil.copy(FORMAT_1, tmp_path)))
+    with closing(sqlite3.connect(path)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        rows = client("conversations", order="size")["rows"]
+        assert rows
+        for names in (row["names"] for row in rows):
+            assert client("conversation", names=names)["turns"] == []
+            assert client("turn", names=names)["changes"] is None
+            assert client("bindings", names=names)["bindings"]
+            assert client("evaluate", names=names, source="(+ 1 2)")["value"] == "3"
+    stack.close()
+    assert path.read_bytes() == FORMAT_1.read_bytes()
