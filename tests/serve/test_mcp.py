@@ -4,6 +4,7 @@ import asyncio
 import http.client
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -387,6 +388,7 @@ def test_no_large_conversation_is_read_or_written_on_the_event_loop(serve, tmp_p
 def test_close_and_list(ann):
     ann.eval("brief", "(add! 1)")
     assert "brief" in ann.answer("conversations").splitlines()
+    assert re.search(r"(?m)^brief ; [1-9][\d,]* bytes$", ann.answer("conversations", sizes=True))
     ann.answer("close", conversation="brief")
     assert "total = 0" in ann.answer("bindings", conversation="brief")
     assert "brief" not in ann.answer("conversations").splitlines()

@@ -119,10 +119,15 @@ class Conversations:
     async def close(self, key: Key) -> str:
         return await self._on_a_thread(partial(self._close, key), key)
 
-    async def names(self, caller: str) -> str:
+    async def names(self, caller: str, with_sizes: bool) -> str:
         keys = await self._threads.run(self._agent.conversations)
         names = [name for partner, name in keys if partner == caller and name is not None]
+        if with_sizes:
+            names[:MAX_LISTED] = await self._threads.run(self._with_sizes, caller, names[:MAX_LISTED])
         return guide.listing(names, MAX_LISTED, self._language) or f"{self._comment} you have no conversations"
+
+    def _with_sizes(self, caller: str, names: list[str]) -> list[str]:
+        return [f"{name} {self._comment} {self._host.size(self._agent, (caller, name)):,} bytes" for name in names]
 
     def _fork(self, key: Key, new_key: Key) -> str:
         host, agent = self._host, self._agent

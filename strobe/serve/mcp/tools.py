@@ -93,8 +93,10 @@ class Tools:
     async def close(self, conversation: Conversation, call: Call) -> str:
         return await _answer(call, self._conversations.close(self._admit("close", call, conversation)))
 
-    async def conversations(self, call: Call) -> str:
-        return await _answer(call, self._conversations.names(call.caller))
+    async def conversations(
+        self, call: Call, sizes: Annotated[bool, Field(description="Also give the bytes that each takes.")] = False
+    ) -> str:
+        return await _answer(call, self._conversations.names(call.caller, sizes))
 
     async def plan(
         self,
