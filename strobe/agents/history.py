@@ -62,11 +62,17 @@ def summary_of(turn: Turn, performative: str | None, content: str, error: Except
 def _traceback_of(error: Exception) -> str | None:
     """Returns where the guest's program failed, and what a host function or a handler raised."""
     lines, cause = (error.trace(FRAMES_KEPT), error.__cause__) if isinstance(error, StrobeError) else ([], error)
-    if isinstance(cause, Exception):
-        from traceback import format_tb
+    if isinstance(cause, Exception) and not isinstance(cause, StrobeError):
+        from traceback import walk_tb
 
-        frames = "".join(format_tb(cause.__traceback__, -FRAMES_KEPT)).splitlines()
-        lines += ["In the host:", *frames, _text_of(cause)]
+        places = [(frame.f_code, line) for frame, line in walk_tb(cause.__traceback__)][-FRAMES_KEPT:]
+        lines.append("In the host:")
+        lines += [
+            f'  File "{code.co_filename}", line {line}, in {code.co_name}'
+            for code, line in places
+            if not code.co_filename.endswith(".pxi")
+        ]
+        lines.append(_text_of(cause))
     text = "\n".join(lines)
     return (text if len(text) <= LONGEST_TRACEBACK else f"...{text[3 - LONGEST_TRACEBACK :]}") or None
 

@@ -65,7 +65,6 @@ class Api:
             state = conversation.detached(number := _kept(conversation, fields))
             before = conversation.detached(number - 1) if number - 1 in conversation.numbers else None
             return {
-                "language": state.language,
                 "changes": None if before is None else states.changes(before, state),
                 "waiting": waiting.programs(state, conversation.questions()),
             }

@@ -41,9 +41,10 @@
     (define (fail . _)
       (%handlers '())
       (if probe (probe) (error message)))
+    ;; These are what the library first calls on a decision, and on a reply in Scheme.
     (set! %calls fail)
-    (set! %reply-value fail)
-    ((if question (cadr question) (vector-ref (%program-with name) 1)) (list (or probe #f) #f #f))))
+    (set! %text->content fail)
+    ((if question (cadr question) (vector-ref (%program-with name) 1)) (list (or probe "answer") "" #t))))
 
 ;; A Python program may have caught that error, which then knows the frames up to its handler.
 (define (%raise-probe) #f)

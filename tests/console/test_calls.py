@@ -108,7 +108,7 @@ def test_a_paused_program_says_what_it_waits_for_and_where(shop, live):
     shop.tell("(consult)", "consult()")
     waiting = client("turn", names=ANN)["waiting"]
     for program, name in zip(waiting, ["pay-now", "pay-guarded", "pay-together", "consult"], strict=True):
-        assert f"in {shop.pick(name, name.replace('-', '_'))}," in (program["place"] or ""), program
+        assert shop.pick(name, name.replace("-", "_")) in program["place"]
     assert (waiting[0]["calls"], waiting[3]["question"].split()[0]) == (["pay(amount=5)"], "request")
     assert [each["names"] for each in client("approvals")["approvals"]] == [ANN] * 3
     assert (shop.paid, len(shop.agent.proposals())) == ([], 3)
@@ -118,6 +118,18 @@ def test_a_paused_program_says_what_it_waits_for_and_where(shop, live):
     shop.agent.environment("bob").eval(shop.pick("(pay-now)", "pay_now()"))
     (program,) = client("turn", names=["shop", "bob", None])["waiting"]
     assert (program["calls"], "now," in program["place"]) == (["pay(amount=5)"], True)
+
+
+def test_a_traceback_has_the_frames_of_a_host_function_and_is_bounded(sqlite_location):
+    def look_up(key):
+        return {}[key]
+
+    with Society(store=sqlite_location) as society:
+        source = "def down(n): return look_up('tea') if n == 0 else up(n - 1)\ndef up(n): return down(n)"
+        shop = society.agent("shop", source, language="python", grants={"look_up": look_up})
+        society.ask(Message("order", sender="ann", receiver="shop", content="down(200)"))
+        guest, host = shop.turns("ann")[0].traceback.split("In the host:\n")
+    assert (guest.count("File"), host.split(", in ")[1]) == (12, "look_up\nKeyError: 'tea'")
 
 
 def test_a_repr_cannot_call_the_host(live):

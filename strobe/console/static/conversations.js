@@ -60,8 +60,8 @@ export function conversations(given, about) {
         h("span.count", null, number == null ? "" : count(number)),
       );
     load(agents, async () => {
-      // The list beside it says what is wrong.
-      const found = await call("agents").catch(() => ({ agents: [], more: 0 }));
+      const found = await call("agents").catch(() => null);
+      if (!found) return null; // the list beside it says what is wrong
       const total = found.more ? null : found.agents.reduce((sum, each) => sum + each.conversations, 0);
       const items = found.agents.map((each) => item(each.name, each.name, each.conversations));
       return [h("h3", null, "Agents"), item(null, "All agents", total), items, more(found.more, "Search for them.")];

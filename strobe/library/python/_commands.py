@@ -57,7 +57,7 @@ class Probe(Exception):
 
 def make_probe(message):
     global _probe
-    _probe = Probe(message)
+    _probe = Probe(_from_scheme(message))
     return _probe
 
 
