@@ -3,7 +3,7 @@
 import { arrowKeys, h, svg } from "./dom.js";
 import { clock, shorten } from "./format.js";
 
-const [GUTTER, ROW, CHARACTER] = [110, 40, 7.3];
+const [GUTTER, ROW, CHARACTER] = [90, 40, 7.3];
 const TONES = new Map([
   ...["failure", "refuse", "not-understood", "reject-proposal"].map((each) => [each, ".bad"]),
   ["propose", ".warn"],
@@ -11,12 +11,12 @@ const TONES = new Map([
 
 export function diagram(messages, room, choose) {
   const names = [...new Set(messages.flatMap((each) => [each.sender, each.receiver]))];
-  const column = Math.max(170, Math.min(420, (room - GUTTER) / names.length));
+  const column = Math.max(150, Math.min(420, (room - GUTTER) / names.length));
   const x = (name) => GUTTER + column * (names.indexOf(name) + 0.5);
   const [width, height] = [GUTTER + column * names.length, ROW * messages.length + 16];
   const heads = names.map((name) => [
-    svg("rect", { x: x(name) - 72, y: 10, width: 144, height: 30, rx: 8 }),
-    svg("text", { x: x(name), y: 30 }, svg("title", null, name), shorten(name, 17)),
+    svg("rect", { x: x(name) - 66, y: 10, width: 132, height: 30, rx: 8 }),
+    svg("text", { x: x(name), y: 30 }, svg("title", null, name), shorten(name, 15)),
   ]);
   const lifelines = names.map((name) => svg("line.lifeline", { x1: x(name), x2: x(name), y2: height }));
   const arrows = messages.map((each, row) => arrow(each, x(each.sender), x(each.receiver), ROW * row, width, column, choose));
