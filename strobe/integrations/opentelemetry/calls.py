@@ -8,7 +8,7 @@ from typing import Any
 from opentelemetry import context
 from opentelemetry.trace import Span, set_span_in_context
 
-from strobe.errors import ApprovalRequired
+from strobe.errors import ApprovalRequired, StrobeError
 from strobe.integrations.opentelemetry.recorder import Recorder
 
 # Stands for the turn whose host function or handler is running.
@@ -78,9 +78,12 @@ class ToolScope(Scope):
     def fail(self, error: BaseException | None) -> None:
         if not self._has_ended:
             self._has_ended = True
-            if is_spared := error is None or isinstance(error, ApprovalRequired):
+            if error is None or isinstance(error, ApprovalRequired):
                 self.span.set_attribute("strobe.outcome", "not-awaited" if error is None else "waiting")
-            self._recorder.end(self.span, None if is_spared else error)
+                error = None
+            elif isinstance(error, StrobeError):
+                error = error.__cause__ or error  # An adapter wraps its tool's exception.
+            self._recorder.end(self.span, error)
 
 
 class _Pending:

@@ -5,6 +5,7 @@ from opentelemetry.trace import Span, get_current_span, set_span_in_context
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from strobe.agents.events import Trace
+from strobe.integrations.opentelemetry.calls import inside
 from strobe.integrations.tracing import incoming
 
 # Not the application's propagator, whose baggage could put personal data in stores and before partners.
@@ -28,6 +29,7 @@ def span_of(trace: Trace | None) -> Span:
 
 def present_span() -> Span:
     """Returns the current span, unless a request is being answered whose caller names another trace."""
-    current, remote = get_current_span(), span_of(incoming.get())
+    # A request that waits may take the turns of other callers' messages.
+    current, remote = get_current_span(), span_of(incoming.get() if inside.get() is None else None)
     is_elsewhere = is_valid(remote) and remote.get_span_context().trace_id != current.get_span_context().trace_id
     return remote if is_elsewhere else current

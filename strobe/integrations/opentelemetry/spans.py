@@ -33,7 +33,7 @@ class Invocation:
     def _call(self, name: str, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
         # A call that a callback makes belongs inside the host function that called back.
         scope = ToolScope(self, self._recorder, name, get_current_span() if inside.get() is self else self.span)
-        given = {**dict(enumerate(arguments)), **keywords} if keywords else arguments
+        given = {str(place): each for place, each in enumerate(arguments)} | keywords if keywords else arguments
         self._recorder.add_data(scope.span, "gen_ai.tool.call.arguments", given)
         return scope.call(function, *arguments, **keywords)
 
@@ -84,7 +84,7 @@ class TurnSpan(Invocation):
     def end(self, event: TurnEvent | None) -> None:
         if event is not None:
             add = partial(self._recorder.add_messages, self.span)
-            add("gen_ai.input.messages", [self._arrived and self._arrived.content], role="user")
+            add("gen_ai.input.messages", [] if self._arrived is None else [self._arrived.content], role="user")
             add("gen_ai.output.messages", self._outputs, role="assistant", finish_reason=event.outcome)
             self._end(event.fuel, event.outcome, event.error)
         elif self._span is not None:
@@ -93,7 +93,8 @@ class TurnSpan(Invocation):
 
     def _origin(self) -> Span:
         """After a restart, all that is left of a deadline's cause is the message that its turn goes on with."""
-        return self._parent if is_valid(self._parent) else span_of(self._turn.message and self._turn.message.trace)
+        serving = self._turn.message
+        return self._parent if is_valid(self._parent) or serving is None else span_of(serving.trace)
 
 
 class ProgramSpan(Invocation):
