@@ -64,6 +64,19 @@ class Host:
         """A live view."""
         return self._kernel.agents.keys()
 
+    @property
+    def queue_depth(self) -> int:
+        """How many messages count against `max_queued`. It takes no lock."""
+        return self._kernel.state.mailbox.depth
+
+    def count_conversations(self, agent: Agent) -> int:
+        """How many are open. It takes no lock, and so counts what a store has committed, which it may wait for."""
+        return self._kernel.journal.count_conversations(self._state(agent))
+
+    def check_store(self) -> None:
+        """Raises StoreError unless the store could commit. It takes no lock, and a failure undoes no work."""
+        self._kernel.journal.check_store()
+
     def bound_memory(self, total: int) -> None:
         """Gives a society without `max_memory` one, which counts the conversations that it opens or reads from now."""
         kernel, archive = self._kernel, self._kernel.journal.archive

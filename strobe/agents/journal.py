@@ -206,6 +206,13 @@ class Journal:
     def scrub(self) -> None:
         """Removes the bytes of deleted records from the store's files. The caller does not hold the lock."""
 
+    def check_store(self) -> None:
+        """Raises StoreError unless the store could commit. It needs no lock."""
+
+    def count_conversations(self, agent: AgentState) -> int:
+        """How many the agent has, leaving out what a store has yet to commit. It needs no lock."""
+        return len(agent.conversations.live)
+
     def routes(self, agent: str) -> Mapping[str, Any]:
         """What a transport has stored with `SetRoute`, by partner."""
         return {}

@@ -72,7 +72,9 @@ def objection(
     """The reply whose content is `(reason details ...)`, or none to a notice unless it is `always` due."""
     content = write_content([Symbol(reason), *details])
     if message.performative in NOTICES and not always:
-        logger.info("%r dropped %r from %r: %s", message.receiver, message.performative, message.sender, content)
+        # The rest may quote the message.
+        kind = next((each for each in details if isinstance(each, Symbol)), reason) if reason == "failure" else reason
+        logger.info("%r dropped %r from %r: %s", message.receiver, message.performative, message.sender, kind)
         return []
     reply = (revised(message, reply_to=None) if to_sender else message).reply(performative, content)
     return copies_of(reply if is_scheme(message) else revised(reply, language="scheme"))

@@ -25,6 +25,12 @@ class AgentFile:
     seconds: float
     memory: int | None
 
+    @property
+    def paths(self) -> dict[str, str]:
+        """The path of each source, by the name that it has in errors. Only the operator sees the paths."""
+        knowledge = self.path if is_prolog(self.path) else self.knowledge
+        return {f"<agent {self.name}>": str(self.path), f"<knowledge of {self.name}>": str(knowledge)}
+
     def add_to(self, society: Society, **more: Any) -> Agent:
         """`more` is for `Society.agent`, and must not change what the agent's environment holds."""
         name, path, knowledge = self.name, self.path, self.knowledge
@@ -44,7 +50,5 @@ class AgentFile:
         try:
             return society.agent(name, source, knowledge=None if knowledge is None else read_text(knowledge), **more)
         except StrobeError as error:
-            # Only the operator sees the path. What partners see goes on calling the source by the agent's name.
-            files = {f"<agent {name}>": str(path), f"<knowledge of {name}>": str(knowledge)}
-            error.rename_files(files)
+            error.rename_files(self.paths)
             raise

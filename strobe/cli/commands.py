@@ -273,7 +273,8 @@ def erase(store: str, agent: str, partner: str) -> None:
 @click.option("--keep-turns", type=click.IntRange(0, 1 << 20), help="Turns that each conversation keeps.")
 @click.option("--console", is_flag=True, help="Also open the web console, on loopback.")
 @click.option("--console-port", type=PORT, help="Its port; by default a free one. This implies --console.")
-@click.option("--verbose", is_flag=True, help="Log each message.")
+@click.option("--verbose", is_flag=True, help="Log each message and each turn's outcome, without content.")
+@click.option("--log-content", is_flag=True, help="Like --verbose, and with the start of what partners write.")
 @click.pass_context
 def serve(context: click.Context, /, target: Path | str, **options: Any) -> None:
     """Serve an agent to partners in other processes.

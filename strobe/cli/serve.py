@@ -16,17 +16,19 @@ from strobe.agents.society import DEFAULT_KEPT_TURNS, Society, host_of
 from strobe.cli.agent_file import AgentFile
 from strobe.cli.application import import_society
 from strobe.cli.console import beside
-from strobe.cli.files import Unreadable, read_text
+from strobe.cli.files import Unreadable
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.errors import ReadError, StoreError, StrobeError
 from strobe.extras import MissingExtra
 from strobe.serve import memory
-from strobe.serve.access import BadSetting, read_tokens
+from strobe.serve.access import BadSetting
 from strobe.serve.fipa.names import Reach
 from strobe.serve.listening import Listening
+from strobe.serve.monitor import monitor_of
 from strobe.serve.protocols import service_class
-from strobe.serve.rules import MAX_WAITING
+from strobe.serve.rules import MAX_WAITING, content_logger
 from strobe.serve.service import Service, Settings, find_agent
+from strobe.serve.tokens import Tokens
 
 # Failures and undos are kept turns too, and ten changes should be there to undo with many of those between them.
 TURNS_KEPT_FOR_UNDO = 100
@@ -47,6 +49,7 @@ class Options:
     max_size: int
     console_port: int | None
     verbose: bool
+    log_content: bool
 
 
 @dataclass(kw_only=True)
@@ -103,7 +106,7 @@ def run_server(target: Path | str, *, name: str | None, **given: Any) -> int:
 def _settings(options: Options) -> Settings:
     return Settings(
         is_mounted=False,
-        tokens={} if options.tokens is None else read_tokens(read_text(options.tokens), str(options.tokens)),
+        tokens=Tokens(options.tokens),
         address=options.address,
         max_size=options.max_size,
         partners=_partner_urls(options.partner),
@@ -113,8 +116,10 @@ def _settings(options: Options) -> Settings:
 
 def _start_logging(options: Options) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
-    if options.verbose:
+    if options.verbose or options.log_content:
         logging.getLogger("strobe").setLevel(logging.INFO)
+    if options.log_content:
+        content_logger.setLevel(logging.DEBUG)
 
 
 def _serve(service: Service, options: Options, listening: Listening) -> None:
@@ -160,6 +165,7 @@ def _load_agent(society: Society, options: ServedFile, settings: Settings) -> Ag
     if not all(each and each.isprintable() for each in (options.name, *options.reach, *options.accept)):
         raise BadSetting("--name, --reach and --accept each need a name: printable, and not empty")
     settings.owns_agent = True
+    monitor_of(society).paths.update(options.paths)
     host, more = host_of(society), dict[str, Any](max_conversations=options.max_conversations)
     if options.protocol == "fipa":
         # The agent expires conversations too, since a queued message can reopen one that the server has closed.

@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from contextvars import Context
 from http import HTTPStatus
 from typing import Self
 
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
@@ -17,13 +19,15 @@ from strobe.serve.service import Service
 
 # Where in a request's scope a route finds the path at which the application is mounted.
 MOUNT = "strobe.mount"
+HEALTH, METRICS = "/healthz", "/metrics"
+UNCACHED = {"Cache-Control": "no-store"}
 
 
 class Run:
     """A service running in one event loop, in a task of its own, until it is stopped or that task is cancelled."""
 
-    def __init__(self, service: Service) -> None:
-        self._service, self.loop = service, asyncio.get_running_loop()
+    def __init__(self, service: Service, shared_routes: list[Route]) -> None:
+        self._service, self._shared_routes, self.loop = service, shared_routes, asyncio.get_running_loop()
         self.gate: Gate | None = None
         self.began, self.must_stop = asyncio.Event(), asyncio.Event()
         # In a new context, or every queued turn would see the context variables of the first request.
@@ -35,7 +39,7 @@ class Run:
         async with service.running() as routes:
             assert service.delivering is not None
             service.delivering.add_done_callback(lambda _: self.must_stop.set())
-            self.gate = self._gate_before(routes)
+            self.gate = self._gate_before([*routes, *self._shared_routes])
             self.began.set()
             try:
                 await self.must_stop.wait()
@@ -43,7 +47,6 @@ class Run:
                 self.gate = None
 
     def _gate_before(self, routes: list[Route]) -> Gate:
-        """Every protocol's routes pass through here, so this is the place for any that all servers share."""
         service, settings = self._service, self._service.settings
         router = Router(routes, redirect_slashes=False, default=self._not_found)
         access = Access(settings.tokens, settings.address, is_mounted=settings.is_mounted)
@@ -63,7 +66,15 @@ class Application:
 
     def __init__(self, service: Service) -> None:
         self._service = service
+        self._metrics = service.monitor.measure(service.society, service.agent.name)
         self.run: Run | None = None
+
+    def reload_tokens(self) -> bool:
+        """Reads again the file or the dict that was given as `tokens`. Any thread or signal handler may call it.
+
+        If that is bad, the old tokens stay in force, the log says why, and it returns False.
+        """
+        return self._service.reload_tokens()
 
     async def __aenter__(self) -> Self:
         await self._started()
@@ -79,13 +90,29 @@ class Application:
             await Router(lifespan=self._lifespan).lifespan(scope, receive, send)
         elif scope["type"] != "http":
             await send({"type": "websocket.close"})
+        elif (inner := self._inner(scope))["path"] == HEALTH:
+            await (await self._health(scope["method"]))(scope, receive, send)
         else:
             try:
                 gate = await self._started()
             except Refusal as refusal:
                 await refuse(refusal, scope, send)
             else:
-                await gate(self._inner(scope), receive, send)
+                await gate(inner, receive, send)
+
+    async def _health(self, method: str) -> Response:
+        """It is outside the gate, since a probe has no token, names any Host, and must not wait for a place."""
+        if method not in ("GET", "HEAD"):
+            return Response(status_code=HTTPStatus.METHOD_NOT_ALLOWED, headers={"Allow": "GET, HEAD"})
+        with suppress(Refusal):
+            await self._started()
+            if await self._service.monitor.health.is_store_up():
+                return PlainTextResponse("ok\n", headers=UNCACHED)
+        return PlainTextResponse("unavailable\n", HTTPStatus.SERVICE_UNAVAILABLE, UNCACHED)
+
+    async def _scrape(self, request: Request) -> Response:
+        page, content_type = await self._metrics.exposition(request.headers.get("Accept", ""))
+        return Response(page, headers={"Content-Type": content_type, **UNCACHED})
 
     @asynccontextmanager
     async def _lifespan(self, _application: object) -> AsyncIterator[None]:
@@ -96,7 +123,7 @@ class Application:
         if self._service.host.is_closed:
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the society is closed")
         if (run := self.run) is None or run.task.done():
-            run = self.run = Run(self._service)
+            run = self.run = Run(self._service, [Route(METRICS, self._scrape)])
         elif run.loop is not asyncio.get_running_loop():
             cause = "this application is running in another event loop: call asgi() for each"
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, cause)

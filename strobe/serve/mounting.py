@@ -1,16 +1,15 @@
 """`asgi`, by which an application serves one of its agents beside its own routes."""
 
-import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from strobe.agents.arguments import checked_count
 from strobe.agents.society import Society
 from strobe.serve import rules
-from strobe.serve.access import BadSetting, checked_tokens, read_tokens
+from strobe.serve.access import BadSetting
 from strobe.serve.protocols import service_class
 from strobe.serve.service import Settings, find_agent
+from strobe.serve.tokens import Source, Tokens
 
 if TYPE_CHECKING:
     from strobe.serve.application import Application
@@ -21,7 +20,7 @@ def asgi(
     name: str | None = None,
     *,
     protocol: Literal["mcp", "a2a", "fipa"],
-    tokens: Mapping[str, str] | str | os.PathLike[str] | None = None,
+    tokens: Source = None,
     address: str | None = None,
     max_size: int = rules.DEFAULT_SIZE,
     partners: Mapping[str, str] | None = None,
@@ -29,10 +28,11 @@ def asgi(
 ) -> "Application":
     """Returns an ASGI application that serves the agent of that name, or else the society's only one.
 
-    `tokens` gives each caller's bearer token by its name, or is the path of a file of `PARTNER TOKEN` lines. Without
-    any, only this machine is heard. `address` is the URL that callers are told to use, if not the one that they
-    reached, and `max_size` bounds the bytes of a request. FIPA sends only to the URL that `partners` has for a name,
-    and to those in `allow` that a partner gives as its own.
+    `tokens` gives each caller's bearer token, or a list of them, by its name, or is the path of a file of
+    `PARTNER TOKEN` lines. The application's `reload_tokens` reads either again. Without any, only this machine is
+    heard. `address` is the URL that callers are told to use, if not the one that they reached, and `max_size` bounds
+    the bytes of a request. FIPA sends only to the URL that `partners` has for a name, and to those in `allow` that a
+    partner gives as its own.
 
     It starts at its first request, and stops with the event loop. Inside `async with`, it runs for that block.
     """
@@ -47,11 +47,9 @@ def asgi(
         raise BadSetting(f"partners= and allow= are only for FIPA, since {protocol.upper()} answers each request")
     if checked_count("max_size", max_size, least=1) > rules.LARGEST_SIZE:
         raise BadSetting(f"max_size must be at most {rules.LARGEST_SIZE:,}")
-    if isinstance(tokens, str | os.PathLike):
-        tokens = read_tokens(Path(tokens).read_text(encoding="utf-8-sig"), os.fspath(tokens))
     settings = Settings(
         is_mounted=True,
-        tokens=checked_tokens(tokens),
+        tokens=Tokens(tokens),
         address=address,
         max_size=max_size,
         partners=dict(partners or {}),

@@ -21,7 +21,7 @@ def service_class(protocol: str, purpose: str) -> type[Service]:
         raise BadSetting(f'protocol must be "mcp", "a2a" or "fipa", not {protocol!r}')
     extra, distribution, *modules = EXTRAS[protocol]
     require_release(extra, purpose, distribution)
-    require_extra(extra, purpose, *modules, "starlette", "uvicorn")
+    require_extra(extra, purpose, *modules, "prometheus_client", "starlette", "uvicorn")
     if protocol == "a2a":  # The SDK's deprecated tracing is on by default, and warns when it is imported.
         os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
     kind: type[Service] = getattr(import_module(f"strobe.serve.{protocol}.server"), f"{protocol.capitalize()}Service")

@@ -28,6 +28,8 @@ CONFLICT = "another process has changed this conversation, so nothing of this wa
 NAME_RULE = f"a name of up to {MAX_NAME_LENGTH} printable characters"
 
 logger = logging.getLogger("strobe.serve")
+# At the level DEBUG, it has what partners and agents write.
+content_logger = logging.getLogger("strobe.content")
 
 
 class Claim(IntEnum):
@@ -41,8 +43,15 @@ class Claim(IntEnum):
 
 
 def log_message(message: Message) -> None:
-    """Logs one line, in which a partner's text is short and escaped."""
-    logger.info("%r -> %r: %.60r %.200r", message.sender, message.receiver, message.performative, message.content)
+    log_traffic(message.content, "%r -> %r: %.60r", message.sender, message.receiver, message.performative)
+
+
+def log_traffic(content: str | None, heading: str, *arguments: object) -> None:
+    """Logs one line for a message or a call. It has the content, short and escaped, only if that was asked for."""
+    if content_logger.isEnabledFor(logging.DEBUG):
+        content_logger.debug(f"{heading} %.200r", *arguments, content)
+    else:
+        logger.info(heading, *arguments)
 
 
 def is_name(text: str) -> bool:

@@ -18,6 +18,8 @@ from strobe.integrations.output import Output
 from strobe.serve import memory, offers, rules
 from strobe.serve.access import BadSetting
 from strobe.serve.erasures import following_erasures
+from strobe.serve.monitor import monitor_of
+from strobe.serve.tokens import Tokens
 from strobe.serve.undelivered import Undelivered
 
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ class Settings:
     is_mounted: bool
     # Whether the agent exists only to be served. An application may have conversations of its own with its agent.
     owns_agent: bool = False
-    tokens: Mapping[str, str] = field(default_factory=dict)
+    tokens: Tokens = field(default_factory=Tokens)
     address: str | None = None
     max_size: int = rules.DEFAULT_SIZE
     # The rest are FIPA's.
@@ -70,28 +72,40 @@ class Service(ABC):
         capacity, self.lifetime = self.host.bounds_of(agent)
         # A store keeps conversations for good, and `expire_after` promises to keep them for that long.
         self.evicts = self.lifetime is None and not self.host.has_store
+        self.check_callers(settings.tokens or [ANONYMOUS])
         self.prepare()
         if offers.converts_grants(self.definition):
             self.host.watch_unattended(agent, partial(Output, settings.max_size))
         eviction = memory.eviction(self.host, agent, capacity) if self.evicts else None
         self.host.bound(agent, eviction, (lambda _: True) if settings.owns_agent else self.serves)
+        self.monitor = monitor_of(society)
 
     def serves(self, key: Key) -> bool:
         """Tells whether the agent's conversation with that key is one of this server's callers'."""
         partner, name = parts_of(key)
         is_named = name is not None or self.definition.handler is not None
-        return is_named and partner in (self.settings.tokens or (ANONYMOUS,))
+        return is_named and partner in (self.settings.tokens.ever_listed or (ANONYMOUS,))
 
-    @abstractmethod
-    def prepare(self) -> None:
+    def prepare(self) -> None:  # noqa: B027
         """Makes what needs no event loop, or raises BadSetting if the agent cannot be served with these settings."""
 
     @abstractmethod
     def running(self) -> AbstractAsyncContextManager[list["Route"]]:
         """Runs in the present event loop for the length of a block, to which it gives its routes. It can run again."""
 
-    def refuse_local_names(self, callers: Collection[str]) -> None:
-        """A caller with an agent's name would have that agent's conversations, and could answer in its place."""
+    def reload_tokens(self) -> bool:
+        """Reads the tokens again, and tells whether the new ones are in force. The log says what came of it."""
+        try:
+            self.settings.tokens.reload(self.check_callers)
+        except BadSetting as error:
+            rules.logger.error("the tokens stay as they were: %s", error)
+            return False
+        rules.logger.warning("read the tokens again; partners that have one: %d", len(self.settings.tokens))
+        return True
+
+    def check_callers(self, callers: Collection[str]) -> None:
+        """Raises BadSetting unless the protocol can have callers with these names."""
+        # One with an agent's name would have that agent's conversations, and could answer in its place.
         for name in callers:
             if name in self.host.agent_names:
                 raise BadSetting(f"{name!r} is the name of a caller and of an agent: give one of them another")

@@ -1,8 +1,8 @@
-"""How a server learns that it should stop."""
+"""How a server learns that it should stop, or read its tokens again."""
 
 import asyncio
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -21,3 +21,14 @@ def stop_requests() -> Iterator[asyncio.Event]:
     finally:
         for number in STOP_SIGNALS:
             loop.remove_signal_handler(number)
+
+
+@contextmanager
+def on_hangup(action: Callable[[], object]) -> Iterator[None]:
+    """Has SIGHUP call `action` in the running loop, in place of ending the process."""
+    loop = asyncio.get_running_loop()
+    loop.add_signal_handler(signal.SIGHUP, action)
+    try:
+        yield
+    finally:
+        loop.remove_signal_handler(signal.SIGHUP)

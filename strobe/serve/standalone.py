@@ -1,8 +1,9 @@
 """A service as a process's own HTTP server, on uvicorn, until Ctrl-C or SIGTERM."""
 
 import asyncio
+import os
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import h11
 import uvicorn
@@ -14,7 +15,7 @@ from strobe.serve.access import BadSetting
 from strobe.serve.application import Application
 from strobe.serve.listening import Listening
 from strobe.serve.service import Service
-from strobe.serve.signals import stop_requests
+from strobe.serve.signals import on_hangup, stop_requests
 
 
 class LenientH11(H11Protocol):
@@ -40,7 +41,9 @@ async def serve(service: Service, listening: Listening, announce: Callable[[str]
     settings = service.settings
     if service.HAS_ADDRESS and settings.address is None and listening.host.is_unspecified:
         raise BadSetting(f"partners cannot connect to {listening.host}: give this server's own URL as --address")
-    with stop_requests() as stop, listening.listen() as listener:
+    # With no tokens to read, a server that was started in a terminal ends with that.
+    reloading = on_hangup(service.reload_tokens) if settings.tokens or not os.isatty(2) else nullcontext()
+    with stop_requests() as stop, reloading, listening.listen() as listener:
         settings.address = settings.address or listening.url(listener, service.PATH)
         async with Application(service) as application:
             config = uvicorn.Config(

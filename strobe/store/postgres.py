@@ -7,8 +7,10 @@ password, and none is chained to the driver's, which keeps the connection's sett
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextvars import ContextVar, copy_context
 from functools import cache
+from time import monotonic
 from typing import Any
 from weakref import WeakSet
 
@@ -20,8 +22,8 @@ from strobe.store.links import Link
 from strobe.store.postgres_address import connection_settings
 from strobe.store.postgres_schema import choose_schema, holds_store
 from strobe.store.ranking import Dialect
-from strobe.store.records import FORMAT
-from strobe.store.sql import KEYS_BETWEEN, KEYS_OF_PARTNER, SCHEMA, Result, Session, SqlStore
+from strobe.store.records import FORMAT, Key, Record
+from strobe.store.sql import KEYS_BETWEEN, KEYS_OF_PARTNER, SCHEMA, SECONDS_TO_CHECK, Result, Session, SqlStore
 
 SESSION = (
     # A write that waited for another must see its outcome, to tell whether the revision is still the one expected.
@@ -44,8 +46,12 @@ INDEXED_KEYS_BETWEEN = rf"""
     UNION ALL {KEYS_BETWEEN} AND strobe_indexed(name) >= '\xff'::bytea
 """
 USE_SCHEMA = "SELECT set_config('search_path', quote_ident(?), false)"
+# Longer than the wait for a lock. An event loop reads single records itself, and must not hang for good.
+SECONDS_TO_READ = 35
 
 _sessions: "WeakSet[PostgresSession]" = WeakSet()
+# For how many seconds the server may say nothing, if that is bounded. TCP does not notice a server that is frozen.
+_patience: ContextVar[float | None] = ContextVar("patience", default=None)
 
 
 class PostgresSession(psycopg.Connection[Any]):
@@ -57,6 +63,10 @@ class PostgresSession(psycopg.Connection[Any]):
         cursor = self.cursor(binary=True)
         cursor.executemany(_in_dialect(statement), rows)
         return cursor.rowcount
+
+    def wait(self, gen: Generator[Any, Any, Result], *arguments: Any, **options: Any) -> Result:
+        seconds = _patience.get()
+        return super().wait(gen if seconds is None else _unless_silent(gen, seconds), *arguments, **options)
 
 
 class PostgresStore(SqlStore):
@@ -73,8 +83,20 @@ class PostgresStore(SqlStore):
             self.close()
             raise
 
+    def read(self, key: Key) -> Record | None:
+        read = super().read
+        return _with_patience(SECONDS_TO_READ, lambda: read(key))
+
     def scrub(self) -> None:
         """The files are the server's. To rewrite the table would stop every process, and leave the bytes in its log."""
+
+    def _transact_promptly(self, work: Callable[[Session], object]) -> None:
+        def transact(session: Session) -> None:
+            # The server must give up first, or each check would leave a process there waiting for the lock.
+            session.query(f"SET LOCAL lock_timeout = '{SECONDS_TO_CHECK}s'")
+            work(session)
+
+        _with_patience(SECONDS_TO_CHECK + 1, lambda: self._run(transact, in_transaction=True))
 
     def _keep_writers_out(self, session: Session) -> None:
         session.query("LOCK TABLE strobe_records IN EXCLUSIVE MODE")
@@ -148,6 +170,29 @@ class PostgresStore(SqlStore):
             return Conflict("another process has written to the store")
         reason = error.diag.message_primary or str(error).partition("\n")[0]
         return StoreError(f"{self._name} failed: {reason}")
+
+
+def _with_patience(seconds: float, work: Callable[[], Result]) -> Result:
+    # In a context of its own, so that Ctrl-C cannot leave the bound in place.
+    context = copy_context()
+    context.run(_patience.set, seconds)
+    return context.run(work)
+
+
+def _unless_silent(steps: Generator[Any, Any, Result], seconds: float) -> Generator[Any, Any, Result]:
+    """Passes on the driver's steps. It is resumed several times a second, with no event if the socket has had none."""
+    deadline = monotonic() + seconds
+    try:
+        awaited = next(steps)
+        while True:
+            if event := (yield awaited):
+                deadline = monotonic() + seconds
+            elif monotonic() > deadline:
+                raise psycopg.OperationalError(f"the server has not answered in {seconds:g} seconds")
+            awaited = steps.send(event)
+    except StopIteration as end:
+        result: Result = end.value
+        return result
 
 
 def _interruption_behind(error: BaseException | None, outer: BaseException | None) -> BaseException | None:

@@ -32,6 +32,10 @@ Result = TypeVar("Result")
 
 # So that a name may hold a lone surrogate.
 ERRORS = "surrogatepass"
+# How long `check` waits for another process. Meanwhile it holds up this one's commits, and `close`.
+SECONDS_TO_CHECK = 3
+# What `check` writes after a commit has failed. If it is left behind, it goes like any base that no record names.
+TRIAL_DIGEST, TRIAL_BYTES = b"trial", 64 << 10
 
 # A backend fills in its types for `bytes`, and for `serial`, a primary key that grows.
 SCHEMA = (
@@ -74,6 +78,8 @@ UPDATE_ON_SAME_BASE = (
 )
 DISCARD = f"DELETE FROM strobe_records WHERE {AT_KEY}"
 DELETE = f"{DISCARD} AND revision = ?"
+PUT_BASE = "INSERT INTO strobe_bases VALUES (?, ?) ON CONFLICT (digest) DO UPDATE SET snapshot = excluded.snapshot"
+DELETE_BASE = "DELETE FROM strobe_bases WHERE digest = ?"
 UNUSED = "NOT EXISTS (SELECT 1 FROM strobe_records WHERE base = digest)"
 # The first record on a base or a later one. EXISTS, or `base = digest`, would let a planner read every record.
 FIRST_FROM_BASE = "FROM strobe_records WHERE base >= digest ORDER BY base LIMIT 1"
@@ -101,7 +107,7 @@ class SqlStore(ABC):
     def __init__(self, name: str) -> None:
         self._name = name
         self._process = os.getpid()
-        self._is_closed = False
+        self._is_closed = self._has_failed_to_commit = False
         self._links = Links()
         self._held: dict[int, Link] = {}  # by thread: the connection on which it keeps other writers out
 
@@ -124,7 +130,19 @@ class SqlStore(ABC):
         """Makes every other writer wait until the transaction ends."""
 
     @abstractmethod
+    def _transact_promptly(self, work: Callable[[Session], object]) -> None:
+        """Runs the work in a transaction, and gives up on another process after SECONDS_TO_CHECK."""
+
+    @abstractmethod
     def scrub(self) -> None: ...
+
+    def check(self) -> None:
+        # It needs all the locks and rights that a commit does, and writes nothing.
+        self._transact_promptly(lambda session: session.query("DELETE FROM strobe_records WHERE 1 = 0"))
+        if self._has_failed_to_commit:  # Only a write shows whether a disk is still full.
+            self._transact_promptly(lambda session: session.query(PUT_BASE, (TRIAL_DIGEST, os.urandom(TRIAL_BYTES))))
+            self._transact_promptly(lambda session: session.query(DELETE_BASE, (TRIAL_DIGEST,)))
+            self._has_failed_to_commit = False
 
     def close(self) -> None:
         self._is_closed = True
@@ -237,6 +255,9 @@ class SqlStore(ABC):
             for change in changes:
                 require_revision(self, change.key, change.expected)
             raise
+        except StoreError:
+            self._has_failed_to_commit = True
+            raise
 
     def drop_unused_bases(self, keep: Collection[bytes]) -> None:
         self._drop_unused(self._query(USES), keep)
@@ -268,7 +289,7 @@ class SqlStore(ABC):
     def _drop_unused(self, uses: list[Any], keep: Collection[bytes]) -> None:
         unused = [(digest,) for digest, used in uses if used != digest and digest not in keep]
         if unused:
-            delete = f"DELETE FROM strobe_bases WHERE digest = ? AND {UNUSED}"
+            delete = f"{DELETE_BASE} AND {UNUSED}"
             # After a conflict, another process has just put one to use. The others can go next time.
             with suppress(Conflict):
                 self._run(lambda session: session.change(delete, unused), in_transaction=True)

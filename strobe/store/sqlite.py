@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -19,7 +20,7 @@ from strobe.errors import StoreError
 from strobe.store.links import Link
 from strobe.store.ranking import Dialect
 from strobe.store.records import FORMAT
-from strobe.store.sql import SCHEMA, Result, Session, SqlStore
+from strobe.store.sql import SCHEMA, SECONDS_TO_CHECK, Result, Session, SqlStore
 
 APPLICATION_ID = int.from_bytes(b"Strb")
 SECONDS_TO_WAIT_FOR_A_WRITER = 30
@@ -62,6 +63,7 @@ class SqliteStore(SqlStore):
         self._has_other_writers = False
         try:
             self._prepare(create)
+            self._file = self._identify_file()
             self._version_at_opening = self._run(_data_version)
         except BaseException:
             self.close()
@@ -70,6 +72,19 @@ class SqliteStore(SqlStore):
     def may_have_other_writers(self) -> bool:
         self._require_open()
         return self._has_other_writers or self._links.at_once(self._look_for_other_writers)
+
+    def check(self) -> None:
+        self._require_open()
+        # An open connection goes on writing to a file that has been deleted, and reading from its cache.
+        if self._identify_file() != self._file:
+            raise StoreError(f"{self._name} failed: another file has taken its place")
+        super().check()
+        try:
+            uri = f"{self._path.as_uri()}?mode=rw"
+            with _connecting, closing(sqlite3.connect(uri, uri=True, timeout=SECONDS_TO_CHECK)) as uncached:
+                uncached.execute("SELECT max(place) FROM strobe_records").fetchall()
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
 
     def scrub(self) -> None:
         # `secure_delete` would miss the copies that balancing leaves in pages, and all that was freed before it was on.
@@ -93,6 +108,23 @@ class SqliteStore(SqlStore):
 
     def _keep_writers_out(self, session: Session) -> None:
         """Every transaction here begins by doing so."""
+
+    def _transact_promptly(self, work: Callable[[Session], object]) -> None:
+        def transact(session: Any) -> None:
+            try:
+                session.query(f"PRAGMA busy_timeout = {SECONDS_TO_CHECK * 1000}")
+                _transact(session, work)
+            finally:
+                session.query(f"PRAGMA busy_timeout = {SECONDS_TO_WAIT_FOR_A_WRITER * 1000}")
+
+        self._maintain(transact)
+
+    def _identify_file(self) -> tuple[int, int]:
+        try:
+            status = self._path.stat()
+        except OSError as error:
+            raise StoreError(f"{self._name} failed: {error.strerror}") from error
+        return status.st_dev, status.st_ino
 
     def _maintain(self, work: Callable[[Session], Result]) -> Result:
         """Runs work that writes, and that SQLite refuses inside a transaction."""

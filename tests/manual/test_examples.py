@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ from tests.core.languages.scheme.annotated import EXPECTATION, check, checked_pa
 from tests.integrations.conftest import offline  # noqa: F401
 from tests.llm.server import server  # noqa: F401
 from tests.manual.pages import BLOCK, PAGES, ROOT, blocks_of, file_name, files_of, text_of
+from tests.postgres import require_programs
 from tests.serve.conftest import free_port, serve  # noqa: F401
 
 # The blocks that are no dialogue at a Python prompt, no annotated Scheme and no file, and what becomes of them.
@@ -30,6 +32,7 @@ OTHER_BLOCKS = {
     ("acl.md", "sh"): "run below",
     ("llm.md", "sh"): "run below",
     ("native.md", "sh"): "run below",
+    ("operating.md", "sh"): "run below",
     ("planning.md", "toml"): "run below",
     ("postgres.md", "python"): "run below",
     ("stores.md", "console"): "run below",
@@ -149,6 +152,7 @@ AROUND = {
     "langgraph.md": around_langgraph,
     "llm.md": around_llm,
     "mcp.md": around_mcp,
+    "operating.md": around_serving,
     "planning.md": around_planning,
     "pydantic-ai.md": around_pydantic_ai,
     "semantic.md": around_semantic,
@@ -189,7 +193,8 @@ def test_two_servers_haggle(request):
     seller = start(*shlex.split(selling.replace("7001", "0"))[4:], name="seller", source=files["seller.scm"])
     buyer = start(*shlex.split(buying.replace("7001", str(seller.port)))[4:], name="buyer", source=files["buyer.scm"])
     shell(asking)
-    log = [buyer.next_log_line().split(" ", 2)[2].strip() for _ in range(10)]
+    lines = (line.split(" ", 2)[2].strip() for line in iter(buyer.next_log_line, None))
+    log = list(islice((line for line in lines if " -> " in line), 10))
     assert log[-3:] == [
         "'buyer' -> 'seller': 'order' '(offer 100)'",
         "'seller' -> 'buyer': 'executed' 'sold'",
@@ -204,6 +209,33 @@ def test_a_c_program_embeds_it():
     Path("examples").symlink_to(ROOT / "examples")
     (script,) = blocks_of("native.md", "sh")
     assert shell(script).splitlines()[-2:] == ['ann: ("green tea")', "shop: ()"]
+
+
+@pytest.mark.skipif(not (shutil.which("curl") and shutil.which("sqlite3")), reason="needs curl and sqlite3")
+def test_a_server_is_operated(request):
+    pytest.importorskip("mcp", reason="needs the mcp extra")
+    script = "".join(block for block in blocks_of("operating.md", "sh") if "pg_dump" not in block)
+    script = script.replace("7778", str(request.getfixturevalue("free_port")))
+    output = shell(f"trap 'kill $SERVER 2> /dev/null || true' EXIT\n{script}")
+    assert re.findall(r'"text":"(\d+)"', output) == ["5", "105", "5", "10", "5"]
+    assert 'strobe_conversations{agent="shop"} 1.0' in output
+    assert " ".join(re.search(r"`(turn failed: .*?)`", text_of("operating.md"), re.DOTALL)[1].split()) in output
+    assert "4111" not in Path("shop.log").read_text(encoding="utf-8")
+    assert command("strobe inspect shop.db") == ""
+
+
+def test_a_store_on_postgres_is_dumped_and_restored(postgres_server, postgres_url, monkeypatch):
+    (script,) = [block for block in blocks_of("operating.md", "sh") if "pg_dump" in block]
+    order = strobe.Message("order", sender="ann", receiver="shop", content="(set! total (+ total 5)) total")
+    with postgres_server.database() as restored:
+        monkeypatch.setenv("STORE", postgres_url)
+        monkeypatch.setenv("RESTORED", restored)
+        for address, total in [(postgres_url, 5), (restored, 10)]:
+            with strobe.Society(store=address) as society:
+                society.agent("shop", "(define total 0)")
+                assert society.ask(order).value == total
+                if address == postgres_url:
+                    assert shell(f"PATH=$PATH:{require_programs()}\n{script}").startswith("shop\tann")
 
 
 def test_a_society_opens_on_postgres(postgres_url):

@@ -275,7 +275,7 @@ def test_text_that_is_not_unicode_gets_an_error_and_logs_a_line(shop):
 
 def test_a_turn_under_way_is_finished_and_stored_at_a_stop(serve, tmp_path):
     options = ("--store", "shop.db", "--max-conversations", "1", "--fuel", "200000000", "--seconds", "600")
-    server = started(serve, *options, "--verbose", variables=unhurried(tmp_path))
+    server = started(serve, *options, "--log-content", variables=unhurried(tmp_path))
     assert "(add! n)" in server.request(None, method="GET", path=CARD)[1]
     assert server.request(None, {"Host": "example.org"}, method="GET", path=CARD)[0] == 403
     assert value(server, "(add! 1/3)", "kept") == "1/3"

@@ -2,8 +2,9 @@
 
 import pytest
 
-from strobe.serve.access import Access, BadSetting, read_tokens
+from strobe.serve.access import Access, BadSetting
 from strobe.serve.listening import Listening
+from strobe.serve.tokens import Tokens, read_tokens
 
 ANN, BOB = "a" * 16, "b" * 16
 
@@ -17,17 +18,18 @@ def test_any_address_but_loopback_needs_tokens(host):
     with pytest.raises(BadSetting, match="not a loopback address"):
         Listening(host, 0, has_tokens=False)
     assert not Listening(host, 0, has_tokens=True).host.is_loopback
-    assert Access({"ann": ANN}).identify(bearer(ANN)) == "ann"
+    assert Access(Tokens({"ann": ANN})).identify(bearer(ANN)) == "ann"
 
 
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "::1"])
 def test_loopback_needs_none(host):
     assert Listening(host, 0, has_tokens=False).host.is_loopback
-    assert Access({}).identify({}) is None
+    assert Access(Tokens()).identify({}) is None
 
 
 def test_a_file_of_tokens():
-    assert read_tokens(f"# buyers\r\n\r\n ann\t{ANN}\r\nbob jones  {BOB} ", "f") == {"ann": ANN, "bob jones": BOB}
+    text = f"# buyers\r\n\r\n ann\t{ANN}\r\nAcme Telecommunications  {BOB} \nann {ANN}2"
+    assert read_tokens(text, "f") == {"ann": [ANN, f"{ANN}2"], "Acme Telecommunications": [BOB]}
 
 
 @pytest.mark.parametrize(
@@ -38,7 +40,10 @@ def test_a_file_of_tokens():
         ("ann short", "f:1: a token is 16 or more"),
         (f"ann {ANN}é", "f:1: a token is 16 or more"),
         (f"ann {ANN}\nbob {ANN}", "f:2: this token is listed twice"),
-        (f"ann {ANN}\nann {BOB}", "f:2: this partner is listed twice"),
+        (f"ann {ANN} {BOB}", "f:1: something follows the token"),
+        (f"ann {ANN}1 # until-the-end-of-2027", "f:1: something follows the token"),
+        (f"ann: {ANN}", "f:1: only blanks may come between"),
+        (f"ann {ANN}\n\ufeffbob {BOB}", "f:2: the partner's name has a character that is not printable"),
     ],
 )
 def test_a_bad_file_of_tokens_is_refused_without_showing_them(text, cause):

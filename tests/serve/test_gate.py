@@ -13,6 +13,7 @@ from strobe.serve import rules  # noqa: E402
 from strobe.serve.access import Access  # noqa: E402
 from strobe.serve.gate import CALLER, Gate  # noqa: E402
 from strobe.serve.keyed_lock import KeyedLock  # noqa: E402
+from strobe.serve.tokens import Tokens  # noqa: E402
 from tests.serve.conftest import TOKENS, bearer  # noqa: E402
 
 
@@ -23,7 +24,7 @@ def client_of(release, tokens=TOKENS, total=1 << 30, max_size=100, address=None)
         await send({"type": "http.response.start", "status": 200})
         await send({"type": "http.response.body", "body": scope[CALLER].encode() + body})
 
-    gate = Gate(app, Access(tokens, address), MemoryPool(total), max_size)
+    gate = Gate(app, Access(Tokens(tokens), address), MemoryPool(total), max_size)
     return httpx.AsyncClient(transport=httpx.ASGITransport(gate), base_url="http://localhost")
 
 
@@ -126,7 +127,7 @@ def test_a_long_reply_counts_against_the_total_until_it_is_read_or_given_up(monk
         await asyncio.sleep(0 if is_read else 60)
 
     scope = {"type": "http", "path": "/", "method": "POST", "headers": [(b"host", b"localhost")]}
-    asyncio.run(Gate(app, Access({}), pool, 100)(scope, receive, send))
+    asyncio.run(Gate(app, Access(Tokens()), pool, 100)(scope, receive, send))
     assert pool.used == 0
     assert (b"".join(each["body"] for each in pieces) == reply) == is_read
     assert [each["more_body"] for each in pieces] == ([True] * 3 + [False] if is_read else [True])

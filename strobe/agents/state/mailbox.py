@@ -36,6 +36,10 @@ class Mailbox:
         # The senders that wait for room, by the agent whose mailbox is full, or None for the whole queue.
         self.blocked: dict[str | None, deque[Signal]] = {}
 
+    @property
+    def depth(self) -> int:
+        return self._waiting
+
     def bound(self, agent: str, capacity: int) -> None:
         self._capacity_of[agent], self._waiting_for[agent] = capacity, 0
 

@@ -140,6 +140,12 @@ class StoreJournal(Journal):
     def scrub(self) -> None:
         self._buffer.store.scrub()
 
+    def check_store(self) -> None:
+        self._buffer.store.check()
+
+    def count_conversations(self, agent: AgentState) -> int:
+        return self._buffer.store.count(encoding.CONVERSATION, agent.name)
+
     def routes(self, agent: str) -> Mapping[str, Any]:
         routes = {}
         for record in self._buffer.query(self._buffer.store.records, encoding.ROUTE, agent):

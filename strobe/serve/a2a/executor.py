@@ -1,6 +1,5 @@
 """Gives each message to the agent in its caller's name. A reply is a message, unless it fails or needs approval."""
 
-import logging
 import re
 
 from a2a.server.agent_execution import AgentExecutor, RequestContext
@@ -25,7 +24,7 @@ from strobe.serve.a2a.retries import Answer, RecentAnswers, fingerprint
 from strobe.serve.approvals import Decisions, answer_to
 from strobe.serve.keyed_lock import KeyedLock
 from strobe.serve.outbox import Exchange, Outbox
-from strobe.serve.rules import CONFLICT, logger
+from strobe.serve.rules import CONFLICT, log_traffic, logger
 from strobe.serve.threads import Threads
 
 INPUT_REQUIRED, WORKING = TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_WORKING
@@ -50,7 +49,6 @@ class Executor(AgentExecutor):
         self._hides_code = self._definition.handler is not None or offers.has_own_evaluator(self._definition)
         self._recent = RecentAnswers()
         self._under_way: set[Key] = set()  # the contexts with a request whose answer may be remembered
-        self._is_verbose = logger.isEnabledFor(logging.INFO)
 
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
         """Takes a message that names no task. A proposal leaves as a message with a `task_id`: see `Handler`."""
@@ -96,8 +94,7 @@ class Executor(AgentExecutor):
     async def _answer(self, incoming: Message, key: Key, name: str) -> Answer:
         try:
             message, parent = read_message(incoming, key[0], self._agent.name, self._definition.language)
-            if self._is_verbose:
-                logger.info("%r in %.60r: %.60r %.200r", *key, message.performative, message.content)
+            log_traffic(message.content, "%r in %.60r: %.60r", *key, message.performative)
             if parent is not None:
                 await self._threads.run(self._fork, parent, key, name)
             with Output(self._max_size, self._pool) as output:

@@ -44,9 +44,6 @@ class A2aService(Service):
     PATH = "/"
     PUBLIC = (AGENT_CARD_WELL_KNOWN_PATH,)
 
-    def prepare(self) -> None:
-        self.refuse_local_names(self.settings.tokens or [ANONYMOUS])
-
     @asynccontextmanager
     async def running(self) -> AsyncIterator[list[Route]]:
         settings = self.settings

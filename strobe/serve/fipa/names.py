@@ -28,12 +28,15 @@ class Spellings:
 
     def __init__(self, configured: Iterable[str], in_use: Iterable[str]) -> None:
         self._configured: dict[str, str] = {}
-        for name in configured:
-            self._configured.setdefault(folded(name), name)
+        self.configure(configured)
         # A store may hold conversations whose names differ only in case. Each is found by its exact name.
         self._in_use: dict[str, list[str]] = {}
         for name in in_use:
             self.add(name)
+
+    def configure(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._configured.setdefault(folded(name), name)
 
     def of(self, name: str) -> str:
         return spelled_as(name, self._in_use.get(folded(name), ())) or self._configured.get(folded(name), name)

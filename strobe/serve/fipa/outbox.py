@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 
@@ -13,6 +13,7 @@ from strobe.serve.fipa.names import Spellings, folded, readdressed
 from strobe.serve.fipa.packet import write_packet
 from strobe.serve.fipa.routes import Routes
 from strobe.serve.rules import Claim, log_message, logger, weight_of
+from strobe.serve.tokens import Tokens
 
 SECONDS_TO_CONNECT_OR_ANSWER = 10
 SECONDS_TO_EXPLAIN = 1
@@ -37,7 +38,7 @@ class Outbox:
         address: str | None,
         routes: Routes,
         spellings: Spellings,
-        tokens: Mapping[str, str],
+        tokens: Tokens,
         report: Callable[[Message, str], None],
         release: Callable[[Message], None],
         was_withdrawn: Callable[[Message], bool],
@@ -45,7 +46,7 @@ class Outbox:
         self.address = address  # A mounted server may learn it only from its first request.
         self._routes = routes
         self._spellings = spellings
-        self._tokens = {folded(partner): token for partner, token in tokens.items()}
+        self._tokens = tokens
         self._report = report
         self._release = release
         self._was_withdrawn = was_withdrawn
@@ -142,7 +143,7 @@ class Outbox:
 
     async def _post(self, message: Message, receiver: str, url: str) -> None:
         headers = {"Cache-Control": "no-cache", "Mime-Version": "1.0", **(message.trace or {})}
-        if token := self._tokens.get(folded(receiver)):
+        if token := self._tokens.first_of(receiver, folded):
             headers["Authorization"] = f"Bearer {token}"
         for pause in (*PAUSES_WHEN_BUSY, None):
             packet = write_packet(message)

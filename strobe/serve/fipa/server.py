@@ -1,7 +1,7 @@
 """One agent on FIPA's HTTP transport: joins the inbox and the outbox to its society, starts them and stops them."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import aclosing, asynccontextmanager, suppress
 from http import HTTPStatus
 from urllib.parse import quote
@@ -35,11 +35,6 @@ class FipaService(Service):
 
     def prepare(self) -> None:
         settings, host, agent = self.settings, self.host, self.agent
-        tokens: dict[str, str] = {}
-        for name in settings.tokens:
-            if (other := tokens.setdefault(folded(name), name)) != name:
-                option = settings.option("tokens")
-                raise BadSetting(f"{option} lists {other!r} and {name!r}, which in FIPA are one name")
         if settings.address is not None:
             settings.address = checked_url(settings.option("address"), settings.address)
         self.routes = StoredRoutes(settings, host, agent.name) if host.has_store else Routes(settings)
@@ -61,6 +56,18 @@ class FipaService(Service):
             self._admit, self._hand_to_agent, self._consult_directory, agent.name, self.routes, self._spellings, host
         )
         self._stop_following = host.on_erasure(agent, self._forget)
+
+    def check_callers(self, callers: Collection[str]) -> None:
+        spellings: dict[str, str] = {}
+        for name in callers:
+            if (other := spellings.setdefault(folded(name), name)) != name:
+                option = self.settings.option("tokens")
+                raise BadSetting(f"{option} lists {other!r} and {name!r}, which in FIPA are one name")
+
+    def reload_tokens(self) -> bool:
+        is_reloaded = super().reload_tokens()
+        self._spellings.configure(self.settings.tokens)
+        return is_reloaded
 
     def serves(self, key: Key) -> bool:
         return parts_of(key)[0] in self._partners

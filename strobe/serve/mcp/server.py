@@ -25,9 +25,6 @@ class McpService(Service):
     PATH = "/mcp"
     HAS_ADDRESS = False
 
-    def prepare(self) -> None:
-        self.refuse_local_names(self.settings.tokens or [ANONYMOUS])
-
     @asynccontextmanager
     async def running(self) -> AsyncIterator[list[Route]]:
         async with self._server() as server:

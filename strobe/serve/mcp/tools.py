@@ -1,6 +1,5 @@
 """The tools as a model sees them. A conversation is found by the caller's identity as well as by its name."""
 
-import logging
 from collections.abc import Coroutine, Sequence
 from typing import Annotated, Any, TypeVar
 
@@ -35,7 +34,7 @@ class Tools:
         self._conversations = Conversations(host, agent, outbox, resumptions, max_size)
         self._approvals = Approvals(self._conversations)
         self._planner = Planner(host.definition(agent).base.limits, host.pool)
-        self._max_size, self._is_verbose = max_size, rules.logger.isEnabledFor(logging.INFO)
+        self._max_size = max_size
 
     async def eval(self, conversation: Conversation, source: str, call: Call) -> str | InputRequiredResult:
         key = self._admit("eval", call, conversation, source)
@@ -125,8 +124,7 @@ class Tools:
             raise ToolError(f"a conversation needs {rules.NAME_RULE}, and not an empty one")
         if MOST_BYTES_A_CHARACTER * len(text) > self._max_size:
             self._check_size(text)
-        if self._is_verbose:
-            rules.logger.info("%r: %s %.60r %.200r", call.caller, tool, conversation, text)
+        rules.log_traffic(text, "%r: %s %.60r", call.caller, tool, conversation)
         return call.caller, conversation
 
     def _check_size(self, text: str) -> None:
