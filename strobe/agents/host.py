@@ -24,7 +24,7 @@ from strobe.agents.runtime.waits import Wait
 from strobe.agents.state.society import AgentState
 from strobe.agents.turns import conversations, erasure, versions
 from strobe.agents.turns.callers import write_output
-from strobe.agents.turns.grants import LIBRARY_GRANTS
+from strobe.agents.turns.grants import LIBRARY_GRANTS as LIBRARY_GRANTS
 from strobe.agents.turns.proposals import approvals_in as approvals_in
 from strobe.agents.turns.proposals import is_proposal as is_proposal
 from strobe.calls import Watcher

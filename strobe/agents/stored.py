@@ -16,6 +16,8 @@ from strobe.environment import Environment, Limits, call_library
 from strobe.errors import SnapshotError
 from strobe.store.records import Key, Record, Store
 
+BYTES_READ_AHEAD = 256 << 10
+
 
 class Listed(NamedTuple):
     agent: str
@@ -70,7 +72,9 @@ class StoredConversation:
     """One version of a conversation's log. Its methods raise SnapshotError for damage, or if `is_outdated`."""
 
     def __init__(self, store: Store, record: Record) -> None:
-        self._store, self._record, self._log = store, record, StoredLog(record, store.read)
+        self._store, self._record, self._log = store, record, StoredLog(record, self._read)
+        self._chunks: dict[Key, Record] = {}
+        self._read_ahead()
         self._bases: dict[bytes, Environment] = {}
         self.time = record.time
         # The turns whose state is there. Number 0 is the state in which the conversation was opened.
@@ -105,6 +109,22 @@ class StoredConversation:
             self._bases[digest] = Environment.restore(snapshot, limits=limits)
         base = self._bases[digest]
         return StoredState(snapshots.replay(state.bodies, base, {}, limits, state.turns)[0], base, digest)
+
+    def _read(self, key: Key) -> Record | None:
+        return self._chunks.get(key) or self._store.read(key)
+
+    def _read_ahead(self) -> None:
+        """Reads the newest chunks at once, since a busy conversation would otherwise always outrun its reader."""
+        head, size = self._log.head, 0
+        for at, run in reversed(list(enumerate(head.runs))):
+            for index in range(run.chunks):
+                if (chunk := self._store.read(log.chunk_key(self._record.key, run.first, index))) is None:
+                    if at + 1 < len(head.runs) and self.is_outdated():
+                        head.runs = head.runs[at + 1 :]  # the others are no longer kept
+                    return
+                self._chunks[chunk.key] = chunk
+                if (size := size + len(chunk.data)) > BYTES_READ_AHEAD:
+                    return
 
 
 def _questions(store: Store, agent: str | None) -> Iterator[tuple[Key, Question]]:

@@ -4,9 +4,10 @@ import secrets
 from collections import OrderedDict
 from typing import Any
 
+from strobe.agents.host import LIBRARY_GRANTS
 from strobe.agents.survey import Missing, Names
 from strobe.environment import Environment, Limits, call_library, grant, memory_of
-from strobe.errors import StrobeError
+from strobe.errors import EvalError, StrobeError
 from strobe.values import Suspended
 
 MOST_FORKS = 4
@@ -20,6 +21,8 @@ class Scratch:
     def __init__(self, names: Names, state: Environment) -> None:
         self.names, self._state, self._output = names, state, ""
         self._limits = Limits(fuel=FUEL, memory=memory_of(state) + ROOM, seconds=SECONDS)
+        for name in LIBRARY_GRANTS:
+            grant(state, name, _refuse)
         grant(state, "%write-output", self._write)
 
     def evaluate(self, source: str) -> dict[str, str | None]:
@@ -29,7 +32,7 @@ class Scratch:
             result = call_library(self._state, "%evaluate-for-model", source, limits=self._limits)
             value = "The program is suspended." if isinstance(result, Suspended) else _cut(str(result))
         except StrobeError as failure:
-            error = _cut(failure.report())
+            error = _cut(failure.report(with_cause=False))
         return {"value": value, "error": error, "output": _cut(self._output)}
 
     def _write(self, text: str) -> None:
@@ -58,6 +61,10 @@ class Scratches:
             raise Missing(f"this fork is gone, since only the last {MOST_FORKS} are kept")
         self._forks.move_to_end(fork)
         return {"fork": fork, **scratch.evaluate(source)}
+
+
+def _refuse(*_: object) -> None:
+    raise EvalError("a scratch fork has no messages, timers, directory or shared state")
 
 
 def _cut(text: str) -> str:

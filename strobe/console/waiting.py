@@ -41,6 +41,8 @@ def programs(state: Environment, questions: list[Question]) -> list[dict[str, An
         calls = [_cut(str(read_request(each))) for each in requests[:MOST_CALLS]]
         about = question(by_name[name]) if name in by_name else {"calls": calls, "answered": not calls}
         found.append({**about, "place": _place(state.fork(), name)})
+    if call_library(state, "%suspended?", keep=False, limits=LIMITS):
+        found.append({"calls": [], "suspended": True, "place": None})
     return found
 
 

@@ -33,6 +33,9 @@
   (append (map (lambda (question) (list (car question))) (reverse %questions))
           (map (lambda (requests) (cons (car requests) requests)) (%waiting-requests))))
 
+(define (%suspended?)
+  (and %suspension #t))
+
 ;; In a copy that is thrown away: goes on with the program, so that it fails with that message at the place where it waits.
 (define (%fail-where-waiting name message)
   (let* ((question (assoc name %questions))

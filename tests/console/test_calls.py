@@ -93,6 +93,7 @@ def test_turns_changes_bindings_and_scratch_forks(shop, live, monkeypatch):
         "error": None,
     }
     assert "note" in evaluate("(note 1)", "note(1)")["error"]
+    assert "scratch fork has no" in evaluate("(shared-ref 'x)", "strobe.ask('ann', 'request')")["error"]
     assert "out of fuel" in evaluate("(let loop () (loop))", "while True: pass")["error"]
     assert "out of" in evaluate("(make-vector 100000000 0)", "[0] * 100_000_000")["error"]
     assert (shop.paid, shop.agent.environment("ann")["total"], len(shop.agent.turns("ann"))) == ([], 6, 3)
@@ -116,7 +117,9 @@ def test_a_paused_program_says_what_it_waits_for_and_where(shop, live):
     assert [each["answered"] for each in client("turn", names=ANN, turn=1)["waiting"]] == [True]
     shop.tell("total", "total", "bob")
     shop.agent.environment("bob").eval(shop.pick("(pay-now)", "pay_now()"))
-    (program,) = client("turn", names=["shop", "bob", None])["waiting"]
+    shop.agent.environment("bob").eval(shop.pick("(suspend)", "strobe.suspend()"))
+    program, suspended = client("turn", names=["shop", "bob", None])["waiting"]
+    assert suspended["suspended"]
     assert (program["calls"], "now," in program["place"]) == (["pay(amount=5)"], True)
 
 

@@ -101,3 +101,26 @@ def test_a_store_of_the_release_is_shown_and_left_as_it_is(tmp_path, on_store, s
             assert client("evaluate", names=names, source="(+ 1 2)")["value"] == "3"
     stack.close()
     assert path.read_bytes() == FORMAT_1.read_bytes()
+
+
+def test_a_conversation_that_is_written_faster_than_it_is_read_is_still_read(sqlite_location, monkeypatch):
+    def write(turns):
+        society.ask_many([Message("order", sender="ann", receiver="shop", content="(set! n (+ n 1))")] * turns)
+
+    def slow_read(key):
+        if key.kind == "chunk":
+            write(5)
+        return read(key)
+
+    def values(conversation):
+        write(40)
+        return {number: conversation.detached(number)["n"] for number in conversation.numbers}
+
+    with Society(store=sqlite_location) as society, closing(open_store(sqlite_location, create=False)) as store:
+        society.agent("shop", "(define n 0)")
+        write(50)
+        read = store.read
+        monkeypatch.setattr(store, "read", slow_read)
+        found = StoreSurvey(store).read(survey.Names("shop", "ann", None), values)
+    assert list(found) == list(found.values()) == list(range(min(found), 51))
+    assert len(found) > 5

@@ -4,7 +4,8 @@ import { h } from "./dom.js";
 import { moment } from "./format.js";
 import { code, more } from "./parts.js";
 
-export function awaited({ to, calls, more: others, question, until, answered }) {
+export function awaited({ to, calls, more: others, question, until, answered, suspended }) {
+  if (suspended) return h("p.lead", null, "It has called suspend, and waits for the host to resume it.");
   if (answered) return h("p.lead", null, "It waited for a reply here, and has had one or been ended since.");
   const lead = `${calls.length ? "Waits for approval" : "Waits for a reply"}${to ? ` from ${to}` : ""}`;
   return [h("p.lead", null, lead, until && `, until ${moment(until)}`), calls.map(code), question && code(question), more(others)];
