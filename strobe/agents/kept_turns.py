@@ -77,6 +77,10 @@ class MemoryArchive(RecordingArchive):
                 return None
             return [each.turn for each in _kept(environment) if each.turn is not None][-self.keep_turns :]
 
+    def size(self, agent: AgentState, key: Key) -> int:
+        keeper = None if (environment := agent.conversations.live.get(key)) is None else keeper_of(environment)
+        return super().size(agent, key) + (keeper.size if isinstance(keeper, KeptTurns) else 0)
+
     def past(self, conversation: Environment, number: int) -> Past | None:
         with self.kernel.lock:
             found = [each.version for each in _kept(conversation) if each.number == number]

@@ -51,11 +51,12 @@ def stored_conversations(store: Store, agent: str | None, partner: str | None = 
     sizes = Counter[Key]()
     for kind in (CHUNK, PIECE):
         for key, size in store.sizes(kind, agent, partner):
-            sizes[Key(CONVERSATION, key.agent, key.partner, log.conversation_name_in(key))] += size
+            sizes[Key(CHUNK, key.agent, key.partner, log.stem_in(key))] += size
     sizes.update(dict(store.sizes(CONVERSATION, agent, partner)))
     for key, _, time in store.headings(CONVERSATION, agent, partner):
         conversation_id = encoding.conversation_id_of(key.name)
-        yield Listed(key.agent, key.partner, conversation_id, time, sizes.get(key, 0), questions.get(key, 0))
+        size = sizes[key] + sizes[log.prefix_of(key, CHUNK)]
+        yield Listed(key.agent, key.partner, conversation_id, time, size, questions.get(key, 0))
 
 
 def provided_in_bases(store: Store, agent: str, library_grants: set[str]) -> list[Provided]:

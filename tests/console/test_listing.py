@@ -64,17 +64,17 @@ def test_orders_search_and_pages(society, monkeypatch, most_merged):
         assert [row.failures for row in view.rows("failures", "shop", "", 0, 9)] == [0, 0]
 
 
-@pytest.mark.parametrize("keep_turns", [0, 3])
-def test_a_size_is_that_of_the_records_and_ranks_go_with_their_conversation(store, location, keep_turns):
+@pytest.mark.parametrize(("keep_turns", "name"), [(0, "a/b"), (3, "long" * 50)], ids=["short", "long"])
+def test_a_size_is_that_of_the_records_and_ranks_go_with_their_conversation(store, location, keep_turns, name):
     with Society(store=location, keep_turns=keep_turns) as society:
-        shop = society.agent("shop", "(define v 0)")
+        shop = society.agent("shop", "(define v 0)", environments="conversation")
         for length in [10, 900, 200_000, *[3] * 24, 5000]:
-            tell(society, "ann", f"(set! v (make-string {length} #\\a))")
-            tell(society, "ann", "(car 0)")
+            tell(society, "ann", f"(set! v (make-string {length} #\\a))", conversation_id=name)
+            tell(society, "ann", "(car 0)", conversation_id=name)
             ((_, _, size, _, _),) = StoreSurvey(store).rows("size", None, "", 0, 9)
             assert [size] == [each.size for each in stored_conversations(store, "shop")]
             assert abs(size - sum(each.time for each in store.headings("size"))) < 1400 + size / 7
-        shop.close("ann")
+        shop.close("ann", name)
     assert store.kinds() == []
 
 

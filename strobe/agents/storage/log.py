@@ -206,9 +206,9 @@ def prefix_of(conversation: Key, kind: str) -> Key:
     return Key(kind, conversation.agent, conversation.partner, _stem(conversation.name))
 
 
-def conversation_name_in(key: Key) -> str:
-    """The name in the key of the conversation that a chunk or a piece belongs to."""
-    return key.name.partition(":")[2].rpartition("/")[0]
+def stem_in(key: Key) -> str:
+    """The start of a chunk's or a piece's name, which `prefix_of` gives for its conversation."""
+    return key.name[: key.name.rfind("/") + 1]
 
 
 def chunk_key(conversation: Key, run: int, index: int) -> Key:
