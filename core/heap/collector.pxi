@@ -256,6 +256,13 @@ cdef inline Value* mark_held_in(WordMap* held, Value* cell) noexcept nogil:
             mark_held(held, cell[slot])
     return cell + size_of(cell)
 
+cdef void sweep_held_with_gil(Machine* vm) noexcept nogil:
+    cdef bint had_released = vm.thread_state != NULL
+    retake_gil(vm)
+    sweep_held(vm)
+    if had_released:
+        release_gil(vm)
+
 cdef void sweep_held(Machine* vm) noexcept with gil:
     """After a major collection, lets go of the symbols and Python objects that did not survive it."""
     cdef WordMap old = vm.held
@@ -304,7 +311,7 @@ cdef Status collect(Machine* vm) noexcept nogil:
         vm.fuel -= 0 if vm.stressed else vm.mature_words >> 1
         # It takes a pass over the heap, so it waits until there is enough to gain.
         if vm.held.count and (vm.held_words > vm.mature_words >> 8 or turn_words(vm) + vm.committed_words > vm.memory_words):
-            sweep_held(vm)
+            sweep_held_with_gil(vm)
         if turn_words(vm) > vm.memory_words:
             return OUT_OF_MEMORY
         if turn_words(vm) + vm.committed_words > vm.memory_words:

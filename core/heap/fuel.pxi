@@ -54,6 +54,7 @@ cdef void refuel(Machine* vm) noexcept nogil:
     # A deadline wants frequent looks at the clock, and so does a thread that keeps the GIL.
     set_fuel(vm, fuel_left(vm), LATER_SLICE if vm.escape != NULL and not vm.deadline and not vm.yields
              else 10 * FIRST_SLICE)
+    retake_gil(vm)
     status = check_interrupts(vm)
     if vm.yields:
         vm.slice_ended = True
@@ -68,12 +69,15 @@ cdef inline void release_gil(Machine* vm) noexcept nogil:
         vm.thread_state = PyEval_SaveThread()
 
 cdef inline void retake_gil(Machine* vm) noexcept nogil:
+    """Call it before a function `with gil` too. That alone would crash a daemon thread once Python has exited."""
     if vm.thread_state != NULL:
         PyEval_RestoreThread(vm.thread_state)
         vm.thread_state = NULL
 
-cdef double seconds_left(Machine* vm) noexcept with gil:
-    return vm.deadline - monotonic()
+cdef double seconds_left(Machine* vm) noexcept nogil:
+    retake_gil(vm)
+    with gil:
+        return vm.deadline - monotonic()
 
 cdef Status check_interrupts(Machine* vm) noexcept with gil:
     try:

@@ -144,4 +144,9 @@ def test_the_process_exits_cleanly_while_a_daemon_thread_runs_a_turn(python_outp
         env["entered"] = entered.set
         threading.Thread(target=env.eval, args=["(entered) (let loop () (list 1) (loop))"], daemon=True).start()
         print(entered.wait())
+
+        # The process lingers after Python has gone, so the thread is sure to want the GIL then.
+        import ctypes
+        libc = ctypes.CDLL(None)
+        getattr(libc, "__cxa_atexit")(libc.usleep, ctypes.c_void_p(400_000), None)
     """) == ["True"]
