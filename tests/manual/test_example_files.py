@@ -78,5 +78,6 @@ def test_the_desk_asks_again_in_a_new_process_and_runs_nothing_twice(tmp_path):
     assert "has not decided" in first[0]
     assert (second[0], "there is no order 7" in second[1]) == ("'refunded 261 euros for the espresso machine'", True)
     assert shown == ["refund(order=1002, amount=261)"] * 2
-    logged = [line.split()[0] for line in (tmp_path / "log").read_text().splitlines()]
-    assert logged == ["looking", "asking", "asking", "asking", "paying", "looking"]
+    *logged, failure = (tmp_path / "log").read_text().splitlines()
+    assert [line.split()[0] for line in logged] == ["looking", "asking", "asking", "asking", "paying", "looking"]
+    assert "eval-error" in failure and "no order" not in failure
