@@ -103,7 +103,7 @@ cdef void note_outside_name(Unit* unit, Value text) noexcept nogil:
 cdef Value attribute_text(Unit* unit, Value node, bint is_assigned) noexcept nogil:
     cdef Value owner = fields_of(node)[0], text = name_text(unit, mangled(unit, fields_of(node)[1]))
     if is_assigned and syntax_of(owner) == NAME_NODE and (fields_of(owner)[0] == unit.scope.owner.receiver
-                                                         or is_spelt(fields_of(owner)[0], "self")):
+                                                          or is_spelt(fields_of(owner)[0], "self")):
         note_assigned_attribute(unit, unit.scope, text)
     elif is_assigned:
         note_outside_name(unit, text)
