@@ -49,6 +49,10 @@ class Server:
                 time.sleep(0.05)
         raise RuntimeError(f"PostgreSQL did not start:\n{(self._home / 'log').read_text()}")
 
+    @property
+    def process_id(self):
+        return self._process.pid
+
     def stop(self):
         """At once and with no checkpoint, as in a crash."""
         self._process.send_signal(signal.SIGQUIT)

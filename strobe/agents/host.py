@@ -135,6 +135,7 @@ class Host:
         import asyncio
 
         self._kernel.require_open()
+        self._kernel.journal.be_prompt()
         with self._transports.carrying(outlet, claim):
             while not self._kernel.is_closed:
                 try:
@@ -297,6 +298,18 @@ class Host:
         """Like `find`, but a thread reads a large conversation. Calls for one conversation return in order."""
         return await self._reading.find(self._state(agent), key, freshness)
 
+    async def find_or_fresh(self, agent: Agent, key: Key) -> tuple[Environment, bool]:
+        """The latest version and True or, if it is not open, `fresh` and False. It raises Dropped as `visit` does."""
+
+        def use(found: Environment | None) -> tuple[Environment, bool]:
+            if found is not None:
+                return found, True
+            conversations.tell_if_dropped(self._kernel, self._state(agent), key)
+            return self.fresh(agent, key), False
+
+        async with self._kernel.batch():
+            return await self._reading.use(self._state(agent), key, Freshness.LATEST, use)
+
     def base_of(self, agent: Agent, conversation: Environment) -> Environment:
         """The global environment that the conversation is on: the agent's or, until an upgrade, an older one."""
         return self._kernel.journal.archive.base_of(conversation) or self.definition(agent).base
@@ -381,10 +394,7 @@ class Visit:
     async def __aenter__(self) -> Environment:
         try:
             if self._kernel.journal.is_durable:
-                found = await self._reading.find(self._agent, self._key, Freshness.UNCHANGED)
-                if found is not None:
-                    self._environment = found
-                    return found
+                return await self._reading.use(self._agent, self._key, Freshness.UNCHANGED, self._open)
             return self._open()
         except BaseException:
             async with self._batch:
@@ -396,11 +406,12 @@ class Visit:
         finally:
             await self._batch.__aexit__(kind, error, traceback)
 
-    def _open(self) -> Environment:
-        self._environment = conversations.find_or_open(
-            self._kernel, self._agent, self._key, Freshness.UNCHANGED, self._batch.epoch
-        )
-        return self._environment
+    def _open(self, found: Environment | None = None) -> Environment:
+        if found is None:
+            epoch = self._batch.epoch
+            found = conversations.find_or_open(self._kernel, self._agent, self._key, Freshness.UNCHANGED, epoch)
+        self._environment = found
+        return found
 
     def _mark_use(self) -> None:
         if self._kernel.epoch == self._batch.epoch and not self._kernel.is_closed:

@@ -4,7 +4,7 @@ Callers hold the kernel's lock, unless a method says otherwise.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from strobe._core import Mutex
 from strobe.agents.changes import Change, Envelope, OpenConversation
@@ -15,9 +15,24 @@ from strobe.agents.model import Freshness, Pairing, Part, Receipt, ReceiptKey
 from strobe.agents.state.society import AgentState, Step
 from strobe.environment import Environment, Keeper, MemoryPool, memory_of
 
+Result = TypeVar("Result")
+
 
 class Lengthy(Exception):  # it is no error
     """Raised in place of work that would hold up other callers. A thread can then do it, with `is_patient`."""
+
+
+class ReadAhead:
+    """Records that some work is about to need. This one has none. Its methods need no lock."""
+
+    is_lengthy = False  # whether the work is so long that a thread should do it too
+
+    def fetch(self) -> None:
+        """Reads them, and so waits for the store."""
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        """Calls `work`, which finds the records that were fetched without asking the store."""
+        return work()
 
 
 class Archive:
@@ -42,6 +57,10 @@ class Archive:
 
     def find(self, agent: AgentState, key: Key, freshness: Freshness, is_patient: bool = True) -> Environment | None:
         """It takes the lock itself."""
+        return None
+
+    def read_ahead(self, agent: AgentState, key: Key, freshness: Freshness) -> ReadAhead | None:
+        """What to fetch before an event loop finds or opens the conversation, if anything. It takes the lock itself."""
         return None
 
     def loading(self, agent: AgentState, key: Key) -> Mutex:
@@ -184,6 +203,13 @@ class Journal:
 
     def receipt(self, key: ReceiptKey) -> Receipt | None:
         return None
+
+    def receipt_ahead(self, key: ReceiptKey) -> ReadAhead | None:
+        """What to fetch before an event loop calls `receipt`, if anything. It takes the lock itself."""
+        return None
+
+    def be_prompt(self) -> None:
+        """Says that a server's event loop uses the society, and must not wait for a remote store. It needs no lock."""
 
     def refresh_shared(self, agent: AgentState, name: str, freshness: Freshness) -> list[Step]:
         """The steps that bring a shared value up to date, before a turn reads it."""

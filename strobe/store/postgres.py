@@ -8,22 +8,22 @@ import os
 import re
 import sys
 from collections.abc import Callable, Generator, Sequence
-from contextvars import ContextVar, copy_context
-from functools import cache
-from time import monotonic
+from functools import cache, partial
+from math import ceil
 from typing import Any
 from weakref import WeakSet
 
 import psycopg
-from psycopg.errors import DeadlockDetected, ForeignKeyViolation
+from psycopg.errors import ConnectionTimeout, DeadlockDetected, ForeignKeyViolation
 
 from strobe.errors import Conflict, StoreError
 from strobe.store.links import Link
 from strobe.store.postgres_address import connection_settings
 from strobe.store.postgres_schema import choose_schema, holds_store
+from strobe.store.postgres_silence import Breaker, unless_silent, with_patience
 from strobe.store.ranking import Dialect
-from strobe.store.records import FORMAT, Key, Record
-from strobe.store.sql import KEYS_BETWEEN, KEYS_OF_PARTNER, SCHEMA, SECONDS_TO_CHECK, Result, Session, SqlStore
+from strobe.store.records import FORMAT
+from strobe.store.sql import KEYS_BETWEEN, KEYS_OF_PARTNER, READ, SCHEMA, SECONDS_TO_CHECK, Result, Session, SqlStore
 
 SESSION = (
     # A write that waited for another must see its outcome, to tell whether the revision is still the one expected.
@@ -46,15 +46,20 @@ INDEXED_KEYS_BETWEEN = rf"""
     UNION ALL {KEYS_BETWEEN} AND strobe_indexed(name) >= '\xff'::bytea
 """
 USE_SCHEMA = "SELECT set_config('search_path', quote_ident(?), false)"
-# Longer than the wait for a lock. An event loop reads single records itself, and must not hang for good.
+PING = "SELECT 1 FROM strobe_records WHERE place = 0"
+# A server that works answers these at once, whatever the store holds.
+LOOK_UPS = frozenset({READ, INDEXED_KEYS_BETWEEN, PING})
+# Longer than the wait for a lock.
 SECONDS_TO_READ = 35
+# For a look-up or a connection, after `be_prompt`. libpq gives a connection no less.
+SECONDS_IF_PROMPT = 2
 
 _sessions: "WeakSet[PostgresSession]" = WeakSet()
-# For how many seconds the server may say nothing, if that is bounded. TCP does not notice a server that is frozen.
-_patience: ContextVar[float | None] = ContextVar("patience", default=None)
 
 
 class PostgresSession(psycopg.Connection[Any]):
+    breaker: Breaker | None = None
+
     def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
         cursor = self.execute(_in_dialect(statement), parameters, binary=True)
         return [] if cursor.description is None else cursor.fetchall()
@@ -65,8 +70,7 @@ class PostgresSession(psycopg.Connection[Any]):
         return cursor.rowcount
 
     def wait(self, gen: Generator[Any, Any, Result], *arguments: Any, **options: Any) -> Result:
-        seconds = _patience.get()
-        return super().wait(gen if seconds is None else _unless_silent(gen, seconds), *arguments, **options)
+        return super().wait(unless_silent(gen, self.breaker), *arguments, **options)
 
 
 class PostgresStore(SqlStore):
@@ -77,15 +81,20 @@ class PostgresStore(SqlStore):
         database = self._settings.get("dbname")
         super().__init__("the PostgreSQL store" + (f" {database}" if database else ""))
         self._schema: str | None = None
+        self._breaker: Breaker | None = None
         try:
             self._prepare(create)
         except BaseException:
             self.close()
             raise
 
-    def read(self, key: Key) -> Record | None:
-        read = super().read
-        return _with_patience(SECONDS_TO_READ, lambda: read(key))
+    def be_prompt(self) -> bool:
+        self._breaker = self._breaker or Breaker(self._is_silent)
+        return True
+
+    def check(self) -> None:
+        self._query(PING)  # on the spare connection, if a commit is stuck on the main one
+        super().check()
 
     def scrub(self) -> None:
         """The files are the server's. To rewrite the table would stop every process, and leave the bytes in its log."""
@@ -96,7 +105,36 @@ class PostgresStore(SqlStore):
             session.query(f"SET LOCAL lock_timeout = '{SECONDS_TO_CHECK}s'")
             work(session)
 
-        _with_patience(SECONDS_TO_CHECK + 1, lambda: self._run(transact, in_transaction=True))
+        with_patience(SECONDS_TO_CHECK + 1, lambda: self._run(transact, in_transaction=True))
+
+    def _query(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
+        query = partial(super()._query, statement, parameters)
+        if statement in LOOK_UPS:
+            return with_patience(SECONDS_TO_READ if self._breaker is None else SECONDS_IF_PROMPT, query)
+        if self._breaker is not None:
+            self._query(PING)  # since silence during a scan may only mean that it is long
+        return query()
+
+    def _is_silent(self) -> bool:
+        """Waits for an answer on new connections, which then take the places of those that were lost."""
+        try:
+            for link in (self._links.main, self._links.spare):
+                with_patience(SECONDS_TO_READ, partial(self._reconnect, link))
+        except psycopg.Error as error:
+            return isinstance(error, ConnectionTimeout) and not self._is_closed
+        return False
+
+    def _reconnect(self, link: Link) -> None:
+        connection = PostgresSession.connect(autocommit=True, **self._settings)
+        try:
+            self._set_up(connection)
+            connection.query(PING)
+            with link.in_use:
+                if not self._is_closed:
+                    connection, link.connection = link.connection, connection
+        finally:
+            if connection is not None:
+                connection.pgconn.finish()
 
     def _keep_writers_out(self, session: Session) -> None:
         session.query("LOCK TABLE strobe_records IN EXCLUSIVE MODE")
@@ -131,9 +169,13 @@ class PostgresStore(SqlStore):
             connection, link.connection = link.connection, None
             may_run_again = connection is not None
             try:
+                if (breaker := self._breaker) is not None:
+                    breaker.require_closed()
                 if connection is None:
-                    connection = PostgresSession.connect(autocommit=True, **self._settings)
+                    haste: dict[str, Any] = {} if breaker is None else {"connect_timeout": ceil(SECONDS_IF_PROMPT)}
+                    connection = PostgresSession.connect(autocommit=True, **{**self._settings, **haste})
                     self._set_up(connection)
+                connection.breaker = breaker
                 if in_transaction:
                     connection.query("BEGIN")
                 result = work(connection)
@@ -151,6 +193,8 @@ class PostgresStore(SqlStore):
                     raise
                 if may_run_again and connection is not None and connection.broken:
                     continue
+                if isinstance(error, ConnectionTimeout) and self._breaker is not None:
+                    self._breaker.open()
                 failure = self._failure(error)
             finally:
                 # The server rolls back what a connection leaves, whatever state an error or Ctrl-C left it in.
@@ -170,29 +214,6 @@ class PostgresStore(SqlStore):
             return Conflict("another process has written to the store")
         reason = error.diag.message_primary or str(error).partition("\n")[0]
         return StoreError(f"{self._name} failed: {reason}")
-
-
-def _with_patience(seconds: float, work: Callable[[], Result]) -> Result:
-    # In a context of its own, so that Ctrl-C cannot leave the bound in place.
-    context = copy_context()
-    context.run(_patience.set, seconds)
-    return context.run(work)
-
-
-def _unless_silent(steps: Generator[Any, Any, Result], seconds: float) -> Generator[Any, Any, Result]:
-    """Passes on the driver's steps. It is resumed several times a second, with no event if the socket has had none."""
-    deadline = monotonic() + seconds
-    try:
-        awaited = next(steps)
-        while True:
-            if event := (yield awaited):
-                deadline = monotonic() + seconds
-            elif monotonic() > deadline:
-                raise psycopg.OperationalError(f"the server has not answered in {seconds:g} seconds")
-            awaited = steps.send(event)
-    except StopIteration as end:
-        result: Result = end.value
-        return result
 
 
 def _interruption_behind(error: BaseException | None, outer: BaseException | None) -> BaseException | None:

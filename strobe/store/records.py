@@ -129,6 +129,9 @@ class Store(Protocol):
     def scrub(self) -> None:
         """Removes the bytes of deleted records, if the files are the store's own."""
 
+    def be_prompt(self) -> bool:
+        """From now on, gives up soon on a server that is silent. Returns whether the store has a server."""
+
     def check(self) -> None:
         """Raises StoreError unless it can be read and written. It changes no record, and waits for no lock for long."""
 

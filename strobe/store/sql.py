@@ -136,6 +136,9 @@ class SqlStore(ABC):
     @abstractmethod
     def scrub(self) -> None: ...
 
+    def be_prompt(self) -> bool:
+        return False
+
     def check(self) -> None:
         # It needs all the locks and rights that a commit does, and writes nothing.
         self._transact_promptly(lambda session: session.query("DELETE FROM strobe_records WHERE 1 = 0"))

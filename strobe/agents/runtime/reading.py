@@ -1,14 +1,15 @@
-"""Finds conversations for an event loop, which must not itself read a large one from the store."""
+"""Finds conversations for an event loop, which must not itself read a large one, nor wait for a remote store."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from strobe.agents.definition import Key
-from strobe.agents.journal import Lengthy
+from strobe.agents.journal import Lengthy, ReadAhead, Result
 from strobe.agents.kernel import Kernel
 from strobe.agents.model import Freshness
-from strobe.agents.offload import LengthyOffload
+from strobe.agents.offload import LengthyOffload, Offload
 from strobe.agents.state.society import AgentState
 from strobe.agents.turns import conversations
 from strobe.environment import Environment
@@ -24,16 +25,26 @@ class Reading:
         self._lines: WeakValueDictionary[tuple[object, str, Key], asyncio.Lock] = WeakValueDictionary()
 
     async def find(self, agent: AgentState, key: Key, freshness: Freshness) -> Environment | None:
-        if not self._lines:
+        return await self.use(agent, key, freshness, lambda found: found)
+
+    async def use(
+        self, agent: AgentState, key: Key, freshness: Freshness, use: Callable[[Environment | None], Result]
+    ) -> Result:
+        """Calls `use` with what `find` gives. If that is None, it can open the conversation without a further read."""
+        archive, find = self._kernel.journal.archive, partial(conversations.find, self._kernel, agent, key, freshness)
+        if not self._lines and archive.read_ahead(agent, key, freshness) is None:
             try:
-                return conversations.find(self._kernel, agent, key, freshness, False)
+                return use(find(False))
             except Lengthy:
                 pass
         import asyncio
 
         async with self._lines.setdefault((asyncio.get_running_loop(), agent.name, key), asyncio.Lock()):
+            if (ahead := archive.read_ahead(agent, key, freshness)) is not None:
+                await Offload(ahead.fetch)
+            run = (ahead or ReadAhead()).run
             try:
-                return conversations.find(self._kernel, agent, key, freshness, False)
+                return run(lambda: use(find(False)))
             except Lengthy:
                 pass
-            return await LengthyOffload(partial(conversations.find, self._kernel, agent, key, freshness))
+            return use(await LengthyOffload(partial(run, find)))

@@ -9,6 +9,7 @@ from strobe._core import Mutex
 from strobe.agents import definition
 from strobe.agents.changes import Change, CloseConversation, OpenConversation, SaveConversation
 from strobe.agents.history import Past, PastTurn, Summary, conversations_text
+from strobe.agents.journal import ReadAhead
 from strobe.agents.kernel import Kernel
 from strobe.agents.model import Freshness
 from strobe.agents.recording import Recorder, RecordingArchive
@@ -79,6 +80,11 @@ class StoreArchive(RecordingArchive):
     ) -> Environment | None:
         self._require_own(agent, stored := stored_key(agent.name, key))
         return self._residents.find(agent, stored, freshness, is_patient)
+
+    def read_ahead(self, agent: AgentState, key: definition.Key, freshness: Freshness) -> ReadAhead | None:
+        if not self._buffer.reads_ahead:
+            return None
+        return self._residents.read_ahead(agent, stored_key(agent.name, key), freshness)
 
     def loading(self, agent: AgentState, key: definition.Key) -> Mutex:
         return self._residents.loading(stored_key(agent.name, key))

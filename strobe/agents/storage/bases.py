@@ -34,7 +34,7 @@ class Bases:
 
     def restore(self, partner: str, digest: bytes, bodies: list[bytes], turns: int) -> Restored:
         """The state that a checkpoint and its deltas leave, with the grants and limits that the partner now gets."""
-        definition, version, grants = self._definition, self._version(digest), self._grants
+        definition, version, grants = self._definition, self.version(digest), self._grants
         if definition.grants.varies:
             own = definition.grants.of(partner) or {}
             grants = {**grants, **{name: value for name, value in own.items() if callable(value)}}
@@ -48,7 +48,7 @@ class Bases:
             self._rebases[digest] = Rebase(*ends)
         return self._rebases[digest]
 
-    def _version(self, digest: bytes) -> Version:
+    def version(self, digest: bytes) -> Version:
         if digest not in self._versions:
             snapshot = self._buffer.query(self._buffer.store.base, digest)
             if snapshot is None:

@@ -8,7 +8,7 @@ import secrets
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from threading import RLock
+from threading import RLock, local
 from typing import ParamSpec, TypeVar
 
 from strobe.agents.storage.flush import StoreFlush, deletions
@@ -17,6 +17,22 @@ from strobe.store.records import ABSENT, Base, Change, Key, Record, Store
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+
+class Fetched:
+    """What was read ahead. None stands for a record that the store lacks."""
+
+    def __init__(self) -> None:
+        self.records: dict[Key, Record | None] = {}
+        self.swept: set[Key] = set()  # the conversations that have no abandoned pieces
+        self.flushes: list[StoreFlush] = []  # those that have ended since, and so outdate their records
+
+    def has(self, key: Key) -> bool:
+        return key in self.records and not any(key in each.changes or key in each.discarded for each in self.flushes)
+
+
+class InUse(local):
+    fetched: Fetched | None = None
 
 
 class WriteBuffer:
@@ -30,6 +46,8 @@ class WriteBuffer:
         # The records whose contents live in the society's tables: their revisions, and how to encode the changed ones.
         self._revisions: dict[Key, int] = {}
         self._deferred: dict[Key, Callable[[], bytes] | None] = {}
+        self.reads_ahead = False  # whether an event loop is to have a thread read for it
+        self.in_use, self._fetched = InUse(), weakref.WeakSet[Fetched]()
         self.close = weakref.finalize(self, _close, store, self._flushes)
 
     def __len__(self) -> int:
@@ -72,7 +90,22 @@ class WriteBuffer:
                 return None if change.data is None else Record(key, flush.revision, change.time, change.data)
             if key in flush.discarded:
                 return None
+        if self.reads_ahead and (fetched := self.in_use.fetched) is not None and fetched.has(key):
+            return fetched.records[key]
         return self.query(self.store.read, key)
+
+    def keep_current(self, fetched: Fetched) -> None:
+        """Tells it of each flush that ends, for as long as it lasts."""
+        self._fetched.add(fetched)
+
+    def using(self, fetched: Fetched, work: Callable[[], Result]) -> Result:
+        """Calls `work`, in which `read` looks among those records first. It needs no lock."""
+        earlier = self.in_use.fetched
+        try:
+            self.in_use.fetched = fetched
+            return work()
+        finally:
+            self.in_use.fetched = earlier
 
     def is_pending(self, key: Key) -> bool:
         return any(key in flush.changes or key in flush.discarded for flush in self._flushes)
@@ -188,12 +221,16 @@ class WriteBuffer:
     def end_flush(self) -> None:
         """Lets go of the one in flight, if the store has it."""
         if self._flushes[0].is_written:
+            for fetched in self._fetched if self.reads_ahead else ():
+                fetched.flushes.append(self._flushes[0])
             self._flushes[:1], self.is_behind = [], self._flushes[1].is_needed
 
     def forget(self) -> None:
         if len(self._flushes) > 1:
             self._flushes[0].abandon()
             self.end_flush()
+        for fetched in self._fetched:
+            fetched.flushes += self._flushes  # one that seemed to fail may have gone through
         fresh = StoreFlush(self.store, _new_revision())
         for flush in reversed(self._flushes):
             fresh.discarded |= flush.discarded

@@ -9,7 +9,7 @@ from typing import Any
 from strobe.agents import changes, definition
 from strobe.agents.changes import Change, Envelope, Forward
 from strobe.agents.definition import parts_of
-from strobe.agents.journal import Flush, Journal
+from strobe.agents.journal import Flush, Journal, ReadAhead
 from strobe.agents.kernel import Kernel
 from strobe.agents.message import Message
 from strobe.agents.model import Freshness, Pairing, Part, Question, Receipt, ReceiptKey, Run
@@ -17,6 +17,7 @@ from strobe.agents.state.society import AddAgent, AgentState, Step
 from strobe.agents.storage import encoding, erasure, recovery
 from strobe.agents.storage.archive import StoreArchive
 from strobe.agents.storage.buffer import WriteBuffer
+from strobe.agents.storage.read_ahead import RecordAhead
 from strobe.agents.storage.receipts import StoredReceipts
 from strobe.errors import EvalError, StoreError
 from strobe.store import open_store
@@ -113,6 +114,14 @@ class StoreJournal(Journal):
 
     def receipt(self, key: ReceiptKey) -> Receipt | None:
         return self._receipts.get(key)
+
+    def receipt_ahead(self, key: ReceiptKey) -> ReadAhead | None:
+        if not self._buffer.reads_ahead:
+            return None
+        return RecordAhead(self.archive.kernel, self._buffer, Key(encoding.RECEIPT, *key))
+
+    def be_prompt(self) -> None:
+        self._buffer.reads_ahead = self._buffer.store.be_prompt()
 
     def refresh_shared(self, agent: AgentState, name: str, freshness: Freshness) -> list[Step]:
         key, buffer = Key(encoding.SHARED, agent.name, "", name), self._buffer

@@ -7,7 +7,7 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 from strobe._core import Mutex
-from strobe.agents.journal import Lengthy
+from strobe.agents.journal import Lengthy, ReadAhead
 from strobe.agents.model import Freshness
 from strobe.agents.recording import RecordingArchive
 from strobe.agents.state.society import AgentState
@@ -15,6 +15,7 @@ from strobe.agents.storage.buffer import WriteBuffer
 from strobe.agents.storage.encoding import conversation_key
 from strobe.agents.storage.loader import Loaded, Loader
 from strobe.agents.storage.paging import Page, Pager
+from strobe.agents.storage.read_ahead import ConversationAhead
 from strobe.environment import (
     Environment,
     is_busy,
@@ -58,6 +59,15 @@ class Residents:
                 if is_latest and self._pager.get(stored) is None:
                     return self._take_in(agent, loaded)
 
+    def read_ahead(self, agent: AgentState, stored: Key, freshness: Freshness) -> ReadAhead | None:
+        """Takes the lock itself. Returns None if `look_up` would not ask the store."""
+        with self._kernel.lock:
+            if (found := self._pager.get(stored)) is None:
+                return ConversationAhead(self._kernel, self._buffer, stored, agent.bases, None)
+            if found[0].checked == self._kernel.epoch and freshness is not Freshness.LATEST:
+                return None
+            return ConversationAhead(self._kernel, self._buffer, stored, agent.bases, found[0].revision)
+
     def loading(self, stored: Key) -> Mutex:
         with self._kernel.lock:
             mutex = Mutex("this turn would wait for ever for another that is reading its conversation")
@@ -89,7 +99,7 @@ class Residents:
     def _take_in(self, agent: AgentState, loaded: Loaded) -> Environment:
         record, environment, position, _ = loaded
         page = Page(self._archive, agent.conversations, conversation_key(record.key), record.key, environment, position)
-        page.is_swept = False
+        page.is_swept = (fetched := self._buffer.in_use.fetched) is not None and record.key in fetched.swept
         mark_conversation(environment, agent.definition)
         set_keeper(environment, page)
         page.revision, page.used, page.checked = record.revision, record.time, self._kernel.epoch

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from strobe._core import MessageTurn
 from strobe.agents.changes import Outcome
+from strobe.agents.journal import ReadAhead
+from strobe.agents.offload import Offload
 from strobe.agents.receipts import digest_of, receipt_for, receipt_key
 from strobe.agents.replies import Dropped, failure_kind, objection
-from strobe.agents.turns.jobs import Job, Work, as_job, holding
+from strobe.agents.turns.jobs import Job, Work, as_job, call, holding
 from strobe.agents.turns.turn import failed
 from strobe.errors import Overloaded, StoreError
 from strobe.values import Symbol
@@ -21,9 +23,11 @@ def once(turn: MessageTurn, deliver: Callable[[MessageTurn], Work]) -> Job[Outco
     key = turn.receipt = receipt_key(message)
     try:
         yield from holding(turn, kernel.mutex(key, ENDLESS_WAIT))
+        if (ahead := kernel.journal.receipt_ahead(key)) is not None:
+            yield from call(turn, Offload, ahead.fetch)
         with kernel.lock:
             kernel.require_current(turn.epoch)
-            receipt = kernel.state.receipts.get(key) or kernel.journal.receipt(key)
+            receipt = kernel.state.receipts.get(key) or (ahead or ReadAhead()).run(lambda: kernel.journal.receipt(key))
     except StoreError as error:
         return (yield from as_job(failed(turn, error)))
     if receipt is None:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from strobe._core import QUESTIONS, MessageTurn, Retired, Route, running_turn
 from strobe.agents.changes import Change, Outcome, PutQuestion, SaveConversation
 from strobe.agents.history import summary_of
-from strobe.agents.journal import Lengthy
+from strobe.agents.journal import Lengthy, ReadAhead
 from strobe.agents.message import Message, message_size
 from strobe.agents.model import TICK, Freshness, Question
 from strobe.agents.offload import LengthyOffload, Offload
@@ -78,6 +78,8 @@ def environment_for(turn: MessageTurn, *, may_open: bool) -> Environment:
     # A turn inside another must not get in line behind it.
     is_patient = turn.is_in_line or running_turn() is not None
     freshness = FRESHNESS.get(turn.message.performative, UNCHANGED) if may_open else UNCHANGED
+    if not is_patient and kernel.journal.archive.read_ahead(agent, key, freshness) is not None:
+        raise Lengthy
     if may_open:
         return conversations.find_or_open(kernel, agent, key, freshness, turn.epoch, turn, is_patient)
     if (
@@ -132,7 +134,12 @@ def loading(turn: MessageTurn, *, may_open: bool) -> Job[Environment]:
     """Has a thread read the turn's conversation, after those of its turns that came before."""
     yield from holding(turn, turn.kernel.journal.archive.loading(turn.agent, turn.key))
     turn.is_in_line = True
-    environment: Environment = yield from call(turn, Offload, partial(environment_for, turn, may_open=may_open))
+    find = partial(environment_for, turn, may_open=may_open)
+    if (ahead := turn.kernel.journal.archive.read_ahead(turn.agent, turn.key, Freshness.LATEST)) is not None:
+        yield from call(turn, Offload, ahead.fetch)
+        if not ahead.is_lengthy:
+            return ahead.run(find)
+    environment: Environment = yield from call(turn, Offload, partial((ahead or ReadAhead()).run, find))
     return environment
 
 

@@ -252,9 +252,9 @@ class Conversations:
 
     async def _for_reading(self, key: Key) -> Environment:
         """Returns the environment for a call that only reads. That opens no conversation, but counts as a use."""
-        if await self._host.find_async(self._agent, key, Freshness.LATEST) is None:
-            await self._host.durably(self._host.tell_if_dropped, self._agent, key)
-            return self._host.fresh(self._agent, key)
+        environment, is_open = await self._host.find_or_fresh(self._agent, key)
+        if not is_open:
+            return environment
         async with self._host.visit(self._agent, key) as environment:
             return environment
 
