@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from strobe.places import Frame, describe_place, line_and_column
+from strobe.places import Frame, describe_place, line_and_column, source_line
 
-NAME_CHARACTER = r"""[^\s()\[\]"';`,|]"""
+NAME_CHARACTER = r"""[^\s()\[\]"';`,|\udc80-\udcff]"""
 WIDTH = 100
 
 
@@ -21,7 +21,7 @@ def find_name(name: str, text: str, offset: int) -> int:
 def excerpt(frame: Frame) -> list[str]:
     _, _, text, offset = frame
     line, column = line_and_column(text, offset)
-    source = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"), maxsplit=line)[line - 1].replace("\t", " ")
+    source = source_line(text, line).replace("\t", " ")
     skipped = max(0, column - WIDTH + 20)
     return [f"  {line} | {source[skipped : skipped + WIDTH]}", f"  {' ' * len(str(line))} | {'^':>{column - skipped}}"]
 

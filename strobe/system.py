@@ -157,5 +157,5 @@ def _read_input(size: int, is_line: bool, is_binary: bool) -> str | bytes:
     return stream.readline(size) if is_line else stream.read(size)
 
 
-def _read_file(name: str, binary: bool) -> str | bytes:
-    return Path(name).read_bytes() if binary else Path(name).read_text(encoding="utf-8-sig")
+def _read_file(name: str, binary: bool, errors: str = "strict") -> str | bytes:
+    return Path(name).read_bytes() if binary else Path(name).read_text(encoding="utf-8-sig", errors=errors)

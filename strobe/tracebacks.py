@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from itertools import groupby
 
-from strobe.places import Frame, GuestException, line_and_column
+from strobe.places import Frame, GuestException, line_and_column, source_line
 
 WIDTH = 200
 REPEATS_SHOWN = 3
@@ -42,7 +42,7 @@ def frame_lines(frames: list[Frame]) -> list[str]:
     lines = []
     for (function, file, text, offset), run in groupby(reversed(frames)):
         count, line = len(list(run)), line_and_column(text, offset)[0]
-        source = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"), maxsplit=line)[line - 1].strip()
+        source = source_line(text, line).strip()
         place = f'  File "{file or "<string>"}", line {line}, in {function or "<module>"}'
         lines += [place, f"    {source[:WIDTH]}"] * min(count, REPEATS_SHOWN)
         if count > REPEATS_SHOWN:

@@ -30,6 +30,16 @@ cdef inline bint is_delimiter(Char code) noexcept nogil:
 cdef inline bint is_scalar_value(int64_t code) noexcept nogil:
     return 0 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF
 
+cdef const char* NOT_UTF8 = "this is not UTF-8 text; save the file as UTF-8"
+
+cdef inline int64_t find_undecoded_byte(const Char* text, int64_t start, int64_t end) noexcept nogil:
+    """Returns the index of the first code that Python's "surrogateescape" made of a byte in source text, or -1."""
+    cdef int64_t at
+    for at in range(start, end):
+        if unlikely(0xDC80 <= text[at] <= 0xDCFF):
+            return at
+    return -1
+
 cdef Value change_case_step(Machine* vm, Value* args, int case) except -1:
     text = chr(code_point(args[0])) if is_character(args[0]) else string_to_python(vm, args[0])
     changed = text.upper() if case == UPPER_CASE else text.lower() if case == LOWER_CASE else text.casefold()

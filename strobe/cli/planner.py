@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from strobe.cli.files import Unreadable, read_text
+from strobe.cli.files import Unreadable, read_data, read_text
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.errors import LimitError
 from strobe.planning.budget import Budget
@@ -87,7 +87,7 @@ def _read_tables(path: Path, problem: Problem) -> dict[str, Any]:
 
     require_classical(problem, "scheduling")
     try:
-        tables = tomllib.loads(read_text(path))
+        tables = tomllib.loads(read_data(path))
     except tomllib.TOMLDecodeError as error:
         raise Unreadable(f"{path}: {error}") from None
     for name, table in tables.items():

@@ -14,7 +14,7 @@
 (define (%with-forms-in who file fold-case? proceed)
   (%check-no-circle who file (%files-under-way))
   (parameterize ((%files-under-way (cons file (%files-under-way))))
-    (%keeping-place (lambda () (proceed (%read-all (%read-text-file who file) file fold-case?))))))
+    (%keeping-place (lambda () (proceed (%read-all (%read-source-file who file) file fold-case?))))))
 
 ;; The file of that name in the folder of another, or #f.
 (define (%beside other name)
@@ -54,7 +54,7 @@
          (paths (if includer (cdr includer) '()))
          (file (%file-to-include name (if includer (car paths) (%file-being-evaluated)))))
     (%check-no-circle 'include file paths)
-    (let ((forms (%keeping-place (lambda () (%read-all (%read-text-file 'include file) file (cdr unread) #f)))))
+    (let ((forms (%keeping-place (lambda () (%read-all (%read-source-file 'include file) file (cdr unread) #f)))))
       (%expand-again arguments (cons* (cons name forms) (cons* forms file paths) included)))))
 
 (define (%expand-again arguments included) (apply %evaluate-outermost (append arguments (list included))))
@@ -76,7 +76,7 @@
 (define (%in-sequence forms) (cons (%global (%resolve 'begin #t)) forms))
 
 (%define-with-options (load name) ((target #f))
-  (let ((text (%read-text-file 'load name)))
+  (let ((text (%read-source-file 'load name)))
     (%keeping-place
      (lambda ()
        (if target

@@ -46,6 +46,9 @@
 
 (define (%read-text-file who name) (%on-file who %host-read-file name #f))
 
+;; It keeps bytes that are not UTF-8, which each language's reader accepts only in comments.
+(define (%read-source-file who name) (%on-file who %host-read-file name #f "surrogateescape"))
+
 (define (%open-input-file who name)
   (%open-port 'textual-input (%read-text-file who name) #f))
 

@@ -68,7 +68,7 @@ def test_other_systems_files_give_the_same_result(run, mark, line_end):
 def test_another_encoding_is_named_with_its_line(run):
     status, _, report = outcome(run('1\n(display "é")'.encode("latin-1")))
     assert status == 2
-    assert "main.scm:2: this is not UTF-8" in report
+    assert "this is not UTF-8 text; save the file as UTF-8 (main.scm:2:11)" in report
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def test_a_file_runs_however_it_was_saved(run, saved):
 @pytest.mark.parametrize(
     ("saved", "problem"),
     [
-        (b"\n\n'\xe9'", "main.py:3: this is not UTF-8"),
+        (b"\n\n'\xe9'", "SyntaxError: this is not UTF-8"),
         ("1".encode("utf-16"), "save the file as UTF-8"),
         (b"# coding: elvish\n", "unknown encoding: elvish"),
         (b"# coding: hex\n", "not a text encoding"),

@@ -41,6 +41,12 @@ cdef Value syntax_error(Machine* vm, int64_t at, const char* problem) noexcept n
     clear_map(&vm.seen)
     return raise_value(vm, term2(vm, atom(vm, "error"), formal, term1(vm, atom(vm, "at"), fixnum(at))))
 
+cdef inline void refuse_undecoded_byte(Scanner* scanner, int64_t end) noexcept nogil:
+    """Raises a syntax error if the token has a byte that is not UTF-8 before `end`. Only a comment may have one."""
+    cdef int64_t at = find_undecoded_byte(scanner.text, scanner.start, min(end, scanner.length))
+    if unlikely(at >= 0):
+        syntax_error(scanner.vm, at, NOT_UTF8)
+
 cdef inline Char ahead(Scanner* scanner, int64_t distance) noexcept nogil:
     return scanner.text[scanner.at + distance] if scanner.at + distance < scanner.length else 0
 
@@ -141,6 +147,7 @@ cdef int64_t scan_escape(Scanner* scanner) noexcept nogil:
     if letter in b"es\\'\"`":
         return 27 if letter == c'e' else 32 if letter == c's' else letter
     if letter not in b"c\r\n":
+        refuse_undecoded_byte(scanner, scanner.at)
         syntax_error(scanner.vm, start, "unknown escape")
     scanner.at += letter == c'\r' and ahead(scanner, 0) == c'\n'
     while letter == c'c' and is_blank(ahead(scanner, 0)):
@@ -165,6 +172,7 @@ cdef Letters scan_quoted(Scanner* scanner) noexcept nogil:
             code = 10 if code == c'\r' else code
         if code >= 0:
             put_char(vm, code)
+    refuse_undecoded_byte(scanner, scanner.at)
     scanner.at += 1
     return written_letters(vm)
 
@@ -188,6 +196,7 @@ cdef Value scan_character_code(Scanner* scanner) noexcept nogil:
         scanner.at += 2 if looking_at(scanner, c"'", c"'") else 1
     if code < 0 or scanner.at > scanner.length:
         syntax_error(scanner.vm, scanner.start, "a character must follow 0'")
+    refuse_undecoded_byte(scanner, scanner.at)
     return fixnum(code)
 
 cdef inline bint at_exponent(Scanner* scanner) noexcept nogil:
@@ -287,6 +296,7 @@ cdef inline Token scan_token(Scanner* scanner) noexcept nogil:
     elif first[0] in b"'\"`":
         return scan_quotation(scanner)
     else:
+        refuse_undecoded_byte(scanner, scanner.at + 1)
         syntax_error(scanner.vm, scanner.at, "this character can stand only between quotes")
     return scanned_name(scanner, first, scanner.at - scanner.start)
 

@@ -52,6 +52,12 @@ cdef Value reject_layout(PythonReader* reader, int64_t position, const char* mes
     start_message(reader.vm, FALSE, message)
     return raise_syntax_message(reader.vm, reader.origin, position)
 
+cdef inline void reject_undecoded_byte(PythonReader* reader, int64_t start, int64_t end) noexcept nogil:
+    """Raises a SyntaxError if that part of the text has a byte that is not UTF-8. Only a comment may have one."""
+    cdef int64_t at = find_undecoded_byte(reader.text, start, end)
+    if unlikely(at >= 0):
+        reject(reader, at + 1, NOT_UTF8)
+
 cdef inline Char source_at(PythonReader* reader, int64_t at) noexcept nogil:
     """Returns a character of the text, or 0 past its end. The text itself holds no 0."""
     return reader.text[at] if likely(at < reader.length) else 0
@@ -198,6 +204,7 @@ cdef void reject_closing(PythonReader* reader, int64_t position) noexcept nogil:
 cdef void reject_character(PythonReader* reader, int64_t at) noexcept nogil:
     cdef Char code = reader.text[at]
     cdef char message[48]
+    reject_undecoded_byte(reader, at, at + 1)
     snprintf(message, sizeof(message), "invalid character '%%s' (U+%04X)" if Py_UNICODE_ISPRINTABLE(code)
              else "invalid non-printable character U+%04X", code)
     reject_with(reader, at + 1, message, character(code))
@@ -323,6 +330,7 @@ cdef inline int lex_characters(PythonReader* reader, Quotation* quotation) noexc
             at, flags = escape_end(reader, quotation, at), flags | ESCAPED_QUOTATION
         elif (code == 0 or code in b"\n\r" and quotation.quotes == 1 or code in b"{}" and flags & FORMATTED_QUOTATION
               or code == quotation.quote and ends_quotation(reader, quotation, at)):
+            reject_undecoded_byte(reader, reader.at, at)
             reader.at = at
             return flags
         else:
@@ -439,4 +447,5 @@ cdef inline void start_python_reader(PythonReader* reader, Machine* vm, Value or
     reader.line_end = reader.latest = 1
     for at in range(reader.length):
         if unlikely(reader.text[at] == 0):
+            reject_undecoded_byte(reader, 0, 1)     # the byte-order mark of UTF-16
             reject(reader, at + 1, "source code string cannot contain null bytes")

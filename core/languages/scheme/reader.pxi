@@ -11,6 +11,7 @@ cdef struct Reader:
     bint marks_positions
     Value labels                # a trie from a datum label to its box
     bint has_placeholders
+    int64_t datum_comments      # that are open
 
 cdef enum Opening:
     IN_LIST
@@ -36,13 +37,19 @@ cdef enum:
 
 cdef Reader start_reading(Machine* vm, Value origin, int64_t at, bint marks_positions) noexcept nogil:
     cdef Value text = cdr(vm, origin)
-    return Reader(vm, origin, chars_of(vm, text), length_of(text), at, False, marks_positions, NIL, False)
+    return Reader(vm, origin, chars_of(vm, text), length_of(text), at, False, marks_positions, NIL, False, 0)
 
 cdef Value unreadable(Reader* reader, int64_t at, const char* problem) noexcept nogil:
     cdef Machine* vm = reader.vm
     cdef Place place = Place(reader.origin, fixnum(at + 1), FALSE)
     start_message(vm, FALSE, problem)
     return raise_value(vm, make_condition(vm, READ_ERROR, text_as_string(vm), NIL, place))
+
+cdef inline void check_decoded(Reader* reader, int64_t start) noexcept nogil:
+    """Refuses a byte that is not UTF-8 in what has been read since `start`, unless `#;` has made that a comment."""
+    cdef int64_t at = find_undecoded_byte(reader.text, start, min(reader.at, reader.length))
+    if unlikely(at >= 0) and not reader.datum_comments:
+        unreadable(reader, at, NOT_UTF8)
 
 cdef inline Char peek(Reader* reader, int ahead) noexcept nogil:
     return reader.text[reader.at + ahead] if reader.at + ahead < reader.length else 0
@@ -132,6 +139,8 @@ cdef void read_escape(Reader* reader) noexcept nogil:
         reader.at -= 1
         skip_indentation(reader)
         if not skip_line_end(reader):
+            reader.at += 1
+            check_decoded(reader, start)
             unreadable(reader, start, "unknown escape")
         skip_indentation(reader)
 
@@ -154,6 +163,7 @@ cdef void read_quoted(Reader* reader) noexcept nogil:
             reader.at += 1
     reader.at += 1
     charge(reader.vm, reader.at - start >> 1)
+    check_decoded(reader, start)
 
 cdef Value read_character(Reader* reader) noexcept nogil:
     cdef int64_t index, count, start = reader.at
@@ -162,6 +172,7 @@ cdef Value read_character(Reader* reader) noexcept nogil:
     if reader.at > reader.length:
         unreadable(reader, start, "a character must follow #\\")
     count = 1 + (0 if is_delimiter(name[0]) else skip_token(reader))
+    check_decoded(reader, start)
     if count == 1:
         return character(name[0])
     if name[0] in b"xX" and hexadecimal_character(name + 1, count - 1) >= 0:
@@ -177,6 +188,7 @@ cdef Value read_word(Reader* reader) noexcept nogil:
     cdef const Char* word = reader.text + reader.at
     cdef int64_t count = skip_token(reader)
     cdef Value number
+    check_decoded(reader, reader.at - count)
     if c'0' <= word[0] <= c'9' or count > 1 and word[0] in b"+-.":
         number = parse_number(vm, word, count, 10)
         if number != FALSE:
@@ -254,8 +266,10 @@ cdef Value read_sharp(Reader* reader) noexcept nogil:
         return read_label(reader)
     if peek(reader, 1) == c';':
         reader.at += 2
+        reader.datum_comments += 1
         return open_datum(reader, IN_DATUM_COMMENT, start, FALSE)
     count = skip_token(reader)
+    check_decoded(reader, start)
     put_folded(vm, reader.text + start, count)
     if peek(reader, 0) == c'(' and (count == 1 or text_is(vm, "#u8") or text_is(vm, "#hash")):
         reader.at += 1
@@ -356,6 +370,7 @@ cdef Value deliver(Reader* reader, Value datum) noexcept nogil:
             unreadable(reader, inner.start, "a datum label stands for itself")
         slots(inner.detail)[CONTENT] = datum
         return datum
+    reader.datum_comments -= inner.kind == IN_DATUM_COMMENT
     return list2(vm, inner.detail, datum) if inner.kind == AFTER_PREFIX else UNBOUND
 
 cdef void fill_placeholders(Machine* vm, Value datum) noexcept nogil:

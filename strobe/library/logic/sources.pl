@@ -30,7 +30,7 @@ use_module(Source, _) :- '$load_sources'(Source, once).
     '$set'(loaded(Path), Defined),
     ( var(Ball) -> true ; throw(Ball) ).
 
-'$source_text'(Path, Text) :- '$scheme'('%read-text-file', [consult, Path], Text).
+'$source_text'(Path, Text) :- '$scheme'('%read-source-file', [consult, Path], Text).
 
 % Beside is the file that names it, or false.
 '$source_path'(Spec, Beside, Path) :-

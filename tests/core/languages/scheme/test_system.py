@@ -88,7 +88,7 @@ def test_text_files_read_alike_however_they_were_saved(env, tmp_path, mark, line
         ('(delete-file "absent")', "No such file"),
         ('(open-output-file ".")', "directory"),
         ('(open-input-file "a\\x0;b")', "null"),
-        ('(load "latin")', "not UTF-8"),
+        ('(open-input-file "latin")', "not UTF-8"),
     ],
 )
 def test_a_file_error_gives_the_reason_and_the_name(env, tmp_path, call, reason):
