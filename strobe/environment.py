@@ -26,6 +26,7 @@ from strobe._core import (
     set_keeper,
     set_origin,
     set_retired,
+    set_usage,
     version_of,
 )
 
@@ -63,6 +64,7 @@ __all__ = [
     "set_keeper",
     "set_origin",
     "set_retired",
+    "set_usage",
     "version_of",
 ]
 

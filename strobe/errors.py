@@ -80,6 +80,11 @@ class StrobeError(Exception):
             return tracebacks.outline(self._exceptions, most)
         return [line for frame in self.frames[:most] for line in report.frame_lines(frame)]
 
+    def frames_of(self, text: str) -> tuple[Frame, ...]:
+        """The frames of the first error that has the text, among this one and those in whose handling it was raised."""
+        chain = [(summary, tuple(frames)) for summary, _, _, frames in reversed(self._exceptions)]
+        return next((frames for summary, frames in chain or [(self.message, self.frames)] if text in summary), ())
+
     def at(self, file: str | None, text: str, offset: int) -> Self:
         """Points the error at an offset in `text`, and returns it."""
         self.locate([(None, file, text, offset)])

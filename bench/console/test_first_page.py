@@ -65,3 +65,17 @@ def test_the_first_page(consoles, race, figure, by):
     )
     title = f"The console's first page by {by}, time at {many:,} conversations over {few:,}"
     figure(title, large / small, "×", f"{duration(large)}; {duration(small)}", at_most=3)
+
+
+@pytest.mark.parametrize("by", ["activity", "size"])
+def test_a_search_for_one_partner(consoles, race, figure, by):
+    def found(crowd):
+        with closing(HTTPConnection(consoles[crowd].netloc)) as connection:
+            fields = json.dumps({"order": by, "search": f"Customer-{crowd - 1}"})
+            connection.request("POST", f"/api/conversations?{consoles[crowd].query}", fields)
+            return len(json.load(connection.getresponse())["rows"])
+
+    few, many = consoles
+    large, small = race(lambda: found(many), timed(lambda: found(few), equals(1)), rounds=(5, 25), check=equals(1))
+    title = f"A search in the console by {by}, time at {many:,} conversations over {few:,}"
+    figure(title, large / small, "×", f"{duration(large)}; {duration(small)}")

@@ -72,13 +72,18 @@ cdef int hand_to_library(Turn turn, bint is_deferred, name, detail) except -1:
     turn.end_host_call()
     cdef Machine* vm = turn.vm
     cdef Value callee = vm.registers.value
+    cdef Place place
     vm.frame[ARGUMENTS], vm.frame[ARGUMENTS + 1] = from_host(turn, name, for_python), from_host(turn, detail, for_python)
     vm.frame[ARGUMENTS + 2], vm.frame[ARGUMENTS + 3] = callee, from_host(turn, list(arguments), for_python)
     if for_python:
         vm.frame[ARGUMENTS + 4] = guest_from_host(turn, keywords or {}, 0)
         call_instead(vm, builtin_value(vm, "_ToolCall") if is_deferred else builtin_value(vm, "_call_if_approved"), 5)
+    elif is_deferred:
+        call_instead(vm, twin_value(vm, "%join-call"), 4)
     else:
-        call_instead(vm, twin_value(vm, "%join-call" if is_deferred else "%call-if-approved"), 4)
+        place = current_place(vm)       # which a tail call leaves in no frame
+        vm.frame[ARGUMENTS + 4] = cons(vm, place.procedure, cons(vm, place.origin, place.position))
+        call_instead(vm, twin_value(vm, "%call-if-approved"), 5)
     return 0
 
 cdef str name_of_call(Turn turn):

@@ -45,3 +45,6 @@ class Tracer(Protocol):
 
     def trace_for(self, message: Message, cause: int | None, span: Any) -> Trace | None:
         """Returns what a message carries into the queue. `span` is that of the turn that commits it, if one does."""
+
+    def flush(self) -> None:
+        """Exports the spans that have ended, before a process is killed."""

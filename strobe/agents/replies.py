@@ -1,6 +1,6 @@
 """The replies that the host makes in an agent's name, when a message is turned away or its turn fails.
 
-A partner reads these, so they never hold a Python exception's text or a path. That goes to the log.
+A partner reads these, so they never hold a Python exception's text or a path. Its frames go to the log.
 """
 
 import logging
@@ -19,10 +19,10 @@ from strobe.errors import (
     StrobeError,
     UnknownAgent,
 )
-from strobe.faults import log_fault
+from strobe.faults import log_fault, logger_named
 from strobe.values import Symbol
 
-logger = logging.getLogger("strobe.agents")
+logger = logger_named("strobe.agents")
 
 # Never answered, not even with a failure, or two agents would trade complaints for ever.
 NOTICES = frozenset(

@@ -109,7 +109,7 @@ class StoredConversation:
                 raise SnapshotError("the store is damaged: the conversation's base is missing")
             self._bases[digest] = Environment.restore(snapshot, limits=limits)
         base = self._bases[digest]
-        return StoredState(snapshots.replay(state.bodies, base, {}, limits, state.turns)[0], base, digest)
+        return StoredState(snapshots.replay(state.bodies, base, {}, limits, state.last.turns)[0], base, digest)
 
     def _read(self, key: Key) -> Record | None:
         return self._chunks.get(key) or self._store.read(key)

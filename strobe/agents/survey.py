@@ -17,7 +17,7 @@ from strobe.agents.stored import StoredConversation
 from strobe.agents.turns.proposals import is_proposal
 from strobe.environment import Environment, keeper_of, memory_of, version_of
 from strobe.errors import SnapshotError, StrobeError
-from strobe.store.records import SIZE, Excerpt, Store
+from strobe.store.records import SIZE, SIZE_STEP, Excerpt, Key, Store
 
 Result = TypeVar("Result")
 Order = Literal["activity", "size", "failures"]
@@ -25,6 +25,10 @@ Order = Literal["activity", "size", "failures"]
 RANKS: dict[Order, str] = {"activity": CONVERSATION, "size": SIZE, "failures": FAILURES}
 # A rank by size lags, so that many of the highest are sorted again by their true sizes.
 SORTED_TOGETHER = 500
+# How much larger a conversation can be than another that has a higher rank: a factor, and bytes on top.
+LAG, LAG_BYTES = 1.3, 4 * SIZE_STEP
+# A search sorts fewer than this itself. With more matches, going down the ranks soon fills a page.
+MOST_MATCHES = 1000
 # How often a read starts again because a society has written the conversation meanwhile.
 ATTEMPTS = 20
 
@@ -41,6 +45,11 @@ class Row(NamedTuple):
     size: int  # its bytes in the store or, without one, in memory
     turns: int
     failures: int
+
+
+class Listing(NamedTuple):
+    rows: list[Row]
+    is_exact: bool  # False if conversations of nearly the same size may be out of order
 
 
 class Missing(StrobeError):
@@ -69,8 +78,11 @@ class Survey(Protocol):
 
     def count(self, agent: str) -> int: ...
 
-    def rows(self, order: Order, agent: str | None, text: str, skip: int, most: int) -> list[Row]:
-        """Returns part of the list of conversations whose names contain the text, the highest in the order first."""
+    def rows(self, order: Order, agent: str | None, text: str, skip: int, most: int, exactly: bool = False) -> Listing:
+        """Returns part of the list of conversations with a name that contains the text, the highest in the order first.
+
+        With `exactly` it reads them all, if that is what an exact order takes.
+        """
 
     def proposals(self) -> list[tuple[Names, Question]]:
         """Returns the open questions that ask for approval, each with its conversation."""
@@ -81,6 +93,16 @@ class Survey(Protocol):
 
 def no_conversation(names: Names) -> Missing:
     return Missing(f"there is no such conversation of {names.agent!r} with {names.partner!r}")
+
+
+def _has(text: str, *names: str) -> bool:
+    """Returns whether one of the names contains the text. As in SQL, only the case of ASCII letters is ignored."""
+    sought = text.encode(errors="surrogatepass").lower()
+    return any(sought in name.encode(errors="surrogatepass").lower() for name in names)
+
+
+def _top(rows: Iterable[Row], order: Order, skip: int, most: int) -> Listing:
+    return Listing(nlargest(skip + most, rows, key=attrgetter(order, "activity"))[skip:], True)
 
 
 def _proposals(questions: Iterable[Question]) -> list[tuple[Names, Question]]:
@@ -99,7 +121,21 @@ class StoreSurvey:
     def count(self, agent: str) -> int:
         return self._store.count(CONVERSATION, agent)
 
-    def rows(self, order: Order, agent: str | None, text: str, skip: int, most: int) -> list[Row]:
+    def rows(self, order: Order, agent: str | None, text: str, skip: int, most: int, exactly: bool = False) -> Listing:
+        matches = self._matches(agent, text, None if exactly else MOST_MATCHES) if text or exactly else None
+        return self._by_rank(order, agent, text, skip, most) if matches is None else _top(matches, order, skip, most)
+
+    def _matches(self, agent: str | None, text: str, most: int | None) -> list[Row] | None:
+        """Returns all the rows that match, or None if there are `most` or more."""
+        agents = [name for name in ([agent] if agent else self._store.agents(CONVERSATION)) if _has(text, name)]
+        found: dict[Key, Excerpt] = {}
+        for owner, sought in [*((name, "") for name in agents), *([(agent, text)] if text else [])]:
+            found.update((each.key, each) for each in self._store.matching(CONVERSATION, owner, sought, most))
+            if most is not None and len(found) >= most:
+                return None
+        return [_row(each) for key, each in found.items() if _has(text, *key[1:])]
+
+    def _by_rank(self, order: Order, agent: str | None, text: str, skip: int, most: int) -> Listing:
         step = SORTED_TOGETHER if order == "size" else 1
         start, end = skip - skip % step, skip + most + -(skip + most) % step
         found = self._store.first(CONVERSATION, RANKS[order], agent, text, end)
@@ -111,7 +147,10 @@ class StoreSurvey:
         rows = list(map(_row, found[start:end]))
         for at in range(0, len(rows), step):
             rows[at : at + step] = sorted(rows[at : at + step], key=attrgetter(order), reverse=True)
-        return rows[skip - start :][:most]
+        shown = rows[skip - start :][:most]
+        if order != "size" or not shown or len(found) < step:
+            return Listing(shown, True)
+        return Listing(shown, end == step and shown[-1].size >= LAG * rows[-1].size + LAG_BYTES)
 
     def proposals(self) -> list[tuple[Names, Question]]:
         return _proposals(map(encoding.decode_question, self._store.records(QUESTION)))
@@ -145,10 +184,10 @@ class MemorySurvey:
     def count(self, agent: str) -> int:
         return 0 if (state := self._kernel.agents.get(agent)) is None else len(state.conversations.live)
 
-    def rows(self, order: Order, agent: str | None, text: str, skip: int, most: int) -> list[Row]:
+    def rows(self, order: Order, agent: str | None, text: str, skip: int, most: int, exactly: bool = False) -> Listing:
         states = [each for name, each in self._kernel.agents.copy().items() if agent in (None, name)]
-        rows = (row for state in states for row in self._rows_of(state, text.lower()))
-        return nlargest(skip + most, rows, key=attrgetter(order, "activity"))[skip:]
+        rows = (row for state in states for row in self._rows_of(state, text))
+        return _top(rows, order, skip, most)
 
     def proposals(self) -> list[tuple[Names, Question]]:
         with self._kernel.lock:
@@ -169,7 +208,7 @@ class MemorySurvey:
             live = agent.conversations.live.copy()
         for key, environment in live.items():
             names = Names(agent.name, *parts_of(key))
-            if text and text not in f"{names.agent} {names.partner} {encoding.name_of(names.conversation_id)}".lower():
+            if text and not _has(text, names.agent, names.partner, encoding.name_of(names.conversation_id)):
                 continue
             if isinstance(keeper := keeper_of(environment), KeptTurns):
                 number, turn, _, _ = keeper.kept[-1]

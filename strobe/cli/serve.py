@@ -20,13 +20,14 @@ from strobe.cli.files import Unreadable
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.errors import ReadError, StoreError, StrobeError
 from strobe.extras import MissingExtra
+from strobe.faults import content_logger, withhold_text
 from strobe.serve import memory
 from strobe.serve.access import BadSetting
 from strobe.serve.fipa.names import Reach
 from strobe.serve.listening import Listening
 from strobe.serve.monitor import monitor_of
 from strobe.serve.protocols import service_class
-from strobe.serve.rules import MAX_WAITING, content_logger
+from strobe.serve.rules import MAX_WAITING
 from strobe.serve.service import Service, Settings, find_agent
 from strobe.serve.tokens import Tokens
 
@@ -115,7 +116,9 @@ def _settings(options: Options) -> Settings:
 
 
 def _start_logging(options: Options) -> None:
-    logging.basicConfig(format="%(asctime)s %(message)s")
+    # The filter is for the tracebacks of uvicorn, asyncio and the protocols' SDKs.
+    (handler := logging.StreamHandler()).addFilter(withhold_text)
+    logging.basicConfig(format="%(asctime)s %(message)s", handlers=[handler])
     if options.verbose or options.log_content:
         logging.getLogger("strobe").setLevel(logging.INFO)
     if options.log_content:

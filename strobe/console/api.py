@@ -35,8 +35,10 @@ class Api:
         if (order := fields.text("order") or "activity") not in RANKS:
             raise BadRequest(f"order must be one of {', '.join(RANKS)}")
         skip = PAGE * (fields.number("page") or 0)
-        rows = self._survey.rows(order, fields.text("agent"), fields.text("search") or "", skip, PAGE + 1)
-        return {"rows": [row._asdict() for row in rows[:PAGE]], "first": skip + 1, "more": len(rows) > PAGE}
+        agent, search, exactly = fields.text("agent"), fields.text("search") or "", bool(fields.number("exactly"))
+        rows, is_exact = self._survey.rows(order, agent, search, skip, PAGE + 1, exactly and order == "size")
+        shown = [row._asdict() for row in rows[:PAGE]]
+        return {"rows": shown, "first": skip + 1, "more": len(rows) > PAGE, "exact": is_exact}
 
     def approvals(self, _: Fields) -> Any:
         found = self._survey.proposals()

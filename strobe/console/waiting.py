@@ -4,6 +4,7 @@ To find the place, a copy of the state goes on with the program, and gives it an
 error's frames are the place. The copy has no host function, and is thrown away.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from strobe.agents.host import approvals_in, is_proposal
@@ -11,7 +12,10 @@ from strobe.agents.model import Question
 from strobe.approvals import read_request
 from strobe.environment import Environment, Limits, call_library
 from strobe.errors import StrobeError
+from strobe.integrations.programs import GLUE
+from strobe.places import Frame
 from strobe.report import frame_lines
+from strobe.values import Suspended
 
 MOST_PROGRAMS = 20
 MOST_CALLS = 20
@@ -40,19 +44,34 @@ def programs(state: Environment, questions: list[Question]) -> list[dict[str, An
     for name, *requests in call_library(state, "%waiting-names", keep=False, limits=LIMITS)[:MOST_PROGRAMS]:
         calls = [_cut(str(read_request(each))) for each in requests[:MOST_CALLS]]
         about = question(by_name[name]) if name in by_name else {"calls": calls, "answered": not calls}
-        found.append({**about, "place": _place(state.fork(), name)})
+        found.append({**about, "place": _place(state, name)})
     if call_library(state, "%suspended?", keep=False, limits=LIMITS):
-        found.append({"calls": [], "suspended": True, "place": None})
+        found.append({"calls": [], "suspended": True, "place": _place(state, False)})
     return found
 
 
-def _place(copy: Environment, name: str) -> str | None:
+def _place(state: Environment, name: str | bool) -> str | None:
+    frames = [frame for frame in _frames(state.fork(), name) if frame[1] != GLUE]
+    if state.language == "scheme" and (call := _call(state.fork(), name)) and call not in frames:
+        frames.insert(0, call)
+    return "\n".join(line for frame in frames[:MOST_FRAMES] for line in frame_lines(frame)) or None
+
+
+def _frames(copy: Environment, name: str | bool) -> tuple[Frame, ...]:
     try:
         call_library(copy, "%fail-where-waiting", name, MARK, limits=LIMITS)
         call_library(copy, "%raise-probe", limits=LIMITS)
     except StrobeError as error:
-        if MARK in error.message:
-            return "\n".join(line for frame in error.frames[:MOST_FRAMES] for line in frame_lines(frame)) or None
+        return error.frames_of(MARK)
+    return ()
+
+
+def _call(copy: Environment, name: str | bool) -> Frame | None:
+    """Returns the place of a call that needs approval. If it was a tail call, no frame has that."""
+    with suppress(StrobeError):
+        match call_library(copy, "%find-waiting-call", name, limits=LIMITS):
+            case Suspended([procedure, file, str(text), int(offset)]):
+                return procedure or None, file or None, text, offset
     return None
 
 

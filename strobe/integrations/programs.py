@@ -3,7 +3,6 @@
 Text keeps every number exact, which JSON, protobuf and msgpack do not. It never holds a Python exception's words.
 """
 
-import logging
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from strobe.approvals import Approval
 from strobe.calls import MAX_PARALLEL
 from strobe.environment import Environment, MemoryPool, call_library, call_library_async
 from strobe.errors import EvalError, LimitError, OutOfTotalMemory, StoreError, StrobeError
-from strobe.faults import log_fault
+from strobe.faults import log_fault, logger_named
 from strobe.integrations.output import Output
 from strobe.integrations.tracing import Tracing
 from strobe.values import Suspended
@@ -28,7 +27,7 @@ STRAY_PREFIXES = {"```": "the Markdown fence", "#lang": "the #lang line"}
 NOTHING_KEPT = "No definition or change of this call was kept."
 PARTLY_KEPT = "Only what this call defined or changed before it last waited was kept."
 
-logger = logging.getLogger("strobe.integrations")
+logger = logger_named("strobe.integrations")
 
 
 class Outcome(NamedTuple):
@@ -126,7 +125,7 @@ def report_of(error: StrobeError, source: str, *, has_waited: bool = False) -> s
 def _failure(output: Output, error: StrobeError, source: str) -> Outcome:
     output.error = error
     if isinstance(error, EvalError) and error.__cause__ is not None and not isinstance(error.__cause__, StrobeError):
-        log_fault(logger, error, error.__cause__)
+        log_fault(logger, "a host function failed", error.__cause__)
     text = output.before(report_of(error, source, has_waited=output.has_waited))
     return Outcome(f"{text}\n{calls}" if (calls := output.calls_made()) else text, error)
 

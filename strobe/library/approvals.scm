@@ -11,12 +11,15 @@
   (set! %requests-made (+ %requests-made 1))
   (string-append (number->string %requests-made) " " text))
 
+(define %call-place (make-parameter '()))       ; for the console: a list of (procedure origin . position), or empty
+
 ;; What the core calls when a host function has asked for approval.
-(define (%call-if-approved name text function arguments)
+(define (%call-if-approved name text function arguments . place)
   (%end-suspended)
   (let* ((request (%number-request text))
          (map (%parallel-task))
-         (decision (if map (%decision-as-task map request) (car (%await-decisions (list request))))))
+         (decision (parameterize ((%call-place place))
+                     (if map (%decision-as-task map request) (car (%await-decisions (list request)))))))
     (cond ((eq? decision #t) (apply function arguments))
           (else (%settle-calls)
                 (error (string-append name ": " decision))))))

@@ -36,18 +36,33 @@
 (define (%suspended?)
   (and %suspension #t))
 
-;; In a copy that is thrown away: goes on with the program, so that it fails with that message at the place where it waits.
-(define (%fail-where-waiting name message)
+;; In a copy that is thrown away: goes on with the program, and calls `probe` at the place where it waits. With no name,
+;; it is the program that has called `suspend`. Python's `ask` calls its `reply` instead.
+(define (%probe-where-waiting name probe reply)
   (let* ((question (assoc name %questions))
-         (make-probe (%python-entry '%make-probe))
+         (resume (cond (question (cadr question)) (name (vector-ref (%program-with name) 1)) (else %suspension))))
+    ;; These are what the library first calls on a decision, on a reply in Scheme, and after `suspend`.
+    (set! %calls probe)
+    (set! %text->content probe)
+    (set! %resumed probe)
+    (resume (list reply "" #t))))
+
+(define (%fail-where-waiting name message)
+  (let* ((make-probe (%python-entry '%make-probe))
          (probe (and make-probe (make-probe message))))
     (define (fail . _)
       (%handlers '())
       (if probe (probe) (error message)))
-    ;; These are what the library first calls on a decision, and on a reply in Scheme.
-    (set! %calls fail)
-    (set! %text->content fail)
-    ((if question (cadr question) (vector-ref (%program-with name) 1)) (list (or probe "answer") "" #t))))
+    (%probe-where-waiting name fail (or probe "answer"))))
+
+;; Suspends with the procedure, file, text and offset of the Scheme call that needs approval, or with #f.
+(define (%find-waiting-call name)
+  (define (give . _)
+    (let ((place (and (pair? (%call-place)) (car (%call-place)))))
+      (%end-suspended (and place (pair? (cadr place)) (> (cddr place) 0)
+                           (list (and (car place) (symbol->string (car place)))
+                                 (car (cadr place)) (cdr (cadr place)) (- (cddr place) 1))))))
+  (%probe-where-waiting name give "answer"))
 
 ;; A Python program may have caught that error, which then knows the frames up to its handler.
 (define (%raise-probe) #f)

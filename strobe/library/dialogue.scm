@@ -38,9 +38,12 @@
     (%suspend-with (lambda (resume) (set! %questions (cons (cons* name resume (%running-stream)) %questions)))
                    #f)))
 
+(define (%text->data text)
+  (%keeping-place (lambda () (%text->content text))))
+
 (define (%reply-value receiver performative text scheme?)
   (unless performative (error "ask: no reply in time from" (string->symbol receiver)))
-  (let ((content (if scheme? (%text->content text) text)))
+  (let ((content (if scheme? (%text->data text) text)))
     (cond ((not (member performative '("failure" "refuse" "not-understood"))) content)
           ;; A failure's text is passed on as it is, or it would be quoted again by each agent in a chain.
           ((and (list? content) (= (length content) 3) (eq? (car content) 'failure) (string? (caddr content)))
@@ -102,7 +105,7 @@
 (define (shared-ref name)
   (let ((name (%name-for-agent 'shared-ref name)))
     (%agent-hold name #f)
-    (%text->content (%agent-read name))))
+    (%text->data (%agent-read name))))
 
 (define (shared-set! name value)
   (let ((name (%name-for-agent 'shared-set! name)))

@@ -4,14 +4,18 @@
 
 (define (suspend . value)
   (%end-suspended)
-  (%suspend-with (lambda (resume) (set! %suspension resume)) (apply values value)))
+  (%resumed (%suspend-with (lambda (resume) (set! %suspension resume)) (apply values value))))
+
+;; The console replaces this, to find the place of a `suspend`.
+(define (%resumed answer) answer)
 
 ;; `keep!` is given the procedure of the answer.
 (define (%suspend-with keep! result)
   (%settle-calls)
   (call/cc
    (lambda (continuation)
-     (let ((winds (%winds)) (searching? (%searching?)) (choices %choices) (exhausted %exhausted) (answer (%answer)))
+     (let ((winds (%winds)) (searching? (%searching?)) (choices %choices) (exhausted %exhausted) (answer (%answer))
+           (place (%source-place)))
        ;; The computation has not left its dynamic extent, so no winder runs.
        (keep! (lambda (value)
                 (when searching?
@@ -19,6 +23,7 @@
                              (%start-run! exhausted))
                 (%answer answer)
                 (%winds winds)
+                (%source-place place)
                 (continuation value)))
        (%end-suspended result)))))
 

@@ -13,6 +13,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from strobe.environment import MemoryPool
+from strobe.faults import logs_content
 from strobe.integrations.conversations import ANONYMOUS
 from strobe.integrations.tracing import TRACE_HEADERS, incoming, trace_in
 from strobe.serve import rules
@@ -143,7 +144,10 @@ class Gate:
 
 async def refuse(refusal: Refusal, scope: Scope, send: Send, unread: Receive | None = None) -> None:
     """Answers with one line that names the cause. `unread` gives the rest of a body that may still be on its way."""
-    logger.warning("refused a request from %s: %s", (scope.get("client") or "?")[0], refusal.message)
+    # The cause of a bad request may quote what could not be read.
+    is_withheld = refusal.status == HTTPStatus.BAD_REQUEST and not logs_content()
+    cause = "it could not be read" if is_withheld else refusal.message
+    logger.warning("refused a request from %s: %s", (scope.get("client") or "?")[0], cause)
     headers = {"Connection": "close", **rules.HEADERS_OF_REFUSALS.get(refusal.status, {})}
     response = PlainTextResponse(f"{refusal.message}\n", refusal.status, headers)
     await send({"type": "http.response.start", "status": int(refusal.status), "headers": response.raw_headers})

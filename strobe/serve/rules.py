@@ -1,10 +1,10 @@
 """The fixed limits of every server, and the checks that do not depend on a protocol."""
 
-import logging
 from enum import IntEnum
 from http import HTTPStatus
 
 from strobe.agents.message import Message
+from strobe.faults import content_logger, logger_named, logs_content
 from strobe.serve.access import Refusal
 
 # The bytes of a request: by default, and at most.
@@ -27,9 +27,7 @@ HEADERS_OF_REFUSALS = {
 CONFLICT = "another process has changed this conversation, so nothing of this was kept: send it again"
 NAME_RULE = f"a name of up to {MAX_NAME_LENGTH} printable characters"
 
-logger = logging.getLogger("strobe.serve")
-# At the level DEBUG, it has what partners and agents write.
-content_logger = logging.getLogger("strobe.content")
+logger = logger_named("strobe.serve")
 
 
 class Claim(IntEnum):
@@ -48,10 +46,15 @@ def log_message(message: Message) -> None:
 
 def log_traffic(content: str | None, heading: str, *arguments: object) -> None:
     """Logs one line for a message or a call. It has the content, short and escaped, only if that was asked for."""
-    if content_logger.isEnabledFor(logging.DEBUG):
+    if logs_content():
         content_logger.debug(f"{heading} %.200r", *arguments, content)
     else:
         logger.info(heading, *arguments)
+
+
+def loggable(reason: str) -> str:
+    """Returns a reason without the details after its colon, which may quote a partner, unless content is logged."""
+    return reason if logs_content() else reason.partition(": ")[0]
 
 
 def is_name(text: str) -> bool:

@@ -7,6 +7,7 @@ import logging
 
 from strobe.agents.events import TurnEvent
 from strobe.errors import StrobeError
+from strobe.faults import logs_content
 from strobe.integrations.programs import GLUE
 from strobe.places import line_and_column
 from strobe.serve.rules import logger
@@ -29,19 +30,24 @@ class TurnLog:
             "agent": event.agent,
             "partner": event.partner,
             "conversation": event.conversation_id,
-            **self._place_of(event.error),
+            **self._place_of(event.agent, event.error),
             "fuel": event.fuel,
             "seconds": round(event.seconds, 6),
         }
         text = " ".join(f"{name}={_quoted(value)}" for name, value in fields.items() if value is not None)
         logger.log(level, "turn %s: outcome=%s %s", "ended" if event.error is None else "failed", event.outcome, text)
 
-    def _place_of(self, error: BaseException | None) -> dict[str, object]:
+    def _place_of(self, agent: str, error: BaseException | None) -> dict[str, object]:
         for _, file, text, offset in error.frames if isinstance(error, StrobeError) else ():
             if file != GLUE:
                 line, column = line_and_column(text, offset)
-                return {"file": self.paths.get(file or "", file), "line": line, "column": column}
+                return {"file": self._name_of(agent, file), "line": line, "column": column}
         return {}
+
+    def _name_of(self, agent: str, file: str | None) -> str | None:
+        """A guest can give any name to the text that it compiles, so only those of the agent's own are logged."""
+        is_own = file in (None, f"<agent {agent}>", f"<knowledge of {agent}>")
+        return self.paths.get(file or "", file if is_own or logs_content() else "<other>")
 
 
 def _quoted(value: object) -> str:

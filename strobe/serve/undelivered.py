@@ -8,7 +8,7 @@ from strobe.agents.message import Message, revised, write_content
 from strobe.agents.replies import NOTICES
 from strobe.agents.society import Society, host_of
 from strobe.errors import Overloaded, StoreError
-from strobe.serve.rules import logger
+from strobe.serve.rules import loggable, logger
 from strobe.values import Symbol
 
 # A guest that sends again at each failure would otherwise keep the server busy with nobody talking to it.
@@ -39,7 +39,7 @@ class Undelivered:
         if self._host.was_withdrawn(message):
             self._host.release(message)
             return
-        logger.warning("could not send %.60r to %r: %s", message.performative, message.receiver, reason)
+        logger.warning("could not send %.60r to %r: %s", message.performative, message.receiver, loggable(reason))
         failure = revised(message, reply_to=None).reply("failure", undeliverable(reason))
         failure = revised(failure, language="scheme", user_parameters=self._user_parameters)
         if message.performative not in NOTICES and (message.reply_with or message.protocol):

@@ -74,7 +74,13 @@ class PostgresSession(psycopg.Connection[Any]):
 
 
 class PostgresStore(SqlStore):
-    DIALECT = Dialect("strobe_indexed({})", "lower(encode({}, 'escape'))", "strpos")
+    DIALECT = Dialect(
+        "strobe_indexed({})",
+        "lower(encode({}, 'escape'))",
+        "strpos",
+        """lower(encode({}, 'escape') COLLATE "C") LIKE lower(encode(?, 'escape') COLLATE "C") ESCAPE '!'""",
+        "",
+    )
 
     def __init__(self, address: str, *, create: bool) -> None:
         self._settings = connection_settings(address)

@@ -4,6 +4,7 @@ The only ordered index is on `time`, for each kind and agent. So a *rank* is a r
 same names as the record that it ranks, whose `time` is the measure to sort by.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ class Dialect(NamedTuple):
     indexed: str  # of a name: what the indexes hold
     folded: str  # of a name: text with its ASCII letters in lower case
     find: str  # the function that gives the place of one text in another
+    contains: str  # of a name: the quickest test that it has the text of a LIKE pattern, in any case
+    by_key: str  # what has a scan go through the index of names
 
 
 def next_agent(dialect: Dialect) -> str:
@@ -33,14 +36,29 @@ def next_agent(dialect: Dialect) -> str:
     return f"SELECT agent FROM strobe_records WHERE kind = ? AND {agent} > {given} ORDER BY {agent} LIMIT 1"
 
 
+def matching(
+    dialect: Dialect, kind: str, agent: bytes | None, text: bytes, most: int | None
+) -> tuple[str, list[object]]:
+    """Returns a statement and its parameters, for the records whose partner or name has the text."""
+    test, given = "kind = ?", list[object]([kind])
+    if agent is not None:
+        test, given = f"{test} AND agent = ?", [*given, agent]
+    if text:
+        pattern = b"%" + re.sub(rb"[%_!]", rb"!\g<0>", text) + b"%"
+        either = " OR ".join(f"length({name}) > 0 AND {dialect.contains.format(name)}" for name in ("partner", "name"))
+        test, given = f"{test} AND ({either})", [*given, pattern, pattern]
+    limit = "" if most is None else f" LIMIT {most:d}"
+    return f"SELECT {', '.join([*NAMES, *EXCERPT])} FROM strobe_records {dialect.by_key} WHERE {test}{limit}", given
+
+
 def first(
     dialect: Dialect, kind: str, rank: str, measure: str, agents: Sequence[bytes] | None, text: bytes, most: int
 ) -> tuple[str, list[object]]:
     """Returns a statement and its parameters, for the names and excerpts of the records that rank highest."""
     test, given = "kind = ?", list[object]([rank])
     if text:
-        names = " || ' ' || ".join(map(dialect.folded.format, ("agent", "partner", "name")))
-        test, given = f"{test} AND {dialect.find}({names}, {dialect.folded.format('?')}) > 0", [*given, text]
+        tests = (f"{dialect.find}({dialect.folded.format(name)}, {dialect.folded.format('?')}) > 0" for name in NAMES)
+        test, given = f"{test} AND ({' OR '.join(tests)})", [*given, *[text] * len(NAMES)]
     select, order = f"SELECT place, {measure} AS measure FROM strobe_records", f"ORDER BY measure DESC LIMIT {most:d}"
     if agents is None:
         places = f"{select} WHERE {test} {order}"

@@ -93,6 +93,9 @@ class Store(Protocol):
         The highest is first. Their names must contain the text, in which the case of ASCII letters does not count.
         """
 
+    def matching(self, kind: str, agent: str | None, text: str, most: int | None) -> list[Excerpt]:
+        """Returns, in no order, the records whose partner or name has the text, and perhaps a few others."""
+
     def keys_from(self, prefix: Key) -> list[Key]:
         """Returns, in no order, the keys that differ from `prefix` only in that their name goes on."""
 

@@ -183,6 +183,11 @@ class SqlStore(ABC):
         rows = self._query(*ranking.first(self.DIALECT, kind, rank, measure, agents, _bytes(text), most))
         return [Excerpt(_key(kind, row), *row[3:]) for row in rows if row[3] is not None]
 
+    def matching(self, kind: str, agent: str | None, text: str, most: int | None) -> list[Excerpt]:
+        owner = None if agent is None else _bytes(agent)
+        rows = self._query(*ranking.matching(self.DIALECT, kind, owner, _bytes(text), most))
+        return [Excerpt(_key(kind, row), *row[3:]) for row in rows]
+
     def keys_from(self, prefix: Key) -> list[Key]:
         kind, agent, partner, name = _columns(prefix)
         # No UTF-8 holds the byte 255.

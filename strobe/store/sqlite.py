@@ -52,7 +52,14 @@ class SqliteSession(sqlite3.Connection):
 
 
 class SqliteStore(SqlStore):
-    DIALECT = Dialect("{}", "lower(CAST({} AS TEXT))", "instr")
+    DIALECT = Dialect(
+        "{}",
+        "lower(CAST({} AS TEXT))",
+        "instr",
+        # LIKE stops at a null character.
+        "(CAST({0} AS TEXT) LIKE CAST(? AS TEXT) ESCAPE '!' OR instr({0}, x'00'))",
+        "INDEXED BY strobe_records_by_key",
+    )
 
     def __init__(self, path: str | os.PathLike[str], *, create: bool) -> None:
         if os.fspath(path) in ("", ":memory:"):

@@ -7,6 +7,8 @@ import pytest
 from strobe import Message, Society, needs_approval
 from strobe.console import scratch
 from strobe.store.records import Change
+from tests.serve.test_mounting import Client as Caller
+from tests.serve.test_mounting import mounted
 
 ANN = ["shop", "ann", None]
 SOURCES = {
@@ -44,7 +46,7 @@ class Shop:
         self.society, self.language, self.paid = society, language, []
         grants = {"pay": needs_approval(lambda amount: self.paid.append(amount)), "note": self.paid.append}
         grants[self.pick("pay-later", "pay_later")] = needs_approval(pay_later)
-        self.agent = society.agent("shop", SOURCES[language], language=language, grants=grants)
+        self.agent = society.agent("shop", SOURCES[language], language=language, grants=grants, reach=["rates"])
 
     def pick(self, scheme, python):
         return scheme if self.language == "scheme" else python
@@ -119,8 +121,45 @@ def test_a_paused_program_says_what_it_waits_for_and_where(shop, live):
     shop.agent.environment("bob").eval(shop.pick("(pay-now)", "pay_now()"))
     shop.agent.environment("bob").eval(shop.pick("(suspend)", "strobe.suspend()"))
     program, suspended = client("turn", names=["shop", "bob", None])["waiting"]
-    assert suspended["suspended"]
+    assert suspended["suspended"] and shop.pick("(suspend)", "strobe.suspend()") in suspended["place"]
     assert (program["calls"], "now," in program["place"]) == (["pay(amount=5)"], True)
+
+
+PROGRAMS = [
+    ("(pay 5)", "pay(5)", 1),
+    ("(define n 1)\n(pay n)", "n = 1\npay(n)", 2),
+    ("(define n 1)\n(pay n)\nn", "n = 1\npay(n)\nn", 2),
+    ("(define (f n)\n  (when n (pay n)))\n(f 5)", "def f(n):\n  if n: return pay(n)\nf(5)", 2),
+    ("(list 1\n  (pay 5))", "[1,\n  pay(5)]", 2),
+    ("(define (f)\n  (list (pay 5)))\n(f)", "def f():\n  return pay(5)\nf()", 2),
+    ("1\n(parallel-map pay-later '(5))", "async def f():\n  await pay_later(5)\nawait asyncio.gather(f())", 2),
+    ("1\n(ask 'ann 'request 1)", "1\nstrobe.ask('ann', 'request', '1')", 2),
+    ("(ask 'rates 'request 1)\n(pay 5)", "strobe.ask('rates', 'request', '1')\npay(5)", 2),
+    ("(dynamic-wind list\n  (lambda () (list (pay 5))) note)", "try:\n  pay(5)\nfinally:\n  note(1)", 2),
+    ("(let again () (guard (e (#t (again)))\n  (list (pay 5))))", "while 1:\n  try: pay(5)\n  except Exception: 0", 2),
+]
+
+
+@pytest.mark.parametrize("by", ["message", "mcp"])
+def test_a_callers_own_program_has_a_place(shop, live, by):
+    async def by_mcp():
+        caller = Caller(mounted(shop.society))
+        for number, source in enumerate(sources):
+            await caller.eval(source, str(number))
+
+    shop.society.agent("rates")
+    client, sources = live(shop.society), [shop.pick(*each[:2]).replace("ann", "anonymous") for each in PROGRAMS]
+    if by == "mcp":
+        sources[7] = sources[0]  # a program cannot ask its caller there
+        asyncio.run(by_mcp())
+    for number, source in enumerate(sources):
+        if by == "message":
+            shop.tell(source, source, "anonymous")
+        names = ["shop", "anonymous", str(number) if by == "mcp" else None]
+        line = PROGRAMS[number][2] if "\n" in source else 1
+        (program,) = client("turn", names=names)["waiting"]
+        assert (program["place"] or "\n").split("\n")[1] == f"  {line} | {source.splitlines()[line - 1]}", source
+        shop.agent.close(*names[1:])
 
 
 def test_a_traceback_has_the_frames_of_a_host_function_and_is_bounded(sqlite_location):

@@ -24,7 +24,7 @@ def tell(society, partner, content, agent="shop", **options):
 
 
 def partners(view, order, agent=None, text="", skip=0, most=50):
-    return [row.names.partner for row in view.rows(order, agent, text, skip, most)]
+    return [row.names.partner for row in view.rows(order, agent, text, skip, most).rows]
 
 
 @pytest.fixture(params=["sqlite", "postgres", None])
@@ -34,8 +34,9 @@ def society(request):
         yield opened
 
 
-@pytest.mark.parametrize("most_merged", [200, 1])
-def test_orders_search_and_pages(society, monkeypatch, most_merged):
+@pytest.mark.parametrize(("most_merged", "most_matches"), [(200, 1000), (1, 1), (200, 1)])
+def test_orders_search_and_pages(society, monkeypatch, most_merged, most_matches):
+    monkeypatch.setattr(survey, "MOST_MATCHES", most_matches)
     monkeypatch.setattr(ranking, "MOST_MERGED", most_merged)
     monkeypatch.setattr(survey, "SORTED_TOGETHER", 2)
     shop, long = society.agent("shop"), "É\ud800%" + "x" * 300
@@ -54,14 +55,37 @@ def test_orders_search_and_pages(society, monkeypatch, most_merged):
         assert partners(view, "activity") == ["dee", "cy", long, "bob", "Ann"]
         assert partners(view, "size")[:2] == [long, "Ann"]
         assert partners(view, "failures") == ["bob", "cy", "dee", long, "Ann"]
-        assert [(row.failures, row.turns) for row in view.rows("failures", "bank", "", 0, 9)] == [(2, 2), (0, 1)]
+        assert [(row.failures, row.turns) for row in view.rows("failures", "bank", "", 0, 9).rows] == [(2, 2), (0, 1)]
         for order in survey.RANKS:
             assert [partners(view, order, skip=at, most=1)[0] for at in range(5)] == partners(view, order)
         found = [partners(view, "size", text=text) for text in ("aNN", "É\ud800%", "loan", "_", "'")]
         assert found == [["Ann"], [long], [long, "bob"], [], []]
+        assert [partners(view, "activity", text=text) for text in ("BAN", "!", "é")] == [[long, "bob"], [], []]
         shop.reset("cy")
         shop.erase("Ann")
-        assert [row.failures for row in view.rows("failures", "shop", "", 0, 9)] == [0, 0]
+        assert [row.failures for row in view.rows("failures", "shop", "", 0, 9).rows] == [0, 0]
+
+
+def test_a_search_finds_any_character(society):
+    names = ["a\0b", "a_b", "a!b", "a%b", "a\\b", "aéb", "a?b"]
+    society.agent("shop")
+    for name in names:
+        tell(society, name, "(define v 1)")
+    with host_of(society).survey() as view:
+        assert [partners(view, "size", text=name[1:].upper().replace("É", "é")) for name in names] == [
+            [n] for n in names
+        ]
+
+
+def test_an_order_by_size_says_when_it_is_approximate_and_can_be_made_exact(store, location, monkeypatch):
+    monkeypatch.setattr(survey, "SORTED_TOGETHER", 3)
+    with Society(store=location) as society:
+        society.agent("shop")
+        for length in (50_000, 600, 500, 400, 300, 200, 100):
+            tell(society, str(length), f"(define v (make-string {length} #\\a))")
+    listings = [StoreSurvey(store).rows("size", None, "", 0, *more) for more in [(1,), (2,), (4, True)]]
+    assert [each.is_exact for each in listings] == [True, False, True]
+    assert [row.names.partner for row in listings[2].rows] == ["50000", "600", "500", "400"]
 
 
 @pytest.mark.parametrize(("keep_turns", "name"), [(0, "a/b"), (3, "long" * 50)], ids=["short", "long"])
@@ -71,7 +95,7 @@ def test_a_size_is_that_of_the_records_and_ranks_go_with_their_conversation(stor
         for length in [10, 900, 200_000, *[3] * 24, 5000]:
             tell(society, "ann", f"(set! v (make-string {length} #\\a))", conversation_id=name)
             tell(society, "ann", "(car 0)", conversation_id=name)
-            ((_, _, size, _, _),) = StoreSurvey(store).rows("size", None, "", 0, 9)
+            ((_, _, size, _, _),) = StoreSurvey(store).rows("size", None, "", 0, 9).rows
             assert [size] == [each.size for each in stored_conversations(store, "shop")]
             assert abs(size - sum(each.time for each in store.headings("size"))) < 1400 + size / 7
         shop.close("ann", name)

@@ -7,6 +7,7 @@ import logging
 import subprocess
 import sys
 import weakref
+from functools import partial
 
 import pytest
 
@@ -17,6 +18,8 @@ from tests.serve.test_mcp import VARIABLES
 from tests.serve.test_mounting import PROTOCOLS, Client, add_agents, mounted, order, run, society  # noqa: F401
 
 SECRET = "4111-1111"
+RPC = {"jsonrpc": "2.0", "id": 1}
+FIPA = "--b\r\n\r\n<envelope><params/></envelope>\r\n--b\r\n\r\n(order %s)\r\n--b--\r\n"
 
 
 async def scrape(client, protocol="mcp"):
@@ -98,25 +101,74 @@ def test_a_failed_turn_is_logged_once_with_its_place_and_no_content(society, cap
     assert ("turn ended: outcome=committed" in caplog.text) == (level == logging.INFO)
 
 
-@pytest.mark.parametrize("option", ["--verbose", "--log-content"])
-def test_on_standard_input_the_log_names_the_file_and_has_content_only_if_asked(tmp_path, option):
-    (tmp_path / "shop.py").write_text("def pay(card):\n    raise ValueError(card)\n")
+def over_stdio(folder, *arguments, call):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-    call = {"name": "eval", "arguments": {"conversation": "main", "source": f"pay('{SECRET}')"}}
     requests = [
         {"id": 1, "method": "initialize", "params": hello},
         {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/call", "params": call},
     ]
-    log = subprocess.run(
-        [sys.executable, "-m", "strobe", "serve", "shop.py", "--mcp", option],
+    return subprocess.run(
+        [sys.executable, "-m", "strobe", "serve", *arguments, "--mcp"],
         input="".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in requests),
         capture_output=True,
         text=True,
-        cwd=tmp_path,
+        cwd=folder,
         env=VARIABLES,
         timeout=PATIENCE,
-    ).stderr
+    )
+
+
+@pytest.mark.parametrize("option", ["--verbose", "--log-content"])
+def test_on_standard_input_the_log_names_the_file_and_has_content_only_if_asked(tmp_path, option):
+    (tmp_path / "shop.py").write_text("def pay(card):\n    raise ValueError(card)\n")
+    call = {"name": "eval", "arguments": {"conversation": "main", "source": f"pay('{SECRET}')"}}
+    log = over_stdio(tmp_path, "shop.py", option, call=call).stderr
     assert "outcome=eval-error agent='shop' partner='anonymous' conversation='main' file='shop.py' line=2" in log
     assert "'anonymous': eval 'main'" in log
     assert (SECRET in log) == (option == "--log-content")
+
+
+@pytest.mark.parametrize("is_asked", [False, True])
+def test_no_exception_or_refusal_puts_a_partners_words_in_the_log(caplog, monkeypatch, is_asked):
+    class Observer:
+        def on_turn(self, event):
+            raise LookupError(event.message.content)
+
+    def charge(card):
+        try:
+            int(card)
+        except ValueError as error:
+            error.add_note(card)
+            raise ExceptionGroup(card, [KeyError(card)]) from error
+
+    async def main():
+        client = Client(mounted(served))
+        raw = partial(client.post, headers={"A2A-Version": "1.0"})
+        cases = {
+            "in charge": lambda: client.eval(f"charge('{SECRET}')"),
+            "ExceptionGroup": lambda: client.order(f"charge('{SECRET}')"),
+            "refused a request": lambda: client.post(
+                "/fipa/acc", content=FIPA % SECRET, headers={"Content-Type": "multipart/mixed; boundary=b"}
+            ),
+            "-32602": lambda: raw("/a2a/", json={**RPC, "method": "SendMessage", "params": {"message": SECRET}}),
+        }
+        for expected, send in cases.items():
+            caplog.clear()
+            await send()
+            assert expected in caplog.text and (SECRET in caplog.text) == is_asked
+        caplog.clear()
+        for method in (SECRET, "message/send", "tools/call", "initialize"):
+            for path in ("/a2a/", "/mcp/mcp"):
+                for params in ({"message": SECRET}, {"name": "eval", "arguments": {"source": [SECRET]}}, SECRET):
+                    await client.post(path, json={**RPC, "method": method, "params": params})
+                await raw(path, content=f"{{{SECRET}")
+        await client.eval(f"exec(compile('1/0', '{SECRET}', 'exec'))")
+        assert is_asked or SECRET not in caplog.text
+
+    (served := strobe.Society()).agent("shop", language="python", grants={"charge": charge})
+    served.observe(Observer())
+    monkeypatch.setattr("strobe.faults._traced", set())
+    caplog.set_level(logging.INFO, "strobe")
+    caplog.set_level(logging.DEBUG if is_asked else logging.INFO, "strobe.content")
+    run(main())

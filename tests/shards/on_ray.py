@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 import traceback
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
@@ -512,3 +513,21 @@ def test_ray_is_never_started_by_strobe(society, address):
         society.ask(order("count", "ann"))
     society.close()
     assert not ray.is_initialized()
+
+
+def test_a_callers_trace_reaches_every_shard(postgres_url, tmp_path):
+    pytest.importorskip("opentelemetry.sdk", reason="needs OpenTelemetry's SDK")
+    from tests.spans import Spans
+
+    spans, names = Spans(), [f"person-{number}" for number in range(6)]
+    with (
+        sharded(postgres_url, setup=partial(town.traced, tmp_path / "spans")) as society,
+        spans.span("request") as span,
+    ):
+        assert len(set(values(society, "(pid)", names))) == 2
+        values(society, "(ask 'office 'order '(bump!))", names[:1])
+        society.send(order("1", names[0]))
+        society.run()
+    traces, found = zip(*(line.split(" ", 1) for line in (tmp_path / "spans").read_text().splitlines()), strict=True)
+    assert set(traces) == {str(span.get_span_context().trace_id)}
+    assert Counter(found) == {"invoke_agent clerk": 9, "execute_tool pid": 6, "invoke_agent office": 1}

@@ -122,3 +122,20 @@ def _is_first_time(mark):
     first = not Path(mark).exists()
     Path(mark).touch()
     return first
+
+
+def traced(path, society):
+    """Each process exports its spans to the file, in batches that only a flush sends in time."""
+    from opentelemetry.sdk.trace import TracerProvider
+    from opentelemetry.sdk.trace.export import BatchSpanProcessor, ConsoleSpanExporter
+
+    from strobe.integrations.opentelemetry import instrument
+
+    def line(span):
+        return f"{span.context.trace_id} {span.name}\n"
+
+    exporter = ConsoleSpanExporter(out=open(path, "a"), formatter=line)  # noqa: SIM115
+    provider = TracerProvider()
+    provider.add_span_processor(BatchSpanProcessor(exporter, schedule_delay_millis=600_000))
+    instrument(society, provider)
+    setup(society)

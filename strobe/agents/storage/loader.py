@@ -14,7 +14,7 @@ from strobe.agents.storage.encoding import PIECE
 from strobe.agents.storage.log import Run
 from strobe.agents.storage.reader import StoredLog
 from strobe.agents.storage.writer import LENGTHY_BYTES, Position
-from strobe.environment import Environment, version_of
+from strobe.environment import Environment, set_usage, version_of
 from strobe.errors import SnapshotError
 from strobe.store.records import Key, Record
 
@@ -72,5 +72,7 @@ def _restore(bases: Bases, number: int | None, is_patient: bool, stored: StoredL
         raise Lengthy
     if (state := stored.state(head.last if number is None else number)) is None:
         return None
-    environment, chain, version = bases.restore(stored.record.key.partner, state.run.base, state.bodies, state.turns)
+    last = state.last
+    environment, chain, version = bases.restore(stored.record.key.partner, state.run.base, state.bodies, last.turns)
+    set_usage(environment, last.fuel, last.seconds)
     return Loaded(stored.record, environment, Position(head, chain, version, version_of(environment)), state.run)

@@ -96,6 +96,8 @@ class Entry(NamedTuple):
     parent: int
     body: bytes
     turn: PastTurn | None
+    fuel: int
+    seconds: float
 
 
 def encode_head(head: Head) -> bytes:
@@ -174,7 +176,7 @@ def decode_entries(data: bytes, first: int, *, with_turns: bool) -> Iterator[Ent
                 turn = PastTurn(number, moment, performative or None, content, error, fuel, seconds, traceback)
             if at > len(data) or parent >= number:
                 raise ValueError
-            yield Entry(number, flags, turns, parent, body, turn)
+            yield Entry(number, flags, turns, parent, body, turn, fuel, seconds)
             number += 1
     except (StructError, ValueError, OverflowError, OSError):
         raise SnapshotError("an entry of its log is malformed") from None

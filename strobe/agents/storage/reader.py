@@ -16,7 +16,7 @@ class State(NamedTuple):
 
     run: Run
     bodies: list[bytes]
-    turns: int
+    last: Entry
 
 
 class StoredLog:
@@ -53,7 +53,7 @@ class StoredLog:
             if path[-1].parent < run.first:
                 raise SnapshotError("an entry of its log goes on from another run")
             path.append(entries[path[-1].parent - run.first])
-        return State(run, [self._body(each) for each in reversed(path) if each.flags & log.HAS_BODY], path[0].turns)
+        return State(run, [self._body(each) for each in reversed(path) if each.flags & log.HAS_BODY], path[0])
 
     def _chunk(self, run: Run, index: int) -> bytes:
         return log.checked(self._data(log.chunk_key(self.record.key, run.first, index)), self.head.seed)

@@ -25,8 +25,17 @@ export function conversations(given, about) {
     for (const button of orders) button.ariaPressed = button.value === settings.order;
     return load(list, async () => {
       const page = await call("conversations", settings);
-      return page.rows.length ? [table(page.rows, about), pager(page)] : nothing();
+      return page.rows.length ? [!page.exact && approximate(), table(page.rows, about), pager(page)] : nothing();
     });
+  }
+
+  function approximate() {
+    async function sort() {
+      await change({ exactly: 1 });
+      list.querySelector("a")?.focus();
+    }
+    const note = "Many are close in size, so this order is approximate.";
+    return h("header.pager", null, h("span", null, note), h("button", { type: "button", click: sort }, "Read all and sort exactly"));
   }
 
   function nothing() {

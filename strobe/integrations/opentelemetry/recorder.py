@@ -1,19 +1,19 @@
 """Starts and ends spans, and decides what they may say. A fault of the application's processors stops here."""
 
 import json
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from opentelemetry.trace import INVALID_SPAN, Link, Span, StatusCode, Tracer, set_span_in_context
 
 from strobe.approvals import plain
+from strobe.faults import logger_named
 from strobe.integrations.output import encodable
 
 LONGEST_NAME = 200
 LONGEST_CONTENT = 8000
 
-logger = logging.getLogger("strobe.integrations")
+logger = logger_named("strobe.integrations")
 
 
 class Recorder:

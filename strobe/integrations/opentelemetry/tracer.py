@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable
 
-from opentelemetry.trace import TracerProvider, get_tracer
+from opentelemetry.trace import TracerProvider, get_tracer, get_tracer_provider
 
 from strobe._core import MessageTurn
 from strobe.agents.events import Trace
@@ -12,7 +12,7 @@ from strobe.agents.society import Society, host_of
 from strobe.agents.transcript import TranscriptEntry
 from strobe.environment import Environment
 from strobe.integrations.opentelemetry.calls import inside
-from strobe.integrations.opentelemetry.contexts import present_span, span_of, trace_of
+from strobe.integrations.opentelemetry.contexts import is_valid, present_span, span_of, trace_of
 from strobe.integrations.opentelemetry.recorder import Recorder
 from strobe.integrations.opentelemetry.spans import ProgramSpan, TurnSpan
 from strobe.integrations.tracing import Traceable
@@ -34,7 +34,7 @@ def instrument(
         raise TypeError(f"content must be True or False, not {content!r}")
     if not (tracer_provider is None or hasattr(tracer_provider, "get_tracer")):
         raise TypeError(f"tracer_provider must be a TracerProvider, not {type(tracer_provider).__name__}")
-    tracer = Tracer(Recorder(get_tracer("strobe", tracer_provider=tracer_provider), content))
+    tracer = Tracer(Recorder(get_tracer("strobe", tracer_provider=tracer_provider), content), tracer_provider)
     if not isinstance(society, Society):
         if not hasattr(society, "_tracer_slot"):
             raise TypeError(f"instrument takes a Society or one of Strobe's adapters, not {type(society).__name__}")
@@ -49,15 +49,17 @@ def instrument(
 
 
 class Tracer:
-    def __init__(self, recorder: Recorder) -> None:
-        self._recorder = recorder
+    def __init__(self, recorder: Recorder, provider: TracerProvider | None) -> None:
+        self._recorder, self._provider = recorder, provider
         # Both are by the number of a turn's message.
         self._under_way: dict[int | None, TurnSpan] = {}
         self._latest: OrderedDict[int | None, Trace | None] = OrderedDict()
 
     def begin(self, turn: MessageTurn) -> TurnSpan:
         if turn.source is None:
-            parent = present_span()
+            # A question that has come from another process carries its asker's context.
+            if not is_valid(parent := present_span()) and turn.message.trace is not None:
+                parent = span_of(turn.message.trace)
         else:
             # Whoever happens to be running the queue is not the cause.
             parent = span_of(self._left_by(turn.number) if turn.message is None else turn.message.trace)
@@ -76,6 +78,10 @@ class Tracer:
             return trace
         is_from_outside = cause is None or (isinstance(sender := inside.get(), TurnSpan) and sender.number == cause)
         return (trace_of(present_span()) if is_from_outside else self._left_by(cause)) or message.trace
+
+    def flush(self) -> None:
+        # Only an SDK's provider has the method.
+        getattr(self._provider or get_tracer_provider(), "force_flush", bool)()
 
     def on_message(self, event: TranscriptEntry) -> None:
         if (span := self._under_way.get(event.cause)) is not None:

@@ -19,4 +19,6 @@ class Shard:
 
     def close(self, spent_receipts: list[ReceiptKey]) -> None:
         self.play(Round([], spent_receipts, None))
+        if (tracer := host_of(self._society).tracer) is not None:
+            tracer.flush()
         self._society.close()

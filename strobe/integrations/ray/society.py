@@ -6,7 +6,7 @@ from typing import Self
 
 from strobe.agents.arguments import checked_bound, checked_count, checked_duration
 from strobe.agents.history import UpgradeReport
-from strobe.agents.message import Message
+from strobe.agents.message import Message, with_trace
 from strobe.agents.replies import no_reply, undeliverable, unknown_receiver
 from strobe.agents.society import Society, host_of
 from strobe.integrations.ray.actors import require_ray
@@ -60,6 +60,8 @@ class ShardedSociety:
     def ask_many(self, messages: Iterable[Message]) -> list[Message | None]:
         """The replies in order, as `Society.ask_many` gives them. Each shard gets one batch, and they work at once."""
         messages = self._host.checked_questions(messages)
+        if (tracer := self._host.tracer) is not None:
+            messages = [with_trace(each, tracer.trace_for(each, None, None)) for each in messages]
         shards = map(self._shard.shard_for, messages)
         questions = {at: Question(messages[at], shard) for at, shard in enumerate(shards) if shard is not None}
         self._rounds.answer(list(questions.values()))

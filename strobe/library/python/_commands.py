@@ -45,7 +45,7 @@ def inspected_text(value):
         return object.__repr__(value)
 
 
-class Probe(Exception):
+class Probe(BaseException):
     """Stands in for the reply that a program waits for, and is raised as soon as the library uses it."""
 
     def __call__(self, *_):

@@ -63,12 +63,12 @@ class Group:
         requests = [request for request, future in self.blocked.items() if not future.done()]
         try:
             decisions = _decisions(requests) if requests else []
-        except Exception as error:
+        except BaseException as error:
             decisions = [error] * len(requests)
         for request, decision in zip(requests, decisions, strict=True):
             if decision is not False:
                 future = self.blocked.pop(request)
-                (future.set_exception if isinstance(decision, Exception) else future.set_result)(decision)
+                (future.set_exception if isinstance(decision, BaseException) else future.set_result)(decision)
 
     async def settled(self, loop):
         """Waits for the calls that were approved beside a denied one, whose error would otherwise cancel them."""

@@ -16,6 +16,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from strobe.faults import logger_named, logs_content
 from strobe.integrations.conversations import ANONYMOUS
 from strobe.serve.a2a.card import make_card
 from strobe.serve.a2a.executor import Executor
@@ -82,11 +83,14 @@ def _url_of_mount(request: Request) -> str:
 
 
 def _shorten_bad_request(record: logging.LogRecord) -> bool:
-    """Keeps one line of what the SDK logs for a caller's mistake, and drops the traceback."""
+    """Keeps one line of what the SDK logs for a caller's mistake, and drops the traceback and what it quotes."""
     if record.exc_info and isinstance(error := record.exc_info[1], UnicodeError):
         record.msg, record.args, record.exc_info = "refused a request: %s", (error,), None
+    if str(record.msg).startswith("Request Error") and isinstance(record.args, tuple) and not logs_content():
+        record.msg, record.args = "refused a request with the JSON-RPC code %s", record.args[1:2]
     return not (record.exc_info and str(record.msg).startswith("Failed to"))
 
 
 for _name in ("a2a.server.routes.jsonrpc_dispatcher", "a2a.compat.v0_3.jsonrpc_adapter"):
     logging.getLogger(_name).addFilter(_shorten_bad_request)
+    logger_named(_name)

@@ -131,7 +131,7 @@ class FipaService(Service):
     def _report(self, message: Message, reason: str) -> None:
         """The agent is not told of the directory's answers, which it knows nothing of."""
         if is_management(message) and message.performative in NOTICES:
-            rules.logger.warning("could not answer the search of %r: %s", message.receiver, reason)
+            rules.logger.warning("could not answer the search of %r: %s", message.receiver, rules.loggable(reason))
             self.host.release(message)
         else:
             self._undelivered.report(message, reason)

@@ -198,3 +198,16 @@ def test_bad_options(options, error, cause, tmp_path, monkeypatch):
     with pytest.raises(error, match=cause):
         strobe.Society(**options)
     assert os.listdir() == []
+
+
+@pytest.mark.parametrize("last", ["(define v (iota 500))", "(begin (iota 900) (car 0))"])
+def test_usage_is_that_of_the_last_kept_turn_after_a_restart(sqlite_location, last):
+    with strobe.Society(store=sqlite_location) as society:
+        shop = society.agent("shop")
+        for content in ("(define w 1)", last):
+            society.ask(strobe.Message("order", sender="ann", receiver="shop", content=content))
+        before = shop.environment("ann").usage
+    with strobe.Society(store=sqlite_location) as society:
+        usage = (shop := society.agent("shop")).environment("ann").usage
+        assert usage.fuel == before.fuel > 500
+        assert usage.seconds == pytest.approx(shop.turns("ann")[-1].seconds, rel=1e-3)

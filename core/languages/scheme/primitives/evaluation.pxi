@@ -28,7 +28,7 @@ cdef Value compile_and_run(Machine* vm, Value form, Value scope, Value boxes, Va
         form = cons(vm, cdr(vm, vm.unread), list2(vm, constant_form(vm, included), constant_form(vm, form)))
         form = library_call(vm, car(vm, vm.unread), form)
     elif later != NIL:
-        later = cons(vm, later, list2(vm, scope, constant_form(vm, boxes)))
+        later = cons(vm, later, cons(vm, scope, list2(vm, constant_form(vm, boxes), positions_of(vm, later))))
         form = bind_one(vm, FALSE, form, call_form(vm, evaluate_forms_primitive, later))
     if afterwards != FALSE:
         form = bind_one(vm, FALSE, form, afterwards)
@@ -36,11 +36,23 @@ cdef Value compile_and_run(Machine* vm, Value form, Value scope, Value boxes, Va
     vm.form_position = position
     return call_instead(vm, close_over(vm, closure, boxes), 0)
 
-cdef Value evaluate_forms(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    """(%evaluate-forms forms scope boxes) evaluates each form in turn, and gives the last value."""
-    cdef Value afterwards = FALSE
+cdef Value positions_of(Machine* vm, Value forms) noexcept nogil:
+    """Returns a list of the forms' positions, which they themselves lose if a pause commits them."""
+    cdef ListBuilder positions = start_list()
+    while forms != NIL:
+        add_item(vm, &positions, fixnum(position_of(car(vm, forms)) if is_pair(car(vm, forms)) else 0))
+        forms = cdr(vm, forms)
+    return end_list(&positions, NIL)
+
+cdef Value evaluate_forms(Machine* vm, Value* args, int64_t count) noexcept nogil:
+    """(%evaluate-forms forms scope boxes [positions]) evaluates each form in turn, and gives the last value."""
+    cdef Value afterwards = FALSE, positions = NIL
+    if count > 3 and is_pair(args[3]):
+        vm.form_position = expect_between(vm, car(vm, args[3]), 0, (1LL << POSITION_BITS) - 1) or vm.form_position
+        positions = cdr(vm, args[3])
     if is_pair(cdr(vm, expect_pair(vm, args[0]))):
-        afterwards = call_form(vm, vm.callee, cons(vm, cdr(vm, args[0]), list2(vm, args[1], constant_form(vm, args[2]))))
+        afterwards = cons(vm, args[1], list2(vm, constant_form(vm, args[2]), constant_form(vm, positions)))
+        afterwards = call_form(vm, vm.callee, cons(vm, cdr(vm, args[0]), afterwards))
     return run_form(vm, car(vm, args[0]), args[1], args[2], afterwards)
 
 cdef Value run_next_form(Reader* reader, bint check_the_rest) noexcept nogil:
@@ -109,7 +121,7 @@ cdef Value exchange_place(Machine* vm, Value* args, int64_t count) noexcept nogi
 cdef void install_evaluation(Machine* vm) noexcept nogil:
     global evaluate_text_primitive, evaluate_forms_primitive, continue_text_primitive
     evaluate_text_primitive = define(vm, "%evaluate-text", evaluate_text, 2, 2)
-    evaluate_forms_primitive = define(vm, "%evaluate-forms", evaluate_forms, 3, 3)
+    evaluate_forms_primitive = define(vm, "%evaluate-forms", evaluate_forms, 3, 4)
     continue_text_primitive = define(vm, "%continue-text", continue_text, 3, 3)
     define(vm, "%source-place", exchange_place, 0, 1)
     define(vm, "%evaluate-outermost", evaluate_outermost, 4, 5)
