@@ -64,3 +64,9 @@ def store(location):
     opened = open_store(location)
     yield opened
     opened.close()
+
+
+@pytest.fixture
+def logs_content(caplog):
+    """Has the log keep the text of exceptions."""
+    caplog.set_level("DEBUG", "strobe.content")

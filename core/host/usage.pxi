@@ -26,6 +26,7 @@ cdef tuple unpacked_usage(uint64_t usage):
     time.bits = <uint32_t>(usage << LOST_BITS)
     return usage >> TIME_BITS, time.number * seconds_a_tick
 
+
 def set_usage(Environment environment not None, uint64_t fuel, double seconds):
     """For an environment that has been read back, with what its last turn used."""
     cdef double ticks = seconds / seconds_a_tick if 0 < seconds < 1e8 else 0

@@ -57,7 +57,7 @@ def test_a_handlers_messages_are_checked(society, fails, outgoing, options):
 
 
 @pytest.mark.parametrize("result", ["text", "", 5, [None]])
-def test_a_wrong_result_is_explained_in_the_log(society, fails, caplog, result):
+def test_a_wrong_result_is_explained_in_the_log(society, fails, caplog, logs_content, result):
     society.agent("shop", handler=lambda heard: result)
     assert fails("order", "")[0] == "host-error"
     assert "a handler must return a Message" in caplog.text

@@ -120,7 +120,7 @@ def leak(*_):
 @pytest.mark.parametrize(
     "options", [{"grants": {"f": leak}}, {"grants": leak}, {"accepts": leak}, {"limits": leak}, {"handler": leak}]
 )
-def test_a_python_exception_goes_to_the_log_and_not_to_the_partner(society, fails, caplog, options):
+def test_a_python_exception_goes_to_the_log_and_not_to_the_partner(society, fails, caplog, logs_content, options):
     society.agent("shop", **options)
     kind, text = fails("order", "(f)")
     assert kind == "host-error"
@@ -156,7 +156,7 @@ def test_a_bad_option_is_named(society, options, cause):
 
 
 @only("plain")
-def test_a_fault_that_a_partner_repeats_has_one_traceback(society, caplog):
+def test_a_fault_that_a_partner_repeats_has_one_traceback(society, caplog, logs_content):
     society.agent("shop", "", grants={"look-up": lambda key: {}[key]})
     for key in range(3):
         society.ask(strobe.Message.call("look-up", key, sender="ann", receiver="shop"))

@@ -136,7 +136,7 @@ def test_an_interrupted_run_fails_only_the_running_turn(society, message):
     assert contents(society.run()) == ["1", '(failure interrupted "the society stopped running")', "3"]
 
 
-def test_run_inside_a_turn_fails_and_does_not_hang(society, message, caplog):
+def test_run_inside_a_turn_fails_and_does_not_hang(society, message, caplog, logs_content):
     society.agent("shop", grants={"run": society.run})
     society.send(message("order", "(run)"))
     assert [reply.performative for reply in society.run()] == ["failure"]

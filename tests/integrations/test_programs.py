@@ -103,7 +103,7 @@ def test_a_habit_of_models_is_named(environment, source, told):
     assert told in programs.run(environment, source).text.splitlines()[-1]
 
 
-def test_a_repeated_fault_has_one_traceback(environment, caplog):
+def test_a_repeated_fault_has_one_traceback(environment, caplog, logs_content):
     environment["look-up"] = lambda key: {}[key]
     environment["divide"] = lambda: 1 / 0
     for source in ("(look-up 1)", "(look-up 2)", "(divide)"):
