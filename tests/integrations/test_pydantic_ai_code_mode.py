@@ -388,7 +388,7 @@ def test_a_program_that_a_handler_denies_for_ever_is_stopped(monkeypatch):
     assert "waited 3 times" in chat.send("while True:\n try: await refund(200)\n except PermissionError: pass")
 
 
-def test_python_can_catch_any_exception_of_a_tool_and_one_that_it_does_not_ends_the_run(caplog):
+def test_python_can_catch_any_exception_of_a_tool_and_one_that_it_does_not_ends_the_run(caplog, logs_content):
     def broken(is_misuse: bool = False) -> int:
         raise UserError("misused") if is_misuse else KeyError("a secret")
 

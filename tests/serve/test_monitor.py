@@ -151,17 +151,17 @@ def test_no_exception_or_refusal_puts_a_partners_words_in_the_log(caplog, monkey
             "refused a request": lambda: client.post(
                 "/fipa/acc", content=FIPA % SECRET, headers={"Content-Type": "multipart/mixed; boundary=b"}
             ),
-            "-32602": lambda: raw("/a2a/", json={**RPC, "method": "SendMessage", "params": {"message": SECRET}}),
         }
         for expected, send in cases.items():
             caplog.clear()
             await send()
             assert expected in caplog.text and (SECRET in caplog.text) == is_asked
         caplog.clear()
-        for method in (SECRET, "message/send", "tools/call", "initialize"):
+        for method in (SECRET, "SendMessage", "message/send", "tools/call", "initialize"):
             for path in ("/a2a/", "/mcp/mcp"):
                 for params in ({"message": SECRET}, {"name": "eval", "arguments": {"source": [SECRET]}}, SECRET):
-                    await client.post(path, json={**RPC, "method": method, "params": params})
+                    for post in (client.post, raw):
+                        await post(path, json={**RPC, "method": method, "params": params})
                 await raw(path, content=f"{{{SECRET}")
         await client.eval(f"exec(compile('1/0', '{SECRET}', 'exec'))")
         assert is_asked or SECRET not in caplog.text
