@@ -46,6 +46,8 @@ cdef void install_logic(Machine* vm) noexcept:
         install_database(vm)
         install_functions(vm)
         install_builtins(vm)
+        install_attributed_variables(vm)
+        install_assignment(vm)
         install_syntax(vm)
     for number in range(builtin_count):
         relation = add_relation(vm, table, builtins[number].name, builtins[number].arity,

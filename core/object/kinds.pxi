@@ -142,7 +142,7 @@ declare_kind(VALUES,        0, 0,            0,                "multiple values"
 declare_kind(PARKED,        0, 0,            0,                "a parked turn's registers")
 declare_kind(TRAIL,         0, 0,            0,                "a step of the trail")
 declare_kind(NOTE,          0, 0,            0,                "a working note")
-declare_kind(STRUCTURE,     0, 0,            0,                "a compound term")
+declare_kind(STRUCTURE,     0, 2,            0,                "a compound term")
 declare_kind(LOGIC_VAR,     0, 1,            0,                "a logic variable")
 declare_kind(RELATION,      0, 0,            PROLOG_STATE,     "a predicate")
 declare_kind(CLAUSE,        0, 0,            PROLOG_STATE,     "a clause")

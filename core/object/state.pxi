@@ -80,6 +80,7 @@ cdef enum:
     ATTRIBUTE_CACHE = 4096
     IN_PYTHON = 62              # a bit of `redefined`, in an environment whose guest language is Python
     RELATION_CACHE = 512
+    LOGIC_HANDLERS = 40
     BANK_REGISTERS = 4096
 
 # An environment's state. With the segments that these point into, it is a complete, immutable version.
@@ -126,6 +127,10 @@ cdef struct Prover:
     Value ball                  # on its way to a catcher, or UNBOUND
     Value cleanups              # those that cuts have made due since the last pause, latest first
     bint watches_cuts           # once a goal with a cleanup has left choices
+    bint assigns                # whether the query may change terms
+    Value woken                 # the goals that bindings have woken and that have yet to start, latest first
+    bint keeps_barrier          # since woken goals ran, the clause's cut barrier is in its register
+    void* handlers[LOGIC_HANDLERS]
     int64_t resumption
     Builtin* builtin            # the one that is running, for errors
     bint copied_ground

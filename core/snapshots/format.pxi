@@ -119,7 +119,7 @@ saved_constants[:] = [FALSE, TRUE, NIL, UNSPECIFIED, END_OF_FILE, UNBOUND, NOT_I
 #   y symbol    Y symbol or #f        d identifier       s scope           t record type      T table    c closure
 #   x variable  X variable or #f      m variable, macro  g variable, symbol  f form           l lambda   C call
 #   F frame or ()                     k call, loop or variable                 w value that is no part of a description
-#   R relation  K clause              U Prolog's variable      G goals, H choice point, B binding on the trail; each or ()
+#   R relation  K clause              G goals, H choice point, B binding on the trail; each or ()
 cdef struct Layout:
     Kind kind
     const char* fixed
@@ -179,12 +179,12 @@ cdef void describe_format() noexcept:
     lay_out(SAVED_LOOP, LOOP_FORM, "xl", "f", True)
     lay_out(SAVED_CLOSURE, CLOSURE, "l", "xv", False)
     lay_out(SAVED_STRUCTURE, STRUCTURE, "yv", "v", True)
-    lay_out(SAVED_LOGIC_VAR, LOGIC_VAR, "u", "", True)
+    lay_out(SAVED_LOGIC_VAR, LOGIC_VAR, "u", "vu", True)        # then its attributes, domain and watchers
     lay_out(SAVED_RELATION, RELATION, "ynn", "v", False)        # name, arity, flags, clauses and ground facts
     lay_out(SAVED_CLAUSE, CLAUSE, "vvn", "", False)             # head, body, flags
     lay_out(SAVED_GOALS, GOALS, "GKn", "nv", False)             # next, clause, node; variable's number and value
     lay_out(SAVED_CHOICE, CHOICE, "HBnG", "v", False)           # then purpose, relation, width, arguments, clauses
-    lay_out(SAVED_BOUND, BOUND, "BU", "", False)
+    lay_out(SAVED_BOUND, BOUND, "Bv", "nv", False)              # earlier, variable or term; slot and old value
     lay_out(SAVED_PROOF, PROOF, "GHBvvnn", "", False)           # then goal, own variable, age, resumption
     lay_out(SAVED_FRAME, FRAMES, "FcC", "knv", False)           # below, closure, call; form, part, value
     lay_out(SAVED_BINDING, BINDING, "yun", "un", False)         # name; value and turn, newest first

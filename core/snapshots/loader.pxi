@@ -105,6 +105,7 @@ cdef Value empty_object(Archive* archive, int tag, int64_t count) noexcept nogil
                  else VARIABLE_REGISTER if tag == SAVED_VARIABLE else TYPE_NUMBER if tag == SAVED_RECORD_TYPE
                  else SCOPE_BINDINGS if tag == SAVED_SCOPE else count)
         insist(archive, count <= MAX_SLOTS + (tag != SAVED_STRUCTURE), "an object is too large")
+        insist(archive, tag != SAVED_LOGIC_VAR or count in (1, ATTRIBUTED_SLOTS), "a variable is malformed")
         made = value_at(new_object(vm, layout.kind, count))
     return transcribed(made) if tag == SAVED_MACRO_PAIR or tag == SAVED_MACRO_VECTOR else made
 
@@ -209,8 +210,8 @@ cdef void fill_object(Machine* vm, int tag, Value made, Value* fields, int64_t c
     cdef Value* cell = cells(made)
     if layouts[tag].is_literal:
         copy_words(cell + size_of(cell) - count, fields, count)
-        if tag == SAVED_LOGIC_VAR and fields[0] == UNBOUND:
-            cell[CONTENT] = FIRST_STAMP
+        if tag == SAVED_LOGIC_VAR:
+            restore_stamps(made)
     elif layouts[tag].kind == PRIMITIVE:
         fill_primitive(vm, tag, made, fields, count)
     elif tag == SAVED_RECORD_TYPE:

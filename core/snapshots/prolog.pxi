@@ -43,8 +43,12 @@ cdef void add_logic_object(Archive* archive, Value value) noexcept nogil:
         add_goals(archive, value)
     elif kind == CHOICE:
         add_choice(archive, value)
+    elif kind == BOUND:
+        for slot in range(1, size_of(cell)):
+            if slot != BOUND_STAMP:
+                add_field(archive, cell[slot])
     else:
-        for slot in range(1, size_of(cell) if kind == PROOF else 3 if kind == BOUND else 4):
+        for slot in range(1, size_of(cell) if kind == PROOF else 4):
             value = load(archive.vm, cell, slot)
             add_field(archive, fixnum(age_of(value)) if kind == PROOF and slot == PROOF_CLOCK else value)
     if kind == RELATION:
@@ -60,14 +64,32 @@ cdef Value empty_logic_object(Archive* archive, Kind kind, int64_t count) noexce
     elif kind == GOALS:
         count = GOALS_POINT + (count - GOALS_POINT) // 2
         insist(archive, count <= GOALS_POINT + MAX_SLOTS, "an object is too large")
+    elif kind == BOUND:
+        count += 1      # for its stamp
+        insist(archive, count <= BOUND_OLD, "an object is too large")
     else:
-        count = (RELATION_EXTENT if kind == RELATION else CLAUSE_CODE if kind == CLAUSE else BOUND_STAMP if kind == BOUND
-                 else PROOF_RESUMPTION)
+        count = RELATION_EXTENT if kind == RELATION else CLAUSE_CODE if kind == CLAUSE else PROOF_RESUMPTION
     return object_at(new_object(archive.vm, kind, count))
 
 cdef Value loaded_stamp(Archive* archive, Value age) noexcept nogil:
     insist(archive, 0 <= integer_of(age) < 1LL << 50, "a choice point's age is out of range")
     return stamp_of(integer_of(age))
+
+cdef bint can_be_undone(Value entry) noexcept nogil:
+    cdef Value target = slots(entry)[BOUND_VAR]
+    if not has_flag(entry, ASSIGNMENT):
+        return is_var(target)
+    cdef int64_t slot = integer_of(slots(entry)[BOUND_SLOT])
+    if is_var(target):
+        return has_flag(target, ATTRIBUTED) and slot in (VAR_ATTRIBUTES, VAR_DOMAIN, VAR_WATCHERS)
+    return is_compound(target) and argument_slot(target, 0) <= slot < size_of(cells(target))
+
+cdef void restore_stamps(Value var) noexcept nogil:
+    """Gives a loaded variable the oldest stamp wherever it had one."""
+    cdef int64_t slot
+    for slot in range(1, size_of(slots(var))):
+        if slots(var)[slot] == UNBOUND:
+            slots(var)[slot] = FIRST_STAMP
 
 cdef void fill_logic_object(Archive* archive, Value made, Value* fields) noexcept nogil:
     """Fills those slots of an object of Prolog's that need no other object to be ready."""
@@ -77,11 +99,14 @@ cdef void fill_logic_object(Archive* archive, Value made, Value* fields) noexcep
                PROOF_RESUMPTION if kind == PROOF else CHOICE_GOALS if kind == CHOICE else 2 + (kind != BOUND))
     if kind == BOUND:
         cell[BOUND_STAMP] = FIRST_STAMP
+        copy_words(cell + BOUND_SLOT, fields + 2, size_of(cell) - BOUND_SLOT)
+        insist(archive, can_be_undone(made), "a step of the trail does not fit its object")
     elif kind == CHOICE:
         cell[CHOICE_STAMP] = loaded_stamp(archive, cell[CHOICE_STAMP])
     elif kind == PROOF:
         cell[PROOF_CLOCK] = loaded_stamp(archive, cell[PROOF_CLOCK])
-        insist(archive, 0 <= integer_of(cell[PROOF_RESUMPTION]) & ~WATCHES_CUTS <= AT_YIELD, "a query has stopped nowhere")
+        insist(archive, 0 <= integer_of(cell[PROOF_RESUMPTION]) & ~(WATCHES_CUTS | ASSIGNS) <= AT_YIELD,
+               "a query has stopped nowhere")
     elif kind == CLAUSE:
         insist(archive, not integer_of(cell[CLAUSE_FLAGS]) & ~(IN_LIBRARY | TRANSIENT), "a clause has unknown flags")
     elif kind == RELATION:

@@ -31,8 +31,8 @@ cdef bint fits_field(Value value, char kind) noexcept nogil:
         return True
     if kind in b"GHB":
         return value == NIL or has_kind(value, GOALS if kind == c'G' else CHOICE if kind == c'H' else BOUND)
-    if kind in b"RKU":
-        return has_kind(value, RELATION if kind == c'R' else CLAUSE if kind == c'K' else LOGIC_VAR)
+    if kind in b"RK":
+        return has_kind(value, RELATION if kind == c'R' else CLAUSE)
     return (is_fixnum(value) if kind == c'n'
             else is_fixnum(value) and 0 <= integer_of(value) < 1LL << POSITION_BITS if kind == c'p'
             else is_exact_integer(value) if kind == c'i'

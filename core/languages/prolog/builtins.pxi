@@ -54,7 +54,7 @@ cdef Value variables_in(Machine* vm, Value term, bint only_first) noexcept nogil
             add_item(vm, &found, term)
         charge(vm, arity_of(term))
         for index in range(arity_of(term) - 1, -1, -1):
-            push(vm, &vm.work, arguments_of(term)[index])
+            push(vm, &vm.work, argument(vm, term, index))
     vm.work.count = base
     if vm.seen.count:
         clear_map(&vm.seen)
@@ -85,7 +85,7 @@ cdef bint test_acyclic(Machine* vm, Value* args) noexcept nogil:
             map_put(vm, &vm.seen, term, BEING_WALKED)
             push_two(vm, term, UNBOUND)
             for index in range(arity_of(term)):
-                push(vm, &vm.work, arguments_of(term)[index])
+                push(vm, &vm.work, argument(vm, term, index))
             term = NIL
     index, vm.work.count = vm.work.count, base
     clear_map(&vm.seen)
@@ -100,10 +100,11 @@ cdef bint unify_arguments(Machine* vm, Value* args) noexcept nogil:
 
 cdef bint do_not_unify(Machine* vm, Value* args) noexcept nogil:
     cdef Value mark = vm.prover.trail, threshold = start_attempt(vm)
-    cdef bint unified = unify(vm, args[0], args[1])
-    unbind_to(vm, mark)
-    vm.prover.threshold = threshold
-    return not unified
+    cdef bint unified = unify(vm, args[0], args[1]), depends_on_goals = unified and vm.prover.woken != NIL
+    undo_attempt(vm, mark, threshold)
+    if depends_on_goals:
+        wake(vm, term1(vm, atoms.negation, term2(vm, atoms.equals, args[0], args[1])))
+    return depends_on_goals or not unified
 
 cdef bint compare_terms(Machine* vm, Value* args) noexcept nogil:
     cdef int order = term_order(vm, args[1], args[2], LASTING)
@@ -130,21 +131,23 @@ cdef bint relate_functor(Machine* vm, Value* args) noexcept nogil:
         arguments_of(made)[index] = new_var(vm)
     return unify(vm, args[0], made)
 
+cdef inline bint has_argument(Machine* vm, Value term, Value place) noexcept nogil:
+    need_integer(vm, place)
+    if not is_compound(term):
+        type_error(vm, "compound", term)
+    if integer_sign(place) < 0:
+        domain_error(vm, "not_less_than_zero", place)
+    return is_fixnum(place) and 1 <= integer_of(place) <= arity_of(term)
+
 cdef bint relate_argument(Machine* vm, Value* args) noexcept nogil:
-    need_integer(vm, args[0])
-    if not is_compound(args[1]):
-        type_error(vm, "compound", args[1])
-    if integer_sign(args[0]) < 0:
-        domain_error(vm, "not_less_than_zero", args[0])
-    return (is_fixnum(args[0]) and 1 <= integer_of(args[0]) <= arity_of(args[1])
-            and unify(vm, args[2], arguments_of(args[1])[integer_of(args[0]) - 1]))
+    return has_argument(vm, args[1], args[0]) and unify(vm, args[2], argument(vm, args[1], integer_of(args[0]) - 1))
 
 cdef bint relate_parts(Machine* vm, Value* args) noexcept nogil:
     cdef int64_t index, arity = arity_of(args[0])
     cdef Value made, rest = args[1]
     if not is_var(args[0]):
         need_partial_list(vm, rest)
-        made = list_of(vm, arguments_of(args[0]), arity, NIL) if arity else NIL
+        made = list_of(vm, arguments_of(up_to_date(vm, args[0])), arity, NIL) if arity else NIL
         return unify(vm, rest, cons(vm, functor_of(args[0]) if arity else args[0], made))
     arity = need_list(vm, rest) - 1
     if arity < 0:
@@ -153,11 +156,15 @@ cdef bint relate_parts(Machine* vm, Value* args) noexcept nogil:
     made = new_compound(vm, need_atom(vm, made), arity) if arity else need_functor(vm, made, 0)
     for index in range(arity):
         rest = argument(vm, rest, 1)
-        arguments_of(made)[index] = arguments_of(rest)[0]
+        arguments_of(made)[index] = argument(vm, rest, 0)
     return unify(vm, args[0], made)
 
 cdef bint relate_copy(Machine* vm, Value* args) noexcept nogil:
-    return unify(vm, args[1], copy_term(vm, args[0], RENAMING))
+    cdef Value copy = copy_term(vm, args[0], <Copying>builtin_variant(vm))
+    # Only a change to a term can tell whether its copy shares parts with it.
+    if vm.prover.assigns and is_compound(copy) and vm.prover.builtin.flags & SHARES_GROUND:
+        copy = share_ground_parts(vm, args[0], copy)
+    return unify(vm, args[1], copy)
 
 cdef bint list_variables(Machine* vm, Value* args) noexcept nogil:
     need_partial_list(vm, args[1])
@@ -244,7 +251,7 @@ cdef bint empty_box(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[1], made)
 
 cdef bint share_setting(Machine* vm, Value* args) noexcept nogil:
-    """Gets a setting as '$get' does, but with no copy, which is right for a value that is known to be ground."""
+    """Gets a setting as '$get' does, but with no copy: for a value that is ground, or that is to be changed in place."""
     cdef Value value = setting(vm, setting_key(vm, args[0]))
     return value != UNBOUND and unify(vm, args[1], value)
 
@@ -289,16 +296,18 @@ cdef void install_builtins(Machine* vm) noexcept nogil:
     test(vm, "@>", 2, test_order, MORE)
     test(vm, "@=<", 2, test_order, LESS | SAME)
     test(vm, "@>=", 2, test_order, MORE | SAME)
-    test(vm, "\\=", 2, do_not_unify, 0)
     builtin(vm, "string", 1, test_term, PURE_TEST).variant = IS_STRING
     builtin(vm, "is_list", 1, test_list, PURE_TEST)
     builtin(vm, "=", 2, unify_arguments, SEALED)
+    builtin(vm, "\\=", 2, do_not_unify, SEALED)
     builtin(vm, "unify_with_occurs_check", 2, unify_arguments, SEALED).variant = True
     builtin(vm, "compare", 3, compare_terms, SEALED)
     builtin(vm, "functor", 3, relate_functor, SEALED)
     builtin(vm, "arg", 3, relate_argument, SEALED)
     builtin(vm, "=..", 2, relate_parts, SEALED)
-    builtin(vm, "copy_term", 2, relate_copy, SEALED)
+    builtin(vm, "copy_term", 2, relate_copy, SEALED | SHARES_GROUND).variant = RENAMING
+    builtin(vm, "copy_term_nat", 2, relate_copy, SHARES_GROUND).variant = STRIPPING
+    builtin(vm, "duplicate_term", 2, relate_copy, 0).variant = RENAMING
     builtin(vm, "term_variables", 2, list_variables, SEALED)
     builtin(vm, "sort", 2, sort_terms, SEALED).variant = LESS
     builtin(vm, "msort", 2, sort_terms, 0).variant = LESS | SAME

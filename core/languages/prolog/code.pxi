@@ -7,6 +7,9 @@
 #
 # A call, or an alternative, saves the variables that are still needed in a frame. It resumes at a *point*: their
 # count, a link for snapshots, their registers and numbers, and then the code that follows.
+#
+# Goals that a binding wakes run at the next call or return. Where other instructions come first, the first of them is
+# marked WAKES, and has a *wake point* at the end of the code, which leads back to it. Only an interrupted engine looks.
 
 cdef enum:
     L_MATCH                     # a with an operand
@@ -32,7 +35,9 @@ cdef enum:
     L_CUT
     L_SOFT                      # phase b, with a box in a
     L_FAIL
+    L_RESUME                    # after a wake point: b further on, with the cut barrier in register a - 1 if a is not 0
     # The rest are the engine's own states.
+    L_WAKE
     L_START
     L_ENTER
     L_LOOK_UP
@@ -54,6 +59,7 @@ cdef enum:
     POINT_EARLIER = 2
     POINT_VARIABLES = 3
     SCRATCH_REGISTER = MAX_SLOTS
+    WAKES = 1 << 23             # the top bit of the field a
 
 
 cdef inline Value instruction(int opcode, int64_t a, int64_t b) noexcept nogil:
@@ -63,7 +69,7 @@ cdef inline int opcode_in(Value word) noexcept nogil:
     return integer_of(word) & 63
 
 cdef inline int64_t field_a(Value word) noexcept nogil:
-    return integer_of(word) >> 6 & 0xFFFF
+    return integer_of(word) >> 6 & 0x7FFF
 
 cdef inline int64_t field_b(Value word) noexcept nogil:
     return integer_of(word) >> 22
@@ -84,7 +90,8 @@ cdef Value simple_operand(Plan* plan, Value term, int64_t step) noexcept nogil:
     """Returns the operand for a term that is not open. Call it in the order in which the engine will meet the terms."""
     cdef Local* local = local_for(plan, term)
     if local == NULL:
-        return term
+        # The terms of a goal that call/1 compiles are the query's own, and behind a variable none is taken for a constant.
+        return make1(plan.vm, LOGIC_VAR, term) if plan.flags & TRANSIENT and is_compound(term) else term
     if local.ready:
         return register_operand(local.place)
     local.ready = step
@@ -100,6 +107,7 @@ cdef void match_term(Plan* plan, int64_t register, Value term, int64_t step) noe
     cdef Machine* vm = plan.vm
     cdef int64_t index, base = vm.work.count, first_free = plan.temporary
     cdef Value part
+    plan.may_have_woken = True
     if not is_open(plan, term):
         put_instruction(plan, L_MATCH, register, 0)
         put_word(plan, simple_operand(plan, term, step))
@@ -208,6 +216,51 @@ cdef void put_point(Plan* plan, int64_t node, int64_t step) noexcept nogil:
             count_node(plan)
     plan.vm.code.data[point + POINT_COUNT], plan.last_point = fixnum(plan.vm.code.count - point - POINT_VARIABLES), point
 
+cdef void put_wake_point(Plan* plan, int64_t node, int64_t step) noexcept nogil:
+    """
+    Makes the wake point that follows a step, if it needs one. Until the code is whole it waits on `vm.work`, with the place
+    of its instruction for a link.
+    """
+    cdef Machine* vm = plan.vm
+    cdef Local* barrier = local_at(plan, CLAUSE_BARRIER)
+    cdef int64_t index, at = vm.code.count, last_point = plan.last_point
+    cdef bint is_needed = plan.may_have_woken and not is_last_step(plan, step) and not is_call_step(plan, step + 1)
+    cdef bint saves_barrier = not barrier.ready and barrier.last > step
+    plan.may_have_woken = False
+    if not is_needed:
+        return
+    barrier.ready += saves_barrier
+    put_point(plan, node, step)
+    barrier.ready -= saves_barrier
+    put_instruction(plan, L_RESUME, barrier.place + 1 if saves_barrier else 0, 0)
+    vm.code.data[at + POINT_EARLIER] = at
+    for index in range(at, vm.code.count):
+        push(vm, &vm.work, vm.code.data[index])
+    vm.code.count, plan.last_point = at, last_point
+
+cdef void append_wake_points(Plan* plan, int64_t base) noexcept nogil:
+    cdef Machine* vm = plan.vm
+    cdef int64_t index, at, point = vm.code.count
+    for index in range(base, vm.work.count):
+        put_word(plan, vm.work.data[index])
+    vm.work.count = base
+    while point < vm.code.count:
+        at, index = vm.code.data[point + POINT_EARLIER], after_point(vm.code.data + point) - vm.code.data
+        vm.code.data[at] |= WAKES
+        vm.code.data[index] += instruction(0, 0, at - index)
+        vm.code.data[point + POINT_EARLIER], plan.last_point, point = fixnum(plan.last_point), point, index + 1
+
+cdef inline Value* after_point(Value* point) noexcept nogil:
+    return point + POINT_VARIABLES + integer_of(point[POINT_COUNT])
+
+cdef Value* wake_point_for(Machine* vm, Value code, Value* pc) noexcept nogil:
+    """Returns the wake point of an instruction that is marked WAKES. The chain of points starts with them."""
+    cdef Value* point = items(code) + integer_of(items(code)[CODE_LAST_POINT])
+    while after_point(point) + field_b(after_point(point)[0]) != pc:
+        point = items(code) + integer_of(point[POINT_EARLIER])
+        charge(vm, 1)
+    return point
+
 cdef void keep_barrier(Plan* plan, int64_t step) noexcept nogil:
     """Emits the saving of the clause's cut barrier, if a cut comes later. Call it before what may make a choice point."""
     cdef Local* barrier = local_at(plan, CLAUSE_BARRIER)
@@ -232,30 +285,42 @@ cdef void put_call(Plan* plan, Value goal, int64_t step) noexcept nogil:
     if not is_last:
         put_point(plan, step_at(plan, step).node, step)
 
+cdef inline bint is_inline_evaluation(Value goal) noexcept nogil:
+    return (is_term(goal, atoms.is_, 2) and is_callable(arguments_of(goal)[1])
+            and is_inline_expression(arguments_of(goal)[1], 0))
+
+cdef bint is_call(Plan* plan, Value goal) noexcept nogil:
+    return not (goal == atoms.fail or goal == atoms.false or is_inline_evaluation(goal) or comparison_in(goal)
+                or inline_builtin(plan, goal) != NULL)
+
+cdef inline bint is_call_step(Plan* plan, int64_t step) noexcept nogil:
+    return step_at(plan, step).kind == GOAL_STEP and is_call(plan, step_at(plan, step).subject)
+
 cdef int64_t put_goal(Plan* plan, Value goal, int64_t step) noexcept nogil:
     """Returns where the instruction is that decides a test."""
     cdef Builtin* known = inline_builtin(plan, goal)
     cdef int64_t built
-    if goal == atoms.fail or goal == atoms.false:
+    if is_call(plan, goal):
+        put_call(plan, goal, step)
+        plan.may_have_woken = False
+    elif goal == atoms.fail or goal == atoms.false:
         put_instruction(plan, L_FAIL, 0, 0)
     elif is_term(goal, atoms.equals, 2):
         put_unification(plan, arguments_of(goal)[0], arguments_of(goal)[1], step)
-    elif (is_term(goal, atoms.is_, 2) and is_callable(arguments_of(goal)[1])
-          and is_inline_expression(arguments_of(goal)[1], 0)):
+    elif is_inline_evaluation(goal):
         put_evaluation(plan, arguments_of(goal)[0], arguments_of(goal)[1], step)
     elif comparison_in(goal):
         put_on_values(plan, instruction(L_COMPARE, comparison_in(goal), 0), goal, step)
         return plan.vm.code.count - 3
-    elif known != NULL:
+    else:
         if known.flags & SEES_CHOICES:
             keep_barrier(plan, step)
             put_instruction(plan, L_NECK, 0, 0)
         built = build_parts(plan, goal, step, 0)
         put_instruction(plan, L_BUILTIN, known - builtins, 0)
         put_operands(plan, goal, step, built)
+        plan.may_have_woken = not known.flags & PURE_TEST
         return plan.vm.code.count - 1 - known.arity
-    else:
-        put_call(plan, goal, step)
     return 0
 
 
@@ -326,8 +391,10 @@ cdef void put_steps(Plan* plan) noexcept nogil:
         step, plan.temporary = step_at(plan, index)[0], first_free
         if step.kind == GOAL_STEP:
             put_goal(plan, step.subject, index)
+            put_wake_point(plan, step.node, index)
         elif step.kind == TEST_STEP:
             await_target(plan, step.close, put_goal(plan, step.subject, index))
+            plan.may_have_woken = False
         elif step.kind <= SOFT_STEP:
             put_barrier_step(plan, index)
         elif step.kind < ELSE_STEP:
@@ -349,10 +416,12 @@ cdef void put_head(Plan* plan, Value head) noexcept nogil:
             local_for(plan, part).place, local_for(plan, part).ready = index, 1
         else:
             match_term(plan, index, part, 1)
+    put_wake_point(plan, 0, 1)
 
 cdef void give_code(Machine* vm, Value clause) noexcept nogil:
     cdef Value* cell = slots(clause)
-    cdef Plan plan = Plan(vm, integer_of(cell[CLAUSE_FLAGS]), 0, 0, 0, 0, 0)
+    cdef Plan plan = Plan(vm, integer_of(cell[CLAUSE_FLAGS]), 0, 0, 0, 0, 0, False)
+    cdef int64_t base = vm.work.count
     vm.code.count = vm.constants.count = vm.positions.count = 0
     push_zeros(vm, &vm.constants, 2 * sizeof(Step))
     add_local(&plan, -1)
@@ -362,6 +431,7 @@ cdef void give_code(Machine* vm, Value clause) noexcept nogil:
     put_word(&plan, 0)
     put_head(&plan, cell[CLAUSE_HEAD])
     put_steps(&plan)
+    append_wake_points(&plan, base)
     vm.code.data[CODE_LAST_POINT] = fixnum(plan.last_point)
     cell[CLAUSE_CODE] = make_long(vm, VECTOR, vm.code.count)
     copy_words(items(cell[CLAUSE_CODE]), vm.code.data, vm.code.count)

@@ -10,6 +10,7 @@ cdef enum:
     HIDDEN = 4                  # its name starts with $
     PURE_TEST = 8               # it binds nothing, so a condition that is made of such needs no choice point
     SEES_CHOICES = 16
+    SHARES_GROUND = 32          # the copy that it makes has the ground parts of the original
     # Added to an arity.
     IN_LIBRARY = 1 << 12
     MAX_BUILTINS = 256
@@ -134,8 +135,10 @@ cdef inline Value unqualified(Machine* vm, Value term) noexcept nogil:
 
 cdef Value make_clause(Machine* vm, Value term, int flags) noexcept nogil:
     """Returns a clause made from a copy of the term, or only its head if it is a ground fact."""
-    cdef Value head = copy_term(vm, unqualified(vm, term), RENAMING), body = atoms.true
+    cdef Value head = copy_term(vm, unqualified(vm, term), STRIPPING), body = atoms.true
     cdef bint ground = vm.prover.copied_ground
+    if not flags & IN_LIBRARY and (not ground or is_term(head, atoms.neck, 2)):
+        note_assignment_in(vm, head)
     if is_term(head, atoms.neck, 2):
         head, body = arguments_of(head)[0], arguments_of(head)[1]
     head = need_callable(vm, head if flags & IN_LIBRARY else unqualified(vm, head))
@@ -187,7 +190,7 @@ cdef bint abolish_predicate(Machine* vm, Value* args) noexcept nogil:
 
 
 cdef Value setting_key(Machine* vm, Value term) noexcept nogil:
-    term = copy_term(vm, term, RENAMING)
+    term = copy_term(vm, term, STRIPPING)
     return term if vm.prover.copied_ground else instantiation_error(vm)
 
 cdef Value chosen_table(Machine* vm, Value* args) noexcept nogil:
@@ -201,7 +204,7 @@ cdef bint read_setting(Machine* vm, Value* args) noexcept nogil:
     return value != UNBOUND and unify(vm, args[builtin_variant(vm) + 1], copy_term(vm, value, RENAMING))
 
 cdef bint change_setting(Machine* vm, Value* args) noexcept nogil:
-    cdef Value value = copy_term(vm, args[builtin_variant(vm) + 1], RENAMING) if vm.prover.builtin.arity > 1 else UNBOUND
+    cdef Value value = copy_term(vm, args[builtin_variant(vm) + 1], PERSISTING) if vm.prover.builtin.arity > 1 else UNBOUND
     put_or_remove(vm, chosen_table(vm, args), setting_key(vm, args[builtin_variant(vm)]), value)
     return True
 

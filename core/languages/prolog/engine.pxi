@@ -18,8 +18,6 @@ cdef enum:
     PROVED
     EXHAUSTED
 
-cdef void* logic_handlers[LOGIC_OPCODES]
-
 
 cdef inline Value operand(Machine* vm, Value* r, Value word) noexcept nogil:
     if likely(is_register_operand(word)):
@@ -27,7 +25,7 @@ cdef inline Value operand(Machine* vm, Value* r, Value word) noexcept nogil:
     if is_fresh_operand(word):
         r[register_in(word)] = new_var(vm)
         return r[register_in(word)]
-    return word
+    return instance_of(vm, word)
 
 cdef inline Value value_operand(Machine* vm, Value* r, Value word) noexcept nogil:
     return deref(vm, operand(vm, r, word))
@@ -41,7 +39,7 @@ cdef inline bint match_operand(Machine* vm, Value* r, Value word, Value term) no
     if is_fresh_operand(word):
         r[register_in(word)] = term
         return True
-    word = r[register_in(word)] if is_register_operand(word) else word
+    word = r[register_in(word)] if is_register_operand(word) else instance_of(vm, word)
     return word == term or unify(vm, term, word)
 
 cdef inline Value make_pair_from(Machine* vm, Value* r, Value* pc) noexcept nogil:
@@ -69,7 +67,7 @@ cdef bint unify_all(Machine* vm, Value* lefts, Value* rights, int64_t count) noe
     return True
 
 cdef bint examine_clause(Machine* vm, Attempt* attempt, Value clause, int64_t row, Value* args) noexcept nogil:
-    cdef Value head = clause, body = atoms.true
+    cdef Value head = instance_of(vm, clause), body = atoms.true
     if has_kind(clause, CLAUSE):
         clause = copy_term(vm, cons(vm, slots(clause)[CLAUSE_HEAD], slots(clause)[CLAUSE_BODY]), RENAMING)
         head, body = arguments_of(clause)[0], arguments_of(clause)[1]
@@ -94,14 +92,14 @@ cdef Value relation_to_examine(Machine* vm, Value* args, Value* spread) noexcept
             permission_error(vm, "access", "private_procedure", indicator(vm, name, arity))
         if not is_var(body):
             need_callable(vm, body)
-    copy_words(spread, arguments_of(head), arity)
+    copy_arguments(vm, spread, head)
     spread[arity] = body
     return found
 
 cdef Value extended_goal(Machine* vm, Value* args, int64_t extra) noexcept nogil:
     cdef int64_t arity = arity_of(need_callable(vm, args[0]))
     cdef Value goal = new_compound(vm, symbol_of_term(args[0]), arity + extra)
-    copy_words(arguments_of(goal), arguments_of(args[0]), arity)
+    copy_arguments(vm, arguments_of(goal), args[0])
     copy_words(arguments_of(goal) + arity, args + 1, extra)
     return goal
 
@@ -139,12 +137,13 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             if not match_operand(vm, r, pc[1], r[field_a(pc[0])]):
                 GO_TO(L_FAIL)
             pc += 2
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_MATCH_PAIR:
             HANDLER(L_MATCH_PAIR, table)
             x = deref(vm, r[field_a(pc[0])])
             if is_pair(x):
+                x = up_to_date(vm, x)
                 if not (match_operand(vm, r, pc[1], pair_cells(x)[CAR])
                         and match_operand(vm, r, pc[2], pair_cells(x)[CDR])):
                     GO_TO(L_FAIL)
@@ -153,13 +152,13 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             else:
                 GO_TO(L_FAIL)
             pc += 3
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_MATCH_STRUCTURE:
             HANDLER(L_MATCH_STRUCTURE, table)
             x, count = deref(vm, r[field_a(pc[0])]), field_b(pc[0])
             if is_term(x, pc[1], count):
-                pc += 2
+                pc, x = pc + 2, up_to_date(vm, x)
                 for index in range(count):
                     if not match_operand(vm, r, pc[index], slots(x)[FUNCTOR + 1 + index]):
                         pc += index
@@ -170,43 +169,43 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
                 pc += 2 + count
             else:
                 GO_TO(L_FAIL)
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_MOVE:
             HANDLER(L_MOVE, table)
             r[field_a(pc[0])] = operand(vm, r, pc[1])
             pc += 2
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_MAKE_PAIR:
             HANDLER(L_MAKE_PAIR, table)
             r[field_a(pc[0])] = make_pair_from(vm, r, pc)
             pc += 3
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_MAKE_STRUCTURE:
             HANDLER(L_MAKE_STRUCTURE, table)
             r[field_a(pc[0])] = make_structure_from(vm, r, pc)
             pc += 2 + field_b(pc[0])
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_ADD:
             HANDLER(L_ADD, table)
             r[field_a(pc[0])] = compute_term(vm, ADD, r, pc)
             pc += 3
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_SUBTRACT:
             HANDLER(L_SUBTRACT, table)
             r[field_a(pc[0])] = compute_term(vm, SUBTRACT, r, pc)
             pc += 3
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_MULTIPLY:
             HANDLER(L_MULTIPLY, table)
             r[field_a(pc[0])] = compute_term(vm, MULTIPLY, r, pc)
             pc += 3
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_FUNCTION:
             HANDLER(L_FUNCTION, table)
@@ -217,7 +216,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             else:
                 r[field_a(pc[0])] = calculate(vm, index, x, y)
             pc += 3
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_COMPARE:
             HANDLER(L_COMPARE, table)
@@ -225,7 +224,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             y = value_operand(vm, r, pc[2])
             if (order_of(x, y) if likely(are_fixnums(x, y)) else compare_values(vm, x, y)) & field_a(pc[0]):
                 pc += 3
-                NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+                NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
             GO_TO(L_JUMP)
 
         elif opcode == L_BUILTIN:
@@ -236,7 +235,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             vm.fuel -= 1
             if known.function(vm, other):
                 pc += 1 + known.arity
-                NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+                NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
             GO_TO(L_JUMP)
 
         elif opcode == L_JUMP:
@@ -245,7 +244,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
                 GO_TO(L_FAIL)
             start += field_b(pc[0])
             pc += field_b(pc[0])
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_TRY:
             HANDLER(L_TRY, table)
@@ -257,7 +256,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             vm.fuel -= 1 + (size_of(slots(x)) >> 2)
             push_choice(vm, CHOICE_GOALS, vm.prover.trail, x)
             pc += 1
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_NECK:
             HANDLER(L_NECK, table)
@@ -265,7 +264,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
                 keep_attempt(vm, &attempt, r)
                 pending = False
             pc += 1
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_MARK:
             HANDLER(L_MARK, table)
@@ -274,7 +273,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
                 pending = False
             r[field_a(pc[0])] = vm.prover.choice
             pc += 1
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_NECK_CUT:
             HANDLER(L_NECK_CUT, table)
@@ -282,14 +281,14 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
                 cut_to(vm, vm.prover.choice)
                 pending = False
             pc += 1
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_CUT:
             HANDLER(L_CUT, table)
             cut_and_clean(vm, r[field_a(pc[0])])
             pending = False
             pc += 1
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_SOFT:
             HANDLER(L_SOFT, table)
@@ -301,7 +300,36 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             elif not has_kind(x, BOX) or load(vm, slots(x), CONTENT) != FALSE:
                 GO_TO(L_FAIL)
             pc += 1
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
+
+        elif opcode == L_WAKE:
+            HANDLER(L_WAKE, table)
+            if pc[0] & WAKES and vm.prover.woken != NIL:
+                state = wake_point_for(vm, code, pc)
+                if field_a(after_point(state)[0]) and not vm.prover.keeps_barrier:
+                    r[field_a(after_point(state)[0]) - 1] = vm.prover.choice
+                if pending:
+                    keep_attempt(vm, &attempt, r)
+                vm.prover.goals = save_goals(vm, code, state, r)
+                vm.fuel -= 1 + (pc - start >> 3)
+                return pause_at(vm, AT_RETURN, NIL)
+            # The code takes the newest choice point for its barrier, but the woken goals have left theirs.
+            if vm.prover.keeps_barrier and opcode_in(pc[0]) == L_NECK_CUT:
+                vm.prover.keeps_barrier = False
+                GO_TO(L_CUT)
+            if vm.prover.keeps_barrier and opcode_in(pc[0]) == L_MARK and not field_b(pc[0]):
+                vm.prover.keeps_barrier = False
+                pc += 1
+                GO_TO(L_WAKE)
             NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+
+        elif opcode == L_RESUME:
+            HANDLER(L_RESUME, table)
+            if field_a(pc[0]):
+                vm.prover.keeps_barrier = True
+                interrupt(vm)
+            start = pc = pc + field_b(pc[0])
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_CALL:
             HANDLER(L_CALL, table)
@@ -343,7 +371,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
                 if not cached.column or is_pair(r[cached.column - 1]):
                     code = cached.code
                     start = pc = items(code) + CODE_START
-                    NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+                    NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
             y, start = cached.relation, pc
             attempt.purpose, attempt.width = RUN_CLAUSE, count & ~IN_LIBRARY
             if unlikely(y == FALSE):
@@ -398,8 +426,8 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             if likely(has_kind(x, CLAUSE)):
                 code = slots(x)[CLAUSE_CODE]
                 start = pc = items(code) + CODE_START
-                NEXT(logic_handlers[opcode_in(pc[0])], opcode)
-            if unify_all(vm, r, arguments_of(x), attempt.width):
+                NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
+            if unify_all(vm, r, arguments_of(instance_of(vm, x)), attempt.width):
                 GO_TO(L_PROCEED)
             GO_TO(L_FAIL)
 
@@ -421,7 +449,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
                 return PROVED
             vm.prover.goals, code, start = slots(x)[GOALS_NEXT], slots(x)[GOALS_CODE], point_of(x)
             pc = restore_goals(x, r)
-            NEXT(logic_handlers[opcode_in(pc[0])], opcode)
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
         elif opcode == L_FAIL:
             HANDLER(L_FAIL, table)
@@ -461,8 +489,8 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             if is_control(x):
                 code = slots(compile_clause(vm, atoms.true, as_body(vm, x), count | TRANSIENT))[CLAUSE_CODE]
                 start = pc = items(code) + CODE_START
-                NEXT(logic_handlers[opcode_in(pc[0])], opcode)
-            copy_words(other, arguments_of(x), arity_of(x))
+                NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
+            copy_arguments(vm, other, x)
             count, x = count | arity_of(x), symbol_of_term(x)
             place = cache_place(x, count)
             GO_TO(L_LOOK_UP)
@@ -506,6 +534,8 @@ cdef void install_engine(Machine* vm) noexcept nogil:
     resolution_loop = resolve_goals
     for number in range(LOGIC_OPCODES):
         resolution_loop(NULL, number, logic_handlers)
+    for number in range(LOGIC_OPCODES):
+        waking_handlers[number] = logic_handlers[<int>L_WAKE]
     for number in range(1, 13):
         builtin(vm, "call", number, NULL, SEALED if number <= 8 else 0).variant = L_META
         builtin(vm, "$call", number, NULL, 0).variant = L_META

@@ -265,7 +265,7 @@ cdef bint is_arithmetic(Machine* vm, Value* args) noexcept nogil:
             vm.work.count = base
             return False
         for index in range(arity_of(term)):
-            push(vm, &vm.work, arguments_of(term)[index])
+            push(vm, &vm.work, argument(vm, term, index))
     return True
 
 cdef bint is_evaluable(Machine* _, Value* args) noexcept nogil:

@@ -39,7 +39,7 @@ cdef bint mix_keys(Machine* vm, Value term, bint in_call, uint64_t* mixed, int* 
     for index in range(arity_of(term)):
         if nodes[0] == 0:
             break
-        if not mix_keys(vm, arguments_of(term)[index], in_call, mixed, nodes):
+        if not mix_keys(vm, argument(vm, term, index) if in_call else arguments_of(term)[index], in_call, mixed, nodes):
             return False
     return True
 

@@ -11,7 +11,10 @@ cdef enum:
     PROOF_VARIABLE = 5
     PROOF_CLOCK = 6
     PROOF_RESUMPTION = 7
-    WATCHES_CUTS = 8            # a flag on the resumption
+    # Flags on the resumption.
+    WATCHES_CUTS = 8
+    ASSIGNS = 16
+    RESUMPTION_BITS = 7
 
 
 cdef inline void need_logic_library(Machine* vm) noexcept nogil:
@@ -26,13 +29,14 @@ cdef Value import_logic_library(Machine* _, Value* __, int ___) except -1:
 cdef Value stopped_proof(Machine* vm) noexcept nogil:
     cdef Value* cell = new_object(vm, PROOF, PROOF_RESUMPTION)
     copy_words(cell + PROOF_GOALS, &vm.prover.goals, PROOF_CLOCK)
-    cell[PROOF_RESUMPTION] = fixnum(vm.prover.resumption | WATCHES_CUTS * vm.prover.watches_cuts)
+    cell[PROOF_RESUMPTION] = fixnum(vm.prover.resumption | WATCHES_CUTS * vm.prover.watches_cuts
+                                    | ASSIGNS * vm.prover.assigns)
     return object_at(cell)
 
 cdef Value make_query(Machine* vm, Value* args, int64_t _) noexcept nogil:
     need_logic_library(vm)
     vm.prover.goals = vm.prover.choice = vm.prover.trail = NIL
-    vm.prover.clock, vm.prover.watches_cuts = FIRST_STAMP, False
+    vm.prover.clock, vm.prover.watches_cuts, vm.prover.assigns = FIRST_STAMP, False, False
     vm.prover.own_variable = new_var(vm)
     pause_at(vm, AT_LIBRARY_CALL, copy_term(vm, args[0], IMPORTING))
     return make1(vm, BOX, stopped_proof(vm))
@@ -43,7 +47,10 @@ cdef void take_up(Machine* vm, Value query, Value answer) noexcept nogil:
         wrong_type(vm, "a query", query)
     copy_words(&vm.prover.goals, slots(proof) + PROOF_GOALS, PROOF_CLOCK)
     cdef int64_t resumption = integer_of(slots(proof)[PROOF_RESUMPTION])
-    vm.prover.resumption, vm.prover.watches_cuts = resumption & ~WATCHES_CUTS, resumption & WATCHES_CUTS != 0
+    vm.prover.resumption, vm.prover.watches_cuts = resumption & RESUMPTION_BITS, resumption & WATCHES_CUTS != 0
+    vm.prover.assigns = resumption & ASSIGNS != 0
+    if unlikely(is_interrupted(vm)):    # as a new machine seems to be
+        end_interruption(vm)
     vm.prover.ball, vm.prover.builtin, vm.prover.cleanups = UNBOUND, NULL, NIL
     return_to(vm, vm.prover.choice)
     if vm.prover.resumption == AT_YIELD and answer == UNBOUND:
@@ -79,15 +86,31 @@ cdef Value raise_logic_error(Machine* vm, Value* args, int64_t _) noexcept nogil
         slots(made)[CONDITION_CAUSE] = slots(arguments_of(args[2])[1])[CONDITION_CAUSE]
     return raise_value(vm, made)
 
+cdef Value next_goal(Machine* vm) noexcept nogil:
+    """Returns what a paused proof was about to do, as a goal for the library to call."""
+    return (term1(vm, atom(vm, "throw"), vm.prover.ball) if vm.prover.ball != UNBOUND
+            else atoms.fail if vm.prover.resumption == AT_FAILURE
+            else atoms.true if vm.prover.resumption == AT_RETURN
+            else term1(vm, atoms.call, vm.prover.goal) if vm.prover.resumption == AT_CALL else vm.prover.goal)
+
 cdef void clean_up_first(Machine* vm) noexcept nogil:
     """Puts the cleanups that are due before what the proof was about to do."""
-    cdef Value then = (term1(vm, atom(vm, "throw"), vm.prover.ball) if vm.prover.ball != UNBOUND
-                       else atoms.fail if vm.prover.resumption == AT_FAILURE
-                       else atoms.true if vm.prover.resumption == AT_RETURN
-                       else term1(vm, atoms.call, vm.prover.goal) if vm.prover.resumption == AT_CALL else vm.prover.goal)
     return_to(vm, vm.prover.choice)
-    pause_at(vm, AT_LIBRARY_CALL, term2(vm, atom(vm, "$clean_up_before"), vm.prover.cleanups, then))
+    pause_at(vm, AT_LIBRARY_CALL, term2(vm, atom(vm, "$clean_up_before"), vm.prover.cleanups, next_goal(vm)))
     vm.prover.cleanups, vm.prover.ball = NIL, UNBOUND
+
+cdef void run_woken_first(Machine* vm) noexcept nogil:
+    """Ends an interruption, and puts the woken goals before what the proof was about to do, unless that is to fail."""
+    cdef Value in_order = NIL, rest = vm.prover.woken
+    end_interruption(vm)
+    if rest == NIL or vm.prover.resumption == AT_FAILURE:
+        return
+    while is_pair(rest):
+        in_order, rest = cons(vm, arguments_of(rest)[0], in_order), arguments_of(rest)[1]
+    if vm.prover.resumption == AT_RETURN and arguments_of(in_order)[1] == NIL:
+        pause_at(vm, AT_LIBRARY_CALL, arguments_of(in_order)[0])
+    else:
+        pause_at(vm, AT_LIBRARY_CALL, term2(vm, atoms.run_woken, in_order, next_goal(vm)))
 
 cdef int run_proof(Machine* vm) noexcept nogil:
     """Catches what the proof throws. Returns 0, with the ball in `vm.prover`, if it does not catch that itself."""
@@ -98,6 +121,7 @@ cdef int run_proof(Machine* vm) noexcept nogil:
     vm.escape = &escape         # a ball that cannot be copied throws another
     if status == RAISED:
         abandon_scratch(vm)
+        end_interruption(vm)
         vm.prover.ball = as_ball(vm, vm.registers.value)
         pause_at(vm, AT_FAILURE, NIL)
         newest = vm.prover.choice
@@ -111,8 +135,13 @@ cdef int run_proof(Machine* vm) noexcept nogil:
             clean_up_first(vm)
     elif status != RUNNING:
         vm.escape, vm.prover.batched = outer, 0     # the turn is lost
+        end_interruption(vm)
         throw(vm, <Status>status)
     status = resolution_loop(vm, L_START, NULL)
+    while is_interrupted(vm):
+        run_woken_first(vm)
+        if not must_poll(vm):
+            status = resolution_loop(vm, L_START, NULL)
     if status == PAUSED and vm.prover.cleanups != NIL:
         clean_up_first(vm)
     vm.escape = outer

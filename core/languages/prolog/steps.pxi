@@ -51,6 +51,7 @@ cdef struct Plan:
     int64_t variables
     int64_t temporary
     int64_t last_point
+    bint may_have_woken         # the code since the last call or wake point can bind a variable
 
 
 cdef inline Step* step_at(Plan* plan, int64_t index) noexcept nogil:
@@ -143,13 +144,13 @@ cdef Value convert_body(Machine* vm, Value term, Value whole) noexcept nogil:
     descend(vm)
     term = deref(vm, term)
     while is_connective(term):
-        target[0] = term2(vm, slots(term)[FUNCTOR], convert_body(vm, arguments_of(term)[0], whole), NIL)
+        target[0] = term2(vm, slots(term)[FUNCTOR], convert_body(vm, argument(vm, term, 0), whole), NIL)
         target, term = arguments_of(target[0]) + 1, argument(vm, term, 1)
     if is_term(term, atoms.negation, 1):
         inner = argument(vm, term, 0)
         inner = convert_body(vm, inner, whole) if is_callable(inner) else term1(vm, atoms.call, inner)
         term = term1(vm, atoms.negation, inner)
-    target[0] = term1(vm, atoms.call, term) if is_var(term) else term
+    target[0] = term1(vm, atoms.call, term) if is_var(term) else up_to_date(vm, term) if is_compound(term) else term
     if not is_callable(target[0]):
         type_error(vm, "callable", whole)
     vm.depth -= 1

@@ -1,12 +1,13 @@
 # Prolog's terms, and the errors that its built-in predicates throw.
 #
 # An atom is a symbol or the empty list, a list cell is a pair, and any other compound term is a STRUCTURE. A variable
-# is an LOGIC_VAR, which holds its value or else a stamp of its age. Every other value is atomic. Terms are copied into
-# and out of a query, so nothing in one changes but its variables, and its pairs are read without the barrier.
+# is a LOGIC_VAR, which holds its value or else a stamp of its age. Every other value is atomic. Terms are copied into
+# and out of a query. setarg/3 can change one inside it, so read a query's terms by `argument` or after `up_to_date`.
 
 cdef struct Atoms:
     Value comma, semicolon, arrow, soft_arrow, negation, cut, true, fail, false, call, neck, equals, is_
     Value less, more, minus, value, bar, colon, cleanup_point
+    Value unified, domain_unified, run_woken, setarg, nb_setarg, nb_linkarg, consult, ensure_loaded
 
 cdef Atoms atoms
 
@@ -39,8 +40,27 @@ cdef inline bint is_atom(Value term) noexcept nogil:
 cdef inline bint is_callable(Value term) noexcept nogil:
     return is_atom(term) or is_compound(term)
 
+cdef inline int64_t argument_slot(Value compound, int64_t index) noexcept nogil:
+    return index + (CAR if is_pair(compound) else FUNCTOR + 1)
+
 cdef inline Value argument(Machine* vm, Value compound, int64_t index) noexcept nogil:
-    return deref(vm, arguments_of(compound)[index])
+    return deref(vm, load(vm, cells(compound), argument_slot(compound, index)))
+
+cdef inline Value up_to_date(Machine* vm, Value compound) noexcept nogil:
+    """Returns a term to read with `arguments_of`: this one, or a copy of its cells if it was changed after its commit."""
+    return copy_of_cells(vm, compound) if unlikely(has_flag(compound, OVERLAID)) else compound
+
+cdef Value copy_of_cells(Machine* vm, Value compound) noexcept nogil:
+    cdef int64_t slot, words = size_of(cells(compound))
+    cdef Value* cell = new_object(vm, kind_of(compound), words - 1)
+    vm.fuel -= words
+    for slot in range(1, words):
+        cell[slot] = load(vm, cells(compound), slot)
+    return moved(compound, cells(compound), cell)
+
+cdef inline void copy_arguments(Machine* vm, Value* target, Value callable) noexcept nogil:
+    if is_pointer(callable):
+        copy_words(target, arguments_of(up_to_date(vm, callable)), arity_of(callable))
 
 cdef inline Value symbol_of_term(Value term) noexcept nogil:
     """Returns the name of an atom or a compound term, as a symbol even if it is []."""
@@ -115,7 +135,11 @@ cdef void intern_atoms(Machine* vm) noexcept nogil:
     atoms.equals, atoms.is_ = lasting_atom(vm, "="), lasting_atom(vm, "is")
     atoms.less, atoms.more, atoms.minus = lasting_atom(vm, "<"), lasting_atom(vm, ">"), lasting_atom(vm, "-")
     atoms.value, atoms.bar, atoms.colon = lasting_atom(vm, "$value"), lasting_atom(vm, "|"), lasting_atom(vm, ":")
-    atoms.cleanup_point = lasting_atom(vm, "$cleanup_point")
+    atoms.cleanup_point, atoms.run_woken = lasting_atom(vm, "$cleanup_point"), lasting_atom(vm, "$run_woken")
+    atoms.unified, atoms.domain_unified = lasting_atom(vm, "$unified"), lasting_atom(vm, "$fd_unified")
+    atoms.setarg, atoms.nb_setarg = lasting_atom(vm, "setarg"), lasting_atom(vm, "nb_setarg")
+    atoms.nb_linkarg, atoms.consult = lasting_atom(vm, "nb_linkarg"), lasting_atom(vm, "consult")
+    atoms.ensure_loaded = lasting_atom(vm, "ensure_loaded")
 
 
 # None of the rest returns.

@@ -1,19 +1,8 @@
-# Binding, unifying, ordering and copying terms. Nothing here recurses. Cyclic terms unify and compare, but have no copy.
-#
-# A variable's stamp is the query's clock when it was made, and each choice point moves the clock on. So a binding
-# goes on the trail only if the stamp is below the threshold, which is that of the newest choice point.
+# Unifying and ordering terms, cyclic ones too. Nothing here recurses.
 
 cdef enum:
     PYTHON_STEP_COST = 100
-    BOUND_EARLIER = 1
-    BOUND_VAR = 2
-    BOUND_STAMP = 3
     TRUSTING_TERMS = 1 << 20    # compound terms that are compared before pairings are remembered, as in `equal?`
-
-cdef enum Copying:
-    RENAMING
-    IMPORTING                   # from Scheme, where pairs and strings can change and a variable is only a name
-    EXPORTING
 
 # What a constant may be, or hold, that is compared by its parts.
 cdef enum Container:
@@ -21,27 +10,6 @@ cdef enum Container:
     COMPOUND_CONTAINER
     VECTOR_CONTAINER
     TABLE_CONTAINER             # one that compares its keys with `equal?`, as a dict does
-
-
-cdef inline void bind_var(Machine* vm, Value var, Value term) noexcept nogil:
-    cdef Value stamp = load(vm, slots(var), CONTENT)
-    if stamp < vm.prover.threshold:
-        vm.prover.trail = make3(vm, BOUND, vm.prover.trail, var, stamp)
-    store(vm, slots(var), CONTENT, term)
-
-cdef inline void unbind_to(Machine* vm, Value mark) noexcept nogil:
-    cdef Value entry = vm.prover.trail
-    while entry != mark and entry != NIL:
-        store(vm, slots(slots(entry)[BOUND_VAR]), CONTENT, slots(entry)[BOUND_STAMP])
-        entry = slots(entry)[BOUND_EARLIER]
-        charge(vm, 1)
-    vm.prover.trail = entry
-
-cdef inline Value start_attempt(Machine* vm) noexcept nogil:
-    """Makes every binding from here on one that can be undone. Returns the old threshold."""
-    cdef Value threshold = vm.prover.threshold
-    vm.prover.threshold = vm.prover.clock = next_stamp(vm.prover.clock)
-    return threshold
 
 
 cdef Value ask_host(Machine* vm, PythonStep step, Value* args, int variant) noexcept nogil:
@@ -106,6 +74,7 @@ cdef bint unify_terms(Machine* vm, Value left, Value right, bint checks_occurren
                 if not same_functor(left, right):
                     break
                 if not is_assumed_equal(vm, left, right, &steps):
+                    left, right = up_to_date(vm, left), up_to_date(vm, right)
                     push_arguments(vm, left, right)
                     left, right = arguments_of(left)[0], arguments_of(right)[0]
                     continue
@@ -139,7 +108,7 @@ cdef Value next_var(Machine* vm, int64_t base) noexcept nogil:
             return term
         charge(vm, arity_of(term))
         for index in range(arity_of(term) - 1, -1, -1):
-            push(vm, &vm.work, arguments_of(term)[index])
+            push(vm, &vm.work, argument(vm, term, index))
     return UNBOUND
 
 
@@ -199,6 +168,7 @@ cdef int term_order(Machine* vm, Value left, Value right, Hashing hashing) noexc
         if left != right:
             order = order_of(left, right) if are_fixnums(left, right) else order_at_top(vm, left, right, hashing)
             if order == SAME and is_compound(left) and not is_assumed_equal(vm, left, right, &steps):
+                left, right = up_to_date(vm, left), up_to_date(vm, right)
                 push_arguments(vm, left, right)
                 left, right = arguments_of(left)[0], arguments_of(right)[0]
                 continue
@@ -333,75 +303,8 @@ cdef uint64_t hash_of_tables(Machine* vm, Value term, bint* is_ground) noexcept 
             push(vm, &vm.work, car(vm, term))
         else:
             for index in range(parts):
-                push(vm, &vm.work, item_at(vm, term, index) if has_kind(term, VECTOR) else arguments_of(term)[index])
+                push(vm, &vm.work, item_at(vm, term, index) if has_kind(term, VECTOR) else argument(vm, term, index))
     if steps > TRUSTING_STEPS:
         clear_map(&vm.seen)
         bits = 0                # since it depends on which parts are shared
     return bits | 1 if found else 0
-
-
-cdef Value copy_variable(Machine* vm, Value key, Copying how) noexcept nogil:
-    cdef Value made = map_get(&vm.seen, key)
-    if made:
-        return made
-    if how == EXPORTING:
-        start_message(vm, FALSE, "_")
-        put_integer(vm, vm.seen.count, 10)
-        made = term1(vm, names.logic_variable, intern(vm, vm.text.data, vm.text.count))
-    else:
-        made = new_var(vm)
-    if key != names.underscore:
-        map_put(vm, &vm.seen, key, made)
-    return made
-
-cdef inline Value copy_leaf(Machine* vm, Value term, Copying how) noexcept nogil:
-    if is_var(term):
-        return copy_variable(vm, term, how)
-    if how != RENAMING and has_kind(term, STRING):
-        return make_string(vm, chars_of(vm, term), length_of(term))
-    if how == IMPORTING and is_named_variable(term):
-        return copy_variable(vm, arguments_of(term)[0] or ONE, how)
-    if how == IMPORTING and is_date(term):      # whose parts that are #f must stay so
-        return make_date(vm, arguments_of(term))
-    return term if how != IMPORTING else atoms.true if term == TRUE else atoms.false if term == FALSE else atom_of(term)
-
-cdef Value refuse_cyclic_value(Machine* _, Value* __, int ___) except -1:
-    raise face.ConversionError("a term that contains itself cannot go into or out of a query")
-
-cdef Value copy_term(Machine* vm, Value term, Copying how) noexcept nogil:
-    """Sets `vm.prover.copied_ground`. A cycle shows when a landmark, moved ever less often, is met inside itself."""
-    cdef int64_t slot, words, base = vm.work.count, steps = 0, landmark_depth = 0
-    cdef Value result, landmark = NIL
-    cdef Value* target = &result
-    cdef Value* cell
-    while True:
-        term = deref(vm, term)
-        if is_compound(term) and not (how == IMPORTING and (is_named_variable(term) or is_date(term))):
-            steps += 1
-            if landmark == NIL or not steps & (steps - 1):
-                landmark, landmark_depth = term, vm.work.count
-            elif unlikely(term == landmark) and how == RENAMING:
-                representation_error(vm, "acyclic_term")
-            elif unlikely(term == landmark):
-                in_python(vm, refuse_cyclic_value, NULL, 0)
-            words = size_of(cells(term))
-            charge(vm, words)
-            cell = new_object(vm, kind_of(term), words - 1)
-            target[0] = moved(term, cells(term), cell)
-            for slot in range(words - 1, 0, -1):
-                cell[slot] = load(vm, cells(term), slot)
-                if is_pointer(cell[slot]) or how == IMPORTING:
-                    push(vm, &vm.work, <Value>(cell + slot))
-            vm.work.count -= how == IMPORTING and not is_pair(term)     # the functor stays
-        else:
-            target[0] = copy_leaf(vm, term, how)
-        if vm.work.count == base:
-            break
-        target = <Value*>pop(&vm.work)
-        term = target[0]
-        if vm.work.count < landmark_depth:
-            landmark = NIL
-    vm.prover.copied_ground = vm.seen.count == 0
-    if vm.seen.count:
-        clear_map(&vm.seen)
-    return result

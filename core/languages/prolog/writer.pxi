@@ -217,7 +217,7 @@ cdef bint put_operation(TermWriter* writer, Value term) noexcept nogil:
     if priority_of(meaning) > writer.current.most:
         enclose(writer, "()")
     if infix or prefix:
-        put_off(writer, AN_OPERAND, arguments_of(term)[1 if infix else 0], right_priority(meaning))
+        put_off(writer, AN_OPERAND, argument(writer.vm, term, 1 if infix else 0), right_priority(meaning))
     if prefix:
         put_atom_name(writer, name)
         writer.prefix = name
@@ -231,16 +231,16 @@ cdef void put_compound(TermWriter* writer, Value term) noexcept nogil:
     watch_for_cycle(writer, term)
     if is_pair(term):
         enclose(writer, "[]")
-        put_off(writer, REST_OF_LIST, arguments_of(term)[1], 0)
-        put_off(writer, A_TERM, arguments_of(term)[0], ARGUMENT_PRIORITY)
+        put_off(writer, REST_OF_LIST, argument(writer.vm, term, 1), 0)
+        put_off(writer, A_TERM, argument(writer.vm, term, 0), ARGUMENT_PRIORITY)
     elif is_term(term, lexicon.braces, 1) and not writer.options & IGNORES_OPERATORS:
         enclose(writer, "{}")
-        put_off(writer, A_TERM, arguments_of(term)[0], TERM_PRIORITY)
+        put_off(writer, A_TERM, argument(writer.vm, term, 0), TERM_PRIORITY)
     elif not put_variable_name(writer, term) and not put_operation(writer, term):
         put_atom_name(writer, symbol_of_term(term))
         enclose(writer, "()")
         for index in range(arity_of(term) - 1, -1, -1):
-            put_off(writer, A_TERM, arguments_of(term)[index], ARGUMENT_PRIORITY)
+            put_off(writer, A_TERM, argument(writer.vm, term, index), ARGUMENT_PRIORITY)
             if index:
                 put_off(writer, A_COMMA, 0, 0)
 
@@ -251,8 +251,8 @@ cdef void put_rest_of_list(TermWriter* writer, Value rest) noexcept nogil:
     if is_pair(rest) and writer.current.depth < writer.max_depth:
         watch_for_cycle(writer, rest)
         put_comma(writer)
-        put_off(writer, REST_OF_LIST, arguments_of(rest)[1], 0)
-        put_off(writer, A_TERM, arguments_of(rest)[0], ARGUMENT_PRIORITY)
+        put_off(writer, REST_OF_LIST, argument(writer.vm, rest, 1), 0)
+        put_off(writer, A_TERM, argument(writer.vm, rest, 0), ARGUMENT_PRIORITY)
     elif is_pair(rest):
         put_ascii(writer.vm, "|...")
     elif rest != NIL:

@@ -106,7 +106,7 @@ foreach(Generator, Goal) :-
 
 % Each call has its own copy of the variables, but for those in Shared/[...].
 '$lambda'(Parameters, Body, Arguments) :-
-    copy_term(Parameters-Body, Copy-Goal),
+    copy_term_nat(Parameters-Body, Copy-Goal),
     ( nonvar(Parameters), Parameters = Shared/_ -> Copy = Shared/List ; Copy = List ),
     '$check'(list, List, (>>)/2),
     (   append(List, Extra, Arguments) -> ( Extra == [] -> call(Goal) ; apply(Goal, Extra) )

@@ -39,7 +39,7 @@
 '$once_here'(Goal, Load) :- Load = load(_, _, Place, _), '$box_value'(Place, Offset), '$once_at'(Goal, Load, Offset).
 
 '$run_directive'(Goal, Load, Offset) :-
-    Load = load(_, File, _, _),
+    Load = load(_, File, _, _), '$prepare_goal'(Goal),
     (   \+ ( '$set_query_value'(source, File), '$once_at'(Goal, Load, Offset) )
     ->  '$throw_at'(error(directive_failed(Goal), _), Load, Offset)
     ;   true

@@ -18,7 +18,7 @@ b_getval(Name, Value) :- '$global'(Name, Value, b_getval/2).
 
 nb_current(Name, Value) :-
     (   '$query_value'(global(Name), Current-Found), '$box_value'(Current, true) -> Value = Found
-    ;   '$get'(ground(Name), true) -> '$get_ground'(global(Name), Value)
+    ;   ( '$assigns' ; '$get'(ground(Name), true) ) -> '$get_ground'(global(Name), Value)
     ;   '$get'(global(Name), Value)
     ).
 

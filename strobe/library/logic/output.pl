@@ -191,7 +191,8 @@ with_output_to(Sink, Goal) :-
 
 portray_clause(Clause) :- portray_clause(current_output, Clause).
 
-portray_clause(Stream, Clause) :-
+portray_clause(Stream, Term) :-
+    '$without_attributes'(Term, Clause),
     '$findall'(Made, ( '$letter_variables'(Clause), '$clause_layout'(Clause, Parts), '$join'(Parts, '', string, Made) ), [Bare]),
     '$full_stop_after'(Bare, Stop), '$join'([Bare, Stop], '', string, Text), '$put_line'(Stream, Text, portray_clause/2).
 

@@ -13,11 +13,14 @@
 
 '$pose'(Mode, Reading, Source, Bindings) :-
     ( string(Source) -> '$read_goal'(Source, Reading, Goal, Names) ; '$query_goal'(Reading, Source, Goal, Names) ),
+    '$prepare_goal'(Goal),
     ( Bindings == [] -> Others = Names ; '$bind_variables'(Bindings, Names, Others) ),
-    (   Mode == holds -> call(Goal), !
+    % A query that changes terms shares the values of global variables, so its bindings must not outlast it.
+    (   Mode == holds -> \+ \+ call(Goal)
     ;   '$shown'(Others, Shown),
-        (   Mode == first -> call(Goal), !, '$yield'([answer|Shown], _)
-        ;   Mode == each -> call(Goal), '$yield'([answer|Shown], _), fail
+        (   Mode == first, '$assigns' -> '$answer'(once, Goal, Shown)
+        ;   Mode == first -> call(Goal), !, '$solution'(Shown, Solution), '$yield'([answer|Solution], _)
+        ;   Mode == each -> call(Goal), '$solution'(Shown, Solution), '$yield'([answer|Solution], _), fail
         ;   '$answer'(Mode, Goal, Shown)
         )
     ).
@@ -52,9 +55,18 @@
     ( Name @>= '_', Name @< '`' -> Shown = Rest ; Shown = [[Name|Value]|Rest] ),
     '$shown'(Names, Rest).
 
-'$answer'(all, Goal, Shown) :- findall(Shown, Goal, All), '$give'(All).
-'$answer'(written, Goal, Shown) :- call(Goal), !, '$written'(Shown, Texts), '$give'(Texts).
+% A solution that holds only if some constraints do says which.
+'$solution'(Shown, Solution) :-
+    (   nonground(Shown, _), copy_term(Shown, Plain, [Goal|Goals]) -> append(Plain, [['_residuals', Goal|Goals]], Solution)
+    ;   Solution = Shown
+    ).
+
+'$answer'(once, Goal, Shown) :- '$findall'(Solution, ( once(Goal), '$solution'(Shown, Solution) ), [First]), '$give'(First).
+'$answer'(all, Goal, Shown) :- '$findall'(Solution, '$solved'(Goal, Shown, Solution), All), '$give'(All).
+'$answer'(written, Goal, Shown) :- '$solved'(Goal, Shown, Solution), !, '$written'(Solution, Texts), '$give'(Texts).
 '$answer'(proof, Goal, _) :- '$proof'(Goal, Tree), !, '$proof_steps'([Tree], 0, Steps, []), '$give'(Steps).
+
+'$solved'(Goal, Shown, Solution) :- call(Goal), '$solution'(Shown, Solution).
 
 '$give'(Answer) :- '$yield'([answer|Answer], _).
 
@@ -97,13 +109,17 @@
 
 '$reply'(assertion, Text) :- '$consult'(Text, false, auto), '$give'("true").
 '$reply'('query-if', Text) :-
-    '$query_goal'(auto, Text, Goal, _),
+    '$query_goal'(auto, Text, Goal, _), '$prepare_goal'(Goal),
     ( call(Goal) -> '$give'("true") ; '$give'("false") ).
 '$reply'('query-ref', Text) :-
-    '$query_goal'(auto, Text, Goal, _),
-    findall(Goal, Goal, Instances),
+    '$query_goal'(auto, Text, Goal, _), '$prepare_goal'(Goal),
+    '$findall'(Instance, '$instance'(Goal, Instance), Instances),
     '$term_text'(Instances, true, Content),
     '$give'(Content).
+
+'$instance'(Goal, Instance) :-
+    call(Goal), copy_term(Goal, Plain, Residuals),
+    ( Residuals == [] -> Instance = Plain ; '$conjunction'(Residuals, Body), Instance = (Plain :- Body) ).
 
 % Errors. What Scheme raised goes back as the same object, unless it is an error that needs its directive's place.
 

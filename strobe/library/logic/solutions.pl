@@ -142,7 +142,7 @@ distinct(Witness, Goal) :-
 % A ground term that only variants have in common.
 '$variant_key'(Term, Key) :-
     (   ground(Term) -> Key = Term
-    ;   copy_term(Term, Key), term_variables(Key, Variables), '$name_variables'(Variables, 0)
+    ;   copy_term_nat(Term, Key), term_variables(Key, Variables), '$name_variables'(Variables, 0)
     ).
 
 '$name_variables'([], _).

@@ -67,4 +67,4 @@ use_module(Source, _) :- '$load_sources'(Source, once).
 '$standard_library'(Name) :-
     memberchk(Name, [aggregate, ansi_term, apply, apply_macros, assoc, between, dcg/basics, dcg/high_order, dcgs, debug, dif,
                      error, format, gensym, heaps, listing, lists, main, occurs, option, ordsets, pairs, random, readutil,
-                     solution_sequences, sort, statistics, strings, tabling, terms, yall]).
+                     solution_sequences, sort, statistics, strings, tabling, terms, when, yall]).

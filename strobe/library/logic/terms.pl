@@ -3,13 +3,14 @@
 :- sealed([subsumes_term/2]).
 
 subsumes_term(General, Specific) :-
-    \+ \+ ( term_variables(Specific, Before),
-            unify_with_occurs_check(General, Specific),
+    \+ \+ ( '$without_attributes'(General-Specific, Pattern-Instance),
+            term_variables(Instance, Before),
+            unify_with_occurs_check(Pattern, Instance),
             term_variables(Before, After),
             Before == After ).
 
 Left =@= Right :-
-    \+ \+ ( copy_term(Left, LeftCopy), copy_term(Right, RightCopy),
+    \+ \+ ( copy_term_nat(Left, LeftCopy), copy_term_nat(Right, RightCopy),
             term_variables(LeftCopy, Variables), term_variables(RightCopy, Variables),
             LeftCopy == RightCopy ).
 
@@ -19,19 +20,9 @@ variant(Left, Right) :- Left =@= Right.
 
 Left \=@= Right :- \+ Left =@= Right.
 
-'?='(Left, Right) :- ( Left == Right -> true ; Left \= Right ).
-
-% No goal can be delayed, so where the answer is not known yet this refuses to guess.
-dif(Left, Right) :-
-    (   Left \= Right -> true
-    ;   Left \== Right,
-        throw(error(instantiation_error, context(dif/2, 'it cannot wait: call it after the goals that bind its arguments')))
-    ).
+'?='(Left, Right) :- \+ unifiable(Left, Right, [_|_]).
 
 term_variables(Term, Variables, Rest) :- term_variables(Term, Found), append(Found, Rest, Variables).
-
-duplicate_term(Term, Copy) :- copy_term(Term, Copy).
-copy_term(Term, Copy, []) :- copy_term(Term, Copy).
 
 cyclic_term(Term) :- \+ acyclic_term(Term).
 

@@ -235,4 +235,6 @@ numbervars(Term, Start, End) :-
     '$check'(integer, Start, numbervars/3), term_variables(Term, Variables), '$number_variables'(Variables, Start, End).
 
 '$number_variables'([], End, End).
-'$number_variables'(['$VAR'(Number)|Variables], Number, End) :- Next is Number + 1, '$number_variables'(Variables, Next, End).
+'$number_variables'([Variable|Variables], Number, End) :-
+    ( attvar(Variable) -> '$raise'(type_error(free_of_attvar, Variable), numbervars/3) ; Variable = '$VAR'(Number) ),
+    Next is Number + 1, '$number_variables'(Variables, Next, End).

@@ -93,8 +93,6 @@ def test_conditional_compilation(kb, level, expected):
         (":- atom_to_term('a b', _, _).", "syntax error"),
         (":- use_module(library(clpfd)).", "no library(clpfd): there are no constraint solvers"),
         (":- use_module(library(http/json)).", "no library(http/json)"),
-        (":- freeze(_, true).", "freeze/2; there are no attributed variables"),
-        (":- nb_setarg(1, f(a), b).", "nb_setarg/3; terms cannot be changed"),
         (":- recorda(a, b, _).", "recorda/3; there are no clause references"),
         (":- arg(_, f(a), _).", "genarg/3"),
         (":- X = X + 1, _ is X.", "the term is cyclic"),

@@ -41,9 +41,6 @@ f(X, X) =@= f(X, _) ==> false.
 f(_) \=@= f(a) ==> true.
 acyclic_term(f(X, X, [a])) ==> true.
 X = f(a, Y), Y = [X], acyclic_term(X) ==> false.
-dif(a, b), dif(f(_, a), f(_, b)) ==> true.
-dif(X, X) ==> false.
-dif(_, a) ==> error instantiation_error.
 
 msort([f(a), "s", b, 2, 1.0, 1, _, g(a, a), a, [a], z(a)], L) ==> L = [_, 1.0, 1, 2, "s", a, b, f(a), z(a), [a], g(a, a)].
 compare(O, 1, 2), compare(P, b, a), compare(Q, f(X), f(X)) ==> [O, P, Q] = [<, >, =].
