@@ -199,6 +199,7 @@ class OutputBuffer:
 @disjoint_base
 class SimilarValue:
     _words: int
+    _row_cost: int
 
 def host_allowance() -> tuple[int, int, float | None] | None: ...
 def host_charge(fuel: int) -> None: ...

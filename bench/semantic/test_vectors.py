@@ -10,7 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from bench.report import duration
 from bench.timing import timed
-from strobe.semantic import VectorIndex
+from strobe import Environment, Limits
+from strobe.logic import Knowledge
+from strobe.semantic import Embedding, VectorIndex
 
 COUNT, DIMENSIONS, TOPICS, BATCH = 100_000, 384, 1_000, 64
 K, THRESHOLD = 10, 0.5
@@ -80,3 +82,43 @@ def test_vectors(race, figure, indexes, options, size, target):
     name = f"Exact {kind} of {COUNT:,} × {DIMENSIONS}, {'one query' if size == 1 else f'batch of {size}'}"
     detail = f"{duration(ours)}; faiss flat {duration(min(theirs))}"
     figure(f"{name}, speed over faiss's", min(theirs) / ours, "×", detail, at_least=target)
+
+
+OWNERS = 10
+
+
+def embedding(vector):
+    return Embedding("", vector, model="topics", threshold=THRESHOLD)
+
+
+@pytest.fixture(scope="module")
+def facts(indexes):
+    _, flat, _ = indexes
+    knowledge = Knowledge(Environment(limits=Limits(fuel=None, memory=None)))
+    vectors = flat.reconstruct_n(0, COUNT)
+    knowledge.add_facts("doc", [(embedding(vector), row % OWNERS, row) for row, vector in enumerate(vectors)])
+    return knowledge.fork()
+
+
+@pytest.mark.parametrize(("owner", "target"), [("_", 1.5), ("3", 0.5)], ids=["all", "one owner's"])
+def test_nearest_facts(race, figure, indexes, facts, owner, target):
+    """A whole turn of Prolog, against a bare search. faiss is handed the owner's rows as a ready bitmap."""
+    _, flat, queries = indexes
+    bitmap = np.packbits(np.arange(COUNT) % OWNERS == 3, bitorder="little")
+    chosen = None if owner == "_" else faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bitmap))
+    query = embedding(queries[0])
+
+    def ask_theirs():
+        return flat.search(queries[:1], K, params=chosen)[::-1]
+
+    def ask_ours():
+        ranking = facts.nearest(f"doc(Query, {owner}, Row)", Query=query, k=K)
+        return [[solution["Row"] for solution, _ in ranking]], [[score for _, score in ranking]]
+
+    check = matches(ask_theirs(), {"k": K})
+    check(ask_ours())  # and compiles the kernels
+    ours, theirs = race(ask_ours, timed(ask_theirs, check), rounds=(10, 50), check=check)
+    among = "" if owner == "_" else f", among one in {OWNERS}"
+    detail = f"{duration(ours)}; faiss flat {duration(theirs)}"
+    name = f"The {K} nearest of {COUNT:,} Prolog facts{among}, speed over faiss's"
+    figure(name, theirs / ours, "×", detail, at_least=target)

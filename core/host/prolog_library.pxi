@@ -49,6 +49,7 @@ cdef void install_logic(Machine* vm) noexcept:
         install_attributed_variables(vm)
         install_assignment(vm)
         install_syntax(vm)
+        install_nearest(vm)
     for number in range(builtin_count):
         relation = add_relation(vm, table, builtins[number].name, builtins[number].arity,
                                 IN_LIBRARY | builtins[number].flags & (SEALED | HIDDEN))

@@ -19,6 +19,7 @@ Dialect: TypeAlias = Literal["auto", "iso", "article"]
 Goal: TypeAlias = str | Term | Symbol
 Bindings: TypeAlias = Mapping[str, Any] | None
 Solution: TypeAlias = dict[str, Any]
+Ranking: TypeAlias = list[tuple[Solution, float]]
 Rows: TypeAlias = Iterable[tuple[Any, ...] | list[Any]]
 File: TypeAlias = str | os.PathLike[str] | None
 Arguments: TypeAlias = tuple[Any, ...]
@@ -85,6 +86,13 @@ class Knowledge:
         steps = self._turn("%query-answer", (PROOF, *self._question(goal, bindings, named)), limits)
         return proof_from_steps(steps) if steps else None
 
+    def nearest(
+        self, goal: Goal, bindings: Bindings = None, /, *, k: int = 10, limits: Limits | None = None, **named: Any
+    ) -> Ranking:
+        """The `k` solutions that are nearest the embedding in the goal, best first, each with its cosine."""
+        question = Term("nearest", k), *self._question(goal, bindings, named)
+        return _ranking(self._turn("%query-answer", question, limits))
+
     def add_facts(self, name: str, rows: Rows, *, limits: Limits | None = None) -> None:
         """Asserts a fact of that name with each row as its arguments, all of them or none."""
         self._turn("%change-facts", _facts("$add_facts", name, rows, list), limits)
@@ -120,6 +128,12 @@ class Knowledge:
     ) -> Proof | None:
         steps = await self._turn_async("%query-answer", (PROOF, *self._question(goal, bindings, named)), limits)
         return proof_from_steps(steps) if steps else None
+
+    async def nearest_async(
+        self, goal: Goal, bindings: Bindings = None, /, *, k: int = 10, limits: Limits | None = None, **named: Any
+    ) -> Ranking:
+        question = Term("nearest", k), *self._question(goal, bindings, named)
+        return _ranking(await self._turn_async("%query-answer", question, limits))
 
     async def add_facts_async(self, name: str, rows: Rows, *, limits: Limits | None = None) -> None:
         await self._turn_async("%change-facts", _facts("$add_facts", name, rows, list), limits)
@@ -181,6 +195,10 @@ def _facts(action: str, name: str, rows: Rows, convert: Callable[[Any], object])
             raise TypeError(f"a row is a tuple or a list of a fact's arguments, not {row!r}")
     remaining = map(convert, rows)
     return Symbol(action), Symbol(name), lambda: list(islice(remaining, BATCH))
+
+
+def _ranking(answers: list[list[Any]]) -> Ranking:
+    return [({name.name: value for name, value in bindings}, score) for score, *bindings in answers]
 
 
 def _finished(result: Any) -> Any:

@@ -13,13 +13,15 @@ from strobe.errors import StrobeError
 from strobe.llm.checks import checked_text
 from strobe.semantic import fingerprints, vector_math
 from strobe.semantic.arrays import Floats
-from strobe.semantic.shelves import Shelf, shelve
+from strobe.semantic.shelves import Shelf, likely_nearest, shelve
 from strobe.semantic.vector_math import kernels
 
 # The threshold; the dimensions; the bytes of the model's name. Then come the vector, that name and the text.
 HEADER = Struct("<dII")
 # What an embedding holds besides its vector and text, with its place on a shelf.
 OVERHEAD_BYTES = 512
+# A search pays a unit of fuel for so many dimensions of each row, and at least so much for a row.
+DIMENSIONS_FOR_FUEL, LEAST_ROW_COST = 96, 4
 # Two embeddings of one text by one model reach this cosine. They need not be identical: rounding depends on the batch.
 SAME_VECTOR = 0.999
 # A model's fingerprint, if it has one, follows its name.
@@ -63,6 +65,7 @@ class Embedding(SimilarValue):
             raise EmbeddingError(f"the vector of {text!r:.60} {flaw}")
         # Four bytes a dimension, and up to two for its sketch.
         self._words = math.ceil((OVERHEAD_BYTES + 6 * len(floats) + text.__sizeof__() + len(model + _fingerprint)) / 8)
+        self._row_cost = max(LEAST_ROW_COST, len(floats) // DIMENSIONS_FOR_FUEL)
 
     @property
     def text(self) -> str:
@@ -137,6 +140,13 @@ class Embedding(SimilarValue):
             is_comparable = space.is_comparable(self._space)
             numbers += shelf.near(self._vector, self._square, self._threshold) if is_comparable else shelf.all()
         return numbers
+
+    def _nearest(self, shelves: dict[Space, Shelf], count: int, eligible: bytearray) -> tuple[list[int], float]:
+        """Returns eligible rows that include the nearest, and a cosine that the rest are below. See also `_search`."""
+        ours = [shelf for space, shelf in shelves.items() if space.is_comparable(self._space)]
+        others = [shelf for space, shelf in shelves.items() if not space.is_comparable(self._space)]
+        numbers, floor = likely_nearest(ours, self._vector, self._square, count, np.frombuffer(eligible, np.bool_))
+        return numbers + [number for shelf in others for number in shelf.all() if eligible[number]], floor
 
     def _to_bytes(self) -> bytes:
         name = f"{self.model}\0{self._space.fingerprint}" if self._space.fingerprint else self.model

@@ -194,3 +194,28 @@ def keep_best(
                     if score > scores[query, 0]:
                         _replace_worst(ids[query], scores[query], row, score)
                         floors[query] = scores[query, 0]
+
+
+@kernel
+def likely_best(
+    sketches: Sketches, numbers: Integers, eligible: Flags, query: Sketches, least: Doubles
+) -> list[tuple[int, float]]:
+    """
+    Returns the number of each eligible row that may be among the best, with the most that its cosine can be. `least` is
+    a heap of the least that the best cosines so far can be, which this keeps up.
+    """
+    floors, unused_ids = np.full(1, least[0], np.float32), np.empty(len(least), np.int64)
+    bounds, reached = np.empty((1, CHUNK), np.float32), np.empty(1, np.bool_)
+    found = [(0, 0.0)][:0]
+    for start in range(0, len(numbers), CHUNK):
+        stop = min(start + CHUNK, len(numbers))
+        _bound_chunk(sketches, start, stop, query, floors, bounds, reached)
+        for row in range(start, stop if reached[0] else start):
+            most, number = np.float64(bounds[0, row - start]), numbers[row]
+            if most >= floors[0] and number < len(eligible) and eligible[number]:
+                found.append((number, most))
+                lowest = most - 2 * (sketches[2][row] + 2 * query[2][0] + ROUNDING)
+                if lowest > least[0]:
+                    _replace_worst(unused_ids, least, row, lowest)
+                    floors[0] = least[0]
+    return found

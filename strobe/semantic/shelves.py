@@ -12,12 +12,13 @@ import numpy as np
 
 from strobe.llm.forks import LockPerProcess
 from strobe.semantic import vector_math
-from strobe.semantic.arrays import Floats
+from strobe.semantic.arrays import Flags, Floats
 from strobe.semantic.vector_math import kernels
 
 # Fewer rows than this are copied rather than chained to, or turns that abort now and then would leave a block a row.
 FEWEST_ROWS = 16
 MOST_ROWS = 4096
+BELOW_ANY_COSINE = -2.0
 
 _claiming = LockPerProcess()
 
@@ -38,18 +39,33 @@ class Shelf(NamedTuple):
         """The numbers of at least every row whose cosine with the vector reaches the threshold."""
         query = vector_math.sketch_queries(vector[np.newaxis], np.array([square]))
         numbers: list[int] = []
-        for block, rows in self._chain():
+        for block, rows in self.chain():
             numbers += block.numbers[kernels.candidates(block.sketches, rows, query, threshold)[1]].tolist()
         return numbers
 
     def all(self) -> list[int]:
-        return [number for block, rows in self._chain() for number in block.numbers[:rows].tolist()]
+        return [number for block, rows in self.chain() for number in block.numbers[:rows].tolist()]
 
-    def _chain(self) -> Iterator["Shelf"]:
+    def chain(self) -> Iterator["Shelf"]:
         shelf: Shelf | None = self
         while shelf is not None:
             yield shelf
             shelf = shelf.block.earlier
+
+
+def likely_nearest(
+    shelves: list[Shelf], vector: Floats, square: float, count: int, eligible: Flags
+) -> tuple[list[int], float]:
+    """Returns eligible numbers that include the `count` nearest, and a cosine that those reach and the rest do not."""
+    query = vector_math.sketch_queries(vector[np.newaxis], np.array([square]))
+    least = np.full(count, BELOW_ANY_COSINE)
+    found = [
+        kernels.likely_best(block.sketches, block.numbers[:rows], eligible, query, least)
+        for shelf in shelves
+        for block, rows in shelf.chain()
+    ]
+    floor = float(least[0])
+    return [number for block in found for number, most in block if most >= floor], floor
 
 
 def shelve(shelf: Shelf | None, vector: Floats, square: float, number: int) -> Shelf:

@@ -15,7 +15,7 @@ def test_with_no_model_it_retrieves_and_says_that_it_generated_nothing(minilm):
     assert result.exit_code == 0
     retrieved, rest = result.stdout.split("ann ?- ")[1].split("\n\n")
     assert [line.strip() for line in retrieved.splitlines() if line.startswith(" ")] == [
-        *FACTS[:2],
+        FACTS[0],
         ANNS_FACT,
         *FACTS[:2],
     ]

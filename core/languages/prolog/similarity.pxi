@@ -49,7 +49,7 @@ cdef void narrow_by_similarity(Machine* vm, Cursor* cursor, Value* args) noexcep
         if column == length_of(indexes):
             return
         wanted[0], wanted[1], column = deref(vm, args[column]), item_at(vm, indexes, column), column + 1
-    charge(vm, 4 * cursor.end)
+    charge(vm, row_cost(wanted[0]) * cursor.end)
     ask_host(vm, search_similarity_index, wanted, cursor.end)
     row = index_cell(vm, cursor.index, bucket_cell(cursor.clauses, cursor.stride, column, 0))
     while row:

@@ -1,4 +1,4 @@
-// Retrieval is unification: an embedded query unifies with the records that mean much the same.
+// Retrieval ranks the records by how near their meaning is to the query's.
 
 remember([]).
 remember([?Text | ?Rest]) :-
@@ -8,7 +8,7 @@ remember([?Text | ?Rest]) :-
 
 retrieve(?Query, ?Texts) :-
     ?Meaning is Vectordb(?Query),
-    findall(?Text, record(?Meaning, ?Text), ?Texts).
+    findall(?Text, nearest(2, record(?Meaning, ?Text), ?Score), ?Texts).
 
 request(?Query, ?Request) :-
     retrieve(?Query, ?Texts),

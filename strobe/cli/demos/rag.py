@@ -35,13 +35,13 @@ def play(stage: Stage) -> None:
             stage.show(indented("\n".join(solution["Texts"])))
 
     base.holds("remember(Texts)", Texts=FACTS)
-    stage.narrate(f"The facts, and their cosines with the query. Two texts unify from {embedder.threshold} up.")
+    stage.narrate("The facts, and their cosines with the query.")
     show_scores(FACTS)
     ann, bob = base.fork(), base.fork()
     stage.narrate("Ann and Bob each have a fork. Ann adds a fact, in another language.")
     ann.holds("remember([Text])", Text=ANNS_FACT)
     show_scores([ANNS_FACT])
-    stage.narrate("findall retrieves what unifies, from that conversation's facts alone.")
+    stage.narrate("nearest retrieves the best two, best first, from that conversation's facts alone.")
     show_retrieved("ann", ann)
     show_retrieved("bob", bob)
 

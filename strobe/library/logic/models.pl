@@ -16,6 +16,44 @@ try_python(Code, Variable, Outcome) :-
 % One text, or a list of them in one batch.
 embed(Text, Embedded) :- '$granted'(embed, [Text], Embedded, embed/2).
 
+% Ranked retrieval. Open is the goal with a variable in place of its embedding, and Kept is the goal without that argument.
+nearest(Count, Qualified, Score) :-
+    '$check'(nonneg, Count, nearest/3),
+    '$unqualified'(Qualified, Goal), '$check'(callable, Goal, nearest/3),
+    Goal =.. [Name|Arguments],
+    (   nth1(Position, Arguments, Query, Kept), '$is_embedding'(Query) -> true
+    ;   throw(error(domain_error(goal_with_an_embedding, Goal), context(nearest/3, 'one of its arguments must be an embedding')))
+    ),
+    Count > 0,
+    nth1(Position, Opened, Stored, Kept), Open =.. [Name|Opened],
+    '$ranked'(Count, Count, search(Open, Position, Stored, Query), Kept, Ranked),
+    length(Ranked, Found), Taken is min(Count, Found), length(Best, Taken), append(Best, _, Ranked),
+    member(Score-Kept, Best).
+
+% The index looks only at the arguments' keys. If too few of its Wanted facts then unify, it is asked for more.
+'$ranked'(Count, Wanted, Search, Kept, Ranked) :-
+    Search = search(Open, Position, Stored, Query),
+    (   Wanted < 1 << 30, '$nearest_facts'(Wanted, Open, Position, Query, Facts, Floor) -> Source = among(Open, Facts)
+    ;   Source = call(Open), Floor = -2
+    ),
+    '$findall'(Score-Kept, ( '$solution_from'(Source), '$similarity'(Stored, Query, Score) ), Scored),
+    sort(1, @>=, Scored, Sorted),
+    (   ( Floor =:= -2 ; nth1(Count, Sorted, Last-_), Last >= Floor ) -> Ranked = Sorted
+    ;   More is 8 * Wanted, '$ranked'(Count, More, Search, Kept, Ranked)
+    ).
+
+'$solution_from'(among(Fact, Facts)) :- member(Fact, Facts).
+'$solution_from'(call(Goal)) :- call(Goal).
+
+% What Knowledge.nearest gives.
+'$scored_answers'(Count, Goal, Shown) :-
+    '$findall'([Score|Rows],
+               ( nearest(Count, Goal, Score), '$solution'(Shown, Solution), '$binding_rows'(Solution, Rows) ), All),
+    '$give'(All).
+
+'$binding_rows'([], []).
+'$binding_rows'([[Name|Value]|Shown], [[Name, Value]|Rows]) :- '$binding_rows'(Shown, Rows).
+
 '$granted'(Name, Arguments, Result, Predicate) :-
     (   \+ '$function'(Name) -> '$raise'(existence_error(grant, Name), Predicate)
     ;   \+ ground(Arguments) -> '$raise'(instantiation_error, Predicate)

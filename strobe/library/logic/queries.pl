@@ -64,6 +64,7 @@
 '$answer'(once, Goal, Shown) :- '$findall'(Solution, ( once(Goal), '$solution'(Shown, Solution) ), [First]), '$give'(First).
 '$answer'(all, Goal, Shown) :- '$findall'(Solution, '$solved'(Goal, Shown, Solution), All), '$give'(All).
 '$answer'(written, Goal, Shown) :- '$solved'(Goal, Shown, Solution), !, '$written'(Solution, Texts), '$give'(Texts).
+'$answer'(nearest(Count), Goal, Shown) :- '$scored_answers'(Count, Goal, Shown).
 '$answer'(proof, Goal, _) :- '$proof'(Goal, Tree), !, '$proof_steps'([Tree], 0, Steps, []), '$give'(Steps).
 
 '$solved'(Goal, Shown, Solution) :- call(Goal), '$solution'(Shown, Solution).

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from tests.manual.pages import text_of
 
 ON_OTHER_PAGES = {"scheme_call", "host_call", "prompt", "extract_code", "run_python", "try_python", "embed"}
-ON_OTHER_PAGES |= {"generate_and_run"}
+ON_OTHER_PAGES |= {"generate_and_run", "nearest"}
 NOT_CALLED_BY_NAME = {"|", ".", ":", "^", "?-", "table of", "table answer"}
 
 
