@@ -240,6 +240,7 @@ cdef void install_everything(Machine* vm) noexcept:
     install_scheme_dates(vm)
     install_scheme_json(vm)
     install_scheme_csv(vm)
+    install_random_sources(vm)
     install_evaluation(vm)
     install_reflective(vm)
     install_queries(vm)

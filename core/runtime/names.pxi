@@ -6,7 +6,7 @@ cdef struct Names:
     Value eq, eqv, cons_star, append, list_to_vector, list_to_table
     Value signal, rewind, negated
     Value evaluate, evaluator, replace_evaluate, reflect, local_environment, amendments, features, hidden_count, extensions
-    Value read_and_retry, look_and_retry, host_read_file, python
+    Value renamed_imports, read_and_retry, look_and_retry, host_read_file, python
     Value nil, dot, logic_variable, relations, settings
     Value textual_input, textual_output, port, current_input_port, current_output_port, date, regexp
 
@@ -42,6 +42,7 @@ cdef void intern_names(Machine* vm) noexcept nogil:
     names.local_environment = intern_ascii(vm, "%local-environment")
     names.amendments = intern_ascii(vm, "%amendments")
     names.features = intern_ascii(vm, "%features")
+    names.renamed_imports = intern_ascii(vm, "%renamed-imports")
     names.hidden_count = intern_ascii(vm, "%hidden-count")
     names.define = intern_ascii(vm, "define")
     names.extensions = intern_ascii(vm, "%extensions")

@@ -163,7 +163,7 @@ cdef void describe_format() noexcept:
     lay_out(SAVED_RECORD, RECORD, "t", "v", True)
     lay_out(SAVED_RECORD_TYPE, RECORD_TYPE, "yn", "y", False)   # name, number, fields
     lay_out(SAVED_TABLE, TABLE, "bv", "vv", False)              # by eqv?, library's state or #t if a macro's, entries
-    lay_out(SAVED_MACRO, MACRO, "Yvvs", "", True)
+    lay_out(SAVED_MACRO, MACRO, "vvvs", "", True)
     lay_out(SAVED_ALIAS, ALIAS, "dsY", "", True)
     lay_out(SAVED_SCOPE, SCOPE, "s", "dm", False)
     lay_out(SAVED_VARIABLE, VARIABLE, "Yn", "", False)          # name, flags

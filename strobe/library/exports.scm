@@ -94,6 +94,18 @@
      reduce-right remove remove! reverse reverse! second set-car! set-cdr! seventh sixth span span! split-at
      split-at! take take! take-right take-while take-while! tenth third unfold unfold-right unzip1 unzip2 unzip3
      unzip4 unzip5 xcons zip)
+    ((srfi 2) and-let*)
+    ((srfi 6) get-output-string open-input-string open-output-string)
+    ((srfi 8) receive)
+    ((srfi 9) define-record-type)
+    ((srfi 11) let*-values let-values)
+    ((srfi 23) error)
+    ((srfi 26) <...> <> cut cute)
+    ((srfi 27)
+     default-random-source make-random-source random-integer random-real random-source-make-integers
+     random-source-make-reals random-source-pseudo-randomize! random-source-randomize! random-source-state-ref
+     random-source-state-set! random-source?)
+    ((srfi 28) format)
     ((srfi 41)
      define-stream list->stream port->stream stream stream->list stream-append stream-car stream-cdr stream-concat
      stream-cons stream-constant stream-drop stream-drop-while stream-filter stream-fold stream-for-each stream-from
@@ -106,6 +118,9 @@
      hash-table-merge! hash-table-ref hash-table-ref/default hash-table-set! hash-table-size hash-table-update!
      hash-table-update!/default hash-table-values hash-table-walk hash-table? make-hash-table string-ci-hash
      string-hash)
+    ((strobe sicp)
+     -1+ 1+ 1- cons-stream cube dec empty-stream? false identity inc nil random real-time-clock runtime stream-head
+     stream-tail the-empty-stream true)
     ((strobe data)
      csv->list csv->tables current-date date->seconds date->string date-add date-day date-difference date-has-time?
      date-hour date-in-zone date-microsecond date-minute date-month date-second date-week-day date-week-number

@@ -8,13 +8,18 @@
 (define %features (%make-table #f #f))
 
 (define (features)
-  (list 'r7rs 'strobe 'exact-closed 'exact-complex 'ieee-float 'full-unicode 'ratios 'srfi-1 'srfi-41 'srfi-69))
+  (list 'r7rs 'strobe 'exact-closed 'exact-complex 'ieee-float 'full-unicode 'ratios
+        'srfi-1 'srfi-2 'srfi-6 'srfi-8 'srfi-9 'srfi-11 'srfi-23 'srfi-26 'srfi-27 'srfi-28 'srfi-41 'srfi-69))
 
 (for-each (lambda (feature) (hash-table-set! %features feature #t)) (cons 'else (features)))
 (for-each (lambda (entry) (hash-table-set! %features (list 'library (car entry)) (cdr entry))) %standard-libraries)
 
+;; These have no values, but as the library's own names they are not the ones that a program may define.
+(for-each (lambda (name) (%resolve name #t)) '(... => _ else unquote unquote-splicing <> <...>))
+
 ;; The names whose keywords give way to a definition anywhere in the same text.
-(define %extensions (append-map (lambda (name) (cdr (assoc name %standard-libraries))) '((strobe) (srfi 41))))
+(define %extensions
+  (append-map (lambda (name) (cdr (assoc name %standard-libraries))) '((strobe) (srfi 2) (srfi 26) (srfi 41))))
 
 (define-syntax cond-expand
   (syntax-rules ()
@@ -85,11 +90,18 @@
       renaming
       (%wrong-type who "an old name and a new one" renaming)))
 
+;; The original of each of the program's imports but the standard names, by which a macro knows its literals.
+(define %renamed-imports (%make-table #t #f))
+
+(define (%import-to-program! name original)
+  (unless (eq? original (%resolve name #t)) (hash-table-set! %renamed-imports name original))
+  (%import-global! name original (hash-table-exists? %features (list 'assigned original))))
+
 (define (%import! sets top-level)
   (for-each (lambda (export)
               (if top-level
                   (hash-table-set! (cdr top-level) (car export) (cdr export))
-                  (%import-global! (car export) (cdr export) (hash-table-exists? %features (list 'assigned (cdr export))))))
+                  (%import-to-program! (car export) (cdr export))))
             (append-map %import-set sets)))
 
 (define-syntax import

@@ -4,7 +4,7 @@
 # form; at any other it is a list of values that are one level shallower.
 
 cdef enum:
-    MACRO_ELLIPSIS = 1          # a bare name, or FALSE if it is among the literals
+    MACRO_ELLIPSIS = 1          # a bare name, or FALSE if it is among the literals; or see `special_identifiers`
     MACRO_LITERALS = 2
     MACRO_RULES = 3
     MACRO_SCOPE = 4
@@ -18,7 +18,7 @@ cdef struct Expansion:
 
 
 cdef Value make_macro(Machine* vm, Value specification, Value scope) noexcept nogil:
-    cdef Value rest, rule, ellipsis = names.ellipsis
+    cdef Value rest, rule, custom = FALSE
     cdef Value* cell
     cdef Value keyword = expand_head(vm, &specification, scope)
     if is_identifier(specification) and is_keyword(meaning_of(vm, specification, scope)):
@@ -27,11 +27,10 @@ cdef Value make_macro(Machine* vm, Value specification, Value scope) noexcept no
         bad_syntax(vm, "expected syntax-rules, got", specification)
     rest = operands_of(vm, specification, 1, UNLIMITED)
     if is_identifier(car(vm, rest)):
-        ellipsis, rest = bare_name(car(vm, rest)), cdr(vm, rest)
+        custom, rest = car(vm, rest), cdr(vm, rest)
     if rest == NIL or list_length(vm, car(vm, rest)) < 0:
         malformed(vm, specification)
-    if is_among(vm, ellipsis, strip_list(vm, car(vm, rest))):
-        ellipsis = FALSE
+    cdef Value ellipsis = special_identifiers(vm, custom, car(vm, rest), cdr(vm, rest), scope)
     cell = new_object(vm, MACRO, MACRO_SCOPE)
     cell[MACRO_ELLIPSIS], cell[MACRO_LITERALS] = ellipsis, car(vm, rest)
     cell[MACRO_RULES], cell[MACRO_SCOPE] = cdr(vm, rest), scope
@@ -41,6 +40,30 @@ cdef Value make_macro(Machine* vm, Value specification, Value scope) noexcept no
         check_rule(vm, rule)
         check_pattern(vm, cell, cdr(vm, car(vm, rule)))
     return object_at(cell)
+
+cdef Value special_identifiers(Machine* vm, Value custom, Value literals, Value rules, Value scope) noexcept nogil:
+    """
+    Says which identifiers of the rules are ellipses, and which are wildcards. Nearly always their names tell, and this
+    returns the ellipsis's. Where one has been rebound, renamed or put in by another macro, it returns the two lists.
+    """
+    cdef Value name = names.ellipsis if custom == FALSE else bare_name(custom)
+    cdef Value identifier, key, ellipses = NIL, wildcards = NIL
+    cdef Value rest = NIL if loading_library else distinct_identifiers(vm, rules)
+    cdef bint repeats, names_tell = True
+    if is_among(vm, name, strip_list(vm, literals)):
+        name = FALSE
+    while rest != NIL:
+        identifier, rest = car(vm, rest), cdr(vm, rest)
+        key = binding_key(vm, identifier, scope)
+        repeats = key == names.ellipsis if custom == FALSE else identifier == custom
+        repeats = repeats and not is_among(vm, identifier, literals)
+        if repeats:
+            ellipses = cons(vm, identifier, ellipses)
+        if key == names.underscore:
+            wildcards = cons(vm, identifier, wildcards)
+        names_tell &= repeats == (bare_name(identifier) == name)
+        names_tell &= (key == names.underscore) == (bare_name(identifier) == names.underscore)
+    return name if names_tell else cons(vm, ellipses, wildcards)
 
 cdef void check_pattern(Machine* vm, Value* macro, Value pattern) noexcept nogil:
     cdef Expansion use = Expansion(vm, macro, FALSE, NIL, False)
@@ -67,7 +90,16 @@ cdef bint is_among(Machine* vm, Value item, Value rest) noexcept nogil:
     return is_pair(rest)
 
 cdef inline bint is_ellipsis(Expansion* use, Value form) noexcept nogil:
-    return not use.escaped and is_identifier(form) and bare_name(form) == use.macro[MACRO_ELLIPSIS]
+    cdef Value special = use.macro[MACRO_ELLIPSIS]
+    if use.escaped or not is_identifier(form):
+        return False
+    return is_among(use.vm, form, car(use.vm, special)) if unlikely(is_pair(special)) else bare_name(form) == special
+
+cdef inline bint is_wildcard(Expansion* use, Value identifier) noexcept nogil:
+    cdef Value special = use.macro[MACRO_ELLIPSIS]
+    if unlikely(is_pair(special)):
+        return is_among(use.vm, identifier, cdr(use.vm, special))
+    return bare_name(identifier) == names.underscore
 
 cdef inline bint starts_with_ellipsis(Expansion* use, Value forms) noexcept nogil:
     return is_pair(forms) and is_ellipsis(use, car(use.vm, forms))
@@ -105,7 +137,7 @@ cdef Value identifiers_in(Expansion* use, Value form, int64_t depth, Value found
     return found
 
 cdef inline bint is_pattern_variable(Expansion* use, Value identifier) noexcept nogil:
-    return bare_name(identifier) != names.underscore and not is_among(use.vm, identifier, use.macro[MACRO_LITERALS])
+    return not is_wildcard(use, identifier) and not is_among(use.vm, identifier, use.macro[MACRO_LITERALS])
 
 cdef bint match_repeated(Expansion* use, Value pattern, Value* forms, int64_t count, Value* found) noexcept nogil:
     """Matches the first `count` forms, and moves past them."""

@@ -10,6 +10,12 @@ cdef int quasi_nesting(Machine* vm, Value form, Value scope) noexcept nogil:
         return -1
     return is_tagged(vm, form, scope, names.quasiquote)
 
+cdef bint mentions_unquote(Machine* vm, Value template, Value scope) noexcept nogil:
+    cdef Value rest = distinct_identifiers(vm, template)
+    while rest != NIL and binding_key(vm, car(vm, rest), scope) not in (names.unquote, names.unquote_splicing):
+        rest = cdr(vm, rest)
+    return rest != NIL
+
 cdef Value expand_quasi_list(Machine* vm, Value template, Value scope, int64_t level) noexcept nogil:
     """Makes one call for each run of items or of splices, so that long lists do not nest."""
     cdef Value item, name, made, operands = NIL, run = FALSE, parts = NIL
@@ -46,7 +52,7 @@ cdef Value expand_quasi(Machine* vm, Value template, Value scope, int64_t level)
     elif has_kind(template, VECTOR):
         made = expand_quasi_list(vm, vector_to_list(vm, template), scope, level)
         made = library_call(vm, names.list_to_vector, list1(vm, made))
-    elif is_table_literal(template) and holds_atom(vm, template, is_unquote, NIL):
+    elif is_table_literal(template) and mentions_unquote(vm, template, scope):
         made = expand_quasi_list(vm, table_items(vm, template), scope, level)
         made = library_call(vm, names.list_to_table, list2(vm, slots(template)[TABLE_BY_IDENTITY], made))
     else:

@@ -84,15 +84,29 @@ cdef inline Value meaning_of(Machine* vm, Value identifier, Value scope) noexcep
             return value
     return meaning
 
+cdef Value imported_name(Machine* vm, Value name) noexcept nogil:
+    """Returns the library's global that `import` has linked or copied a global from, or else the global itself."""
+    if find_binding(vm, symbol_of(name).global_id) == NIL:
+        return name
+    cdef Value original = library_entry(vm, names.renamed_imports, name)
+    if is_symbol(original) and global_value(vm, original) == global_value(vm, name):
+        return original
+    return original_name(vm, name)
+
 cdef inline Value binding_key(Machine* vm, Value identifier, Value scope) noexcept nogil:
-    """Returns a value that is the same for two identifiers if they mean the same, as `else` and a macro's literals must."""
+    """
+    Returns a value that is the same for two identifiers if they mean the same, as `else` and a macro's literals must.
+    It is the name itself for one that is standard, even if the program has redefined it, and for one that is unbound.
+    """
     cdef Value meaning = resolve(vm, identifier, scope)
     if not is_symbol(meaning):
         return meaning
-    meaning = original_name(vm, meaning)
-    if symbol_of(meaning).is_twin or meaning == identifier:
+    meaning = imported_name(vm, meaning)
+    if symbol_of(meaning).is_twin or standard_value(symbol_of(meaning).global_id) != UNBOUND:
         return public_name(meaning)
-    return bare_name(identifier) if global_value(vm, meaning) == UNBOUND else meaning
+    if find_binding(vm, symbol_of(meaning).global_id) == NIL or global_value(vm, meaning) == UNBOUND:
+        return written_name(vm, meaning)
+    return fixnum(symbol_of(meaning).global_id)
 
 cdef inline bint means(Machine* vm, Value form, Value scope, Value name) noexcept nogil:
     return is_identifier(form) and binding_key(vm, form, scope) == name

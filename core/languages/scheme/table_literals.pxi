@@ -30,6 +30,18 @@ cdef bint holds_atom(Machine* vm, Value datum, AtomTest test, Value context) noe
     clear_map(&vm.seen)
     return found
 
+cdef bint collect_identifier(Machine* vm, Value atom, Value box) noexcept nogil:
+    if is_identifier(atom) and not map_get(&vm.seen, atom):
+        map_put(vm, &vm.seen, atom, TRUE)
+        slots(box)[CONTENT] = cons(vm, atom, slots(box)[CONTENT])
+    return False
+
+cdef Value distinct_identifiers(Machine* vm, Value datum) noexcept nogil:
+    """Returns a list of the identifiers inside the datum's pairs, vectors and tables."""
+    cdef Value box = make1(vm, BOX, NIL)
+    holds_atom(vm, datum, collect_identifier, box)
+    return slots(box)[CONTENT]
+
 cdef bint is_unquote(Machine* _, Value atom, Value __) noexcept nogil:
     return bare_name(atom) == names.unquote or bare_name(atom) == names.unquote_splicing
 

@@ -10,7 +10,7 @@ import pytest
 import strobe
 
 LIBRARY = Path(strobe.__file__).parent / "library"
-AUXILIARY_SYNTAX = {"...", "=>", "_", "else", "unquote", "unquote-splicing"}
+AUXILIARY_SYNTAX = {"...", "=>", "_", "else", "unquote", "unquote-splicing", "<>", "<...>"}
 SAMPLES = """(list 0 -1 1.5 (expt 2 70) +i 'a #\\a #f (string #\\a) '() (list 1) (cons 1 2) (list (list 1))
                    (vector 1) (bytevector 1) (lambda any #f) (make-hash-table) (open-input-string "a")
                    (make-date 2024 1 31) (make-date 2024 1 31 9 0 0 "Europe/Paris") "(" (regexp "a") 'months)"""

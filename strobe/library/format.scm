@@ -1,0 +1,22 @@
+;; `format`: SRFI 28, and before its text the destination that most Schemes take.
+
+(define (%formatted template operands)
+  (let ((port (open-output-string)) (end (string-length template)))
+    (let scan ((at 0) (rest operands))
+      (define (put text rest) (write-string text port) (scan (+ at 2) rest))
+      (define (put-operand style)
+        (if (null? rest) (%fail 'format "too few arguments for" template) (put (%write->string (car rest) style) (cdr rest))))
+      (cond ((= at end) (if (null? rest) (get-output-string port) (%fail 'format "too many arguments for" template)))
+            ((not (char=? (string-ref template at) #\~)) (write-char (string-ref template at) port) (scan (+ at 1) rest))
+            (else (case (and (< (+ at 1) end) (string-ref template (+ at 1)))
+                    ((#\a #\A) (put-operand 0))
+                    ((#\s #\S) (put-operand 1))
+                    ((#\%) (put "\n" rest))
+                    ((#\~) (put "~" rest))
+                    (else (%fail 'format "expected ~a, ~s, ~% or ~~, got" (substring template at (min end (+ at 2)))))))))))
+
+(define (format first . rest)
+  (if (string? first)
+      (%formatted first rest)
+      (let ((text (%formatted (%check-string 'format (if (pair? rest) (car rest) first)) (cdr rest))))
+        (if first (%put-text! 'format (if (eq? first #t) (current-output-port) first) text) text))))
