@@ -54,9 +54,10 @@ def unless_silent(steps: Generator[Any, Any, Result], breaker: Breaker | None) -
     try:
         awaited = next(steps)
         while True:
+            asked = monotonic()  # before the wait, so that a pause of this process is not taken for the server's
             if event := (yield awaited):
                 heard = monotonic()
-            elif monotonic() - heard > seconds:
+            elif asked - heard > seconds:
                 raise ConnectionTimeout(f"the server has not answered in {seconds:g} seconds")
             elif breaker is not None:
                 breaker.require_closed()

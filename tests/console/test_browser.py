@@ -99,6 +99,32 @@ def test_what_guests_write_stays_text(browser, society, live):
     assert "onerror" not in page.texts("main")[0]
 
 
+def test_a_narrow_window_shows_every_column_and_never_scrolls_sideways(browser, society, live, monkeypatch):
+    monkeypatch.setattr("strobe.agents.survey.SORTED_TOGETHER", 1)
+    client = live(society)
+    society.agent("shop")
+    society.ask(Message("order", sender="a long name " * 9, receiver="shop", content=f'(error "{"x" * 300}")'))
+    overflow = (
+        "return Math.max(...[...document.querySelectorAll('html, .rows')].map((e) => e.scrollWidth)) - innerWidth"
+    )
+    metrics = {"width": 380, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    try:
+        page = Page(browser, client)
+        page.shows(".choice button", "Size").click()
+        page.shows("header.pager button", "sort exactly").click()
+        page.shows("header.pager", [])
+        assert browser.execute_script(overflow) <= 0
+        page.shows("tbody a", "a long name").click()
+        page.shows(".places", "^")
+        assert browser.execute_script(overflow) <= 0
+        page.shows(".bar a", "Messages").click()
+        page.shows(".arrow[tabindex='0'] tspan", ["failure"])
+        assert browser.execute_script(overflow) <= 0
+    finally:
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
 def test_empty_and_error_states_and_the_themes(browser, society, sqlite_location, on_store, stack):
     def background():
         return browser.execute_script("return getComputedStyle(document.body).backgroundColor")
@@ -112,6 +138,7 @@ def test_empty_and_error_states_and_the_themes(browser, society, sqlite_location
     page.shows(".state", "--console")
     browser.execute_script("""location.hash = 'conversation?names=["shop","ann",null]'""")
     page.shows("[role=alert]", "no such conversation")
+    assert page.texts("[role=alert] a") == ["Go to the list"]
     stack.close()
     page.shows("button", "Try again").click()
     page.shows("[role=alert]", "start it again")

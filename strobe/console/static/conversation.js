@@ -43,7 +43,7 @@ export async function conversation({ names, turn, tab }) {
   call("changes", { names }).then((changes) => entries.forEach((each) => mark(each, changes[each.value])), () => {});
   const timeline = h("nav.timeline", { "aria-label": "Turns" }, entries);
   const tabList = h("div.tabs", { role: "tablist" }, tabs);
-  const advice = "No turn is kept. Give the society keep_turns=, or strobe serve --keep-turns, to see them from then on.";
+  const advice = "No turn is kept yet. A store keeps each new one by default; otherwise give keep_turns=, or strobe serve --keep-turns.";
   return [
     heading(names, found),
     h(

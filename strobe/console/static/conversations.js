@@ -105,8 +105,8 @@ function row({ names, size, turns, failures, activity }, largest) {
     h("td.name", null, h("a", { href: link("conversation", { names }) }, partner), id != null && h("span.id", null, `#${id}`)),
     h("td.name", null, agent),
     h("td.number", null, bytes(size), h("progress", { max: largest, value: size, "aria-hidden": "true" })),
-    h("td.number", null, count(turns)),
-    h("td.number", null, failures ? badge(count(failures), "bad") : h("span.faint", null, "0")),
+    h("td.number", { "data-unit": turns === 1 ? "turn" : "turns" }, count(turns)),
+    h("td.number", { "data-unit": "failed" }, failures ? badge(count(failures), "bad") : h("span.faint", null, "0")),
     h("td.number.faint", null, ago(activity)),
   );
 }

@@ -20,6 +20,8 @@ export function diagram(messages, room, choose) {
   ]);
   const lifelines = names.map((name) => svg("line.lifeline", { x1: x(name), x2: x(name), y2: height }));
   const arrows = messages.map((each, row) => arrow(each, x(each.sender), x(each.receiver), ROW * row, width, column, choose));
+  // One stop for Tab, and the arrow keys reach the others.
+  arrows.at(-1).tabIndex = 0;
   const body = svg("svg", { width, height, role: "list", "aria-label": "Messages" }, lifelines, arrows);
   return h("div", null, svg("svg.heads", { width, height: 50, "aria-hidden": "true" }, heads), arrowKeys(body, ".arrow"));
 }
@@ -31,7 +33,7 @@ function arrow(message, from, to, top, width, column, choose) {
   const [left, space] = from === to ? [from + 32, column / 2 - 32] : [Math.min(from, to) + 12, Math.abs(to - from) - 24];
   const characters = Math.floor(space / CHARACTER) - performative.length - 1;
   const label = `${sender} to ${receiver}: ${performative} ${shorten(content, 80)}`;
-  const attributes = { role: "listitem", tabindex: 0, "aria-label": label, "data-number": number, focus: () => choose(message) };
+  const attributes = { role: "listitem", tabindex: -1, "aria-label": label, "data-number": number, focus: () => choose(message) };
   return svg(
     `g.arrow${TONES.get(performative) ?? ""}`,
     attributes,

@@ -2,8 +2,11 @@
 
 import { fill, h } from "./dom.js";
 import { count } from "./format.js";
+import { link } from "./routes.js";
 
 export const code = (text) => h("pre", null, text);
+// Its lines do not wrap, so that each caret stays under its place.
+export const places = (text) => h("pre.places", null, text);
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, null, text);
 export const section = (title, ...children) => h("section", null, h("h3", null, title), children);
 export const more = (number, advice = "") => number > 0 && h("p.note", null, `And ${count(number)} more. ${advice}`);
@@ -28,6 +31,7 @@ export function trouble(failure, retry) {
     failure.status !== 401 && failure.message && h("p.cause", null, failure.message),
     h("p", null, advice),
     h("button", { type: "button", click: retry }, "Try again"),
+    failure.status === 404 && h("a.button", { href: link("conversations") }, "Go to the list"),
   );
 }
 

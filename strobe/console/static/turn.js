@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { h } from "./dom.js";
 import { count, duration, moment } from "./format.js";
-import { code, load, more, section } from "./parts.js";
+import { code, load, more, places, section } from "./parts.js";
 import { paused } from "./waiting.js";
 
 export const SIGNS = { added: "+", changed: "~", removed: "−" };
@@ -35,7 +35,7 @@ function summary(turn) {
     ),
     section(`Message: ${turn.performative ?? "from the host"}`, code(turn.content || " ")),
     turn.error != null && section("Error", h("pre.failure", null, turn.error)),
-    turn.traceback && section("Traceback", code(turn.traceback)),
+    turn.traceback && section("Traceback", places(turn.traceback)),
   ];
 }
 

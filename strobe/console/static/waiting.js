@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { moment } from "./format.js";
-import { code, more } from "./parts.js";
+import { code, more, places } from "./parts.js";
 
 export function awaited({ to, calls, more: others, question, until, answered, suspended }) {
   if (suspended) return h("p.lead", null, "It has called suspend, and waits for the host to resume it.");
@@ -16,7 +16,7 @@ export function paused(program) {
     "div.waiting",
     null,
     awaited(program),
-    program.place && [h("p.lead", null, "Paused at"), code(program.place)],
+    program.place && [h("p.lead", null, "Paused at"), places(program.place)],
     program.program && h("details", { open: !program.place }, h("summary", null, "The message that began it"), code(program.program)),
   );
 }
