@@ -204,18 +204,20 @@ def likely_best(
     Returns the number of each eligible row that may be among the best, with the most that its cosine can be. `least` is
     a heap of the least that the best cosines so far can be, which this keeps up.
     """
-    floors, unused_ids = np.full(1, least[0], np.float32), np.empty(len(least), np.int64)
-    bounds, reached = np.empty((1, CHUNK), np.float32), np.empty(1, np.bool_)
-    found = [(0, 0.0)][:0]
-    for start in range(0, len(numbers), CHUNK):
-        stop = min(start + CHUNK, len(numbers))
-        _bound_chunk(sketches, start, stop, query, floors, bounds, reached)
-        for row in range(start, stop if reached[0] else start):
-            most, number = np.float64(bounds[0, row - start]), numbers[row]
-            if most >= floors[0] and number < len(eligible) and eligible[number]:
-                found.append((number, most))
-                lowest = most - 2 * (sketches[2][row] + 2 * query[2][0] + ROUNDING)
-                if lowest > least[0]:
-                    _replace_worst(unused_ids, least, row, lowest)
-                    floors[0] = least[0]
+    (codes, scales, slacks), (query_codes, query_scales, query_slacks) = sketches, query
+    rows, count = np.empty(len(numbers), np.int64), 0
+    for row in range(len(numbers)):
+        rows[count] = row
+        count += numbers[row] < len(eligible) and eligible[numbers[row]]
+    found, unused_ids = [(0, 0.0)][:0], np.empty(len(least), np.int64)
+    margin = 2 * np.float64(query_slacks[0]) + ROUNDING  # as in `_bound_chunk`
+    for first in range(0, count, 2):
+        two = tile(codes, (rows[first], rows[min(first + 1, count - 1)]), query_codes, (0,))
+        for at in range(first, min(first + 2, count)):
+            row = rows[at]
+            estimate, error = np.float64(two[at - first]) * scales[row] * query_scales[0], slacks[row] + margin
+            if estimate + error >= least[0]:
+                found.append((numbers[row], estimate + error))
+                if estimate - error > least[0]:
+                    _replace_worst(unused_ids, least, row, estimate - error)
     return found
