@@ -121,6 +121,10 @@
     ((strobe sicp)
      -1+ 1+ 1- cons-stream cube dec empty-stream? false identity inc nil random real-time-clock runtime stream-head
      stream-tail the-empty-stream true)
+    ((strobe dialects)
+     ceiling->exact floor->exact fluid-let get-line get-string-all hash-ref hash-remove! hash-set! hash-table/get
+     hash-table/put! list-head make-equal-hash-table reduce-left round->exact string-concatenate sublist
+     system-global-environment truncate->exact use-modules user-initial-environment write-line)
     ((strobe data)
      csv->list csv->tables current-date date->seconds date->string date-add date-day date-difference date-has-time?
      date-hour date-in-zone date-microsecond date-minute date-month date-second date-week-day date-week-number

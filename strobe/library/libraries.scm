@@ -19,7 +19,8 @@
 
 ;; The names whose keywords give way to a definition anywhere in the same text.
 (define %extensions
-  (append-map (lambda (name) (cdr (assoc name %standard-libraries))) '((strobe) (srfi 2) (srfi 26) (srfi 41))))
+  (append-map (lambda (name) (cdr (assoc name %standard-libraries)))
+              '((strobe) (strobe dialects) (srfi 2) (srfi 26) (srfi 41))))
 
 (define-syntax cond-expand
   (syntax-rules ()

@@ -75,8 +75,12 @@
 ;; Headed by the keyword itself, which works where `begin` has not been imported.
 (define (%in-sequence forms) (cons (%global (%resolve 'begin #t)) forms))
 
-(%define-with-options (load name) ((target #f))
-  (let ((text (%read-source-file 'load name)))
+(define (%file-to-load name)
+  (define (exists? path) (%on-file 'load %host-file-exists? path))
+  (if (or (exists? name) (not (exists? (string-append name ".scm")))) name (string-append name ".scm")))
+
+(%define-with-options (load given) ((target #f))
+  (let* ((name (%file-to-load given)) (text (%read-source-file 'load name)))
     (%keeping-place
      (lambda ()
        (if target

@@ -159,14 +159,16 @@ cdef Value expand_unbound_call(Machine* vm, Value form, Value name, Value scope)
     """Expands a call of an unbound global. If that may be a misspelt keyword, it must fail before its operands run."""
     cdef Value call, operand, irritants, rest = operands_of(vm, form, 0, UNLIMITED)
     cdef int budget = SYNTAX_SEARCH
+    cdef bint is_doubtful = not has_kind(scope, SCOPE)
     while rest != NIL:
         operand, rest = car(vm, rest), cdr(vm, rest)
-        if operand == NIL or is_special(operator_meaning(vm, operand, scope), expand_define):
+        is_doubtful |= operand == NIL
+        if is_special(operator_meaning(vm, operand, scope), expand_define):
             irritants = list1(vm, written_name(vm, name))
             start_message(vm, FALSE, "unbound variable:")
             raise_value(vm, make_condition(vm, UNBOUND_ERROR, text_as_string(vm), irritants, form_place(vm)))
     call = expand_call(vm, form, scope)
-    return bind_one(vm, FALSE, name, call) if not has_kind(scope, SCOPE) or looks_like_syntax(vm, call, &budget) else call
+    return bind_one(vm, FALSE, name, call) if is_doubtful or looks_like_syntax(vm, call, &budget) else call
 
 cdef Value expand_resolved(Machine* vm, Value form, Value meaning, Value scope) noexcept nogil:
     """Expands a form that has been through `expand_head`, given what its operator means."""
@@ -178,8 +180,6 @@ cdef Value expand_resolved(Machine* vm, Value form, Value meaning, Value scope) 
         return expand_reifier_call(vm, form, meaning, scope) if is_reifier(vm, meaning) else expand_call(vm, form, scope)
     if is_identifier(form):
         return expand_identifier(vm, form, scope)
-    if form == NIL:
-        bad_syntax(vm, "an empty list must be quoted:", form)
     return constant_form(vm, strip_aliases(vm, form))
 
 cdef Value expand(Machine* vm, Value form, Value scope) noexcept nogil:

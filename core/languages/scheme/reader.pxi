@@ -32,6 +32,7 @@ cdef struct Open:
 
 cdef enum:
     OPEN_WORDS = 5
+    LONGEST_HEADER = 500        # of a script, in characters
     LABEL_BOX = 2               # of a leaf in the trie of datum labels
 
 
@@ -65,6 +66,14 @@ cdef void skip_block_comment(Reader* reader) noexcept nogil:
             depth, reader.at = depth - 1, reader.at + 1
         reader.at += 1
 
+cdef void skip_script_header(Reader* reader) noexcept nogil:
+    """Moves to the last line of a `#!` comment that starts the text. As in Guile, one that starts with `!#` may end it."""
+    cdef int64_t at
+    for at in range(reader.at, min(reader.length - 2, LONGEST_HEADER)):
+        if reader.text[at] in b"\r\n" and spells(reader.text + at + 1, 2, "!#"):
+            reader.at = at + 1
+            return
+
 cdef bint skip_blanks(Reader* reader) noexcept nogil:
     """Skips white space and comments, and says whether any text is left."""
     cdef int64_t start = reader.at
@@ -74,6 +83,8 @@ cdef bint skip_blanks(Reader* reader) noexcept nogil:
         if is_blank(code):
             reader.at += 1
         elif code == c';' or code == c'#' and peek(reader, 1) == c'!' and peek(reader, 2) in b"/ ":
+            if code == c'#' and reader.at == (reader.text[0] == BYTE_ORDER_MARK):
+                skip_script_header(reader)
             while reader.at < reader.length and reader.text[reader.at] not in b"\r\n":
                 reader.at += 1
         elif code == c'#' and peek(reader, 1) == c'|':

@@ -86,7 +86,7 @@ cdef inline Value meaning_of(Machine* vm, Value identifier, Value scope) noexcep
 
 cdef Value imported_name(Machine* vm, Value name) noexcept nogil:
     """Returns the library's global that `import` has linked or copied a global from, or else the global itself."""
-    if find_binding(vm, symbol_of(name).global_id) == NIL:
+    if symbol_of(name).is_twin or find_binding(vm, symbol_of(name).global_id) == NIL:
         return name
     cdef Value original = library_entry(vm, names.renamed_imports, name)
     if is_symbol(original) and global_value(vm, original) == global_value(vm, name):

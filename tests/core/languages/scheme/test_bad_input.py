@@ -142,7 +142,7 @@ def test_a_guest_can_catch_a_fault(env, source):
 @pytest.mark.parametrize(
     "source",
     [
-        "()", "(if)", "(if 1 2 3 4)", "(lambda)", "(lambda (x))", "(lambda (1) 1)", "(lambda (x x) x)", "(let ((x)) x)",
+        "(if)", "(if 1 2 3 4)", "(lambda)", "(lambda (x))", "(lambda (1) 1)", "(lambda (x x) x)", "(let ((x)) x)",
         "(let x)", "(let ((x 1) . 2) x)", "(define)", "(define 1 2)", "(set! 1 2)", "(set! if 2)", "(quote)",
         "(cond (else))", "(case)", "(do)", "(list if)", ",n", "`,@n", "(define-record-type)", "(define-syntax m 1)",
         "(define-syntax m (syntax-rules () ((_ a) a))) (m)", "(letrec ((a b) (b 1)) (+ a 1))",

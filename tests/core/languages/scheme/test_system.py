@@ -160,3 +160,15 @@ def test_exit_unwinds_and_flushes(env, tmp_path, call, status, text):
           (dynamic-wind list (lambda () (display "body" port) {call}) (lambda () (display " after" port))))
         """)
     assert (raised.value.code, (tmp_path / "log").read_text()) == (status, text)
+
+
+def test_load_adds_the_usual_ending_only_if_it_must(env, tmp_path):
+    (tmp_path / "part.scm").write_text("1")
+    assert env.eval('(load "part")') == 1
+    (tmp_path / "part").write_text("2")
+    assert env.eval('(load "part")') == 2
+
+
+@pytest.mark.parametrize("header", ["#!/bin/strobe run", "#!/bin/guile \\\n-e main -s\n!#", "\ufeff#!/bin/guile\r\n!#"])
+def test_a_script_s_header_is_a_comment(env, header):
+    assert env.eval(f"{header}\n(+ 1 2)") == 3
