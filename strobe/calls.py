@@ -12,9 +12,9 @@ from math import isfinite
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Protocol
 
-from strobe._core import MessageTurn, Turn, watch_calls
+from strobe._core import MemoryPool, MessageTurn, Turn, watch_calls
 from strobe.approvals import Answers, Approval, read_request
-from strobe.errors import ApprovalRequired, EvalError, OutOfMemory
+from strobe.errors import ApprovalRequired, EvalError, OutOfMemory, OutOfTotalMemory
 
 if TYPE_CHECKING:
     import asyncio
@@ -58,8 +58,9 @@ class Calls:
 
     OPERATIONS = frozenset(["start", "wait", "take", "cancel", "announce", "recall"])
 
-    def __init__(self, turn: Turn) -> None:
+    def __init__(self, turn: Turn, pool: MemoryPool | None) -> None:
         self._turn: Turn | None = turn
+        self._pool = pool  # which is charged for the calls' arguments
         self._calls: dict[int, _Call] = {}  # until each is taken or cancelled
         self._queue: deque[_Call] = deque()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -78,9 +79,14 @@ class Calls:
         """Keeps an awaitable until the guest starts it, and returns its number."""
         number = self._last = (self._last or first_number) + 1
         self._calls[number] = _Call(number, name, awaitable, size)
-        self._bytes += size
+        # The pool is asked about all of them, or many small calls would use up what it keeps for small turns.
+        self._charge(-(held := self._bytes))
+        pool, has_room = self._pool, self._pool is None or self._pool.has_room(held + size)
+        self._charge(held + size)
         if self._bytes > memory_limit:
             raise OutOfMemory(f"out of memory: the calls that are under way may hold {memory_limit:,} bytes")
+        if pool is not None and not has_room:
+            raise OutOfTotalMemory(f"out of memory: all conversations together may hold {pool.capacity:,} bytes")
         return number
 
     def name_of(self, number: int) -> str:
@@ -141,6 +147,7 @@ class Calls:
         calls, self._calls, self._turn = self._calls, {}, None
         for call in calls.values():
             self._stop(call)
+        self._charge(-self._bytes)
         self._queue.clear()
         self._finished.clear()
 
@@ -273,11 +280,16 @@ class Calls:
 
     def _forget(self, number: int) -> _Call:
         call = self._calls.pop(number)
-        self._bytes -= call.size
+        self._charge(-call.size)
         if call.group is not None:
             self._started[call.group] -= 1
             self._finished[call.group].pop(number, None)
         return call
+
+    def _charge(self, size: int) -> None:
+        self._bytes += size
+        if self._pool is not None:
+            self._pool.charge(size)
 
     def _stop(self, call: _Call) -> None:
         if call.task is None:

@@ -38,8 +38,10 @@ cdef inline Value name_in_errors(Value callee) noexcept:
     return name_of(callee) if is_instance(callee, &host_info) else callee
 
 cdef object calls_of(Turn turn):
+    cdef Keeper keeper
     if turn.calls is None:
-        turn.calls = import_between_forks("strobe.calls").Calls(turn)
+        keeper = None if turn.environment is None else turn.environment.keeper
+        turn.calls = import_between_forks("strobe.calls").Calls(turn, None if keeper is None else keeper.pool)
     return turn.calls
 
 

@@ -37,6 +37,35 @@ def server(request, tmp_path):
         yield Conversations(host, agent, outbox, Resumptions(), 1 << 20), agent, host.pool
 
 
+@pytest.mark.parametrize("language", ["scheme", "python"])
+def test_the_arguments_of_calls_under_way_count(language):
+    async def upload(data):
+        await may_end.wait()
+
+    async def main():
+        messages = [strobe.Message("order", sender=f"p{n}", receiver="shop", content=program) for n in range(8)]
+        turns = [asyncio.create_task(society.ask_async(each)) for each in messages]
+        await asyncio.wait(turns, return_when=asyncio.FIRST_COMPLETED, timeout=10)
+        held = pool.used
+        may_end.set()
+        return held, [each.content.startswith("(failure overloaded") for each in await asyncio.gather(*turns)]
+
+    program = {
+        "scheme": "(let ((data (make-bytevector 100000 1))) (parallel-map (lambda (_) (upload data)) (iota 30)) 1)",
+        "python": "import asyncio; len(await asyncio.gather(*map(upload, [b'1' * 100000] * 30)))",
+    }[language]
+    society, may_end = strobe.Society(max_memory=TOTAL), asyncio.Event()
+    shop = society.agent("shop", "", language=language, grants={"upload": upload}, limits=strobe.Limits(memory=LIMIT))
+    pool = host_of(society).pool
+    held, refused = asyncio.run(main())
+    for partner, _ in shop.conversations():
+        shop.close(partner)
+    gc.collect()
+    # A turn holds 3 MB, and the host as much again for its calls.
+    assert 0 < 6_000_000 * refused.count(False) <= held <= TOTAL
+    assert pool.used == 0
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_all_that_is_charged_is_given_back(server, seed):
     conversations, agent, pool = server
