@@ -39,7 +39,9 @@ def checked_service(service: str) -> str:
 
 
 def checked_search(service: str | None, properties: Properties | None) -> Search:
-    wanted = {} if properties is None else checked_properties(properties)
+    """The properties' names keep their case, which matters to JADE's directory."""
+    values = () if properties is None else checked_properties(properties).values()
+    wanted = dict(zip(properties or (), values, strict=True))
     return Search(None if service is None else checked_service(service), wanted)
 
 
@@ -70,7 +72,7 @@ def values_of(value: Scalar | list[Scalar]) -> list[Scalar]:
 
 
 def terms_of(properties: Properties) -> Terms:
-    return frozenset((name, _spelling(each)) for name, value in properties.items() for each in values_of(value))
+    return frozenset((name.lower(), _spelling(x)) for name, value in properties.items() for x in values_of(value))
 
 
 def _spelling(value: Scalar) -> str:

@@ -52,8 +52,17 @@ def is_management(message: Message) -> bool:
 
 
 def write_search(directory: str, search: Search) -> str:
-    kind = "" if search.service is None else f" :type {_string(search.service)}"
-    service = f"(service-description{kind}{_write_properties(search.properties)})"
+    """What arrives as a property but is a parameter of a service is asked for as that parameter."""
+    parameters, properties = "" if search.service is None else f" :type {_string(search.service)}", {}
+    for name, value in search.properties.items():
+        texts = [_string(str(each)) for each in values_of(value)]
+        if name.lower() in COMMON:
+            parameters += f" :{name.lower()} (set {' '.join(texts)})"
+        elif name.lower() == "ownership" and texts:
+            parameters += f" :ownership {texts[0]}"
+        elif name.lower() != "name":  # which may be either, so `read_result` matches it
+            properties[name] = value
+    service = f"(service-description{parameters}{_write_properties(properties)})"
     constraints = f"(search-constraints :max-results {MAX_RESULTS})"
     return (
         f"((action {_identifier(directory)} (search (df-agent-description :services (set {service})) {constraints})))"
