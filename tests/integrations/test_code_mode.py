@@ -37,6 +37,24 @@ def run(env, source):
     return asyncio.run(programs.run_async(env, source))
 
 
+@pytest.mark.parametrize(
+    ("rest", "warning"),
+    [
+        ("asyncio.create_task(ship(-1))", "nothing awaited ship(), so it was cancelled and may not have run"),
+        ("asyncio.create_task(pay(1)); await ship(1); await ship(1)", "pay(), so it was cancelled and did not run"),
+        ("await asyncio.create_task(ship(1))", None),
+        ("task = asyncio.create_task(ship(-1)); await ship(1); task.cancel()", None),
+    ],
+)
+def test_the_reply_names_a_call_that_nothing_awaited(rest, warning):
+    async def pay(amount):
+        raise AssertionError
+
+    (env := environment("python"))["pay"] = needs_approval(pay)
+    *displayed, value = run(env, f"import asyncio; await asyncio.sleep(0); {rest}; 7").text.splitlines()
+    assert (value, [warning in each for each in displayed]) == ("7", [True] * bool(warning))
+
+
 def calls_in(outcome):
     return outcome.text.partition("so do not repeat them:\n  ")[2].split("\n  ")
 

@@ -272,7 +272,13 @@ class AbstractEventLoop(_event_loop.EventLoop):
         """Returns the result of the task `main`, after cancelling the other tasks and closing the loop."""
         try:
             self._run_until(main.done)
-            return main.result()
+            # As in CPython, what the last step has scheduled gets one step, in which a new task reaches its first call.
+            if self._ready:
+                self._run_until(iter([False, True]).__next__)
+            result = main.result()
+            if self._tools is not None:
+                self._tools.report_abandoned()
+            return result
         finally:
             left = list(self._tasks)
             for task in left:
