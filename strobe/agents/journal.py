@@ -152,7 +152,8 @@ class Journal:
 
     is_durable = False
     location: Any = None  # of its store, for `open_store`
-    is_sharded = False  # whether other processes have some of the conversations
+    # A shard leaves the host's timers to its caller's process, which runs the same setup.
+    is_shard = is_setting_up = False
     is_behind = False  # whether some change is not known to be durable; it may be read without the lock
 
     def __init__(self, archive: Archive) -> None:

@@ -50,7 +50,10 @@ class ShardHost:
         journal = driver.kernel.journal
         assert isinstance(journal, StoreJournal)
         self._journal, journal.archive.shard = journal, Shard(number, total)
-        journal.is_sharded = True
+        journal.is_shard, journal.is_setting_up = number is not None, True
+
+    def end_setup(self) -> None:
+        self._journal.is_setting_up = False
 
     def shard_for(self, message: Message) -> int | None:
         """The number of the shard that takes the message, or None if it is for no agent."""
@@ -65,6 +68,15 @@ class ShardHost:
         with kernel.lock:
             kernel.settle()
             kernel.commit(Outcome(self._journal.news(), epoch=kernel.epoch))
+
+    def tick(self, now: datetime) -> None:
+        """In the caller's process: stores, for their shards, the messages of the host's timers that are due."""
+        if self._kernel.state.timers.by_key:
+            may_tick = self._worker.may_tick
+            try:
+                self.play(Round([], [], len(self._kernel.state.timers.by_key), last_tick=now))
+            finally:
+                self._worker.may_tick = may_tick
 
     def play(self, round: Round) -> Report:
         """Takes the round's questions and deliveries, which are durable before they are reported."""

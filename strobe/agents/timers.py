@@ -49,7 +49,6 @@ class Timers:
         """
         kernel, name = self._kernel, checked_name("a timer's name", name)
         copies = checked_copies(kernel, message)
-        self._require_one_process()
         if len(copies) != 1:
             raise ValueError(f"a timer's message has one receiver, not {len(copies)}; set a timer for each")
         period = None if every is None else checked_duration("every", every)
@@ -61,12 +60,14 @@ class Timers:
         timer = Timer(name, None, _written_for_receiver(kernel, message), _first_tick(now, after, at, period), period)
         if at is not None and period is not None and timer.due < now:
             timer = replace(timer, due=timer.tick_after(now))
-        kernel.change(partial(_set, timer, at is not None))
+        if self._are_kept_here():
+            kernel.change(partial(_set, timer, at is not None))
 
     def cancel(self, name: str) -> bool:
         """Ends the timer, and tells whether there was one. A message that it has already sent is still delivered."""
         kernel, name = self._kernel, checked_name("a timer's name", name)
-        self._require_one_process()
+        if not self._are_kept_here():
+            return False
         with kernel.batch(), kernel.lock:
             kernel.settle()
             timers = kernel.state.timers.by_key
@@ -83,9 +84,11 @@ class Timers:
     def __repr__(self) -> str:
         return f"<Timers {[timer.name for timer in self]}>"
 
-    def _require_one_process(self) -> None:
-        if self._kernel.journal.is_sharded:
-            raise StrobeError("a sharded society has no timers of the host's; guest code can set its own")
+    def _are_kept_here(self) -> bool:
+        """A shard passes over what its setup does with timers, since its caller's process has done the same."""
+        if (journal := self._kernel.journal).is_shard and not journal.is_setting_up:
+            raise StrobeError("a shard cannot change the host's timers; use ShardedSociety.timers, or a guest's timer")
+        return not journal.is_shard
 
 
 def _written_for_receiver(kernel: Kernel, message: Message) -> Message:

@@ -135,13 +135,18 @@ def test_guests_timers_fire_in_a_run_and_do_not_prolong_it(society, people):
         assert (society.run(), values(society, "count", people)) == ([], [count_so_far] * len(people))
 
 
-def test_the_hosts_timers_are_refused(postgres_url):
+def test_the_hosts_timers_tick_once_however_many_shards_ran_the_setup(postgres_url):
+    beat = order("(bump!)", "ann")
+
     def setup(society):
         town.setup(society)
-        society.timers.set("beat", order("1", "ann"), every=1)
+        society.timers.set("beat", beat, after=0, every=3600)
 
-    with pytest.raises(strobe.StrobeError, match="sharded society has no timers"):
-        sharded(postgres_url, setup=setup)
+    with sharded(postgres_url, setup=setup) as society:
+        society.timers.set("once", order("(bump!)", "bob"), after=0)
+        assert sorted((each.receiver, each.value) for each in society.run()) == [("ann", 1), ("bob", 1)]
+        assert (society.run(), [each.name for each in society.timers]) == ([], ["beat"])
+        assert (society.timers.cancel("beat"), list(society.timers)) == (True, [])
 
 
 def test_every_shard_sees_new_properties(society, people):

@@ -25,6 +25,7 @@ def join(plan: Plan, shard: int | None) -> tuple[Society, ShardHost]:
     try:
         host = host_of(society).as_shard(shard, plan.shards)
         plan.setup(society)
+        host.end_setup()
     except BaseException:
         society.close()
         raise

@@ -1,7 +1,8 @@
-"""The face of a sharded society: `ask`, `ask_many`, `send`, `run` and `upgrade`, with `Society`'s checks and errors."""
+"""The face of a sharded society: `ask`, `ask_many`, `send`, `run`, `timers` and `upgrade`, as a `Society` has them."""
 
 from collections.abc import Callable, Iterable
 from datetime import timedelta
+from threading import Lock
 from typing import Self
 
 from strobe.agents.arguments import checked_bound, checked_count, checked_duration
@@ -42,7 +43,8 @@ class ShardedSociety:
         plan = Plan(setup, store, shards, memory_budget)
         self._rounds = Rounds(plan, seconds_to_start)
         self._local, self._shard = join(plan, None)
-        self._host = host_of(self._local)
+        self._host, self.timers = host_of(self._local), self._local.timers
+        self._ticking = Lock()
         try:
             self._rounds.start()
         except BaseException:
@@ -80,10 +82,13 @@ class ShardedSociety:
         self._host.require_open()
         left = checked_bound("max_messages", max_messages, least=0)
         began = self._local.now()
+        with self._ticking:
+            self._shard.tick(began)
         while left != 0 and not (progress := self._rounds.deliver(left, began, in_run=True)).quiet:
             left = None if left is None else left - progress.delivered
-        self._shard.collect()
-        return self._local.run()
+        with self._ticking:
+            self._shard.collect()
+            return self._local.run()
 
     def upgrade(self, agent: str, dry_run: bool = False) -> UpgradeReport:
         """Moves that agent's conversations to its present source, as `Agent.upgrade` does. The shards work at once."""
