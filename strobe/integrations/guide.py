@@ -1,18 +1,17 @@
 """What a model is told of the language, and of the names that an environment adds to it."""
 
-import inspect
-from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from strobe.environment import BOOKKEEPING, Environment, Procedure, call_library, rebound_globals, version_of
 from strobe.integrations.output import encodable
-from strobe.integrations.signatures import functions, grants, scheme
-from strobe.integrations.signatures.python import RECORDS, Python
+from strobe.integrations.signatures import grants
+from strobe.integrations.signatures.notation import Notation
+from strobe.integrations.signatures.python import Python
+from strobe.integrations.signatures.scheme import GrantedScheme
 
 MAX_LISTED = 100
 MAX_LINE = 200  # in characters, of what a conversation has defined
-# Listing is the host's work, and a few steps for each name, however tight the guest's limits are.
 
 SCHEME = """\
 Runs a Scheme program in this conversation's own interpreter. Definitions last from call to call. The reply is what \
@@ -39,11 +38,12 @@ packages, files or network. The steps and memory of a call are limited."""
 
 
 class Language(NamedTuple):
-    """What a model is told of a guest language, and of the tool's one parameter; and how a comment starts."""
+    """What a model is told of a guest language and of the tool's one parameter, and how the language is written."""
 
     description: str
     source: str
     comment: str
+    notation: type[Notation]
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -52,8 +52,8 @@ class Language(NamedTuple):
 
 
 LANGUAGES = {
-    "scheme": Language(SCHEME, "One or more Scheme forms, with no Markdown fence.", ";"),
-    "python": Language(PYTHON, "Python statements, with no Markdown fence.", "#"),
+    "scheme": Language(SCHEME, "One or more Scheme forms, with no Markdown fence.", ";", GrantedScheme),
+    "python": Language(PYTHON, "Python statements, with no Markdown fence.", "#", Python),
 }
 
 
@@ -68,7 +68,7 @@ class Guide:
         self._base = base
         kinds = rebound_globals(base, Environment(language=base.language))
         self._kinds = {name: kinds[name] for name in sorted(kinds) if kinds[name] and not _is_hidden(name)}
-        self._lines = _lines(base, "%describe-bindings", list(self._kinds), notation := Python())
+        self._lines = _lines(base, "%describe-bindings", list(self._kinds), notation := _notation(base))
         self._records = _records(notation)
 
     def defines(self, name: str) -> bool:
@@ -95,7 +95,7 @@ class Guide:
             )
             parts += self._records
         if own:
-            lines = _lines(conversation, "%outline-bindings", own[:MAX_LISTED], Python()).values()
+            lines = _lines(conversation, "%outline-bindings", own[:MAX_LISTED], language.notation()).values()
             shown = [line if len(line) <= MAX_LINE else f"{line[: MAX_LINE - 3]}..." for line in lines]
             parts.append(f"It has defined these itself:\n{listing([*shown, *own[MAX_LISTED:]], MAX_LISTED, language)}")
         return encodable("\n\n".join(parts))
@@ -103,13 +103,13 @@ class Guide:
 
 def bindings(environment: Environment) -> list[str]:
     """A line for each name that is not the standard one: how to call it, or its value, shortened."""
-    return _bindings(environment, Python())
+    return _bindings(environment, _notation(environment))
 
 
 def describe(environment: Environment) -> str:
     """The description of a tool that runs programs in forks of the environment."""
     language = LANGUAGES[environment.language]
-    if not (lines := _bindings(environment, notation := Python())):
+    if not (lines := _bindings(environment, notation := _notation(environment))):
         return language.description
     names = f"Each conversation starts with:\n{listing(lines, MAX_LISTED, language)}"
     return "\n\n".join([language.description, names, *_records(notation)])
@@ -123,34 +123,26 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(("%", "__"))
 
 
-def _bindings(environment: Environment, notation: Python) -> list[str]:
+def _notation(environment: Environment) -> Notation:
+    return LANGUAGES[environment.language].notation()
+
+
+def _bindings(environment: Environment, notation: Notation) -> list[str]:
     own = rebound_globals(environment, Environment(language=environment.language))
     names = [name for name in environment.names() if name in own and not _is_hidden(name)]
     return list(_lines(environment, "%describe-bindings", names, notation).values())
 
 
-def _lines(environment: Environment, procedure: str, names: list[str], notation: Python) -> dict[str, str]:
-    """The records that a Python guest's host functions take and give are left with the `notation`."""
+def _lines(environment: Environment, procedure: str, names: list[str], notation: Notation) -> dict[str, str]:
+    """The records that the host functions take and give are left with the `notation`."""
     found = call_library(version_of(environment), procedure, names, keep=False, limits=BOOKKEEPING)
-    describe = partial(grants.describe, notation=notation) if environment.language == "python" else _in_scheme
     return {
-        name: describe(name, function) if callable(function) and not isinstance(function, Procedure) else text
+        name: grants.describe(name, function, notation)
+        if callable(function) and not isinstance(function, Procedure)
+        else text
         for name, text, function in found
     }
 
 
-def _records(notation: Python) -> list[str]:
-    return ["\n".join([RECORDS, *found])] if (found := notation.records()) else []
-
-
-def _in_scheme(name: str, function: Callable[..., Any]) -> str:
-    if (signature := functions.signature_of(function)) is None:
-        return scheme.call(name, ["..."])
-    written = [_parameter(each) for each in signature.parameters.values() if each.kind < each.KEYWORD_ONLY]
-    return scheme.call(name, written, functions.summary_of(function))
-
-
-def _parameter(parameter: inspect.Parameter) -> str:
-    if parameter.kind == parameter.VAR_POSITIONAL:
-        return f"{parameter.name} ..."
-    return parameter.name if parameter.default is parameter.empty else f"[{parameter.name}]"
+def _records(notation: Notation) -> list[str]:
+    return ["\n".join([notation.HEADING, *found])] if (found := notation.records()) else []

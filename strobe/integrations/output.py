@@ -98,9 +98,9 @@ class Output:
         )
 
     def watched(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        """In Python, a granted function takes and gives what `guide` announces for it."""
-        is_python = getattr(self.environment, "language", None) == "python"
-        return self.logged(name, partial(grants.call, function) if is_python else function)
+        """A granted function takes and gives what `guide` announces for it."""
+        is_scheme = getattr(self.environment, "language", None) == "scheme"
+        return self.logged(name, partial(grants.call, function, is_scheme))
 
     def logged(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         if self._log is None:

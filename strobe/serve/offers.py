@@ -21,7 +21,7 @@ def has_grants(agent: Definition, caller: str) -> bool:
 
 def converts_grants(agent: Definition) -> bool:
     """Tells whether some caller's programs may call functions whose values are converted as they were announced."""
-    return agent.language == "python" and (agent.grants.varies or has_grants(agent, ""))
+    return agent.grants.varies or has_grants(agent, "")
 
 
 def has_own_evaluator(agent: Definition) -> bool:

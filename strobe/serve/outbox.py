@@ -41,7 +41,7 @@ class Outbox:
         self._callers, self._protocol = callers, protocol
         definition = self._host.definition(agent)
         # Each conversation that a caller names has its own interpreter. A handler has none, and keeps its own rule.
-        # The mark also tells the later turns of a program that it was a caller's, which matters for Python's grants.
+        # The mark also tells the later turns of a program that it was a caller's, which matters for its grants.
         needs_mark = not definition.by_conversation_id or offers.converts_grants(definition)
         self._marking = OWN_ENVIRONMENT if needs_mark and definition.handler is None else None
         self.undelivered = Undelivered(society, self._marking)

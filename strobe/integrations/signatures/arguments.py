@@ -33,6 +33,11 @@ def named(takes: Type, given: list[Any], keywords: Mapping[str, Any] | None, con
     return arguments
 
 
+def from_scheme(value: Any, wanted: Type) -> Any:
+    """Returns one argument in the form that its type asks for, such as text for a symbol."""
+    return _Conversion(is_scheme=True).argument(value, wanted)
+
+
 def _pairs(takes: Type, given: list[Any], keywords: Mapping[str, Any] | None) -> Iterator[tuple[str, Any]]:
     rest, in_order = iter(given), iter(takes.fields)
     for each in rest:

@@ -1,4 +1,4 @@
-"""A granted function as a model's Python program has it: with checked arguments, and plain data for a result."""
+"""A granted function as a model's program has it: with checked arguments, and plain data for a result."""
 
 import inspect
 from collections.abc import Callable, Coroutine, Generator
@@ -9,15 +9,22 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from strobe import approvals
+from strobe.errors import EvalError
 from strobe.integrations.call_log import NotRun
-from strobe.integrations.signatures import functions
-from strobe.integrations.signatures.notation import one_line
-from strobe.integrations.signatures.python import Python
+from strobe.integrations.signatures import arguments, functions, results
+from strobe.integrations.signatures import notation as notations
+from strobe.integrations.signatures.notation import Notation
+from strobe.integrations.signatures.scheme import GrantedScheme
 from strobe.integrations.signatures.signature import converted
-from strobe.integrations.signatures.types import ANY, SCALARS, Field
+from strobe.integrations.signatures.types import ANY, SCALARS, Field, Type
+from strobe.values import Symbol
 
 if TYPE_CHECKING:
     from strobe.integrations.signatures.annotations import Annotation
+
+# The type of the result of a function that is annotated `-> object`, which is not converted.
+OPAQUE = Type("object", name="object")
+NAMEABLE = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
 
 
 class _Grant:
@@ -29,6 +36,12 @@ class _Grant:
         found = {name: functions.annotation_of(function, each.annotation) for name, each in parameters.items()}
         self.annotations = {name: each for name, each in found.items() if each is not None}
         self.returns = functions.result_annotation(function)
+        self.gives = None if self.returns is None else self.returns.given
+        if self.signature is not None and self.signature.return_annotation in (object, "object"):
+            self.gives = OPAQUE
+        self._nameable = {name for name, each in parameters.items() if each.kind in NAMEABLE}
+        self._takes_any_name = any(each.kind == Parameter.VAR_KEYWORD for each in parameters.values())
+        self._takes_rest = any(each.kind == Parameter.VAR_POSITIONAL for each in parameters.values())
 
     @staticmethod
     def of(function: Callable[..., Any]) -> "_Grant":
@@ -38,7 +51,21 @@ class _Grant:
             return _grants[function]
         return _Grant(function)
 
-    def checked(self, given: tuple[Any, ...], keywords: dict[str, Any], originals: dict[int, Any]) -> Any:
+    def split(self, given: tuple[Any, ...]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """Takes from the end of Scheme's arguments those that are named, as in (f 1 'limit: 5)."""
+        keywords: dict[str, Any] = {}
+        while len(given) > 1 and isinstance(label := given[-2], Symbol) and label.name.endswith(":"):
+            # Any other such symbol may be a value.
+            if (name := label.name[:-1]) not in self._nameable and (self._takes_rest or not self._takes_any_name):
+                break
+            if name in keywords:
+                raise NotRun(f"{name} is given twice")
+            given, keywords = given[:-2], {name: given[-1], **keywords}
+        return given, keywords
+
+    def checked(
+        self, given: tuple[Any, ...], keywords: dict[str, Any], is_scheme: bool, originals: dict[int, Any]
+    ) -> Any:
         """Returns the bound arguments. `originals` gets what the program gave for each that is now no plain data."""
         assert self.signature is not None
         try:
@@ -46,7 +73,10 @@ class _Grant:
         except TypeError as error:
             raise NotRun(str(error)) from None
         for name in bound.arguments.keys() & self.annotations.keys():
-            check, value = partial(_validated, self.annotations[name], name, originals), bound.arguments[name]
+            check, value = (
+                partial(_validated, self.annotations[name], name, is_scheme, originals),
+                bound.arguments[name],
+            )
             parameter = self.signature.parameters[name]
             if parameter.kind == Parameter.VAR_POSITIONAL:
                 bound.arguments[name] = tuple(map(check, value))
@@ -56,17 +86,25 @@ class _Grant:
                 bound.arguments[name] = check(value)
         return bound
 
-    def result(self, value: Any) -> Any:
-        return converted(value, ANY if self.returns is None else self.returns.given, self.returns)
+    def result(self, is_scheme: bool, value: Any) -> Any:
+        if self.gives is OPAQUE:
+            return value
+        try:
+            data = converted(value, self.gives or ANY, self.returns)
+            return results.for_scheme(data, GrantedScheme.KEPT) if is_scheme else data
+        except RecursionError:  # The core copies deeper data than this can, and names a cycle as the cause.
+            return value
 
 
 _grants: WeakKeyDictionary[Callable[..., Any], _Grant] = WeakKeyDictionary()
 
 
-def call(function: Callable[..., Any], /, *given: Any, **keywords: Any) -> Any:
+def call(function: Callable[..., Any], is_scheme: bool, /, *given: Any, **keywords: Any) -> Any:
     grant, originals = _Grant.of(function), dict[int, Any]()
     if grant.signature is not None:
-        bound = grant.checked(given, keywords, originals)
+        if is_scheme and not keywords:
+            given, keywords = grant.split(given)
+        bound = grant.checked(given, keywords, is_scheme, originals)
         given, keywords = bound.args, bound.kwargs
     token = approvals.originals.set(originals)
     try:
@@ -74,8 +112,8 @@ def call(function: Callable[..., Any], /, *given: Any, **keywords: Any) -> Any:
     finally:
         approvals.originals.reset(token)
     if inspect.iscoroutine(result):
-        return _Converting(result, grant.result)
-    return result if inspect.isawaitable(result) else grant.result(result)
+        return _Converting(result, partial(grant.result, is_scheme))
+    return result if inspect.isawaitable(result) else grant.result(is_scheme, result)
 
 
 class _Converting:
@@ -88,33 +126,22 @@ class _Converting:
         return self._convert((yield from self._work.__await__()))
 
 
-def describe(name: str, function: Callable[..., Any], notation: Python) -> str:
-    grant = _Grant.of(function)
-    # What a partial application has fixed, such as a key, is not for a model to see.
-    fixed = {key for each in functions.layers_of(function) if isinstance(each, partial) for key in each.keywords}
-    written = ["..."] if grant.signature is None else _parameters(grant, fixed, notation)
-    gives = None if grant.returns is None else grant.returns.given
-    header = notation.header(name, written, gives, functions.is_asynchronous(function))
-    return f"{header}  # {summary}" if (summary := one_line(functions.summary_of(function))) else header
+def describe(name: str, function: Callable[..., Any], notation: Notation) -> str:
+    grant, parameters = _Grant.of(function), None
+    if grant.signature is not None:
+        # What a partial application has fixed, such as a key, is not for a model to see.
+        fixed = {key for each in functions.layers_of(function) if isinstance(each, partial) for key in each.keywords}
+        parameters = [_shown(grant, each) for each in grant.signature.parameters.values() if each.name not in fixed]
+    return notation.grant(name, parameters, grant.gives, function)
 
 
-def _parameters(grant: _Grant, hidden: set[str], notation: Python) -> list[str]:
-    assert grant.signature is not None
-    written: list[str] = []
-    shown = [each for each in grant.signature.parameters.values() if each.name not in hidden]
-    for each, following in zip(shown, [*shown[1:], None], strict=False):
-        if each.kind == Parameter.KEYWORD_ONLY and not any(one.startswith("*") for one in written):
-            written.append("*")
-        stars = "*" * (each.kind == Parameter.VAR_POSITIONAL) + "**" * (each.kind == Parameter.VAR_KEYWORD)
-        annotation = grant.annotations.get(each.name)
-        field = Field(ANY if annotation is None else annotation.taken, each.default is Parameter.empty, each.default)
-        written.append(notation.parameter(stars + each.name, field, is_typed=annotation is not None))
-        if each.kind == Parameter.POSITIONAL_ONLY and (following is None or following.kind != each.kind):
-            written.append("/")
-    return written
+def _shown(grant: _Grant, parameter: Parameter) -> notations.Parameter:
+    annotation, default = grant.annotations.get(parameter.name), parameter.default
+    field = Field(ANY if annotation is None else annotation.taken, default is Parameter.empty, default)
+    return notations.Parameter(parameter.name, parameter.kind, field, annotation is not None)
 
 
-def _validated(annotation: "Annotation", name: str, originals: dict[int, Any], value: Any) -> Any:
+def _validated(annotation: "Annotation", name: str, is_scheme: bool, originals: dict[int, Any], value: Any) -> Any:
     from pydantic import ValidationError
 
     from strobe.integrations.signatures.annotations import faults_of
@@ -122,7 +149,14 @@ def _validated(annotation: "Annotation", name: str, originals: dict[int, Any], v
     try:
         made = annotation.validated(value)
     except ValidationError as error:
-        raise NotRun(faults_of(error, name)) from None
+        if not is_scheme:
+            raise NotRun(faults_of(error, name)) from None
+        # Scheme's values are converted only now, so that a function which takes a symbol or a pair still gets one.
+        try:
+            data = arguments.from_scheme(value, annotation.taken)
+        except EvalError:
+            raise NotRun(faults_of(error, name)) from None
+        return _validated(annotation, name, False, originals, data)
     if type(made) not in SCALARS.values():
         originals[id(made)] = value
     return made

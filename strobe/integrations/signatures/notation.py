@@ -2,12 +2,21 @@
 
 import re
 from collections.abc import Iterable
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from strobe.integrations.signatures import results
 from strobe.integrations.signatures.types import NO_DEFAULT, SCALARS, Field, Type
 
 LONGEST_DEFAULT = 200
+
+
+class Parameter(NamedTuple):
+    """One of a granted function's."""
+
+    name: str
+    kind: int  # as `inspect.Parameter` has it
+    field: Field
+    is_typed: bool
 
 
 class Notation:
@@ -17,6 +26,9 @@ class Notation:
     RESERVED: ClassVar[frozenset[str]] = frozenset(
         [*SCALARS, "Any", "Callable", "False", "Literal", "NotRequired", "True", "TypedDict"]
     )
+
+    # What stands above the records that granted functions take and give.
+    HEADING: ClassVar[str]
 
     def __init__(self) -> None:
         self._names: dict[str, str] = {}  # by a record's outline
@@ -48,6 +60,10 @@ class Notation:
             return None
         value = results.conformed(results.plain(field.default), field.type)
         return text if results.is_data(value) and len(text := self._value(value)) <= LONGEST_DEFAULT else None
+
+    def grant(self, name: str, parameters: list[Parameter] | None, gives: Type | None, function: Any) -> str:
+        """Returns how a granted function is called. What it does not say of itself is None."""
+        raise NotImplementedError
 
     def _written(self, wanted: Type) -> str:
         raise NotImplementedError

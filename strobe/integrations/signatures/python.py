@@ -5,9 +5,13 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Iterable
+from inspect import Parameter as Kind
+from itertools import pairwise
 from textwrap import indent
+from typing import Any
 
-from strobe.integrations.signatures.notation import Notation, distinct, one_line
+from strobe.integrations.signatures import functions
+from strobe.integrations.signatures.notation import Notation, Parameter, distinct, one_line
 from strobe.integrations.signatures.signature import Signature
 from strobe.integrations.signatures.types import SCALARS, Field, Type
 
@@ -34,6 +38,21 @@ def usage(name: str, signature: Signature) -> str:
 
 
 class Python(Notation):
+    HEADING = RECORDS
+
+    def grant(self, name: str, parameters: list[Parameter] | None, gives: Type | None, function: Any) -> str:
+        written = ["..."] if parameters is None else []
+        for each, following in pairwise([*(parameters or ()), None]):
+            assert each is not None
+            if each.kind == Kind.KEYWORD_ONLY and not any(one.startswith("*") for one in written):
+                written.append("*")
+            stars = "*" * (each.kind == Kind.VAR_POSITIONAL) + "**" * (each.kind == Kind.VAR_KEYWORD)
+            written.append(self.parameter(stars + each.name, each.field, each.is_typed))
+            if each.kind == Kind.POSITIONAL_ONLY and (following is None or following.kind != each.kind):
+                written.append("/")
+        header = self.header(name, written, gives, functions.is_asynchronous(function))
+        return f"{header}  # {summary}" if (summary := one_line(functions.summary_of(function))) else header
+
     def stub(self, name: str, signature: Signature, is_asynchronous: bool) -> str:
         names = identifiers(fields := signature.takes.fields)
         notes = [f"    {names[key]}: {each.description}" for key, each in fields.items() if each.description]

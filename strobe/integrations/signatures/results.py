@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from collections import deque
-from collections.abc import Callable, Iterator, KeysView, Mapping, ValuesView
+from collections.abc import Callable, Collection, Iterator, KeysView, Mapping, ValuesView
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
@@ -123,14 +123,17 @@ def conformed(value: Any, wanted: Type) -> Any:
     return value
 
 
-def for_scheme(value: Any, sequence: type = list) -> Any:
-    """Returns plain data with lists for all its sequences, and text for its dates and ids. A key's is a vector."""
+def for_scheme(value: Any, kept: Collection[type] = (), sequence: type = list) -> Any:
+    """Returns plain data with lists for its sequences, and text for its dates and ids, but for the `kept` classes.
+
+    A sequence in a key becomes a vector.
+    """
     kind = type(value)
     if kind is dict:
-        return {for_scheme(key, tuple): for_scheme(each) for key, each in value.items()}
+        return {for_scheme(key, kept, tuple): for_scheme(each, kept) for key, each in value.items()}
     if kind in COLLECTIONS.values():
-        return sequence([for_scheme(each, sequence) for each in value])
-    return _as_in_json(value) if kind in _WRITTEN_IN_SCHEME else value
+        return (kind if kind in kept else sequence)([for_scheme(each, kept, sequence) for each in value])
+    return _as_in_json(value) if kind in _WRITTEN_IN_SCHEME and kind not in kept else value
 
 
 def _dumped(model: Any) -> Any:

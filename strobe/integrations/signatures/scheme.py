@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Iterable
+from datetime import date, datetime
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
+from inspect import Parameter as Kind
+from typing import Any
 
 from strobe.agents.message import write_content
 from strobe.environment import Environment
 from strobe.errors import EvalError
-from strobe.integrations.signatures import results
-from strobe.integrations.signatures.notation import Notation, distinct, one_line
+from strobe.integrations.signatures import functions, results
+from strobe.integrations.signatures.notation import Notation, Parameter, distinct, one_line
 from strobe.integrations.signatures.signature import Signature
 from strobe.integrations.signatures.types import Field, Type
 from strobe.values import Symbol
@@ -84,6 +87,34 @@ class Scheme(Notation):
             case Decimal() if value.is_finite():
                 return str(Fraction(value))
         return write_content(value)
+
+
+class GrantedScheme(Scheme):
+    """Granted functions, whose tuples and dates cross as they do from any host function."""
+
+    HEADING = '; Read these with (hash-table-ref table "key"), and write one as an association list:'
+    KEPT = frozenset([tuple, date, datetime])
+
+    def grant(self, name: str, parameters: list[Parameter] | None, gives: Type | None, function: Any) -> str:
+        written = ["..."] if parameters is None else map(_parameter, parameters)
+        lines = [self._field(each.name, each.field) for each in parameters or () if each.is_typed]
+        result = [] if gives is None else [f"=> {self.type(gives)}"]
+        return "\n  ".join([call(name, written, functions.summary_of(function)), *lines, *result])
+
+    def _written(self, wanted: Type) -> str:
+        if wanted.kind in ("date", "datetime"):
+            return "date"
+        if wanted.kind in ("row", "tuple"):
+            return call("vector" if wanted.kind == "row" else "vector-of", map(self.type, wanted.parts))
+        return super()._written(wanted)
+
+
+def _parameter(parameter: Parameter) -> str:
+    name, kind = parameter.name, parameter.kind
+    if kind in (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD):
+        return f"{name} ..." if kind == Kind.VAR_POSITIONAL else "['name: value ...]"
+    written = f"'{name}: {name}" if kind == Kind.KEYWORD_ONLY else name
+    return written if parameter.field.is_required else f"[{written}]"
 
 
 @cache

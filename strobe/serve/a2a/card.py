@@ -18,7 +18,6 @@ from strobe.faults import log_fault
 from strobe.integrations import guide
 from strobe.integrations.conversations import ANONYMOUS
 from strobe.integrations.output import encodable
-from strobe.integrations.signatures.python import RECORDS
 from strobe.serve import handlers, offers
 from strobe.serve.rules import logger
 
@@ -95,6 +94,8 @@ def _offer(agent: Definition, caller: str) -> str:
         log_fault(logger, f"the grants of {caller!r} could not be listed", error)
         start, has_grants = agent.base, False
     procedures = [line for line in guide.bindings(start) if line.startswith(CALLABLE)]
-    listing = guide.listing(procedures, guide.MAX_LISTED, guide.LANGUAGES[agent.language])
-    _, heading, records = guide.describe(start).partition(f"\n\n{RECORDS}")  # which the signatures name
+    listing = guide.listing(procedures, guide.MAX_LISTED, language := guide.LANGUAGES[agent.language])
+    _, heading, records = guide.describe(start).partition(
+        f"\n\n{language.notation.HEADING}"
+    )  # which the signatures name
     return APPROVAL * has_grants + (f"\n\nIt defines:\n{listing}{heading}{records}" if procedures else "")
