@@ -141,14 +141,16 @@ def test_mistakes_are_explained_however_many_there_are():
     assert total == "0"
 
 
-def test_a_program_can_catch_a_refusal_but_not_a_crash():
+def test_a_program_can_catch_a_refusal_or_a_crash():
     def broken() -> int:
         raise KeyError("a bug")
 
     toolset = StrobeToolset([find, broken], source=SHOP)
     assert run(toolset, '(guard (e (#t (error-object-message e))) (find ""))') == ['"find: the name is empty"']
-    with pytest.raises(KeyError, match="a bug"):
-        run(toolset, "(add! 1) (guard (e (#t 0)) (broken))")
+    assert run(toolset, "(guard (e (#t (error-object-message e))) (broken))") == ['"broken: the tool failed"']
+    for uncaught in ("(broken)", "(guard (e ((string? e) 0)) (broken))", "(parallel-map (lambda (_) (broken)) '(1 2))"):
+        with pytest.raises(KeyError, match="a bug"):
+            run(toolset, f"(add! 1) {uncaught}")
     assert toolset.environment("ann")["total"] == 0
 
 

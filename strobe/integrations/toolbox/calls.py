@@ -58,7 +58,7 @@ class ToolError(Exception):
 
 
 class ToolFault(Exception):
-    """Its cause is a tool's unexpected exception, which is raised to the adapter unless a Python program catches it.
+    """Its cause is a tool's unexpected exception, which is raised to the adapter unless the program catches it.
 
     No program sees that exception's text.
     """
@@ -162,7 +162,7 @@ class Calls:
                 return (EvalError if error.has_run else NotRun)(f"{call.tool}: {error}")
             case ApprovalRequired():
                 return EvalError(f"{call.tool}: {error.message}")
-            case ToolFault() if self._language == "python":
+            case ToolFault():
                 log_fault(logger, f"the tool {call.tool} failed", error.__cause__ or error)
                 return Fault(f"{call.tool}: the tool failed")
         return Crash(f"{call.tool} failed")
