@@ -43,6 +43,8 @@ class Procedure(Handle):
 @final
 class Mutex:
     def __init__(self, complaint: str) -> None: ...
+    @property
+    def is_held(self) -> bool: ...
 
 @final
 class Claim:

@@ -28,6 +28,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 DENIED = "the call was denied"
 # Past this, Python refuses to write an integer in decimal.
 MOST_BITS = 14_000
+# In characters, of a call that is named in an error.
+LONGEST_CALL = 300
 
 # While a host function is called with arguments that were converted: what the guest gave for each, by its `id`.
 originals: ContextVar[Mapping[int, Any]] = ContextVar("originals", default=MappingProxyType({}))
@@ -45,6 +47,10 @@ class Approval:
     def __str__(self) -> str:
         written = [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in self.arguments.items()]
         return f"{self.tool}({', '.join(written)})"
+
+
+class AlreadyDecided(KeyError):
+    """A decision is for a program that has had one, and has not ended."""
 
 
 class Answer(NamedTuple):
@@ -183,6 +189,31 @@ def find_program(programs: list[list[str]], decisions: Mapping[str, object]) -> 
     if len(names := {owners[each] for each in decisions}) > 1:
         raise ValueError("these approvals are those of different programs: decide one program's at a time")
     return (name := names.pop()), waiting[name]
+
+
+def approved_among(waiting: Iterable[Approval], told: Iterable[bool | str]) -> list[Approval]:
+    """Returns the calls that may run, by the decisions that `reply_to` gave for them."""
+    return [approval for approval, decision in zip(waiting, told, strict=True) if decision is True]
+
+
+def cut_short(approved: Iterable[Approval]) -> str:
+    """Returns what is said to a second decision on a program that the first let go on, and that did not end."""
+    if not (calls := [f"{each!s:.{LONGEST_CALL}}" for each in approved]):
+        return (
+            "the program went on after a denial and was cut short, so it is not run again. Its later calls may have run"
+        )
+    return (
+        "the program was approved and was cut short, so it is not run again. "
+        f"These calls, and any that follow them, may have run: {'; '.join(calls)}"
+    )
+
+
+def require_undecided(decided: list[list[list[str]]], ids: Iterable[str]) -> None:
+    """Raises AlreadyDecided if an id is of one of those programs, each given as its requests and approved ids."""
+    for requests, approved in decided:
+        calls = [read_request(each) for each in requests]
+        if not {each.id for each in calls}.isdisjoint(ids):
+            raise AlreadyDecided(f"unless it is still running, {cut_short(x for x in calls if x.id in approved)}")
 
 
 def plain(value: Any) -> Any:

@@ -32,7 +32,7 @@ from strobe._core import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Iterable, Mapping
     from typing import Any, Self, TextIO
 
     from strobe.approvals import Approval
@@ -196,8 +196,8 @@ def decide(
     finish: Callable[[Any], Any] | None = None,
 ) -> Any:
     """`Environment.decide`, with the `finish` of `call_library`. The program is taken first, so it goes on once."""
-    name, *reply = _resumption(environment, decisions)
-    call_library(environment, "%take-program!", name, limits=BOOKKEEPING, finish=_require_taken)
+    name, approved, *reply = _resumption(environment, decisions)
+    call_library(environment, "%take-program!", name, approved, limits=BOOKKEEPING, finish=_require_taken)
     try:
         return call_library(environment, "%continue-program", name, *reply, limits=limits, finish=finish)
     except Exception:
@@ -213,8 +213,8 @@ async def decide_async(
     finish: Callable[[Any], Any] | None = None,
 ) -> Any:
     """Like `decide`, in the way of `Environment.eval_async`."""
-    name, *reply = _resumption(environment, decisions)
-    await call_library_async(environment, "%take-program!", name, limits=BOOKKEEPING, finish=_require_taken)
+    name, approved, *reply = _resumption(environment, decisions)
+    await call_library_async(environment, "%take-program!", name, approved, limits=BOOKKEEPING, finish=_require_taken)
     try:
         return await call_library_async(environment, "%continue-program", name, *reply, limits=limits, finish=finish)
     except Exception:
@@ -222,16 +222,35 @@ async def decide_async(
         raise
 
 
+def require_undecided(environment: Environment, ids: Iterable[str]) -> None:
+    """Raises AlreadyDecided if one of the approvals is of a program that was let go on, and has not ended."""
+    from strobe import approvals
+
+    taken = call_library(version_of(environment), "%taken-programs", keep=False, limits=BOOKKEEPING)
+    approvals.require_undecided(taken, ids)
+
+
+def abandon(environment: Environment, id: str) -> None:
+    """Ends the program that waits for that approval, without letting it go on."""
+    name = _resumption(environment, {id: False})[0]
+    call_library(environment, "%drop-program!", name, limits=BOOKKEEPING)
+
+
 def _waiting_requests(environment: Environment) -> list[list[str]]:
     found: list[list[str]] = call_library(version_of(environment), "%waiting-requests", keep=False, limits=BOOKKEEPING)
     return found
 
 
-def _resumption(environment: Environment, decisions: Mapping[str, object]) -> tuple[str, object, object]:
-    from strobe.approvals import find_program, reply_to
+def _resumption(environment: Environment, decisions: Mapping[str, object]) -> tuple[str, list[str], object, object]:
+    from strobe.approvals import approved_among, find_program, reply_to
 
-    name, waiting = find_program(_waiting_requests(environment), decisions)
-    return name, *reply_to(waiting, decisions)
+    try:
+        name, waiting = find_program(_waiting_requests(environment), decisions)
+    except KeyError:
+        require_undecided(environment, decisions)
+        raise
+    told, answers = reply_to(waiting, decisions)
+    return name, [each.id for each in approved_among(waiting, told)], told, answers
 
 
 def _require_taken(was_there: bool) -> None:

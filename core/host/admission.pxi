@@ -24,6 +24,10 @@ cdef class Mutex(Resource):
     def __init__(self, str complaint not None):
         self.complaint = complaint
 
+    @property
+    def is_held(self):
+        return self.holder is not None
+
 
 @cython.final
 @cython.no_gc_clear

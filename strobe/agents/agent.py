@@ -78,11 +78,15 @@ class Agent:
         finally:
             turn.close()
 
-    def proposals(self, partner: str | None = None) -> list[Message]:
-        """The `propose` messages in which it has asked that partner, or any, to approve calls, and has had no reply."""
+    def proposals(self, partner: str | None = None, *, cut_short: bool = False) -> list[Message]:
+        """The `propose` messages in which it has asked that partner, or any, to approve calls, and has had no reply.
+
+        With `cut_short`, those that had a reply, and whose programs were then killed or cancelled.
+        """
+        is_wanted = proposals.is_cut_short if cut_short else proposals.is_undecided
         with self._kernel.batch(), self._kernel.lock:
-            questions = [each.message for each in self._state.questions.by_name.values()]
-        return [each for each in questions if proposals.is_proposal(each) and partner in (None, each.receiver)]
+            found = [each.message for each in self._state.questions.by_name.values() if is_wanted(each)]
+        return [each for each in found if partner in (None, each.receiver)]
 
     def turns(self, partner: str, conversation_id: str | None = None) -> list[PastTurn]:
         """The latest `keep_turns` turns that changed the conversation or failed, oldest first."""

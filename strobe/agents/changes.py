@@ -93,6 +93,14 @@ class PutQuestion(Change):
 
 
 @dataclass(slots=True)
+class Decide(Change):
+    """Uses up a proposal before its program goes on. `PutQuestion` must follow."""
+
+    question: Question
+    approved: list[str]
+
+
+@dataclass(slots=True)
 class DropQuestion(Change):
     question: Question
 

@@ -22,7 +22,7 @@ from strobe.agents.runtime.reading import Reading
 from strobe.agents.runtime.transports import Claim
 from strobe.agents.runtime.waits import Wait
 from strobe.agents.state.society import AgentState
-from strobe.agents.turns import conversations, erasure, versions
+from strobe.agents.turns import conversations, erasure, proposals, versions
 from strobe.agents.turns.callers import write_output
 from strobe.agents.turns.grants import LIBRARY_GRANTS as LIBRARY_GRANTS
 from strobe.agents.turns.proposals import approvals_in as approvals_in
@@ -177,12 +177,12 @@ class Host:
         self._state(agent).make_watcher = make_watcher
 
     def waiting(self, agent: Agent, partner: str, conversation_id: str | None = None) -> list[Waiting]:
-        """The programs that await the partner's approval, oldest first, in that conversation or in any with an id."""
+        """The programs with open proposals to the partner, oldest first, in that conversation or any with an id."""
         with self._kernel.lock:
             table = self._state(agent).questions
             questions = table.by_name.values() if conversation_id is None else table.of((partner, conversation_id))
             return [
-                Waiting(each.message, each.serving, each.ticket)
+                proposals.waiting(each)
                 for each in questions
                 if each.conversation == (partner, each.message.conversation_id) and is_proposal(each.message)
             ]

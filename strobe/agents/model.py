@@ -58,6 +58,8 @@ class Waiting(NamedTuple):
     proposal: Message
     serving: Message  # the one that started it
     ticket: str  # names the program, however often it waits
+    is_decided: bool  # so it is going on, or was cut short
+    cut_short: str | None  # what its partner is told, if it was
 
 
 class Pairing(NamedTuple):
@@ -90,6 +92,7 @@ class Question:
     serving: Message  # the partner's message, whose reply is still owed
     ticket: str  # the name of the first question that was asked in serving it
     usual_reply: str
+    approved: list[str] | None = None  # once a proposal has had its reply: the ids of the calls that it let run
     # Held by the turn that takes its reply or its deadline.
     lock: Mutex = field(default_factory=partial(Mutex, "this turn would wait for ever for another with the same reply"))
 

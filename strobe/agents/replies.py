@@ -38,6 +38,10 @@ class Interrupted(StrobeError):
     """The call that was delivering messages was cancelled, or the society closed, while a turn was under way."""
 
 
+class CutShort(StrobeError):
+    """A program was let go on after a proposal, and its turn did not end. It does not go on a second time."""
+
+
 class Dropped(StrobeError):
     """The conversation was closed for being unused, and its partner has not yet been told."""
 
@@ -56,6 +60,7 @@ FAILURE_KINDS = (
     (Overloaded, "overloaded"),
     (UnknownAgent, "unknown-agent"),
     (Interrupted, "interrupted"),
+    (CutShort, "cut-short"),
     (Dropped, "conversation-closed"),
 )
 

@@ -14,7 +14,7 @@ from strobe.agents.state.society import AgentState
 from strobe.agents.storage import encoding, log
 from strobe.agents.storage.encoding import CONVERSATION, FAILURES, QUESTION
 from strobe.agents.stored import StoredConversation
-from strobe.agents.turns.proposals import is_proposal
+from strobe.agents.turns.proposals import is_undecided
 from strobe.environment import Environment, keeper_of, memory_of, version_of
 from strobe.errors import SnapshotError, StrobeError
 from strobe.store.records import SIZE, SIZE_STEP, Excerpt, Key, Store
@@ -106,7 +106,7 @@ def _top(rows: Iterable[Row], order: Order, skip: int, most: int) -> Listing:
 
 
 def _proposals(questions: Iterable[Question]) -> list[tuple[Names, Question]]:
-    return [(Names(each.agent, *parts_of(each.conversation)), each) for each in questions if is_proposal(each.message)]
+    return [(Names(each.agent, *parts_of(each.conversation)), each) for each in questions if is_undecided(each)]
 
 
 class StoreSurvey:

@@ -12,7 +12,7 @@ from strobe.calls import MAX_PARALLEL
 from strobe.environment import Environment, MemoryPool, call_library, call_library_async
 from strobe.errors import EvalError, LimitError, OutOfTotalMemory, StoreError, StrobeError
 from strobe.faults import log_fault, logger_named
-from strobe.integrations.output import Output
+from strobe.integrations.output import Output, encodable
 from strobe.integrations.tracing import Tracing
 from strobe.values import Suspended
 
@@ -93,6 +93,11 @@ async def decide_async(
         except StrobeError as error:
             return _failure(output, error, "")
         return _success(environment, output, value)
+
+
+def refusal(reason: str) -> Outcome:
+    """Returns the outcome of a program that is not run."""
+    return Outcome(encodable(f"error: {reason}"), EvalError(reason))
 
 
 def _checked(result: object) -> str | list[Approval]:

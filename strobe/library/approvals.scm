@@ -4,7 +4,7 @@
 ;; Nothing here is a safeguard: the host lets a call run only if it is the very one that was approved.
 
 (define %requests-made 0)
-(define %waiting-programs '())          ; newest first; each is #(requests resume is-taken?)
+(define %waiting-programs '())          ; newest first; each is #(requests resume approved), with #f until it is taken
 (define %most-waiting-programs 1000)
 
 (define (%number-request text)
@@ -28,6 +28,8 @@
 (define (%await-decisions requests)
   (%end-suspended)
   (when (>= (length %waiting-programs) %most-waiting-programs)
+    (set! %waiting-programs (remove %taken? %waiting-programs)))
+  (when (>= (length %waiting-programs) %most-waiting-programs)
     (error "too many programs of this conversation are waiting for approval"))
   (let* ((announced (%calls "announce" requests))
          (reply (if (cadr announced)
@@ -38,16 +40,22 @@
     (%calls "recall" (car announced) (cadr reply))
     (car reply)))
 
+(define (%taken? program) (vector-ref program 2))
+
 (define (%waiting-requests)
-  (filter-map (lambda (program) (and (not (vector-ref program 2)) (vector-ref program 0))) (reverse %waiting-programs)))
+  (map (lambda (program) (vector-ref program 0)) (remove %taken? (reverse %waiting-programs))))
+
+;; Gives the requests, and the ids that were approved, of each program that was taken and has not ended.
+(define (%taken-programs)
+  (map (lambda (program) (list (vector-ref program 0) (vector-ref program 2))) (filter %taken? %waiting-programs)))
 
 (define (%program-with request)
   (find (lambda (program) (member request (vector-ref program 0))) %waiting-programs))
 
 ;; A turn of its own, so that an approval is used once even if what follows fails. Gives whether it was still there.
-(define (%take-program! request)
+(define (%take-program! request approved)
   (let ((program (%program-with request)))
-    (and program (not (vector-ref program 2)) (begin (vector-set! program 2 #t) #t))))
+    (and program (not (%taken? program)) (begin (vector-set! program 2 approved) #t))))
 
 (define (%drop-program! request)
   (let ((program (%program-with request)))

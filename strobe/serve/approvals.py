@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from strobe.agents.host import approvals_in
 from strobe.agents.message import Message
+from strobe.agents.model import Waiting
 from strobe.serve import rules
 from strobe.serve.keyed_lock import KeyedLock
 
@@ -27,6 +28,11 @@ def listing_of(proposal: Message) -> str:
     return "\n".join([f"{name}: {call}" for name, call in calls_of(proposal).items()])
 
 
+def account_of(waiting: Waiting) -> str:
+    """Returns the calls that a program waits for or, if it was cut short, which of them may have run."""
+    return listing_of(waiting.proposal) if waiting.cut_short is None else _printable(waiting.cut_short)
+
+
 def answer_to(proposal: Message, decisions: Decisions, id: str | None) -> Message:
     return Message(
         "inform",
@@ -44,7 +50,7 @@ def _printable(text: str) -> str:
 
 
 class Resumptions:
-    """Takes approved programs to their end. A cancelled one would wait again, and its approved call could run twice."""
+    """Takes approved programs to their end. A cancelled one could not go on, and would be left half done."""
 
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[Any]] = set()

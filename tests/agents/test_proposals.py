@@ -1,5 +1,6 @@
 """A message's turn that needs approval proposes its calls to the partner, and goes on at the reply."""
 
+import asyncio
 import json
 
 import pytest
@@ -68,3 +69,25 @@ def test_a_request_cannot_wait(society, add_desk, fails, language, ran):
     add_desk(society)
     assert "use an order" in fails("request", "(refund 250)" if language == "scheme" else "refund(250)")[1]
     assert ran == []
+
+
+def test_a_cancelled_program_does_not_go_on_again(society, message, language, ran):
+    async def pay(amount):
+        ran.append(amount)
+        began.set()
+        await asyncio.Event().wait()
+
+    async def main():
+        proposal = await society.ask_async(message("order", "(pay 5)" if language == "scheme" else "await pay(5)"))
+        going_on = asyncio.create_task(society.ask_async(proposal.reply("accept-proposal")))
+        await began.wait()
+        assert shop.proposals() == shop.proposals(cut_short=True) == []
+        going_on.cancel()
+        await asyncio.wait([going_on])
+        assert shop.proposals(cut_short=True) == [proposal]
+        return await society.ask_async(proposal.reply("accept-proposal"))
+
+    began = asyncio.Event()
+    shop = society.agent("shop", "", language=language, grants={"pay": strobe.needs_approval(pay)})
+    assert "may have run: pay(amount=5)" in asyncio.run(main()).content
+    assert ran == [5]

@@ -236,18 +236,24 @@ def test_an_approval_of_a_program_that_is_gone_runs_nothing():
 GATHER = "import asyncio; await asyncio.gather(refund(200), ticket('a'), refund(300), return_exceptions=True)"
 
 
-def test_several_calls_wait_together_and_can_be_decided_apart():
+def test_each_of_several_waiting_calls_is_a_request_under_its_own_name():
     desk = Desk()
     chat = Chat(desk.toolset())
-    (request,) = chat.send(GATHER).approvals
-    first, second = request.args["calls"]
+    assert shown(chat.send(GATHER)) == [("refund", {"amount": 200})]
+    assert shown(chat.answer(ToolApproved(override_args={"amount": 150}))) == [("refund", {"amount": 300})]
+    assert (chat.answer(True), desk.done) == ("[Decimal('150'), 1, Decimal('300')]", ["a", 150, 300])
+
+
+def test_one_answer_can_decide_the_other_waiting_calls_too():
+    desk = Desk()
+    chat = Chat(desk.toolset())
+    first, second = chat.send(GATHER).metadata["one"]["calls"]
     assert [(each["tool"], each["args"]["amount"]) for each in (first, second)] == [("refund", 200), ("refund", 300)]
-    for decision, metadata in [(ToolApproved(override_args={"amount": 1}), {}), (True, {"decisions": {"x": False}})]:
-        with pytest.raises(UserError):
-            chat.answer(decision, **metadata)
-    text = chat.answer(True, decisions={first["id"]: ToolDenied("no")})
-    assert text == "[PermissionError('refund: the call was denied: no'), 1, Decimal('300')]"
-    assert desk.done == ["a", 300]
+    with pytest.raises(UserError):
+        chat.answer(True, decisions={"x": False})
+    text = chat.answer(True, decisions={second["id"]: ToolDenied("no")})
+    assert text == "[Decimal('200'), 1, PermissionError('refund: the call was denied: no')]"
+    assert desk.done == ["a", 200]
 
 
 def test_a_program_that_waits_again_after_a_denial():
@@ -332,7 +338,8 @@ def test_calls_that_run_elsewhere():
     assert [each.tool_name for each in chat.send("(await born('ann')).year").calls] == ["born"]
     assert chat.supply("1990-01-02") == "1990"
     chat.send("import asyncio; [x.year for x in await asyncio.gather(born('ann'), born('bob'))]")
-    assert chat.supply(["1990-01-02", "1991-01-02"]) == "[1990, 1991]"
+    (second,) = chat.send(chat.supply("1990-01-02").rpartition("source: ")[2]).calls
+    assert (second.tool_name, second.args, chat.supply("1991-01-02")) == ("born", {"name": "bob"}, "[1990, 1991]")
     chat.send("try: await born('?')\nexcept RuntimeError as error: print(error)")
     assert chat.supply(ModelRetry("who?")).startswith("born: who?")
 

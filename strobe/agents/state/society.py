@@ -169,6 +169,7 @@ class State:
             changes.CloseConversation: self._close_conversation,
             changes.SetShared: lambda change: self.agents[change.agent].shared.update(change.texts),
             changes.PutQuestion: self._put_question,
+            changes.Decide: lambda change: setattr(change.question, "approved", change.approved),
             changes.DropQuestion: self._drop_question,
             changes.PutReceipt: self.receipts.put,
             changes.DropReceipt: self.receipts.drop,

@@ -89,7 +89,7 @@ def decode_receipt(record: Record) -> Receipt:
 
 def encode_question(question: Question) -> bytes:
     partner, conversation_id = parts_of(question.conversation)
-    fields = {name: getattr(question, name) for name in ("message", "serving", "ticket", "usual_reply")}
+    fields = {name: getattr(question, name) for name in ("message", "serving", "ticket", "usual_reply", "approved")}
     return encode({**fields, "partner": partner, "conversation_id": conversation_id})
 
 
@@ -97,9 +97,8 @@ def decode_question(record: Record) -> Question:
     with decoding(record) as fields:
         conversation = key_of(fields["partner"], fields["conversation_id"])
         messages = _message(fields["message"]), _message(fields["serving"])
-        return Question(
-            record.key.name, record.key.agent, conversation, *messages, fields["ticket"], fields["usual_reply"]
-        )
+        others = fields["ticket"], fields["usual_reply"], fields.get("approved")
+        return Question(record.key.name, record.key.agent, conversation, *messages, *others)
 
 
 def encode_run(run: Run) -> bytes:

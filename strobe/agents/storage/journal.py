@@ -226,8 +226,10 @@ class StoreJournal(Journal):
             changes.SetRoute: self._save_route,
             changes.Erase: self._erase,
             changes.Withdraw: self._withdraw_mail,
-            # The change that follows each of the first two stores it, and the transcript is not stored.
-            **dict.fromkeys([changes.Unaddress, changes.Strike, changes.EraseTranscript], lambda change: None),
+            # The change that follows each of the first three stores it, and the transcript is not stored.
+            **dict.fromkeys(
+                [changes.Unaddress, changes.Decide, changes.Strike, changes.EraseTranscript], lambda change: None
+            ),
             # A run's phase follows from the rest of it, and nobody waits across a restart.
             **dict.fromkeys([changes.SetPhase, changes.Answer, changes.Wake], lambda change: None),
         }

@@ -7,6 +7,7 @@ from strobe.agents.changes import Change, PutPart, PutQuestion, PutRun, PutTimer
 from strobe.agents.definition import parts_of
 from strobe.agents.message import Message
 from strobe.agents.protocols import initiator
+from strobe.agents.replies import logger
 from strobe.agents.state.society import AgentState, State, Step
 from strobe.agents.storage import encoding
 from strobe.agents.storage.buffer import WriteBuffer
@@ -31,6 +32,10 @@ class Recovery:
             question = encoding.decode_question(record)
             if self._owns(agent, parts_of(question.conversation)[0]):
                 steps.append(_recall(PutQuestion(question), record))
+                if question.approved:
+                    logger.warning(
+                        "%r has an approved program that did not end: see proposals(cut_short=True)", agent.name
+                    )
         for record in unloaded(encoding.PART):
             if self._owns(agent, record.key.partner):
                 steps.append(_recall(PutPart(encoding.decode_part(record)), record))

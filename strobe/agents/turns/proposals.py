@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from strobe.agents.message import Message, assemble, revised
-from strobe.approvals import Answers, Approval, reply_to
+from strobe.agents.model import Question, Waiting
+from strobe.approvals import Answers, Approval, cut_short, reply_to
 from strobe.errors import StrobeError
 
 # Guests cannot give a message an ontology, so none can pass its own question off as a proposal.
@@ -18,6 +19,25 @@ def proposal(agent: str, partner: str, approvals: list[Approval]) -> Message:
 
 def is_proposal(question: Message) -> bool:
     return question.performative == "propose" and question.ontology == ONTOLOGY
+
+
+def is_undecided(question: Question) -> bool:
+    return is_proposal(question.message) and question.approved is None
+
+
+def is_cut_short(question: Question) -> bool:
+    """Tells whether the proposal has been decided, and no turn is taking its program to its end."""
+    return question.approved is not None and not question.lock.is_held
+
+
+def account_of(question: Question) -> str:
+    """Returns what the partner is told of a program that was cut short."""
+    return cut_short(each for each in approvals_in(question.message) if each.id in (question.approved or ()))
+
+
+def waiting(question: Question) -> Waiting:
+    account = account_of(question) if is_cut_short(question) else None
+    return Waiting(question.message, question.serving, question.ticket, question.approved is not None, account)
 
 
 def approvals_in(question: Message) -> list[Approval]:

@@ -7,17 +7,20 @@ from functools import cache, partial
 
 from strobe._core import MessageTurn, Route, running_turn
 from strobe.agents.arguments import checked_duration
-from strobe.agents.changes import DropQuestion, Outcome
+from strobe.agents.changes import Decide, DropQuestion, Outcome, PutQuestion
 from strobe.agents.languages import as_heard, common_language, for_python
 from strobe.agents.message import Message, assemble, revised
 from strobe.agents.model import Question
+from strobe.agents.offload import Offload
 from strobe.agents.receipts import receipt_for
-from strobe.agents.replies import NotPermitted
+from strobe.agents.replies import CutShort, NotPermitted
+from strobe.agents.state.society import State, Step
 from strobe.agents.turns import conversations, proposals
 from strobe.agents.turns.callers import for_its_caller
 from strobe.agents.turns.closing import answer_asker
-from strobe.agents.turns.jobs import Job, as_job, holding, then
+from strobe.agents.turns.jobs import Job, as_job, call, holding, then
 from strobe.agents.turns.turn import serve, take_turn, tidy_if_failed
+from strobe.approvals import approved_among
 from strobe.errors import EvalError
 
 FORGET = Route("%forget-question!", None, True)
@@ -69,18 +72,38 @@ def resume(turn: MessageTurn, question: Question, reply: Message | None) -> Job[
     conversations.sweep(turn.kernel, turn.agent, question.conversation)
     if not turn.agent.questions.is_open(question):
         return None
-    serve(turn, question.serving)
-    turn.resumed, language = question, turn.agent.definition.language
     heard: tuple[object, ...]
     if proposals.is_proposal(question.message):
-        heard = proposals.decided(question.message, reply)
+        heard = told, _ = proposals.decided(question.message, reply)
+        yield from _use_up(turn, question, told)
+        if not turn.agent.questions.is_open(question):
+            return turn.outcome([], False)
     else:
+        language = turn.agent.definition.language
         heard = (False, "", False) if reply is None else (reply.performative, *as_heard(reply, language))
+    serve(turn, question.serving)
+    turn.resumed = question
     outcome = yield from for_its_caller(turn, _go_on(turn, question, heard))
     if not turn.agent.questions.is_open(question):
         return turn.outcome([], False)  # its conversation was closed meanwhile, which has told the partner
     _settle(turn, question, outcome)
     return outcome
+
+
+def _use_up(turn: MessageTurn, question: Question, told: list[bool | str]) -> Job[None]:
+    """Makes the decision durable before any call runs, so that no crash lets one run twice. A second fails the turn."""
+    if question.approved is not None:
+        turn.failure = CutShort(proposals.account_of(question))
+    if turn.failure is not None:
+        return
+    kernel, approved = turn.kernel, [each.id for each in approved_among(proposals.approvals_in(question.message), told)]
+
+    def decide(state: State) -> list[Step]:
+        return [Decide(question, approved), PutQuestion(question)] if turn.agent.questions.is_open(question) else []
+
+    kernel.commit(Outcome([decide], epoch=turn.epoch, cause=turn.number))
+    if kernel.journal.is_durable:
+        yield from call(turn, Offload, partial(kernel.sync, turn.epoch))
 
 
 def _go_on(turn: MessageTurn, question: Question, heard: tuple[object, ...]) -> Job[Outcome]:

@@ -41,6 +41,7 @@ class Record(TypedDict):
     approvals: list[str]  # in JSON
     questions: dict[str, Question]  # by the ids of their approvals
     answered: int
+    cut_short: str  # while it goes on with approved calls: what to say if it never gets further
     refusal: str  # what was wrong with the last answer
     drawn: dict[str, int]  # how many numbers its host functions have taken from each of the task's counters
 

@@ -5,7 +5,7 @@ and not a count of the task's interrupts, so that an answer to another tool's qu
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import asdict, fields
 from hashlib import sha256
 from typing import Any
@@ -14,8 +14,8 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.types import Interrupt
 
-from strobe.approvals import Answer, Approval
-from strobe.environment import Environment
+from strobe.approvals import Answer, Approval, cut_short
+from strobe.environment import Environment, abandon
 from strobe.errors import ApprovalRequired, EvalError, ReadError
 from strobe.integrations import programs
 from strobe.integrations.langgraph.interrupts import Asking, asking
@@ -35,15 +35,15 @@ class Program:
     """`name` tells it from the task's other programs. `record` is how far it came in an earlier run of the task."""
 
     __slots__ = (
-        "_answered", "_asking", "_config", "_name", "_outcome", "_questions", "_refusal", "_shown", "_source",
-        "has_waited", "interrupt",
+        "_answered", "_asking", "_config", "_cut_short", "_name", "_outcome", "_questions", "_refusal", "_shown",
+        "_source", "has_waited", "interrupt",
     )  # fmt: skip
 
     def __init__(self, config: RunnableConfig, name: str, source: object, saved: Saved, record: Record | None) -> None:
         self._config, self._name, self._source, self._shown = config, name, source, saved.shown
         self._outcome: Outcome | None = None
         self._questions: dict[str, Question] = {}
-        self._answered, self._refusal, self.has_waited = 0, "", False
+        self._answered, self._refusal, self._cut_short, self.has_waited = 0, "", "", False
         self.interrupt: GraphInterrupt | None = None
         is_fresh = saved.entry is None or all(each["task"] != self._task for each in saved.entry["records"].values())
         self._asking = Asking(config, is_fresh, {})
@@ -54,31 +54,45 @@ class Program:
             )
             self._questions, self._asking.drawn = dict(record["questions"]), record["drawn"]
             self._answered, self._refusal, self.has_waited = record["answered"], record["refusal"], True
+            self._cut_short = record["cut_short"]
 
-    def run(self, environment: Environment, tracing: Tracing | None) -> Outcome:
-        """Runs as far as there are answers. If the outcome has approvals, journal `record()` and then `leave()`."""
+    def run(self, environment: Environment, tracing: Tracing | None, journal: Callable[[], object]) -> Outcome:
+        """Runs as far as there are answers. If it `has_waited`, journal `record()` and then `leave()`.
+
+        `journal` must make `record()` durable too. It is called before an approved call runs, so that none runs twice.
+        """
         token = asking.set(self._asking)
         try:
-            if (outcome := self._outcome) is None:
+            if (outcome := self._earlier(environment)) is None:
                 outcome = NO_SOURCE
                 if isinstance(self._source, str):
                     outcome = programs.run(environment, self._source, tracing)
             while (decisions := self._decisions(outcome)) is not None:
+                if self._uses_approval(outcome, decisions):
+                    journal()
                 outcome = programs.decide(environment, decisions, tracing)
             return outcome
         finally:
             asking.reset(token)
 
-    async def run_async(self, environment: Environment, max_parallel: int, tracing: Tracing | None) -> Outcome:
+    async def run_async(
+        self,
+        environment: Environment,
+        max_parallel: int,
+        tracing: Tracing | None,
+        journal: Callable[[], Awaitable[object]],
+    ) -> Outcome:
         token = asking.set(self._asking)
         try:
-            if (outcome := self._outcome) is None:
+            if (outcome := self._earlier(environment)) is None:
                 outcome = NO_SOURCE
                 if isinstance(self._source, str):
                     outcome = await programs.run_async(
                         environment, self._source, max_parallel=max_parallel, tracing=tracing
                     )
             while (decisions := self._decisions(outcome)) is not None:
+                if self._uses_approval(outcome, decisions):
+                    await journal()
                 outcome = await programs.decide_async(
                     environment, decisions, max_parallel=max_parallel, tracing=tracing
                 )
@@ -96,6 +110,7 @@ class Program:
             approvals=[json.dumps(asdict(each)) for each in self._outcome.approvals],
             questions=self._questions,
             answered=self._answered,
+            cut_short=self._cut_short,
             refusal=self._refusal,
             drawn=self._asking.drawn,
         )
@@ -111,9 +126,27 @@ class Program:
     def _task(self) -> str:
         return task_of(self._config.get("configurable", {}))
 
+    def _earlier(self, environment: Environment) -> Outcome | None:
+        """Returns where an earlier run of the task left the program. One that was cut short ends there."""
+        if not self._cut_short or self._outcome is None:
+            return self._outcome
+        abandon(environment, self._outcome.approvals[0].id)
+        return programs.refusal(self._cut_short)
+
+    def _uses_approval(self, outcome: Outcome, decisions: dict[str, object]) -> bool:
+        """Tells whether the decisions let a call run that needs approval. If so, the record says that it may have."""
+        approved = [each for each in outcome.approvals if self._lets_run(each.id, decisions)]
+        self._cut_short = cut_short(approved) if approved else ""
+        return bool(approved)
+
+    def _lets_run(self, id: str, decisions: dict[str, object]) -> bool:
+        """An approved function that has called `interrupt` runs again with the answer, on the same approval."""
+        question = self._questions.get(id)
+        return decisions.get(id) is True if question is None else id in decisions and question["is_approved"]
+
     def _decisions(self, outcome: Outcome) -> dict[str, object] | None:
         """Returns what the program goes on with. If there is nothing, it has ended or `interrupt` is set."""
-        is_resumed, self._outcome = outcome is self._outcome, outcome
+        is_resumed, self._outcome, self._cut_short = outcome is self._outcome, outcome, ""
         if outcome.error is not None:
             self._pass_on_interrupt(outcome.error)
         if not outcome.approvals:

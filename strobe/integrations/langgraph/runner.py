@@ -28,9 +28,13 @@ class Runner:
         config, latest = tasks.blocking_config(), tasks.latest_snapshot(self.field.key, given)
         saved = self._journal(config, given, source, call).read() if _is_resuming(config) else NOTHING
         program, environment, update = self._open(config, given, latest, source, call, saved)
-        outcome = program.run(environment, self.tracing(config))
-        if program.has_waited:
+
+        def journal() -> None:
             self._journal(config, given, source, call).write(self._entry(program, call, update))
+
+        outcome = program.run(environment, self.tracing(config), journal)
+        if program.has_waited:
+            journal()
             program.leave()
         return outcome, update
 
@@ -38,9 +42,13 @@ class Runner:
         config, latest = tasks.current_config(), await tasks.latest_snapshot_async(self.field.key, given)
         saved = await self._journal(config, given, source, call).read_async() if _is_resuming(config) else NOTHING
         program, environment, update = self._open(config, given, latest, source, call, saved)
-        outcome = await program.run_async(environment, self.max_parallel, self.tracing(config))
-        if program.has_waited:
+
+        async def journal() -> None:
             await self._journal(config, given, source, call).write_async(self._entry(program, call, update))
+
+        outcome = await program.run_async(environment, self.max_parallel, self.tracing(config), journal)
+        if program.has_waited:
+            await journal()
             program.leave()
         return outcome, update
 

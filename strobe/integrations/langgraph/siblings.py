@@ -102,6 +102,12 @@ class Siblings:
                 self.latest = {**self.latest, "applied": applied}
             return Entry(revision=self.latest, records=dict(self._records)) if self._has_waited else None
 
+    def going_on(self, call: str, program: Program) -> Entry:
+        """Returns what to journal before the call's program goes on with an approval."""
+        with self._lock:
+            self._records[call], self._has_waited = program.record(), True
+            return Entry(revision=self.latest, records=dict(self._records))
+
     def _applied(self) -> dict[str, list[str]]:
         return {} if self.latest is None else self.latest.get("applied", {})
 

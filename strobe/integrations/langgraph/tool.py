@@ -53,7 +53,10 @@ class _Calls:
             siblings.hold_back(attempt)
             program = Program(config, call, source, saved, siblings.record_of(call))
             if (outcome := siblings.recall(call, source)) is None:
-                before, outcome = siblings.latest, program.run(siblings.environment, self._runner.tracing(config))
+                before, tracing = siblings.latest, self._runner.tracing(config)
+                outcome = program.run(
+                    siblings.environment, tracing, lambda: journal.write(siblings.going_on(call, program))
+                )
                 if (entry := siblings.remember(call, attempt, program, before)) is not None:
                     journal.write(entry)
             program.leave()
@@ -76,7 +79,10 @@ class _Calls:
             if (outcome := siblings.recall(call, source)) is None:
                 before = siblings.latest
                 outcome = await program.run_async(
-                    siblings.environment, self._runner.max_parallel, self._runner.tracing(config)
+                    siblings.environment,
+                    self._runner.max_parallel,
+                    self._runner.tracing(config),
+                    lambda: journal.write_async(siblings.going_on(call, program)),
                 )
                 if (entry := siblings.remember(call, attempt, program, before)) is not None:
                     await journal.write_async(entry)

@@ -28,7 +28,7 @@ class Note(NamedTuple):
 
     waits: int
     arguments: str  # a digest of what the tool was given, from which `override_args` differ
-    ids: Sequence[str] = ()  # of the approvals that were shown, until the program ends
+    ids: Sequence[str] = ()  # of the approvals that wait, until the program ends; the first is the request
     text: str = ""
     has_failed: bool = False
     was_taken: bool = False  # whether its last answer went past the tool
@@ -80,10 +80,11 @@ class Program:
             return  # the tool itself has just given this
         if note.ids:
             async with self._visit(note) as conversation:
-                waiting = _still_waiting(conversation, note.ids).approvals
-                if not (decisions := _decisions_in(answer, waiting)):
-                    return
-                outcome = await self._settled(conversation, await conversation.decide_async(decisions))
+                # If it no longer waits, the model must not take a late denial to mean that nothing ran.
+                if (outcome := _still_waiting(conversation, note.ids)).approvals:
+                    if not (decisions := _decision_in(answer, outcome.approvals[0])):
+                        return
+                    outcome = await self._settled(conversation, await conversation.decide_async(decisions))
                 if outcome.approvals:
                     # The run cannot end before the model's next response, so the model is to ask.
                     source, ids = self._resume + outcome.approvals[0].id, [each.id for each in outcome.approvals]
@@ -107,13 +108,11 @@ class Program:
         if not waiting or not self._was_shown(note) or requests.is_external(waiting[0]):
             return unchanged
         is_overridden = _digest(arguments) != note.arguments
-        if is_overridden and len(waiting) > 1:
-            raise UserError("several calls are waiting: give override_args for one under 'decisions' in the metadata")
         apart = metadata.get("decisions", {}) if isinstance(metadata, Mapping) else {}
         if unknown := apart.keys() - set(note.ids):
             raise UserError(f"no call is waiting for the decisions {sorted(unknown)}")
-        whole = ToolApproved(override_args=arguments if is_overridden else None)
-        decisions = {each.id: requests.decision(each, apart.get(each.id, whole), metadata) for each in waiting}
+        answers = {waiting[0].id: ToolApproved(override_args=arguments if is_overridden else None), **apart}
+        decisions = {x.id: requests.decision(x, answers[x.id], metadata) for x in waiting if x.id in answers}
         return await conversation.decide_async(decisions)
 
     async def _settled(self, conversation: Conversation, outcome: Outcome) -> Outcome:
@@ -159,27 +158,18 @@ class Program:
         return _digest([self._id, call and call.args_as_dict()])
 
 
-def _decisions_in(answer: ToolReturnPart, waiting: Sequence[Approval]) -> dict[str, object]:
-    """Several calls that ran elsewhere are answered with a list."""
-    content = answer.content
-    results: Sequence[object] = [ToolDenied(str(content))] * len(waiting)
-    if waiting and requests.is_external(waiting[0]):
-        if answer.outcome != "success":
-            results = [ToolFailed(str(content))] * len(waiting)
-        elif len(waiting) == 1:
-            results = [content]
-        elif isinstance(content, list) and len(content) == len(waiting):
-            results = content
-        else:
-            raise UserError(f"the result of {answer.tool_call_id} must be a list, with one for each of its calls")
-    elif answer.outcome != "denied":
-        return {}
-    return {each.id: requests.decision(each, result) for each, result in zip(waiting, results, strict=True)}
+def _decision_in(answer: ToolReturnPart, shown: Approval) -> dict[str, object]:
+    """Returns the decision on the call that was shown, or nothing if the answer holds none."""
+    if requests.is_external(shown):
+        result = answer.content if answer.outcome == "success" else ToolFailed(str(answer.content))
+        return {shown.id: requests.decision(shown, result)}
+    return {shown.id: requests.decision(shown, ToolDenied(str(answer.content)))} if answer.outcome == "denied" else {}
 
 
 def _still_waiting(conversation: Conversation, ids: Sequence[str]) -> Outcome:
+    """The first of the ids is the call that an answer is for, so no other may take its place."""
     waiting = [each for each in conversation.environment.approvals() if each.id in ids]
-    return Outcome("", None, waiting) if waiting else NOT_WAITING
+    return Outcome("", None, waiting) if waiting and waiting[0].id == ids[0] else conversation.not_waiting(ids)
 
 
 def _result(text: str, has_failed: bool) -> str:

@@ -75,14 +75,15 @@ def can_end_with_requests(context: Any) -> bool:
 
 
 def deferral(context: RunContext[Any], call_id: str, waiting: Sequence[Approval]) -> Exception:
-    """Returns what the program's tool raises, and arranges that the run's requests show the calls in its place."""
+    """Returns what the program's tool raises, and arranges that the run's requests show the first call in its place.
+
+    pydantic-ai takes one answer for each call of the model's. A request for several could not have their tools' names,
+    by which applications decide.
+    """
     calls = [{"id": each.id, "tool": each.tool, "args": each.arguments} for each in waiting]
     listed = [{**call, "metadata": _details(x).get("metadata", {})} for call, x in zip(calls, waiting, strict=True)]
-    metadata: dict[str, Any] = {"calls": listed}
-    shown: tuple[str | None, dict[str, Any], dict[str, Any]] = None, {"calls": calls}, {"calls": calls}
-    if len(waiting) == 1:
-        metadata |= _details(waiting[0]).get("metadata", {})
-        shown = waiting[0].tool, waiting[0].arguments, _validated(waiting[0])
+    metadata = {"calls": listed, **_details(waiting[0]).get("metadata", {})}
+    shown = waiting[0].tool, waiting[0].arguments, _validated(waiting[0])
     if (manager := context.tool_manager) is not None and manager.root_capability is not None:
         if not isinstance(manager.root_capability, _Showing):
             manager.root_capability = _Showing(manager.root_capability, manager=manager)
@@ -95,7 +96,7 @@ class _Showing(WrapperCapability[Any]):
     """Stands in one step's tool manager, where the requests pass on their way to become the run's output."""
 
     manager: ToolManager[Any] = field(repr=False, compare=False)
-    shown: dict[str, tuple[str | None, dict[str, Any], dict[str, Any]]] = field(default_factory=dict)
+    shown: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = field(default_factory=dict)
 
     async def handle_deferred_tool_calls(
         self, ctx: RunContext[Any], *, requests: DeferredToolRequests
@@ -105,7 +106,7 @@ class _Showing(WrapperCapability[Any]):
             for index, call in enumerate(calls):
                 if call.tool_call_id in self.shown:
                     name, args, requests.validated_args[call.tool_call_id] = self.shown[call.tool_call_id]
-                    calls[index] = replace(call, tool_name=name or call.tool_name, args=args)
+                    calls[index] = replace(call, tool_name=name, args=args)
         # The handlers have already passed over these.
         others = requests.remaining(
             DeferredToolResults(approvals=dict.fromkeys(self.shown, False), calls=dict.fromkeys(self.shown))

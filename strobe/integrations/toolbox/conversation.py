@@ -1,11 +1,12 @@
 """One visit to a conversation, during which its programs can call some tools."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import TracebackType
 from typing import Any, Self
 
 from strobe.agents.host import Visit
-from strobe.environment import BOOKKEEPING, Environment, call_library, call_library_async, version_of
+from strobe.approvals import AlreadyDecided
+from strobe.environment import BOOKKEEPING, Environment, call_library, call_library_async, require_undecided, version_of
 from strobe.errors import EvalError
 from strobe.integrations import programs
 from strobe.integrations.guide import Guide
@@ -80,7 +81,7 @@ class Conversation:
         try:
             outcome = programs.decide(self.environment, decisions, self.tracing)
         except KeyError:
-            return NOT_WAITING
+            return self.not_waiting(decisions)
         return _unless_crashed(outcome)
 
     async def decide_async(self, decisions: Mapping[str, object]) -> Outcome:
@@ -89,8 +90,16 @@ class Conversation:
                 self.environment, decisions, max_parallel=self.max_parallel, tracing=self.tracing
             )
         except KeyError:
-            return NOT_WAITING
+            return self.not_waiting(decisions)
         return _unless_crashed(outcome)
+
+    def not_waiting(self, ids: Iterable[str]) -> Outcome:
+        """Returns the error for an answer to approvals that no program waits for."""
+        try:
+            require_undecided(self.environment, ids)
+        except AlreadyDecided as error:
+            return programs.refusal(error.args[0])
+        return NOT_WAITING
 
     async def remember(self, name: str, note: str, *, is_final: bool = False) -> None:
         """Keeps a note with the conversation, in place of any of that name. Only the latest 20 final ones are kept."""

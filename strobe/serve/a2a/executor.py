@@ -19,7 +19,7 @@ from strobe.integrations.conversations import Key
 from strobe.integrations.output import Output
 from strobe.serve import offers
 from strobe.serve.a2a.messages import read_message, write_reply
-from strobe.serve.a2a.proposals import write_proposal
+from strobe.serve.a2a.proposals import state_of, write_proposal
 from strobe.serve.a2a.retries import Answer, RecentAnswers, fingerprint
 from strobe.serve.approvals import Decisions, answer_to
 from strobe.serve.keyed_lock import KeyedLock
@@ -118,7 +118,7 @@ class Executor(AgentExecutor):
         if reply is not None and reply.performative == "propose" and is_proposal(reply):
             for each in self._host.waiting(self._agent, *key):
                 if each.proposal.reply_with == reply.reply_with:
-                    return write_proposal(each), INPUT_REQUIRED
+                    return write_proposal(each), state_of(each)
         text, state = ("", None) if reply is None else (reply.content or "", STATES.get(reply.performative))
         written = write_reply(text, output.text, reply, others)
         if caller.error is None or (reply is None and caller.resumes is None):

@@ -66,7 +66,7 @@ class Handler(DefaultRequestHandler):
         """Denies the calls, and any that the program goes on to ask for."""
         caller = context.user.user_name
         for _ in range(MOST_DENIALS):
-            if (waiting := await self._tasks.waiting(caller, params.id)) is None:
+            if (waiting := await self._tasks.waiting(caller, params.id)) is None or waiting.cut_short:
                 break
             denials = dict.fromkeys(calls_of(waiting.proposal), "the task was cancelled")
             task = await self._decide(caller, waiting, denials, None, CANCELED)
@@ -86,7 +86,7 @@ class Handler(DefaultRequestHandler):
                 raise InvalidParamsError(message="the contextId is not that of the task")
             # A retry of the answer to an earlier proposal is no answer to this one.
             if self._tasks.replies_to(caller, incoming.message_id) is None:
-                if (decisions := read_decisions(incoming, waiting)) is None:
+                if (decisions := {} if waiting.cut_short else read_decisions(incoming, waiting)) is None:
                     return task_for(waiting, UNCLEAR)
                 if (task := await self._decide(caller, waiting, decisions, incoming.message_id)) is not None:
                     return task

@@ -13,7 +13,7 @@ from strobe.agents.model import Waiting
 from strobe.errors import ReadError
 from strobe.integrations.output import encodable
 from strobe.serve.a2a.messages import AGENT, FIRST_INEXACT, exact
-from strobe.serve.approvals import Decisions, calls_of, listing_of
+from strobe.serve.approvals import Decisions, account_of, calls_of, listing_of
 
 TASK_PREFIX = "approval-"
 HOW_TO_ANSWER = (
@@ -30,11 +30,19 @@ def task_id_of(waiting: Waiting) -> str:
     return TASK_PREFIX + waiting.ticket
 
 
+def state_of(waiting: Waiting) -> types.TaskState:
+    return types.TaskState.TASK_STATE_FAILED if waiting.cut_short else types.TaskState.TASK_STATE_INPUT_REQUIRED
+
+
 def write_proposal(waiting: Waiting, remark: str = "") -> types.Message:
     proposal = waiting.proposal
     message = types.Message(
         role=AGENT, message_id=proposal.reply_with, context_id=proposal.conversation_id, task_id=task_id_of(waiting)
     )
+    if waiting.cut_short:
+        message.message_id = f"{proposal.reply_with}-cut-short"
+        message.parts.add(text=account_of(waiting))
+        return message
     if remark:
         message.message_id = str(uuid4())
     message.parts.add(text=f"{remark}The program is waiting for approval of:\n{listing_of(proposal)}\n{HOW_TO_ANSWER}")

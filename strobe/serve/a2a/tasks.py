@@ -13,7 +13,7 @@ from strobe.agents.host import Host
 from strobe.agents.message import Message as AgentMessage
 from strobe.agents.message import assemble
 from strobe.agents.model import Waiting
-from strobe.serve.a2a.proposals import TASK_PREFIX, task_id_of, write_proposal
+from strobe.serve.a2a.proposals import TASK_PREFIX, state_of, task_id_of, write_proposal
 
 # Of those that wait for nobody, which are kept in memory.
 MAX_TASKS = 100
@@ -31,7 +31,7 @@ def task_of(message: Message, state: TaskState) -> Task:
 
 
 def task_for(waiting: Waiting, remark: str = "") -> Task:
-    return task_of(write_proposal(waiting, remark), TaskState.TASK_STATE_INPUT_REQUIRED)
+    return task_of(write_proposal(waiting, remark), state_of(waiting))
 
 
 class Tasks(TaskStore):

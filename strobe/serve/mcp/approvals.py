@@ -35,7 +35,7 @@ class Approvals:
         if set(approve) & set(deny):
             raise Mistake("an id is in both approve and deny, so nothing was decided")
         waiting = await self._program_with(key, {*approve, *deny})
-        if elicitation.can_elicit(call) and (approve or not deny):
+        if waiting.cut_short or (elicitation.can_elicit(call) and (approve or not deny)):
             return await self._ask(call, key, waiting)
         if not (approve or deny):
             raise Mistake(self._conversations.notice(waiting, "Give these ids in approve or in deny."))
@@ -54,6 +54,9 @@ class Approvals:
 
     async def _ask(self, call: Call, key: Key, outcome: str | Waiting) -> str | InputRequiredResult:
         while not isinstance(outcome, str):
+            if outcome.cut_short:  # Nobody is asked again. Any answer ends it, with the error that says so.
+                outcome = await self._conversations.decide(key, outcome, {})
+                continue
             if not elicitation.can_elicit(call):
                 return self._conversations.notice(outcome, TO_RESUME)
             if elicitation.has_rounds(call):

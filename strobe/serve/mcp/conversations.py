@@ -15,7 +15,7 @@ from strobe.errors import Conflict, StrobeError
 from strobe.integrations import guide, programs
 from strobe.integrations.conversations import Key
 from strobe.integrations.output import Output, encodable
-from strobe.serve.approvals import Decisions, Resumptions, answer_to, listing_of
+from strobe.serve.approvals import Decisions, Resumptions, account_of, answer_to, listing_of
 from strobe.serve.keyed_lock import KeyedLock
 from strobe.serve.outbox import Exchange, Outbox
 from strobe.serve.threads import Threads
@@ -69,7 +69,8 @@ class Conversations:
         return self.listing(await self.waiting(caller)) or f"{self._comment} no call is waiting for approval"
 
     def listing(self, waiting: Sequence[Waiting]) -> str:
-        parts = [f"In {each.proposal.conversation_id!r}:\n{listing_of(each.proposal)}" for each in waiting[:MAX_LISTED]]
+        waiting = [each for each in waiting if each.cut_short or not each.is_decided]
+        parts = [f"In {each.proposal.conversation_id!r}:\n{account_of(each)}" for each in waiting[:MAX_LISTED]]
         return Output(self._max_size).before(guide.listing([*parts, *[""] * (len(waiting) - len(parts))], MAX_LISTED))
 
     def notice(self, waiting: Waiting, advice: str) -> str:
