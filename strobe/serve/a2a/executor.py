@@ -2,10 +2,7 @@
 
 import re
 
-from a2a.server.agent_execution import AgentExecutor, RequestContext
-from a2a.server.events import EventQueue
-from a2a.types import Message, Task, TaskState, TaskStatus
-from a2a.utils.errors import TaskNotCancelableError
+from a2a.types import Message, TaskState
 
 from strobe.agents.agent import Agent
 from strobe.agents.host import is_proposal
@@ -39,7 +36,7 @@ STILL_RUNNING = "the program waits for another agent's reply, and its value will
 STORE_FAILED = "the store failed, so this message may not have been kept: send it again"
 
 
-class Executor(AgentExecutor):
+class Executor:
     def __init__(self, society: Society, agent: Agent, outbox: Outbox, max_size: int) -> None:
         self._agent, self._outbox, self._max_size = agent, outbox, max_size
         # One request of a context at a time, so that each reply carries the further messages of its own turn.
@@ -50,9 +47,10 @@ class Executor(AgentExecutor):
         self._recent = RecentAnswers()
         self._under_way: set[Key] = set()  # the contexts with a request whose answer may be remembered
 
-    async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
-        """Takes a message that names no task. A proposal leaves as a message with a `task_id`: see `Handler`."""
-        incoming, caller = context.message or Message(), context.call_context.user.user_name
+    async def execute(self, incoming: Message, caller: str) -> Answer:
+        """Takes a message that names no task."""
+        if not incoming.context_id:  # A random name would give a retry another context.
+            incoming.context_id = fingerprint(caller, incoming)
         key, name = (caller, incoming.context_id), fingerprint(caller, incoming)
         await self.lock.acquire(key)
         self._under_way.add(key)
@@ -62,12 +60,7 @@ class Executor(AgentExecutor):
             self._under_way.discard(key)
             self.lock.release(key)
         reply.message_id, reply.context_id = reply.message_id or name, incoming.context_id
-        if state is None or state == INPUT_REQUIRED:
-            await event_queue.enqueue_event(reply)
-        else:
-            reply.task_id = context.task_id or ""
-            status = TaskStatus(state=state, message=reply)
-            await event_queue.enqueue_event(Task(id=reply.task_id, context_id=reply.context_id, status=status))
+        return reply, state
 
     async def decide(self, key: Key, waiting: Waiting, decisions: Decisions, id: str | None) -> Answer:
         """Lets a waiting program go on. The caller holds the context's lock."""
@@ -81,9 +74,6 @@ class Executor(AgentExecutor):
         ):
             return write_reply(STILL_RUNNING, output.text, None, exchange.others), WORKING
         return self._written(key, waiting.serving.content or "", output, exchange)
-
-    async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:
-        raise TaskNotCancelableError
 
     def forget(self, caller: str) -> None:
         """Lets go of the answers and the messages for a caller who has been erased."""

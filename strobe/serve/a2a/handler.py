@@ -1,12 +1,15 @@
-"""The requests about tasks that wait for approval.
+"""The requests that send a message or cancel a task. The SDK answers the others.
 
-The SDK would hold each such task in memory, under an id of its own. Here it sees none, so a restart loses nothing.
+It would run each message in tasks of its own that stream events, though a turn gives just one. It would also hold a
+task that waits for approval in memory, where a restart would lose it.
 """
 
 from collections.abc import Awaitable, Callable
 from uuid import uuid4
 
+from a2a.server.agent_execution import AgentExecutor, RequestContext
 from a2a.server.context import ServerCallContext
+from a2a.server.events import EventQueue
 from a2a.server.request_handlers import DefaultRequestHandler
 from a2a.server.request_handlers.request_handler import validate_request_params
 from a2a.types import AgentCard, CancelTaskRequest, Message, SendMessageRequest, Task, TaskState
@@ -17,6 +20,7 @@ from a2a.utils.errors import (
     TaskNotFoundError,
     UnsupportedOperationError,
 )
+from a2a.utils.task import validate_history_length
 
 from strobe.agents.host import is_proposal
 from strobe.agents.model import Waiting
@@ -25,7 +29,6 @@ from strobe.serve import rules
 from strobe.serve.a2a.executor import INPUT_REQUIRED, STATES, STORE_FAILED, WORKING, Executor
 from strobe.serve.a2a.messages import write_reply
 from strobe.serve.a2a.proposals import read_decisions, task_id_of
-from strobe.serve.a2a.retries import RepeatableContexts
 from strobe.serve.a2a.tasks import Tasks, task_for, task_of
 from strobe.serve.approvals import Decisions, Resumptions, calls_of
 
@@ -33,6 +36,15 @@ COMPLETED, CANCELED = TaskState.TASK_STATE_COMPLETED, TaskState.TASK_STATE_CANCE
 # A program can catch a denial and ask again, and so for ever.
 MOST_DENIALS = 20
 UNCLEAR = "That was no clear answer about these calls, so nothing was decided. "
+
+
+class NoStreams(AgentExecutor):
+    """The SDK needs an executor, which only a streamed message could reach."""
+
+    async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
+        raise UnsupportedOperationError
+
+    cancel = execute
 
 
 class Handler(DefaultRequestHandler):
@@ -45,21 +57,28 @@ class Handler(DefaultRequestHandler):
         card_for: Callable[[AgentCard, ServerCallContext], Awaitable[AgentCard]],
     ) -> None:
         super().__init__(
-            executor,
+            NoStreams(),
             tasks,
             card,
-            request_context_builder=RepeatableContexts(),
             extended_agent_card=card,
             extended_card_modifier=card_for,
         )
         self._executor, self._tasks, self._resumptions = executor, tasks, resumptions
 
+    @validate_request_params
     async def on_message_send(self, params: SendMessageRequest, context: ServerCallContext) -> Message | Task:
+        if params.HasField("configuration"):
+            validate_history_length(params.configuration)
         if params.message.task_id:
-            answered: Task = await self._answer(params, context)
-            return answered
-        result: Message | Task = await super().on_message_send(params, context)
-        return task_of(result, INPUT_REQUIRED) if isinstance(result, Message) and result.task_id else result
+            return await self._answer(params, context)
+        reply, state = await self._executor.execute(params.message, caller := context.user.user_name)
+        if state is None:
+            return reply
+        if reply.task_id:  # It is a proposal's, and the agent keeps that.
+            return task_of(reply, state)
+        reply.task_id = str(uuid4())
+        self._tasks.keep(caller, task := task_of(reply, state))
+        return task
 
     @validate_request_params
     async def on_cancel_task(self, params: CancelTaskRequest, context: ServerCallContext) -> Task | None:
@@ -76,7 +95,6 @@ class Handler(DefaultRequestHandler):
             raise TaskNotFoundError
         raise TaskNotCancelableError
 
-    @validate_request_params
     async def _answer(self, params: SendMessageRequest, context: ServerCallContext) -> Task:
         incoming, caller = params.message, context.user.user_name
         if not rules.is_name(incoming.message_id):

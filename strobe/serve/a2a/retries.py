@@ -3,9 +3,7 @@
 from collections import OrderedDict
 from hashlib import blake2b
 
-from a2a.server.agent_execution import RequestContext, SimpleRequestContextBuilder
-from a2a.server.context import ServerCallContext
-from a2a.types import Message, SendMessageRequest, Task, TaskState
+from a2a.types import Message, TaskState
 
 from strobe.serve.rules import ALLOWANCE
 
@@ -21,22 +19,6 @@ def fingerprint(caller: str, message: Message) -> str:
     heading = repr((caller, message.context_id, message.message_id, *map(len, parts))).encode()
     name = blake2b(b"".join([heading, *parts]), digest_size=16).hexdigest()
     return f"{name[:8]}-{name[8:12]}-8{name[13:16]}-8{name[17:20]}-{name[20:]}"  # version 8, which is free-form
-
-
-class RepeatableContexts(SimpleRequestContextBuilder):
-    """Names a new context after the message that opens it. The SDK's random name would give a retry another."""
-
-    async def build(
-        self,
-        context: ServerCallContext,
-        params: SendMessageRequest | None = None,
-        task_id: str | None = None,
-        context_id: str | None = None,
-        task: Task | None = None,
-    ) -> RequestContext:
-        if params is not None and not context_id:
-            context_id = fingerprint(context.user.user_name, params.message)
-        return await super().build(context, params, task_id, context_id, task)
 
 
 class RecentAnswers:

@@ -80,7 +80,6 @@ class Tasks(TaskStore):
 
     async def get(self, task_id: str, context: ServerCallContext) -> Task | None:
         key = context.user.user_name, task_id
-        # The SDK looks up the UUID that it has made for each message, which must not cost a search.
         if key not in self._working and task_id.startswith(TASK_PREFIX) and (waiting := await self.waiting(*key)):
             return task_for(waiting)
         return None if (task := self._working.get(key) or self._recent.get(key)) is None else _copy(task)
