@@ -86,7 +86,11 @@ def test_bindings_are_those_beyond_the_standard(environment):
 
     environment["price"] = price
     environment.eval("(define (square x . more) x) (define basket '(tea 1/2))")
-    expected = ["basket = (tea 1/2)", "(price item [count] rest ...) ; What it costs, in cents.", "(square x . more)"]
+    expected = [
+        "basket = (tea 1/2)",
+        "(price item [count] rest ... ['unit: unit]) ; What it costs, in cents.",
+        "(square x . more)",
+    ]
     assert guide.bindings(environment) == expected
     assert guide.bindings(strobe.Environment.restore(environment.snapshot(), grants={"price": price})) == expected
     assert guide.bindings(strobe.Environment()) == []

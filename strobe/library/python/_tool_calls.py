@@ -32,24 +32,29 @@ def call_if_approved(name, request, function, args, kwargs):
     return function(*args, **kwargs)
 
 
+class ToolFuture(Future):
+    """What a call of that tool waits for: its result, or a decision."""
+
+    def __init__(self, tool, loop):
+        super().__init__(loop=loop)
+        self.tool = tool
+
+
 class Group:
     """The futures of one event loop's calls: by number while in flight, and by request while blocked."""
 
-    __slots__ = ("blocked", "in_flight", "name", "tools")
+    __slots__ = ("blocked", "in_flight", "name")
 
     def __init__(self, name):
         self.name, self.in_flight, self.blocked = name, {}, {}
-        self.tools = {}  # the name of the tool that each of the futures waits for
 
     def report_abandoned(self):
         """Tells the author of a program that has ended which calls nothing awaited, before they are cancelled."""
-        import sys
-
-        blocked = set(self.blocked.values())
-        for future, tool in self.tools.items():
-            if not future.done():
-                fate = "did not run" if future in blocked else "may not have run"
-                print(f"RuntimeWarning: nothing awaited {tool}(), so it was cancelled and {fate}", file=sys.stderr)
+        for futures, fate in ((self.in_flight, "may not have run"), (self.blocked, "did not run")):
+            for future in futures.values():
+                if not future.done():
+                    warning = f"RuntimeWarning: nothing awaited {future.tool}(), so it was cancelled and {fate}"
+                    print(warning, file=_import("sys").stderr)
 
     def wait(self, seconds):
         """Waits until a call ends, or for that long unless it is None. Returns the seconds that it counts."""
@@ -101,23 +106,19 @@ async def result_of(name, number, function, args, kwargs):
         loop._tools = Group(number)
     group = loop._tools
     if _host("start", number, group.name):
-        future = group.in_flight[number] = Future(loop=loop)
-        group.tools[future] = name
+        future = group.in_flight[number] = ToolFuture(name, loop)
         try:
             request, result = await future
         finally:
-            del group.tools[future]
             if group.in_flight.pop(number, None) is not None:
                 _host("cancel", number)
         if not request:
             return result
         request = _numbered(request)
-        future = group.blocked[request] = Future(loop=loop)
-        group.tools[future] = name
+        future = group.blocked[request] = ToolFuture(name, loop)
         try:
             decision = await future
         finally:
-            del group.tools[future]
             group.blocked.pop(request, None)
         if decision is not True:
             await group.settled(loop)
