@@ -8,6 +8,7 @@ tuple that holds the reason.
 from __future__ import annotations
 
 import functools
+import glob
 import os
 import sys
 import time
@@ -46,6 +47,11 @@ def grant_system(env: Environment, arguments: list[str]) -> Callable[[], object]
         "%host-close-file": _reporting_failure(files.close),
         "%host-file-exists?": os.path.exists,
         "%host-delete-file": _reporting_failure(os.remove),
+        "%host-directory?": os.path.isdir,
+        "%host-list-directory": _reporting_failure(lambda name: sorted(map(_as_unicode, os.listdir(name)))),
+        "%host-match-files": lambda pattern: sorted(map(_as_unicode, glob.glob(pattern))),
+        "%host-absolute-path": _reporting_failure(lambda name: _as_unicode(os.path.abspath(name))),
+        "%host-change-directory": _reporting_failure(os.chdir),
         "%host-seconds": time.time,
         "%host-microseconds": lambda: time.perf_counter_ns() // 1000,
         "%host-sleep": lambda seconds: time.sleep(min(seconds, LONGEST_SLEEP)),

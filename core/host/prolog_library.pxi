@@ -2,7 +2,6 @@
 # snapshot first needs it, in an environment of its own that lasts as long as the process, and never changes.
 
 cdef Primitive library_file_info = Primitive(read_library_file, 1, 1, 0)
-cdef Environment logic_library = None
 
 
 cdef Value library_relation(Machine* vm, Value table, Value name, int64_t arity) noexcept nogil:
@@ -50,6 +49,7 @@ cdef void install_logic(Machine* vm) noexcept:
         install_assignment(vm)
         install_syntax(vm)
         install_nearest(vm)
+        install_regular_expressions(vm)
     for number in range(builtin_count):
         relation = add_relation(vm, table, builtins[number].name, builtins[number].arity,
                                 IN_LIBRARY | builtins[number].flags & (SEALED | HIDDEN))
@@ -62,18 +62,18 @@ def _logic_host(*arguments):
     return modules["strobe.logic.host"].prepare(*arguments)
 
 
-def load_logic_library(list files):
-    """From its files, each a (name, text)."""
-    global logic_library, library_relations
+cdef Value load_clauses(list files, bint is_autoloaded) except -1:
+    """Returns the table of the files' relations. Each file is a (name, text)."""
     cdef Environment environment = Environment(no_limits)
     cdef Turn turn = new_turn(environment, None)
-    if logic_library is not None:
-        return
-    environment.roots.serial = PROLOG_LIBRARY_SERIALS
+    environment.roots.serial = PROLOG_LIBRARY_SERIALS + (is_autoloaded << 23)
     try:
         wait_for_admission(turn)
         turn.start(environment, None, None)
-        install_logic(turn.vm)
+        if is_autoloaded:
+            set_global(turn.vm, names.relations, make_table(turn.vm, False))
+        else:
+            install_logic(turn.vm)
         for name, text in files:
             call_with_one(turn.vm, make_primitive(turn.vm, &library_file_info, FALSE, 0), string_from_python(turn.vm, text))
             try:
@@ -81,7 +81,21 @@ def load_logic_library(list files):
             except face.StrobeError as error:
                 raise ImportError(f"Strobe's library is damaged: {name}: {error}") from None
         turn.commit()
-        logic_library, library_relations = environment, global_value(turn.vm, names.relations)
-        Py_INCREF(logic_library)
+        Py_INCREF(environment)
+        return global_value(turn.vm, names.relations)
     finally:
         turn.close()
+
+
+def load_logic_library(list files):
+    global library_relations
+    if library_relations == FALSE:
+        library_relations = load_clauses(files, False)
+
+
+def autoload_logic_library(list files):
+    """It takes no lock, which `os.fork` could leave held. Of threads that load at once, the first to finish counts."""
+    global autoloaded_relations
+    cdef Value loaded = load_clauses(files, True)
+    if autoloaded_relations == FALSE:
+        autoloaded_relations = loaded

@@ -27,10 +27,17 @@ def run_prolog(path: Path, goals: tuple[str, ...], argv: tuple[str, ...]) -> int
     from strobe.logic import Knowledge, Term
 
     def consult(environment: Environment, source: str) -> int:
-        setting = Term("$set", Term("flag", Symbol("argv")), [Symbol(argument) for argument in argv])
-        call_library(environment, "%run-goal", setting)
+        # Given a count of failed directives, the loader reports each and goes on.
+        for key, value in {
+            Term("flag", Symbol("argv")): [Symbol(argument) for argument in argv],
+            Symbol("failed_directives"): 0,
+            Symbol("quotes_for_files"): Symbol("string"),
+        }.items():
+            call_library(environment, "%run-goal", Term("$set", key, value))
         Knowledge(environment).consult(source, file=path)
-        return DONE if all(_prove(environment, goal) for goal in goals) else FAILED
+        proved = all(_prove(environment, goal) for goal in goals)
+        none_failed = call_library(environment, "%run-goal", Term("$get", Symbol("failed_directives"), 0))
+        return DONE if proved and none_failed else FAILED
 
     return _run(path, [str(path), *argv], consult)
 

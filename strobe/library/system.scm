@@ -12,6 +12,11 @@
 (define %host-close-file #f)
 (define %host-file-exists? #f)
 (define %host-delete-file #f)
+(define %host-directory? #f)
+(define %host-list-directory #f)
+(define %host-match-files #f)
+(define %host-absolute-path #f)
+(define %host-change-directory #f)
 (define %host-seconds #f)
 (define %host-microseconds #f)
 (define %host-sleep #f)
@@ -74,6 +79,12 @@
 (define (file-exists? name) (%on-file 'file-exists? %host-file-exists? name))
 (define (delete-file name) (%on-file 'delete-file %host-delete-file name))
 
+(define (%directory? who name) (%on-file who %host-directory? name))
+(define (%list-directory who name) (%on-file who %host-list-directory name))
+(define (%match-files who pattern) (%on-file who %host-match-files pattern))
+(define (%absolute-path who name) (%on-file who %host-absolute-path name))
+(define (%change-directory who name) (%on-file who %host-change-directory name))
+
 (define (%call-with-input-file who name procedure)
   (%call-then-close who (%open-input-file who name) procedure))
 
@@ -99,6 +110,7 @@
 
 (define (current-second) ((%granted 'current-second "the clock" %host-seconds)))
 (define (current-jiffy) ((%granted 'current-jiffy "the clock" %host-microseconds)))
+(define (%sleep who seconds) ((%granted who "the clock" %host-sleep) seconds))
 (define (jiffies-per-second) 1000000)
 
 (define (command-line) ((%granted 'command-line "the process" %host-arguments)))

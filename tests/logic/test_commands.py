@@ -66,6 +66,17 @@ def test_a_bad_file(run, verb, program, status, complaint):
     assert complaint in errors
 
 
+def test_a_directive_that_fails_is_reported_and_the_rest_runs(run):
+    found = run("drinks.pl", "-g", "a(X)", program=":- write(one), nl.\n:- 1 > 2.\na(1).\n")
+    assert found == (1, "one\nX = 1\n", "warning: the directive failed: 1>2 (drinks.pl:2)\n")
+
+
+def test_the_files_double_quotes_last_for_the_goals_but_not_for_what_they_load(run, tmp_path):
+    (tmp_path / "more.pl").write_text('b("b").')
+    found = run("drinks.pl", "-g", 'consult(more), A = "a", b(B)', program=":- set_prolog_flag(double_quotes, chars).")
+    assert found == (0, 'A = [a]\nB = "b"\n', "")
+
+
 def test_a_goal_for_scheme_is_bad_usage(run, tmp_path):
     (tmp_path / "one.scm").write_text("1")
     assert run("-g", "true", "one.scm")[0] == 2

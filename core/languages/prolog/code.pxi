@@ -58,7 +58,6 @@ cdef enum:
     POINT_NODE = 1
     POINT_EARLIER = 2
     POINT_VARIABLES = 3
-    SCRATCH_REGISTER = MAX_SLOTS
     WAKES = 1 << 23             # the top bit of the field a
 
 
@@ -79,12 +78,6 @@ cdef inline void put_word(Plan* plan, Value word) noexcept nogil:
 
 cdef inline void put_instruction(Plan* plan, int opcode, int64_t a, int64_t b) noexcept nogil:
     put_word(plan, instruction(opcode, a, b))
-
-cdef int64_t new_register(Plan* plan) noexcept nogil:
-    if plan.temporary >= SCRATCH_REGISTER:
-        representation_error(plan.vm, "max_variables")
-    plan.temporary += 1
-    return plan.temporary - 1
 
 cdef Value simple_operand(Plan* plan, Value term, int64_t step) noexcept nogil:
     """Returns the operand for a term that is not open. Call it in the order in which the engine will meet the terms."""
@@ -203,17 +196,17 @@ cdef void put_evaluation(Plan* plan, Value target, Value expression, int64_t ste
 
 
 cdef void put_point(Plan* plan, int64_t node, int64_t step) noexcept nogil:
-    cdef int64_t index, point = plan.vm.code.count
-    cdef Local* local
-    charge(plan.vm, local_count(plan))
+    cdef int64_t point = plan.vm.code.count
+    cdef Local* local = first_live(plan)
+    charge(plan.vm, plan.live_count)
     put_word(plan, 0)
     put_word(plan, fixnum(node))
     put_word(plan, fixnum(plan.last_point))
-    for index in range(local_count(plan)):
-        local = local_at(plan, index)
+    while local != NULL:
         if local.ready and local.last > step:
             put_instruction(plan, 0, local.place, local.number)
             count_node(plan)
+        local = next_live(plan, local)
     plan.vm.code.data[point + POINT_COUNT], plan.last_point = fixnum(plan.vm.code.count - point - POINT_VARIABLES), point
 
 cdef void put_wake_point(Plan* plan, int64_t node, int64_t step) noexcept nogil:
@@ -224,7 +217,7 @@ cdef void put_wake_point(Plan* plan, int64_t node, int64_t step) noexcept nogil:
     cdef Machine* vm = plan.vm
     cdef Local* barrier = local_at(plan, CLAUSE_BARRIER)
     cdef int64_t index, at = vm.code.count, last_point = plan.last_point
-    cdef bint is_needed = plan.may_have_woken and not is_last_step(plan, step) and not is_call_step(plan, step + 1)
+    cdef bint is_needed = plan.may_have_woken and not step_at(plan, step).is_last and not is_call_step(plan, step + 1)
     cdef bint saves_barrier = not barrier.ready and barrier.last > step
     plan.may_have_woken = False
     if not is_needed:
@@ -268,16 +261,9 @@ cdef void keep_barrier(Plan* plan, int64_t step) noexcept nogil:
         put_instruction(plan, L_MARK, barrier.place, 0)
         barrier.ready = 1
 
-cdef bint is_last_step(Plan* plan, int64_t step) noexcept nogil:
-    step += 1
-    while step < step_count(plan) and step_at(plan, step).kind >= ELSE_STEP:
-        step = step_at(plan, step_at(plan, step).subject).close + 1
-        charge(plan.vm, 1)
-    return step == step_count(plan)
-
 cdef void put_call(Plan* plan, Value goal, int64_t step) noexcept nogil:
     cdef int64_t built = build_parts(plan, goal, step, 0), scoped_arity = arity_of(goal) | plan.flags & IN_LIBRARY
-    cdef bint is_last = is_last_step(plan, step)
+    cdef bint is_last = step_at(plan, step).is_last
     keep_barrier(plan, step)
     put_instruction(plan, L_EXECUTE if is_last else L_CALL, scoped_arity, cache_place(symbol_of_term(goal), scoped_arity))
     put_word(plan, symbol_of_term(goal))
@@ -341,28 +327,30 @@ cdef void open_branches(Plan* plan, int64_t step) noexcept nogil:
     Emits the start of a disjunction or a conditional, first making the variables that its branches share with what
     follows.
     """
-    cdef int64_t index, closing = step_at(plan, step).close
-    cdef Local* local
+    cdef int64_t closing = step_at(plan, step).close
+    cdef Local* local = first_live(plan)
     keep_barrier(plan, step)
-    charge(plan.vm, 3 * local_count(plan))
-    for index in range(local_count(plan)):
-        local = local_at(plan, index)
+    charge(plan.vm, 3 * plan.live_count)
+    while local != NULL:
         if not local.ready and local.first < closing < local.last:
             put_instruction(plan, L_MOVE, local.place, 0)
             put_word(plan, fresh_operand(local.place))
             local.ready = step
+        local = next_live(plan, local)
     if step_at(plan, step).kind == OPEN_STEP:
         put_instruction(plan, L_TRY, 0, 0)
         await_target(plan, step, plan.vm.code.count - 1)
 
 cdef void end_branch(Plan* plan, int64_t step) noexcept nogil:
-    cdef int64_t index, opening = step_at(plan, step).subject, waiting = step_at(plan, opening).jumps
+    cdef int64_t opening = step_at(plan, step).subject, waiting = step_at(plan, opening).jumps
     cdef bint is_first = step_at(plan, step).kind == ELSE_STEP
-    for index in range(local_count(plan)):
-        if local_at(plan, index).ready > opening:
-            local_at(plan, index).ready = 0
+    cdef Local* local = first_live(plan)
+    while local != NULL:
+        if local.ready > opening:
+            local.ready = 0
+        local = next_live(plan, local)
     step_at(plan, opening).jumps = 0
-    if is_first and is_last_step(plan, step - 1):
+    if is_first and step_at(plan, step - 1).is_last:
         put_instruction(plan, L_PROCEED, 0, 0)
     elif is_first:
         put_instruction(plan, L_JUMP, 0, 0)
@@ -389,6 +377,8 @@ cdef void put_steps(Plan* plan) noexcept nogil:
     cdef Step step
     for index in range(2, step_count(plan)):
         step, plan.temporary = step_at(plan, index)[0], first_free
+        give_registers(plan, index)
+        first_free = plan.temporary
         if step.kind == GOAL_STEP:
             put_goal(plan, step.subject, index)
             put_wake_point(plan, step.node, index)
@@ -406,10 +396,8 @@ cdef void put_steps(Plan* plan) noexcept nogil:
 cdef void put_head(Plan* plan, Value head) noexcept nogil:
     cdef int64_t index
     cdef Value part
-    plan.temporary = arity_of(head)
-    for index in range(local_count(plan)):
-        local_at(plan, index).place = (new_register(plan) if local_at(plan, index).uses > (index != CLAUSE_BARRIER)
-                                       else SCRATCH_REGISTER)
+    start_registers(plan, arity_of(head))
+    give_registers(plan, 1)
     for index in range(arity_of(head)):
         part = arguments_of(head)[index]
         if is_unset(plan, part):
@@ -420,13 +408,13 @@ cdef void put_head(Plan* plan, Value head) noexcept nogil:
 
 cdef void give_code(Machine* vm, Value clause) noexcept nogil:
     cdef Value* cell = slots(clause)
-    cdef Plan plan = Plan(vm, integer_of(cell[CLAUSE_FLAGS]), 0, 0, 0, 0, 0, False)
+    cdef Plan plan = Plan(vm, integer_of(cell[CLAUSE_FLAGS]), 0, 0, 0, 0, 0, 0, False, 0, 0, 0, 0, 0)
     cdef int64_t base = vm.work.count
     vm.code.count = vm.constants.count = vm.positions.count = 0
     push_zeros(vm, &vm.constants, 2 * sizeof(Step))
     add_local(&plan, -1)
     note_variables(&plan, cell[CLAUSE_HEAD], 1)
-    plan_body(&plan, cell[CLAUSE_BODY], CLAUSE_BARRIER, 0)
+    plan_body(&plan, cell[CLAUSE_BODY])
     put_word(&plan, clause)
     put_word(&plan, 0)
     put_head(&plan, cell[CLAUSE_HEAD])

@@ -2,6 +2,9 @@
 #
 # A program's relations are in a hash table of the environment, so they fork, roll back and are saved with it. The
 # library's are in one table that the process shares. A program sees its own first; the library sees only the library.
+#
+# The rarer part of the library is *autoloaded*, into a third table, by the first call that finds nothing else. Whatever
+# reads that table loads it first, so nothing can tell whether it was loaded before.
 
 cdef enum:
     # Flags of a relation and of a built-in predicate.
@@ -15,7 +18,7 @@ cdef enum:
     IN_LIBRARY = 1 << 12
     MAX_BUILTINS = 256
 
-cdef Value library_relations = FALSE
+cdef Value library_relations = FALSE, autoloaded_relations = FALSE
 cdef Builtin builtins[MAX_BUILTINS]
 cdef int builtin_count = 0
 cdef WordMap builtin_numbers    # from `signature` to 1 + the number
@@ -65,19 +68,35 @@ cdef Value visible_in_library(Machine* vm, Value name, int64_t arity) noexcept n
     cdef Value found = relation_in(vm, library_relations, name, arity)
     return FALSE if found == FALSE or relation_flags(vm, found) & HIDDEN else found
 
+cdef Value import_autoloaded(Machine* _, Value* __, int ___) except -1:
+    __import__("strobe.logic_library").logic_library.autoload()
+    return UNSPECIFIED
+
+cdef Value autoloaded(Machine* vm) noexcept nogil:
+    if unlikely(autoloaded_relations == FALSE):
+        in_python(vm, import_autoloaded, NULL, 0)
+    return autoloaded_relations
+
 cdef inline int64_t cache_place(Value name, int64_t scoped_arity) noexcept nogil:
     return symbol_of(name).hash + scoped_arity + (scoped_arity >> 7) & (RELATION_CACHE - 1)
 
+cdef inline bint is_cached(Machine* vm, CachedRelation* cached, Value name, int64_t scoped_arity) noexcept nogil:
+    """A program's entries lapse with the overlay's cache."""
+    return cached.signature == signature(name, scoped_arity) and cached.last_epoch >= vm.page_epoch
+
 cdef inline CachedRelation* cached_relation(Machine* vm, Value name, int64_t scoped_arity, int64_t place) noexcept nogil:
-    """Returns the cache's entry for a predicate, filled if need be. A program's entries lapse with the overlay's cache."""
+    """Returns the cache's entry for the predicate that a call means, filled if need be."""
     cdef CachedRelation* cached = vm.prover.relations + place
-    if unlikely(cached.signature != signature(name, scoped_arity) or cached.last_epoch < vm.page_epoch):
-        cache_relation(vm, cached, name, scoped_arity)
+    if unlikely(not is_cached(vm, cached, name, scoped_arity)):
+        cache_callee(vm, cached, name, scoped_arity)
     return cached
 
 cdef inline Value find_relation(Machine* vm, Value name, int64_t arity) noexcept nogil:
-    """Returns the relation that a program's call of the name means, or FALSE if there is none."""
-    return cached_relation(vm, name, arity, cache_place(name, arity)).relation
+    """Returns the program's relation of that name, or else the library's if it is not autoloaded, or else FALSE."""
+    cdef CachedRelation* cached = vm.prover.relations + cache_place(name, arity)
+    if unlikely(not is_cached(vm, cached, name, arity)):
+        cache_relation(vm, cached, name, arity)
+    return cached.relation
 
 cdef inline void forget_code(Machine* vm, Value relation) noexcept nogil:
     vm.prover.relations[cache_place(slots(relation)[RELATION_NAME], integer_of(slots(relation)[RELATION_ARITY]))].code = 0
@@ -92,10 +111,14 @@ cdef inline void foresee_clause(Machine* vm, CachedRelation* cached) noexcept no
     if rows and not rows & (rows - 1) and has_kind(clause_at(vm, state[RELATION_CLAUSES], lowest_bit(rows)), CLAUSE):
         cached.code = slots(clause_at(vm, state[RELATION_CLAUSES], lowest_bit(rows)))[CLAUSE_CODE]
 
+cdef Value in_whole_library(Machine* vm, Value name, int64_t arity) noexcept nogil:
+    cdef Value found = relation_in(vm, library_relations, name, arity)
+    return relation_in(vm, autoloaded(vm), name, arity) if found == FALSE else found
+
 cdef void cache_relation(Machine* vm, CachedRelation* cached, Value name, int64_t scoped_arity) noexcept nogil:
     cdef Value found
     if scoped_arity & IN_LIBRARY:
-        found = relation_in(vm, library_relations, name, scoped_arity - IN_LIBRARY)
+        found = in_whole_library(vm, name, scoped_arity - IN_LIBRARY)
     else:
         found = relation_in(vm, program_relations(vm), name, scoped_arity)
         found = visible_in_library(vm, name, scoped_arity) if found == FALSE else found
@@ -104,6 +127,14 @@ cdef void cache_relation(Machine* vm, CachedRelation* cached, Value name, int64_
                                UNLIMITED if scoped_arity & IN_LIBRARY else vm.page_epoch, found, 0, 0)
     if found != FALSE:
         foresee_clause(vm, cached)
+
+cdef void cache_callee(Machine* vm, CachedRelation* cached, Value name, int64_t scoped_arity) noexcept nogil:
+    """A function hides an autoloaded predicate, and may be defined at any time. So that entry serves for one call only."""
+    cdef Value found
+    cache_relation(vm, cached, name, scoped_arity)
+    if cached.relation == FALSE and not scoped_arity & IN_LIBRARY and not names_function(vm, name):
+        found = relation_in(vm, autoloaded(vm), name, scoped_arity)
+        cached.relation = FALSE if found == FALSE or relation_flags(vm, found) & HIDDEN else found
 
 cdef Value own_relation(Machine* vm, Value name, int64_t arity) noexcept nogil:
     """Returns the program's own relation, or FALSE if it has none. It throws if a program may not define it."""
@@ -162,14 +193,20 @@ cdef bint describe_predicate(Machine* vm, Value* args) noexcept nogil:
             and unify(vm, args[3], fixnum(clause_count(vm, relation))))
 
 cdef bint describe_library_predicate(Machine* vm, Value* args) noexcept nogil:
-    cdef Value relation = named_relation(vm, library_relations, args)
+    cdef Value relation = in_whole_library(vm, symbol_of_term(need_atom(vm, args[0])), need_arity(vm, args[1]))
     if relation == FALSE or relation_flags(vm, relation) & HIDDEN:
         return False
     return unify(vm, args[2], atoms.true if relation_flags(vm, relation) & SEALED else atoms.false)
 
+cdef enum:
+    OF_PROGRAM
+    PRELOADED
+    AUTOLOADED
+
 cdef bint list_predicates(Machine* vm, Value* args) noexcept nogil:
     cdef ListBuilder found = start_list()
-    cdef Value relation, rest = table_items(vm, library_relations if builtin_variant(vm) else program_relations(vm))
+    cdef Value relation, rest = table_items(vm, program_relations(vm) if builtin_variant(vm) == OF_PROGRAM
+                                            else autoloaded(vm) if builtin_variant(vm) == AUTOLOADED else library_relations)
     while rest != NIL:
         relation, rest = cdr(vm, car(vm, rest)), cdr(vm, rest)
         if has_kind(relation, RELATION) and not relation_flags(vm, relation) & HIDDEN:
@@ -187,6 +224,39 @@ cdef bint abolish_predicate(Machine* vm, Value* args) noexcept nogil:
         table_remove(vm, program_relations(vm), cons(vm, symbol_of_term(args[0]), args[1]))
         forget_pages(vm)
     return True
+
+cdef void start_matching(Machine* vm, Cursor* cursor, Value head) noexcept nogil:
+    """Points the cursor at the clauses that may match the head, of which there are none if the program has no such."""
+    cdef Value relation = relation_in(vm, program_relations(vm), symbol_of_term(need_callable(vm, head)), arity_of(head))
+    cdef Value* arguments = allocate(vm, arity_of(head) + 1)
+    cursor.upcoming = 0
+    if relation != FALSE:
+        copy_arguments(vm, arguments, head)
+        start_cursor(vm, cursor, relation, arguments)
+
+cdef bint list_matching_clauses(Machine* vm, Value* args) noexcept nogil:
+    """'$matching_clauses'(Head, Clauses) gives a copy of each clause that the index offers for the head, as Head :- Body."""
+    cdef ListBuilder found = start_list()
+    cdef Cursor cursor
+    cdef Value clause, body
+    start_matching(vm, &cursor, args[0])
+    while cursor.upcoming:
+        clause = clause_at(vm, cursor.clauses, take_row(vm, &cursor))
+        body = slots(clause)[CLAUSE_BODY] if has_kind(clause, CLAUSE) else atoms.true
+        add_item(vm, &found, copy_term(vm, term2(vm, atoms.neck, head_of(clause), body), RENAMING))
+    return unify(vm, args[1], found.head)
+
+cdef bint erase_matching_clause(Machine* vm, Value* args) noexcept nogil:
+    """'$erase'(Head, Place) removes the clause at that place, from 1, among those that '$matching_clauses' gives."""
+    cdef int64_t row, place = 0
+    cdef Cursor cursor
+    start_matching(vm, &cursor, args[0])
+    while cursor.upcoming:
+        row, place = take_row(vm, &cursor), place + 1
+        if fixnum(place) == args[1]:
+            erase_clause(vm, &cursor, row)
+            return True
+    return False
 
 
 cdef Value setting_key(Machine* vm, Value term) noexcept nogil:
@@ -249,7 +319,10 @@ cdef void install_database(Machine* vm) noexcept nogil:
     builtin(vm, "$predicate", 4, describe_predicate, 0)
     builtin(vm, "$library", 3, describe_library_predicate, 0)
     builtin(vm, "$predicates", 1, list_predicates, 0)
-    builtin(vm, "$library_predicates", 1, list_predicates, 0).variant = True
+    builtin(vm, "$library_predicates", 1, list_predicates, 0).variant = PRELOADED
+    builtin(vm, "$autoloaded_predicates", 1, list_predicates, 0).variant = AUTOLOADED
+    builtin(vm, "$matching_clauses", 2, list_matching_clauses, 0)
+    builtin(vm, "$erase", 2, erase_matching_clause, 0)
     builtin(vm, "$declare", 3, declare_predicate, 0)
     builtin(vm, "$abolish", 2, abolish_predicate, 0)
     builtin(vm, "$get", 2, read_setting, 0)

@@ -65,6 +65,11 @@ cdef Value evaluation_error(Machine* vm, const char* problem) noexcept nogil:
 cdef Value need_number(Machine* vm, Value value) noexcept nogil:
     if is_pair(value) and argument(vm, value, 1) == NIL and is_real(argument(vm, value, 0)):
         return argument(vm, value, 0)
+    if is_pair(value) and argument(vm, value, 1) == NIL and is_symbol(argument(vm, value, 0)):
+        if symbol_of(argument(vm, value, 0)).length == 1:
+            return fixnum(symbol_of(argument(vm, value, 0)).name[0])
+    if has_kind(value, STRING) and length_of(value) == 1:
+        return fixnum(chars_of(vm, value)[0])
     if is_callable(value):
         type_error(vm, "evaluable", indicator(vm, symbol_of_term(value), arity_of(value)))
     return value if is_real(value) else type_error(vm, "number", value)
@@ -322,6 +327,7 @@ cdef void install_functions(Machine* vm) noexcept nogil:
     add_real(vm, "pi", NULL, acos(-1))
     add_real(vm, "e", NULL, exp(1))
     add_real(vm, "inf", NULL, INFINITY)
+    add_real(vm, "infinite", NULL, INFINITY)
     add_real(vm, "nan", NULL, NAN)
     add_real(vm, "epsilon", NULL, ldexp(1, -52))
     map_put(vm, &comparison_orders, lasting_atom(vm, "<"), LESS)

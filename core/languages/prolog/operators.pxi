@@ -18,7 +18,7 @@ cdef enum:
     TERM_PRIORITY = 1200
 
 cdef struct Lexicon:
-    Value bar, braces, minus, plus, question, numbered, named, end_of_file
+    Value bar, braces, minus, plus, question, numbered, named, end_of_file, dict, dot
     Value op, operators, flag, double_quotes
     Value atom, string, codes, chars, article, automatic
 
@@ -88,6 +88,7 @@ cdef void intern_lexicon(Machine* vm) noexcept nogil:
     lexicon.minus, lexicon.plus = lasting_atom(vm, "-"), lasting_atom(vm, "+")
     lexicon.numbered, lexicon.named = lasting_atom(vm, "$VAR"), lasting_atom(vm, "$variable")
     lexicon.end_of_file = lasting_atom(vm, "end_of_file")
+    lexicon.dict, lexicon.dot = lasting_atom(vm, "$dict"), lasting_atom(vm, "$dot")
     lexicon.op, lexicon.operators = lasting_atom(vm, "op"), lasting_atom(vm, "operators")
     lexicon.flag, lexicon.double_quotes = lasting_atom(vm, "flag"), lasting_atom(vm, "double_quotes")
     lexicon.atom, lexicon.string = lasting_atom(vm, "atom"), lasting_atom(vm, "string")
@@ -105,7 +106,7 @@ cdef void install_operators(Machine* vm) noexcept nogil:
     define_operators(vm, 1000, "xfy", ",")
     define_operators(vm, 900, "fy", "\\+")
     define_operators(vm, 800, "xfx", ":=")
-    define_operators(vm, 700, "xfx", "= \\= == \\== @< @> @=< @>= =.. is =:= =\\= < > =< >= =@= \\=@= as")
+    define_operators(vm, 700, "xfx", "= \\= == \\== @< @> @=< @>= =.. is =:= =\\= < > =< >= =@= \\=@= as :< >:<")
     define_operators(vm, 600, "xfy", ":")
     define_operators(vm, 500, "yfx", "+ - /\\ \\/")
     define_operators(vm, 400, "yfx", "* / // mod rem div rdiv xor << >>")

@@ -2,7 +2,8 @@
 # so neither nesting nor a chain of operators costs C stack. `vm.seen` maps names to variables.
 #
 # Beyond ISO, an argument may have any priority, an operator may be an operand, and a prefix operator whose priority
-# is too high for its place takes what fits there.
+# is too high for its place takes what fits there. Tag{k: v} is '$dict'(Tag, [k:v]), and in a program's text Dict.k is
+# '$dot'(Dict, k): see dicts.pl.
 
 cdef enum Awaiting:
     WHOLE_TERM
@@ -10,6 +11,7 @@ cdef enum Awaiting:
     CLOSING_PARENTHESIS
     CLOSING_BRACE
     MORE_ARGUMENTS
+    MORE_ENTRIES
     MORE_ELEMENTS
     LIST_TAIL
 
@@ -36,6 +38,7 @@ cdef struct Parser:
     Awaiting within             # the innermost bracket, which says whether a comma or a bar is an operator
     int priority                # of the term just read
     bint in_directive
+    bint takes_dots
 
 
 cdef inline Unfinished* unfinished(Parser* parser) noexcept nogil:
@@ -119,8 +122,32 @@ cdef Value begin_arguments(Parser* parser, Value name) noexcept nogil:
     begin_term(parser, MORE_ARGUMENTS, parser.scanner.at, name, 0, TERM_PRIORITY)
     parser.scanner.at += 1
     advance_token(&parser.scanner)
-    # In the `article` dialect a function may be called with no arguments.
-    return end_term(parser, atom_of(name)) if parser.scanner.article and pass_mark(&parser.scanner, c')') else UNBOUND
+    return end_term(parser, atom_of(name)) if pass_mark(&parser.scanner, c')') else UNBOUND
+
+cdef inline bint is_tag(Parser* parser) noexcept nogil:
+    """Says whether the scanner's token is a variable, or a word that is no operator, that a brace follows at once."""
+    cdef Scanner* scanner = &parser.scanner
+    return ahead(scanner, 0) == c'{' and (scanner.token == VARIABLE_TOKEN or scanner.token == NAME_TOKEN and in_word(
+        scanner.text[scanner.start]) and not meanings_of(&parser.operators, scanner.value))
+
+cdef Value begin_entries(Parser* parser, Value tag) noexcept nogil:
+    """Opens a dict at its brace. Returns UNBOUND, or the dict if it is empty."""
+    cdef Scanner* scanner = &parser.scanner
+    begin_term(parser, MORE_ENTRIES, scanner.at, tag, 0, TERM_PRIORITY)
+    scanner.at += 1
+    advance_token(scanner)
+    return end_term(parser, term2(scanner.vm, lexicon.dict, tag, NIL)) if pass_mark(scanner, c'}') else UNBOUND
+
+cdef Value make_dict_term(Machine* vm, Unfinished inner, Value* entries, int64_t count) noexcept nogil:
+    cdef int64_t index
+    for index in range(count):
+        if not is_term(entries[index], atoms.colon, 2) or not (is_atom(arguments_of(entries[index])[0])
+                                                               or is_fixnum(arguments_of(entries[index])[0])):
+            syntax_error(vm, inner.start, "each entry of a dict is key: value, with an atom or an integer for its key")
+    cdef Value in_order = sorted_list(vm, list_of(vm, entries, count, NIL), 1, LESS)
+    if need_list(vm, in_order) < count:
+        syntax_error(vm, inner.start, "this dict has a key twice")
+    return term2(vm, lexicon.dict, inner.name, in_order)
 
 cdef Value after_opening(Parser* parser, Char bracket, int64_t start) noexcept nogil:
     cdef Scanner* scanner = &parser.scanner
@@ -145,6 +172,8 @@ cdef inline Value parse_operand(Parser* parser) noexcept nogil:
     if token > OPENING_TOKEN:
         syntax_error(scanner.vm, start, "the text ends where a term should follow" if token == NO_TOKEN
                      else "a term is missing here")
+    if unlikely(is_tag(parser)):
+        return begin_entries(parser, variable_named(parser, value) if token == VARIABLE_TOKEN else value)
     advance_token(scanner)
     parser.priority = 0
     if token == NAME_TOKEN:
@@ -190,17 +219,19 @@ cdef inline Value add_part(Parser* parser, Value term) noexcept nogil:
     cdef Unfinished* inner = unfinished(parser)
     cdef Value* parts = vm.work.data + parser.parts
     cdef int64_t count = vm.work.count - parser.parts, awaiting = inner.awaiting
-    if awaiting in (MORE_ARGUMENTS, MORE_ELEMENTS) and pass_mark(scanner, c','):
+    if awaiting in (MORE_ARGUMENTS, MORE_ENTRIES, MORE_ELEMENTS) and pass_mark(scanner, c','):
         return UNBOUND
     if awaiting == MORE_ELEMENTS and at_mark(scanner, c'|'):
         inner.awaiting = parser.within = LIST_TAIL
         advance_token(scanner)
         return UNBOUND
     if awaiting != LAST_OPERAND and not at_mark(scanner, c']' if awaiting >= MORE_ELEMENTS
-                                                else c'}' if awaiting == CLOSING_BRACE else c')'):
+                                                else c'}' if awaiting in (CLOSING_BRACE, MORE_ENTRIES) else c')'):
         misplaced_token(parser)
     if awaiting >= MORE_ELEMENTS:
         term = list_of(vm, parts, count - (awaiting == LIST_TAIL), term if awaiting == LIST_TAIL else NIL)
+    elif awaiting == MORE_ENTRIES:
+        term = make_dict_term(vm, inner[0], parts, count)
     elif count > MAX_ARITY:
         syntax_error(vm, inner.start, "this term has more arguments than the flag max_arity allows")
     elif awaiting != CLOSING_PARENTHESIS:
@@ -211,6 +242,13 @@ cdef inline Value add_part(Parser* parser, Value term) noexcept nogil:
 
 cdef inline bint operator_fits(Parser* parser, int meaning) noexcept nogil:
     return meaning and priority_of(meaning) <= parser.most and parser.priority <= left_priority(meaning)
+
+cdef bint is_dict_access(Parser* parser, Value left) noexcept nogil:
+    """Says whether the scanner's token, which is a dot, stands with no blanks between what may be a dict and a key."""
+    cdef Scanner* scanner = &parser.scanner
+    return (parser.takes_dots and (is_var(left) or is_term(left, lexicon.dict, 2) or is_term(left, lexicon.dot, 2))
+            and unfinished(parser).name != lexicon.dot and scanner.text[scanner.start] == c'.'
+            and not is_blank(scanner.text[scanner.start - 1]) and (in_word(ahead(scanner, 0)) or ahead(scanner, 0) == c"'"))
 
 cdef Value parse_term(Parser* parser) noexcept nogil:
     """Returns the term that runs from the scanner's token up to the first that cannot continue it."""
@@ -225,6 +263,8 @@ cdef Value parse_term(Parser* parser) noexcept nogil:
         name = operator_here(parser)
         meanings = 0 if name == FALSE else meanings_of(&parser.operators, name)
         infix = operator_as(meanings, INFIX)
+        if unlikely(name == names.dot) and not meanings and is_dict_access(parser, term):
+            name, infix = lexicon.dot, 1 | LEFT_ASSOCIATIVE
         if operator_fits(parser, infix):
             begin_term(parser, LAST_OPERAND, scanner.start, name, priority_of(infix), right_priority(infix))
             push(vm, &vm.work, term)
@@ -240,7 +280,8 @@ cdef Value parse_term(Parser* parser) noexcept nogil:
 
 
 cdef inline void start_parsing(Parser* parser, Machine* vm, Letters text, int64_t at, bint article) noexcept nogil:
-    parser[0] = Parser(start_scanning(vm, text, at, article), Operators(vm, 0), start_list(), 0, 0, WHOLE_TERM, 0, False)
+    parser[0] = Parser(start_scanning(vm, text, at, article), Operators(vm, 0), start_list(), 0, 0, WHOLE_TERM, 0, False,
+                       False)
     advance_token(&parser.scanner)
 
 cdef Value parse_sentence(Parser* parser, bint needs_stop) noexcept nogil:
@@ -265,6 +306,7 @@ cdef bint read_next_term(Machine* vm, Value* args) noexcept nogil:
     cdef Letters text = letters_of(vm, args[0])
     start_parsing(&parser, vm, text, need_offset(vm, args[1], text.count), args[2] == lexicon.article)
     cdef int64_t start = parser.scanner.start
+    parser.takes_dots = True
     cdef Value term = lexicon.end_of_file if parser.scanner.token == NO_TOKEN else parse_sentence(&parser, True)
     return (unify(vm, args[3], term) and unify(vm, args[4], parser.variables.head) and unify(vm, args[5], fixnum(start))
             and unify(vm, args[6], fixnum(parser.scanner.at)))
@@ -292,8 +334,23 @@ cdef bint read_only_number(Machine* vm, Value* args) noexcept nogil:
     advance_token(&scanner)
     return scanner.at == scanner.length and unify(vm, args[1], negate(vm, scanner.value) if sign == c'-' else scanner.value)
 
+cdef bint mentions_dot(Machine* vm, Value* args) noexcept nogil:
+    """'$has_dots'(Term) succeeds if a part of the term is Dict.key."""
+    cdef int64_t index, base = vm.work.count, parts = 0
+    cdef Value term = NIL
+    push(vm, &vm.work, args[0])
+    while vm.work.count > base and not is_term(term, lexicon.dot, 2):
+        term = deref(vm, pop(&vm.work))
+        count_part(vm, args[0], &parts)
+        for index in range(arity_of(term)):
+            if is_compound(argument(vm, term, index)):
+                push(vm, &vm.work, argument(vm, term, index))
+    vm.work.count = base
+    return is_term(term, lexicon.dot, 2)
+
 
 cdef void install_parser(Machine* vm) noexcept nogil:
     builtin(vm, "$read", 7, read_next_term, 0)
     builtin(vm, "$read_goal", 4, read_only_term, 0)
+    builtin(vm, "$has_dots", 1, mentions_dot, PURE_TEST)
     builtin(vm, "$read_number", 2, read_only_number, 0)

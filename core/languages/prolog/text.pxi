@@ -192,6 +192,20 @@ cdef bint float_text(Machine* vm, Value* args) noexcept nogil:
     charge(vm, 200 + need_offset(vm, args[1], 1 << 16))
     return unify(vm, args[3], in_python(vm, formatted_float, args, 0))
 
+cdef Value hexadecimal_digest(Machine* vm, Value* args, int _) except -1:
+    data = string_to_python(vm, args[1]).encode(errors="surrogatepass")
+    digest = __import__("hashlib").new(name_to_python(args[0]), data, usedforsecurity=False)
+    return string_from_python(vm, digest.hexdigest())
+
+cdef bint digest_text(Machine* vm, Value* args) noexcept nogil:
+    """'$digest'(Algorithm, String, Digits) hashes the string's UTF-8."""
+    if args[0] not in (atom(vm, "md5"), atom(vm, "sha1"), atom(vm, "sha256"), atom(vm, "sha512")):
+        domain_error(vm, "algorithm", args[0])
+    if not has_kind(args[1], STRING):
+        type_error(vm, "string", args[1])
+    charge(vm, 300 + 2 * length_of(args[1]))
+    return unify(vm, args[2], in_python(vm, hexadecimal_digest, args, 0))
+
 
 cdef void install_logic_text(Machine* vm) noexcept nogil:
     builtin(vm, "$atomic_as", 3, convert_atomic, 0)
@@ -206,4 +220,5 @@ cdef void install_logic_text(Machine* vm) noexcept nogil:
     builtin(vm, "$code_class", 2, classify_code, 0)
     builtin(vm, "$column", 3, column_after, 0)
     builtin(vm, "$integer_text", 3, integer_text, 0)
+    builtin(vm, "$digest", 3, digest_text, 0)
     builtin(vm, "$float_text", 4, float_text, 0)

@@ -226,6 +226,18 @@ cdef bint put_operation(TermWriter* writer, Value term) noexcept nogil:
         put_off_left_operand(writer, argument(writer.vm, term, 0), meaning)
     return True
 
+cdef inline bint is_written_as_dict(Machine* vm, Value term) noexcept nogil:
+    cdef int64_t count
+    return skip_list(vm, argument(vm, term, 1), &count) == NIL
+
+cdef void put_dict_term(TermWriter* writer, Value tag, Value entries) noexcept nogil:
+    put_off(writer, A_BRACKET, c'}', 0)
+    if entries != NIL:
+        put_off(writer, REST_OF_LIST, argument(writer.vm, entries, 1), 0)
+        put_off(writer, A_TERM, argument(writer.vm, entries, 0), ARGUMENT_PRIORITY)
+    put_off(writer, A_BRACKET, c'{', 0)
+    put_off(writer, A_TERM, tag, 0)
+
 cdef void put_compound(TermWriter* writer, Value term) noexcept nogil:
     cdef int64_t index
     watch_for_cycle(writer, term)
@@ -236,6 +248,8 @@ cdef void put_compound(TermWriter* writer, Value term) noexcept nogil:
     elif is_term(term, lexicon.braces, 1) and not writer.options & IGNORES_OPERATORS:
         enclose(writer, "{}")
         put_off(writer, A_TERM, argument(writer.vm, term, 0), TERM_PRIORITY)
+    elif is_term(term, lexicon.dict, 2) and is_written_as_dict(writer.vm, term):
+        put_dict_term(writer, argument(writer.vm, term, 0), argument(writer.vm, term, 1))
     elif not put_variable_name(writer, term) and not put_operation(writer, term):
         put_atom_name(writer, symbol_of_term(term))
         enclose(writer, "()")

@@ -37,6 +37,10 @@ foldl(_, [], [], [], Result, Result).
 foldl(Goal, [A|As], [B|Bs], [C|Cs], Before, Result) :-
     call(Goal, A, B, C, Before, After), foldl(Goal, As, Bs, Cs, After, Result).
 
+foldl(_, [], [], [], [], Result, Result).
+foldl(Goal, [A|As], [B|Bs], [C|Cs], [D|Ds], Before, Result) :-
+    call(Goal, A, B, C, D, Before, After), foldl(Goal, As, Bs, Cs, Ds, After, Result).
+
 scanl(_, [], Last, [Last]).
 scanl(Goal, [Item|Items], Before, [Before|Rest]) :- call(Goal, Item, Before, After), scanl(Goal, Items, After, Rest).
 
@@ -105,23 +109,16 @@ foreach(Generator, Goal) :-
 '>>'(Parameters, Body, A, B, C, D, E, F, G) :- '$lambda'(Parameters, Body, [A, B, C, D, E, F, G]).
 
 % Each call has its own copy of the variables, but for those in Shared/[...].
-'$lambda'(Parameters, Body, Arguments) :-
-    copy_term_nat(Parameters-Body, Copy-Goal),
+'$lambda'(Parameters, Body, Arguments) :- '$lambda_goal'(Parameters, Body, Arguments, Goal), call(Goal).
+
+'$lambda_goal'(Parameters, Body, Arguments, Goal) :-
+    copy_term_nat(Parameters-Body, Copy-Closure),
     ( nonvar(Parameters), Parameters = Shared/_ -> Copy = Shared/List ; Copy = List ),
     '$check'(list, List, (>>)/2),
-    (   append(List, Extra, Arguments) -> ( Extra == [] -> call(Goal) ; apply(Goal, Extra) )
+    (   append(List, Extra, Arguments) -> ( Extra == [] -> Goal = Closure ; Goal =.. [call, Closure|Extra] )
     ;   length(List, Wanted), length(Arguments, Given), Wanted > Given,
         '$raise'(domain_error(lambda_parameters, Parameters>>Body), (>>)/2)
     ).
-
-% There are no modules: one that qualifies a goal is ignored.
-':'(_, Goal) :- call(Goal).
-':'(_, Goal, A) :- call(Goal, A).
-':'(_, Goal, A, B) :- call(Goal, A, B).
-':'(_, Goal, A, B, C) :- call(Goal, A, B, C).
-':'(_, Goal, A, B, C, D) :- call(Goal, A, B, C, D).
-':'(_, Goal, A, B, C, D, E) :- call(Goal, A, B, C, D, E).
-':'(_, Goal, A, B, C, D, E, F) :- call(Goal, A, B, C, D, E, F).
 
 
 call_cleanup(Goal, Cleanup) :- setup_call_cleanup(true, Goal, Cleanup).

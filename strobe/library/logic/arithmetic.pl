@@ -2,7 +2,7 @@
 
 '$library_evaluable'(Name, 0) :- memberchk(Name, [random_float, cputime, realtime, max_integer, min_integer]).
 '$library_evaluable'(Name, 1) :-
-    memberchk(Name, [random, cot, acot, lsb, popcount, numerator, denominator, rational, rationalize]).
+    memberchk(Name, [random, ceil, eval, cot, acot, lsb, popcount, numerator, denominator, rational, rationalize]).
 '$library_evaluable'(Name, 2) :- memberchk(Name, [lcm, getbit, rdiv]).
 '$library_evaluable'(powm, 3).
 
@@ -13,6 +13,8 @@
 '$library_function'(realtime, Seconds) :- get_time(Now), Seconds is truncate(Now).
 '$library_function'(max_integer, Integer) :- '$flag'(max_integer, Integer).
 '$library_function'(min_integer, Integer) :- '$flag'(min_integer, Integer).
+'$library_function'(ceil(X), Integer) :- Value is X, Integer is ceiling(Value).
+'$library_function'(eval(X), Value) :- Value is X.
 '$library_function'(cot(X), Float) :- Angle is X, Float is 1.0 / tan(Angle).
 '$library_function'(acot(X), Float) :- Ratio is X, Float is atan(1.0 / Ratio).
 '$library_function'(lcm(X, Y), Multiple) :-

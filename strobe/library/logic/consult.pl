@@ -5,11 +5,14 @@
 
 '$consult'(Text, File, Chosen) :-
     ( Chosen == auto -> '$detect_dialect'(Text, Dialect) ; Dialect = Chosen ),
-    ( string(File), '$normal_path'(File, Path), \+ '$get'(loaded(Path), _) -> '$set'(loaded(Path), []) ; true ),
+    ( string(File), '$normal_path'(File, Path), \+ '$get'(loaded(Path), _) -> '$note_source'(Path) ; true ),
     '$box'([], Deferred), '$leave_module',
     '$load_text'(Text, File, Dialect, Deferred),
     '$box_empty'(Deferred, Goals, []), keysort(Goals, InOrder),
     '$initialize'(InOrder, load(Text, File, _, _)).
+
+'$note_source'(Path) :-
+    '$set'(loaded(Path), []), ( '$get'(sources, Earlier) -> true ; Earlier = [] ), '$set'(sources, [Path|Earlier]).
 
 '$load_text'(Text, File, Dialect, Deferred) :-
     '$box'(0, Place),
@@ -41,9 +44,17 @@
 '$run_directive'(Goal, Load, Offset) :-
     Load = load(_, File, _, _), '$prepare_goal'(Goal),
     (   \+ ( '$set_query_value'(source, File), '$once_at'(Goal, Load, Offset) )
-    ->  '$throw_at'(error(directive_failed(Goal), _), Load, Offset)
+    ->  (   '$get'(failed_directives, Count) -> '$warn_of_failure'(Goal, Load, Offset, Count)
+        ;   '$throw_at'(error(directive_failed(Goal), _), Load, Offset)
+        )
     ;   true
     ).
+
+% `strobe run` goes on past a directive that fails, and asks for that by counting them.
+'$warn_of_failure'(Goal, load(Text, File, _, _), Offset, Count) :-
+    '$slice'(Text, 0, Offset, string, Before), '$split'(Before, "\n", "", Lines), length(Lines, Line),
+    format(user_error, "warning: the directive failed: ~W (~w:~d)~n", [Goal, [quoted(true), max_depth(12)], File, Line]),
+    More is Count + 1, '$set'(failed_directives, More).
 
 '$initialize'([], _).
 '$initialize'([_-goal(Goal, Included, Offset)|Goals], Load) :-
@@ -62,18 +73,27 @@
 
 '$load_item'(Item, Load, Before, After) :-
     (   var(Item) -> instantiation_error(Item)
-    ;   ( Item = (:- Goal) ; Item = (?- Goal) ) -> must_be(callable, Goal), '$directive'(Goal, Load, Before, After)
+    ;   ( Item = (:- Goal) ; Item = (?- Goal) )
+    ->  must_be(callable, Goal), '$expanded'((:- Goal), (:- Expanded)), '$directive'(Expanded, Load, Before, After)
     ;   '$load_clause'(Item), After = Before
     ).
 
-'$load_clause'((Head --> Body)) :- !, dcg_translate_rule((Head --> Body), Clause), '$claim_clause'(Clause), '$add'(Clause).
+'$load_clause'((Head --> Body)) :- !, dcg_translate_rule((Head --> Body), Clause), '$load_clause'(Clause).
 '$load_clause'(Module:Clause) :- nonvar(Clause), !, \+ \+ ( '$visit_module'(Module), '$load_clause'(Clause) ).
 '$load_clause'((Head => Body)) :- !, '$add_matching_rule'(Head, Body).
-'$load_clause'(Clause) :- '$claim_clause'(Clause), '$add'(Clause).
+'$load_clause'(Clause) :- '$expanded'(Clause, Expanded), '$add_clause'(Expanded).
+
+% See expansion.pl, which most programs never load.
+'$expanded'(Clause, Expanded) :-
+    (   ( '$has_dots'(Clause) ; ( Clause = (_ :- _) ; Clause = (:- _) ), '$predicate'(goal_expansion, 2, _, _) )
+    ->  '$expand_clause'(Clause, Expanded)
+    ;   Expanded = Clause
+    ).
 
 expand_term(Term, Expanded) :-
     ( '$predicate'(term_expansion, 2, _, _), call(term_expansion(Term, Own)) -> true ; Own = Term ),
-    ( nonvar(Own), Own = (_ --> _) -> dcg_translate_rule(Own, Expanded) ; Expanded = Own ).
+    ( nonvar(Own), Own = (_ --> _) -> dcg_translate_rule(Own, Clause) ; Clause = Own ),
+    ( var(Clause) -> Expanded = Clause ; '$expanded'(Clause, Expanded) ).
 
 
 '$directive'(dialect(Dialect), _, _-Offset, Dialect-Offset) :- !, must_be(oneof([iso, article]), Dialect).
@@ -99,6 +119,10 @@ expand_term(Term, Expanded) :-
 '$declaration'(initialization(Goal), Load, _) :- !, '$defer'(after_load, Goal, Load).
 '$declaration'(initialization(Goal, When), Load, _) :- When \== now, !, must_be(oneof([after_load, main]), When), '$defer'(When, Goal, Load).
 '$declaration'(module(Module, Exports), _, _) :- !, '$begin_module'(Module, Exports).
+'$declaration'(begin_tests(Unit), _, _) :- !, '$begin_unit'(Unit, []).
+'$declaration'(begin_tests(Unit, Options), _, _) :- !, '$begin_unit'(Unit, Options).
+'$declaration'(end_tests(Unit), _, _) :- !, '$end_unit'(Unit).
+'$declaration'(meta_predicate(Heads), _, _) :- !, '$declare_meta'(Heads).
 '$declaration'(multifile(Predicates), _, _) :- !, multifile(Predicates), '$share_all'(Predicates).
 '$declaration'(include(Spec), load(_, File, _, Deferred), Dialect-_) :-
     !, '$source_path'(Spec, File, Path), '$source_text'(Path, Text), '$box'([], Own),
@@ -108,20 +132,27 @@ expand_term(Term, Expanded) :-
          ( Inner == none -> Included = load(Text, Path, _, _) ; Included = Inner ),
          \+ '$box_push'(Deferred, When-goal(Goal, Included, Offset)) ).
 '$declaration'(table(Specs), _, _) :- !, '$declare_tables'(Specs).
-'$declaration'(dynamic(Predicates), _, _) :- !, '$claim_all'(Predicates, (dynamic)/1), dynamic(Predicates).
-'$declaration'(discontiguous(Predicates), _, _) :- !, '$claim_all'(Predicates, (discontiguous)/1), discontiguous(Predicates).
-'$declaration'(thread_local(Predicates), _, _) :- !, '$claim_all'(Predicates, (dynamic)/1), dynamic(Predicates).
+'$declaration'(dynamic(Predicates), _, _) :- !, '$claim_all'(Predicates, (dynamic)/1), '$call_here'(dynamic(Predicates)).
+'$declaration'(discontiguous(Predicates), _, _) :-
+    !, '$claim_all'(Predicates, (discontiguous)/1), '$call_here'(discontiguous(Predicates)).
+'$declaration'(thread_local(Predicates), Load, Position) :- !, '$declaration'(dynamic(Predicates), Load, Position).
 '$declaration'(Goal, _, _) :- '$without_effect'(Goal), !.
-'$declaration'(Goal, Load, _) :- Load = load(_, _, Place, _), '$box_value'(Place, Offset), '$run_directive'(Goal, Load, Offset).
+'$declaration'(Goal, Load, _) :-
+    Load = load(_, _, Place, _), '$box_value'(Place, Offset), '$in_this_module'(Goal, Own), '$run_directive'(Own, Load, Offset).
 
 '$without_effect'(endif).
 '$without_effect'(encoding(utf8)).
-'$without_effect'(meta_predicate(_)).
+'$without_effect'(det(_)).
+'$without_effect'(license(_)).
+'$without_effect'(module_transparent(_)).
+'$without_effect'(non_terminal(_)).
+'$without_effect'(require(_)).
 '$without_effect'(mode(_)).
 '$without_effect'(public(_)).
 '$without_effect'(volatile(_)).
 
-'$defer'(When, Goal, load(_, _, Place, Deferred)) :- '$box_value'(Place, Offset), '$box_push'(Deferred, When-goal(Goal, none, Offset)).
+'$defer'(When, Goal, load(_, _, Place, Deferred)) :-
+    '$box_value'(Place, Offset), '$in_this_module'(Goal, Own), '$box_push'(Deferred, When-goal(Own, none, Offset)).
 
 initialization(Goal) :- once(Goal).
 initialization(Goal, When) :- '$check'(oneof([now, after_load, main]), When, (initialization)/2), once(Goal).

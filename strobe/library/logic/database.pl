@@ -29,7 +29,7 @@ multifile(Predicates) :- '$declare_all'(Predicates, 0, (multifile)/1).
 '$indicated'(Qualified//Shown, Name, Arity, Caller) :- !, '$indicated'(Qualified/Shown, Name, _, Caller), Arity is Shown + 2.
 '$indicated'(Other, _, _, Caller) :- '$raise'(type_error(predicate_indicator, Other), Caller).
 
-% There are no modules: one that qualifies a name is ignored.
+% All modules share one name space: see modules.pl.
 '$unqualified'(Term, Plain) :- ( nonvar(Term), Term = _:Inner -> '$unqualified'(Inner, Plain) ; Plain = Term ).
 
 retractall(Qualified) :-
@@ -64,7 +64,7 @@ current_predicate(Name, Qualified) :-
 
 '$program_predicate'(Name, Arity) :-
     (   atom(Name), integer(Arity) -> '$flag'(max_arity, Most), Arity =< Most, '$predicate'(Name, Arity, _, _)
-    ;   '$predicates'(All), member(Name/Arity, All)
+    ;   '$predicates'(All), member(Name/Arity, All), Name \== 'recorded term'
     ).
 
 predicate_property(Qualified, Property) :-
@@ -77,7 +77,7 @@ predicate_property(Qualified, Property) :-
 
 '$visible_predicate'(Name, Arity) :- '$program_predicate'(Name, Arity).
 '$visible_predicate'(Name, Arity) :-
-    '$library_predicates'(All), member(Name/Arity, All), \+ '$predicate'(Name, Arity, _, _).
+    ( '$library_predicates'(All) ; '$autoloaded_predicates'(All) ), member(Name/Arity, All), \+ '$predicate'(Name, Arity, _, _).
 
 '$properties'(Name, Arity, [Kind, defined, visible, number_of_clauses(Count)|More]) :-
     '$predicate'(Name, Arity, Flags, Count), !,
@@ -87,7 +87,7 @@ predicate_property(Qualified, Property) :-
     '$library'(Name, Arity, Sealed),
     ( Sealed == true -> More = [system] ; More = [] ).
 
-listing :- '$predicates'(All), listing(All).
+listing :- '$findall'(Name/Arity, '$program_predicate'(Name, Arity), All), listing(All).
 
 listing(Predicates) :-
     '$listed'(Predicates, Items, []),

@@ -20,7 +20,9 @@
 % Other systems' flags for tuning and for their top levels, which a program may set to no effect.
 '$foreign_flag'(Name) :-
     memberchk(Name, [answer_write_options, autoload, encoding, gc, generate_debug_info, last_call_optimisation,
-                     optimise_unify, stack_limit, table_space, toplevel_print_anon, verbose, verbose_load]).
+                     optimise_unify, stack_limit, table_space, toplevel_print_anon, verbose, verbose_load, color_term,
+                     debug_on_error, debugger_write_options, report_error, singleton_warning, toplevel_print_options,
+                     toplevel_prompt, tty_control, verbose_autoload]).
 
 '$flag'(Name, Value) :- ( '$get'(flag(Name), Found) -> true ; '$standard_flag'(Name, Found, _) ), Value = Found.
 
@@ -39,7 +41,7 @@ set_prolog_flag(Name, Value) :-
     (   '$standard_flag'(Name, _, []) -> '$raise'(permission_error(modify, flag, Name), set_prolog_flag/2)
     ;   '$standard_flag'(Name, _, Values), \+ memberchk(Value, Values)
     ->  '$raise'(domain_error(flag_value, Name+Value), set_prolog_flag/2)
-    ;   '$set'(flag(Name), Value)
+    ;   '$set'(flag(Name), Value), ( Name == double_quotes, \+ '$query_value'(source, _) -> '$unset'(quotes_for_files) ; true )
     ).
 
 create_prolog_flag(Name, Value, Options) :-

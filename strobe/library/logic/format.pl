@@ -99,16 +99,17 @@ ansi_format(_, Format, Arguments) :- format(Format, Arguments).
 '$format_value'(g, Digits, Expression, Text) :- '$format_float'(g, Digits, Expression, Text).
 '$format_value'(@, _, Goal, Text) :- '$captured'(ignore(Goal), Text).
 
-% An integer keeps all its digits, however many a float would have.
+% An integer or a ratio keeps all its digits, however many a float would have.
 '$format_float'(Style, Digits, Expression, Text) :-
     '$by_default'(Digits, 6), Number is Expression, '$check'(number, Number, format/3),
     (   Digits > 65536 -> '$format_error'(['a number can have at most 65536 decimal places'])
-    ;   Style == f, integer(Number) -> Scaled is Number * 10 ^ Digits, '$format_integer'(Scaled, Digits, 0, '', Text)
+    ;   Style == f, \+ float(Number) -> Scaled is round(Number * 10 ^ Digits), '$format_integer'(Scaled, Digits, 0, '', Text)
     ;   ( float(Number) -> Float = Number ; Float is float(Number) ), '$float_text'(Float, Digits, Style, Text)
     ).
 
 % The last Places digits go after a point, and those before it in groups of Size.
-'$format_integer'(Integer, Places, Size, Separator, Text) :-
+'$format_integer'(Given, Places, Size, Separator, Text) :-
+    ( compound(Given), '$only_arithmetic'(Given) -> Integer is Given ; Integer = Given ),
     '$check'(integer, Integer, format/3), '$by_default'(Places, 0),
     (   Places + Size =:= 0 -> '$integer_text'(Integer, 10, Text)
     ;   Magnitude is abs(Integer), '$integer_text'(Magnitude, 10, Bare), '$text_length'(Bare, Length),

@@ -58,7 +58,8 @@ dcg_translate_rule((Head --> Body), Clause) :-
 '$grammar_body'({Goal}, Start, End, (Goal, Start = End)) :- !.
 '$grammar_body'({}, Start, End, Start = End) :- !.
 '$grammar_body'(!, Start, End, (!, Start = End)) :- !.
-'$grammar_body'(_:Body, Start, End, Goal) :- !, '$grammar_body'(Body, Start, End, Goal).
+'$grammar_body'(Module:Body, Start, End, Goal) :-
+    !, '$grammar_body'(Body, Start, End, Plain), ( '$renames'(Module) -> Goal = Module:Plain ; Goal = Plain ).
 '$grammar_body'(Body, Start, End, Goal) :-
     (   ( Body = [_|_] ; '$is_literal'(Body) ) -> '$terminals'(Body, List, End), Goal = (Start = List)
     ;   '$non_terminal'(Body, Start, End, Goal)

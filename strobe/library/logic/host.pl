@@ -44,6 +44,7 @@ host_call(Goal) :-
     ;   Expression =.. [Name|Arguments],
         functor(Expression, Name, Arity),
         (   '$evaluable'(Name, Arity) -> '$reduce_each'(Arguments, Operands), Reduced =.. [Name|Operands]
+        ;   '$get'(arithmetic_function(Name, Arity), true) -> '$program_function'(Name, Arguments, Reduced)
         ;   '$library_function'(Expression, Value) -> Reduced = Value
         ;   '$function'(Name)
         ->  '$function_arguments'(Arguments, Values),

@@ -7,8 +7,8 @@
     Head =.. [Name|Patterns], '$match_all'(Patterns, Arguments, [], _, Tests, Commit), General =.. [Name|Arguments],
     functor(Head, Name, Arity), functor(Any, Name, Arity),
     Last = (Any :- throw(error(existence_error(matching_rule, Any), context(Name/Arity, _)))),
-    '$claim_clause'(Qualified), '$add'((General :- Tests)),
-    \+ ( retract(Last), fail ), '$add'(Last).
+    '$claim_clause'(Qualified), '$expanded'((General :- Tests), Rule), '$add_here'(Rule),
+    \+ ( '$call_here'(retract(Last)), fail ), '$add_here'(Last).
 
 % Seen has the variables that earlier patterns have given a value.
 '$match_all'([], [], Seen, Seen, Rest, Rest).

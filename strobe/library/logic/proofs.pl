@@ -52,7 +52,7 @@ proof(Goal, Tree) :- '$proof'(Goal, Tree).
 '$prove_in_library'(phrase(Body, Input), Proofs, Rest) :- !, '$prove_in_library'(phrase(Body, Input, []), Proofs, Rest).
 '$prove_in_library'(phrase(Body, Input, Left), Proofs, Rest) :-
     !, '$phrase_goal'(Body, Input, Left, Goal), '$prove_call'(Goal, Proofs, Rest).
-'$prove_in_library'(_:Goal, Proofs, Rest) :- !, '$prove_call'(Goal, Proofs, Rest).
+'$prove_in_library'(Module:Goal, Proofs, Rest) :- !, '$goal_in'(Module, Goal, [], Own), '$prove_call'(Own, Proofs, Rest).
 '$prove_in_library'(Call, Proofs, Rest) :-
     Call =.. [call, Closure|Extra], callable(Closure), !,
     Closure =.. Parts, append(Parts, Extra, AllParts), Goal =.. AllParts,

@@ -22,7 +22,7 @@ setof(Template, Goal, Set) :- '$need_partial_list'(Set), '$bag'(Template, Goal, 
 '$quantified'(Term, Goal, Bound, AllBound) :-
     (   var(Term) -> Goal = Term, AllBound = Bound
     ;   Term = Variables^Inner -> '$quantified'(Inner, Goal, Variables-Bound, AllBound)
-    ;   Term = _:Inner -> '$quantified'(Inner, Goal, Bound, AllBound)
+    ;   Term = Module:Inner -> '$quantified'(Inner, Plain, Bound, AllBound), Goal = Module:Plain
     ;   Goal = Term, AllBound = Bound
     ).
 

@@ -5,7 +5,14 @@
 consult(Sources) :- '$load_sources'(Sources, again).
 ensure_loaded(Sources) :- '$load_sources'(Sources, once).
 use_module(Sources) :- '$load_sources'(Sources, once).
-use_module(Source, _) :- '$load_sources'(Source, once).
+use_module(Source, Imports) :-
+    '$load_sources'(Source, once),
+    \+ ( is_list(Imports), member(Indicator as Alias, Imports), \+ '$import_as'(Indicator, Alias) ).
+
+'$import_as'(Indicator, Alias) :-
+    '$indicated'(Indicator, Name, Arity, use_module/2), length(Arguments, Arity), Goal =.. [Name|Arguments],
+    Head =.. [Alias|Arguments],
+    ( ( Alias == Name ; '$predicate'(Alias, Arity, _, _) ) -> true ; '$add'((Head :- Goal)) ).
 
 '$load_sources'(Sources, Often) :-
     '$listed'(Sources, Specs, []), \+ ( member(Spec, Specs), \+ '$load_source'(Spec, Often) ).
@@ -18,11 +25,12 @@ use_module(Source, _) :- '$load_sources'(Source, once).
     ( Often == once, '$get'(loaded(Path), _) -> true ; '$load_file'(Path) ).
 
 % What an earlier load of the file defined is removed first, but for what it loaded in turn. The file's choice of
-% double_quotes ends with it.
+% double_quotes ends with it. That of the file that `strobe run` was given lasts for the goals, but not for what they load.
 '$load_file'(Path) :-
     '$source_text'(Path, Text),
     \+ ( '$get'(loaded(Path), Old), member(Indicator, Old), '$unset'(defined_by_file(Indicator)), \+ abolish(Indicator) ),
     '$predicates'(Before), '$flag'(double_quotes, Quotes),
+    ( '$get'(quotes_for_files, Own), \+ '$query_value'(source, _) -> '$set'(flag(double_quotes), Own) ; true ),
     '$catch'('$consult'(Text, Path, auto), Ball, true),
     '$set'(flag(double_quotes), Quotes),
     '$predicates'(After), sort(Before, Known), sort(After, All), ord_subtract(All, Known, New),
@@ -38,9 +46,9 @@ use_module(Source, _) :- '$load_sources'(Source, once).
     (   (   string(Beside), \+ sub_atom(Name, 0, 1, _, /), Stem = [Beside, '/../', Name]
         ;   Stem = [Name]
         ),
-        member(Extension, [['.pl'], []]),
+        member(Extension, [['.pl'], ['.prolog'], []]),
         append(Stem, Extension, Parts), atomic_list_concat(Parts, Joined), '$normal_path'(Joined, Path),
-        '$scheme'('file-exists?', [Path], true)
+        exists_file(Path)
     ->  true
     ;   existence_error(source_sink, Spec)
     ).
@@ -63,8 +71,11 @@ use_module(Source, _) :- '$load_sources'(Source, once).
     ;   '$normal_steps'(More, [Step|Reversed], Steps)
     ).
 
-% Other systems' names for parts of this library, which is always loaded.
+% Other systems' names for parts of this library, all of which can be called without them.
 '$standard_library'(Name) :-
-    memberchk(Name, [aggregate, ansi_term, apply, apply_macros, assoc, between, dcg/basics, dcg/high_order, dcgs, debug, dif,
-                     error, format, gensym, heaps, listing, lists, main, occurs, option, ordsets, pairs, random, readutil,
-                     solution_sequences, sort, statistics, strings, tabling, terms, when, yall]).
+    memberchk(Name, [aggregate, ansi_term, apply, apply_macros, arithmetic, assoc, backcomp, between, charsio, codesio,
+                     crypto, csv, ctypes, date, dcg/basics, dcg/high_order, dcgs, debug, dicts, dif, edinburgh, error,
+                     filesex, format, gensym, hashtable, heaps, listing, lists, main, md5, nb_set, occurs, option, ordsets,
+                     pairs, pcre, pio, plunit, prolog_code, prolog_stack, pure_input, quintus, random, rbtrees, readutil,
+                     reif, solution_sequences, sort, statistics, strings, system, tabling, terms, time, ugraphs, utf8,
+                     varnumbers, when, writef, yall]).

@@ -109,7 +109,8 @@ open(File, Mode, Stream, Options) :-
     ->  '$raise'(permission_error(open, source_sink, Option), open/4)
     ;   Option = alias(Alias), atom(Alias) -> true
     ;   memberchk(Option, [type(text), type(binary), reposition(false), eof_action(error), eof_action(eof_code),
-                           eof_action(reset), encoding(utf8)]) -> true
+                           eof_action(reset), encoding(utf8), encoding('UTF-8'), encoding(text), encoding(ascii), bom(_),
+                           buffer(_), close_on_abort(_), access(_)]) -> true
     ;   '$raise'(domain_error(stream_option, Option), open/4)
     ).
 
@@ -146,7 +147,8 @@ close(Stream, Options) :-
     ;   true
     ).
 
-exists_file(File) :- text_to_string(File, Name), '$scheme'('file-exists?', [Name], true).
+exists_file(File) :-
+    text_to_string(File, Name), '$scheme'('file-exists?', [Name], true), '$scheme'('%directory?', [exists_file, Name], false).
 delete_file(File) :- text_to_string(File, Name), '$scheme'('delete-file', [Name], _).
 
 % The Edinburgh way.

@@ -10,6 +10,8 @@
 %   oldest              the oldest incomplete call that the running one has used, or none
 %   pending, below(Id)  the stack of incomplete calls
 
+table(Specs) :- '$declare_tables'(Specs).
+
 '$declare_tables'(Specs) :- '$listed'(Specs, Items, []), \+ ( member(Item, Items), \+ '$declare_table'(Item) ).
 
 '$declare_table'(Spec) :-
@@ -17,7 +19,8 @@
     (   memberchk(Spec, [_/_, _//_, _:_, as(_, _)]) -> '$indicated'(Spec, Name, Arity, (table)/1), Modes = plain
     ;   Spec =.. [Name|Written], length(Written, Arity), '$table_modes'(Written, Modes)
     ),
-    '$claim'(Name, Arity), '$declare'(Name, Arity, 0), '$set'(tabled(Name, Arity), Modes), '$keep_tabled'(Name, Arity).
+    '$claim'(Name, Arity), '$this_module'(Module), ( '$get'(renamed(Module, Name, Arity), Own) -> true ; Own = Name ),
+    '$declare'(Own, Arity, 0), '$set'(tabled(Own, Arity), Modes), '$keep_tabled'(Own, Arity).
 
 '$table_modes'([], []).
 '$table_modes'([Written|More], [Mode|Modes]) :-

@@ -1,8 +1,9 @@
-"""Random programs have the solutions, in order, and the exceptions that they have in SWI-Prolog."""
+"""Random programs, and the cases of SWI-Prolog's libraries, have the solutions and exceptions that they have there."""
 
 import random
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -123,3 +124,27 @@ def test_a_random_program_run_directly_and_for_its_proofs(kb, tmp_path, seed):
             "maplist(term_string, [_Goal, _Wanted, _Found], [Goal, Wanted, Found])"
         )
         assert difference is None, run
+
+
+# SWI-Prolog's indexes leave other choice points, so those are not compared.
+CHECK_CASES = """
+:- use_module(library(dcg/high_order)).
+call_det(Goal, true) :- call(Goal).
+check(Line) :-
+    term_string(Case, Line), ( mismatch(Case, Found) -> format("~s~n    ~q~n", [Line, Found]) ; true ).
+"""
+
+
+@pytest.mark.skipif(not shutil.which("swipl"), reason="SWI-Prolog is not installed")
+@pytest.mark.parametrize("name", ["dates", "dicts", "libraries", "references", "regexps"])
+def test_the_cases_of_its_libraries_hold_in_swi_prolog(tmp_path, name):
+    here = Path(__file__).parent
+    lines = (here / "cases" / f"{name}.pl").read_text(encoding="utf-8").splitlines()
+    program = [(here / "outcomes.pl").read_text(), CHECK_CASES, *(line for line in lines if " ==> " not in line)]
+    (tmp_path / "program.pl").write_text(":- encoding(utf8).\n" + "\n".join(program), encoding="utf-8")
+    (tmp_path / "cases.txt").write_text("\n".join(line for line in lines if " ==> " in line), encoding="utf-8")
+    goal = (
+        "read_file_to_string('cases.txt', T, [encoding(utf8)]), string_lines(T, Ls), maplist(check, Ls), write(checked)"
+    )
+    command = ["swipl", "-q", "-g", goal, "-t", "halt", "program.pl"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True, timeout=60) == "checked"

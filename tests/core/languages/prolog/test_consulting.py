@@ -68,6 +68,14 @@ def test_term_expansion(kb):
     assert kb.holds("phrase(word, [1]), \\+ current_predicate(hidden/0)")
 
 
+def test_goal_expansion(kb):
+    kb.consult("""
+        goal_expansion(double(X, Y), Y is 2 * X).
+        goal_expansion(log(X), ( log(X), true )).
+        p(Y) :- forall(double(1, A), A > 1), double(2, Y), log(Y).""")
+    assert kb.holds("clause(p(Y), ( forall(A is 2 * 1, A > 1), Y is 2 * 2, log(Y), true ))")
+
+
 @pytest.mark.parametrize(("level", "expected"), [(1, [1, 11, 0]), (2, [2, 0]), (3, [3, 0])])
 def test_conditional_compilation(kb, level, expected):
     kb.add_facts("level", [(level,)])
@@ -93,7 +101,7 @@ def test_conditional_compilation(kb, level, expected):
         (":- atom_to_term('a b', _, _).", "syntax error"),
         (":- use_module(library(clpfd)).", "no library(clpfd): there are no constraint solvers"),
         (":- use_module(library(http/json)).", "no library(http/json)"),
-        (":- recorda(a, b, _).", "recorda/3; there are no clause references"),
+        (":- tnot(a).", "tnot/1; there is no well-founded negation"),
         (":- arg(_, f(a), _).", "genarg/3"),
         (":- X = X + 1, _ is X.", "the term is cyclic"),
         (":- table p/1 as subsumptive.", "subsumptive"),
@@ -163,22 +171,6 @@ def test_a_files_name_is_no_program(kb):
     kb.consult("a. % from family.pl")
 
 
-@pytest.mark.parametrize("own", ["help(1, 2).", "help --> [].", "help(_, _) => true.", ":- dynamic help/2."])
-@pytest.mark.parametrize(
-    "program",
-    [
-        ":- use_module(a). {own}",
-        "{own} :- use_module(a).",
-        ":- module(b, []). :- use_module(a). {own}",
-        ":- module(b, []). {own} :- use_module(a).",
-    ],
-)
-def test_a_modules_private_predicate_is_never_merged_with_another(trusted, tmp_path, program, own):
-    (tmp_path / "a.pl").write_text(":- module(a, [go/1]). go(X) :- help(X, _). help(a, a).")
-    with pytest.raises(strobe.EvalError, match=r"merge procedure help/2: module [ab] keeps it private"):
-        trusted.consult(program.format(own=own))
-
-
 def test_what_modules_mean_to_share_is_shared(trusted, tmp_path):
     (tmp_path / "plain.pl").write_text("common(0).")
     (tmp_path / "a.pl").write_text("""
@@ -188,6 +180,40 @@ def test_what_modules_mean_to_share_is_shared(trusted, tmp_path):
         open(1). word --> []. hook(1). user:common(1).""")
     trusted.consult(":- [a]. open(2). word --> [x]. hook(2). common(2). a:own(3). a:(own(4) :- true).")
     assert values(trusted, "own(X) ; open(X) ; hook(X) ; common(X)") == [1, 2, 3, 4, 1, 2, 1, 2, 0, 1, 2]
+
+
+def test_files_as_lists_and_directories(trusted, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "n.txt").write_bytes(b"\xef\xbb\xbf1\r\n2\r\n")
+    (tmp_path / "data" / "use.prolog").write_text(":- prolog_load_context(directory, D), assertz(home(D)).")
+    assert trusted.holds(
+        'phrase_from_file((integer(1), eol, integer(2), eol), "data/n.txt"), \\+ stream_property(_, file_name(_))'
+    )
+    assert trusted.holds("phrase_from_file(([0xef], remainder(_)), 'data/n.txt', [type(binary)])")
+    assert trusted.holds("csv_write_file('t.tsv', [r(a, 'b c')]), csv_read_file('t.tsv', [row(a, 'b c')])")
+    assert trusted.holds("exists_directory(data), \\+ exists_file(data), expand_file_name('*/*.txt', ['data/n.txt'])")
+    assert trusted.holds("directory_files(data, ['.', '..', 'n.txt', 'use.prolog']), consult(data/use)")
+    found = trusted.first("home(H), absolute_file_name(data, H), working_directory(W, data), exists_file('n.txt')")
+    assert (str(found["H"]), str(found["W"])) == (f"{tmp_path}/data", f"{tmp_path}/")
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "phrase_from_file([], f)",
+        "exists_directory('.')",
+        "directory_files('.', _)",
+        "expand_file_name(*, _)",
+        "working_directory(_, '..')",
+        "absolute_file_name(f, _)",
+        "getenv('HOME', _)",
+        "sleep(1)",
+        "date(_)",
+    ],
+)
+def test_the_host_is_reached_only_by_a_grant(kb, goal):
+    with pytest.raises(strobe.EvalError, match="not granted"):
+        kb.holds(goal)
 
 
 def test_a_missing_file(trusted):

@@ -7,11 +7,11 @@ from tests.manual.pages import text_of
 
 ON_OTHER_PAGES = {"scheme_call", "host_call", "prompt", "extract_code", "run_python", "try_python", "embed"}
 ON_OTHER_PAGES |= {"generate_and_run", "nearest"}
-NOT_CALLED_BY_NAME = {"|", ".", ":", "^", "?-", "table of", "table answer"}
+NOT_CALLED_BY_NAME = {"|", ".", ":", "^", "?-", "table of", "table answer", "bounded call"}
 
 
 def test_the_table_of_predicates(kb):
-    table = re.search(r"\| Control .*?\n\n", text_of("prolog.md"), re.DOTALL)[0]
+    table = "".join(re.findall(r"\| (?:Control|Tests) .*?\n\n", text_of("prolog.md"), re.DOTALL))
     listed = re.findall(r"`(.+?)`", table)
     defined = {str(row["Name"]) for row in kb.solutions("predicate_property(_Head, built_in), functor(_Head, Name, _)")}
     matches = {pattern: {name for name in defined if fnmatchcase(name, pattern)} for pattern in listed}

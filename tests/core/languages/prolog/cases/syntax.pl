@@ -35,7 +35,7 @@ op(1201, xfx, a) ==> error domain_error(operator_priority, 1201).
 op(200, yfy, a) ==> error domain_error(operator_specifier, yfy).
 op(200, xfx, ',') ==> error permission_error(modify, operator, ',').
 op(200, xf, +) ==> error permission_error(create, operator, +).
-maplist(refused, ["a = b = c", "f(a", "f()", "f (a)", "a b", "[a|b|c]", "[a,]", "X(a)", "'a", "'\\z'", "1e999", "a. b"]) ==> true.
+maplist(refused, ["a = b = c", "f(a", "f (a)", "a b", "[a|b|c]", "[a,]", "X(a)", "'a", "'\\z'", "1e999", "a. b"]) ==> true.
 refused("a") ==> false.
 
 % Writing
