@@ -72,6 +72,16 @@ def test_calls_read_on_other_threads_and_without_the_lock(society, monkeypatch):
     assert blocking == []
 
 
+def test_a_plain_call_in_the_loop_still_gets_a_reply_that_needs_a_read(society):
+    async def main():
+        await Client(mounted(society)).eval("1")
+        question = strobe.Message("order", sender="dan", receiver="desk", content="(ask 'shop 'order '(add! 2))")
+        assert society.ask(question).value == 2
+
+    society.agent("desk", reach=["shop"])
+    run(main())
+
+
 def test_what_was_read_ahead_gives_way_to_a_later_commit(society):
     kernel = host_of(society)._kernel
     kernel.journal.be_prompt()

@@ -66,7 +66,6 @@ class Driver:
         self._followers: dict[Wait, None] = {}
         self.cut_short: list[Wait] = []  # the runs that have raised, until what they collected has been put back
         self._next_review = 0.0
-        self._has_stand_in = False
         self._finishing: set[Task[None]] = set()  # an event loop does not keep its tasks alive
         # By the outermost turn of the wait that each stands in for.
         self.deputies: dict[Turn, dict[Task[None], Wait]] = {}
@@ -146,7 +145,7 @@ class Driver:
         """Does the server's work that is ready, for a plain call in its event loop. What must await is left to it."""
         worker = self.worker
         last = maxsize if wait.budget is None else worker.delivered + wait.budget
-        self._has_stand_in = True
+        worker.has_stand_in = True
         try:
             while self._is_live(wait) and not wait.is_met:
                 if not worker.step(min(last - worker.delivered, WORK_PER_BREATH), True, wait.goal or NEVER):
@@ -156,7 +155,7 @@ class Driver:
                 worker.interrupt()
             raise
         finally:
-            self._has_stand_in = False
+            worker.has_stand_in = False
             self.kernel.ring()
         if self._is_live(wait):
             self._collect(wait)
@@ -167,7 +166,7 @@ class Driver:
         if wait.is_met or wait.is_released:
             return False
         if wait.is_endless:
-            return not self._has_stand_in
+            return not self.worker.has_stand_in
         if wait.last_tick is None:
             if due <= (now := state.clock.now()):
                 wait.last_tick = now

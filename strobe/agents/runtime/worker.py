@@ -17,6 +17,7 @@ from strobe._core import Claim, MessageTurn, begin_message_turn, depends_on, hol
 from strobe.agents.changes import Envelope, Outcome
 from strobe.agents.kernel import Kernel
 from strobe.agents.model import Phase, Question, Run, Timer
+from strobe.agents.offload import Offload
 from strobe.agents.protocols import initiator
 from strobe.agents.replies import Interrupted, log_message, logger
 from strobe.agents.signals import Signal
@@ -71,6 +72,7 @@ class Worker:
         self._agendas = kernel.state.deadlines, kernel.state.timers.once, kernel.state.timers.repeating
         self.thread = 0  # that of the leader, which the core's search for deadlocks reads
         self.delivered = 0
+        self.has_stand_in = False  # whether a plain call steps for a server, and so waits for the store itself
         self.is_stepping = False  # stays true if a step is cut short
         self.paused: dict[Errand, None] = {}
         self.stalled: dict[Errand, None] = {}  # those that wait for what another turn holds
@@ -287,6 +289,11 @@ class Worker:
                 errand.result = errand.result or (error, True)
         self._advance(errand, may_await)
 
+    def _waits_in_place(self, pause: Any, may_await: bool) -> bool:
+        if may_await:
+            return self.has_stand_in and isinstance(pause, Offload)
+        return not (pause is ... or isinstance(pause, Claim))
+
     def _advance(self, errand: Errand, may_await: bool) -> None:
         turn, job, result = errand.turn, errand.job, errand.result
         errand.pause = errand.result = None
@@ -294,7 +301,7 @@ class Worker:
         try:
             try:
                 pause = job.send(result)
-                while not (may_await or pause is ... or isinstance(pause, Claim)):
+                while self._waits_in_place(pause, may_await):
                     pause = job.send(without_awaiting(turn, pause))
             except StopIteration as end:
                 self._kernel.commit(end.value)
