@@ -12,7 +12,7 @@ from strobe.cli.files import Unreadable, read_data, read_text
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.errors import LimitError
 from strobe.planning.budget import Budget
-from strobe.planning.errors import InvalidPlan, ModelError, NoPlan
+from strobe.planning.errors import InvalidPlan, ModelError, NoPlan, Undecided
 from strobe.planning.model.problems import Problem
 from strobe.planning.model.wellformed import require_classical
 from strobe.planning.pddl.loading import parse
@@ -46,23 +46,26 @@ def run_planner(
             validate_plan(model, read_plan(model, read_text(validate), str(validate)), budget, sharing=bool(sharing))
             click.echo("; the plan is valid")
             return DONE
+        if form == "gantt" and model.kind != "temporal" and schedule is None:
+            raise ModelError("a Gantt chart needs times: a model with durative actions, or --schedule")
         tables = None if schedule is None else _read_tables(schedule, model)
         plan = solve_checked(model, budget, search, sharing, dict(map(_read_priority, priority)))
         if tables is not None:
             plan = _scheduled(plan, tables, budget)
+        written = {"text": plan.to_text, "json": plan.to_json, "dot": plan.to_dot, "gantt": plan.to_gantt}[form]()
     except (Unreadable, ModelError) as error:
         complain(error.report())
         return UNREADABLE
     except InvalidPlan as error:
         complain(f"the plan is not valid: {error}")
         return FAILED
-    except (NoPlan, LimitError) as error:
+    except (NoPlan, Undecided, LimitError) as error:
         complain(str(error))
         return FAILED
     except KeyboardInterrupt:
         complain("interrupted before a plan was found or ruled out")
         return FAILED
-    click.echo({"text": plan.to_text, "json": plan.to_json, "dot": plan.to_dot}[form]())
+    click.echo(written)
     return DONE
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import IntEnum
-from typing import final
+from typing import NewType, SupportsFloat, TypeAlias, final
 
 from strobe.planning.budget import Budget
 from strobe.planning.model.ground import Condition, Effect, Task
@@ -14,6 +14,33 @@ class Shape(IntEnum):
     SOME = 3
     WHEN = 4
     SCAN = 5
+    NUMBER = 6
+    TERM = 7
+    CALCULATION = 8
+    AT_LEAST = 9
+    ABOVE = 10
+    INCREASE = 11
+    ASSIGN = 12
+
+class Operation(IntEnum):
+    CONSTANT = 0
+    VARIABLE = 1
+    SUM = 2
+    DIFFERENCE = 3
+    PRODUCT = 4
+    QUOTIENT = 5
+    LEAST = 6
+    GREATEST = 7
+
+class Role(IntEnum):
+    INSTANT = 0
+    START = 1
+    END = 2
+    TIMED = 3
+
+# A state with its numbers, as only the core reads it.
+_Packed = NewType("_Packed", object)
+_State: TypeAlias = Iterable[int] | _Packed
 
 @final
 class Node: ...
@@ -32,6 +59,9 @@ class Grounder:
         self, shape: Shape, terms: Iterable[int] = (), children: tuple[Node, ...] = (), static: bool = False
     ) -> Node: ...
     def scan(self, terms: Sequence[int], binds: tuple[int, ...], indexed: bool) -> Node: ...
+    def number(self, value: SupportsFloat) -> Node: ...
+    def calculation(self, operation: Operation, operands: tuple[Node, ...]) -> Node: ...
+    def set_value(self, term: Iterable[int], value: SupportsFloat) -> None: ...
     def add_schema(
         self,
         step: Sequence[int],
@@ -39,11 +69,19 @@ class Grounder:
         outcomes: tuple[Node, ...],
         observed: Node,
         joins: Iterable[tuple[int | None, tuple[Node, ...]]],
+        level: int = -1,
     ) -> None: ...
     def run(
-        self, term_count: int, static_atoms: Iterable[Sequence[int]], initial_atoms: Iterable[Sequence[int]]
+        self,
+        term_count: int,
+        static_atoms: Iterable[Sequence[int]],
+        initial_atoms: Iterable[Sequence[int]],
+        goal: Node,
+        metric: Node | None,
     ) -> None: ...
     def condition(self, node: Node, term_count: int) -> Condition: ...
+    def expression(self, node: Node, term_count: int) -> int: ...
+    def paired(self, symbols: dict[int, int]) -> Operators: ...
     def fact_count(self) -> int: ...
     def fact(self, fact: int) -> list[int]: ...
     def step(self, operator: int) -> list[int]: ...
@@ -52,11 +90,26 @@ class Grounder:
 class StateLimitReached(Exception): ...
 
 @final
+class Timeline:
+    def __init__(
+        self, space: StateSpace, describe: Callable[[int], tuple[object, ...]], timed: Iterable[int], separation: float
+    ) -> None: ...
+    def schedule(self, state: Iterable[int], plan: Iterable[int]) -> list[tuple[int, float, float | None]] | None: ...
+
+@final
+class GreedySearch:
+    def resume(self, limit: int) -> list[int] | None: ...
+
+@final
 class StateSpace:
-    def __init__(self, task: Task, budget: Budget) -> None: ...
+    def __init__(self, task: Task, budget: Budget, packed: Operators | None = None) -> None: ...
+    def begin_search(self, state: Iterable[int], timeline: Timeline | None, landmarks: bool) -> GreedySearch | None: ...
+    def prices(self, state: Iterable[int]) -> list[float]: ...
+    def optimise(self, state: Iterable[int], plan: Iterable[int], effort: int) -> list[int]: ...
+    def after(self, state: _State, plan: Iterable[int]) -> tuple[list[int], _Packed]: ...
     def search(
         self,
-        state: Iterable[int],
+        state: _State,
         goal: Condition | None = None,
         forbidden: Iterable[int] | None = None,
         limit: int | None = None,

@@ -16,6 +16,10 @@ class NoPlan(StrobeError):
         super().__init__(message)
 
 
+class Undecided(StrobeError):
+    """The search has ended with no plan, but one may exist that it cannot find."""
+
+
 class InvalidPlan(StrobeError):
     """A plan does not solve its problem."""
 

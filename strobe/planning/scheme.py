@@ -10,10 +10,10 @@ from typing import Any
 from strobe._core import host_allowance, host_charge
 from strobe.errors import OutOfFuel, OutOfTime
 from strobe.planning.budget import DEFAULT_MEMORY, PAUSE, Budget, within_python_limits
-from strobe.planning.errors import ModelError, NoPlan
+from strobe.planning.errors import ModelError, NoPlan, Undecided
 from strobe.planning.execution.executor import call_async, execute, execute_async
 from strobe.planning.execution.monitoring import Monitor
-from strobe.planning.model.formulas import Atom
+from strobe.planning.model.formulas import Atom, Comparison
 from strobe.planning.model.problems import Problem
 from strobe.planning.pddl.loading import CHARACTER_FUEL, parse_within
 from strobe.planning.pddl.syntax import MAX_DEPTH, TOKEN, Form, Source
@@ -69,6 +69,20 @@ def _atoms(data: object, budget: Budget) -> list[Atom]:
     source = Source(" ".join([_text(datum, budget) for datum in data]))
     budget.spend(CHARACTER_FUEL * len(source.text))
     return [source.atom(form, source.top) for form in source.top]
+
+
+def _facts(data: object, budget: Budget) -> list[Any]:
+    """Reads a percept: facts, and values in the form `(= (name argument ...) NUMBER)`."""
+    if not isinstance(data, list):
+        return _atoms(data, budget)
+    values = [each for each in data if _is_value(each)]
+    terms = _atoms([list(value[1]) for value in values], budget)
+    facts = _atoms([each for each in data if not _is_value(each)], budget)
+    return [*facts, *(Comparison("=", term, value[2]) for term, value in zip(terms, values, strict=True))]
+
+
+def _is_value(datum: object) -> bool:
+    return isinstance(datum, list) and len(datum) == 3 and str(datum[0]) == "=" and isinstance(datum[1], list | tuple)
 
 
 def _datum(data: object, budget: Budget) -> Any:
@@ -131,7 +145,7 @@ def _plan_data(budget: Budget, domain: object, problem: object, *options: object
 
 def repair_plan(budget: Budget, domain: object, problem: object, steps: object, state: object, *avoided: object) -> Any:
     monitor = Monitor(_read(domain, problem, budget), _atoms(steps, budget), budget=budget)
-    monitor.perceive(_atoms(state, budget))
+    monitor.perceive(_facts(state, budget))
     for step in _atoms(list(avoided), budget):
         monitor.avoid(step)
     monitor.mend()
@@ -152,15 +166,15 @@ def _actor(perform: object, perceive: object, model: Problem, budget: Budget) ->
 def execute_plan(budget: Budget, domain: object, problem: object, perform: object, perceive: Any = None) -> Any:
     model = _read(domain, problem, budget)
     act = _actor(perform, perceive, model, budget)
-    record = execute(model, act, None if perceive is None else lambda: _atoms(perceive(), budget), budget=budget)
+    record = execute(model, act, None if perceive is None else lambda: _facts(perceive(), budget), budget=budget)
     return [_symbols(step) for step in record.done]
 
 
 async def _execute_plan_async(budget: Budget, domain: object, problem: object, perform: Any, perceive: Any) -> Any:
     from strobe.planning.time_slicing import in_slices
 
-    async def see() -> list[Atom]:
-        return _atoms(await call_async(perceive), budget)
+    async def see() -> list[Any]:
+        return _facts(await call_async(perceive), budget)
 
     model = await in_slices(_read, domain, problem, budget)
     act = _actor(partial(call_async, perform) if callable(perform) else perform, perceive, model, budget)
@@ -178,13 +192,13 @@ PROCEDURES: dict[str, Callable[..., Any]] = {
 
 @contextmanager
 def _serving(name: object) -> Iterator[Budget]:
-    """Yields the budget for one call of a procedure. It swallows `NoPlan`, and puts `name` before a `ModelError`."""
+    """Yields the budget for one call of a procedure. It swallows `NoPlan`, and puts `name` before other errors."""
     host_charge(CALL_FUEL)
     try:
         with within_python_limits(), suppress(NoPlan):
             yield _TurnBudget()
-    except ModelError as error:
-        raise ModelError(f"{name}: {error}") from error
+    except (ModelError, Undecided) as error:
+        raise type(error)(f"{name}: {error}") from error
 
 
 class _Awaited:

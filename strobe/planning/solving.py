@@ -6,10 +6,12 @@ from typing import Any, Literal, Protocol
 from strobe.planning.budget import Budget, or_default, within_python_limits
 from strobe.planning.errors import InvalidPlan, ModelError
 from strobe.planning.model.problems import Kind, Problem
-from strobe.planning.model.wellformed import check_problem, require_classical
+from strobe.planning.model.wellformed import check_problem, nature, require_classical
 from strobe.planning.plans.partial_order import PartialOrderPlan
 from strobe.planning.plans.plan import Plan, read_atom, read_steps
 from strobe.planning.plans.sequential import SequentialPlan
+
+SEQUENTIAL_KINDS = ("classical", "derived", "numeric")
 
 
 def solve(
@@ -23,7 +25,8 @@ def solve(
     """
     Returns a plan of the kind that the problem calls for. Without a budget the only limit is 2 GB of memory.
 
-    Raises `NoPlan` only if there is none, and a `strobe.LimitError` if the budget runs out first.
+    Raises `NoPlan` only if there is none, a `strobe.LimitError` if the budget runs out first, and `Undecided` if the
+    search ends with neither a plan nor a proof.
     """
     with within_python_limits():
         check_problem(problem)
@@ -45,9 +48,9 @@ def solve_checked(
         if priorities:
             raise ModelError("priorities are not supported with plan-space search")
     if sharing and problem.kind != "hierarchical":
-        raise ModelError(f"sharing is for hierarchical problems, and this one is {problem.kind}")
+        raise ModelError(f"sharing is for hierarchical problems, and this one {nature(problem)}")
     if priorities and problem.kind not in ("classical", "hierarchical"):
-        raise ModelError(f"priorities are for classical and hierarchical problems, and this one is {problem.kind}")
+        raise ModelError(f"priorities are for classical and hierarchical problems, and this one {nature(problem)}")
     with budget.scope(), within_python_limits():
         if priorities:
             from strobe.planning.hierarchical.priorities import by_levels
@@ -61,6 +64,14 @@ def solve_checked(
 
 
 def _planner_for(kind: Kind, search: str) -> Callable[[Problem, Budget], Plan]:
+    if kind in ("numeric", "derived"):
+        from strobe.planning.numeric import planner as numeric
+
+        return numeric.solve
+    if kind == "temporal":
+        from strobe.planning.temporal import planner as temporal
+
+        return temporal.solve
     if kind == "sensorless":
         from strobe.planning.uncertain import sensorless
 
@@ -90,6 +101,8 @@ def validate(problem: Problem, plan: Plan, budget: Budget | None = None, *, shar
             raise ModelError(f"sharing is for hierarchical problems, and this one is {problem.kind}")
         if problem.kind == "classical":
             _check_classical(problem, plan, budget)
+        elif problem.features:
+            _check_exactly(problem, plan, or_default(budget))
         elif problem.kind == "hierarchical":
             from strobe.planning.hierarchical.checker import check_hierarchical
 
@@ -118,12 +131,25 @@ def _check_classical(problem: Problem, plan: Plan, budget: Budget | None) -> Non
             raise InvalidPlan(f"a {plan.kind} plan is not for a classical problem")
 
 
+def _check_exactly(problem: Problem, plan: Plan, budget: Budget) -> None:
+    from strobe.planning.numeric.checker import check_numeric
+    from strobe.planning.temporal.checker import check_temporal
+    from strobe.planning.temporal.plan import TemporalPlan
+
+    if problem.kind == "temporal" and isinstance(plan, TemporalPlan):
+        check_temporal(problem, plan.timed_steps, budget)
+    elif problem.kind != "temporal" and isinstance(plan, SequentialPlan):
+        check_numeric(problem, plan.steps, budget)
+    else:
+        raise InvalidPlan(f"a {plan.kind} plan is not for a problem that {nature(problem)}")
+
+
 def read_plan(problem: Problem, text: str, file: str | None = None) -> Plan:
     """Reads a plan's JSON or its text. The text of a plan for a classical problem is read as a sequence."""
     text = text.removeprefix("\ufeff")
     if text.lstrip().startswith("{"):
         return _read_json(problem, text, file)
-    if problem.kind == "classical":
+    if problem.kind in SEQUENTIAL_KINDS:
         return SequentialPlan(tuple(read_steps(text, file)))
     return _reader_for(problem.kind).read_plan(problem, text, file)
 
@@ -133,7 +159,7 @@ def _read_json(problem: Problem, text: str, file: str | None) -> Plan:
 
     try:
         data = json.loads(text)
-        if problem.kind == "classical":
+        if problem.kind in SEQUENTIAL_KINDS:
             return _classical_from_data(data)
         return _reader_for(problem.kind).plan_from_data(problem, data)
     except json.JSONDecodeError as fault:
@@ -170,6 +196,10 @@ def _reader_for(kind: Kind) -> _PlanReader:
         from strobe.planning.hierarchical import reading as hierarchical
 
         return hierarchical
+    if kind == "temporal":
+        from strobe.planning.temporal import plan as temporal
+
+        return temporal
     from strobe.planning.uncertain import reading as uncertain
 
     return uncertain

@@ -5,7 +5,6 @@
 
 cdef enum:
     MAX_WEIGHT = 1000
-    MAX_ESTIMATE = 1 << 26      # keys must fit in a word
 
 cdef struct Arrival:
     int32_t parent              # another arrival, or -1

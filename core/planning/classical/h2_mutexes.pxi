@@ -86,6 +86,6 @@ cdef class ReachablePairs:
 
 
 cdef int is_h2_unreachable(Operators operators, Ints start, int32_t goal) except -1:
-    if operators.literals > 2 * MAX_PAIRED_FACTS:
+    if not operators.classical or operators.literals > 2 * MAX_PAIRED_FACTS:
         return False
     return not ReachablePairs(operators, start).allows(goal)

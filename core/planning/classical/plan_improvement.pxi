@@ -1,8 +1,6 @@
 # Improves the plan that a greedy search found, with a bounded effort: first by leaving steps out, and then by taking
 # the cheapest way through the states around it. For a small problem those are all the states, and the plan is optimal.
 
-from libc.math cimport INFINITY
-
 cdef enum:
     ELIMINATION_EFFORT = 3_000_000
     NEIGHBOURHOOD_EFFORT = 400_000
@@ -27,8 +25,8 @@ cdef Ints eliminate_actions(Operators operators, Ints start, Ints plan, int32_t 
         rest.size = work = 0
         for move in plan.data[at + 1:plan.size]:
             work += 1
-            if operators.holds(operators.preconditions.data[move], state.data):
-                operators.apply(move, state.data, after.data)
+            if (operators.holds(operators.preconditions.data[move], state.data)
+                    and operators.apply(move, state.data, after.data)):
                 state, after = after, state
                 rest.push(move)
                 work += 1 + (words + 4 * operators.effects.length(move)) // 32

@@ -3,10 +3,12 @@
 # A proposition is a literal or a disjunction that bears on some goal; moves that bear on none are left out.
 # A rule yields propositions from propositions. It is a move, a conditional effect of one, or an alternative of a
 # disjunction, which costs nothing. The moves' own rules come first. A move costs 1, unless it has been given a weight.
+# A derived literal has its definition as an alternative. The achievers of comparisons are the last rules.
 
 cdef enum:
     UNREACHED = 0x7f7f7f7f      # so that memset can write it
     MAX_COST = 50_000           # sums of costs can grow exponentially, and are cut here
+    MAX_ESTIMATE = 1 << 26      # keys must fit in a word
     DEAD_END = -2
 
 cdef struct Progress:
@@ -37,6 +39,10 @@ cdef class Relaxation:
     cdef Ints used              # the propositions of the relaxed plan, after `estimate`
     cdef Ints proposition_marks, move_marks, preferred_marks
     cdef int32_t mark
+    cdef Achievers achievers    # None if there are no numbers
+    cdef int32_t first_achiever  # a rule
+    cdef Ints repeats           # by move of the relaxed plan, how often it is done
+    cdef Ints strides           # by preferred move, how often it is done before it first meets a comparison
 
     def __cinit__(self, Operators operators, Ints wanted):
         """Builds the rules that bear on `wanted`, the conditions that may later be given to `aim`."""
@@ -46,6 +52,9 @@ cdef class Relaxation:
         self.conditions, self.moves, self.free_rules, self.outset = Ints(meter), Ints(meter), Ints(meter), Ints(meter)
         self.needs, self.yields = Lists(meter), Lists(meter)
         relevant = self.find_relevant(wanted)
+        if operators.fluents is not None:
+            self.achievers = Achievers(operators, self.conditions)
+            self.repeats, self.strides = Ints(meter, operators.owners.size), Ints(meter, operators.owners.size)
         cdef int32_t count = self.conditions.size
         self.proposition_marks = Ints(meter, count)
         self.add_rules(relevant)
@@ -84,19 +93,37 @@ cdef class Relaxation:
         cdef Lists achievers = grouped(pairs, operators.literals)
         for condition in wanted.data[:wanted.size]:
             self.want(condition, False)
+        for move in range(operators.owners.size if operators.fluents is not None else 0):
+            for at in range(operators.fluents.change_count(move)):
+                if operators.fluents.is_stored(operators.fluents.changes_of(move)[at].fluent):
+                    self.take(move, relevant)
         while done < self.conditions.size:
             condition = self.conditions.data[done]
             done += 1
             if condition >= operators.literals:
                 continue
+            if operators.definition(condition) >= 0:
+                self.want(operators.definition(condition), False)
+                self.want(operators.definition(condition & ~1), condition & 1)
             for move in achievers.first(condition)[:achievers.length(condition)]:
-                if not relevant.data[move] and operators.preconditions.data[move] != operators.never:
-                    relevant.data[move] = True
-                    self.want(operators.preconditions.data[move], False)
-                    # An effect's condition may have to be made false, to keep it from doing harm.
-                    for at in range(0, operators.effects.length(move), 2):
-                        self.want(operators.effects.first(move)[at], True)
+                if not relevant.data[move]:
+                    self.take(move, relevant)
         return relevant
+
+    cdef int take(self, int32_t move, Ints relevant) except -1:
+        """Marks a move as relevant, and wants all that it depends on."""
+        cdef Operators operators = self.operators
+        cdef int32_t at
+        if relevant.data[move] or operators.preconditions.data[move] == operators.never:
+            return 0
+        relevant.data[move] = True
+        self.want(operators.preconditions.data[move], False)
+        # An effect's condition may have to be made false, to keep it from doing harm.
+        for at in range(0, operators.effects.length(move), 2):
+            self.want(operators.effects.first(move)[at], True)
+        for at in range(operators.fluents.change_count(move) if operators.fluents is not None else 0):
+            self.want(operators.fluents.changes_of(move)[at].condition, True)
+        return self.take(operators.sequel_of(move), relevant) if operators.sequel_of(move) >= 0 else 0
 
     cdef int list_conjuncts(self, int32_t condition, Ints found) except -1:
         """Appends to `found` the condition's propositions that lack the present mark, and marks them."""
@@ -112,7 +139,7 @@ cdef class Relaxation:
         return 0
 
     cdef int end_rule(self, int32_t move, int32_t condition) except -1:
-        """Finishes a rule whose results have been pushed to `yields`."""
+        """Finishes a rule whose results have been pushed to `yields`, and any further need to `needs`."""
         cdef int32_t rule = self.moves.size
         self.mark += 1
         if move >= 0:
@@ -152,6 +179,19 @@ cdef class Relaxation:
                 for part in operators.parts(condition)[:operators.part_count(condition)]:
                     self.yields.items.push(proposition)
                     self.end_rule(-1, part)
+            elif operators.definition(condition) >= 0:
+                self.yields.items.push(proposition)
+                self.end_rule(-1, operators.definition(condition))
+                # A negation's definition may hold where it does not, and only what holds may cost nothing.
+                self.outset.data[self.outset.size - 1] = condition & 1
+        self.first_achiever = self.moves.size
+        cdef Achiever* achiever
+        for at in range(self.achievers.count() if self.achievers is not None else 0):
+            achiever = self.achievers.achiever(at)
+            self.yields.items.push(self.achievers.target(achiever.target).proposition)
+            if achiever.need >= 0:
+                self.needs.items.push(achiever.need)
+            self.end_rule(achiever.move, achiever.condition)
         return 0
 
     cdef bint covers(self, int32_t condition) noexcept:
@@ -210,12 +250,32 @@ cdef class Relaxation:
 
     cdef inline void fire(self, int32_t rule, int32_t cost) noexcept:
         cdef int32_t proposition
+        if rule >= self.first_achiever:
+            self.fire_achiever(rule, cost)
+            return
         if cost <= self.heaviest and rule < self.move_rules and cost == self.outset.data[2 * rule + 1]:
             self.applicable.data[self.applicable.size] = self.moves.data[rule]
             self.applicable.size += 1
         for proposition in self.yields.first(rule)[:self.yields.length(rule)]:
             if cost < self.costs.data[proposition]:
                 self.offer(proposition, cost, rule)
+
+    cdef void fire_achiever(self, int32_t rule, int32_t cost) noexcept:
+        cdef int32_t proposition = self.yields.first(rule)[0]
+        cdef int64_t more
+        if cost < self.costs.data[proposition]:
+            more = self.achievers.repeats(rule - self.first_achiever) - 1
+            cost = min(cost + more * self.weights.data[self.moves.data[rule]], MAX_COST)
+            if cost < self.costs.data[proposition]:
+                self.offer(proposition, cost, rule)
+
+    cdef void measure_targets(self, const int32_t* state) noexcept:
+        cdef int32_t number
+        cdef Target* target
+        for number in range(self.achievers.target_count()):
+            target = self.achievers.target(number)
+            if self.costs.data[target.proposition] and self.achievers.measure(number, state):
+                self.offer(target.proposition, 0, -1)
 
     cdef int explore(self, const int32_t* state, bint fully) except -1:
         """Finds the additive cost of each proposition from `state`, and returns whether all the goals are reachable."""
@@ -231,6 +291,8 @@ cdef class Relaxation:
             condition = self.conditions.data[proposition]
             if condition < self.operators.literals and has_bit(state, condition >> 1) != condition & 1:
                 self.offer(proposition, 0, -1)
+        if self.achievers is not None:
+            self.measure_targets(state)
         for rule in self.free_rules.data[:self.free_rules.size]:
             if not progress[rule].missing:
                 self.fire(rule, progress[rule].cost)
@@ -270,11 +332,33 @@ cdef class Relaxation:
                 self.use(proposition)
             move = self.moves.data[rule]
             if move >= 0:
+                if self.achievers is not None:
+                    length = min(length + <int64_t>self.weights.data[move] * self.count_repeats(rule), MAX_ESTIMATE)
                 length += self.weights.data[move] * (self.move_marks.data[move] != self.mark)
                 self.move_marks.data[move] = self.mark
                 if (<Progress*>self.progress.data)[rule].cost == self.weights.data[move]:
                     self.preferred_marks.data[move] = self.mark
         return length
+
+    cdef int32_t count_repeats(self, int32_t rule) noexcept:
+        """Notes how often the relaxed plan does a rule's move, and returns how many repeats that adds to the plan."""
+        cdef int32_t move = self.moves.data[rule], added, repeats = 1
+        if rule >= self.first_achiever:
+            repeats = self.achievers.repeats(rule - self.first_achiever)
+        if self.move_marks.data[move] != self.mark:
+            self.repeats.data[move], self.strides.data[move] = 1, repeats
+        added = max(repeats - self.repeats.data[move], 0)
+        self.repeats.data[move] += added
+        self.strides.data[move] = min(self.strides.data[move], repeats)
+        return added
+
+    cdef int32_t additive_cost(self) noexcept:
+        """Returns the sum of the goals' costs in the state last explored."""
+        cdef int64_t total = 0
+        cdef int32_t proposition
+        for proposition in self.goals.data[:self.goals.size]:
+            total += self.costs.data[proposition]
+        return min(total, MAX_ESTIMATE)
 
     cdef inline void use(self, int32_t proposition) noexcept:
         if self.proposition_marks.data[proposition] != self.mark:

@@ -7,7 +7,11 @@ cdef enum:
 
 @cython.final
 cdef class StateSpace:
-    """The states of a ground task, each given as the facts that hold. The agent chooses each operator's outcome."""
+    """
+    The states of a ground task. The agent chooses each operator's outcome.
+
+    A state is given as the facts that hold, with the initial values, or as what `after` has returned.
+    """
 
     cdef Operators operators
     cdef Meter meter
@@ -17,9 +21,9 @@ cdef class StateSpace:
     cdef int32_t builds
     cdef bint restricted        # whether the relaxation has operators forbidden
 
-    def __cinit__(self, task, budget):
-        self.operators = getattr(task.operators, "packed", None)
-        if self.operators is None or self.operators.literals != 2 * len(task.facts):
+    def __cinit__(self, task, budget, Operators packed=None):
+        self.operators = packed if packed is not None else getattr(task.operators, "packed", None)
+        if self.operators is None or self.operators.atoms != len(task.facts):
             self.operators = Operators(Meter(budget), len(task.facts))
             for operator in task.operators:
                 self.operators.add(operator)
@@ -29,8 +33,12 @@ cdef class StateSpace:
 
     cdef Ints state_from(self, facts):
         cdef Ints state = Ints(self.meter, self.operators.words)
+        if type(facts) is Ints and (<Ints>facts).size == state.size:
+            copy_words(state.data, (<Ints>facts).data, state.size)
+            return state
         for fact in facts:
             set_bit(state.data, self.operators.literal(fact, False) >> 1)
+        self.operators.complete(state.data)
         return state
 
     cdef Ints moves_from(self, operators):
@@ -79,15 +87,40 @@ cdef class StateSpace:
             return None
         cdef int64_t quick = min(most, QUICK_SEARCH if estimate < QUICK_SEARCH else 0) if landmarks else most
         try:
-            moves = GreedySearch(self.relaxation, None).run(start, target, quick)
+            moves = GreedySearch(self.relaxation, None, start, target).run(quick)
         except StateLimitReached:
             if most <= quick:
                 raise
-            moves = GreedySearch(self.relaxation, Landmarks(self.relaxation, start)).run(start, target, most)
+            moves = GreedySearch(self.relaxation, Landmarks(self.relaxation, start), start, target).run(most)
         if moves is None:
             return None
         owners, firsts = self.operators.owners, self.operators.first_moves
         return [(owners.data[move], move - firsts.data[owners.data[move]]) for move in moves.data[:moves.size]]
+
+    def begin_search(self, state, Timeline timeline, bint landmarks):
+        """
+        Returns a search for the goal that goes on a part at a time, or None if the relaxation shows that there is no plan.
+
+        The space must not be searched in any other way until that search is done with.
+        """
+        cdef Ints start = self.state_from(state)
+        self.aim(self.goal, None)
+        if self.relaxation.estimate(start.data) == DEAD_END:
+            return None
+        found = Landmarks(self.relaxation, start) if landmarks else None
+        return GreedySearch(self.relaxation, found, start, self.goal, timeline)
+
+    def prices(self, state):
+        """Returns, for each operator, roughly what it would add to the metric in `state`."""
+        cdef Ints start = self.state_from(state)
+        self.meter.hold(32 * self.operators.owners.size)
+        self.meter.spend(5 * self.operators.owners.size)
+        return [self.operators.fluents.price_of(move, start.data) for move in range(self.operators.owners.size)]
+
+    def optimise(self, state, plan, int64_t effort):
+        """Returns the plan with the least metric that `effort` units of fuel find, starting from the valid `plan`."""
+        cdef Ints moves = MetricSearch(self.operators, self.goal).run(self.state_from(state), self.moves_from(plan), effort)
+        return list(plan) if moves is None else [self.operators.owners.data[move] for move in list_from(moves)]
 
     def cheaper(self, state, plan, goal, forbidden, weights, int64_t effort):
         """Returns the plans that `effort` units of fuel find, each of which weighs less than `plan` and the one before."""
@@ -140,8 +173,8 @@ cdef class StateSpace:
         cdef int32_t move
         cdef list done = []
         for move in moves.data[:moves.size]:
-            if self.operators.holds(self.operators.preconditions.data[move], now.data):
-                self.operators.apply(move, now.data, after.data)
+            if (self.operators.holds(self.operators.preconditions.data[move], now.data)
+                    and self.operators.apply(move, now.data, after.data)):
                 copy_words(now.data, after.data, now.size)
                 done.append(self.operators.owners.data[move])
             self.meter.spend(5 + now.size // 8)
@@ -153,6 +186,11 @@ cdef class StateSpace:
         done = self.walk(now, self.moves_from(plan))
         list_bits(now.data, now.size, facts)
         return done, list_from(facts)
+
+    def after(self, state, plan):
+        """Does what `attempt` does, but returns the state in a packed form, which keeps its numbers."""
+        cdef Ints now = self.state_from(state)
+        return self.walk(now, self.moves_from(plan)), now
 
     def works(self, state, plan, goal=None):
         """Returns whether the operators of `plan` can be applied in turn, and reach the goal."""

@@ -11,14 +11,24 @@ cpdef enum Shape:
     SOME
     WHEN            # a condition and an effect
     SCAN            # in a join, an atom that binds variables
+    NUMBER
+    TERM            # a function's value
+    CALCULATION     # an operation on the children
+    AT_LEAST        # the child is at least 0
+    ABOVE
+    INCREASE        # the term, by the child
+    ASSIGN
 
 
 @cython.final
 cdef class Node:
-    """A condition with its negations pushed inward, an effect, or a step of a join."""
+    """A condition with its negations pushed inward, an effect, an expression, or a step of a join."""
 
     cdef Shape shape
     cdef bint static
+    cdef bint compares          # whether it has a comparison in it that is not static
+    cdef double number
+    cdef Operation operation
     cdef Ints terms             # the pattern, or the variable and its objects
     cdef tuple children
     cdef Ints binds             # the positions that a scan binds
@@ -41,6 +51,7 @@ cdef class Schema:
     cdef Node precondition
     cdef tuple outcomes
     cdef Node observed
+    cdef int32_t level          # the stratum of an axiom, whose one outcome is its head; -1 for an action
 
 
 @cython.final
@@ -48,6 +59,10 @@ cdef class Grounder:
     cdef Meter meter
     cdef Ints values, row
     cdef Rows atoms, instances
+    cdef Rows rules             # the instances of axioms
+    cdef int32_t strata
+    cdef Terms terms            # None if there are no numbers
+    cdef bint is_futile         # whether the move being packed has an update that never has a value
     cdef int32_t static_count
     cdef int32_t newest         # the atom that is being joined
     cdef dict schemas           # by symbol
@@ -64,13 +79,34 @@ cdef class Grounder:
         self.meter = meter = Meter(budget)
         self.row, self.heads, self.chains = Ints(meter), Ints(meter), Ints(meter)
         self.atoms, self.instances, self.keys = Rows(meter), Rows(meter), Rows(meter)
+        self.rules = Rows(meter)
         self.schemas, self.unprompted, self.prompted, self.indexes = {}, [], {}, {}
 
     def node(self, Shape shape, terms=(), tuple children=(), bint static=False):
         cdef Node node = Node.__new__(Node)
         node.shape, node.terms, node.children, node.static = shape, ints_from(self.meter, terms), children, static
         self.row.reserve(node.terms.size + 1)
+        if shape >= NUMBER and self.terms is None:
+            self.terms = Terms(self.meter)
+        if self.terms is not None and not static:
+            node.compares = AT_LEAST <= shape <= ABOVE or any([(<Node>child).compares for child in children])
         return node
+
+    def number(self, double value):
+        cdef Node node = self.node(NUMBER)
+        node.number = value
+        return node
+
+    def calculation(self, Operation operation, tuple operands):
+        """Returns the node for an operation on its operands. A difference or a quotient has just two."""
+        cdef Node node = self.node(CALCULATION, (), operands)
+        node.operation = operation
+        return node
+
+    def set_value(self, term, double value):
+        """Gives a term its initial value, if any node uses numbers."""
+        if self.terms is not None:
+            self.terms.set_value(ints_from(self.meter, term), value)
 
     def scan(self, terms, tuple binds, bint indexed):
         cdef Node node = self.node(SCAN, terms)
@@ -83,17 +119,23 @@ cdef class Grounder:
                 self.index_count += 1
         return node
 
-    def add_schema(self, step, Node precondition, tuple outcomes, Node observed, joins):
-        """Adds an action. Each of `joins` pairs the predicate whose new atoms trigger it, or None, with its steps."""
+    def add_schema(self, step, Node precondition, tuple outcomes, Node observed, joins, int32_t level=-1):
+        """
+        Adds an action, or an axiom of the stratum `level`.
+
+        Each of `joins` pairs the predicate whose new atoms trigger it, or None, with its steps.
+        """
         cdef Schema schema = Schema.__new__(Schema)
         schema.step, schema.precondition = ints_from(self.meter, step), precondition
-        schema.outcomes, schema.observed = outcomes, observed
+        schema.outcomes, schema.observed, schema.level = outcomes, observed, level
+        self.strata = max(self.strata, level + 1)
         self.row.reserve(schema.step.size)
         self.schemas[step[0], len(step)] = schema
         for predicate, steps in joins:
             (self.unprompted if predicate is None else self.prompted.setdefault(predicate, [])).append((schema, steps))
 
-    def run(self, int32_t term_count, static_atoms, initial_atoms):
+    def run(self, int32_t term_count, static_atoms, initial_atoms, Node goal, Node metric):
+        """Grounds and packs all. `metric` is an expression to minimise, or None."""
         self.values = ints_from(self.meter, range(term_count))
         self.add_atoms(static_atoms)
         self.static_count = self.atoms.count
@@ -110,7 +152,12 @@ cdef class Grounder:
                 if self.match(steps[0], self.newest):
                     self.extend(schema, steps, 1)
         self.keys = self.heads = self.chains = None
+        self.make_operators(goal, metric)
         self.pack_instances()
+        if self.terms is not None:
+            self.operators.words = self.terms.fluents.lay_out(self.operators.words)
+        if self.strata:
+            self.pack_axioms()
 
     cdef int add_atoms(self, atoms) except -1:
         for atom in atoms:
@@ -181,8 +228,9 @@ cdef class Grounder:
         return 0
 
     cdef int reach_instance(self, Schema schema) except -1:
-        cdef int32_t known = self.instances.count
-        if self.is_possible(schema.precondition) and self.instances.add(self.fill(schema.step), schema.step.size) == known:
+        cdef Rows instances = self.instances if schema.level < 0 else self.rules
+        cdef int32_t known = instances.count
+        if self.is_possible(schema.precondition) and instances.add(self.fill(schema.step), schema.step.size) == known:
             for outcome in schema.outcomes:
                 self.reach_effect(outcome)
             self.reach_effect(schema.observed)
@@ -204,6 +252,8 @@ cdef class Grounder:
         cdef Py_ssize_t case
         if node.shape == PRESENT or node.shape == ABSENT:
             return not node.static or (self.find(node) >= 0) == (node.shape == PRESENT)
+        if node.shape >= AT_LEAST:
+            return not node.static or self.terms.comparison(self, node) == ALWAYS_MET
         for case in range(self.case_count(node)):
             if self.is_possible(self.enter_case(node, case)) == (node.shape == SOME):
                 return node.shape == SOME
@@ -218,25 +268,79 @@ cdef class Grounder:
                 self.reach_effect(self.enter_case(node, case))
         elif node.shape == WHEN and self.is_possible(node.children[0]):
             self.reach_effect(node.children[1])
+        elif node.shape >= INCREASE:
+            self.terms.reach(self, node)
+        return 0
+
+    cdef Schema enter_instance(self, Rows instances, int32_t instance):
+        """Returns the schema of an instance, after setting its variables."""
+        cdef Schema schema = self.schemas[instances.row(instance)[0], instances.length(instance)]
+        cdef int32_t at
+        for at in range(1, schema.step.size):
+            self.values.data[schema.step.data[at]] = instances.row(instance)[at]
+        self.meter.spend(20)
+        return schema
+
+    cdef int find_comparisons(self, Node node) except -1:
+        cdef Py_ssize_t case
+        if not node.compares:
+            return 0
+        if node.shape >= AT_LEAST:
+            self.terms.comparison(self, node)
+        else:
+            for case in range(self.case_count(node)):
+                self.find_comparisons(self.enter_case(node, case))
+        return 0
+
+    cdef int make_operators(self, Node goal, Node metric) except -1:
+        """Numbers the comparisons, which are facts too, and so must be counted before any condition is packed."""
+        cdef int32_t instance, atoms = self.fact_count()
+        cdef Schema schema
+        cdef Rows instances
+        if self.terms is None:
+            self.operators = Operators(self.meter, atoms)
+            return 0
+        for instances in (self.instances, self.rules):
+            for instance in range(instances.count):
+                schema = self.enter_instance(instances, instance)
+                for node in (schema.precondition, *schema.outcomes):
+                    self.find_comparisons(node)
+        self.find_comparisons(goal)
+        cdef Fluents fluents = self.terms.fluents
+        if metric is not None:
+            fluents.metric = self.terms.expression(self, metric)
+        self.operators = Operators(self.meter, atoms + fluents.comparisons.count)
+        self.operators.atoms = fluents.first_fact = atoms
+        self.operators.fluents, self.operators.classical = fluents, False
         return 0
 
     cdef int pack_instances(self) except -1:
         cdef Schema schema
-        cdef int32_t instance, at, precondition
-        self.operators = Operators(self.meter, self.atoms.count - self.static_count)
+        cdef int32_t instance, precondition
         self.added_by = Ints(self.meter, self.atoms.count - self.static_count, -1)
         for instance in range(self.instances.count):
-            schema = self.schemas[self.instances.row(instance)[0], self.instances.length(instance)]
-            for at in range(1, schema.step.size):
-                self.values.data[schema.step.data[at]] = self.instances.row(instance)[at]
+            schema = self.enter_instance(self.instances, instance)
             precondition = self.pack_condition(schema.precondition)
             for outcome in schema.outcomes:
+                self.is_futile = False
                 self.pack_effect(outcome, self.operators.always)
                 self.drop_futile_deletes()
-                self.operators.end_move(precondition)
+                self.operators.end_move(self.operators.never if self.is_futile else precondition)
+                if self.terms is not None:
+                    self.terms.fluents.changes.end_list()
             self.operators.end_operator()
-            self.meter.spend(20)
         return 0
+
+    cdef int pack_axioms(self) except -1:
+        cdef Axioms axioms = Axioms(self.meter, self.operators.literals // 2)
+        cdef Schema schema
+        cdef int32_t rule, head
+        for rule in range(self.rules.count):
+            schema = self.enter_instance(self.rules, rule)
+            head = self.find(schema.outcomes[0]) - self.static_count
+            axioms.add(head, self.pack_condition(schema.precondition), schema.level)
+        self.operators.axioms, self.operators.classical = axioms, False
+        return axioms.index(self.operators, self.strata)
 
     cdef int32_t pack_condition(self, Node node) except -1:
         cdef int32_t atom, opened
@@ -246,6 +350,11 @@ cdef class Grounder:
             if atom >= self.static_count:
                 return 2 * (atom - self.static_count) + (node.shape == ABSENT)
             return self.operators.always if (atom >= 0) == (node.shape == PRESENT) else self.operators.never
+        if node.shape >= AT_LEAST:
+            atom = self.terms.comparison(self, node)
+            if atom >= 0:
+                return 2 * (self.operators.atoms + atom)
+            return self.operators.always if atom == ALWAYS_MET else self.operators.never
         opened = self.operators.open(AND if node.shape == EVERY else OR)
         for case in range(self.case_count(node)):
             if self.operators.join(opened, self.pack_condition(self.enter_case(node, case))):
@@ -262,6 +371,9 @@ cdef class Grounder:
             condition = self.operators.both(condition, self.pack_condition(node.children[0]))
             if condition != self.operators.never:
                 self.pack_effect(node.children[1], condition)
+        elif node.shape >= INCREASE:
+            if not self.terms.pack_update(self, node, condition) and condition == self.operators.always:
+                self.is_futile = True
         else:
             fact = self.find(node) - self.static_count
             if fact >= 0:
@@ -281,11 +393,34 @@ cdef class Grounder:
                 kept += 2
         pairs.size = kept
 
-    def condition(self, Node node, int32_t term_count):
-        """Returns the ground form of a condition that has no free variables. Call it only after `run`."""
+    cdef int add_terms(self, int32_t term_count) except -1:
         while self.values.size < term_count:
             self.values.push(self.values.size)
+        return 0
+
+    def condition(self, Node node, int32_t term_count):
+        """Returns the ground form of a condition that has no free variables. Call it only after `run`."""
+        self.add_terms(term_count)
         return self.operators.unpack(self.pack_condition(node))
+
+    def expression(self, Node node, int32_t term_count):
+        """Returns the number of an expression that has no variables. Call it only after `run`."""
+        self.add_terms(term_count)
+        return self.terms.expression(self, node)
+
+    def paired(self, dict symbols):
+        """Returns the operators, with each instance of a key of `symbols` followed at once by that of its value."""
+        cdef Ints sequels = Ints(self.meter, self.instances.count, NO_SEQUEL)
+        cdef int32_t instance, found
+        for instance in range(self.instances.count):
+            symbol = symbols.get(self.instances.row(instance)[0])
+            if symbol is not None:
+                copy_words(self.row.data, self.instances.row(instance), self.instances.length(instance))
+                self.row.data[0] = symbol
+                found = self.instances.find(self.row.data, self.instances.length(instance))
+                sequels.data[instance] = IMPOSSIBLE_SEQUEL if found < 0 else found
+            self.meter.spend(10)
+        return self.operators.with_sequels(sequels)
 
     def fact_count(self):
         return self.atoms.count - self.static_count

@@ -1,4 +1,4 @@
-# Ground operators, packed. A state is a set of bits, one for each fact.
+# Ground operators, packed. A state is a set of bits, one for each fact, and then any fluents.
 #
 # A condition is a number. Those below `literals` are 2 * fact, plus 1 if it is negated. The rest are the rows of
 # `junctions`: AND or OR, and then conditions that are not junctions of the same kind.
@@ -9,13 +9,17 @@ from strobe.planning.model.ground import Condition, Effect
 cdef enum:
     AND = 0
     OR = 1
+    NO_SEQUEL = -1
+    IMPOSSIBLE_SEQUEL = -2
 
 
 @cython.final
 cdef class Operators:
     cdef Meter meter
     cdef int32_t literals
+    cdef int32_t atoms          # the facts that are not comparisons, which come first
     cdef int32_t words          # in a state
+    cdef int32_t fact_words     # those that hold its facts
     cdef int32_t always, never
     cdef Rows junctions
     cdef Ints pending           # the junctions that are being built, innermost last
@@ -23,9 +27,15 @@ cdef class Operators:
     cdef Ints owners            # by move
     cdef Ints preconditions     # by move
     cdef Lists effects          # by move: (condition, literal) pairs, with those of one condition together
+    cdef bint classical         # whether the next three are all None
+    cdef Fluents fluents
+    cdef Axioms axioms
+    cdef Ints sequels           # by move, the move that follows it at once, as a durative action's end may its start
+    cdef Ints halfway           # the state between a move and its sequel
 
     def __cinit__(self, Meter meter, int32_t facts):
         self.meter, self.literals, self.words = meter, 2 * facts, words_for(facts)
+        self.atoms, self.fact_words, self.classical = facts, self.words, True
         self.junctions, self.pending, self.effects = Rows(meter), Ints(meter), Lists(meter)
         self.first_moves, self.owners, self.preconditions = Ints(meter, 1), Ints(meter), Ints(meter)
         self.always = self.close(self.open(AND))
@@ -92,7 +102,60 @@ cdef class Operators:
                 return deciding
         return not deciding
 
-    cdef void apply(self, int32_t move, const int32_t* state, int32_t* result) noexcept:
+    cdef inline bint apply(self, int32_t move, const int32_t* state, int32_t* result) noexcept:
+        """
+        Writes the state after a move whose precondition holds, and returns True.
+
+        If an update has no value, or the move's sequel cannot be done, it writes `state` and returns False.
+        """
+        if self.classical:
+            self.change_facts(move, state, result)
+            return True
+        if not self.apply_with_sequel(move, state, result):
+            copy_words(result, state, self.words)
+            return False
+        return True
+
+    cdef inline int32_t sequel_of(self, int32_t move) noexcept:
+        return NO_SEQUEL if self.sequels is None else self.sequels.data[move]
+
+    cdef bint apply_with_sequel(self, int32_t move, const int32_t* state, int32_t* result) noexcept:
+        cdef int32_t sequel = self.sequel_of(move)
+        if sequel == NO_SEQUEL:
+            return self.apply_alone(move, state, result)
+        return (sequel != IMPOSSIBLE_SEQUEL and self.apply_alone(move, state, self.halfway.data)
+                and self.holds(self.preconditions.data[sequel], self.halfway.data)
+                and self.apply_alone(sequel, self.halfway.data, result))
+
+    cdef bint apply_alone(self, int32_t move, const int32_t* state, int32_t* result) noexcept:
+        self.change_facts(move, state, result)
+        if self.fluents is not None and not self.fluents.update(self, move, state, result):
+            return False
+        if self.axioms is not None:
+            self.axioms.derive(self, state, result)
+        return True
+
+    cdef void complete(self, int32_t* state) noexcept:
+        """Adds the initial values, the comparisons and the derived facts to a state that has only its basic facts."""
+        if self.fluents is not None:
+            self.fluents.start(state)
+        if self.axioms is not None:
+            self.axioms.derive(self, NULL, state)
+
+    cdef inline int32_t definition(self, int32_t literal) noexcept:
+        return -1 if self.axioms is None else self.axioms.definitions.data[literal]
+
+    cdef Operators with_sequels(self, Ints sequels):
+        """Returns operators that share all else with these."""
+        cdef Operators other = Operators(self.meter, 0)
+        other.literals, other.atoms, other.words, other.fact_words = self.literals, self.atoms, self.words, self.fact_words
+        other.always, other.never, other.junctions = self.always, self.never, self.junctions
+        other.first_moves, other.owners, other.preconditions = self.first_moves, self.owners, self.preconditions
+        other.effects, other.fluents, other.axioms = self.effects, self.fluents, self.axioms
+        other.classical, other.sequels, other.halfway = False, sequels, Ints(self.meter, self.words)
+        return other
+
+    cdef void change_facts(self, int32_t move, const int32_t* state, int32_t* result) noexcept:
         cdef int32_t* effects = self.effects.first(move)
         cdef int32_t index, length = self.effects.length(move)
         copy_words(result, state, self.words)

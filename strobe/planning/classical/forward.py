@@ -1,6 +1,6 @@
 """The default planner: heuristic forward search, and then deordering."""
 
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from contextlib import suppress
 
 from strobe.errors import OutOfMemory
@@ -46,28 +46,33 @@ def find_sequence(
             plan = min(plan, other, key=lambda steps: (sum(map(grounding.cost, steps)), len(steps)))
     cost_of = grounding.cost if grounding.problem.uses_costs else None
     if cost_of is not None:
-        plan = _cheapened(grounding, space, start, plan, goal, forbidden)
+        effort = spare_effort(grounding.budget)
+        if WEIGHING_FUEL * len(grounding) <= effort and any(map(grounding.cost, plan)):
+            plan = cheapened(space, grounding.costs, start, plan, goal, forbidden, effort)
     return space.trim(start, space.improve(start, plan, goal, forbidden, cost_of), goal)
 
 
-def _cheapened(
-    grounding: Grounding,
-    space: StateSpace,
-    start: Collection[int],
-    plan: list[int],
-    goal: Condition,
-    forbidden: Collection[int],
-) -> list[int]:
-    """Returns the cheapest of `plan` and the plans that a brief anytime A* search finds."""
-    budget, effort = grounding.budget, CHEAPENING_FUEL
-    # Running out of budget here would lose the plan in hand, so at most a quarter of what is left is used.
+def spare_effort(budget: Budget) -> int:
+    """Returns the fuel to spend on improving a plan: at most a quarter of what is left, so as not to lose it."""
+    effort = CHEAPENING_FUEL
     if budget.fuel is not None:
         effort = min(effort, (budget.fuel - budget.spent) // 4)
     if budget.seconds is not None:
         effort = int(min(effort, (budget.seconds - budget.elapsed) * FUEL_PER_SECOND / 4))
-    if WEIGHING_FUEL * len(grounding) > effort or not any(map(grounding.cost, plan)):
-        return plan
-    if min(costs := grounding.costs) == max(costs):
+    return effort
+
+
+def cheapened(
+    space: StateSpace,
+    costs: Sequence[float],
+    start: Collection[int],
+    plan: list[int],
+    goal: Condition,
+    forbidden: Collection[int],
+    effort: int,
+) -> list[int]:
+    """Returns the cheapest of `plan` and the plans that a brief anytime A* search finds."""
+    if not any(costs[index] for index in plan) or min(costs) == max(costs):
         return plan
     # The search needs small whole numbers. A step that is free weighs a little, so that it makes no plateau.
     unit = max(costs[index] for index in plan) / DEAREST_STEP_WEIGHT

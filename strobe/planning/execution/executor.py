@@ -9,8 +9,9 @@ from typing import Any
 from strobe.errors import LimitError
 from strobe.planning.budget import Budget, or_default
 from strobe.planning.errors import ModelError, StepFailed
+from strobe.planning.execution.changes import Repair
 from strobe.planning.execution.continuous import Mend
-from strobe.planning.execution.monitoring import Monitor, Repair
+from strobe.planning.execution.monitoring import Monitor
 from strobe.planning.execution.online_planner import OnlinePlanner
 from strobe.planning.execution.percepts import perceived
 from strobe.planning.execution.replanning import Replanner
@@ -92,8 +93,12 @@ async def call_async(function: Callable[..., Any], *arguments: object) -> Any:
     return await result if isawaitable(result) else result
 
 
-def _planner_for(problem: Problem, budget: Budget) -> Monitor | Replanner:
-    if problem.kind == "classical":
+def _planner_for(problem: Problem, budget: Budget) -> OnlinePlanner[Repair] | Replanner:
+    if problem.kind == "temporal":
+        from strobe.planning.execution.temporal_monitoring import TemporalMonitor
+
+        return TemporalMonitor(problem, budget=budget, one_at_a_time=True)
+    if problem.kind in ("classical", "derived", "numeric"):
         return Monitor(problem, budget=budget)
     if problem.kind == "hierarchical":
         from strobe.planning.execution.hierarchical_replanning import TreeReplanner
@@ -143,7 +148,8 @@ class _Run:
         return result.message if isinstance(result, StepFailed) else "it failed" if result is False else None
 
     def _run_planner(self, planner: OnlinePlanner[Any] | Replanner) -> Generator[Call, Any, None]:
-        self._require_functions(planner.problem.domain.actions_by_name)
+        domain = planner.problem.domain
+        self._require_functions([*domain.actions_by_name, *(action.name for action in domain.durative_actions)])
         failures: Counter[Atom] = Counter()
         sees_all = planner.problem.kind not in ("sensorless", "partially-observable")
         if self.perceive is not None and sees_all:
@@ -152,13 +158,13 @@ class _Run:
             self.record.changes += iter(planner.mend, None)
             if (step := planner.next_step()) is None:
                 return
-            before = planner.state
+            before = planner.state, planner.values
             if (reason := (yield from self._attempt(step))) is None:
                 planner.advance()
-            expected = planner.state
+            expected = planner.state, planner.values
             if self.perceive is not None and (sees_all or reason is None):
                 planner.perceive((yield self.perceive, ()))
-            if planner.state == before != expected:
+            if (planner.state, planner.values) == before != expected:
                 reason = "it changed nothing"
             if reason is None:
                 self.record.done.append(step)

@@ -1,30 +1,15 @@
 """Watches a sequence while it is carried out, and repairs it when the world departs from it."""
 
-from collections import Counter
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, cast
 
 from strobe.planning.budget import Budget, within_python_limits
-from strobe.planning.execution.online_planner import OnlinePlanner
-from strobe.planning.execution.percepts import Fact, as_atom
+from strobe.planning.execution.changes import Repair, compared
+from strobe.planning.execution.online_planner import OnlinePlanner, checked_watch, steps_of
+from strobe.planning.execution.percepts import Fact
 from strobe.planning.model.formulas import Atom
 from strobe.planning.model.problems import Problem
-from strobe.planning.plans.partial_order import PartialOrderPlan
-from strobe.planning.plans.sequential import SequentialPlan, count_steps
-
-
-class Repair(NamedTuple):
-    """A change to a plan, and its cause. Each step that was left of the old plan is either `dropped` or `kept`."""
-
-    cause: str
-    added: tuple[Atom, ...]
-    dropped: tuple[Atom, ...]
-    kept: tuple[Atom, ...]
-
-    def __str__(self) -> str:
-        changes = (("add", self.added), ("drop", self.dropped))
-        said = [f"{verb} {' '.join(map(str, steps))}" for verb, steps in changes if steps]
-        return f"{self.cause}: {', '.join([*said, f'keep {count_steps(self.kept)}'])}"
+from strobe.planning.plans.plan import Plan
 
 
 class Monitor(OnlinePlanner[Repair]):
@@ -35,24 +20,36 @@ class Monitor(OnlinePlanner[Repair]):
     still works, which finds trouble early, and skips steps that luck has made needless.
     """
 
+    _purpose = "monitored execution"
+
+    def __new__(cls, problem: Problem, *arguments: Any, **options: Any) -> "Monitor":
+        """A problem with numbers, derived predicates or time gets a monitor of its own kind, with the same methods."""
+        with within_python_limits():
+            if cls is not Monitor or not problem.features:
+                return super().__new__(cls)
+        from strobe.planning.execution.numeric_monitoring import NumericMonitor
+        from strobe.planning.execution.temporal_monitoring import TemporalMonitor
+
+        Monitor.register(NumericMonitor)
+        return cast(
+            Monitor, (TemporalMonitor if problem.kind == "temporal" else NumericMonitor)(problem, *arguments, **options)
+        )
+
     def __init__(
         self,
         problem: Problem,
-        plan: PartialOrderPlan | SequentialPlan | Iterable[Fact] | None = None,
+        plan: Plan | Iterable[Fact] | None = None,
         *,
         watch: Literal["plan", "action"] = "plan",
         budget: Budget | None = None,
     ) -> None:
-        if watch not in ("plan", "action"):
-            raise ValueError(f"watch is 'plan' or 'action', not {watch!r}")
+        self._watch, self._point, self._checked = checked_watch(watch), 0, False
         super().__init__(problem, budget)
         with within_python_limits():
             if plan is None:
                 self._repairer.repair(problem.init, 0, problem.goal)
             else:
-                steps = plan.steps if isinstance(plan, PartialOrderPlan | SequentialPlan) else plan
-                self._repairer.adopt([as_atom(step) for step in steps])
-        self._watch, self._point, self._checked = watch, 0, False
+                self._repairer.adopt(steps_of(plan))
 
     @property
     def steps(self) -> tuple[Atom, ...]:
@@ -89,20 +86,3 @@ class Monitor(OnlinePlanner[Repair]):
         if (furthest := repairer.furthest(state)) >= point:
             return None if furthest == point else "the world is ahead of the plan"
         return f"the plan needs {' '.join(map(str, repairer.lacking(state, point)))}"
-
-
-def compared(cause: str, old: tuple[Atom, ...], new: tuple[Atom, ...]) -> Repair:
-    """Returns the `Repair` that turns the steps `old` into the steps `new`."""
-    kept, added = _partition(new, old)
-    return Repair(cause, added, _partition(old, kept)[1], kept)
-
-
-def _partition(steps: Iterable[Atom], others: Iterable[Atom]) -> tuple[tuple[Atom, ...], tuple[Atom, ...]]:
-    """Returns the steps that have a match among `others`, and the steps that have none. Each match is used once."""
-    left = Counter(others)
-    matched: list[Atom] = []
-    unmatched: list[Atom] = []
-    for step in steps:
-        left[step] = count = left.get(step, 0) - 1
-        (matched if count >= 0 else unmatched).append(step)
-    return tuple(matched), tuple(unmatched)

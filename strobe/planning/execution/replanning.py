@@ -6,21 +6,27 @@ from dataclasses import replace
 
 from strobe.planning.budget import Budget, within_python_limits
 from strobe.planning.errors import NoPlan
-from strobe.planning.execution.monitoring import Repair, compared
+from strobe.planning.execution.changes import Repair, compared
 from strobe.planning.execution.percepts import Percept, perceived
-from strobe.planning.model.formulas import And, Atom, Not
-from strobe.planning.model.problems import Action, Problem, State
+from strobe.planning.model.formulas import And, Atom, Formula, Not
+from strobe.planning.model.problems import Action, Domain, DurativeAction, Problem, State
 from strobe.planning.model.semantics import successors
 from strobe.planning.model.wellformed import check_problem
 
 
-def _without(action: Action, avoided: Collection[Atom]) -> Action:
-    """Returns the action with a precondition that rules out the avoided steps."""
+def without(domain: Domain, avoided: Collection[Atom]) -> Domain:
+    """Returns the domain with conditions that rule out the avoided steps."""
+    actions = [replace(each, precondition=_barring(each, each.precondition, avoided)) for each in domain.actions]
+    durative = [replace(each, at_start=_barring(each, each.at_start, avoided)) for each in domain.durative_actions]
+    return replace(domain, actions=actions, durative_actions=durative)
+
+
+def _barring(action: Action | DurativeAction, condition: Formula, avoided: Collection[Atom]) -> Formula:
     bindings = [
         action.binding(step) for step in sorted(avoided) if (step.name, len(step.arguments)) == action.signature
     ]
     bans = [Not(And(tuple(Atom("=", *pair) for pair in binding.items()))) for binding in bindings]
-    return replace(action, precondition=And((action.precondition, *bans))) if bans else action
+    return And((condition, *bans)) if bans else condition
 
 
 class Replanner(ABC):
@@ -34,6 +40,7 @@ class Replanner(ABC):
         with within_python_limits():
             check_problem(problem)
         self.problem, self.state, self._budget = problem, problem.init, budget
+        self.values = problem.values
         self._avoided: set[Atom] = set()
         self._cause: str | None = None
         self._planned = False
@@ -75,16 +82,14 @@ class Replanner(ABC):
         if self._planned and self._cause is None:
             return None
         cause, old = self._cause if self._planned else None, self._steps()
-        domain = self.problem.domain
-        actions = [_without(action, self._avoided) for action in domain.actions]
         self._budget.renew()
         try:
-            self._plan(replace(self.problem, init=self.state, domain=replace(domain, actions=actions)))
+            self._plan(replace(self.problem, init=self.state, domain=without(self.problem.domain, self._avoided)))
         except NoPlan:
             if not self._planned:
                 raise
-            without = " ".join(map(str, sorted(self._avoided)))
-            raise NoPlan(f"no plan exists for what is left{without and ' without '}{without}") from None
+            avoided = " ".join(map(str, sorted(self._avoided)))
+            raise NoPlan(f"no plan exists for what is left{avoided and ' without '}{avoided}") from None
         self._planned, self._cause = True, None
         return None if cause is None or self._steps() == old else compared(cause, old, self._steps())
 

@@ -3,28 +3,41 @@ Grounds a problem. This module numbers the names and lays out each action, and t
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from strobe.planning._classical import Grounder, Node, Shape
+from strobe.planning._classical import Grounder, Node, Operation, Operators, Shape
 from strobe.planning.budget import Budget
 from strobe.planning.grounding.joins import Pattern, join_order
-from strobe.planning.grounding.normal_forms import miniscoped, negation_normal_form, outcomes
-from strobe.planning.model.formulas import And, Atom, Exists, Forall, Formula, Not, Or, When, children, conjuncts
+from strobe.planning.grounding.normal_forms import clauses, miniscoped, negation_normal_form, outcomes
+from strobe.planning.model.formulas import (
+    TOTAL_COST,
+    And,
+    Arithmetic,
+    Atom,
+    Comparison,
+    Exists,
+    Expression,
+    Forall,
+    Formula,
+    Not,
+    Or,
+    Update,
+    When,
+    changed_by,
+    conjuncts,
+    terms_in,
+)
 from strobe.planning.model.ground import Condition, Operator, Task
 from strobe.planning.model.problems import Action, Problem
+from strobe.planning.model.stratification import strata
 
 Scope = Mapping[str, int]
 NODE_FUEL, NODE_BYTES = 400, 200
 FACT_FUEL, FACT_BYTES = 150, 200
-
-
-def _changed(effect: Formula) -> Iterator[str]:
-    if isinstance(effect, Atom):
-        yield effect.name
-    for part in (effect.effect,) if isinstance(effect, When) else children(effect):
-        yield from _changed(part)
+OPERATIONS = {"+": Operation.SUM, "*": Operation.PRODUCT, "min": Operation.LEAST, "max": Operation.GREATEST}
 
 
 class Grounding(Sequence[Operator]):
@@ -32,15 +45,21 @@ class Grounding(Sequence[Operator]):
     The operators of a problem, each unpacked when it is first asked for.
 
     To the core, having a type, being equal and having a cost are all static predicates. The predicates in `keep`
-    are taken to change, although no action changes them.
+    are taken to change, although no action changes them. Where there are numbers or axioms, only a `StateSpace` of
+    the packed operators knows all that they do.
     """
 
     def __init__(self, problem: Problem, budget: Budget, keep: Iterable[str] = ()) -> None:
         self.problem, self.budget = problem, budget
         actions = problem.domain.actions
+        if problem.features:
+            actions = [replace(action, effect=problem.effect_of(action), costs=()) for action in actions]
+        changed = [part for action in actions for part in changed_by(action.effect)]
+        self._fluents = {part.term.name for part in changed if isinstance(part, Update)}
         self.changing = {
             *keep,
-            *(name for action in actions for name in _changed(action.effect)),
+            *problem.domain.axioms_by_name,
+            *(part.name for part in changed if isinstance(part, Atom)),
             *(atom.name for action in actions for atom in action.observes),
             *(atom.name for atom in problem.uncertain_atoms),
         }
@@ -52,21 +71,28 @@ class Grounding(Sequence[Operator]):
         initial = sorted(problem.init)
         self._static: list[tuple[Hashable, ...]] = [atom for atom in initial if atom[0] not in self.changing]
         self._static += [("=", name, name) for name in problem.types_of]
-        self._static += [(("cost", term.name), *term.arguments) for term in problem.values]
+        if not problem.features:
+            self._static += [(("cost", term.name), *term.arguments) for term in problem.values]
         self._counts = Counter(atom[0] for atom in self._static)
         for action in actions:
             self._add_action(action)
+        self._add_axioms()
+        goal, metric = self._node(negation_normal_form(problem.goal), {}), self._metric()
+        if problem.features:
+            budget.spend(FACT_FUEL * len(problem.values))
+            for term, value in {TOTAL_COST: 0, **problem.values}.items():
+                self._core.set_value(self._row(term, {}), value)
         initial = [atom for atom in initial if atom[0] in self.changing]
         rows = [
             [self._row(atom, {}) for atom in atoms] for atoms in (self._static, (*initial, *problem.uncertain_atoms))
         ]
-        self._core.run(len(self._terms), *rows)
+        self._core.run(len(self._terms), rows[0], rows[1], goal, metric)
         self.packed = self._core.operators
         self._names: list[Any] = list(self._terms)
         budget.hold(FACT_BYTES * self._core.fact_count())
         self.facts = [self._atom(self._core.fact(fact)) for fact in range(self._core.fact_count())]
         self._known = len(initial)
-        self.goal = self.condition(problem.goal)
+        self.goal = self._core.condition(goal, len(self._terms))
 
     @property
     def task(self) -> Task:
@@ -80,6 +106,15 @@ class Grounding(Sequence[Operator]):
     def condition(self, formula: Formula) -> Condition:
         node = self._node(negation_normal_form(formula), {})
         return self._core.condition(node, len(self._terms))
+
+    def expression(self, expression: Expression) -> int:
+        """Returns the core's number for an expression whose changing terms the problem's conditions all mention."""
+        node = self._expression(expression, {})
+        return self._core.expression(node, len(self._terms))
+
+    def paired(self, sequels: Mapping[str, str]) -> Operators:
+        """Returns the operators, with each step of a key of `sequels` followed at once by that of its value."""
+        return self._core.paired({self._terms[first]: self._terms[second] for first, second in sequels.items()})
 
     def literal(self, number: int) -> Atom | Not:
         return Not(self.facts[number >> 1]) if number & 1 else self.facts[number >> 1]
@@ -98,7 +133,7 @@ class Grounding(Sequence[Operator]):
         step = self.step(index)
         action = self.problem.domain.action_for(step)
         binding, values = action.binding(step), self.problem.values
-        return sum(values[term.bind(binding)] if isinstance(term, Atom) else term for term in action.costs)
+        return sum(values[term.bind(binding)] if isinstance(term, Atom) else term for term in action.costs)  # type: ignore[misc]
 
     @cached_property
     def costs(self) -> Sequence[float]:
@@ -158,9 +193,48 @@ class Grounding(Sequence[Operator]):
                 return make(shape, terms, (self._node(body, {**scope, parameter.name: variable}),))
             case Forall():
                 return self._node(miniscoped(formula), scope)
+            case Comparison(operator, left, right):
+                excess = self._expression(Arithmetic("-", (left, right) if ">" in operator else (right, left)), scope)
+                static = all(term.name not in self._fluents for term in terms_in(formula))
+                return make(Shape.AT_LEAST if "=" in operator else Shape.ABOVE, (), (excess,), static)
+            case Update(operator, term, amount):
+                if operator.startswith("scale"):
+                    amount = Arithmetic("*" if operator == "scale-up" else "/", (term, amount))
+                value = self._expression(Arithmetic("-", (amount,)) if operator == "decrease" else amount, scope)
+                shape = Shape.INCREASE if operator in ("increase", "decrease") else Shape.ASSIGN
+                return make(shape, self._row(term, scope), (value,))
         raise TypeError(f"cannot ground {formula}")
 
-    def _add_action(self, action: Action) -> None:
+    def _expression(self, expression: Expression, scope: Scope) -> Node:
+        self.budget.spend(NODE_FUEL)
+        self.budget.hold(NODE_BYTES)
+        core = self._core
+        if isinstance(expression, Atom):
+            return core.node(Shape.TERM, self._row(expression, scope))
+        if not isinstance(expression, Arithmetic):
+            return core.number(expression)
+        first, *rest = (self._expression(operand, scope) for operand in expression.operands)
+        if expression.operator in OPERATIONS:
+            return core.calculation(OPERATIONS[expression.operator], (first, *rest))
+        if not rest:
+            return core.calculation(Operation.DIFFERENCE, (core.number(0), first))
+        if expression.operator == "-":
+            return core.calculation(Operation.DIFFERENCE, (first, core.calculation(Operation.SUM, tuple(rest))))
+        return core.calculation(Operation.QUOTIENT, (first, core.calculation(Operation.PRODUCT, tuple(rest))))
+
+    def _metric(self) -> Node | None:
+        if (metric := self.problem.metric) is None:
+            return None
+        return self._expression(Arithmetic("-", (metric.expression,)) if metric.maximize else metric.expression, {})
+
+    def _add_axioms(self) -> None:
+        levels = strata(self.problem.domain)
+        for number, (head, parameters, body) in enumerate(self.problem.domain.axioms):
+            for part, clause in enumerate(clauses(parameters, negation_normal_form(body))):
+                self._add_action(Action(f"axiom {number} {part}", *clause, head), levels[head.name])
+
+    def _add_action(self, action: Action, level: int = -1) -> None:
+        """Adds an action, or an axiom of the stratum `level`."""
         scope = {parameter.name: self._variable() for parameter in action.parameters}
         patterns: list[Pattern] = []
         left: list[Formula] = []  # what the joins do not settle
@@ -192,6 +266,7 @@ class Grounding(Sequence[Operator]):
             tuple(self._node(outcome, scope) for outcome in outcomes(self.problem, action.effect, self.budget)),
             self._node(And(action.observes), scope),
             [(trigger and trigger.terms[0], self._join(trigger, patterns, sizes)) for trigger in triggers or [None]],
+            level,
         )
 
     def _pattern(self, atom: Sequence[Any], scope: Scope, negated: bool = False) -> Pattern:

@@ -1,31 +1,46 @@
 """Rewrites formulas into the forms that the grounder takes."""
 
-from itertools import product
+from collections.abc import Iterator
+from itertools import chain, product
 from math import prod
 
 from strobe.planning.budget import Budget
 from strobe.planning.model.formulas import (
     And,
     Atom,
+    Comparison,
     Exists,
     Forall,
     Formula,
     Not,
     OneOf,
     Or,
+    Parameter,
     When,
+    atoms_in,
     conjuncts,
     substitute,
+    terms_in,
     walk,
 )
 from strobe.planning.model.problems import Problem
 
+OPPOSITES = {"<": (">=",), "<=": (">",), "=": ("<", ">"), ">=": ("<",), ">": ("<=",)}
+
 
 def negation_normal_form(condition: Formula, negated: bool = False) -> Formula:
-    """Returns the condition, or its negation, with `not` only on atoms and one variable to each quantifier."""
+    """
+    Returns the condition, or its negation, with `not` only on atoms and one variable to each quantifier.
+
+    Each of its comparisons is an inequality.
+    """
     match condition:
         case Atom():
             return Not(condition) if negated else condition
+        case Comparison(operator, left, right):
+            operators = OPPOSITES[operator] if negated else ("<=", ">=") if operator == "=" else (operator,)
+            sides = tuple(Comparison(each, left, right) for each in operators)
+            return sides[0] if len(sides) == 1 else Or(sides) if negated else And(sides)
         case Not():
             return negation_normal_form(condition.operand, not negated)
         case And() | Or():
@@ -41,6 +56,27 @@ def negation_normal_form(condition: Formula, negated: bool = False) -> Formula:
                 body = junction((*outside, quantifier((parameter,), junction(inside))))
             return body
     raise TypeError(f"not a condition: {condition}")
+
+
+def clauses(parameters: tuple[Parameter, ...], body: Formula) -> Iterator[tuple[tuple[Parameter, ...], Formula]]:
+    """
+    Splits an axiom's body, in negation normal form, at its outer `or`, and makes parameters of what `exists` in it.
+
+    A join then finds only the choices of objects that can hold, where a quantifier would try them all.
+    """
+    parts = list(conjuncts(body))
+    if len(parts) == 1 and isinstance(parts[0], Or):
+        for alternative in parts[0].parts:
+            yield from clauses(parameters, alternative)
+        return
+    quantified = [part for part in parts if isinstance(part, Exists)]
+    if len(quantified) != 1:  # As parameters, the variables of two would multiply the instances.
+        yield parameters, body
+        return
+    ((name, types),) = quantified[0].parameters
+    fresh = Parameter(f"{name} {len(parameters)}", types)
+    rest = [substitute(part.body, {name: fresh.name}) if isinstance(part, Exists) else part for part in parts]
+    yield from clauses((*parameters, fresh), And(tuple(rest)))
 
 
 def miniscoped(effect: Forall) -> Formula:
@@ -63,7 +99,7 @@ def _split(parts: tuple[Formula, ...], variable: str) -> tuple[tuple[Formula, ..
     """Returns the parts that do not mention the variable, and the parts that do."""
     sides: tuple[list[Formula], list[Formula]] = ([], [])
     for part in parts:
-        sides[any(isinstance(inner, Atom) and variable in inner for inner in walk(part))].append(part)
+        sides[any(variable in atom for atom in chain(atoms_in(part), terms_in(part)))].append(part)
     return tuple(sides[0]), tuple(sides[1])
 
 

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 Binding = Mapping[str, str]
 
@@ -123,8 +126,66 @@ class When(_Connectives):
         return _form("when", self.condition, self.effect)
 
 
-Formula = Atom | Not | And | Or | OneOf | Exists | Forall | When
+class Arithmetic(NamedTuple):
+    """The sum, difference, product or quotient of `operands`, as `operator` is `+`, `-`, `*` or `/`."""
+
+    operator: str
+    operands: tuple[Expression, ...]
+
+    def __str__(self) -> str:
+        return _form(self.operator, *map(_operand, self.operands))
+
+
+Number: TypeAlias = "float | Fraction"
+# An atom in an expression is a term, such as `(fuel ?van)`, to which a state may give a value.
+Expression: TypeAlias = "Number | Atom | Arithmetic"
+DURATION, TOTAL_COST, TOTAL_TIME = Atom("?duration"), Atom("total-cost"), Atom("total-time")
+
+
+def _operand(expression: Expression) -> str:
+    if isinstance(expression, Atom | Arithmetic):
+        return "?duration" if expression == DURATION else str(expression)
+    return f"{float(expression):.15g}"
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison(_Connectives):
+    """A condition with `<`, `<=`, `=`, `>=` or `>`. If a side has no value, neither it nor its negation holds."""
+
+    operator: str
+    left: Expression
+    right: Expression
+
+    def __str__(self) -> str:
+        return _form(self.operator, _operand(self.left), _operand(self.right))
+
+
+@dataclass(frozen=True, slots=True)
+class Update(_Connectives):
+    """An effect on the value of `term`: `assign`, `increase`, `decrease`, `scale-up` or `scale-down`."""
+
+    operator: str
+    term: Atom
+    amount: Expression
+
+    def __str__(self) -> str:
+        return _form(self.operator, self.term, _operand(self.amount))
+
+
+@dataclass(frozen=True, slots=True)
+class AtStart(_Connectives):
+    """A conjunct of the condition of a `When` at the end of a durative action, which is tested at its start."""
+
+    condition: Formula
+
+    def __str__(self) -> str:
+        return _form("at start", self.condition)
+
+
+Formula = Atom | Not | And | Or | OneOf | Exists | Forall | When | Comparison | Update | AtStart
 TRUE = And()
+COMPARISONS = ("<", "<=", "=", ">=", ">")
+UPDATES = ("assign", "increase", "decrease", "scale-up", "scale-down")
 
 
 def conjuncts(formula: Formula) -> Iterator[Formula]:
@@ -137,8 +198,10 @@ def conjuncts(formula: Formula) -> Iterator[Formula]:
 
 def children(formula: Formula) -> tuple[Formula, ...]:
     match formula:
-        case Atom():
+        case Atom() | Comparison() | Update():
             return ()
+        case AtStart():
+            return (formula.condition,)
         case Not():
             return (formula.operand,)
         case Exists() | Forall():
@@ -159,16 +222,56 @@ def atoms_in(formula: Formula) -> Iterator[Atom]:
     return (part for part in walk(formula) if isinstance(part, Atom))
 
 
-def substitute(formula: Formula, binding: Binding) -> Formula:
+def changed_by(effect: Formula) -> Iterator[Atom | Update]:
+    """Yields the atoms that an effect may add or delete, and its updates."""
+    if isinstance(effect, Atom | Update):
+        yield effect
+    for part in (effect.effect,) if isinstance(effect, When) else children(effect):
+        yield from changed_by(part)
+
+
+def terms_of(expression: Expression) -> Iterator[Atom]:
+    if isinstance(expression, Atom):
+        yield expression
+    elif isinstance(expression, Arithmetic):
+        for operand in expression.operands:
+            yield from terms_of(operand)
+
+
+def terms_in(formula: Formula) -> Iterator[Atom]:
+    """Yields the terms that the comparisons and the updates in a formula mention."""
+    for part in walk(formula):
+        if isinstance(part, Comparison | Update):
+            for side in (part.left, part.right) if isinstance(part, Comparison) else (part.term, part.amount):
+                yield from terms_of(side)
+
+
+def bound(expression: Expression, binding: Binding, duration: Expression = DURATION) -> Expression:
+    """Returns the expression with its variables filled in, and with `duration` in the place of `?duration`."""
+    if isinstance(expression, Arithmetic):
+        return Arithmetic(expression.operator, tuple(bound(each, binding, duration) for each in expression.operands))
+    if isinstance(expression, Atom):
+        return duration if expression == DURATION else expression.bind(binding)
+    return expression
+
+
+def substitute(formula: Formula, binding: Binding, duration: Expression = DURATION) -> Formula:
+    """Returns the formula with its free variables filled in, and with `duration` in the place of `?duration`."""
     match formula:
         case Atom():
             return formula.bind(binding)
+        case Comparison(operator, left, right):
+            return Comparison(operator, bound(left, binding, duration), bound(right, binding, duration))
+        case Update(operator, term, amount):
+            return Update(operator, term.bind(binding), bound(amount, binding, duration))
+        case AtStart():
+            return AtStart(substitute(formula.condition, binding, duration))
         case Not():
-            return Not(substitute(formula.operand, binding))
+            return Not(substitute(formula.operand, binding, duration))
         case Exists() | Forall():
             hidden = {parameter.name for parameter in formula.parameters}
             free = {name: value for name, value in binding.items() if name not in hidden}
-            return type(formula)(formula.parameters, substitute(formula.body, free))
+            return type(formula)(formula.parameters, substitute(formula.body, free, duration))
         case When():
-            return When(substitute(formula.condition, binding), substitute(formula.effect, binding))
-    return type(formula)(tuple(substitute(part, binding) for part in formula.parts))
+            return When(substitute(formula.condition, binding, duration), substitute(formula.effect, binding, duration))
+    return type(formula)(tuple(substitute(part, binding, duration) for part in formula.parts))

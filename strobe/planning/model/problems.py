@@ -2,14 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from strobe.planning.model.formulas import TRUE, Atom, Formula, OneOf, Parameter, atoms_in, walk
+from strobe.planning.model.formulas import (
+    DURATION,
+    TOTAL_COST,
+    TRUE,
+    And,
+    Atom,
+    Comparison,
+    Expression,
+    Formula,
+    Not,
+    Number,
+    OneOf,
+    Parameter,
+    Update,
+    atoms_in,
+    conjuncts,
+    terms_in,
+    terms_of,
+    walk,
+)
 
-Kind = Literal["classical", "hierarchical", "sensorless", "fully-observable", "partially-observable"]
+Kind = Literal[
+    "classical", "derived", "numeric", "temporal", "hierarchical",
+    "sensorless", "fully-observable", "partially-observable"
+]  # fmt: skip
 State = frozenset[Atom]
 
 
@@ -18,8 +40,21 @@ def parameters(**types: str) -> tuple[Parameter, ...]:
     return tuple(Parameter(f"?{name.lower()}", (kind.lower(),)) for name, kind in types.items())
 
 
+class _Schema:
+    name: str
+    parameters: tuple[Parameter, ...]
+
+    @property
+    def signature(self) -> tuple[str, int]:
+        """The name and the number of parameters, which tell the action from the domain's others."""
+        return self.name, len(self.parameters)
+
+    def binding(self, step: Atom) -> dict[str, str]:
+        return {parameter.name: value for parameter, value in zip(self.parameters, step[1:], strict=True)}
+
+
 @dataclass(frozen=True)
-class Action:
+class Action(_Schema):
     """
     An action schema, which gives a step for each choice of objects for its parameters.
 
@@ -34,13 +69,57 @@ class Action:
     costs: tuple[float | Atom, ...] = ()
     observes: tuple[Atom, ...] = ()
 
-    @property
-    def signature(self) -> tuple[str, int]:
-        """The name and the number of parameters, which tell the action from the domain's others."""
-        return self.name, len(self.parameters)
 
-    def binding(self, step: Atom) -> dict[str, str]:
-        return {parameter.name: value for parameter, value in zip(self.parameters, step[1:], strict=True)}
+@dataclass(frozen=True)
+class DurativeAction(_Schema):
+    """
+    An action that takes time. `duration` is an expression, or comparisons that have `DURATION` on the left.
+
+    `at_start` and `at_end` hold just before the start and the end, and `over_all` holds between them.
+    """
+
+    name: str
+    parameters: tuple[Parameter, ...] = ()
+    duration: Expression | Formula = 1
+    at_start: Formula = TRUE
+    over_all: Formula = TRUE
+    at_end: Formula = TRUE
+    start_effect: Formula = TRUE
+    end_effect: Formula = TRUE
+
+    @property
+    def bounds(self) -> tuple[Comparison, ...]:
+        """The duration's constraints, each with `DURATION` on the left."""
+        if isinstance(self.duration, And | Comparison):
+            return tuple(conjuncts(self.duration))  # type: ignore[arg-type]
+        return (Comparison("=", DURATION, self.duration),)  # type: ignore[arg-type]
+
+    @property
+    def formulas(self) -> tuple[Formula, ...]:
+        """The conditions and the effects."""
+        return self.at_start, self.over_all, self.at_end, self.start_effect, self.end_effect
+
+
+class Axiom(NamedTuple):
+    """A rule for a derived predicate: `head` holds for each choice of objects for `parameters` that meets `body`."""
+
+    head: Atom
+    parameters: tuple[Parameter, ...]
+    body: Formula
+
+
+class TimedLiteral(NamedTuple):
+    """A change that comes at a fixed time, whatever the plan: an atom, its negation, or the `assign` of a number."""
+
+    time: Number
+    effect: Atom | Not | Update
+
+
+class Metric(NamedTuple):
+    """What makes one plan better than another: the value of `expression` at its end, which may use `(total-time)`."""
+
+    expression: Expression
+    maximize: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,6 +157,19 @@ class Domain:
     functions: Mapping[str, tuple[Parameter, ...]] = field(default_factory=dict)
     tasks: Mapping[str, tuple[Parameter, ...]] = field(default_factory=dict)
     methods: Sequence[Method] = ()
+    durative_actions: Sequence[DurativeAction] = ()
+    axioms: Sequence[Axiom] = ()
+
+    @cached_property
+    def durative_by_signature(self) -> Mapping[tuple[str, int], DurativeAction]:
+        return {action.signature: action for action in self.durative_actions}
+
+    @cached_property
+    def axioms_by_name(self) -> Mapping[str, Sequence[Axiom]]:
+        found: dict[str, list[Axiom]] = {}
+        for axiom in self.axioms:
+            found.setdefault(axiom.head.name, []).append(axiom)
+        return found
 
     @cached_property
     def actions_by_name(self) -> Mapping[str, Action]:
@@ -108,7 +200,8 @@ class Problem:
     `init` is known to hold at the start. The atoms of `unknown`, and those that `constraints` mention, may hold or not,
     as far as the constraints allow. All others are false.
 
-    `values` gives the terms in actions' costs their values. Unless `uses_costs` is set, every step costs 1.
+    `values` gives terms their values at the start. `uses_costs` stands for the metric that minimises the sum of the
+    actions' costs, and `metric` is any other. With neither, every step costs 1.
     """
 
     name: str
@@ -119,8 +212,10 @@ class Problem:
     unknown: tuple[Atom, ...] = ()
     constraints: tuple[Formula, ...] = ()
     network: Network | None = None
-    values: Mapping[Atom, float] = field(default_factory=dict)
+    values: Mapping[Atom, Number] = field(default_factory=dict)
     uses_costs: bool = False
+    metric: Metric | None = None
+    timed_literals: tuple[TimedLiteral, ...] = ()
 
     @cached_property
     def kind(self) -> Kind:
@@ -132,7 +227,51 @@ class Problem:
             return "partially-observable"
         if self.uncertain_atoms:
             return "sensorless"
-        return "fully-observable" if uncertain_effects else "classical"
+        if uncertain_effects:
+            return "fully-observable"
+        if self.domain.durative_actions or self.timed_literals:
+            return "temporal"
+        return "numeric" if "numeric fluents" in self.features else "derived" if self.features else "classical"
+
+    @cached_property
+    def features(self) -> Mapping[str, object]:
+        """What the problem has of time, numbers and derived predicates: the name of each feature, with an example."""
+        numeric = (part for each in self.formulas() for part in walk(each) if isinstance(part, Comparison | Update))
+        examples = {
+            "durative actions": next(iter(self.domain.durative_actions), None),
+            "timed initial literals": next(iter(self.timed_literals), None),
+            "numeric fluents": next(numeric, self.metric),
+            "derived predicates": next(iter(self.domain.axioms), None),
+        }
+        return {name: example for name, example in examples.items() if example is not None}
+
+    def formulas(self) -> Iterator[Formula]:
+        """Yields every condition and effect."""
+        for action in self.domain.actions:
+            yield from (action.precondition, action.effect)
+        for durative in self.domain.durative_actions:
+            yield from (*durative.bounds, *durative.formulas)
+        yield from (axiom.body for axiom in self.domain.axioms)
+        yield from (method.precondition for method in self.domain.methods)
+        yield from (literal.effect for literal in self.timed_literals)
+        yield self.goal
+
+    @property
+    def objective(self) -> Metric | None:
+        """The metric, whether `metric` or `uses_costs` gives it."""
+        return self.metric or (Metric(TOTAL_COST) if self.uses_costs else None)
+
+    @cached_property
+    def counts_costs(self) -> bool:
+        """Whether anything but the actions' `costs` mentions `(total-cost)`."""
+        if self.objective is not None and TOTAL_COST in terms_of(self.objective.expression):
+            return True
+        return any(TOTAL_COST in terms_in(formula) for formula in self.formulas())
+
+    def effect_of(self, action: Action) -> Formula:
+        """Returns the action's effect, with its costs as updates of `(total-cost)` if they count."""
+        costs = action.costs if self.counts_costs else ()
+        return And((action.effect, *(Update("increase", TOTAL_COST, cost) for cost in costs)))
 
     @cached_property
     def uncertain_atoms(self) -> tuple[Atom, ...]:

@@ -1,6 +1,7 @@
 """What formulas and actions mean, on sets of atoms. Checkers rest on this alone: no planner uses it to search."""
 
-from collections.abc import Iterator, Set
+from abc import abstractmethod
+from collections.abc import Container, Iterator, Set
 from itertools import product
 
 from strobe.planning.errors import InvalidPlan
@@ -8,6 +9,7 @@ from strobe.planning.model.formulas import (
     And,
     Atom,
     Binding,
+    Comparison,
     Exists,
     Forall,
     Formula,
@@ -19,10 +21,18 @@ from strobe.planning.model.formulas import (
     conjuncts,
     substitute,
 )
-from strobe.planning.model.problems import Action, Problem, State
+from strobe.planning.model.problems import Action, DurativeAction, Problem, State
 
 Change = tuple[State, State]  # what is added, and what is deleted
 NOTHING: State = frozenset()
+
+
+class Valued(Container[Atom]):
+    """A state that also gives terms their values."""
+
+    @abstractmethod
+    def compare(self, comparison: Comparison, binding: Binding) -> bool | None:
+        """Returns whether the comparison holds, or None if one of its sides has no value."""
 
 
 def bindings(problem: Problem, parameters: tuple[Parameter, ...], outer: Binding) -> Iterator[dict[str, str]]:
@@ -31,27 +41,29 @@ def bindings(problem: Problem, parameters: tuple[Parameter, ...], outer: Binding
         yield {**outer, **dict(zip(names, values, strict=True))}
 
 
-def holds(problem: Problem, formula: Formula, state: Set[Atom], binding: Binding) -> bool:
+def holds(problem: Problem, formula: Formula, state: Container[Atom], binding: Binding, truth: bool = True) -> bool:
+    """Returns whether the formula has the value `truth`. A comparison of a term without a value has neither."""
     match formula:
         case Atom():
             atom = formula.bind(binding)
-            return atom[1] == atom[2] if atom[0] == "=" else atom in state
+            return (atom[1] == atom[2] if atom[0] == "=" else atom in state) == truth
         case Not():
-            return not holds(problem, formula.operand, state, binding)
-        case And():
-            return all(holds(problem, part, state, binding) for part in formula.parts)
-        case Or():
-            return any(holds(problem, part, state, binding) for part in formula.parts)
+            return holds(problem, formula.operand, state, binding, not truth)
+        case And() | Or():
+            quantify = all if isinstance(formula, And) == truth else any
+            return quantify(holds(problem, part, state, binding, truth) for part in formula.parts)
         case OneOf():
-            return sum(holds(problem, part, state, binding) for part in formula.parts) == 1
+            return (sum(holds(problem, part, state, binding) for part in formula.parts) == 1) == truth
+        case Comparison() if isinstance(state, Valued):
+            return state.compare(formula, binding) is truth
         case Exists() | Forall():
             cases = bindings(problem, formula.parameters, binding)
-            quantify = any if isinstance(formula, Exists) else all
-            return quantify(holds(problem, formula.body, state, case) for case in cases)
+            quantify = all if isinstance(formula, Forall) == truth else any
+            return quantify(holds(problem, formula.body, state, case, truth) for case in cases)
     raise TypeError(f"not a condition: {formula}")
 
 
-def unmet(problem: Problem, formula: Formula, state: Set[Atom], binding: Binding) -> Formula | None:
+def unmet(problem: Problem, formula: Formula, state: Container[Atom], binding: Binding) -> Formula | None:
     """Returns the first conjunct that does not hold, with its variables filled in, or None if all hold."""
     for part in conjuncts(formula):
         if not holds(problem, part, state, binding):
@@ -86,15 +98,23 @@ def changes(problem: Problem, effect: Formula, state: Set[Atom], binding: Bindin
 
 def resolve(problem: Problem, step: Atom) -> tuple[Action, Binding]:
     """Returns the action that a step names, and its binding. Raises `InvalidPlan` for a wrong name or argument."""
-    actions = problem.domain.actions_by_signature
-    if (action := actions.get((step.name, len(step.arguments)))) is None:
-        if arities := [str(arity) for name, arity in sorted(actions) if name == step.name]:
+    action = schema_for(problem, step)
+    assert isinstance(action, Action)
+    return action, action.binding(step)
+
+
+def schema_for(problem: Problem, step: Atom) -> Action | DurativeAction:
+    """Returns the action, durative or not, that a step names. Raises `InvalidPlan` for a wrong name or argument."""
+    plain, durative = problem.domain.actions_by_signature, problem.domain.durative_by_signature
+    signature = step.name, len(step.arguments)
+    if (action := plain.get(signature) or durative.get(signature)) is None:
+        if arities := [str(arity) for name, arity in sorted((*plain, *durative)) if name == step.name]:
             raise InvalidPlan(f"{step}: {step.name} takes {' or '.join(arities)} arguments")
         raise InvalidPlan(f"{step}: there is no action {step.name}")
     for argument, parameter in zip(step.arguments, action.parameters, strict=True):
         if problem.types_of.get(argument, set()).isdisjoint(parameter.types):
             raise InvalidPlan(f"{step}: {argument} is not an object of type {' or '.join(parameter.types)}")
-    return action, action.binding(step)
+    return action
 
 
 def successors(problem: Problem, step: Atom, state: State) -> list[State]:
@@ -113,4 +133,4 @@ def cost_of(problem: Problem, step: Atom) -> float:
     for term in terms:
         if isinstance(term, Atom) and term not in problem.values:
             raise InvalidPlan(f"{step} costs {term}, which has no value")
-    return sum(problem.values[term] if isinstance(term, Atom) else term for term in terms)
+    return sum(problem.values[term] if isinstance(term, Atom) else term for term in terms)  # type: ignore[misc]

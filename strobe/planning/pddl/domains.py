@@ -1,15 +1,17 @@
 """Reads `(define (domain ...))`."""
 
 from strobe.planning.errors import shown
-from strobe.planning.model.formulas import And, Atom, Formula, Parameter
-from strobe.planning.model.problems import Action, Domain, Method
-from strobe.planning.pddl.expressions import NETWORK_KEYS, TOTAL_COST, Reader, as_number, members
+from strobe.planning.model.formulas import TOTAL_COST, And, Atom, Formula, Parameter, Update
+from strobe.planning.model.problems import Action, Axiom, Domain, DurativeAction, Method
+from strobe.planning.pddl.durative import DurativeReader
+from strobe.planning.pddl.expressions import NETWORK_KEYS, members
 from strobe.planning.pddl.syntax import Form
 
-SECTIONS = (":requirements", ":types", ":constants", ":predicates", ":functions", ":action", ":task", ":method")
+DECLARATIONS = (":requirements", ":types", ":constants", ":predicates", ":functions")
+SECTIONS = (*DECLARATIONS, ":derived", ":action", ":durative-action", ":task", ":method")
 
 
-class DomainReader(Reader):
+class DomainReader(DurativeReader):
     def domain(self) -> Domain:
         """
         Returns the domain that the text defines. A feature is accepted or refused where used, whatever `:requirements`
@@ -21,8 +23,9 @@ class DomainReader(Reader):
         predicates: dict[str, tuple[Parameter, ...]] = {}
         functions: dict[str, tuple[Parameter, ...]] = {}
         tasks: dict[str, tuple[Parameter, ...]] = {}
-        actions, methods = [], []
-        for section in sections:
+        actions, durative, axioms, methods = [], [], [], []
+        self.functions, self.predicates = functions, predicates
+        for section in sorted(sections, key=lambda section: section.head not in DECLARATIONS):
             match section.head:
                 case ":types":
                     self.declare(types, section)
@@ -36,9 +39,26 @@ class DomainReader(Reader):
                     tasks[self._name(section)] = self._task_parameters(section)
                 case ":action":
                     actions.append(self.placed(self._action(section), section))
+                case ":durative-action":
+                    durative.append(self.placed(self._durative_action(section), section))
+                case ":derived":
+                    axioms.append(self.placed(self._axiom(section), section))
                 case ":method":
                     methods.append(self.placed(self._method(section), section))
-        return Domain(name, tuple(actions), types, constants, predicates, functions, tasks, tuple(methods))
+        for axiom in axioms if predicates else ():
+            predicates.setdefault(axiom.head.name, tuple(map(Parameter, ["?x"] * len(axiom.head.arguments))))
+        return Domain(
+            name,
+            tuple(actions),
+            types,
+            constants,
+            predicates,
+            functions,
+            tasks,
+            tuple(methods),
+            tuple(durative),
+            tuple(axioms),
+        )
 
     def _name(self, section: Form) -> str:
         if len(section) < 2 or self.word(section[1], section).startswith(":"):
@@ -53,7 +73,14 @@ class DomainReader(Reader):
 
     def _functions(self, section: Form) -> list[tuple[str, tuple[Parameter, ...]]]:
         for item in section[1:]:
-            if isinstance(item, str) and item not in ("-", "number", "-number"):
+            if isinstance(item, str) and item.removeprefix("-") not in (
+                "",
+                "number",
+                "int",
+                "integer",
+                "float",
+                "real",
+            ):
                 raise self.unsupported("object fluents", section, item)
         return [self._signature(item, section) for item in section[1:] if isinstance(item, Form)]
 
@@ -65,10 +92,8 @@ class DomainReader(Reader):
                 raise self.unsupported("preconditions and effects of compound tasks", section, key)
         return tuple(self.typed_list(listed, listed))
 
-    def _action(self, section: Form) -> Action:
-        name = self._name(section)
-        fields = self.fields(section, 2, [":parameters", ":precondition", ":effect", ":observe"])
-        precondition = self.formula(fields.get(":precondition"), section)
+    def _parameters(self, fields: dict[str, Form]) -> tuple[tuple[Parameter, ...], And]:
+        """Returns an action's parameters, and the condition that ties those that are repeated."""
         variables: dict[str, Parameter] = {}
         listed = fields.get(":parameters", Form())
         twins: list[Formula] = []
@@ -78,30 +103,46 @@ class DomainReader(Reader):
                 twins.append(Atom("=", variable.name, twin.name))
                 variable = twin
             variables[variable.name] = variable
-        if twins:
-            precondition &= And(tuple(twins))
+        return tuple(variables.values()), And(tuple(twins))
+
+    def _action(self, section: Form) -> Action:
+        name = self._name(section)
+        fields = self.fields(section, 2, [":parameters", ":precondition", ":effect", ":observe"])
+        precondition = self.formula(fields.get(":precondition"), section)
+        variables, ties = self._parameters(fields)
+        if ties.parts:
+            precondition &= ties
         effects: list[Formula] = []
         costs: list[float | Atom] = []
         for item in members(fields.get(":effect", Form())):
-            if isinstance(item, Form) and len(item) == 3 and item.head == "increase" and str(item[1]) in TOTAL_COST:
-                costs.append(self._cost(item))
-            else:
-                effects.append(self.formula(item, section))
+            match self.formula(item, section):
+                case Update("increase", term, Atom() | int() | float() as cost) if term == TOTAL_COST != cost:
+                    costs.append(cost)
+                case effect:
+                    effects.append(effect)
         observes = tuple(self._observation(item, section) for item in members(fields.get(":observe", Form())))
-        return Action(name, tuple(variables.values()), precondition, And(tuple(effects)), tuple(costs), observes)
+        return Action(name, variables, precondition, And(tuple(effects)), tuple(costs), observes)
+
+    def _durative_action(self, section: Form) -> DurativeAction:
+        name = self._name(section)
+        fields = self.fields(section, 2, [":parameters", ":duration", ":condition", ":effect"])
+        if ":duration" not in fields:
+            raise self.error(f"{name} has no :duration", section)
+        return self.durative_action(name, *self._parameters(fields), fields)
+
+    def _axiom(self, section: Form) -> Axiom:
+        if len(section) != 3:
+            raise self.error(f"expected (:derived (name ?variable ...) CONDITION), not {shown(section)}", section)
+        name, arguments = self._signature(section[1], section)
+        head = self.placed(Atom(name, *(argument.name for argument in arguments)), section)
+        variables = tuple(dict.fromkeys(argument for argument in arguments if argument.name.startswith("?")))
+        return Axiom(head, variables, self.formula(section[2], section))
 
     def _observation(self, item: Form | str, within: Form) -> Atom:
         form = self.form(item, within, "an atom")
         if form.head == "probabilistic" and Form in map(type, form):
             raise self.unsupported("probabilistic observations", form)
         return self.placed(self.atom(form, within), form)
-
-    def _cost(self, increase: Form) -> float | Atom:
-        if (number := as_number(amount := increase[2])) is not None:
-            return number
-        if isinstance(amount, Form) and amount.head in ("+", "-", "*", "/", "total-cost"):
-            raise self.unsupported("numeric fluents", amount)
-        return self.placed(self.atom(amount, increase), increase)
 
     def _method(self, section: Form) -> Method:
         name = self._name(section)

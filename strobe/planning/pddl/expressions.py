@@ -6,20 +6,35 @@ from math import isfinite
 from typing import TypeVar
 
 from strobe.planning.errors import ModelError, shown
-from strobe.planning.model.formulas import TRUE, And, Atom, Exists, Forall, Formula, Not, OneOf, Or, Parameter, When
+from strobe.planning.model.formulas import (
+    COMPARISONS,
+    DURATION,
+    TRUE,
+    UPDATES,
+    And,
+    Arithmetic,
+    Atom,
+    Comparison,
+    Exists,
+    Expression,
+    Forall,
+    Formula,
+    Not,
+    OneOf,
+    Or,
+    Parameter,
+    Update,
+    When,
+)
 from strobe.planning.model.problems import Network
 from strobe.planning.pddl.syntax import Form, Source
 
 Node = TypeVar("Node")
 
 MAX_TYPES = 32
-TOTAL_COST = ("(total-cost)", "total-cost")  # a function without arguments needs no parentheses
 UNSUPPORTED = {
-    **dict.fromkeys(["<", ">", "<=", ">=", "+", "-", "*", "/"], "numeric fluents"),
-    **dict.fromkeys(["increase", "decrease", "assign", "scale-up", "scale-down"], "numeric fluents"),
     **dict.fromkeys(["preference", "is-violated"], "preferences"),
-    **dict.fromkeys([":derived", ":axiom"], "derived predicates"),
-    **dict.fromkeys([":durative-action", ":duration"], "durative actions"),
+    ":axiom": "axioms in another form than :derived",
     **dict.fromkeys([":process", ":event"], "processes and events"),
     **dict.fromkeys(["always", "sometime", "within", "at-most-once"], "trajectory constraints"),
     **dict.fromkeys(["sometime-after", "sometime-before", "always-within"], "trajectory constraints"),
@@ -52,12 +67,6 @@ def as_number(item: Form | str) -> float | None:
     return int(number) if number.is_integer() else number
 
 
-def is_arithmetic(atom: Atom) -> bool:
-    """Returns whether the atom looks like `(> fuel 2)`, a comparison of a function written without parentheses."""
-    is_operator = atom.name == "=" or UNSUPPORTED.get(atom.name) == "numeric fluents"
-    return is_operator and len(atom) == 3 and any(as_number(word) is not None for word in atom.arguments)
-
-
 class Reader(Source):
     """
     Reads the parts of a model. `places` keeps the form that each came from, so that a later check can point at it.
@@ -66,6 +75,9 @@ class Reader(Source):
     def __init__(self, text: str, file: str | None) -> None:
         super().__init__(text, file)
         self.places: list[tuple[object, Form]] = []
+        # These tell `(> fuel 2)`, which compares a function written without parentheses, from an atom.
+        self.functions: Collection[str] = ()
+        self.predicates: Collection[str] = ()
 
     def placed(self, node: Node, form: Form) -> Node:
         self.places.append((node, form))
@@ -164,11 +176,47 @@ class Reader(Source):
                 return Or((Not(first), last)) if head == "imply" else When(first, last)
             variables = self.variables(self.form(form[1], form, "variables in parentheses"))
             return Forall(variables, last) if head == "forall" else Exists(variables, last)
-        if head == "increase" and len(form) == 3 and str(form[1]) in TOTAL_COST:
-            raise self.unsupported("costs inside when, forall or oneof", form)
-        if Form in map(type, form) and (head in UNSUPPORTED or head == "="):
-            raise self.unsupported(UNSUPPORTED.get(head, "numeric fluents"), form)
+        if (head in COMPARISONS or head in UPDATES) and self.is_numeric(form):
+            if len(form) != 3:
+                raise self.error(f"{head} takes two parts: {shown(form)}", form)
+            if head in COMPARISONS:
+                return Comparison(head, self.expression(form[1], form), self.expression(form[2], form))
+            return Update(head, self.term(form[1], form), self.expression(form[2], form))
+        if Form in map(type, form) and head in UNSUPPORTED:
+            raise self.unsupported(UNSUPPORTED[head], form)
+        if Form in map(type, form) and str(form).startswith(("(at start ", "(at end ", "(over all ")):
+            raise self.error(f"{form[0]} {form[1]} belongs only in a :durative-action, outside not and or", form)
         return self.atom(form, form)
+
+    def is_numeric(self, form: Form) -> bool:
+        """Returns whether a form that starts like a comparison or an update is one, and not an atom."""
+        if Form in map(type, form):
+            return True
+        if form.head in self.predicates:
+            return False
+        if any(word in self.functions or word == "total-cost" for word in form[1:]):
+            return True
+        return form.head != "=" and len(form) == 3 and "?" not in str(form) and as_number(form[2]) is not None
+
+    def expression(self, item: Form | str, within: Form) -> Expression:
+        if (number := as_number(item)) is not None:
+            return number
+        if isinstance(item, Form) and item.head in ("+", "-", "*", "/"):
+            return self.placed(Arithmetic(item.head, tuple(self.expression(each, item) for each in item[1:])), item)
+        if isinstance(item, Form) and len(item) == 1 and (number := as_number(item[0])) is not None:
+            return number
+        return self.term(item, within)
+
+    def term(self, item: Form | str, within: Form) -> Atom:
+        if isinstance(item, Form):
+            if item.head in UNSUPPORTED and item.head not in self.functions:
+                raise self.unsupported(UNSUPPORTED[item.head], item)
+            return self.placed(self.atom(item, within), item)
+        if item == "#t":
+            raise self.unsupported("continuous effects", within)
+        if (item.startswith("?") and item != DURATION.name) or as_number(item) is not None:
+            raise self.error(f"expected a function such as (fuel ?x), not {shown(item)}", within, item)
+        return self.placed(Atom(item), within)
 
     def network(self, fields: dict[str, Form], form: Form) -> Network:
         keys = [key for key in SUBTASKS if key in fields]

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from strobe.planning.budget import Budget
 from strobe.planning.errors import ModelError
-from strobe.planning.model.formulas import Atom, Formula
+from strobe.planning.model.formulas import Formula
 from strobe.planning.model.problems import Problem
 from strobe.planning.model.wellformed import Malformed, check_problem
 from strobe.planning.pddl.domains import DomainReader
-from strobe.planning.pddl.expressions import Reader, is_arithmetic
+from strobe.planning.pddl.expressions import Reader
 from strobe.planning.pddl.problems import ProblemReader
 
 CHARACTER_FUEL, CHARACTER_BYTES = 150, 60
@@ -32,8 +32,6 @@ def parse_within(domain: str, problem: str, files: tuple[str, str], budget: Budg
         for reader in (domain_reader, problem_reader):
             for node, form in reader.places:
                 if node is fault.node:
-                    if isinstance(node, Atom) and node.name not in model.domain.predicates and is_arithmetic(node):
-                        raise reader.unsupported("numeric fluents", form) from None
                     raise reader.error(fault.message, form, fault.word) from None
         raise
     return model
@@ -45,10 +43,7 @@ def load(domain: str | os.PathLike[str], problem: str | os.PathLike[str]) -> Pro
 
 
 def _read(path: str | os.PathLike[str]) -> str:
-    try:
-        return Path(path).read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise ModelError(f"{os.fspath(path)} is not UTF-8 text; save the file as UTF-8") from None
+    return Path(path).read_text(encoding="utf-8-sig", errors="surrogateescape")
 
 
 def read_formula(text: str) -> Formula:

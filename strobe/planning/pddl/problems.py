@@ -1,14 +1,25 @@
 """Reads `(define (problem ...))`."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from strobe.planning.budget import Budget
 from strobe.planning.errors import shown
-from strobe.planning.model.formulas import And, Atom, Formula, Not, OneOf, atoms_in, conjuncts
-from strobe.planning.model.problems import Domain, Problem
-from strobe.planning.pddl.expressions import NETWORK_KEYS, TOTAL_COST, Reader, as_number, members
+from strobe.planning.model.formulas import (
+    TOTAL_COST,
+    TOTAL_TIME,
+    And,
+    Atom,
+    Formula,
+    Not,
+    OneOf,
+    Update,
+    atoms_in,
+    conjuncts,
+)
+from strobe.planning.model.problems import Domain, Metric, Problem, TimedLiteral
+from strobe.planning.pddl.expressions import NETWORK_KEYS, Reader, as_number, members
 from strobe.planning.pddl.syntax import Form
 
 SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":htn", ":metric")
@@ -17,6 +28,7 @@ SECTIONS = (":domain", ":requirements", ":objects", ":init", ":goal", ":htn", ":
 class ProblemReader(Reader):
     def problem(self, domain: Domain, budget: Budget) -> Problem:
         name, sections = self.definition("problem", SECTIONS)
+        self.functions, self.predicates = domain.functions, domain.predicates
         objects: dict[str, tuple[str, ...]] = {}
         init: list[Form] = []
         single: dict[str, Form] = {}
@@ -26,24 +38,49 @@ class ProblemReader(Reader):
             elif section.head == ":init":
                 for item in section[1:]:
                     init += [self.form(fact, section, "a fact") for fact in members(self.form(item, section, "a fact"))]
-            elif single.setdefault(section.head, section) is not section:
+            elif single.setdefault(section.head, section) != section:
                 raise self.error(f"{section.head} is given twice", section)
         goal, htn, metric = single.get(":goal"), single.get(":htn"), single.get(":metric")
         if goal is None and htn is None:
             raise self.error(f"problem {name} has neither a :goal nor an :htn", self.top, name)
         if goal is not None and len(goal) != 2:
             raise self.error(f"a goal is one formula, so join several with and: {shown(goal)}", goal)
-        if metric is not None and str(metric) not in [f"(:metric minimize {cost})" for cost in TOTAL_COST]:
-            raise self.unsupported("metrics other than minimize (total-cost)", metric)
         problem = Problem(
             name,
             domain,
             objects,
             goal=self.formula(goal and goal[1], self.top),
             network=None if htn is None else self.network(self.fields(htn, 1, NETWORK_KEYS), htn),
-            uses_costs=metric is not None,
         )
-        return self._with_init(problem, init, budget)
+        problem = self._with_init(problem, init, budget)
+        return problem if metric is None else self._with_metric(problem, metric)
+
+    def _with_metric(self, problem: Problem, form: Form) -> Problem:
+        if len(form) != 3 or form[1] not in ("minimize", "maximize"):
+            raise self.error(f"expected (:metric minimize VALUE), or maximize, not {shown(form)}", form)
+        metric = self.placed(Metric(self.expression(form[2], form), form[1] == "maximize"), form)
+        if metric == Metric(TOTAL_COST):
+            return replace(problem, uses_costs=True)
+        if metric == Metric(TOTAL_TIME) and not problem.features:  # Without durations, this counts the steps.
+            return problem
+        return replace(problem, metric=metric)
+
+    def _value(self, form: Form) -> tuple[Atom, float]:
+        """Reads `(= TERM NUMBER)`."""
+        if (number := as_number(form[2])) is None:
+            raise self.error(f"expected a number, not {shown(form[2])}; object fluents are not supported", form)
+        return self.term(form[1], form), number
+
+    def _is_value(self, form: Form) -> bool:
+        return len(form) == 3 and form.head == "=" and (self.is_numeric(form) or as_number(form[2]) is not None)
+
+    def _timed_literals(self, form: Form, effects: Form) -> Iterator[TimedLiteral]:
+        if (time := as_number(form[1])) is None:
+            raise self.error(f"expected (at TIME LITERAL), not {shown(form)}", form)
+        for item in members(effects):
+            part = self.form(item, form, "a literal")
+            effect = Update("assign", *self._value(part)) if self._is_value(part) else self.formula(part, form)
+            yield self.placed(TimedLiteral(time, effect), form)  # type: ignore[arg-type]
 
     def _with_init(self, problem: Problem, forms: list[Form], budget: Budget) -> Problem:
         known: list[Atom] = []
@@ -51,17 +88,14 @@ class ProblemReader(Reader):
         constraints: list[Formula] = []
         denied: dict[Atom, Form] = {}
         values: dict[Atom, float] = {}
+        timed: list[TimedLiteral] = []
         for form in forms:
-            if len(form) == 3 and form.head == "=" and str(form[1]) in TOTAL_COST and as_number(form[2]) is not None:
-                continue
-            if len(form) == 3 and form.head == "=" and isinstance(form[1], Form):
-                if (number := as_number(form[2])) is None:
-                    raise self.unsupported("object fluents", form)
-                term = self.placed(self.atom(form[1], form), form)
+            if self._is_value(form):
+                term, number = self._value(form)
                 if values.setdefault(term, number) != number:
                     raise self.error(f"{term} is said to be both {values[term]} and {number}", form)
             elif len(form) == 3 and form.head == "at" and isinstance(form[2], Form):
-                raise self.unsupported("timed initial literals", form)
+                timed += self._timed_literals(form, form[2])
             elif len(form) == 2 and form.head == "unknown" and isinstance(form[1], Form):
                 unknown.append(self.placed(self.atom(form[1], form), form))
             else:
@@ -75,8 +109,20 @@ class ProblemReader(Reader):
         mentions = Counter(atom for constraint in constraints for atom in set(atoms_in(constraint)))
         own = {atom for atom, count in mentions.items() if count == 1}.difference(known, unknown)
         constraints = [_closed(constraint, own, budget) for constraint in constraints]
+        values = {term: value for term, value in values.items() if term not in (TOTAL_COST, TOTAL_TIME) or value}
+        # A value for a function that is not declared is left over, and no misspelling, if no other lacks values.
+        if (declared := problem.domain.functions.keys()) and declared <= {
+            TOTAL_COST.name,
+            *(term.name for term in values),
+        }:
+            values = {term: value for term, value in values.items() if term.name in declared}
         problem = replace(
-            problem, init=frozenset(known), unknown=tuple(unknown), constraints=tuple(constraints), values=values
+            problem,
+            init=frozenset(known),
+            unknown=tuple(unknown),
+            constraints=tuple(constraints),
+            values=values,
+            timed_literals=tuple(timed),
         )
         for atom in denied.keys() & problem.init:
             raise self.error(f"{atom} is said to be both true and false", denied[atom])

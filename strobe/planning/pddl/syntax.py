@@ -11,6 +11,8 @@ from strobe.planning.model.formulas import Atom
 # A `?` starts a new word, so that `(p?x)` reads as `(p ?x)`.
 TOKEN = re.compile(r";[^\r\n]*|[()]|\??[^\s();?\ufeff\x1a]+|\?")
 MAX_DEPTH = 100
+# A file is decoded with surrogateescape, which turns each byte that is not UTF-8 into one of these.
+STRAY_BYTE = re.compile(r";[^\r\n]*|([\ud800-\udfff])")
 
 
 class Form(list["Form | str"]):
@@ -32,6 +34,10 @@ class Source:
 
     def __init__(self, text: str, file: str | None = None) -> None:
         self.text, self.file = text, file
+        for stray in () if text.isascii() else STRAY_BYTE.finditer(text):
+            if stray[1]:
+                message = f"the byte 0x{ord(stray[1]) & 0xFF:02x} is not UTF-8; save the file as UTF-8"
+                raise self._located(message, stray.start())
         self.top = current = Form()
         current.start = 0
         enclosing: list[Form] = []
@@ -61,7 +67,11 @@ class Source:
     def _error_at(self, message: str, position: int, word: str | None = None) -> ModelError:
         tokens = list(islice(TOKEN.finditer(self.text), position, None))
         offsets = [token.start() for token in tokens if token[0].lower() == word] or [t.start() for t in tokens[:1]]
-        return ModelError(message).at(self.file, self.text, offsets[0] if offsets else 0)
+        return self._located(message, offsets[0] if offsets else 0)
+
+    def _located(self, message: str, offset: int) -> ModelError:
+        # The error quotes its line, which has to be printable.
+        return ModelError(message).at(self.file, re.sub(r"[\ud800-\udfff]", "\ufffd", self.text), offset)
 
     def form(self, item: Form | str, within: Form, expected: str) -> Form:
         if isinstance(item, str):

@@ -27,6 +27,10 @@ class Plan(ABC):
     def to_dot(self) -> str:
         """Returns a drawing of the plan, in Graphviz's language."""
 
+    def to_gantt(self) -> str:
+        """Returns a Gantt chart in plain text, if the plan has times."""
+        raise ModelError(f"only a temporal plan or a schedule has a Gantt chart, and this plan is {self.kind}")
+
     def to_json(self) -> str:
         import json
 

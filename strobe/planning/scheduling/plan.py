@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from strobe.planning.errors import InvalidPlan
 from strobe.planning.model.formulas import Atom
+from strobe.planning.plans.gantt import Bar, gantt_text
 from strobe.planning.plans.partial_order import PartialOrderPlan, whole_number
 from strobe.planning.plans.plan import Plan, digraph, dot_text
 
@@ -98,6 +99,10 @@ class Schedule(Plan):
         if not abs(schedule.makespan - data["makespan"]) <= TOLERANCE * schedule.makespan:
             raise InvalidPlan(f"the last step ends at {schedule.makespan:.12g}, not at {data['makespan']}")
         return schedule
+
+    def to_gantt(self) -> str:
+        slots, steps = self.slots, self.plan.steps
+        return gantt_text([Bar(str(steps[n - 1]), slots[n - 1].start, slots[n - 1].end) for n in self._by_start()])
 
     def to_dot(self) -> str:
         """Returns a drawing in which the critical path is bold, and handovers are dashed."""

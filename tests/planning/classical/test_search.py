@@ -1,7 +1,6 @@
 """Forward search with deordering, and plan-space search."""
 
 import pickle
-import warnings
 from dataclasses import replace
 from random import Random
 
@@ -35,6 +34,7 @@ from tests.planning.classical_models import (
     towers,
     works,
 )
+from tests.planning.outside import accepted_by_unified_planning
 
 SEARCHES = pytest.mark.parametrize("search", ["forward", "plan-space"])
 
@@ -159,19 +159,6 @@ def test_the_competition_problems(shared_planning):
 def test_plan_space_search_on_competition_problems(shared_planning, name):
     problem = load(*(shared_planning / "classical" / name / file for file in ("domain.pddl", "p01.pddl")))
     validate(problem, solve(problem, Budget(fuel=10**9), search="plan-space"))
-
-
-def accepted_by_unified_planning(domain, problem, *sequences):
-    pytest.importorskip("unified_planning")
-    from unified_planning.engines import SequentialPlanValidator, ValidationResultStatus
-    from unified_planning.io import PDDLReader
-
-    with warnings.catch_warnings(action="ignore"):
-        reader, validator = PDDLReader(), SequentialPlanValidator()
-        validator.skip_checks = True  # it refuses costs that are given for only some steps, but evaluates them
-        model = reader.parse_problem_string(domain, problem)
-        plans = [reader.parse_plan_string(model, "\n".join(map(str, steps))) for steps in sequences]
-        return [validator.validate(model, plan).status == ValidationResultStatus.VALID for plan in plans]
 
 
 def test_unified_planning_agrees_on_every_order_of_three_steps():

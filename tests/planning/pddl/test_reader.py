@@ -114,8 +114,20 @@ def test_files_as_people_save_them(tmp_path):
         path.write_text(text.replace("den", "Séjour").rstrip(), encoding="utf-8-sig", newline="\r\n")
     assert solve(load(*paths)).steps[0] == Atom("go", "hall", "séjour")
     paths[1].write_text(PROBLEM.replace("den", "séjour"), encoding="latin-1")
-    with pytest.raises(ModelError, match=r"problème\.pddl is not UTF-8"):
+    with pytest.raises(ModelError, match=r"the byte 0xe9 is not UTF-8.*problème\.pddl") as caught:
         load(*paths)
+    assert caught.value.line == 1 + PROBLEM[: PROBLEM.index("den")].count("\n")
+    caught.value.report().encode()
+
+
+def test_a_byte_that_is_not_utf8_is_ignored_in_a_comment(tmp_path):
+    paths = tmp_path / "domain", tmp_path / "problem"
+    for path, text in zip(paths, (DOMAIN, PROBLEM), strict=True):
+        path.write_text(f"; séjour (\n{text} ; déjà", encoding="latin-1")
+    assert load(*paths) == parse(DOMAIN, PROBLEM)
+    assert read_plan(load(*paths), "(go hall den) ; s\udce9jour").steps == (Atom("go", "hall", "den"),)
+    with pytest.raises(ModelError, match="0xe9 is not UTF-8"):
+        read_plan(load(*paths), "(go hall s\udce9jour)")
 
 
 @pytest.mark.parametrize(
@@ -226,22 +238,16 @@ def test_files_in_the_wrong_order():
 @pytest.mark.parametrize(
     ("old", "new", "feature"),
     [
-        (SECTIONS[0], "(:derived (tired) (at hall))", "derived predicates"),
-        (SECTIONS[0], "(:durative-action nap :duration (= ?duration 3))", "durative actions"),
+        (SECTIONS[0], "(:durative-action a :duration (= ?duration 1) :effect (increase (f) (* #t 2)))", "continuous"),
+        (SECTIONS[0], "(:durative-action a :duration (at end (<= ?duration 1)))", "constraints on a duration"),
+        ("(:domain house)", "(:metric minimize (is-violated nice))", "preferences"),
         (SECTIONS[0], "(:process fade)", "processes and events"),
         (SECTIONS[0], "(:functions (owner ?x) - room)", "object fluents"),
         (":parameters () ", ":vars (?y) ", "local variables"),
-        ("(not (at ?to))", "(> (charge) 3)", "numeric fluents"),
-        ("(not (at ?to))", "(= (charge) 3)", "numeric fluents"),
-        ("(not (at ?from))", "(decrease (charge) 1)", "numeric fluents"),
-        ("(not (at ?from))", "(increase (total-cost) (* 2 (charge)))", "numeric fluents"),
-        ("(lit ?x))))", "(increase (total-cost) 1))))", "costs inside when, forall or oneof"),
         ("(not (at ?from))", "(probabilistic 0.5 (tired))", "probabilistic effects"),
         ("(lit den)", "(sometime (lit den))", "trajectory constraints"),
         ("(lit den)", "(preference nice (lit den))", "preferences"),
         ("(:domain house)", "(:constraints (always (tired)))", "trajectory constraints"),
-        ("(:domain house)", "(:metric maximize (total-cost))", "metrics other than"),
-        ("(:init", "(:init (at 5 (tired))", "timed initial literals"),
     ],
 )
 def test_an_unsupported_feature_is_refused_by_name(old, new, feature):
@@ -273,11 +279,25 @@ def test_every_public_problem_loads(shared_planning):
 @pytest.mark.parametrize(
     ("domain", "problem", "message"),
     [
-        ("(:action a :precondition (> fuel 2))", "", r"numeric fluents are not supported: \(> fuel 2\)"),
-        ("(:predicates (q)) (:action a :effect (decrease fuel 2))", "", "numeric fluents are not supported"),
-        ("", "(:init (= fuel 2))", "numeric fluents are not supported"),
         ("(:predicates (q) (assign ?a ?b))", "(:init (assign ann 2))", "the object ann is not declared"),
-        ("(:action a :effect (when (q) (increase total-cost 1)))", "", "costs inside when"),
+        ("(:functions (f)) (:action a :precondition (> fuel 2))", "", "the function fuel is not declared"),
+        ("(:functions (fuel))", "(:init (= (fule) 2))", "the function fule is not declared"),
+        ("(:action a :precondition (increase (f) 1))", "", "cannot stand in a condition"),
+        ("(:action a :effect (> (f) 1))", "", "cannot stand in an effect"),
+        ("(:action a :effect (assign (f) (/ 2)))", "", "expected arithmetic"),
+        ("(:action a :effect (assign (f) ?duration))", "", "has a value only in a durative"),
+        ("(:action a :parameters (?x) :effect (assign (f) ?x))", "", "expected a function such as"),
+        ("(:action a :precondition (at start (q)))", "", "at start belongs only in a :durative-action"),
+        ("(:durative-action a :effect (at end (q)))", "", "a has no :duration"),
+        ("(:durative-action a :duration (= ?duration 1) :effect (q))", "", r"expected \(at start ...\) or \(at end"),
+        ("(:derived (q) (not (r))) (:derived (r) (q))", "", r"cannot be stratified: q depends on itself through \(not"),
+        ("(:derived (q) (r)) (:action a :effect (q))", "", "q is derived, so .* cannot stand in an effect"),
+        ("(:derived (q) (r))", "(:init (q))", "q is derived, so .* cannot stand in an initial state"),
+        ("", "(:init (at 2 (q)) (at 2 (not (q))))", "are both said to come at 2"),
+        ("(:derived (q) (r))", "(:init (unknown (r)))", "derived predicates are not supported in a sensorless"),
+        ("(:action a :effect (oneof (q) (assign (f) 1)))", "", "numeric fluents are not supported in a fully-obs"),
+        ("(:action a :effect (assign (f) 1))", "(:htn :tasks (a))", "numeric fluents are not supported in a hierarch"),
+        ("(:durative-action a :duration (= ?duration 1))", "(:htn)", "durative actions are not supported in a hier"),
         ("(:task t :precondition (q))", "", "preconditions and effects of compound tasks are not supported"),
         ("(:sensor s :sense (q))", "", "sensors other than :observe are not supported"),
         ("(:requirements :strips (:action a :effect (q)))", "", r"expected a word in :requirements, not \(:action"),

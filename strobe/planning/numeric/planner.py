@@ -1,0 +1,55 @@
+"""Forward search for problems with numeric fluents or derived predicates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from strobe.planning._classical import StateSpace
+from strobe.planning.budget import Budget
+from strobe.planning.classical.forward import find_sequence
+from strobe.planning.errors import NoPlan
+from strobe.planning.grounding.grounder import Grounding
+from strobe.planning.model.formulas import TOTAL_COST, TOTAL_TIME, Atom, Update, changed_by, terms_in, terms_of
+from strobe.planning.model.problems import Problem
+from strobe.planning.numeric.checker import check_numeric
+from strobe.planning.numeric.improvement import best, improvements, patched
+from strobe.planning.plans.sequential import SequentialPlan
+
+
+def solve(problem: Problem, budget: Budget, old: Sequence[Atom] = ()) -> SequentialPlan:
+    """Returns a plan, which keeps what it can of the `old` steps."""
+    grounding = Grounding(_with_metric(problem), budget)
+    space = StateSpace(grounding.task, budget)
+    operators = [index for index in map(grounding.find, old) if index is not None]
+    if operators and (plan := patched(grounding, space, operators)) is not None:
+        plans = [plan]
+    else:
+        try:
+            plan = find_sequence(grounding, space, grounding.task.init, grounding.goal)
+        except NoPlan:
+            raise no_plan(problem) from None
+        plans = [plan, *improvements(grounding, space, plan)]
+    candidates = [tuple(map(grounding.step, plan)) for plan in plans]
+    if problem.kind == "derived" and problem.objective is None:
+        return SequentialPlan(candidates[0])
+    return SequentialPlan(*best(candidates, lambda steps: check_numeric(problem, steps, budget), problem.objective))
+
+
+def _with_metric(problem: Problem) -> Problem:
+    """Returns the problem with its costs as a metric, and with `(total-time)` as a fluent that counts the steps."""
+    if (metric := problem.objective) is None:
+        return problem
+    actions = problem.domain.actions
+    if TOTAL_TIME in terms_of(metric.expression):
+        actions = [replace(action, effect=action.effect & Update("increase", TOTAL_TIME, 1)) for action in actions]
+    domain, values = replace(problem.domain, actions=actions), {**problem.values, TOTAL_TIME: 0}
+    return replace(problem, domain=domain, values=values, uses_costs=False, metric=metric)
+
+
+def no_plan(problem: Problem) -> NoPlan:
+    """Returns the error for a problem that has no plan. It names the commonest cause: a function with no value."""
+    formulas = list(problem.formulas())
+    updates = [part for formula in formulas for part in changed_by(formula) if isinstance(part, Update)]
+    given = {term.name for term in (*problem.values, *(each.term for each in updates if each.operator == "assign"))}
+    used = {term.name for formula in formulas for term in terms_in(formula)}
+    missing = ", ".join(sorted(used - given - {TOTAL_COST.name, "?duration"}))
+    return NoPlan(f"no plan exists; :init gives no value to {missing}") if missing else NoPlan()

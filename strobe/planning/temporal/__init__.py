@@ -1,0 +1,3 @@
+"""Plans for problems with durative actions or timed literals, and their checker."""
+
+__all__: list[str] = []
