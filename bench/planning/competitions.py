@@ -5,11 +5,13 @@ import resource
 import subprocess
 import sys
 import time
+from fractions import Fraction
 from importlib.metadata import distribution
 from pathlib import Path
 
 CPU_SECONDS = 10
 WALL_SECONDS = 20 * CPU_SECONDS  # for a process that waits, or a machine that is very busy
+ROUNDING = Fraction(1, 10**9)
 OTHER_TRACKS = ("nontemporal", "hand-coded", "compiled", "constraints")
 
 
@@ -109,6 +111,9 @@ def _run_validator(domain: str, problem: str, plan: str) -> None:
 
     model = _read(domain, problem)
     model.clear_quality_metrics()
+    for action in model.actions:
+        if hasattr(action, "duration"):  # A plan's text rounds a duration such as a third to nine decimals.
+            action.set_closed_duration_interval(action.duration.lower - ROUNDING, action.duration.upper + ROUNDING)
     steps = PDDLReader().parse_plan(model, plan)
     validator = TimeTriggeredPlanValidator() if isinstance(steps, TimeTriggeredPlan) else SequentialPlanValidator()
     validator.skip_checks = True

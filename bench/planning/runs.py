@@ -1,6 +1,5 @@
 """Runs `strobe plan` as a whole process under the benchmarks' time limit, and has what it prints validated."""
 
-import resource
 import subprocess
 import sys
 import time
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
+from bench.planning.competitions import children_cpu_seconds
 from strobe.planning.pddl.loading import load
 from strobe.planning.plans.plan import Plan
 from strobe.planning.solving import read_plan, validate
@@ -30,11 +30,6 @@ def problems(kind: str) -> list[tuple[Path, Path]]:
     if not (PROBLEMS / kind).is_dir():
         pytest.skip("../shared/planning, with the public problems, is absent")
     return [(next(path.parent.glob("domain.*")), path) for path in sorted((PROBLEMS / kind).glob("*/p[0-9]*"))]
-
-
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def run_strobe(domain: Path, problem: Path, *options: str) -> Run:

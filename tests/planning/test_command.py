@@ -1,4 +1,4 @@
-"""`strobe plan` on classical problems."""
+"""`strobe plan`."""
 
 import json
 import signal
@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from strobe.cli import main
 from tests.planning.classical_models import BLOCKS, ENDLESS, SUSSMAN
+from tests.planning.numeric_models import GRID, OUTAGE, POST, ROUND, TRIP, VAN
 
 
 @pytest.fixture
@@ -106,3 +107,33 @@ def test_a_long_search_shows_progress_and_stops_on_ctrl_c(plan, tmp_path):
     assert " s, " in progress and " MB: " in progress
     assert (process.returncode, output) == (1, "")
     assert errors.endswith("interrupted before a plan was found or ruled out\n")
+
+
+@pytest.mark.parametrize("name", ["numeric-fluents", "durative-action", "derived-predicate"])
+def test_the_shared_cases(shared_planning, name):
+    folder = shared_planning.parent / "cases" / f"pddl-{name}"
+    result = CliRunner().invoke(main, ["plan", str(folder / "domain.pddl"), str(folder / "problem.pddl")])
+    steps = [line for line in result.stdout.splitlines() if not line.startswith(";")]
+    assert (result.exit_code, steps) == (0, (folder / "expected.txt").read_text().splitlines())
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+@pytest.mark.parametrize("texts", [(VAN, TRIP), (GRID, OUTAGE), (POST, ROUND)])
+def test_plans_with_numbers_axioms_or_time_are_validated(plan, texts, form):
+    printed = plan("--format", form, texts=texts).stdout
+    assert plan("--validate", "found", texts=texts, found=printed).exit_code == 0
+    wrong = plan("--validate", "found", texts=texts, found=printed.replace(" c)", " a)"))
+    assert (wrong.exit_code, wrong.stderr[:22]) == (1, "the plan is not valid:")
+
+
+def test_a_gantt_chart_needs_times(plan):
+    assert plan("--format", "gantt", texts=(POST, ROUND)).stdout.count("#|") == 1
+    tables = "durations = { stack = 2, unstack = 1 }"
+    assert plan("--format", "gantt", "--schedule", "times", times=tables).stdout.endswith("#| 3 to 5\n")
+    result = plan("--format", "gantt")
+    assert (result.exit_code, "needs times" in result.stderr) == (2, True)
+
+
+def test_a_search_that_cannot_decide_does_not_deny_a_plan(plan):
+    result = plan(texts=(POST, ROUND.replace("(at 10 (open c)) (at 20", "(at 1 (open c)) (at 2")))
+    assert (result.exit_code, result.stderr[:36]) == (1, "no plan was found, but one may exist")

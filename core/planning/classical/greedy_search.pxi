@@ -2,7 +2,7 @@
 #
 # Evaluation is lazy: a state's moves wait under the state's own estimates, and a successor is made only when its
 # move comes up. So a queue holds states, and each state has a cursor over its moves, the preferred ones first.
-# Only repeated states and relaxed dead ends are pruned, so empty queues prove that there is no plan.
+# Only repeated or dominated states and relaxed dead ends are pruned, so empty queues prove that there is no plan.
 # With numbers, a preferred move that the relaxed plan repeats is also tried as one stride of that many steps.
 # With a timeline, a state is dropped if its path cannot be timed, and comes up again if a new path is earlier.
 
@@ -12,13 +12,19 @@ cdef enum:
     BY_LANDMARKS = 2
     BY_LANDMARKS_PREFERRED = 3
     BY_NOVELTY = 4
-    BY_SUM = 5                  # this and the next two only where there are numbers
+    BY_SUM = 5                  # this and those after it only where there are numbers or a timeline
     BY_SUM_PREFERRED = 6
     BY_NEW_VALUES = 7
-    QUEUE_COUNT = 8
+    BY_NEW_PAIRED_VALUES = 8
+    BY_DISTANCE = 9
+    BY_TIME = 10
+    BY_TIME_PREFERRED = 11
+    QUEUE_COUNT = 12
     STATES_BEFORE_H2_CHECK = 5000   # by then the check adds little to what the search has spent
     MAX_STRIDE = 1000
     BOOST = 1000                # turns that the queues of preferred moves gain at each improvement
+    NUMERIC_BOOST = 200         # less, as an estimate that counts repeats improves in many small steps
+    GREED_OVER_TIME = 2         # a step still to do weighs as much as this many that have lengthened the plan
 
 cdef struct Visit:
     int32_t parent
@@ -34,7 +40,7 @@ class StateLimitReached(Exception):
 
 
 cdef inline bint takes_preferred(int32_t queue) noexcept:
-    return queue == BY_FF_PREFERRED or queue == BY_LANDMARKS_PREFERRED or queue == BY_SUM_PREFERRED
+    return queue in (BY_FF_PREFERRED, BY_LANDMARKS_PREFERRED, BY_SUM_PREFERRED, BY_TIME_PREFERRED)
 
 
 @cython.final
@@ -45,6 +51,7 @@ cdef class GreedySearch:
     cdef Landmarks landmarks    # None until the search has proved to be more than a few steps
     cdef Novelty novelty
     cdef ValueNovelty value_novelty  # None if states hold no numbers
+    cdef Dominance dominance    # None if no state can dominate another
     cdef Timeline timeline      # None if any sequence will do
     cdef Rows states
     cdef Ints visits            # a Visit by state
@@ -63,7 +70,10 @@ cdef class GreedySearch:
         self.novelty = Novelty(meter, self.operators.fact_words)
         if self.operators.words > self.operators.fact_words:
             self.value_novelty = ValueNovelty(self.operators)
-        self.queues = tuple([Heap(meter) for _ in range(BY_SUM if self.value_novelty is None else QUEUE_COUNT)])
+            if timeline is None:
+                self.dominance = Dominance(self.operators)
+                self.dominance = self.dominance if self.dominance.ordered.size else None
+        self.queues = tuple([Heap(meter) for _ in range(BY_SUM if self.operators.fluents is None else QUEUE_COUNT)])
         # A timeline tells the ways to one state apart by a last word.
         self.timeline, self.successor, self.goal = timeline, Ints(meter, start.size + (timeline is not None)), goal
         self.previous, self.path = Ints(meter, start.size), Ints(meter)
@@ -91,7 +101,8 @@ cdef class GreedySearch:
                     return self.path_to(state)
                 if state == STATES_BEFORE_H2_CHECK and self.is_hopeless():
                     return None
-                self.evaluate(state)
+                if self.dominance is None or not self.dominance.is_dominated(self.states, state):
+                    self.evaluate(state)
                 if state >= limit:
                     raise StateLimitReached()
             parent = self.next_parent()
@@ -167,7 +178,7 @@ cdef class GreedySearch:
         return (<Heap>self.queues[chosen]).top()
 
     cdef int evaluate(self, int32_t state) except -1:
-        cdef int32_t ff = self.relaxation.estimate(self.states.row(state)), left = ff, total, is_old
+        cdef int32_t ff = self.relaxation.estimate(self.states.row(state)), left = ff, queue, key
         cdef Py_ssize_t words
         if state and not state & 255:
             self.meter.budget.status = f"{state:,} states; the best is about {self.best_ff} steps from the goal"
@@ -185,17 +196,26 @@ cdef class GreedySearch:
             (<Heap>self.queues[BY_LANDMARKS_PREFERRED]).push(left, state)
         (<Heap>self.queues[BY_NOVELTY]).push(self.novelty.rate(self.states.row(state), left) << 28 | left, state)
         if self.value_novelty is not None:
-            total = self.relaxation.additive_cost()
-            (<Heap>self.queues[BY_SUM]).push(total, state)
-            (<Heap>self.queues[BY_SUM_PREFERRED]).push(total, state)
-            is_old = not self.value_novelty.is_new(self.states.row(state), ff)
-            (<Heap>self.queues[BY_NEW_VALUES]).push(is_old << 28 | ff, state)
+            self.queue_by_values(state, ff)
+        if self.timeline is not None:
+            key = ordinal(GREED_OVER_TIME * ff + self.timeline.length_in_steps())
+            (<Heap>self.queues[BY_TIME]).push(key, state)
+            (<Heap>self.queues[BY_TIME_PREFERRED]).push(key, state)
         if ff < self.best_ff or left < self.best_landmarks:
             self.best_ff, self.best_landmarks = min(self.best_ff, ff), min(self.best_landmarks, left)
-            self.turns[BY_FF_PREFERRED] -= BOOST
-            self.turns[BY_LANDMARKS_PREFERRED] -= BOOST
-            self.turns[BY_SUM_PREFERRED] -= BOOST
+            for queue in range(len(self.queues)):
+                self.turns[queue] -= takes_preferred(queue) * (BOOST if self.value_novelty is None else NUMERIC_BOOST)
         return 0
+
+    cdef int queue_by_values(self, int32_t state, int32_t ff) except -1:
+        cdef int32_t total = self.relaxation.additive_cost()
+        cdef int32_t is_old = not self.value_novelty.is_new_for_estimate(self.states.row(state), ff)
+        (<Heap>self.queues[BY_SUM]).push(total, state)
+        (<Heap>self.queues[BY_SUM_PREFERRED]).push(total, state)
+        (<Heap>self.queues[BY_NEW_VALUES]).push(is_old << 28 | ff, state)
+        if self.value_novelty.is_new_for_a_fact(self.states.row(state)):
+            (<Heap>self.queues[BY_NEW_PAIRED_VALUES]).push(0, state)
+        return (<Heap>self.queues[BY_DISTANCE]).push(ordinal(self.relaxation.goal_distance()), state)
 
     cdef int list_moves(self, int32_t state) except -1:
         cdef Ints applicable = self.relaxation.applicable

@@ -94,8 +94,8 @@ cdef class Relaxation:
         for condition in wanted.data[:wanted.size]:
             self.want(condition, False)
         for move in range(operators.owners.size if operators.fluents is not None else 0):
-            for at in range(operators.fluents.change_count(move)):
-                if operators.fluents.is_stored(operators.fluents.changes_of(move)[at].fluent):
+            for at in range(operators.change_count(move)):
+                if operators.fluents.is_stored(operators.changes_of(move)[at].fluent):
                     self.take(move, relevant)
         while done < self.conditions.size:
             condition = self.conditions.data[done]
@@ -121,9 +121,9 @@ cdef class Relaxation:
         # An effect's condition may have to be made false, to keep it from doing harm.
         for at in range(0, operators.effects.length(move), 2):
             self.want(operators.effects.first(move)[at], True)
-        for at in range(operators.fluents.change_count(move) if operators.fluents is not None else 0):
-            self.want(operators.fluents.changes_of(move)[at].condition, True)
-        return self.take(operators.sequel_of(move), relevant) if operators.sequel_of(move) >= 0 else 0
+        for at in range(operators.change_count(move) if operators.fluents is not None else 0):
+            self.want(operators.changes_of(move)[at].condition, True)
+        return 0
 
     cdef int list_conjuncts(self, int32_t condition, Ints found) except -1:
         """Appends to `found` the condition's propositions that lack the present mark, and marks them."""
@@ -351,6 +351,18 @@ cdef class Relaxation:
         self.repeats.data[move] += added
         self.strides.data[move] = min(self.strides.data[move], repeats)
         return added
+
+    cdef double goal_distance(self) noexcept:
+        """Returns the sum of the gaps of the goals' comparisons in the state last explored, plus 1 for each unmet goal."""
+        cdef double gap, total = 0
+        cdef int32_t proposition, number
+        for proposition in self.goals.data[:self.goals.size]:
+            total += self.costs.data[proposition] > 0
+        for number in range(self.achievers.target_count()):
+            proposition, gap = self.achievers.target(number).proposition, (<double*>self.achievers.gaps.data)[number]
+            if self.is_goal.data[proposition] and self.costs.data[proposition] and gap > 0:
+                total += gap
+        return total
 
     cdef int32_t additive_cost(self) noexcept:
         """Returns the sum of the goals' costs in the state last explored."""

@@ -115,7 +115,8 @@ cdef class StateSpace:
         cdef Ints start = self.state_from(state)
         self.meter.hold(32 * self.operators.owners.size)
         self.meter.spend(5 * self.operators.owners.size)
-        return [self.operators.fluents.price_of(move, start.data) for move in range(self.operators.owners.size)]
+        cdef Fluents fluents = self.operators.fluents
+        return [fluents.price_of(self.operators, move, start.data) for move in range(self.operators.owners.size)]
 
     def optimise(self, state, plan, int64_t effort):
         """Returns the plan with the least metric that `effort` units of fuel find, starting from the valid `plan`."""

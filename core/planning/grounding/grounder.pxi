@@ -155,7 +155,7 @@ cdef class Grounder:
         self.make_operators(goal, metric)
         self.pack_instances()
         if self.terms is not None:
-            self.operators.words = self.terms.fluents.lay_out(self.operators.words)
+            self.operators.words = self.terms.fluents.lay_out(self.operators)
         if self.strata:
             self.pack_axioms()
 
@@ -311,7 +311,7 @@ cdef class Grounder:
             fluents.metric = self.terms.expression(self, metric)
         self.operators = Operators(self.meter, atoms + fluents.comparisons.count)
         self.operators.atoms = fluents.first_fact = atoms
-        self.operators.fluents, self.operators.classical = fluents, False
+        self.operators.fluents, self.operators.changes, self.operators.classical = fluents, Lists(self.meter), False
         return 0
 
     cdef int pack_instances(self) except -1:
@@ -327,7 +327,7 @@ cdef class Grounder:
                 self.drop_futile_deletes()
                 self.operators.end_move(self.operators.never if self.is_futile else precondition)
                 if self.terms is not None:
-                    self.terms.fluents.changes.end_list()
+                    self.operators.changes.end_list()
             self.operators.end_operator()
         return 0
 
@@ -420,7 +420,7 @@ cdef class Grounder:
                 found = self.instances.find(self.row.data, self.instances.length(instance))
                 sequels.data[instance] = IMPOSSIBLE_SEQUEL if found < 0 else found
             self.meter.spend(10)
-        return self.operators.with_sequels(sequels)
+        return Compression(self.operators, sequels).whole
 
     def fact_count(self):
         return self.atoms.count - self.static_count

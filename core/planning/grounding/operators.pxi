@@ -11,6 +11,13 @@ cdef enum:
     OR = 1
     NO_SEQUEL = -1
     IMPOSSIBLE_SEQUEL = -2
+    CHANGE_WORDS = 4
+
+cdef struct Change:             # to a fluent
+    int32_t condition
+    int32_t fluent
+    int32_t assigns             # or else it adds
+    int32_t amount              # an expression
 
 
 @cython.final
@@ -27,9 +34,11 @@ cdef class Operators:
     cdef Ints owners            # by move
     cdef Ints preconditions     # by move
     cdef Lists effects          # by move: (condition, literal) pairs, with those of one condition together
-    cdef bint classical         # whether the next three are all None
+    cdef bint classical         # whether all that follow are None
     cdef Fluents fluents
+    cdef Lists changes          # Changes by move, with those of one condition together
     cdef Axioms axioms
+    cdef Operators events       # those that these were compressed from
     cdef Ints sequels           # by move, the move that follows it at once, as a durative action's end may its start
     cdef Ints halfway           # the state between a move and its sequel
 
@@ -120,12 +129,14 @@ cdef class Operators:
         return NO_SEQUEL if self.sequels is None else self.sequels.data[move]
 
     cdef bint apply_with_sequel(self, int32_t move, const int32_t* state, int32_t* result) noexcept:
-        cdef int32_t sequel = self.sequel_of(move)
-        if sequel == NO_SEQUEL:
+        if self.events is None:
             return self.apply_alone(move, state, result)
-        return (sequel != IMPOSSIBLE_SEQUEL and self.apply_alone(move, state, self.halfway.data)
-                and self.holds(self.preconditions.data[sequel], self.halfway.data)
-                and self.apply_alone(sequel, self.halfway.data, result))
+        cdef int32_t sequel = self.sequels.data[move]
+        if sequel == NO_SEQUEL:
+            return self.events.apply_alone(move, state, result)
+        return (sequel != IMPOSSIBLE_SEQUEL and self.events.apply_alone(move, state, self.halfway.data)
+                and self.holds(self.events.preconditions.data[sequel], self.halfway.data)
+                and self.events.apply_alone(sequel, self.halfway.data, result))
 
     cdef bint apply_alone(self, int32_t move, const int32_t* state, int32_t* result) noexcept:
         self.change_facts(move, state, result)
@@ -145,15 +156,11 @@ cdef class Operators:
     cdef inline int32_t definition(self, int32_t literal) noexcept:
         return -1 if self.axioms is None else self.axioms.definitions.data[literal]
 
-    cdef Operators with_sequels(self, Ints sequels):
-        """Returns operators that share all else with these."""
-        cdef Operators other = Operators(self.meter, 0)
-        other.literals, other.atoms, other.words, other.fact_words = self.literals, self.atoms, self.words, self.fact_words
-        other.always, other.never, other.junctions = self.always, self.never, self.junctions
-        other.first_moves, other.owners, other.preconditions = self.first_moves, self.owners, self.preconditions
-        other.effects, other.fluents, other.axioms = self.effects, self.fluents, self.axioms
-        other.classical, other.sequels, other.halfway = False, sequels, Ints(self.meter, self.words)
-        return other
+    cdef inline Change* changes_of(self, int32_t move) noexcept:
+        return <Change*>self.changes.first(move)
+
+    cdef inline int32_t change_count(self, int32_t move) noexcept:
+        return self.changes.length(move) // CHANGE_WORDS
 
     cdef void change_facts(self, int32_t move, const int32_t* state, int32_t* result) noexcept:
         cdef int32_t* effects = self.effects.first(move)

@@ -61,6 +61,6 @@ cdef class Terms:
         """Adds an update to the move that is being packed, and returns whether it can ever have a value."""
         cdef int32_t amount = self.expression(grounder, node.children[0])
         cdef int32_t fluent = self.fluent(grounder.fill(node.terms), node.terms.size)
-        push_pair(self.fluents.changes.items, condition, fluent)
-        push_pair(self.fluents.changes.items, node.shape == ASSIGN, amount)
+        push_pair(grounder.operators.changes.items, condition, fluent)
+        push_pair(grounder.operators.changes.items, node.shape == ASSIGN, amount)
         return self.changing.data[fluent] and not self.expressions.is_undefined(amount)

@@ -44,8 +44,8 @@ cdef class Achievers:
         cdef int32_t move, at, proposition, literal, expression, target = 0
         cdef int32_t* row
         for move in range(operators.owners.size):
-            for at in range(self.fluents.change_count(move) if operators.preconditions.data[move] != operators.never else 0):
-                push_pair(pairs, self.fluents.changes_of(move)[at].fluent, move)
+            for at in range(operators.change_count(move) if operators.preconditions.data[move] != operators.never else 0):
+                push_pair(pairs, self.operators.changes_of(move)[at].fluent, move)
         self.movers = grouped(pairs, self.expressions.slots.size)
         for proposition in range(conditions.size):
             literal = conditions.data[proposition]
@@ -92,11 +92,11 @@ cdef class Achievers:
             for move in self.movers.first(fluent)[:self.movers.length(fluent)]:
                 moves[move] = None
         for move in moves:
-            changes, groups = self.fluents.changes_of(move), {}
-            for at in range(self.fluents.change_count(move)):
+            changes, groups = self.operators.changes_of(move), {}
+            for at in range(self.operators.change_count(move)):
                 if changes[at].fluent in fluents:
                     groups.setdefault(changes[at].condition, []).append(at)
-            self.meter.spend(30 + 2 * self.fluents.change_count(move))
+            self.meter.spend(30 + 2 * self.operators.change_count(move))
             for condition, group in groups.items():
                 self.consider(target, form, move, condition, group, len(groups) == 1, conditions)
         return 0
@@ -105,7 +105,7 @@ cdef class Achievers:
                       Ints conditions) except -1:
         """Adds as an achiever the changes of a move that have one condition, unless they can never help."""
         cdef Expressions expressions = self.expressions
-        cdef Change* changes = self.fluents.changes_of(move)
+        cdef Change* changes = self.operators.changes_of(move)
         cdef int32_t at, fluent, amount, gain, before, after, expression = self.target(target).expression
         cdef bint assigns = False, defines = False
         cdef dict replacements = {}, net

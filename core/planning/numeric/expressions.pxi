@@ -48,6 +48,12 @@ cdef inline double calculate(int32_t operation, double left, double right) noexc
         return NAN
     return min(left, right) if operation == LEAST else max(left, right)
 
+cdef inline int32_t ordinal(float value) noexcept:
+    """Returns an integer that orders as the value does."""
+    cdef int32_t bits
+    memcpy(&bits, &value, sizeof(bits))
+    return bits ^ INT32_MAX if bits < 0 else bits
+
 cdef inline bint is_met(double value, bint strict) noexcept:
     return value > 0 if strict else value >= 0
 

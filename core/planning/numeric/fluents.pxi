@@ -4,16 +4,6 @@
 # its fluents changes, so conditions, landmarks and novelty need nothing of their own for numbers.
 # A tally, such as (total-cost), is a fluent that is only ever added to. States leave it out, and only the metric sees it.
 
-cdef struct Change:
-    int32_t condition
-    int32_t fluent
-    int32_t assigns             # or else it adds
-    int32_t amount              # an expression
-
-cdef enum:
-    CHANGE_WORDS = 4
-
-
 @cython.final
 @cython.internal
 cdef class Fluents:
@@ -22,7 +12,6 @@ cdef class Fluents:
     cdef Ints initial           # a real by fluent
     cdef Rows comparisons       # (expression, whether it must be above 0)
     cdef int32_t first_fact     # that of comparison 0
-    cdef Lists changes          # Changes by move, with those of one condition together
     cdef Lists watchers         # comparisons by fluent
     cdef Ints stored            # the fluents that states hold
     cdef int32_t metric         # an expression to minimise
@@ -32,14 +21,8 @@ cdef class Fluents:
 
     def __cinit__(self, Meter meter):
         self.meter, self.expressions, self.initial = meter, Expressions(meter), Ints(meter)
-        self.comparisons, self.changes, self.stored = Rows(meter), Lists(meter), Ints(meter)
+        self.comparisons, self.stored = Rows(meter), Ints(meter)
         self.metric = self.expressions.constant(0)
-
-    cdef inline Change* changes_of(self, int32_t move) noexcept:
-        return <Change*>self.changes.first(move)
-
-    cdef inline int32_t change_count(self, int32_t move) noexcept:
-        return self.changes.length(move) // CHANGE_WORDS
 
     cdef inline bint is_stored(self, int32_t fluent) noexcept:
         return self.expressions.slots.data[fluent] >= 0
@@ -47,17 +30,17 @@ cdef class Fluents:
     cdef inline bint starts_undefined(self, int32_t fluent) noexcept:
         return isnan(read_real(self.initial.data + 2 * fluent))
 
-    cdef int32_t lay_out(self, int32_t words) except -1:
-        """Gives each fluent that is not a tally a place after the first `words` of a state, and returns the new size."""
-        cdef int32_t count = self.initial.size // 2, comparison, fluent, at
+    cdef int32_t lay_out(self, Operators operators) except -1:
+        """Gives each fluent that is not a tally a place after the facts of a state, and returns its new size."""
+        cdef int32_t words = operators.fact_words, count = self.initial.size // 2, comparison, fluent, at
         cdef Ints needed = Ints(self.meter), pairs = Ints(self.meter), slots = self.expressions.slots
-        cdef Change* changes = <Change*>self.changes.items.data
+        cdef Change* changes = <Change*>operators.changes.items.data
         for comparison in range(self.comparisons.count):
             at = needed.size
             self.expressions.list_fluents(self.comparisons.row(comparison)[0], needed)
             for fluent in needed.data[at:needed.size]:
                 push_pair(pairs, fluent, comparison)
-        for at in range(self.changes.items.size // CHANGE_WORDS):
+        for at in range(operators.changes.items.size // CHANGE_WORDS):
             self.expressions.list_fluents(changes[at].amount, needed)
             if changes[at].assigns or self.starts_undefined(changes[at].fluent):
                 needed.push(changes[at].fluent)
@@ -93,8 +76,8 @@ cdef class Fluents:
 
     cdef bint update(self, Operators operators, int32_t move, const int32_t* state, int32_t* result) noexcept:
         """Makes a move's changes in `result`. Returns False if one has no value, or contradicts another."""
-        cdef Change* changes = self.changes_of(move)
-        cdef int32_t at, fluent, comparison, count = self.change_count(move)
+        cdef Change* changes = operators.changes_of(move)
+        cdef int32_t at, fluent, comparison, count = operators.change_count(move)
         cdef bint sound = True
         for at in range(count):
             if changes[at].condition == operators.always or operators.holds(changes[at].condition, state):
@@ -121,12 +104,12 @@ cdef class Fluents:
         write_real(slot, amount)
         return not isnan(amount)
 
-    cdef double price_of(self, int32_t move, const int32_t* state) noexcept:
+    cdef double price_of(self, Operators operators, int32_t move, const int32_t* state) noexcept:
         """Returns what a move would add to a linear metric in `state`, if all its effects took place."""
-        cdef Change* changes = self.changes_of(move)
+        cdef Change* changes = operators.changes_of(move)
         cdef int32_t at
         cdef double amount, total = 0
-        for at in range(self.change_count(move)):
+        for at in range(operators.change_count(move)):
             amount = self.expressions.value(changes[at].amount, state)
             if changes[at].assigns:
                 amount -= read_real(state + self.expressions.slots.data[changes[at].fluent])

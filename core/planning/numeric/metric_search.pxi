@@ -14,13 +14,6 @@ cdef struct Way:
     double spent                # on tallies, or NaN once the way has been followed
 
 
-cdef inline int32_t ordinal(float value) noexcept:
-    """Returns an integer that orders as the value does."""
-    cdef int32_t bits
-    memcpy(&bits, &value, sizeof(bits))
-    return bits ^ INT32_MAX if bits < 0 else bits
-
-
 @cython.final
 @cython.internal
 cdef class MetricSearch:

@@ -35,6 +35,11 @@ cdef struct Event:
     int32_t move
     int32_t partner             # the other end of its action, or -1
 
+cdef struct Record:             # of the ways to a state that have been admitted
+    double lateness             # this and the next are the least of any
+    double elapsed
+    int64_t ways
+
 
 @cython.final
 @cython.internal
@@ -66,7 +71,8 @@ cdef class Timeline:
     cdef int32_t round
     cdef int64_t last_intrusion  # the latest write to a resource that was guarded
     cdef Rows states            # those that a search has reached
-    cdef Ints records           # by state, a real for its least lateness, and then how often that has fallen
+    cdef Ints records           # a Record by state
+    cdef double elapsed         # how much of the running actions' time the events have used up
 
     def __cinit__(self, StateSpace space, describe, timed, double separation):
         """`describe(operator)` returns the fields of its Footprint, and `timed` lists the timed literals' operators."""
@@ -221,9 +227,11 @@ cdef class Timeline:
                 return -1
             event.time = time
             self.mark(footprint, time, owner)
+        self.elapsed = 0
         for number in self.running.data[:self.running.size]:
             time = self.earliest(self.footprint(self.footprint(self.event(number).move).partner), number)
             moved |= self.delay(self.event(number), time, delayed)
+            self.elapsed += max(time - self.event(number).time, 0)
         return moved
 
     cdef int settle(self) except -1:
@@ -255,23 +263,35 @@ cdef class Timeline:
         self.meter.unreported += self.guards.size // 2
         return total
 
+    cdef double length_in_steps(self) noexcept:
+        """Returns the time at which the actions end, in units of their mean duration."""
+        cdef double total = 0, latest = 0
+        cdef int32_t number, count = 0
+        cdef Event* event
+        for number in range(self.event_count()):
+            event = self.event(number)
+            if event.shortest:
+                total, count, latest = total + event.shortest, count + 1, max(latest, event.time + event.shortest)
+        return latest * count / total if count else 0
+
     cdef int32_t admit(self, const int32_t* state) except -2:
         """
-        Judges the events as a way to `state`. Returns -1 if they cannot be timed, or are no earlier than a known way.
+        Judges the events as a way to `state`. Returns how many ways to it were admitted before, or -1 to refuse.
 
-        Otherwise it returns how many ways to that state it has admitted before.
+        It admits a way that can be timed, if that is the earliest yet or leaves the running actions the most time.
         """
         if not self.invariants_hold(state) or not self.settle():
             return -1
         cdef double lateness = self.lateness()
-        cdef Py_ssize_t at = 3 * <Py_ssize_t>self.states.add(state, self.operators.words)
-        if at == self.records.size:
-            self.records.resize(at + 3, -1)
-        elif lateness >= read_real(self.records.data + at):
+        cdef int32_t known = self.states.count, number = self.states.add(state, self.operators.words)
+        self.records.resize(self.states.count * (sizeof(Record) // sizeof(int32_t)), 0)
+        cdef Record* record = <Record*>self.records.data + number
+        if number == known:
+            record[0] = Record(INFINITY, INFINITY, 0)
+        if lateness >= record.lateness and self.elapsed >= record.elapsed:
             return -1
-        write_real(self.records.data + at, lateness)
-        self.records.data[at + 2] += 1
-        return self.records.data[at + 2]
+        record[0] = Record(min(lateness, record.lateness), min(self.elapsed, record.elapsed), record.ways + 1)
+        return record.ways - 1
 
     def schedule(self, state, plan):
         """

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from strobe.planning.budget import Budget
 from strobe.planning.model.formulas import (
     DURATION,
     TOTAL_COST,
@@ -267,6 +268,14 @@ class Problem:
         if self.objective is not None and TOTAL_COST in terms_of(self.objective.expression):
             return True
         return any(TOTAL_COST in terms_in(formula) for formula in self.formulas())
+
+    def small_terms(self, function: str, budget: Budget) -> list[Atom]:
+        """Returns the terms of a declared function that has at most one argument, and none for any other."""
+        if (signature := self.domain.functions.get(function)) is None or len(signature) > 1:
+            return []
+        budget.spend(200 * len(self.types_of))
+        budget.hold(200 * len(self.types_of))
+        return [Atom(function, name) for name in self.objects_of(signature[0].types)] if signature else [Atom(function)]
 
     def effect_of(self, action: Action) -> Formula:
         """Returns the action's effect, with its costs as updates of `(total-cost)` if they count."""

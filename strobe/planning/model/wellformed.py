@@ -77,10 +77,12 @@ class _Checker:
         self.problem = problem
         self.domain = domain = problem.domain
         self.types = {"object", *domain.types, *(parent for parents in domain.types.values() for parent in parents)}
-        # An undeclared type is accepted if both an object and an action's parameter have it, as that is no misspelling.
+        # An undeclared type is accepted if both an object and some parameter have it, as that is no misspelling.
         actions: list[Action | DurativeAction] = [*domain.actions, *domain.durative_actions]
         taken = {name for action in actions for each in action.parameters for name in each.types}
-        self.types |= {name for types in problem.objects.values() for name in types if name in taken}
+        taken |= {name for signature in domain.predicates.values() for each in signature for name in each.types}
+        objects = (*problem.objects.values(), *domain.constants.values())
+        self.types |= {name for types in objects for name in types if name in taken}
         self.arities = {
             "predicate": {**_arities(domain.predicates), "=": 2},
             "function": {"total-cost": 0, **_arities(domain.functions)},

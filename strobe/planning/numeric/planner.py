@@ -8,7 +8,16 @@ from strobe.planning.budget import Budget
 from strobe.planning.classical.forward import find_sequence
 from strobe.planning.errors import NoPlan
 from strobe.planning.grounding.grounder import Grounding
-from strobe.planning.model.formulas import TOTAL_COST, TOTAL_TIME, Atom, Update, changed_by, terms_in, terms_of
+from strobe.planning.model.formulas import (
+    DURATION,
+    TOTAL_COST,
+    TOTAL_TIME,
+    Atom,
+    Update,
+    changed_by,
+    terms_in,
+    terms_of,
+)
 from strobe.planning.model.problems import Problem
 from strobe.planning.numeric.checker import check_numeric
 from strobe.planning.numeric.improvement import best, improvements, patched
@@ -26,7 +35,7 @@ def solve(problem: Problem, budget: Budget, old: Sequence[Atom] = ()) -> Sequent
         try:
             plan = find_sequence(grounding, space, grounding.task.init, grounding.goal)
         except NoPlan:
-            raise no_plan(problem) from None
+            raise no_plan(problem, budget) from None
         plans = [plan, *improvements(grounding, space, plan)]
     candidates = [tuple(map(grounding.step, plan)) for plan in plans]
     if problem.kind == "derived" and problem.objective is None:
@@ -45,11 +54,14 @@ def _with_metric(problem: Problem) -> Problem:
     return replace(problem, domain=domain, values=values, uses_costs=False, metric=metric)
 
 
-def no_plan(problem: Problem) -> NoPlan:
-    """Returns the error for a problem that has no plan. It names the commonest cause: a function with no value."""
+def no_plan(problem: Problem, budget: Budget) -> NoPlan:
+    """Returns the error for a problem that has no plan. It names the commonest cause: a term with no value."""
     formulas = list(problem.formulas())
     updates = [part for formula in formulas for part in changed_by(formula) if isinstance(part, Update)]
-    given = {term.name for term in (*problem.values, *(each.term for each in updates if each.operator == "assign"))}
+    assigned = {update.term.name for update in updates if update.operator == "assign"}
     used = {term.name for formula in formulas for term in terms_in(formula)}
-    missing = ", ".join(sorted(used - given - {TOTAL_COST.name, "?duration"}))
-    return NoPlan(f"no plan exists; :init gives no value to {missing}") if missing else NoPlan()
+    given, missing = {term.name for term in problem.values}, []
+    for name in sorted(used - assigned - {TOTAL_COST.name, DURATION.name}):
+        terms = problem.small_terms(name, budget) if name in given else [name]
+        missing += [str(term) for term in terms if term not in problem.values]
+    return NoPlan(f"no plan exists; :init gives no value to {', '.join(missing[:3])}") if missing else NoPlan()

@@ -7,16 +7,21 @@ from dataclasses import replace
 from strobe.planning.budget import Budget
 from strobe.planning.errors import shown
 from strobe.planning.model.formulas import (
+    DURATION,
     TOTAL_COST,
     TOTAL_TIME,
     And,
     Atom,
+    Comparison,
     Formula,
     Not,
     OneOf,
     Update,
     atoms_in,
     conjuncts,
+    terms_in,
+    terms_of,
+    walk,
 )
 from strobe.planning.model.problems import Domain, Metric, Problem, TimedLiteral
 from strobe.planning.pddl.expressions import NETWORK_KEYS, Reader, as_number, members
@@ -53,7 +58,9 @@ class ProblemReader(Reader):
             network=None if htn is None else self.network(self.fields(htn, 1, NETWORK_KEYS), htn),
         )
         problem = self._with_init(problem, init, budget)
-        return problem if metric is None else self._with_metric(problem, metric)
+        if metric is not None:
+            problem = self._with_metric(problem, metric)
+        return _with_tallies_at_zero(problem, budget) if problem.features else problem
 
     def _with_metric(self, problem: Problem, form: Form) -> Problem:
         if len(form) != 3 or form[1] not in ("minimize", "maximize"):
@@ -110,12 +117,7 @@ class ProblemReader(Reader):
         own = {atom for atom, count in mentions.items() if count == 1}.difference(known, unknown)
         constraints = [_closed(constraint, own, budget) for constraint in constraints]
         values = {term: value for term, value in values.items() if term not in (TOTAL_COST, TOTAL_TIME) or value}
-        # A value for a function that is not declared is left over, and no misspelling, if no other lacks values.
-        if (declared := problem.domain.functions.keys()) and declared <= {
-            TOTAL_COST.name,
-            *(term.name for term in values),
-        }:
-            values = {term: value for term, value in values.items() if term.name in declared}
+        values = _without_leftovers(problem, values)
         problem = replace(
             problem,
             init=frozenset(known),
@@ -129,6 +131,37 @@ class ProblemReader(Reader):
         # A negated fact says something only about an atom that would otherwise be uncertain.
         constraints += [Not(atom) for atom in problem.uncertain_atoms if atom in denied]
         return replace(problem, constraints=tuple(constraints))
+
+
+def _without_leftovers(problem: Problem, values: dict[Atom, float]) -> dict[Atom, float]:
+    """Drops the values of undeclared functions, unless one that is used has none, which points to a misspelling."""
+    declared, given = {TOTAL_COST.name, *problem.domain.functions}, {term.name for term in values}
+    if given <= declared or not problem.domain.functions:
+        return values
+    costs = (cost for action in problem.domain.actions for cost in action.costs if isinstance(cost, Atom))
+    used = {term.name for term in (*costs, *(term for formula in problem.formulas() for term in terms_in(formula)))}
+    if used <= {*given, TOTAL_COST.name, DURATION.name}:
+        return {term: value for term, value in values.items() if term.name in declared}
+    return values
+
+
+def _with_tallies_at_zero(problem: Problem, budget: Budget) -> Problem:
+    """
+    Starts a function at 0, as `total-cost` does, if `:init` leaves it out and the actions only ever add to it.
+
+    That is how people write a count for the metric. It goes for a function of at most one argument.
+    """
+    added, others = set[Atom](), {term.name for term in problem.values}
+    for part in (part for formula in problem.formulas() for part in walk(formula)):
+        if isinstance(part, Update) and part.operator in ("increase", "decrease"):
+            added.add(part.term)
+            others.update(term.name for term in terms_of(part.amount))
+        elif isinstance(part, Update | Comparison):
+            others.update(term.name for term in terms_in(part))
+    zeros = {term: 0 for term in sorted(added) if term.name not in others and not term.arguments}
+    for name in sorted({term.name for term in added} - others):
+        zeros.update(dict.fromkeys(problem.small_terms(name, budget), 0))
+    return replace(problem, values={**problem.values, **zeros}) if zeros else problem
 
 
 def _closed(constraint: Formula, own: Set[Atom], budget: Budget) -> Formula:

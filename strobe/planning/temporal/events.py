@@ -42,7 +42,7 @@ from strobe.planning.model.stratification import signed_atoms
 from strobe.planning.temporal.plan import SEPARATION
 
 STRICTNESS = 1e-6  # how far a duration keeps from a bound that it may not equal
-OVERLAPPED = Atom("an action overlaps itself")
+OVERLAPPED, JUST_ENDED = Atom("an action overlaps itself"), Atom("an end may just have broken an invariant")
 
 
 class Event(NamedTuple):
@@ -88,6 +88,7 @@ class Events:
         self.exhaustive = True
         self._actions: list[Action] = []
         self._end_effects = [action.end_effect for action in domain.durative_actions]
+        self._invariants = And(tuple(action.over_all for action in domain.durative_actions))
         effects = [*map(problem.effect_of, domain.actions), *(each.start_effect for each in domain.durative_actions)]
         effects += [*self._end_effects, *(literal.effect for literal in problem.timed_literals)]
         self.changing = {*_changed_names(effects), *domain.axioms_by_name}
@@ -115,6 +116,9 @@ class Events:
         )
 
     def _add(self, name: str, parameters: tuple[Parameter, ...], needs: Formula, effect: Formula, event: Event) -> None:
+        if self._lenient:
+            undoes = event.role == Role.END and self._may_undo([event.effect], self._invariants)
+            effect &= JUST_ENDED if undoes else TRUE if event.role == Role.END else ~JUST_ENDED
         self._actions.append(Action(name, parameters, needs, effect))
         self.events[name] = event
 
@@ -225,17 +229,17 @@ class Events:
                 yield part
 
     def _needed_late(self, over_all: Formula) -> Iterator[Formula]:
-        if not self._lenient:
-            yield over_all
-            return
-        # Two actions that end together may each undo what the other needed, and then neither end can come first.
-        undone = {(atom.name, not negated) for effect in self._end_effects for atom, negated in signed_atoms(effect)}
+        """Yields what an end needs of its invariant."""
         for part in conjuncts(over_all):
-            if not any(terms_in(part)) and all(
-                (atom.name, negated) not in undone and atom.name not in self._original.domain.axioms_by_name
-                for atom, negated in signed_atoms(part)
-            ):
-                yield part
+            # Two actions that end together may each undo what the other needed, so only the first has to meet it.
+            yield part | JUST_ENDED if self._lenient and self._may_undo(self._end_effects, part) else part
+
+    def _may_undo(self, effects: Iterable[Formula], condition: Formula) -> bool:
+        """Returns False only if none of the effects can make the condition false."""
+        if any(terms_in(condition)) or not names_in([condition]).isdisjoint(self._original.domain.axioms_by_name):
+            return True
+        undone = {(atom.name, not negated) for effect in effects for atom, negated in signed_atoms(effect)}
+        return any((atom.name, negated) in undone for atom, negated in signed_atoms(condition))
 
 
 class _Notes:

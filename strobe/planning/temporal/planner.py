@@ -5,12 +5,12 @@ Two searches take turns. The first ends each action straight after its start, wh
 quicker. The second orders starts and ends freely, for models in which actions have to overlap.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from strobe.errors import LimitError
-from strobe.planning._classical import GreedySearch, Role, StateLimitReached, StateSpace, Timeline
+from strobe.planning._classical import Role, StateLimitReached, StateSpace, Timeline
 from strobe.planning.budget import Budget
 from strobe.planning.errors import Undecided
 from strobe.planning.grounding.grounder import Grounding
@@ -24,7 +24,9 @@ from strobe.planning.temporal.events import OVERLAPPED, Events
 from strobe.planning.temporal.footprints import Footprints
 from strobe.planning.temporal.plan import SEPARATION, TemporalPlan, TimedStep
 
-WHOLE_STATES, SPLIT_STATES = 4_000, 1_000  # for each turn of the two searches
+STATES_PER_TURN = 200
+# The first search has this much fuel to itself, and after that four units for each that the second gets.
+HEAD_START, SPLIT_HANDICAP = 2_000_000, 4
 PROOF_STATES = 100_000
 Steps = tuple[TimedStep, ...]
 
@@ -39,7 +41,7 @@ def solve(problem: Problem, budget: Budget, old: Sequence[Atom] = (), one_at_a_t
         candidates = _Planner(problem, budget, one_at_a_time).candidates(old)
     if not candidates:
         if _has_no_plan(problem, budget):
-            raise no_plan(problem)
+            raise no_plan(problem, budget)
         raise Undecided(
             "no plan was found, but one may exist: the model may need a concurrency that the search cannot find, such "
             "as a step that overlaps itself, events at one instant, or a duration between its bounds"
@@ -114,29 +116,37 @@ class _Planner:
             indexes = (self._grounding.find(Atom(name, *step.arguments)) for name in names.get(step.name, ()))
             yield from [index for index in indexes if index is not None][-1:]
 
+    def _searching(self, split: bool) -> Generator[None, None, tuple[StateSpace, list[int]] | None]:
+        """Searches, and yields after every few states."""
+        space = self._split if split else self._whole
+        search = space.begin_search(self._start, self._timeline(space) if split or self._timed else None, not split)
+        limit = 0
+        while search is not None:
+            try:
+                plan = search.resume(limit := limit + STATES_PER_TURN)
+            except StateLimitReached:
+                yield
+            else:
+                return None if plan is None else (space, plan)
+        return None
+
     def _search(self) -> tuple[StateSpace, list[int]] | None:
-        whole = self._whole.begin_search(self._start, self._timeline(self._whole) if self._timed else None, True)
-        split: GreedySearch | None = None
-        turn = 0
-        try:
-            while whole is not None or split is not None or not turn:
-                turn += 1
-                with suppress(StateLimitReached):
-                    if whole is not None and (plan := whole.resume(turn * WHOLE_STATES)) is not None:
-                        return self._whole, plan
-                    whole = None
-                if turn == 1:
-                    split = self._split.begin_search(self._start, self._timeline(self._split), False)
-                with suppress(StateLimitReached):
-                    if split is not None and (plan := split.resume(turn * SPLIT_STATES)) is not None:
-                        return self._split, plan
-                    split = None
-        except LimitError as error:
-            if whole is None:
-                raise type(error)(
-                    f"{error.message}; none was found without overlap, so the model may need concurrency"
-                ) from None
-            raise
+        searches = {split: self._searching(split) for split in (False, True)}
+        spent = {False: 0, True: HEAD_START}
+        while searches:
+            split, before = min(searches, key=spent.__getitem__), self._budget.spent
+            try:
+                next(searches[split])
+            except StopIteration as end:
+                if end.value is not None:
+                    return end.value  # type: ignore[no-any-return]
+                del searches[split]
+            except LimitError as error:
+                if False in searches:
+                    raise
+                hint = "none was found without overlap, so the model may need concurrency"
+                raise type(error)(f"{error.message}; {hint}") from None
+            spent[split] += (self._budget.spent - before) * (SPLIT_HANDICAP if split else 1)
         return None
 
     def _scheduled(self, space: StateSpace, plans: list[list[int]]) -> list[Steps]:

@@ -281,7 +281,11 @@ def test_every_public_problem_loads(shared_planning):
     [
         ("(:predicates (q) (assign ?a ?b))", "(:init (assign ann 2))", "the object ann is not declared"),
         ("(:functions (f)) (:action a :precondition (> fuel 2))", "", "the function fuel is not declared"),
-        ("(:functions (fuel))", "(:init (= (fule) 2))", "the function fule is not declared"),
+        (
+            "(:functions (fuel)) (:action a :precondition (> fuel 0))",
+            "(:init (= (fule) 2))",
+            "the function fule is not declared",
+        ),
         ("(:action a :precondition (increase (f) 1))", "", "cannot stand in a condition"),
         ("(:action a :effect (> (f) 1))", "", "cannot stand in an effect"),
         ("(:action a :effect (assign (f) (/ 2)))", "", "expected arithmetic"),
