@@ -20,8 +20,6 @@ CANCEL_SCOPE = "strobe.cancel_scope"
 CLIENT_HEADER = "Mcp-Session-Id"
 # How many cancellations are remembered, in case they have overtaken their calls on another connection.
 MAX_EARLY = 1000
-# Most calls have ended by then, and need no task that watches their connection.
-SECONDS_UNWATCHED = 0.02
 
 # The caller, the client and the request's id.
 CallKey = tuple[str, str | None, int | str]
@@ -64,16 +62,11 @@ class Cancellation:
         if self._early and hash(key) in self._early:
             call.cancel()
         self._calls.setdefault(key, []).append(call)
-        watchers: list[asyncio.Task[None]] = []
-        timer = asyncio.get_running_loop().call_later(
-            SECONDS_UNWATCHED, lambda: watchers.append(asyncio.create_task(_cancel_on_disconnect(receive, call)))
-        )
+        watcher = asyncio.create_task(_cancel_on_disconnect(receive, call))
         try:
             await self._app(scope, replaying(body, receive), send)
         finally:
-            timer.cancel()
-            for watcher in watchers:
-                watcher.cancel()
+            watcher.cancel()
             self._calls[key].remove(call)
             if not self._calls[key]:
                 del self._calls[key]
