@@ -54,7 +54,7 @@ cdef bint list_attributed_variables(Machine* vm, Value* args) noexcept nogil:
                 push(vm, &vm.work, argument(vm, term, index))
             if is_var(term):
                 add_item(vm, &found, term)
-                push_two(vm, attribute_slot(vm, term, VAR_WATCHERS), attribute_slot(vm, term, VAR_ATTRIBUTES))
+                push_both(vm, attribute_slot(vm, term, VAR_WATCHERS), attribute_slot(vm, term, VAR_ATTRIBUTES))
     clear_map(&vm.seen)
     return unify(vm, args[1], found.head)
 

@@ -119,8 +119,8 @@ cdef Value share_ground_parts(Machine* vm, Value original, Value copy) noexcept 
     cdef int64_t base = vm.work.count
     cdef Ancestor* top
     cdef Value part
-    push_two(vm, original, copy)
-    push_two(vm, 0, True)
+    push_both(vm, original, copy)
+    push_both(vm, 0, True)
     while True:
         charge(vm, 1)
         top = <Ancestor*>(vm.work.data + vm.work.count) - 1
@@ -128,8 +128,8 @@ cdef Value share_ground_parts(Machine* vm, Value original, Value copy) noexcept 
             part, top.done = argument(vm, top.original, top.done), top.done + 1
             top.is_ground &= not is_var(part)
             if is_compound(part):
-                push_two(vm, part, arguments_of(top.copy)[top.done - 1])
-                push_two(vm, 0, True)
+                push_both(vm, part, arguments_of(top.copy)[top.done - 1])
+                push_both(vm, 0, True)
             continue
         part = top.original if top.is_ground else top.copy
         vm.work.count -= sizeof(Ancestor) // sizeof(Value)

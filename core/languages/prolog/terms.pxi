@@ -58,6 +58,10 @@ cdef Value copy_of_cells(Machine* vm, Value compound) noexcept nogil:
         cell[slot] = load(vm, cells(compound), slot)
     return moved(compound, cells(compound), cell)
 
+cdef inline void push_both(Machine* vm, Value first, Value second) noexcept nogil:
+    push(vm, &vm.work, first)
+    push(vm, &vm.work, second)
+
 cdef inline void copy_arguments(Machine* vm, Value* target, Value callable) noexcept nogil:
     if is_pointer(callable):
         copy_words(target, arguments_of(up_to_date(vm, callable)), arity_of(callable))

@@ -39,11 +39,14 @@ copy_term(Term, Copy, Goals) :-
 '$residual_goals'(Term, Goals) :-
     term_attvars(Term, Variables),
     '$variables_goals'(Variables, All),
-    list_to_set(All, Goals).
+    list_to_set(All, Constraints),
+    term_variables(Term-Constraints, Named),
+    '$fd_domain_goals'(Named, Goals, Constraints).
 
 '$variables_goals'([], []).
 '$variables_goals'([Variable|Variables], Goals) :-
-    ( '$attributes'(Variable, Pairs) -> '$attributes_goals'(Pairs, Variable, Goals, Rest) ; Goals = Rest ),
+    ( fd_var(Variable) -> '$fd_sources'(Variable, Sources), '$fd_qualified'(Sources, Goals, Middle) ; Goals = Middle ),
+    ( '$attributes'(Variable, Pairs) -> '$attributes_goals'(Pairs, Variable, Middle, Rest) ; Middle = Rest ),
     '$variables_goals'(Variables, Rest).
 
 '$attributes_goals'([], _, Goals, Goals).

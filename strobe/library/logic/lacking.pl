@@ -2,9 +2,7 @@
 
 '$lacking'(Wanted, Reason) :- '$lacking_group'(Group, Reason), memberchk(Wanted, Group), !.
 
-'$lacking_group'([library(clpfd), library(clp/clpfd), library(clpz), library(clpb), library(clpr), library(clpq), library(chr),
-                 label/1, labeling/2, all_different/1, all_distinct/1],
-                "there are no constraint solvers; generate values with between/3, and test them").
+'$lacking_group'([library(clpb), library(clpr), library(clpq), library(chr)], "the one constraint solver is library(clpfd)").
 '$lacking_group'([assert/2, asserta/2, assertz/2, clause/3, erase/1, recorda/_, recordz/_, recorded/_],
                 "there are no clause references and no recorded database; use assertz/1 and retract/1").
 '$lacking_group'([call_with_time_limit/2, call_with_depth_limit/3, call_with_inference_limit/3, library(time)],

@@ -18,6 +18,7 @@ use_module(Source, Imports) :-
     '$listed'(Sources, Specs, []), \+ ( member(Spec, Specs), \+ '$load_source'(Spec, Often) ).
 
 '$load_source'(Spec, _) :- \+ ground(Spec), !, '$raise'(instantiation_error, consult/1).
+'$load_source'(library(Name), _) :- memberchk(Name, [clpfd, clp/clpfd, clpz]), !, '$fd_operators'.
 '$load_source'(library(Name), _) :- !, ( '$standard_library'(Name) -> true ; existence_error(source_sink, library(Name)) ).
 '$load_source'(Spec, Often) :-
     ( '$query_value'(source, Beside) -> true ; Beside = false ),

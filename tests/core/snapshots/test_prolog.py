@@ -46,6 +46,19 @@ def test_a_difference_holds_only_the_clauses_that_changed(base):
         ("clause(stock(_, X), true), assertz(stock(more, 5)), _ is wait(X)", [2, 1.5, 0]),
         ("( member(X, [1, 2]) *-> _ is wait(X) ; X = none )", [1, 2]),
         ("setof(N-A, K^(stock(K, N), A is wait(N)), [X-_|_])", [0]),
+        ("freeze(Y, X is wait(Y) + Y), member(Y, [1, 2]), X > 11", [12]),
+        ("assertz((p(1, A) :- A > 10, !)), freeze(Y, (member(N, [0, 1, 2]), X is wait(0) + N)), p(Y, X)", [11]),
+        ("dif(X, Y), Y is wait(0), member(X, [9, 10]), _ is wait(0)", [9]),
+        ("ins([X, Y], ..(0, 6)), #=(X + Y, Z), Z is wait(0), indomain(X), _ is wait(0), #>(Y, 4)", [4, 5]),
+        (
+            "T = f(0), member(N, [1, 2]), arg(1, T, Old), setarg(1, T, N), _ is wait(0), T = f(New), X = [Old, New]",
+            [[0, 1], [0, 2]],
+        ),
+        (
+            "functor(T, f, 40), ( between(1, 40, N), nb_setarg(N, T, N), N mod 20 =:= 0, _ is wait(0), fail ; true ),"
+            " T =.. [_|L], sum_list(L, X)",
+            [820],
+        ),
     ],
 )
 def test_a_suspended_proof_goes_on_after_every_journey(base, travel, goal, expected):

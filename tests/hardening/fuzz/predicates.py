@@ -15,6 +15,9 @@ ORDINARY = r"""
 value(variable, _). value(atom, a). value(nil, []). value(goal, true). value(indicator, a/1). value(compound, f(_, b)).
 value(zero, 0). value(one, 1). value(two, 2). value(string, "a b"). value(closure, =(_)). value(fact, fact(_)).
 value(numbers, [1, 2]). value(chars, [a, b]). value(pairs, [a-1, b-2]). value(output, user_output).
+value(digit, X) :- in(X, ..(0, 9)).
+value(digits, [X, Y]) :- ins([X, Y], ..(1, 3)), #<(X, Y).
+value(waiting, X) :- dif(X, a).
 value(input, Stream) :- open_string("a. b", Stream).
 value(assoc, Assoc) :- list_to_assoc([a-1], Assoc).
 """
@@ -103,7 +106,7 @@ def with_private_predicates():
 
 
 def private_names():
-    sources = [*ROOT.glob("strobe/library/logic/*.pl"), *ROOT.glob("core/languages/prolog/*.pxi")]
+    sources = [*ROOT.glob("strobe/library/logic/*.pl"), *ROOT.glob("core/languages/prolog/**/*.pxi")]
     return sorted({name for path in sources for name in re.findall(r"['\"](\$\w+)['\"]", path.read_text("utf-8"))})
 
 

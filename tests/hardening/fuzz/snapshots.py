@@ -45,8 +45,13 @@ PROOFS = [
     "catch((retract(stock(K, _)), ann likes Y, ( _ is wait(K-Y) *-> fail ; true )), _, true)",
     "findall(X, (between(1, 3, N), clause(stock(_, X), true), \\+ (_ is wait(N), fail)), L), assertz(stock(L, 2))",
     "setup_call_cleanup(true, (member(X, [a, f(Y)]), Y is wait(X), Y > 1), true) ; asserta(stock(X, 3))",
+    "T = f(a), freeze(X, _ is wait(X)), dif(X, Y), member(Y, [1, 2]), setarg(1, T, X), X = 2, var(T)",
+    "Vs = [A, B, C], ins(Vs, ..(1, 3)), all_distinct(Vs), #\\/(#<(A * B, C ^ A), #=(abs(A) mod B, max(A, C))),"
+    "circuit(Vs), element(A, Vs, _), tuples_in([[A, _]], [[2, 3], [3, 1]]), serialized(Vs, [1, 1, 1]),"
+    "global_cardinality(Vs, [1-_, 2-_, 3-_]), constrain(p, Vs, true), _ is wait(0), label(Vs), fail",
 ]
 GOALS = ["likes(_, _), fail", "phrase(greeting, _), fail", "listing(stock/2)", "retract(stock(_, _)), fail"]
+GOALS += ["constrained(p, _Vs), copy_term(_Vs, _, _), label(_Vs), fail"]
 
 
 def evaluate(source, environment):

@@ -1,7 +1,5 @@
 """Prolog against SWI-Prolog, optimised, on the same text: the classic programs, and a million facts."""
 
-import shutil
-import subprocess
 import time
 from pathlib import Path
 from statistics import geometric_mean
@@ -9,37 +7,20 @@ from statistics import geometric_mean
 import pytest
 
 from bench.report import duration
-from bench.timing import equals
 from strobe import Environment, Limits
 from strobe.logic import Knowledge
 
 PROGRAM = Path(__file__).parent / "classics.pl"
-# How often to solve each in a full run, and its answer as Prolog writes it.
+# How often to solve each in a full run.
 CLASSICS = {
-    "reverse": (10_000, "30"),
-    "queens": (20, "92"),
-    "zebra": (40, "japanese"),
-    "tak": (20, "7"),
-    "derivatives": (20_000, "2"),
-    "quicksort": (4_000, "3"),
-    "crypt": (400, "[3,4,8,2,8]"),
+    "reverse": 10_000,
+    "queens": 20,
+    "zebra": 40,
+    "tak": 20,
+    "derivatives": 20_000,
+    "quicksort": 4_000,
+    "crypt": 400,
 }
-
-
-@pytest.fixture(scope="module")
-def swipl(peer):
-    """Proves goals in turn in a new process. Gives the seconds that each took there, and its `Answer`."""
-    if shutil.which("swipl") is None:
-        pytest.skip("SWI-Prolog is not installed")
-    peer("SWI-Prolog", subprocess.check_output(["swipl", "--version"], text=True).split()[2])
-
-    def run(*goals):
-        timed = "\\+ \\+ (get_time(A), {}, get_time(B), T is B - A, format('~w ~w~n', [T, Answer]))"
-        command = ["swipl", "-O", "-q", "-g", ", ".join(map(timed.format, goals)), "-t", "halt", PROGRAM]
-        lines = [line.split() for line in subprocess.check_output(command, text=True).splitlines()]
-        return [float(seconds) for seconds, _ in lines], [answer for _, answer in lines]
-
-    return run
 
 
 @pytest.fixture(scope="module")
@@ -62,16 +43,8 @@ def answer(knowledge, goal):
 
 
 @pytest.mark.parametrize("name", CLASSICS)
-def test_classic(name, race, swipl, speed_ups, figure, full):
-    times, expected = CLASSICS[name]
-    goal, knowledge = f"repeated({name}, {times if full else times // 4}, Answer)", consulted()
-
-    def rival():
-        (seconds,), answers = swipl(goal)
-        assert answers == [expected]
-        return seconds
-
-    ours, theirs = race(lambda: answer(knowledge, goal), rival, check=equals(expected))
+def test_classic(name, against_swi, speed_ups, figure, full):
+    ours, theirs = against_swi(PROGRAM, f"repeated({name}, {CLASSICS[name] // (1 if full else 4)}, Answer)")
     speed_ups.append(theirs / ours)
     figure(f"Prolog's {name}, speed over SWI-Prolog's", theirs / ours, "×", f"{duration(ours)}; SWI {duration(theirs)}")
 
@@ -85,7 +58,7 @@ def test_facts(swipl, figure, full):
     }
     our_rounds, their_rounds = [], []
     for _ in range(5 if full else 2):
-        seconds, expected = swipl(*goals.values())
+        seconds, expected = swipl(PROGRAM, *goals.values())
         their_rounds.append(seconds)
         our_rounds.append([])
         knowledge = consulted(Limits(fuel=None, memory=1 << 30))

@@ -1,0 +1,30 @@
+"""CLP(FD) against SWI-Prolog's library(clpfd), on the same text. Both must find the same first solution."""
+
+from pathlib import Path
+from statistics import geometric_mean
+
+import pytest
+
+from bench.report import duration
+
+PROGRAM = Path(__file__).parent / "constraints.pl"
+# How often to solve each in a full run.
+PROBLEMS = {"sudoku": 3, "money": 300, "queens": 10, "magic": 2, "jobs": 1}
+
+
+@pytest.fixture(scope="module")
+def speed_ups(figure):
+    found = []
+    yield found
+    if len(found) == len(PROBLEMS):
+        name = "Five CLP(FD) problems, speed over SWI-Prolog's"
+        figure(name, geometric_mean(found), "×", "geometric mean", at_least=5, headline=True)
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_problem(name, against_swi, speed_ups, figure, full):
+    times = PROBLEMS[name] if full else max(PROBLEMS[name] // 4, 1)
+    ours, theirs = against_swi(PROGRAM, f"repeated({name}, {times}, Answer)", rounds=(1, 5))
+    speed_ups.append(theirs / ours)
+    detail = f"{duration(ours / times)}; SWI {duration(theirs / times)}"
+    figure(f"CLP(FD)'s {name}, speed over SWI-Prolog's", theirs / ours, "×", detail)
