@@ -2,7 +2,8 @@
 
 import pytest
 
-from strobe import EvalError, Limits, Term
+from strobe import EvalError, Limits
+from strobe.logic import Term
 
 
 def test_a_change_to_a_global_variables_term_commits_forks_and_rolls_back(kb):

@@ -99,7 +99,7 @@ def test_conditional_compilation(kb, level, expected):
         (":- initialization(main, main).", "main/0"),
         (":- initialization(true, restore_state).", "restore_state"),
         (":- atom_to_term('a b', _, _).", "syntax error"),
-        (":- use_module(library(clpfd)).", "no library(clpfd): there are no constraint solvers"),
+        (":- use_module(library(clpr)).", "no library(clpr): the one constraint solver is library(clpfd)"),
         (":- use_module(library(http/json)).", "no library(http/json)"),
         (":- tnot(a).", "tnot/1; there is no well-founded negation"),
         (":- arg(_, f(a), _).", "genarg/3"),
