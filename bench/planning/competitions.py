@@ -1,6 +1,7 @@
 """The numeric and temporal problems of the planning competitions, and each planner as a process with 10 s of CPU."""
 
 import math
+import re
 import resource
 import subprocess
 import sys
@@ -90,14 +91,18 @@ def _read(domain: str, problem: str):
     from unified_planning.io import PDDLReader
 
     get_environment().error_used_name = False
-    return PDDLReader().parse_problem(domain, problem)
+    # TAMER refuses most metrics, the reader some, and neither a plan's count nor its validity depends on one.
+    text = re.sub(r"(?is)\(:metric.*", ")", Path(problem).read_text(encoding="latin-1"))
+    model = PDDLReader().parse_problem_string(Path(domain).read_text(encoding="latin-1"), text)
+    if model.has_fluent("total-cost") and model.fluent("total-cost")() not in model.explicit_initial_values:
+        model.set_initial_value(model.fluent("total-cost")(), 0)
+    return model
 
 
 def _run_tamer(domain: str, problem: str) -> None:
     from up_tamer.engine import EngineImpl
 
     model, engine = _read(domain, problem), EngineImpl()
-    model.clear_quality_metrics()  # TAMER refuses most, and any plan counts
     engine.skip_checks = True  # it takes some models that it does not claim to
     end = min(round(time.process_time()) + CPU_SECONDS, 4 * CPU_SECONDS)
     resource.setrlimit(resource.RLIMIT_CPU, (end, end))
@@ -110,7 +115,6 @@ def _run_validator(domain: str, problem: str, plan: str) -> None:
     from unified_planning.plans import TimeTriggeredPlan
 
     model = _read(domain, problem)
-    model.clear_quality_metrics()
     for action in model.actions:
         if hasattr(action, "duration"):  # A plan's text rounds a duration such as a third to nine decimals.
             action.set_closed_duration_interval(action.duration.lower - ROUNDING, action.duration.upper + ROUNDING)

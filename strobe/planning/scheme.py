@@ -21,7 +21,7 @@ from strobe.planning.solving import solve_checked
 from strobe.values import Pair, Symbol
 
 CALL_FUEL = 30_000
-DATUM_FUEL = 200
+DATUM_FUEL = PROBE_FUEL = 200
 
 
 class _TurnBudget(Budget):
@@ -205,7 +205,7 @@ class _Awaited:
     """A planning call that lets the event loop run. A turn that cannot await it gets #t, which no procedure returns."""
 
     def __init__(self, name: object, *arguments: object) -> None:
-        self._name, self._arguments = str(name), arguments
+        self._name, self._arguments = _procedure_name(name), arguments
 
     def wait_in_place(self, seconds: float | None) -> bool:
         """Declines to plan: a plain turn may call this outside the host function, where no turn would be charged."""
@@ -222,6 +222,13 @@ class _Awaited:
                 return await _execute_plan_async(budget, *self._arguments)
             return await in_slices(PROCEDURES[self._name], budget, *self._arguments)
         return False
+
+
+def _procedure_name(name: object) -> str:
+    if not isinstance(name, Symbol | str) or str(name) not in (*PROCEDURES, "awaited"):
+        host_charge(CALL_FUEL)
+        raise ModelError("there is no such planning procedure")
+    return str(name)
 
 
 def _in_event_loop() -> bool:
@@ -241,7 +248,8 @@ def call(name: Symbol, *arguments: object) -> Any:
     The library first calls with `awaited` before the name. If that returns #t, the turn cannot await, and the library
     calls again without it.
     """
-    if str(name) == "awaited":
+    host_charge(PROBE_FUEL)
+    if _procedure_name(name) == "awaited":
         return _Awaited(*arguments) if _in_event_loop() else True
     with _serving(name) as budget:
         return PROCEDURES[str(name)](budget, *arguments)

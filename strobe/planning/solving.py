@@ -11,6 +11,7 @@ from strobe.planning.plans.partial_order import PartialOrderPlan
 from strobe.planning.plans.plan import Plan, read_atom, read_steps
 from strobe.planning.plans.sequential import SequentialPlan
 
+SETUP_FUEL = 40_000  # for what any planner does, however small the problem
 SEQUENTIAL_KINDS = ("classical", "derived", "numeric")
 
 
@@ -51,6 +52,7 @@ def solve_checked(
         raise ModelError(f"sharing is for hierarchical problems, and this one {nature(problem)}")
     if priorities and problem.kind not in ("classical", "hierarchical"):
         raise ModelError(f"priorities are for classical and hierarchical problems, and this one {nature(problem)}")
+    budget.spend(SETUP_FUEL)
     with budget.scope(), within_python_limits():
         if priorities:
             from strobe.planning.hierarchical.priorities import by_levels

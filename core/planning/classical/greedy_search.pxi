@@ -19,7 +19,9 @@ cdef enum:
     BY_DISTANCE = 9
     BY_TIME = 10
     BY_TIME_PREFERRED = 11
-    QUEUE_COUNT = 12
+    BY_REPLENISHED = 12
+    BY_REPLENISHED_PREFERRED = 13
+    QUEUE_COUNT = 14
     STATES_BEFORE_H2_CHECK = 5000   # by then the check adds little to what the search has spent
     MAX_STRIDE = 1000
     BOOST = 1000                # turns that the queues of preferred moves gain at each improvement
@@ -40,10 +42,12 @@ class StateLimitReached(Exception):
 
 
 cdef inline bint takes_preferred(int32_t queue) noexcept:
-    return queue in (BY_FF_PREFERRED, BY_LANDMARKS_PREFERRED, BY_SUM_PREFERRED, BY_TIME_PREFERRED)
+    return queue in (BY_FF_PREFERRED, BY_LANDMARKS_PREFERRED, BY_SUM_PREFERRED, BY_TIME_PREFERRED,
+                     BY_REPLENISHED_PREFERRED)
 
 
 @cython.final
+@cython.internal
 cdef class GreedySearch:
     cdef Operators operators
     cdef Relaxation relaxation
@@ -51,6 +55,7 @@ cdef class GreedySearch:
     cdef Landmarks landmarks    # None until the search has proved to be more than a few steps
     cdef Novelty novelty
     cdef ValueNovelty value_novelty  # None if states hold no numbers
+    cdef Replenishment replenishment  # None if the search does without that estimate
     cdef Dominance dominance    # None if no state can dominate another
     cdef Timeline timeline      # None if any sequence will do
     cdef Rows states
@@ -61,7 +66,7 @@ cdef class GreedySearch:
     cdef int32_t goal
     cdef tuple queues
     cdef int64_t[QUEUE_COUNT] turns
-    cdef int32_t best_ff, best_landmarks
+    cdef int32_t best_ff, best_landmarks, best_replenished
 
     def __cinit__(self, Relaxation relaxation, Landmarks landmarks, Ints start, int32_t goal, Timeline timeline=None):
         self.relaxation, self.operators, self.landmarks = relaxation, relaxation.operators, landmarks
@@ -72,13 +77,14 @@ cdef class GreedySearch:
             self.value_novelty = ValueNovelty(self.operators)
             if timeline is None:
                 self.dominance = Dominance(self.operators)
-                self.dominance = self.dominance if self.dominance.ordered.size else None
+                if not self.dominance.ordered.size:
+                    self.dominance = None
         self.queues = tuple([Heap(meter) for _ in range(BY_SUM if self.operators.fluents is None else QUEUE_COUNT)])
         # A timeline tells the ways to one state apart by a last word.
         self.timeline, self.successor, self.goal = timeline, Ints(meter, start.size + (timeline is not None)), goal
         self.previous, self.path = Ints(meter, start.size), Ints(meter)
         copy_words(self.successor.data, start.data, start.size)
-        self.best_ff = self.best_landmarks = INT32_MAX
+        self.best_ff = self.best_landmarks = self.best_replenished = INT32_MAX
 
     cdef inline Visit* visit(self, int32_t state) noexcept:
         return <Visit*>self.visits.data + state
@@ -117,11 +123,6 @@ cdef class GreedySearch:
                 repeats = self.repeat(move, repeats)
             if is_open and self.timeline is not None:
                 is_open = self.is_timely(parent, move)
-
-    def resume(self, int64_t limit):
-        """Does what `run` does, for Python. Call it only until it has returned."""
-        cdef Ints moves = self.run(limit)
-        return None if moves is None else [self.operators.owners.data[move] for move in list_from(moves)]
 
     cdef int is_hopeless(self) except -1:
         copy_words(self.previous.data, self.states.row(0), self.previous.size)
@@ -178,12 +179,15 @@ cdef class GreedySearch:
         return (<Heap>self.queues[chosen]).top()
 
     cdef int evaluate(self, int32_t state) except -1:
-        cdef int32_t ff = self.relaxation.estimate(self.states.row(state)), left = ff, queue, key
+        cdef int32_t ff = self.relaxation.estimate(self.states.row(state), self.replenishment is not None)
+        cdef int32_t queue, key, left = ff
         cdef Py_ssize_t words
         if state and not state & 255:
             self.meter.budget.status = f"{state:,} states; the best is about {self.best_ff} steps from the goal"
         if ff == DEAD_END:
             return 0
+        if self.value_novelty is not None:
+            self.queue_by_values(state, ff)
         self.list_moves(state)
         (<Heap>self.queues[BY_FF]).push(ff, state)
         (<Heap>self.queues[BY_FF_PREFERRED]).push(ff, state)
@@ -195,8 +199,6 @@ cdef class GreedySearch:
             (<Heap>self.queues[BY_LANDMARKS]).push(left, state)
             (<Heap>self.queues[BY_LANDMARKS_PREFERRED]).push(left, state)
         (<Heap>self.queues[BY_NOVELTY]).push(self.novelty.rate(self.states.row(state), left) << 28 | left, state)
-        if self.value_novelty is not None:
-            self.queue_by_values(state, ff)
         if self.timeline is not None:
             key = ordinal(GREED_OVER_TIME * ff + self.timeline.length_in_steps())
             (<Heap>self.queues[BY_TIME]).push(key, state)
@@ -215,7 +217,15 @@ cdef class GreedySearch:
         (<Heap>self.queues[BY_NEW_VALUES]).push(is_old << 28 | ff, state)
         if self.value_novelty.is_new_for_a_fact(self.states.row(state)):
             (<Heap>self.queues[BY_NEW_PAIRED_VALUES]).push(0, state)
-        return (<Heap>self.queues[BY_DISTANCE]).push(ordinal(self.relaxation.goal_distance()), state)
+        (<Heap>self.queues[BY_DISTANCE]).push(ordinal(self.relaxation.goal_distance()), state)
+        if self.replenishment is not None:
+            total = self.replenishment.extend(self.states.row(state), ff)
+            (<Heap>self.queues[BY_REPLENISHED]).push(total, state)
+            (<Heap>self.queues[BY_REPLENISHED_PREFERRED]).push(total, state)
+            if total < self.best_replenished:
+                self.best_replenished = total
+                self.turns[BY_REPLENISHED_PREFERRED] -= NUMERIC_BOOST
+        return 0
 
     cdef int list_moves(self, int32_t state) except -1:
         cdef Ints applicable = self.relaxation.applicable

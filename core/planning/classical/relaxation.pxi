@@ -314,15 +314,20 @@ cdef class Relaxation:
         self.meter.spend(5 + (work + cost) // 3)
         return not missing
 
-    cdef int32_t estimate(self, const int32_t* state) except -1:
+    cdef int32_t estimate(self, const int32_t* state, bint fully=False) except -1:
         """Returns the weight of a relaxed plan, or DEAD_END, and marks as preferred the moves that it could start with."""
-        cdef int32_t proposition, rule, move, done = 0, length = 0
-        if not self.explore(state, False):
+        cdef int32_t proposition
+        if not self.explore(state, fully):
             return DEAD_END
         self.next_mark()
         self.used.size = 0
         for proposition in self.goals.data[:self.goals.size]:
             self.use(proposition)
+        return self.support(0)
+
+    cdef int32_t support(self, int32_t done) noexcept:
+        """Adds to the relaxed plan the supporters of the used propositions after the first `done`. Returns their weight."""
+        cdef int32_t proposition, rule, move, length = 0
         while done < self.used.size:
             rule = self.supporters.data[self.used.data[done]]
             done += 1
@@ -351,6 +356,17 @@ cdef class Relaxation:
         self.repeats.data[move] += added
         self.strides.data[move] = min(self.strides.data[move], repeats)
         return added
+
+    cdef void add_repeats(self, int32_t rule, int32_t repeats) noexcept:
+        """Has the relaxed plan do a rule's move that much more often, and uses what the rule needs."""
+        cdef int32_t proposition, move = self.moves.data[rule]
+        if self.move_marks.data[move] != self.mark:
+            self.move_marks.data[move], self.repeats.data[move], self.strides.data[move] = self.mark, 0, repeats
+        self.repeats.data[move] = min(self.repeats.data[move] + repeats, MAX_REPEATS)
+        if (<Progress*>self.progress.data)[rule].cost == self.weights.data[move]:
+            self.preferred_marks.data[move] = self.mark
+        for proposition in self.needs.first(rule)[:self.needs.length(rule)]:
+            self.use(proposition)
 
     cdef double goal_distance(self) noexcept:
         """Returns the sum of the gaps of the goals' comparisons in the state last explored, plus 1 for each unmet goal."""

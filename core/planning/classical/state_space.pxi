@@ -91,7 +91,7 @@ cdef class StateSpace:
         except StateLimitReached:
             if most <= quick:
                 raise
-            moves = GreedySearch(self.relaxation, Landmarks(self.relaxation, start), start, target).run(most)
+            moves = Portfolio(self.relaxation, Landmarks(self.relaxation, start), start, target).run(most)
         if moves is None:
             return None
         owners, firsts = self.operators.owners, self.operators.first_moves
@@ -104,11 +104,12 @@ cdef class StateSpace:
         The space must not be searched in any other way until that search is done with.
         """
         cdef Ints start = self.state_from(state)
+        self.meter.budget.status = "searching"
         self.aim(self.goal, None)
         if self.relaxation.estimate(start.data) == DEAD_END:
             return None
         found = Landmarks(self.relaxation, start) if landmarks else None
-        return GreedySearch(self.relaxation, found, start, self.goal, timeline)
+        return Portfolio(self.relaxation, found, start, self.goal, timeline)
 
     def prices(self, state):
         """Returns, for each operator, roughly what it would add to the metric in `state`."""

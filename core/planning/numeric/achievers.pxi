@@ -31,6 +31,8 @@ cdef class Achievers:
     cdef Expressions expressions
     cdef Ints targets, achievers
     cdef Ints gaps              # by target, a real: how far it is from being met in the state last measured
+    cdef Ints shifts            # (move, target) and (move, constant expression) pairs in turn, for each fixed gain or loss
+    cdef bint has_losses
     cdef Lists movers           # by fluent, the moves that change it
     cdef dict gains             # the propositions of the further targets, by expression
     cdef const int32_t* state
@@ -39,7 +41,7 @@ cdef class Achievers:
         """Finds the achievers of the comparisons in `conditions`, and appends a condition for each further target."""
         self.meter, self.operators, self.fluents = operators.meter, operators, operators.fluents
         self.expressions, self.gains = self.fluents.expressions, {}
-        self.targets, self.achievers = Ints(self.meter), Ints(self.meter)
+        self.targets, self.achievers, self.shifts = Ints(self.meter), Ints(self.meter), Ints(self.meter)
         cdef Ints pairs = Ints(self.meter)
         cdef int32_t move, at, proposition, literal, expression, target = 0
         cdef int32_t* row
@@ -106,9 +108,9 @@ cdef class Achievers:
         """Adds as an achiever the changes of a move that have one condition, unless they can never help."""
         cdef Expressions expressions = self.expressions
         cdef Change* changes = self.operators.changes_of(move)
-        cdef int32_t at, fluent, amount, gain, before, after, expression = self.target(target).expression
+        cdef int32_t at, fluent, amount, gain, after, expression = self.target(target).expression
         cdef bint assigns = False, defines = False
-        cdef dict replacements = {}, net
+        cdef dict replacements = {}, summands = {}, net
         cdef list terms = []
         for at in group:
             fluent, amount = changes[at].fluent, changes[at].amount
@@ -117,11 +119,12 @@ cdef class Achievers:
                 replacements[fluent] = amount
                 amount = expressions.combine(DIFFERENCE, amount, expressions.variable(fluent))
             else:
-                before = replacements.get(fluent, expressions.variable(fluent))
-                replacements[fluent] = expressions.combine(SUM, before, amount)
+                summands.setdefault(fluent, [expressions.variable(fluent)]).append(amount)
             if form is not None:
                 terms.append(expressions.combine(PRODUCT, expressions.constant(form[fluent]), amount))
         if form is None or (assigns and alone):
+            for fluent in summands:
+                replacements[fluent] = expressions.fold(SUM, summands[fluent])
             after = expressions.substitute(expression, replacements)
             if alone and expressions.is_constant(after) and not isnan(expressions.number(after)):
                 if is_met(expressions.number(after), self.target(target).strict):
@@ -136,6 +139,10 @@ cdef class Achievers:
         if net is not None and not any([factor for key, factor in net.items() if key != CONSTANT_TERM]):
             gain = expressions.constant(net.get(CONSTANT_TERM, 0))
         if expressions.is_constant(gain):
+            if condition == self.operators.always:
+                push_pair(self.shifts, move, target)
+                push_pair(self.shifts, move, gain)
+                self.has_losses |= expressions.number(gain) < 0
             return self.add_achiever(target, move, condition, gain, -1) if expressions.number(gain) > 0 else 0
         if self.target(target).is_gain:
             return self.add_achiever(target, move, condition, gain, -1)

@@ -22,10 +22,10 @@ class Monitor(OnlinePlanner[Repair]):
 
     _purpose = "monitored execution"
 
-    def __new__(cls, problem: Problem, *arguments: Any, **options: Any) -> "Monitor":
+    def __new__(cls, problem: Problem | None = None, *arguments: Any, **options: Any) -> "Monitor":
         """A problem with numbers, derived predicates or time gets a monitor of its own kind, with the same methods."""
         with within_python_limits():
-            if cls is not Monitor or not problem.features:
+            if cls is not Monitor or problem is None or not problem.features:
                 return super().__new__(cls)
         from strobe.planning.execution.numeric_monitoring import NumericMonitor
         from strobe.planning.execution.temporal_monitoring import TemporalMonitor

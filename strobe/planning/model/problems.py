@@ -11,6 +11,7 @@ from strobe.planning.budget import Budget
 from strobe.planning.model.formulas import (
     DURATION,
     TOTAL_COST,
+    TOTAL_TIME,
     TRUE,
     And,
     Atom,
@@ -268,6 +269,14 @@ class Problem:
         if self.objective is not None and TOTAL_COST in terms_of(self.objective.expression):
             return True
         return any(TOTAL_COST in terms_in(formula) for formula in self.formulas())
+
+    @cached_property
+    def clock(self) -> Atom:
+        """The term for a plan's length: `(total-time)`, unless the domain has a function of its own by that name."""
+        is_own = TOTAL_TIME.name in self.domain.functions and any(
+            TOTAL_TIME in terms_in(each) for each in self.formulas()
+        )
+        return Atom("length of the plan") if is_own else TOTAL_TIME
 
     def small_terms(self, function: str, budget: Budget) -> list[Atom]:
         """Returns the terms of a declared function that has at most one argument, and none for any other."""

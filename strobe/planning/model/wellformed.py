@@ -285,7 +285,7 @@ class _Checker:
             sides = (formula.term, formula.amount) if isinstance(formula, Update) else (formula.left, formula.right)
             if formula.operator not in (UPDATES if is_update else COMPARISONS):
                 raise Malformed(f"{shown(formula)} cannot stand in {role}", formula)
-            if is_update and (not isinstance(sides[0], Atom) or sides[0] in (DURATION, TOTAL_TIME)):
+            if is_update and (not isinstance(sides[0], Atom) or sides[0] in (DURATION, self.problem.clock)):
                 raise Malformed(f"only a function of the domain can be changed: {shown(formula)}", formula)
             for side in sides:
                 self.check_expression(side, scope, formula)

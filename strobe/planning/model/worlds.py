@@ -15,7 +15,6 @@ from strobe.planning.budget import Budget
 from strobe.planning.errors import InvalidPlan
 from strobe.planning.model.formulas import (
     TOTAL_COST,
-    TOTAL_TIME,
     And,
     Arithmetic,
     Atom,
@@ -42,6 +41,7 @@ OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": Frac
 LOOKUP_FUEL, ARITHMETIC_FUEL, EFFECT_FUEL, COPY_FUEL = 200, 300, 300, 3
 # Squaring doubles the digits of a fraction, so one that grows past this is rounded to a float.
 MAX_BITS = 1024
+DERIVATION_BYTES = 200
 
 
 def exact(number: Number) -> Exact:
@@ -95,7 +95,8 @@ class World(Valued):
             self._assumed[level].append(atom)
             return False
         if atom not in self._derived:
-            self._derive(atom, level)
+            with self.budget.scope():
+                self._derive(atom, level)
         return self._derived[atom]
 
     def _derive(self, wanted: Atom, level: int) -> None:
@@ -114,6 +115,7 @@ class World(Valued):
                 for other in set(assumed).difference(self._derived):
                     if other not in found:
                         pending.append(other)
+                    self.budget.hold(DERIVATION_BYTES)
                     found.setdefault(other, []).append(atom)
         finally:
             self._assumed.pop(level, None)
@@ -243,7 +245,7 @@ class World(Valued):
         """Returns the value of the metric for a plan that ends here, or None if there is no metric or no value."""
         if (metric := self.problem.objective) is None:
             return None
-        value = self.having(self.facts, {**self.values, TOTAL_TIME: total_time}).value(metric.expression, {})
+        value = self.having(self.facts, {**self.values, self.problem.clock: total_time}).value(metric.expression, {})
         return None if value is None else plain(value)
 
 

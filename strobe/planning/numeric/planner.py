@@ -11,7 +11,6 @@ from strobe.planning.grounding.grounder import Grounding
 from strobe.planning.model.formulas import (
     DURATION,
     TOTAL_COST,
-    TOTAL_TIME,
     Atom,
     Update,
     changed_by,
@@ -48,9 +47,9 @@ def _with_metric(problem: Problem) -> Problem:
     if (metric := problem.objective) is None:
         return problem
     actions = problem.domain.actions
-    if TOTAL_TIME in terms_of(metric.expression):
-        actions = [replace(action, effect=action.effect & Update("increase", TOTAL_TIME, 1)) for action in actions]
-    domain, values = replace(problem.domain, actions=actions), {**problem.values, TOTAL_TIME: 0}
+    if problem.clock in terms_of(metric.expression):
+        actions = [replace(action, effect=action.effect & Update("increase", problem.clock, 1)) for action in actions]
+    domain, values = replace(problem.domain, actions=actions), {**problem.values, problem.clock: 0}
     return replace(problem, domain=domain, values=values, uses_costs=False, metric=metric)
 
 

@@ -116,7 +116,9 @@ class ProblemReader(Reader):
         mentions = Counter(atom for constraint in constraints for atom in set(atoms_in(constraint)))
         own = {atom for atom, count in mentions.items() if count == 1}.difference(known, unknown)
         constraints = [_closed(constraint, own, budget) for constraint in constraints]
-        values = {term: value for term, value in values.items() if term not in (TOTAL_COST, TOTAL_TIME) or value}
+        for term in (TOTAL_COST, *(() if TOTAL_TIME.name in self.functions else (TOTAL_TIME,))):
+            if values.get(term) == 0:  # These start at 0 anyway, and need not be declared.
+                del values[term]
         values = _without_leftovers(problem, values)
         problem = replace(
             problem,

@@ -38,7 +38,7 @@ from strobe.planning.temporal.plan import TimedStep
 
 # A duration such as a third can only be written rounded, and planners commonly write three decimals.
 ROUNDING, FINE_ROUNDING = Fraction(1, 2_000), Fraction(1, 10**9)
-EVENT_FUEL, READ_FUEL = 8_000, 200
+EVENT_FUEL, READ_FUEL, READ_BYTES = 8_000, 200, 400
 Item = tuple[str, Atom]  # "fact" or "term", and which
 
 
@@ -98,7 +98,8 @@ def check_temporal(problem: Problem, steps: Iterable[TimedStep], budget: Budget)
     simulation = _Simulation(World.initial(problem, budget), steps)
     for time, entries in groupby(sorted(agenda), key=lambda entry: entry[0]):
         try:
-            simulation.happen([(number, role) for _, number, role in entries])
+            with budget.scope():
+                simulation.happen([(number, role) for _, number, role in entries])
         except InvalidPlan as fault:
             raise InvalidPlan(f"at {plain(time):.12g}: {fault.message}") from None
     if (missing := simulation.world.lacks(problem.goal, {})) is not None:
@@ -212,6 +213,7 @@ class _Simulation:
         return ((child, binding) for child in children(formula))
 
     def _read(self, condition: Formula, binding: Binding) -> Iterator[Item]:
+        self.world.budget.hold(READ_BYTES)
         if isinstance(condition, Atom):
             yield "fact", condition.bind(binding)
         elif isinstance(condition, Comparison):

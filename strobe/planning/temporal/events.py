@@ -15,7 +15,6 @@ from typing import NamedTuple
 from strobe.planning._classical import Role
 from strobe.planning.model.formulas import (
     DURATION,
-    TOTAL_TIME,
     TRUE,
     And,
     Arithmetic,
@@ -43,6 +42,9 @@ from strobe.planning.temporal.plan import SEPARATION
 
 STRICTNESS = 1e-6  # how far a duration keeps from a bound that it may not equal
 OVERLAPPED, JUST_ENDED = Atom("an action overlaps itself"), Atom("an end may just have broken an invariant")
+# What a condition may rely on: a predicate, and whether negated. One on numbers or derived facts relies on anything.
+Reliance = tuple[str, bool]
+ANYTHING = ("", False)
 
 
 class Event(NamedTuple):
@@ -87,12 +89,13 @@ class Events:
         self.timed: list[Atom] = []
         self.exhaustive = True
         self._actions: list[Action] = []
-        self._end_effects = [action.end_effect for action in domain.durative_actions]
-        self._invariants = And(tuple(action.over_all for action in domain.durative_actions))
+        end_effects = [action.end_effect for action in domain.durative_actions]
+        self._in_invariants = self._relied_on(And(tuple(action.over_all for action in domain.durative_actions)))
+        self._undone_at_ends = _undone(And(tuple(end_effects)))
         effects = [*map(problem.effect_of, domain.actions), *(each.start_effect for each in domain.durative_actions)]
-        effects += [*self._end_effects, *(literal.effect for literal in problem.timed_literals)]
+        effects += [*end_effects, *(literal.effect for literal in problem.timed_literals)]
         self.changing = {*_changed_names(effects), *domain.axioms_by_name}
-        self._metric = problem.objective or Metric(TOTAL_TIME)
+        self._metric = problem.objective or Metric(problem.clock)
         for number, action in enumerate(domain.actions):
             effect = problem.effect_of(action)
             self._add(
@@ -109,7 +112,7 @@ class Events:
             problem,
             domain=replace(domain, actions=self._actions, durative_actions=()),
             goal=goal,
-            values={**problem.values, TOTAL_TIME: 0},
+            values={**problem.values, problem.clock: 0},
             uses_costs=False,
             metric=self._metric,
             timed_literals=(),
@@ -117,7 +120,7 @@ class Events:
 
     def _add(self, name: str, parameters: tuple[Parameter, ...], needs: Formula, effect: Formula, event: Event) -> None:
         if self._lenient:
-            undoes = event.role == Role.END and self._may_undo([event.effect], self._invariants)
+            undoes = event.role == Role.END and not self._in_invariants.isdisjoint(_undone(event.effect))
             effect &= JUST_ENDED if undoes else TRUE if event.role == Role.END else ~JUST_ENDED
         self._actions.append(Action(name, parameters, needs, effect))
         self.events[name] = event
@@ -182,7 +185,7 @@ class Events:
         variables = [parameter.name for parameter in action.parameters]
         start, end, running = f"start {label}", f"end {label}", Atom(f"running {label}", *variables)
         self.running.add(running.name)
-        begins: list[Formula] = [running, Update("increase", TOTAL_TIME, shortest)]
+        begins: list[Formula] = [running, Update("increase", self._original.clock, shortest)]
         ends: list[Formula] = [~running]
         duration = shortest
         late = action.over_all, action.at_end, action.end_effect
@@ -214,32 +217,36 @@ class Events:
 
     def _needed_early(self, over_all: Formula, at_end: Formula, start_effect: Formula) -> Iterator[Formula]:
         """Yields the later conditions that must hold before the start. They keep hopeless starts from being ground."""
-        unsettled = {*_changed_names([start_effect]), *self._original.domain.axioms_by_name}
-        yield from (part for part in conjuncts(at_end) if (unsettled | self.changing).isdisjoint(names_in([part])))
+        changed = _changed_names([start_effect])
         added = {atom.name for atom, negated in signed_atoms(start_effect) if not negated}
-        if self._lenient:  # Two actions that start together may each supply what the other needs.
-            unsettled, added = unsettled | self.changing, self.changing
-        for part in conjuncts(over_all):
-            is_kept = (
-                isinstance(part, Atom)
-                and part.name not in added
-                and part.name not in self._original.domain.axioms_by_name
-            )
-            if is_kept or unsettled.isdisjoint(names_in([part])):
+        for part in (*conjuncts(at_end), *conjuncts(over_all)):
+            if changed.isdisjoint(names := names_in([part])) and self.changing.isdisjoint(names):
+                yield part
+        # Two actions that start together may each supply what the other needs, so a proof cannot use the rest.
+        for part in () if self._lenient else conjuncts(over_all):
+            names = names_in([part])
+            is_supplied = not names.isdisjoint(added if isinstance(part, Atom) else changed)
+            if not (is_supplied or self._is_derived(names) or self.changing.isdisjoint(names)):
                 yield part
 
     def _needed_late(self, over_all: Formula) -> Iterator[Formula]:
         """Yields what an end needs of its invariant."""
         for part in conjuncts(over_all):
             # Two actions that end together may each undo what the other needed, so only the first has to meet it.
-            yield part | JUST_ENDED if self._lenient and self._may_undo(self._end_effects, part) else part
+            is_fragile = self._lenient and not self._undone_at_ends.isdisjoint(self._relied_on(part))
+            yield part | JUST_ENDED if is_fragile else part
 
-    def _may_undo(self, effects: Iterable[Formula], condition: Formula) -> bool:
-        """Returns False only if none of the effects can make the condition false."""
-        if any(terms_in(condition)) or not names_in([condition]).isdisjoint(self._original.domain.axioms_by_name):
-            return True
-        undone = {(atom.name, not negated) for effect in effects for atom, negated in signed_atoms(effect)}
-        return any((atom.name, negated) in undone for atom, negated in signed_atoms(condition))
+    def _is_derived(self, names: Iterable[str]) -> bool:
+        return any(name in self._original.domain.axioms_by_name for name in names)
+
+    def _relied_on(self, condition: Formula) -> set[Reliance]:
+        found = {(atom.name, negated) for atom, negated in signed_atoms(condition)}
+        return found | {ANYTHING} if any(terms_in(condition)) or self._is_derived(names_in([condition])) else found
+
+
+def _undone(effect: Formula) -> set[Reliance]:
+    """Returns at least all that the effect can undo."""
+    return {ANYTHING, *((atom.name, not negated) for atom, negated in signed_atoms(effect))}
 
 
 class _Notes:

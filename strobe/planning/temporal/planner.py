@@ -14,7 +14,7 @@ from strobe.planning._classical import Role, StateLimitReached, StateSpace, Time
 from strobe.planning.budget import Budget
 from strobe.planning.errors import Undecided
 from strobe.planning.grounding.grounder import Grounding
-from strobe.planning.model.formulas import TOTAL_TIME, Atom
+from strobe.planning.model.formulas import Atom
 from strobe.planning.model.ground import Condition, conjunction
 from strobe.planning.model.problems import Metric, Problem
 from strobe.planning.numeric.improvement import best, improvements, patched
@@ -52,7 +52,7 @@ def solve(problem: Problem, budget: Budget, old: Sequence[Atom] = (), one_at_a_t
         return TemporalPlan(steps).makespan if problem.objective is None else score
 
     steps, score = best(candidates, check, problem.objective)
-    return TemporalPlan(steps, None if problem.objective in (None, Metric(TOTAL_TIME)) else score)
+    return TemporalPlan(steps, None if problem.objective in (None, Metric(problem.clock)) else score)
 
 
 def _none_running(events: Events, grounding: Grounding) -> Condition:

@@ -190,3 +190,20 @@ def test_a_model_built_in_python():
     assert solve(replace(problem, metric=Metric(level, maximize=True))).metric == 10
     with pytest.raises(ModelError, match="expected a finite number"):
         solve(replace(problem, values={level: float("nan")}))
+
+
+def test_a_domain_may_keep_its_own_total_time():
+    texts = (text.replace("driven", "total-time") for text in (VAN, TRIP))
+    assert solve(parse(*texts)).metric == 6
+
+
+def test_what_is_used_up_is_planned_for():
+    """Each stage takes two of the one before, which a relaxed plan alone does not see."""
+    actions = [
+        f"make{n} :precondition (>= (x{n - 1}) 2) :effect (and (decrease (x{n - 1}) 2) (increase (x{n}) 1))"
+        for n in range(1, 9)
+    ]
+    problem = model(
+        ["dig :effect (increase (x0) 1)", *actions], " ".join(f"(= (x{n}) 0)" for n in range(9)), "(>= (x8) 1)"
+    )
+    assert len(solve(problem, Budget(fuel=3 * 10**7)).steps) == 2**9 - 1
