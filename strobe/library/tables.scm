@@ -45,9 +45,9 @@
         (lambda (key) (hash key #x3fffffff))
         hash)))
 
-;; After the equivalence may come a hash function, and hints such as a size, which are ignored.
+;; After the equivalence may come a hash function. Hints such as a size are ignored, and as in Guile one may stand alone.
 (define (%new-table who options)
-  (let ((same? (if (pair? options) (%check-procedure who (car options)) equal?)))
+  (let ((same? (if (or (null? options) (exact-integer? (car options))) equal? (%check-procedure who (car options)))))
     (cond ((or (eq? same? equal?) (eq? same? string=?)) (%make-table #f #f))
           ((or (eq? same? eqv?) (eq? same? eq?)) (%make-table #t #f))
           (else (%make-table #t (%make-key-index same?

@@ -46,7 +46,7 @@ cdef Value unreadable(Reader* reader, int64_t at, const char* problem) noexcept 
     start_message(vm, FALSE, problem)
     return raise_value(vm, make_condition(vm, READ_ERROR, text_as_string(vm), NIL, place))
 
-cdef inline void check_decoded(Reader* reader, int64_t start) noexcept nogil:
+cdef void check_decoded(Reader* reader, int64_t start) noexcept nogil:
     """Refuses a byte that is not UTF-8 in what has been read since `start`, unless `#;` has made that a comment."""
     cdef int64_t at = find_undecoded_byte(reader.text, start, min(reader.at, reader.length))
     if unlikely(at >= 0) and not reader.datum_comments:
@@ -95,9 +95,13 @@ cdef bint skip_blanks(Reader* reader) noexcept nogil:
     return reader.at < reader.length
 
 cdef inline int64_t skip_token(Reader* reader) noexcept nogil:
-    cdef int64_t start = reader.at
-    while reader.at < reader.length and not is_delimiter(reader.text[reader.at]):
-        reader.at += 1
+    cdef int64_t start = reader.at, at = start
+    cdef Char every = 0
+    while at < reader.length and not is_delimiter(reader.text[at]):
+        every, at = every | reader.text[at], at + 1
+    reader.at = at
+    if unlikely(every >= 128):
+        check_decoded(reader, start)
     reader.vm.fuel -= reader.at - start >> 1
     return reader.at - start
 
@@ -182,8 +186,8 @@ cdef Value read_character(Reader* reader) noexcept nogil:
     reader.at += 3
     if reader.at > reader.length:
         unreadable(reader, start, "a character must follow #\\")
-    count = 1 + (0 if is_delimiter(name[0]) else skip_token(reader))
     check_decoded(reader, start)
+    count = 1 + (0 if is_delimiter(name[0]) else skip_token(reader))
     if count == 1:
         return character(name[0])
     if name[0] in b"xX" and hexadecimal_character(name + 1, count - 1) >= 0:
@@ -199,7 +203,6 @@ cdef Value read_word(Reader* reader) noexcept nogil:
     cdef const Char* word = reader.text + reader.at
     cdef int64_t count = skip_token(reader)
     cdef Value number
-    check_decoded(reader, reader.at - count)
     if c'0' <= word[0] <= c'9' or count > 1 and word[0] in b"+-.":
         number = parse_number(vm, word, count, 10)
         if number != FALSE:
@@ -280,7 +283,6 @@ cdef Value read_sharp(Reader* reader) noexcept nogil:
         reader.datum_comments += 1
         return open_datum(reader, IN_DATUM_COMMENT, start, FALSE)
     count = skip_token(reader)
-    check_decoded(reader, start)
     put_folded(vm, reader.text + start, count)
     if peek(reader, 0) == c'(' and (count == 1 or text_is(vm, "#u8") or text_is(vm, "#hash")):
         reader.at += 1

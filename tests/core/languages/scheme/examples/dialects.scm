@@ -14,6 +14,7 @@
 (define table (make-equal-hash-table))
 (begin (hash-table/put! table "a" 1) (hash-set! table "b" 2) (hash-set! table "c" 3) (hash-remove! table "c"))
 (list (hash-ref table "a") (hash-ref table "c") (hash-ref table "c" 0) (hash-table/get table "b" 0))   ;=> (1 #f 0 2)
+(let ((sized (make-hash-table 100))) (hash-set! sized "a" 1) (hash-ref sized (string #\a)))   ;=> 1
 (eval '(hash-ref table "a") user-initial-environment)             ;=> 1
 
 (define a 1)
