@@ -121,7 +121,7 @@ def test_a_fork_copies_no_index_and_scans_no_other_forks_rows(inherited):
     tracemalloc.stop()
     assert held / len(forks) < 8 * item._words
     (shelf,) = forks[-1].values()
-    assert sum(rows for _, rows in shelf._chain()) == inherited + 1
+    assert sum(rows for _, rows in shelf.chain()) == inherited + 1
 
 
 def test_aborted_turns_do_not_splinter_a_shelf():
@@ -131,4 +131,4 @@ def test_aborted_turns_do_not_splinter_a_shelf():
         shelves = item._indexed(shelves, number)
     (shelf,) = shelves.values()
     assert sorted(item._search(shelves)) == list(range(1600))
-    assert len(list(shelf._chain())) <= 100
+    assert len(list(shelf.chain())) <= 100
