@@ -10,6 +10,7 @@ cdef enum:
     MAX_COST = 50_000           # sums of costs can grow exponentially, and are cut here
     MAX_ESTIMATE = 1 << 26      # keys must fit in a word
     DEAD_END = -2
+    UNFOUNDED_COST = 20         # high, so that a way to falsify a derived fact is preferred to assuming that there is one
 
 cdef struct Progress:
     int32_t missing
@@ -104,7 +105,7 @@ cdef class Relaxation:
                 continue
             if operators.definition(condition) >= 0:
                 self.want(operators.definition(condition), False)
-                self.want(operators.definition(condition & ~1), condition & 1)
+                self.want(operators.axioms.unfounded.data[condition >> 1] if condition & 1 else operators.always, False)
             for move in achievers.first(condition)[:achievers.length(condition)]:
                 if not relevant.data[move]:
                     self.take(move, relevant)
@@ -182,8 +183,11 @@ cdef class Relaxation:
             elif operators.definition(condition) >= 0:
                 self.yields.items.push(proposition)
                 self.end_rule(-1, operators.definition(condition))
-                # A negation's definition may hold where it does not, and only what holds may cost nothing.
-                self.outset.data[self.outset.size - 1] = condition & 1
+                # Facts that support each other in a circle become false all at once, which no definition can derive.
+                if condition & 1 and operators.axioms.unfounded.data[condition >> 1] != operators.definition(condition):
+                    self.yields.items.push(proposition)
+                    self.end_rule(-1, operators.axioms.unfounded.data[condition >> 1])
+                    self.outset.data[self.outset.size - 1] = UNFOUNDED_COST
         self.first_achiever = self.moves.size
         cdef Achiever* achiever
         for at in range(self.achievers.count() if self.achievers is not None else 0):
@@ -336,7 +340,9 @@ cdef class Relaxation:
             for proposition in self.needs.first(rule)[:self.needs.length(rule)]:
                 self.use(proposition)
             move = self.moves.data[rule]
-            if move >= 0:
+            if move < 0:
+                length += self.outset.data[2 * rule + 1] != 0
+            else:
                 if self.achievers is not None:
                     length = min(length + <int64_t>self.weights.data[move] * self.count_repeats(rule), MAX_ESTIMATE)
                 length += self.weights.data[move] * (self.move_marks.data[move] != self.mark)

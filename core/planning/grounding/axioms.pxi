@@ -2,6 +2,10 @@
 #
 # Each stratum is a least fixed point, which is found again only if a fact that it reads has changed.
 
+cdef enum:
+    NO_LEVEL = -2
+
+
 @cython.final
 @cython.internal
 cdef class Axioms:
@@ -12,16 +16,41 @@ cdef class Axioms:
     cdef Lists inputs           # by stratum, the facts below it that it reads
     cdef Lists triggers         # by fact, the rules of its own stratum that read it
     cdef Ints pending
-    cdef Ints definitions       # by literal, a condition that holds whenever it does, or -1 if it is not derived
+    cdef Ints definitions       # by literal, a condition that holds just when it does, or -1 if it is not derived
+    cdef Ints unfounded         # by fact, the definition of its negation with its whole stratum taken to be false
 
     def __cinit__(self, Meter meter, int32_t facts):
         self.meter, self.heads, self.bodies, self.sizes = meter, Ints(meter), Ints(meter), Ints(meter)
         self.levels, self.pending, self.definitions = Ints(meter, facts, -1), Ints(meter, facts), Ints(meter, 2 * facts, -1)
+        self.unfounded = Ints(meter, facts, -1)
 
     cdef int add(self, int32_t head, int32_t body, int32_t level) except -1:
         self.levels.data[head] = level
         self.heads.push(head)
         return self.bodies.push(body)
+
+    cdef int keep_needed(self, Operators operators, int32_t goal) except -1:
+        """Drops the rules for facts on which neither the goal nor any operator depends. Those facts never hold."""
+        cdef Ints needed = Ints(self.meter), is_needed = Ints(self.meter, self.levels.size), pairs = Ints(self.meter)
+        cdef int32_t rule, fact, condition, kept = 0
+        list_facts(operators, goal, needed)
+        list_tested_facts(operators, needed)
+        for condition in operators.preconditions.data[:operators.preconditions.size]:
+            list_facts(operators, condition, needed)
+        for rule in range(self.heads.size):
+            push_pair(pairs, self.heads.data[rule], rule)
+        cdef Lists by_head = grouped(pairs, self.levels.size)
+        while needed.size:
+            fact = needed.pop()
+            for rule in by_head.first(fact)[:0 if is_needed.data[fact] else by_head.length(fact)]:
+                list_facts(operators, self.bodies.data[rule], needed)
+            is_needed.data[fact] = True
+        for rule in range(self.heads.size):
+            if is_needed.data[self.heads.data[rule]]:
+                self.heads.data[kept], self.bodies.data[kept] = self.heads.data[rule], self.bodies.data[rule]
+                kept += 1
+        self.heads.size = self.bodies.size = kept
+        return 0
 
     cdef int index(self, Operators operators, int32_t strata) except -1:
         """Prepares for `derive`, once all the rules have been added."""
@@ -56,12 +85,12 @@ cdef class Axioms:
                     if operators.join(opened, self.bodies.data[rule]):
                         break
                 self.definitions.data[2 * fact] = operators.close(opened)
-                self.definitions.data[2 * fact + 1] = self.negation(
-                    operators, self.definitions.data[2 * fact], self.levels.data[fact])
+                self.definitions.data[2 * fact + 1] = self.negation(operators, self.definitions.data[2 * fact], NO_LEVEL)
+                self.unfounded.data[fact] = self.negation(operators, self.definitions.data[2 * fact], self.levels.data[fact])
         return 0
 
     cdef int32_t negation(self, Operators operators, int32_t condition, int32_t level) except -1:
-        """Negates a body. The facts of its own stratum are taken to be false, as they may all be false together."""
+        """Negates a body, taking the facts of the stratum `level` to be false."""
         self.meter.spend(2)
         if condition < operators.literals:
             return operators.always if self.levels.data[condition >> 1] == level else condition ^ 1
@@ -111,3 +140,15 @@ cdef int list_facts(Operators operators, int32_t condition, Ints found) except -
     for part in operators.parts(condition)[:operators.part_count(condition)]:
         list_facts(operators, part, found)
     return operators.meter.spend(operators.part_count(condition))
+
+
+cdef int list_tested_facts(Operators operators, Ints found) except -1:
+    """Appends the facts in the conditions of effects."""
+    cdef Ints pairs = operators.effects.items
+    cdef Py_ssize_t at
+    for at in range(0, pairs.size, 2):
+        if not at or pairs.data[at] != pairs.data[at - 2]:
+            list_facts(operators, pairs.data[at], found)
+    for at in range(operators.changes.items.size // CHANGE_WORDS if operators.changes is not None else 0):
+        list_facts(operators, (<Change*>operators.changes.items.data)[at].condition, found)
+    return 0

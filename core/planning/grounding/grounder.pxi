@@ -157,7 +157,7 @@ cdef class Grounder:
         if self.terms is not None:
             self.operators.words = self.terms.fluents.lay_out(self.operators)
         if self.strata:
-            self.pack_axioms()
+            self.pack_axioms(goal)
 
     cdef int add_atoms(self, atoms) except -1:
         for atom in atoms:
@@ -331,7 +331,7 @@ cdef class Grounder:
             self.operators.end_operator()
         return 0
 
-    cdef int pack_axioms(self) except -1:
+    cdef int pack_axioms(self, Node goal) except -1:
         cdef Axioms axioms = Axioms(self.meter, self.operators.literals // 2)
         cdef Schema schema
         cdef int32_t rule, head
@@ -340,6 +340,7 @@ cdef class Grounder:
             head = self.find(schema.outcomes[0]) - self.static_count
             axioms.add(head, self.pack_condition(schema.precondition), schema.level)
         self.operators.axioms, self.operators.classical = axioms, False
+        axioms.keep_needed(self.operators, self.pack_condition(goal))
         return axioms.index(self.operators, self.strata)
 
     cdef int32_t pack_condition(self, Node node) except -1:

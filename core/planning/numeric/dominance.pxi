@@ -41,15 +41,12 @@ cdef class Dominance:
         cdef Fluents fluents = operators.fluents
         cdef Ints effects = Ints(self.meter, fluents.expressions.slots.size)
         cdef Ints tested = Ints(self.meter), read = Ints(self.meter)
-        cdef Ints is_tested = Ints(self.meter, operators.literals // 2), pairs = operators.effects.items
+        cdef Ints is_tested = Ints(self.meter, operators.literals // 2)
         cdef Change* changes = <Change*>operators.changes.items.data
         cdef int32_t at, fact, fluent, expression
         cdef dict form
-        for at in range(0, pairs.size, 2):
-            if not at or pairs.data[at] != pairs.data[at - 2]:
-                list_facts(operators, pairs.data[at], tested)
+        list_tested_facts(operators, tested)
         for at in range(operators.changes.items.size // CHANGE_WORDS):
-            list_facts(operators, changes[at].condition, tested)
             fluents.expressions.list_fluents(changes[at].amount, read)
         for at in range(operators.axioms.bodies.size if operators.axioms is not None else 0):
             list_facts(operators, operators.axioms.bodies.data[at], tested)
