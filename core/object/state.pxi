@@ -80,7 +80,8 @@ cdef enum:
     ATTRIBUTE_CACHE = 4096
     IN_PYTHON = 62              # a bit of `redefined`, in an environment whose guest language is Python
     RELATION_CACHE = 512
-    LOGIC_HANDLERS = 40
+    KEY_CACHE = 8
+    LOGIC_HANDLERS = 44
     BANK_REGISTERS = 4096
 
 # An environment's state. With the segments that these point into, it is a complete, immutable version.
@@ -114,6 +115,8 @@ cdef struct CachedRelation:
     Value relation
     Value code                  # of the one clause that can match, or 0
     int64_t column              # for that, this argument must be a pair; from 1, or 0 if none need be
+    uint32_t keys[KEY_CACHE]    # that calls have had in the best column of a small relation, or 0
+    uint32_t rows[KEY_CACHE]    # a mask of those that match each
 
 # Prolog's engine, while it runs. None of it is a root: it stops, into a PROOF, before each collection.
 cdef struct Prover:

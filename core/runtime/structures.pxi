@@ -10,7 +10,7 @@ cdef inline bint is_compound(Value term) noexcept nogil:
     return is_pair(term) or has_kind(term, STRUCTURE)
 
 cdef inline int64_t arity_of(Value term) noexcept nogil:
-    return 2 if is_pair(term) else size_of(slots(term)) - FUNCTOR - 1 if has_kind(term, STRUCTURE) else 0
+    return 2 if is_pair(term) else short_size(slots(term)) - FUNCTOR - 1 if has_kind(term, STRUCTURE) else 0
 
 cdef inline Value* arguments_of(Value compound) noexcept nogil:
     return pair_cells(compound) + CAR if is_pair(compound) else slots(compound) + FUNCTOR + 1

@@ -77,7 +77,11 @@ cdef inline Value as_attributed(Machine* vm, Value var) noexcept nogil:
 cdef inline void bind_var(Machine* vm, Value var, Value term) noexcept nogil:
     if unlikely(has_flag(var, COMMITTED | ATTRIBUTED | MATURE * is_pointer(term))):
         bind_with_care(vm, var, term)
-        return
+    else:
+        bind_new(vm, var, term)
+
+cdef inline void bind_new(Machine* vm, Value var, Value term) noexcept nogil:
+    """Binds a plain variable that needs no write barrier."""
     if slots(var)[CONTENT] < vm.prover.threshold:
         vm.prover.trail = make3(vm, BOUND, vm.prover.trail, var, slots(var)[CONTENT])
     slots(var)[CONTENT] = term

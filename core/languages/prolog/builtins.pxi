@@ -14,8 +14,9 @@ cdef enum:
 
 
 cdef bint test_term(Machine* vm, Value* args) noexcept nogil:
-    cdef int kind = builtin_variant(vm)
-    cdef Value term = args[0]
+    return has_term_type(args[0], builtin_variant(vm))
+
+cdef inline bint has_term_type(Value term, int kind) noexcept nogil:
     if kind == IS_VAR or kind == IS_NONVAR:
         return is_var(term) == (kind == IS_VAR)
     return (is_atom(term) if kind == IS_ATOM else is_real(term) if kind == IS_NUMBER

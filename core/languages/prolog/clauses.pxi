@@ -135,10 +135,18 @@ cdef inline uint32_t rows_with_key(Value* state, uint32_t stride, uint32_t rows,
         rest &= rest - 1
     return rows
 
-cdef inline uint32_t matching_rows(Machine* vm, Value* state, int64_t arity, Value* args) noexcept nogil:
+cdef inline uint32_t matching_rows(Machine* vm, CachedRelation* cached, Value* state, Value* args) noexcept nogil:
     """Returns a mask of the rows that may match. It tries one argument after another while more than one row is left."""
-    cdef uint32_t rows = integer_of(state[RELATION_MASK]), stride = 2 + 2 * min(arity, MAX_COLUMNS)
+    cdef uint32_t key, place, rows = integer_of(state[RELATION_MASK]), stride = stride_of(state)
     cdef uint64_t column, columns = integer_of(state[RELATION_COLUMNS])
+    if columns and rows & (rows - 1):
+        column, columns = columns & 15, columns >> 4
+        args[column - 1] = deref(vm, args[column - 1])
+        key = key_of(vm, args[column - 1])
+        place = key >> 1 & (KEY_CACHE - 1)
+        if key and unlikely(cached.keys[place] != key):
+            cached.keys[place], cached.rows[place] = key, rows_with_key(state, stride, rows, column, key)
+        rows = cached.rows[place] if key else rows
     while columns and rows & (rows - 1):
         column, columns = columns & 15, columns >> 4
         args[column - 1] = deref(vm, args[column - 1])
@@ -391,6 +399,7 @@ cdef void rebuild_relation(Machine* vm, Value relation, int64_t rows) noexcept n
     cdef int64_t row
     if vm.prover.batched == relation:
         vm.prover.batched = 0       # no cursor on the old arrays looks in the buckets for these rows
+    forget_clauses(vm, relation)
     list_clauses(vm, &old, relation)
     give_arrays(vm, relation, rows, choose_deep_columns(vm, &old) if rows >= FEW_ROWS else 0)
     if capacity_of(load(vm, slots(relation), RELATION_CLAUSES)) > FEW_ROWS:
@@ -411,7 +420,7 @@ cdef void insert_clause(Machine* vm, Value relation, Value clause, int place) no
     if integer_of(state[RELATION_END]) >= (capacity if has_flag(clauses, COMMITTED) else capacity - (capacity >> 5)):
         rebuild_relation(vm, relation, 3 * clause_count(vm, relation) // 2 + 2)
     store(vm, slots(relation), RELATION_EXTENT, number)
-    forget_code(vm, relation)
+    forget_clauses(vm, relation)
     add_row(vm, relation, clause, -number if place == FIRST_PLACE else number, place)
     index_similar_rows(vm, relation, relation_count(vm, relation, RELATION_END) - 1)
 
@@ -430,7 +439,7 @@ cdef void erase_row(Machine* vm, Value relation, int64_t row) noexcept nogil:
     if not row or index_cell(vm, index, row * stride + ERASED_AT):
         return
     charge(vm, 2 * stride)
-    forget_code(vm, relation)
+    forget_clauses(vm, relation)
     add_to_slot(vm, relation, RELATION_ERASED, 1)
     if load(vm, slots(relation), RELATION_MASK):
         add_to_slot(vm, relation, RELATION_MASK, -(1 << row))

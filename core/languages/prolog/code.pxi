@@ -15,6 +15,8 @@ cdef enum:
     L_MATCH                     # a with an operand
     L_MATCH_PAIR                # a with two operands
     L_MATCH_STRUCTURE           # a with a functor and b operands
+    L_SPLIT_PAIR                # L_MATCH_PAIR, if both operands are new
+    L_EXTEND_LIST               # L_MATCH_PAIR, if the first is a register and the second is new
     L_MOVE                      # to a from an operand
     L_MAKE_PAIR
     L_MAKE_STRUCTURE
@@ -24,6 +26,8 @@ cdef enum:
     L_FUNCTION                  # number b
     L_COMPARE                   # two operands, accepting the orders a, or else jumping by b, or failing if b is 0
     L_BUILTIN                   # number a with its operands, or else the same
+    L_ARGUMENT                  # L_BUILTIN for arg/3, whose result needs no variable
+    L_TEST                      # L_BUILTIN for a test of a term's type
     L_CALL                      # a name and operands; a is the arity and scope, b the place in the cache; then a point
     L_EXECUTE
     L_PROCEED
@@ -95,6 +99,10 @@ cdef void put_shape(Plan* plan, int pair_opcode, int64_t register, Value term) n
     if not is_pair(term):
         put_word(plan, slots(term)[FUNCTOR])
 
+cdef inline void specialise_pair(Value* words) noexcept nogil:
+    if is_fresh_operand(words[2]) and (is_fresh_operand(words[1]) or is_register_operand(words[1])):
+        words[0] = instruction(L_SPLIT_PAIR if is_fresh_operand(words[1]) else L_EXTEND_LIST, field_a(words[0]), 0)
+
 cdef void match_term(Plan* plan, int64_t register, Value term, int64_t step) noexcept nogil:
     """Emits code that unifies a register with the term. It goes from the outside in, so any depth will do."""
     cdef Machine* vm = plan.vm
@@ -112,6 +120,8 @@ cdef void match_term(Plan* plan, int64_t register, Value term, int64_t step) noe
             if is_open(plan, part):
                 push(vm, &vm.work, part)
             put_word(plan, fresh_operand(new_register(plan)) if is_open(plan, part) else simple_operand(plan, part, step))
+        if is_pair(term):
+            specialise_pair(vm.code.data + vm.code.count - 3)
         if vm.work.count == base:
             plan.temporary = first_free
             return
@@ -303,7 +313,8 @@ cdef int64_t put_goal(Plan* plan, Value goal, int64_t step) noexcept nogil:
             keep_barrier(plan, step)
             put_instruction(plan, L_NECK, 0, 0)
         built = build_parts(plan, goal, step, 0)
-        put_instruction(plan, L_BUILTIN, known - builtins, 0)
+        put_instruction(plan, L_TEST if known.function == test_term else L_ARGUMENT if known.function == relate_argument
+                        else L_BUILTIN, known - builtins, 0)
         put_operands(plan, goal, step, built)
         plan.may_have_woken = not known.flags & PURE_TEST
         return plan.vm.code.count - 1 - known.arity

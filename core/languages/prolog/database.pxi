@@ -98,8 +98,12 @@ cdef inline Value find_relation(Machine* vm, Value name, int64_t arity) noexcept
         cache_relation(vm, cached, name, arity)
     return cached.relation
 
-cdef inline void forget_code(Machine* vm, Value relation) noexcept nogil:
-    vm.prover.relations[cache_place(slots(relation)[RELATION_NAME], integer_of(slots(relation)[RELATION_ARITY]))].code = 0
+cdef inline void forget_clauses(Machine* vm, Value relation) noexcept nogil:
+    """Drops what the cache knows of a program's relation that is about to change."""
+    cdef CachedRelation* cached = vm.prover.relations + cache_place(slots(relation)[RELATION_NAME],
+                                                                    integer_of(slots(relation)[RELATION_ARITY]))
+    cached.code = 0
+    memset(cached.keys, 0, sizeof(cached.keys))
 
 cdef inline void foresee_clause(Machine* vm, CachedRelation* cached) noexcept nogil:
     """Caches the code of a relation's only clause, or its only one for a pair, so that a call need not use the index."""
@@ -123,8 +127,9 @@ cdef void cache_relation(Machine* vm, CachedRelation* cached, Value name, int64_
         found = relation_in(vm, program_relations(vm), name, scoped_arity)
         found = visible_in_library(vm, name, scoped_arity) if found == FALSE else found
     # A missing one is not cached: nothing would keep its name from being swept and its address used again.
-    cached[0] = CachedRelation(0 if found == FALSE else signature(name, scoped_arity),
-                               UNLIMITED if scoped_arity & IN_LIBRARY else vm.page_epoch, found, 0, 0)
+    memset(cached, 0, sizeof(CachedRelation))
+    cached.signature, cached.relation = 0 if found == FALSE else signature(name, scoped_arity), found
+    cached.last_epoch = UNLIMITED if scoped_arity & IN_LIBRARY else vm.page_epoch
     if found != FALSE:
         foresee_clause(vm, cached)
 

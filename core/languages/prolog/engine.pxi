@@ -66,6 +66,30 @@ cdef bint unify_all(Machine* vm, Value* lefts, Value* rights, int64_t count) noe
             return False
     return True
 
+cdef inline Value known_integer(Machine* vm, Value* args, Value word) noexcept nogil:
+    return deref(vm, args[register_in(word)]) if is_register_operand(word) else word
+
+cdef bint has_open_guard(Machine* vm, Attempt* attempt, Value* args) noexcept nogil:
+    """
+    Skips the next clauses while they start with a comparison of integers that is false, and says whether any are left. So
+    clauses for `X > 0` and `X =< 0` need no choice point. The call's arguments must be bound just as they were.
+    """
+    cdef Cursor* cursor = &attempt.cursor
+    cdef Value left, right, clause
+    cdef Value* first
+    while cursor.upcoming:
+        clause = clause_at(vm, cursor.clauses, cursor.upcoming if cursor.link_cell else lowest_bit(cursor.upcoming))
+        first = items(slots(clause)[CLAUSE_CODE]) + CODE_START if has_kind(clause, CLAUSE) else NULL
+        if first == NULL or opcode_in(first[0]) != L_COMPARE or field_b(first[0]):
+            return True
+        left, right = known_integer(vm, args, first[1]), known_integer(vm, args, first[2])
+        if not are_fixnums(left, right) or order_of(left, right) & field_a(first[0]):
+            return True
+        vm.fuel -= 1
+        next_row(vm, cursor)
+    return_to(vm, vm.prover.choice)
+    return False
+
 cdef bint examine_clause(Machine* vm, Attempt* attempt, Value clause, int64_t row, Value* args) noexcept nogil:
     cdef Value head = instance_of(vm, clause), body = atoms.true
     if has_kind(clause, CLAUSE):
@@ -154,6 +178,27 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             pc += 3
             NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
 
+        elif opcode == L_SPLIT_PAIR:
+            HANDLER(L_SPLIT_PAIR, table)
+            x = r[field_a(pc[0])]
+            if unlikely(not is_pair(x) or has_flag(x, OVERLAID)):
+                GO_TO(L_MATCH_PAIR)
+            r[register_in(pc[1])], r[register_in(pc[2])] = pair_cells(x)[CAR], pair_cells(x)[CDR]
+            pc += 3
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
+
+        elif opcode == L_EXTEND_LIST:
+            HANDLER(L_EXTEND_LIST, table)
+            x = r[field_a(pc[0])]
+            if unlikely(not is_plain(x, LOGIC_VAR, COMMITTED | MATURE | ATTRIBUTED) or not is_stamp(slots(x)[CONTENT])):
+                GO_TO(L_MATCH_PAIR)
+            state = allocate(vm, 5)
+            state[0], state[CONTENT] = make_header(LOGIC_VAR, 2), vm.prover.clock
+            bind_new(vm, x, fill_pair(state + 2, r[register_in(pc[1])], object_at(state)))
+            r[register_in(pc[2])] = object_at(state)
+            pc += 3
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
+
         elif opcode == L_MATCH_STRUCTURE:
             HANDLER(L_MATCH_STRUCTURE, table)
             x, count = deref(vm, r[field_a(pc[0])]), field_b(pc[0])
@@ -224,6 +269,8 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             y = value_operand(vm, r, pc[2])
             if (order_of(x, y) if likely(are_fixnums(x, y)) else compare_values(vm, x, y)) & field_a(pc[0]):
                 pc += 3
+                if pending and vm.prover.trail == attempt.trail and opcode_in(pc[0]) != L_NECK_CUT:
+                    pending = has_open_guard(vm, &attempt, r)
                 NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
             GO_TO(L_JUMP)
 
@@ -235,6 +282,25 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             vm.fuel -= 1
             if known.function(vm, other):
                 pc += 1 + known.arity
+                NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
+            GO_TO(L_JUMP)
+
+        elif opcode == L_ARGUMENT:
+            HANDLER(L_ARGUMENT, table)
+            if unlikely(not is_register_operand(pc[2]) or is_fresh_operand(pc[1])):
+                GO_TO(L_BUILTIN)
+            x, y = value_operand(vm, r, pc[1]), deref(vm, r[register_in(pc[2])])
+            if unlikely(not is_fixnum(x) or <uint64_t>integer_of(x) - 1 >= <uint64_t>arity_of(y)):
+                GO_TO(L_BUILTIN)
+            if not match_operand(vm, r, pc[3], argument(vm, y, integer_of(x) - 1)):
+                GO_TO(L_FAIL)
+            pc += 4
+            NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
+
+        elif opcode == L_TEST:
+            HANDLER(L_TEST, table)
+            if has_term_type(value_operand(vm, r, pc[1]), builtins[field_a(pc[0])].variant):
+                pc += 2
                 NEXT(vm.prover.handlers[opcode_in(pc[0])], opcode)
             GO_TO(L_JUMP)
 
@@ -383,7 +449,7 @@ cdef int resolve_goals(Machine* vm, int opcode, void** table) noexcept nogil:
             state = relation_state(vm, y)
             if likely(has_mask(state)):
                 x = state[RELATION_CLAUSES]
-                rows = matching_rows(vm, state, attempt.width, r)
+                rows = matching_rows(vm, cached, state, r)
                 if rows & (rows - 1) or not rows:
                     start_masked(&attempt.cursor, y, x, rows)
                     GO_TO(L_TRY_ROW)

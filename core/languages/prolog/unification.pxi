@@ -59,32 +59,41 @@ cdef bint occurs_in(Machine* vm, Value var, Value term) noexcept nogil:
     return term == var
 
 cdef bint unify_terms(Machine* vm, Value left, Value right, bint checks_occurrence) noexcept nogil:
-    cdef int64_t base = vm.work.count, steps = 0
+    """`vm.work` holds, for each pair of terms that is half done, where their next arguments are and how many are left."""
+    cdef int64_t base = vm.work.count, steps = 0, remaining = 0
+    cdef Value* lefts = NULL
+    cdef Value* rights = NULL
     while True:
         left, right = deref(vm, left), deref(vm, right)
-        if left != right:
+        if left == right:
+            pass
+        elif is_var(left) or is_var(right):
             # The younger variable is bound, since it is less likely to need the trail.
             if is_var(right) and not (is_var(left) and slots(left)[CONTENT] > slots(right)[CONTENT]):
                 left, right = right, left
-            if is_var(left):
-                if checks_occurrence and occurs_in(vm, left, right):
-                    break
-                bind_var(vm, left, right)
-            elif is_compound(left):
-                if not same_functor(left, right):
-                    break
-                if not is_assumed_equal(vm, left, right, &steps):
-                    left, right = up_to_date(vm, left), up_to_date(vm, right)
-                    push_arguments(vm, left, right)
-                    left, right = arguments_of(left)[0], arguments_of(right)[0]
-                    continue
-            elif is_immediate(left) or is_symbol(left) or not same_atomic(vm, left, right):
+            if unlikely(checks_occurrence) and occurs_in(vm, left, right):
                 break
-        if vm.work.count == base:
-            end_comparison(vm, base, steps)
-            return True
-        right = pop(&vm.work)
-        left = pop(&vm.work)
+            bind_var(vm, left, right)
+        elif is_compound(left):
+            if not same_functor(left, right):
+                break
+            if not is_assumed_equal(vm, left, right, &steps):
+                if remaining:
+                    push_both(vm, <Value>lefts, <Value>rights)
+                    push(vm, &vm.work, remaining)
+                lefts, rights = arguments_of(up_to_date(vm, left)), arguments_of(up_to_date(vm, right))
+                remaining = 2 if is_pair(left) else short_size(slots(left)) - FUNCTOR - 1
+                charge(vm, remaining)
+        elif is_immediate(left) or is_symbol(left) or not same_atomic(vm, left, right):
+            break
+        if not remaining:
+            if vm.work.count == base:
+                end_comparison(vm, base, steps)
+                return True
+            remaining = pop(&vm.work)
+            rights = <Value*>pop(&vm.work)
+            lefts = <Value*>pop(&vm.work)
+        left, right, lefts, rights, remaining = lefts[0], rights[0], lefts + 1, rights + 1, remaining - 1
     end_comparison(vm, base, steps)
     return False
 

@@ -224,7 +224,8 @@ cdef bint post_linear(Machine* vm, Value* args) noexcept nogil:
     """'$fd_linear'(Relation, Truth, Terms, Source) posts that the sum is in the relation to 0: =, \\= or =<."""
     cdef int relation = (SUM_EQUALS if args[0] == atoms.equals else SUM_AT_MOST if args[0] == constraint_atoms.at_most
                          else SUM_DIFFERS)
-    cdef Value truth = args[1], terms = NIL, parts[4]
+    cdef Value truth = args[1], terms = NIL
+    cdef Value parts[4]
     cdef int64_t index
     cdef int event
     cdef Sum sum_

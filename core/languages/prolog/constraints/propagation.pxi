@@ -241,7 +241,8 @@ cdef bint resume_propagation(Machine* vm, Value* args) noexcept nogil:
 cdef bint post_constraint(Machine* vm, Value constraint, Value source, int event, Value watched) noexcept nogil:
     """Propagates a constraint. Unless that settles it, it is run again at each event of a variable in the watched list."""
     cdef Solver solver = new_solver(vm)
-    cdef Value propagator, parts[PROPAGATOR_PARTS]
+    cdef Value propagator
+    cdef Value parts[PROPAGATOR_PARTS]
     cdef int kind = 0
     while not is_term(constraint, propagator_kinds[kind].name, propagator_kinds[kind].arity):
         kind += 1

@@ -142,3 +142,15 @@ between(1, inf, X), X > 4, ! ==> X = 5.
 between(1, 3, a) ==> error type_error(integer, a).
 between(_, 3, _) ==> error instantiation_error.
 (?- X = 1) ==> X = 1.
+
+% Clauses that start with comparisons leave no choice point for those that are false.
+sign_of(X, S) :- X < 0, S = negative.
+sign_of(X, S) :- X =:= 0, S = zero.
+sign_of(X, S) :- X > 0, S = positive.
+at_least(X, Y, S) :- X >= Y, S = first.
+at_least(X, Y, S) :- X < Y, S = never.
+at_least(X, _, S) :- X > 0, S = third.
+sign_of(-1, A), sign_of(0, B), sign_of(1, C) ==> [A, B, C] = [negative, zero, positive].
+sign_of(-1.5, S) ==> S in [negative].
+at_least(2, 1, S) ==> S in [first, third].
+at_least(0, 0, S) ==> S = first.
