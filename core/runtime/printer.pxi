@@ -47,7 +47,7 @@ cdef void put_escaped(Machine* vm, const Char* codes, int64_t count, Char quote)
         elif code in b"\a\b\t\n\r":
             put_char(vm, c'\\')
             put_char(vm, ESCAPE_LETTERS[min(code - 7, 4)])
-        elif code < 32 or 127 <= code < 160:
+        elif code < 32 or 127 <= code < 160 or is_undecoded_byte(code):
             put_ascii(vm, "\\x")
             put_integer(vm, code, 16)
             put_char(vm, c';')

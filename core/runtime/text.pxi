@@ -32,11 +32,15 @@ cdef inline bint is_scalar_value(int64_t code) noexcept nogil:
 
 cdef const char* NOT_UTF8 = "this is not UTF-8 text; save the file as UTF-8"
 
+cdef inline bint is_undecoded_byte(int64_t code) noexcept nogil:
+    """Says whether Python's "surrogateescape" makes the code of a byte. Source text may hold one only as an escape."""
+    return 0xDC80 <= code <= 0xDCFF
+
 cdef inline int64_t find_undecoded_byte(const Char* text, int64_t start, int64_t end) noexcept nogil:
-    """Returns the index of the first code that Python's "surrogateescape" made of a byte in source text, or -1."""
+    """Returns the index of the first undecoded byte in source text, or -1."""
     cdef int64_t at
     for at in range(start, end):
-        if unlikely(0xDC80 <= text[at] <= 0xDCFF):
+        if unlikely(is_undecoded_byte(text[at])):
             return at
     return -1
 

@@ -135,3 +135,14 @@ def test_a_store_keeps_such_an_agent_and_upgrades_it(command, tmp_path, language
     result = command(changed, "upgrade", "s.db", name, "--knowledge", "k.pl")
     assert (result.exit_code, result.stderr) == (0, "")
     assert command({}, "inspect", "s.db", "a", "ann").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("language", "source"), [("scheme", "(define (echo x) x)"), ("python", "def echo(x): return x")]
+)
+def test_a_hosts_text_with_such_a_byte_is_written_so_that_it_reads_back(language, source):
+    name = b"caf\xe9.txt".decode(errors="surrogateescape")
+    society = strobe.Society()
+    society.agent("files", source, language=language)
+    assert society.ask(strobe.Message.call("echo", name, sender="ann", receiver="files")).value == name
+    assert Knowledge().first("term_to_atom(Name, _Text), term_to_atom(Again, _Text)", Name=name) == {"Again": name}

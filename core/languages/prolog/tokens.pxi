@@ -126,7 +126,7 @@ cdef Char scan_code(Scanner* scanner, int64_t start, int radix, int width) noexc
     while digit_of(ahead(scanner, 0)) < radix and code <= 0x10FFFF and (count < width or width == 0):
         code, count = code * radix + digit_of(ahead(scanner, 0)), count + 1
         scanner.at += 1
-    if count < max(width, 1) or not is_scalar_value(code):
+    if count < max(width, 1) or not (is_scalar_value(code) or is_undecoded_byte(code)):
         syntax_error(scanner.vm, start, "this escape is not the code of a character")
     scanner.at += width == 0 and ahead(scanner, 0) == c'\\'
     return code

@@ -121,7 +121,7 @@ cdef int64_t hexadecimal_character(const Char* codes, int64_t count) noexcept no
         if digit_of(codes[index]) >= 16 or code > 0x10FFFF:
             return -1
         code = 16 * code + digit_of(codes[index])
-    return code if count and is_scalar_value(code) else -1
+    return code if count and (is_scalar_value(code) or is_undecoded_byte(code)) else -1
 
 
 cdef bint skip_line_end(Reader* reader) noexcept nogil:
