@@ -6,6 +6,10 @@
 
 import os
 import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -30,6 +34,23 @@ def is_gcc(compiler_command: list[str]) -> bool:
     return "__GNUC__" in macros and "__clang__" not in macros
 
 
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """Prints a line every ten seconds, since the compilers say nothing for minutes. `pip install -v` shows them."""
+    start, ended = time.monotonic(), threading.Event()
+
+    def report() -> None:
+        while not ended.wait(10):
+            print(f"Still compiling Strobe's core ({time.monotonic() - start:.0f} s)", flush=True)
+
+    print("Compiling Strobe's core, which takes a few minutes", flush=True)
+    threading.Thread(target=report, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
 class BuildCore(build_ext):
     """Translates the Cython only when building, so that an sdist holds sources and no generated C."""
 
@@ -39,6 +60,7 @@ class BuildCore(build_ext):
         if os.name == "nt":
             self.compiler = self.compiler or "mingw32"  # Microsoft's lacks the built-ins of core/platform/platform.h
 
+    @showing_progress()
     def build_extensions(self) -> None:
         for extension in self.extensions:
             (translated,) = cythonize([extension], include_path=["core"], build_dir="build", force=self.force)

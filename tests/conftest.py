@@ -15,9 +15,9 @@ def pytest_runtest_setup(item):
     if not item.config.getoption("stress", False):
         return
     if heavy := item.get_closest_marker("heavy"):
-        pytest.skip(heavy.args[0])
+        pytest.skip(f"does not apply under --stress: {heavy.args[0]}")
     if "start_python" in getattr(item, "fixturenames", ()):
-        pytest.skip("--stress does not reach another process")
+        pytest.skip("does not apply under --stress, which does not reach another process")
 
 
 @pytest.hookimpl(wrapper=True)

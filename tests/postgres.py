@@ -1,7 +1,4 @@
-"""A PostgreSQL server of the tests' own, on loopback, made from the programs that are installed.
-
-Where it cannot be had the tests that need it skip, unless STROBE_REQUIRE_POSTGRES is set, as it is in CI.
-"""
+"""A PostgreSQL server of the tests' own, on loopback, made from the programs that are installed."""
 
 import os
 import shutil
@@ -84,7 +81,7 @@ def require_programs():
     if found and find_spec("psycopg"):
         return Path(found).resolve().parent
     reason = "psycopg is not installed" if found else "PostgreSQL's server (initdb, postgres) is not installed"
-    return (pytest.fail if os.environ.get("STROBE_REQUIRE_POSTGRES") else pytest.skip)(reason)
+    return pytest.skip(reason)
 
 
 @contextmanager

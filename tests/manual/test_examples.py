@@ -121,8 +121,9 @@ def around_pydantic_ai(fixture):
 @contextmanager
 def around_semantic(fixture):
     from strobe.semantic import Embedder
-    from tests.semantic.conftest import downloaded
+    from tests.semantic.conftest import downloaded, require_large_models
 
+    require_large_models()
     downloaded(Embedder())
     yield {}
 

@@ -14,6 +14,7 @@ from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 from strobe.llm import ModelError
 from strobe.semantic import Embedder, EmbeddingError, local
 from tests.llm.server import answers
+from tests.semantic.conftest import require_large_models
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 ARTICLE = [
@@ -31,14 +32,19 @@ def by_length(calls):
     return lengths
 
 
-def test_the_default_model_matches_across_languages(minilm):
-    facts = minilm.embed_many(ARTICLE)
-    assert [fact == minilm.embed("Parlez-moi de la capitale de la France") for fact in facts] == [True, True, False]
-    assert [fact == minilm.embed("Wo steht der Eiffelturm?") for fact in facts[1:]] == [True, False]
-    assert minilm.embed("My cat likes fish.") not in facts
+def test_the_default_model_matches_across_languages(multilingual):
+    facts = multilingual.embed_many(ARTICLE)
+    assert [fact == multilingual.embed("Parlez-moi de la capitale de la France") for fact in facts] == [
+        True,
+        True,
+        False,
+    ]
+    assert [fact == multilingual.embed("Wo steht der Eiffelturm?") for fact in facts[1:]] == [True, False]
+    assert multilingual.embed("My cat likes fish.") not in facts
 
 
 def test_the_encoder_computes_what_the_models_onnx_export_does(english):
+    require_large_models()
     onnxruntime = pytest.importorskip("onnxruntime")
     from huggingface_hub import hf_hub_download
 
@@ -55,21 +61,23 @@ def test_the_encoder_computes_what_the_models_onnx_export_does(english):
     assert (min(lengths), max(lengths)) == (2, 256)
 
 
-def test_odd_texts_and_the_end_of_a_long_one(minilm):
-    empty, broken, long, longer = minilm.embed_many(["", "half \ud800\0", "tea " * 200, "tea " * 10**6 + "war"])
+@pytest.mark.parametrize("model", ["english", "multilingual"])
+def test_odd_texts_and_the_end_of_a_long_one(model, request):
+    embedder = request.getfixturevalue(model)
+    empty, broken, long, longer = embedder.embed_many(["", "half \ud800\0", "tea " * 300, "tea " * 10**6 + "war"])
     assert (empty.vector.shape, broken.text) == ((384,), "half \ud800\0")
     assert long.similarity(longer) == pytest.approx(1)
 
 
-def test_a_cached_model_opens_no_connection(minilm):
-    program = """
+def test_a_cached_model_opens_no_connection(english):
+    program = f"""
 import sys
 def refuse(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo"):
         raise SystemExit(event)
 sys.addaudithook(refuse)
 from strobe.semantic import Embedder
-Embedder().embed("tea")
+Embedder({ENGLISH!r}).embed("tea")
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)

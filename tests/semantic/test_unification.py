@@ -43,10 +43,15 @@ def retrieve(kb, query, **options):
     return kb.first("retrieve(Query, Found)", Query=query, **options)["Found"]
 
 
-def test_the_articles_program_with_the_real_model(minilm):
-    kb = knowledge(minilm, *ARTICLE)
+def test_the_articles_program_with_the_real_model(multilingual):
+    kb = knowledge(multilingual, *ARTICLE)
     assert retrieve(kb, "Parlez-moi de la capitale de la France") == ARTICLE[:2]
     assert asyncio.run(kb.first_async("retrieve('Where is London?', Found)")) == {"Found": ARTICLE[2:]}
+
+
+def test_the_articles_program_in_english(english):
+    facts = ["The capital of France is Paris.", "Cats like fish."]
+    assert retrieve(knowledge(english, *facts), "Tell me about the French capital") == facts[:1]
 
 
 def test_unification_anywhere_in_a_term(embedder):

@@ -178,7 +178,7 @@ def test_the_tree_is_that_of_ast(text: str) -> None:
     assert parsed(text) == expected_tree(text)
 
 
-@pytest.mark.skipif(sys.version_info < (3, 12), reason="the host cannot parse these")
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="does not apply before 3.12, which cannot parse these")
 @pytest.mark.parametrize("text", NEW_STATEMENTS)
 def test_the_tree_of_new_syntax_is_that_of_ast(text: str) -> None:
     assert parsed(text) == expected_tree(text)

@@ -29,7 +29,7 @@ def env():
 @pytest.mark.parametrize("kind", KINDS)
 def test_random_cases_come_out_as_in_cpython(kind):
     if kind != "matching" and sys.version_info[:2] > (3, 12):
-        pytest.skip("later versions word some errors otherwise, and quote more fields")
+        pytest.skip("does not apply after 3.12, which words some errors otherwise and quotes more fields")
     cases, source = random_texts.program(*KINDS[kind], seed=1, count=600)
     host = subprocess.run([sys.executable, "-I", "-"], input=source, capture_output=True, text=True, check=True)
     output = io.StringIO()
