@@ -231,6 +231,7 @@ cdef Segment seal(Machine* vm, Segment top, Segment kept, Inheritance* inherited
     cdef Segment floor = top, merged
     # What is slight beside the turn's own heap is merged at once, since a second pass would copy that heap again.
     cdef int64_t words, slight = max(vm.mature_words, vm.large_words) >> 4
+    vm.registers.flat_copies = FALSE
     while floor is not kept and floor.total > inherited.total:
         if not thorough and floor.words > slight and (floor is not top or floor.words > SMALL_SEGMENT):
             break

@@ -83,6 +83,11 @@ cdef object to_python(Turn turn, Value value, int depth):
         return host_text(value)
     if is_float(value):
         return float_of(value)
+    if is_rope(value):
+        spend(turn, str_size(value) >> 3, depth)
+        value = flat_copy(vm, value)
+        check_limits(vm)
+        return host_text(value)
     if is_symbol(value):
         spend(turn, 4 + (symbol_of(value).length >> 3), depth)
         return face.Symbol(name_to_python(value))

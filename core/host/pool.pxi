@@ -69,7 +69,7 @@ cdef Machine* borrow_machine(Roots* roots, int layer, int64_t memory_words) exce
 
 cdef inline void clear_registers(Machine* vm) noexcept:
     vm.registers = Registers(value=FALSE, site=FALSE, below=NIL, below_top=0, winds=NIL, handlers=NIL, parameters=NIL,
-                             answer=FALSE, trail=FALSE, barrier=0, origin=FALSE)
+                             answer=FALSE, trail=FALSE, barrier=0, origin=FALSE, flat_copies=FALSE)
 
 cdef void keep_error(Machine* vm, error) noexcept:
     """Gives a Python exception to the machine's turn, which raises it when the machine stops with PYTHON_ERROR."""

@@ -61,7 +61,7 @@ cdef bint is_detour(str step, Value value) except -1:
 
 cdef bint is_plain_data(Value value) noexcept:
     """Says whether a copy would do. Such a value is named only where the library gives it a name of its own."""
-    return is_number(value) or kind_of(value) in (TEXT, BYTES, TUPLE, FROZEN_SET, RANGE)
+    return is_number(value) or kind_of(value) in (TEXT, ROPE, BYTES, TUPLE, FROZEN_SET, RANGE)
 
 cdef bint is_made_by(str module, Segment segment, Value value) noexcept:
     if is_native(value):

@@ -104,6 +104,8 @@ cdef class Rebase:
             value = object_of(couples, couple, 0)
             if not is_matchable(value) or has_kind(value, RECORD_TYPE):
                 continue
+            if is_text(value) and is_rope(object_of(couples, couple, 1)):   # what holds the text may need it flat
+                continue
             number = number_in_base(&self.new.base, object_of(couples, couple, 1))
             known = map_get(&self.bridge.base.numbers, value)
             is_shared_otherwise = known != number and (known or number in taken)

@@ -75,8 +75,9 @@ cdef object python_error(Turn turn, Value report):
     cause = None
     for index in range(length_of(report) if has_kind(report, TUPLE) else 0):
         part = items(report)[index]
-        if has_kind(part, TUPLE) and length_of(part) == 5 and all([is_text(items(part)[slot]) for slot in range(3)]):
-            chain.append((*[host_text(items(part)[slot]) for slot in range(3)], traceback_frames(vm, items(part)[3])))
+        if has_kind(part, TUPLE) and length_of(part) == 5 and all([is_str(items(part)[slot]) for slot in range(3)]):
+            texts = [host_text(flattened(vm, items(part)[slot])) for slot in range(3)]
+            chain.append((*texts, traceback_frames(vm, items(part)[3])))
             condition = items(part)[4]
             if cause is None and has_kind(condition, CONDITION) and is_host(slots(condition)[CONDITION_CAUSE]):
                 cause = <object>host_of(slots(condition)[CONDITION_CAUSE])

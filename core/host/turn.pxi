@@ -346,7 +346,7 @@ cdef class Turn(Version):
         cdef Value* cell
         if vm == NULL:
             return 0
-        vm.argc = 0
+        vm.argc, vm.registers.flat_copies = 0, FALSE
         spill(vm)
         cell = new_object(vm, PARKED, PARKED_POSITION + REGISTER_VALUES)
         cell[PARKED_EARLIER], cell[PARKED_POSITION] = vm.roots.parked, fixnum(vm.form_position)

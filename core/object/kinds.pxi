@@ -65,6 +65,7 @@ cdef enum Kind:
     ITERATOR
     CLASS
     INSTANCE
+    ROPE
     FUNCTION
     SIGNATURE
     METHOD
@@ -186,6 +187,7 @@ declare_kind(SLICE,         0, 0,            OF_PYTHON,        "a slice")
 declare_kind(ITERATOR,      0, 2,            OF_PYTHON,        "an iterator")
 declare_kind(CLASS,         0, 10,           OF_PYTHON,        "a class")
 declare_kind(INSTANCE,      0, 1,            OF_PYTHON,        "an instance")
+declare_kind(ROPE,          0, 0,            OF_PYTHON,        "a text in pieces")
 declare_kind(FUNCTION,      0, 2,            OF_PYTHON,        "a function's attributes")
 declare_kind(SIGNATURE,     0, 0,            OF_PYTHON,        "a signature")
 declare_kind(METHOD,        0, 0,            OF_PYTHON,        "a bound method")

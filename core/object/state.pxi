@@ -73,7 +73,7 @@ cdef struct Trailed:
 cdef enum:
     LAYERS = 3
     ROOT_VALUES = LAYERS + 4
-    REGISTER_VALUES = 11
+    REGISTER_VALUES = 12
     SYMBOL_CACHE = 1024
     PAGE_CACHE = 1024
     TRAIL_CACHE = 256
@@ -108,6 +108,7 @@ cdef struct Registers:
     Value trail                 # FALSE unless a search is under way
     Value barrier               # which call back from Python this is, or 0; continuations do not cross them
     Value origin                # of the current top-level form: (file . text), FALSE, or TRUE in the library
+    Value flat_copies           # a tuple of the ropes that were last read whole, each before its copy; or FALSE
 
 cdef struct CachedRelation:
     Value signature

@@ -6,6 +6,7 @@ cdef enum:
 
 
 cdef object lent_to_host(Machine* vm, Value value, int depth):
+    value = flattened(vm, value)
     charge(vm, 4 + (size_of(cells(value)) if is_pointer(value) else 0))
     check_limits(vm)
     if value == NONE:

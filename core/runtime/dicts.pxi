@@ -236,7 +236,7 @@ cdef int64_t find_name(Machine* vm, Value table, Value name) noexcept nogil:
     cdef Value other
     while entry >= 0:
         other = item_at(vm, probe.entries, DICT_ENTRY_WORDS * entry + DICT_KEY)
-        if is_text(other) and texts_equal(vm, other, name):
+        if texts_equal(vm, other, name) if likely(is_text(other)) else is_rope(other) and strs_equal(vm, other, name):
             break
         entry = next_candidate(vm, &probe)
     return entry

@@ -95,6 +95,8 @@ cdef inline Value instance_class(Machine* vm, Value instance) noexcept nogil:
 
 cdef Value class_of_other(Value value) noexcept nogil:
     cdef Value flags
+    if is_rope(value):      # not in `class_of_kind`, by which a native takes its receiver as it is
+        return known[<int>STR_CLASS]
     if has_kind(value, CLASS):
         return slots(value)[CLASS_META]
     if has_kind(value, ITERATOR):
@@ -118,9 +120,13 @@ cdef inline Value class_of(Machine* vm, Value value) noexcept nogil:
     return known[number] if number else class_of_other(value)
 
 cdef inline Value payload_of(Machine* vm, Value value) noexcept nogil:
-    """Returns the built-in value inside an instance of a subclass of its type, and any other value as it is."""
-    if (likely(not has_kind(value, INSTANCE)) or size_of(slots(value)) <= INSTANCE_FIELDS
-            or slots(instance_class(vm, value))[CLASS_PAYLOAD] == fixnum(OBJECT_CLASS)):
+    """Returns the built-in value in an instance of a subclass of its type, the text of a rope, or else the value."""
+    if likely(not has_kind(value, INSTANCE) and not is_rope(value)):
+        return value
+    return flat_copy(vm, value) if is_rope(value) else instance_payload(vm, value)
+
+cdef inline Value instance_payload(Machine* vm, Value value) noexcept nogil:
+    if size_of(slots(value)) <= INSTANCE_FIELDS or slots(instance_class(vm, value))[CLASS_PAYLOAD] == fixnum(OBJECT_CLASS):
         return value
     return load(vm, slots(value), INSTANCE_FIELDS)
 
@@ -171,7 +177,7 @@ cdef inline Value cached_tuple_field(Machine* vm, Value instance, Value member) 
     cdef Value getter = load(vm, slots(member), INSTANCE_FIELDS)
     if not has_kind(getter, METHOD) or slots(getter)[METHOD_FUNCTION] != tuple_field:
         return ABSENT
-    return field_of_tuple(payload_of(vm, instance), slots(getter)[METHOD_SELF])
+    return field_of_tuple(instance_payload(vm, instance), slots(getter)[METHOD_SELF])
 
 cdef inline Value field_of_tuple(Value values, Value index) noexcept nogil:
     if has_kind(values, TUPLE) and is_fixnum(index) and <uint64_t>integer_of(index) < <uint64_t>length_of(values):

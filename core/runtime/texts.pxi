@@ -67,9 +67,32 @@ cdef inline Value new_text(Machine* vm, Kind kind, int64_t length, bint wide) no
     items(text)[0] = WIDE * wide
     return text
 
+cdef inline Value narrowest(Machine* vm, Value made) noexcept nogil:
+    """Returns a result that was allocated wide, and may have no wide character, in its proper width."""
+    return text_from_chars(vm, wide_data(made), text_length(made)) if is_wide(made) else made
+
+cdef int64_t copy_span(Value made, int64_t at, const TextSpan* span, int64_t start, int64_t end) noexcept nogil:
+    """Copies into a result that is at least as wide as the span, and returns where the next part goes."""
+    cdef int64_t index, count = end - start
+    cdef int shift = WIDE * span.wide
+    cdef Char* codes = wide_data(made) + at
+    if is_wide(made) == span.wide:
+        memcpy(narrow_data(made) + (at << shift), span.data + (start << shift), count << shift)
+    else:
+        for index in range(count):
+            codes[index] = span.data[start + index]
+    return at + count
+
 cdef Value joined_texts(Machine* vm, Value left, Value right) noexcept nogil:
-    """Joins two texts of one width. That is two plain copies, so it costs less than other ways of filling a text."""
-    cdef Value text = allocate_long(vm, TEXT, sizeof(Value) + text_bytes(left) + text_bytes(right), 3)
+    """Joins two texts. Of one width, they take two plain copies, which cost less than other ways of filling a text."""
+    cdef Value text
+    cdef TextSpan first, second
+    if unlikely(is_wide(left) != is_wide(right)):
+        first, second = text_span(left), text_span(right)
+        text = new_text(vm, TEXT, first.length + second.length, True)
+        copy_span(text, copy_span(text, 0, &first, 0, first.length), &second, 0, second.length)
+        return text
+    text = allocate_long(vm, TEXT, sizeof(Value) + text_bytes(left) + text_bytes(right), 3)
     items(text)[0] = items(left)[0] & WIDE
     memcpy(narrow_data(text), narrow_data(left), text_bytes(left))
     memcpy(narrow_data(text) + text_bytes(left), narrow_data(right), text_bytes(right))

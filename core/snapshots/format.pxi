@@ -100,7 +100,9 @@ cdef enum:
     SAVED_DICT_ENTRIES = 84
     SAVED_LOOKUP = 85
     SAVED_RESIZED = 86
-    SAVED_TAGS = 87
+    # Fields follow.
+    SAVED_ROPE = 87
+    SAVED_TAGS = 88
 
 # The low two bits of a field.
 cdef enum:
@@ -136,6 +138,9 @@ cdef inline bint holds_bytes(int tag) noexcept nogil:
 
 cdef inline bint holds_fields(int tag) noexcept nogil:
     return SAVED_PAIR <= tag < SAVED_BYTES or tag >= SAVED_TUPLE
+
+cdef inline bint is_store_tag(int tag) noexcept nogil:
+    return SAVED_STORE <= tag <= SAVED_RESIZED
 
 cdef inline bint is_object_tag(int tag) noexcept nogil:
     """Says whether the entry makes an object, and is not a frame or a root."""
@@ -224,6 +229,7 @@ cdef void describe_format() noexcept:
     lay_out(SAVED_DICT_ENTRIES, VECTOR, "n", "vvv", False)      # length; hash or #t, key, value
     lay_out(SAVED_LOOKUP, BYTEVECTOR, "nv", "nn", False)        # length, dict or set; index and value of a cell
     lay_out(SAVED_RESIZED, VECTOR, "nv", "nv", False)           # length, earlier store; index and value
+    lay_out(SAVED_ROPE, ROPE, "vv", "", False)                  # prefix, tail
 
 
 # The objects of a base, by the numbers of their entries.
@@ -272,6 +278,7 @@ cdef struct Archive:
     WordMap outgrown            # from a store to the one that its container has in the previous version
     WordMap replaced            # for a rebase: from a revised class, or a member of one, to 1 + the number of its successor
     bint ignores_layout         # for a description: a container is just what it holds
+    int64_t rope_characters     # for a description: in all the ropes that it has come to
     bint has_custom_table
     Value binding               # the name that is being saved, for errors
     # For loading.

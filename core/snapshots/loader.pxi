@@ -88,7 +88,7 @@ cdef Value empty_object(Archive* archive, int tag, int64_t count) noexcept nogil
     insist(archive, extra == 0 or extra > 0 and period and extra % period == 0, "an entry has the wrong number of fields")
     if not is_object_tag(tag):
         return make1(vm, NOTE, NIL)
-    if tag >= SAVED_STORE:
+    if is_store_tag(tag):
         return FALSE    # until its length has been read
     if tag == SAVED_TUPLE:
         return new_tuple(vm, count)
@@ -103,7 +103,7 @@ cdef Value empty_object(Archive* archive, int tag, int64_t count) noexcept nogil
     else:
         count = (CLOSURE_ENTRY + extra // 2 if tag == SAVED_CLOSURE else LAMBDA_CODE if tag == SAVED_LAMBDA
                  else VARIABLE_REGISTER if tag == SAVED_VARIABLE else TYPE_NUMBER if tag == SAVED_RECORD_TYPE
-                 else SCOPE_BINDINGS if tag == SAVED_SCOPE else count)
+                 else SCOPE_BINDINGS if tag == SAVED_SCOPE else ROPE_HASH if tag == SAVED_ROPE else count)
         insist(archive, count <= MAX_SLOTS + (tag != SAVED_STRUCTURE), "an object is too large")
         insist(archive, tag != SAVED_LOGIC_VAR or count in (1, ATTRIBUTED_SLOTS), "a variable is malformed")
         made = value_at(new_object(vm, layout.kind, count))
@@ -137,7 +137,7 @@ cdef void read_entry(Archive* archive) noexcept nogil:
             items(fields)[index] = read_number(archive)
         if tag == SAVED_CLOSURE and count == 1 and items(fields)[0] & 3 == BASE_FIELD:
             made = only_closure(field_value(archive, items(fields)[0], c'l'), made)
-        elif tag >= SAVED_STORE:
+        elif is_store_tag(tag):
             made = empty_store_for(archive, tag, items(fields))
     push(vm, &archive.objects, made)
     push(vm, &archive.details, tag)

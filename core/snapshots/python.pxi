@@ -1,6 +1,10 @@
 # Python's objects in a snapshot. Most are saved slot by slot, so the loader checks all that compiled code relies on: in
 # each new object, and again in each one that a difference changes.
 
+cdef enum:
+    MOST_DESCRIBED_CHARACTERS = 1 << 24
+
+
 cdef void write_python_text(Archive* archive, Value text) noexcept nogil:
     cdef int64_t index
     charge(archive.vm, text_length(text))
@@ -12,6 +16,26 @@ cdef void write_python_text(Archive* archive, Value text) noexcept nogil:
     write_number(archive, text_length(text))
     for index in range(text_length(text)):
         write_number(archive, char_at(text, index))
+
+cdef void describe_rope(Archive* archive, Value rope) noexcept nogil:
+    """
+    Writes it as the text that it is equal to, since how it was put together is no part of its value. Ropes that share their
+    pieces could spell far more than memory holds, so past a bound they go by their pieces, and equal ones may then differ.
+    """
+    cdef TextSpan piece
+    cdef int64_t index, at = 0, first = archive.vm.work.count
+    archive.rope_characters += str_size(rope)
+    if archive.rope_characters > MOST_DESCRIBED_CHARACTERS:
+        write_fields(archive, add_object(archive, rope), first)
+        return
+    charge(archive.vm, str_size(rope))
+    write_number(archive, SAVED_TEXT)
+    write_number(archive, str_size(rope))
+    while at < str_size(rope):
+        piece = piece_from(archive.vm, rope, at)
+        for index in range(piece.length):
+            write_number(archive, span_char(&piece, index))
+        at += piece.length
 
 cdef void add_contents(Archive* archive, Value container) noexcept nogil:
     """Describes a container by what it holds, whatever room it has and whatever has been removed from it."""
@@ -65,6 +89,9 @@ cdef int add_python_object(Archive* archive, Value value, int tag) noexcept nogi
     if tag == SAVED_PAUSED_FRAME:
         frames = slots(value)[CONTENT]
         add_frame_field(archive, frames, length_of(frames) - FRAMES_WORDS - 1)
+    elif tag == SAVED_ROPE:
+        add_field(archive, slots(value)[ROPE_PREFIX])
+        add_field(archive, slots(value)[ROPE_TAIL])
     elif is_container(value) and archive.ignores_layout:
         add_contents(archive, value)
     else:
@@ -157,7 +184,7 @@ cdef bint is_sound_instance(Machine* vm, Value instance, Value* cell) noexcept n
     if kind == fixnum(OBJECT_CLASS):    # of the final classes, only those with fields have values that are instances
         return not class_is(owner, IS_FINAL) or slots(owner)[CLASS_FIXED] > 0
     return (not class_is(owner, IS_FINAL) and owner != known[integer_of(kind)] and not has_kind(payload, INSTANCE)
-            and class_of(vm, payload) == known[integer_of(kind)])
+            and not is_rope(payload) and class_of(vm, payload) == known[integer_of(kind)])
 
 cdef bint is_sound_signature(Machine* vm, Value* cell) noexcept nogil:
     cdef int64_t flags = integer_of(cell[SIGNATURE_FLAGS])
@@ -198,8 +225,26 @@ cdef void check_python_object(Archive* archive, Value value) noexcept nogil:
         put_ascii(archive.vm, " is malformed")
         raise_message(archive.vm, PLAIN_ERROR, NIL)
 
+cdef void link_loaded_rope(Archive* archive, Value rope) noexcept nogil:
+    """Checks and links a rope, after those of its prefixes that are still to be linked. Their lengths are 0."""
+    cdef Machine* vm = archive.vm
+    cdef int64_t first = vm.work.count
+    while is_rope(rope) and str_size(rope) == 0:
+        insist(archive, is_text(slots(rope)[ROPE_TAIL]) and text_length(slots(rope)[ROPE_TAIL]) > 0, "a text is malformed")
+        slots(rope)[ROPE_LENGTH] = -ONE     # so that a circle ends the walk, and fails the check below
+        push(vm, &vm.work, rope)
+        rope = slots(rope)[ROPE_PREFIX]
+    insist(archive, is_str(rope) and str_size(rope) > 0, "a text is malformed")
+    while vm.work.count > first:
+        link_rope(vm, pop(&vm.work))
+
 cdef void load_python_entry(Archive* archive, int stage, int tag, Value made, Value* fields, int64_t count) noexcept nogil:
-    if stage == FILLING and tag >= SAVED_STORE:
+    if stage == FILLING and tag == SAVED_ROPE:
+        memset(slots(made) + 1, 0, ROPE_HASH * sizeof(Value))
+        slots(made)[ROPE_PREFIX], slots(made)[ROPE_TAIL] = fields[0], fields[1]
+    elif stage == CHECKING and tag == SAVED_ROPE:
+        link_loaded_rope(archive, made)
+    elif stage == FILLING and is_store_tag(tag):
         fill_store(archive, tag, made, fields, count)
     elif stage == FILLING:
         fill_object(archive.vm, tag, made, fields, count)

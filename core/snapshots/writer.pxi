@@ -235,6 +235,8 @@ cdef void write_object(Archive* archive, Value value, int64_t detail) noexcept n
         write_bytes(archive, SAVED_SHARED, shared_name(value), strlen(shared_name(value)))
     elif is_text(value) or has_kind(value, BYTES):
         write_python_text(archive, value)
+    elif is_rope(value) and archive.purpose == DESCRIBING:
+        describe_rope(archive, value)
     elif map_get(&archive.owners, value):
         write_store(archive, value)
     elif is_unsavable(value) and archive.purpose == DESCRIBING:

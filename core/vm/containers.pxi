@@ -13,6 +13,9 @@ cdef Value other_item(Machine* vm, Value container, Value key) noexcept nogil:
     if is_text(container) and is_fixnum(key) and not is_wide(container):
         position = position_in(key, text_bytes(container))
         return ABSENT if position < 0 else latin_texts[narrow_data(container)[position]]
+    if is_rope(container) and is_fixnum(key):
+        position = position_in(key, str_size(container))
+        return ABSENT if position < 0 else rope_item(vm, container, position)
     return ABSENT
 
 cdef inline Value quick_item(Machine* vm, Value container, Value key) noexcept nogil:
@@ -53,4 +56,4 @@ cdef inline int plain_truth(Machine* vm, Value value) noexcept nogil:
         return load(vm, slots(value), LENGTH) != 0
     if kind == TEXT or kind == BYTES:
         return text_bytes(value) != 0
-    return float_of(value) != 0 if kind == FLOAT else UNDECIDED
+    return float_of(value) != 0 if kind == FLOAT else 1 if kind == ROPE else UNDECIDED

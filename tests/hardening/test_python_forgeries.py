@@ -7,10 +7,12 @@ from tests.hardening.fuzz.forgery import body_of, encoded_entry, entries_of, wit
 
 VARIABLE, CHANGE, SHARED, TUPLE, LIST, BYTE_ARRAY, DICT, SET, RANGE, ITERATOR = 25, 55, 61, 64, 65, 66, 67, 68, 70, 72
 CLASS, INSTANCE, FUNCTION, SIGNATURE, GENERATOR, PAUSED_FRAME, EXIT, STORE, LOOKUP = 73, 74, 75, 76, 78, 79, 81, 83, 85
+ROPE = 87
 FALSE, NOTHING, NONE = 3, 11, 15
 MUTABLE = 32
 OBJECT = "class C(list):\n    def __init__(self): self.a = 1\nx = C()"
 FUNCTIONS = "def f(a, b=1):\n    def g(): return a\n    for c in a:\n        if c: break\n    yield g\nx = f([1])"
+APPENDED = "x = 'a' * 2000 + 'b' * 500 + 'c' * 500"
 
 
 def integer(number):
@@ -49,6 +51,11 @@ def holding(source):
         ("x = dict.fromkeys(range(20))", LOOKUP, 0, integer(20), "a dict is malformed"),
         ("x = {1}", LOOKUP, 0, integer(56), "a set is malformed"),
         ("x = {1}", SET, 1, integer(9), "a set is malformed"),
+        (APPENDED, ROPE, 0, (ROPE,), "a text is malformed"),
+        (APPENDED, ROPE, 0, integer(1), "a text is malformed"),
+        (APPENDED, ROPE, 1, (ROPE,), "a text is malformed"),
+        (APPENDED, ROPE, 1, NONE, "a text is malformed"),
+        (f"{APPENDED}\nclass C(str): pass\ny = C('d')", INSTANCE, 2, (ROPE,), "an instance is malformed"),
         ("x = range(3)", RANGE, 2, integer(0), "a range is malformed"),
         ("x = iter([])", ITERATOR, 0, integer(500), "an iterator is malformed"),
         (OBJECT, CLASS, 0, (CLASS,), "a class is malformed"),

@@ -16,8 +16,8 @@ cdef void put_format(Machine* vm, const char* pattern, Value* values) noexcept n
             put_text(vm, class_name(vm, class_of(vm, values[0])))
         elif is_symbol(values[0]):
             put_chars(vm, symbol_of(values[0]).name, symbol_of(values[0]).length)
-        elif is_text(values[0]):
-            put_text(vm, values[0])
+        elif is_str(values[0]):
+            put_text(vm, flattened(vm, values[0]))
         pattern, values = pattern + 2, values + 1
 
 cdef Value make_exception(Machine* vm, Value owner, Value arguments) noexcept nogil:

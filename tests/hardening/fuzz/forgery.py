@@ -4,7 +4,7 @@ from functools import cache
 
 from strobe.snapshots import DIGEST_SIZE, HEADER, digest
 
-TAGS = 87
+TAGS = 88
 BYTE_TAGS = {*range(5), 60, 61}
 FIELD_TAGS = {*range(10, 60), *range(64, TAGS)}
 CONSTANTS = [number << 2 | 3 for number in (0, 1, 2, 3, 4, 5, 6, 8, 105)]

@@ -55,6 +55,8 @@ cdef int others_equal(Machine* vm, Value left, Value right, int depth) noexcept 
         return UNDECIDED
     if has_kind(left, TUPLE) and has_kind(right, TUPLE):
         return sequences_equal(vm, left, right, depth + 1)
+    if unlikely(is_rope(left) or is_rope(right)) and (is_str(left) and is_str(right) or not is_pointer(left & right)):
+        return is_pointer(left & right) and strs_equal(vm, left, right)
     left, right = inherited_value(vm, left, "__eq__"), inherited_value(vm, right, "__eq__")
     if is_plain_number(left) and is_plain_number(right):
         return number_order(vm, left, right) == SAME
@@ -109,6 +111,8 @@ cdef int order_of_others(Machine* vm, Value left, Value right, int depth) noexce
         left, right = ordered_value(vm, left), ordered_value(vm, right)
     if is_plain_number(left) and is_plain_number(right):
         return number_order(vm, left, right)
+    if unlikely(is_rope(left) or is_rope(right)):
+        return str_order(vm, left, right) if is_str(left) and is_str(right) else UNDECIDED
     if not is_object(left) or not has_kind(right, kind_of(left)) or depth >= MAX_NESTING:
         return UNDECIDED
     if is_sequence(left):

@@ -430,6 +430,7 @@ cdef Value py_filter(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return hand_over(vm, "_filter", args, 2) if source == ABSENT else make_iterator(vm, FILTER_CLASS, source, args[0], 0)
 
 cdef Value py_reversed(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    args[0] = flattened(vm, args[0])
     cdef int64_t size = indexed_size(vm, args[0])
     if size >= 0:
         return make_iterator(vm, REVERSED_LIST_CLASS if has_kind(args[0], LIST) else REVERSED_CLASS, args[0], 0,

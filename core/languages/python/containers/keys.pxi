@@ -19,7 +19,7 @@ cdef Value object_hash
 cdef inline Value inherited_value(Machine* vm, Value value, const char* name) noexcept nogil:
     """Returns the built-in value in an instance whose class inherits that member from its type, or else the value."""
     if likely(not has_kind(value, INSTANCE)):
-        return value
+        return flattened(vm, value)
     cdef Value owner = instance_class(vm, value), base = slots(owner)[CLASS_PAYLOAD]
     if base == fixnum(OBJECT_CLASS) or class_member(vm, owner, name) != class_member(vm, known[integer_of(base)], name):
         return value
@@ -27,6 +27,8 @@ cdef inline Value inherited_value(Machine* vm, Value value, const char* name) no
 
 cdef inline Value expect_kind(Machine* vm, Value value, Kind kind) noexcept nogil:
     if unlikely(not has_kind(value, kind)):
+        if kind == TEXT and is_rope(value):
+            return flat_copy(vm, value)
         raise_as(vm, TYPE_ERROR, "an argument cannot be a '%T'", value)
     return value
 
@@ -74,6 +76,9 @@ cdef bint hash_of_tuple(Machine* vm, Value values, bint are_hashes, int64_t* bit
     return True
 
 cdef bint hash_of_other(Machine* vm, Value value, int64_t* bits, int depth) noexcept nogil:
+    if is_rope(value):
+        bits[0] = rope_hash(vm, value)
+        return True
     value = inherited_value(vm, value, "__hash__")
     if has_kind(value, TUPLE):
         return depth < MAX_NESTING and hash_of_tuple(vm, value, False, bits, depth)

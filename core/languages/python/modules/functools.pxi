@@ -6,7 +6,7 @@ cdef Value recall_result(Machine* vm, Value* args, int64_t _) noexcept nogil:
     is a `maxsize`, its entry becomes the last.
     """
     cdef Value results = expect_kind(vm, args[0], DICT), key = expect_kind(vm, args[1], TUPLE), bits
-    if length_of(key) == 1 and (is_exact_integer(items(key)[0]) or is_text(items(key)[0])):
+    if length_of(key) == 1 and (is_exact_integer(items(key)[0]) or is_str(items(key)[0])):
         key = items(key)[0]
     cdef int64_t entry = find_simple(vm, results, key) if is_fixnum(key) else find_key(vm, results, key)
     if entry < 0:

@@ -164,7 +164,7 @@ cdef inline bint is_numeral_kind(Value value) noexcept nogil:
     return is_text(value) or has_kind(value, BYTES)
 
 cdef Value construct_int(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    cdef Value value = given(args, count, 0), base = given(args, count, 1), number
+    cdef Value value = flattened(vm, given(args, count, 0)), base = given(args, count, 1), number
     if base == ABSENT and is_plain_number(value):
         return whole_number(vm, TOWARD_ZERO, without_bool(value))
     if not is_numeral_kind(value) or base != ABSENT and not (is_fixnum(base) and (base == 0 or 2 <= integer_of(base) <= 36)):
@@ -174,7 +174,7 @@ cdef Value construct_int(Machine* vm, Value* args, int64_t count) noexcept nogil
     return number if number != ABSENT else hand_over_two(vm, "_refuse_int", value, base)
 
 cdef Value construct_float(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    cdef Value value = given(args, count, 0), made
+    cdef Value value = flattened(vm, given(args, count, 0)), made
     cdef double number = 0
     if value == ABSENT or as_double(vm, value, &number):
         return value if is_float(value) else make_float(vm, number)

@@ -33,7 +33,7 @@ cdef Value called_name(Machine* vm) noexcept nogil:
     """Returns the `__qualname__` of the function that is being called, which may have been assigned."""
     cdef Value specials = load(vm, slots(function_of(vm.frame[CALLEE])), FUNCTION_SPECIALS)
     cdef Value name = get_name(vm, specials, literal(vm, "__qualname__")) if has_kind(specials, DICT) else ABSENT
-    return name if is_text(name) else signature_of(vm.frame[CALLEE])[SIGNATURE_QUALIFIED_NAME]
+    return name if is_str(name) else signature_of(vm.frame[CALLEE])[SIGNATURE_QUALIFIED_NAME]
 
 cdef void refuse_missing(Machine* vm, Value* signature, Value* values, int64_t start, int64_t end,
                          const char* sort) noexcept nogil:

@@ -44,7 +44,7 @@ cdef Value wrap_payload(Machine* vm, Value* args, int64_t _) noexcept nogil:
             or known[integer_of(slots(owner)[CLASS_PAYLOAD])] != plain or length_of(slots(owner)[CLASS_LAYOUT]) == 0):
         raise_as(vm, TYPE_ERROR, "%t is not a subtype of %t", class_name(vm, owner), class_name(vm, plain))
     cdef Value made = new_instance(vm, owner)
-    slots(made)[INSTANCE_FIELDS] = args[1]
+    slots(made)[INSTANCE_FIELDS] = flattened(vm, args[1])
     return made
 
 cdef Value get_class(Machine* vm, Value* args, int64_t count) noexcept nogil:
@@ -96,10 +96,13 @@ cdef Value make_class(Machine* vm, Value* args, int64_t _) noexcept nogil:
             raise_as(vm, TYPE_ERROR, "bases must be types")
         if class_is(base, IS_FINAL):
             raise_as(vm, TYPE_ERROR, "type '%t' is not an acceptable base type", class_name(vm, base))
+    fixed = tuple_of(vm, items(fixed), length_of(fixed))
+    for index in range(length_of(fixed)):
+        items(fixed)[index] = attribute_name(vm, items(fixed)[index])
     made = build_class(vm, args[0], expect_kind(vm, args[1], TEXT), bases, expect_kind(vm, args[3], DICT), fixed,
                        expect_kind(vm, args[6], TUPLE), HAS_DICT * (args[5] == TRUE))
     for index in range(length_of(fixed)):
-        add_member(vm, made, attribute_name(vm, items(fixed)[index]))
+        add_member(vm, made, items(fixed)[index])
     for index in range(length_of(bases)):
         base = items(bases)[index]
         if not is_frozen(base) and not class_is(base, IS_BUILT_IN):

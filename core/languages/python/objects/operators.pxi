@@ -162,8 +162,8 @@ cdef Value get_length(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value value = args[0]
     if is_object(value) and kind_of(value) in (LIST, TUPLE, DICT, SET, FROZEN_SET):
         return load(vm, slots(value), LENGTH)
-    if is_text(value):
-        return fixnum(text_length(value))
+    if is_str(value):
+        return fixnum(str_size(value))
     cdef Value method = special(vm, value, "__len__")
     return (call_method(vm, method, args, 1) if is_compiled_for(vm, value, method, "__len__")
             else hand_over(vm, "_length_by_method", args, count))
@@ -224,7 +224,7 @@ cdef Value get_index(Machine* vm, Value* args, int64_t count) noexcept nogil:
     return hand_over(vm, "_index_by_method", args, count) if number == ABSENT else number
 
 cdef Value text_by_str(Machine* vm, Value* args) noexcept nogil:
-    if is_text(args[0]):
+    if is_str(args[0]):
         return args[0]
     vm.text.count = 0
     if put_repr(vm, args[0]):

@@ -85,6 +85,7 @@ cdef Value borrow_operation(Machine* vm, Value* args, int64_t count) noexcept no
     cdef const char* letters = borrowed_parameters(operation)
     cdef int64_t index, size = 0
     for index in range(count):
+        args[index] = flattened(vm, args[index])
         if not (is_fixnum(args[index]) and args[index] >= 0 if letters[index] == c'n'
                 else has_kind(args[index], TEXT if letters[index] == c't' else BYTES)):
             raise_as(vm, TYPE_ERROR, "%t() cannot take that %T", native_of(vm.callee).name, args[index])

@@ -121,6 +121,7 @@ cdef Value take_text_from(Machine* vm, int64_t start) noexcept nogil:
 cdef Value converted_text(Machine* vm, Value value, bint as_repr) noexcept nogil:
     """Returns the str or the repr of plain data, or ABSENT. It leaves `vm.text` as it was."""
     cdef int64_t start = vm.text.count
+    value = flattened(vm, value)
     return value if is_text(value) and not as_repr else take_text_from(vm, start) if put_repr(vm, value) else ABSENT
 
 cdef Value fill_plain_fields(Machine* vm, Value template, TemplateArguments* source, bint is_spec) noexcept nogil:

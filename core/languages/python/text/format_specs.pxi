@@ -233,6 +233,7 @@ cdef bint put_formatted(Machine* vm, Value value, Value spec) noexcept nogil:
     """Appends what `format` gives, or returns false if that needs guest code."""
     if text_bytes(spec) == 0:
         return put_str(vm, value)
+    value = flattened(vm, value)
     if not is_text(value) and not is_exact_integer(value) and not is_float(value):
         return False
     put_by_spec(vm, value, value, spec)
@@ -242,7 +243,7 @@ cdef Value builtin_format(Machine* vm, Value* args, int64_t count) noexcept nogi
     cdef Value spec = empty_text if given(args, count, 1) == ABSENT else args[1]
     if unlikely(not is_text(spec)):
         spec = operand_span(vm, TEXT, spec, "format() argument 2 must be str, not %T").source
-    if is_text(args[0]) and text_bytes(spec) == 0:
+    if is_str(args[0]) and text_bytes(spec) == 0:
         return args[0]
     vm.text.count = 0
     return finish_text(vm) if put_formatted(vm, args[0], spec) else hand_over_two(vm, "_format_object", args[0], spec)

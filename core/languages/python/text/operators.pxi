@@ -1,10 +1,17 @@
 # The operators of str, bytes and bytearray, and the conversions to and from text and characters.
 
+cdef enum:
+    SHORTEST_ROPE = 1024        # characters
+    STRESSED_ROPE = 16
+
+
 cdef Value str_length(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    return fixnum(any_length(vm, receiver_of(vm, args)))
+    cdef Value receiver = unflattened_receiver(vm, args)
+    return fixnum(str_size(receiver) if is_rope(receiver) else any_length(vm, receiver))
 
 cdef Value str_hash(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    return fixnum(text_hash(vm, receiver_of(vm, args)))
+    cdef Value receiver = unflattened_receiver(vm, args)
+    return fixnum(rope_hash(vm, receiver) if is_rope(receiver) else text_hash(vm, receiver))
 
 cdef int binary_order(Machine* vm, Value left, Value right) noexcept nogil:
     cdef TextSpan first = any_span(vm, left), second = any_span(vm, right)
@@ -13,10 +20,21 @@ cdef int binary_order(Machine* vm, Value left, Value right) noexcept nogil:
     cdef int difference = memcmp(first.data, second.data, common)
     return order_of(difference, 0) if difference else order_of(first.length, second.length)
 
+cdef Value compare_ropes(Machine* vm, Value left, Value right, int orders) noexcept nogil:
+    right = right if is_rope(right) else operand_for(vm, TEXT, right)
+    if right == ABSENT or not is_str(left):
+        return NOT_IMPLEMENTED
+    if orders == SAME or orders == LESS | MORE:
+        return boolean(strs_equal(vm, left, right) == (orders == SAME))
+    return boolean(str_order(vm, left, right) & orders)
+
 cdef Value str_compare(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """Its variant is the orders for which it is true."""
-    cdef Value left = receiver_of(vm, args), right = operand_for(vm, kind_of(left), args[1])
+    cdef Value left = unflattened_receiver(vm, args)
     cdef int orders = variant(vm)
+    if unlikely(is_rope(left) or is_rope(args[1])):
+        return compare_ropes(vm, left, args[1], orders)
+    cdef Value right = operand_for(vm, kind_of(left), args[1])
     if right == ABSENT:
         return NOT_IMPLEMENTED
     if not is_text(left):
@@ -25,17 +43,30 @@ cdef Value str_compare(Machine* vm, Value* args, int64_t _) noexcept nogil:
         return boolean(texts_equal(vm, left, right) == (orders == SAME))
     return boolean(text_order(vm, left, right) & orders)
 
+cdef inline bint is_worth_sharing(Machine* vm, Value text) noexcept nogil:
+    """Says whether to append to a text or a rope without copying it. Under stress short ones are too, to test ropes."""
+    return str_size(text) >= (STRESSED_ROPE if vm.stressed else SHORTEST_ROPE) and not is_loading(vm)
+
+cdef inline Value added_strs(Machine* vm, Value left, Value right) noexcept nogil:
+    """Joins a text or a rope, and a text."""
+    if text_bytes(right) == 0 or str_size(left) == 0:
+        return unflattened(vm, right) if text_bytes(right) else left
+    if unlikely(is_worth_sharing(vm, left)) and text_length(right) < str_size(left) <= LONGEST_ROPE // 2:
+        return appended_str(vm, left, right)
+    return joined_texts(vm, flattened(vm, left), right)
+
 cdef Value str_add(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    cdef Value operand = args[1] if likely(is_text(args[1])) else operand_for(vm, TEXT, args[1])
+    cdef Value receiver = unflattened_receiver(vm, args)
+    return NOT_IMPLEMENTED if operand == ABSENT else added_strs(vm, receiver, operand)
+
+cdef Value binary_add(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef TextSpan right, left = receiver_span(vm, args)
     cdef Value made, operand = operand_for(vm, left.kind, args[1])
     if operand == ABSENT:
         return NOT_IMPLEMENTED
     right = any_span(vm, operand)
-    if left.kind == TEXT and not (left.length and right.length):
-        return left.source if left.length else operand
-    if left.kind == TEXT and left.wide == right.wide:
-        return joined_texts(vm, left.source, operand)
-    made = start_result(vm, left.kind, left.length + right.length, left.wide or right.wide)
+    made = start_result(vm, left.kind, left.length + right.length, False)
     copy_span(made, copy_span(made, 0, &left, 0, left.length), &right, 0, right.length)
     return finish_result(vm, left.kind, made)
 
@@ -93,9 +124,20 @@ cdef Value sliced_text(Machine* vm, Value receiver, const Slice* part) noexcept 
         set_result_char(made, index, span_char(&span, start + index * part.step))
     return finish_result(vm, span.kind, narrowest(vm, made))
 
+cdef Value sliced_rope(Machine* vm, Value rope, const Slice* part) noexcept nogil:
+    if part.step != 1:
+        return sliced_text(vm, flat_copy(vm, rope), part)
+    return rope if part.count == str_size(rope) else rope_part(vm, rope, part.start, part.start + part.count)
+
 cdef Value str_getitem(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    cdef Value receiver = receiver_of(vm, args), integer = as_integer(vm, args[1])
+    cdef Value receiver = unflattened_receiver(vm, args), integer = as_integer(vm, args[1])
     cdef Slice part
+    if unlikely(is_rope(receiver)):
+        if has_kind(args[1], SLICE) and resolve_slice(vm, args[1], str_size(receiver), &part):
+            return sliced_rope(vm, receiver, &part)
+        if is_fixnum(integer) and position_in(integer, str_size(receiver)) >= 0:
+            return rope_item(vm, receiver, position_in(integer, str_size(receiver)))
+        receiver = flat_copy(vm, receiver)
     if has_kind(args[1], SLICE):
         if not resolve_slice(vm, args[1], any_length(vm, receiver), &part):
             return retry_with_slice(vm, args, count, 1)
@@ -120,7 +162,7 @@ cdef Value str_repr(Machine* vm, Value* args, int64_t _) noexcept nogil:
     return finish_text(vm)
 
 cdef Value str_itself(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    return receiver_of(vm, args)
+    return unflattened_receiver(vm, args)
 
 cdef Value construct_str(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value value = given(args, count, 0)
@@ -182,7 +224,8 @@ cdef void install_text_operators(Machine* vm) noexcept nogil:
     shared_method(vm, "__le__(value, /)", str_compare, LESS | SAME)
     shared_method(vm, "__gt__(value, /)", str_compare, MORE)
     shared_method(vm, "__ge__(value, /)", str_compare, MORE | SAME)
-    shared_method(vm, "__add__(value, /)", str_add, 0)
+    native_method(vm, STR_CLASS, "__add__(value, /)", str_add, 0)
+    binary_method(vm, "__add__(value, /)", binary_add, 0)
     shared_method(vm, "__mul__(value, /)", str_multiply, 0)
     shared_method(vm, "__rmul__(value, /)", str_multiply, 0)
     shared_method(vm, "__getitem__(key, /)", str_getitem, 0)

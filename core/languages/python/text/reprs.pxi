@@ -82,6 +82,8 @@ cdef bint put_nested_repr(Machine* vm, Value value, int depth) noexcept nogil:
         put_float_repr(vm, float_of(value))
     elif value == NONE or value == TRUE or value == FALSE:
         put_ascii(vm, "None" if value == NONE else "True" if value == TRUE else "False")
+    elif is_rope(value):
+        put_text_literal(vm, flat_copy(vm, value), False)
     elif has_kind(value, LIST) or has_kind(value, TUPLE):
         return depth < MAX_REPR_DEPTH and put_sequence_repr(vm, value, depth + 1)
     else:
@@ -98,7 +100,7 @@ cdef bint put_repr(Machine* vm, Value value) noexcept nogil:
 
 cdef inline bint put_str(Machine* vm, Value value) noexcept nogil:
     """Like `put_repr`, for what `str` gives."""
-    if is_text(value):
-        put_text(vm, value)
+    if is_str(value):
+        put_text(vm, flattened(vm, value))
         return True
     return put_repr(vm, value)

@@ -132,9 +132,14 @@ cdef bint has_affix(Machine* vm, const TextSpan* span, const TextSpan* affix, in
                     bint at_end) noexcept nogil:
     return start + affix.length <= end and matches_at(vm, span, end - affix.length if at_end else start, affix)
 
+cdef bint rope_has_affix(Machine* vm, Value rope, Value affix, int64_t start, int64_t end, bint at_end) noexcept nogil:
+    cdef int64_t length = text_length(affix), at = end - length if at_end else start
+    return start + length <= end and texts_equal(vm, rope_part(vm, rope, at, at + length), affix)
+
 cdef Value str_startswith(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    cdef TextSpan affix, span = receiver_span(vm, args)
-    cdef Value choices = payload_of(vm, args[1])
+    cdef Value receiver = unflattened_receiver(vm, args), choices = payload_of(vm, args[1])
+    cdef TextSpan affix, span = (TextSpan(NULL, str_size(receiver), False, TEXT, receiver) if unlikely(is_rope(receiver))
+                                 else any_span(vm, receiver))
     cdef int64_t bounds[2]
     cdef int64_t index
     cdef int unread = read_search_bounds(vm, args, count, span.length, bounds)
@@ -149,7 +154,8 @@ cdef Value str_startswith(Machine* vm, Value* args, int64_t count) noexcept nogi
         affix = operand_span(vm, span.kind, items(choices)[index] if is_tuple else choices,
                              "tuple for endswith must only contain str, not %T" if at_end
                              else "tuple for startswith must only contain str, not %T")
-        if has_affix(vm, &span, &affix, bounds[0], bounds[1], at_end):
+        if (rope_has_affix(vm, receiver, affix.source, bounds[0], bounds[1], at_end) if unlikely(is_rope(receiver))
+                else has_affix(vm, &span, &affix, bounds[0], bounds[1], at_end)):
             return TRUE
     return FALSE
 

@@ -67,6 +67,10 @@ cdef inline bint is_space_at(const TextSpan* span, int64_t index) noexcept nogil
     return Py_UNICODE_ISSPACE(code) if span.wide else traits_at(span, index) & SPACE_TRAIT
 
 
+cdef inline Value unflattened_receiver(Machine* vm, Value* args) noexcept nogil:
+    """Is `receiver_of`, for a method that takes a rope as it is."""
+    return args[0] if unlikely(is_rope(args[0])) and native_of(vm.callee).owner == STR_CLASS else receiver_of(vm, args)
+
 cdef inline Value operand_for(Machine* vm, Kind kind, Value value) noexcept nogil:
     """Returns the plain value if it is text and `kind` is TEXT, or if both are binary; and otherwise ABSENT."""
     value = payload_of(vm, value)
@@ -118,7 +122,7 @@ cdef Value span_part(Machine* vm, const TextSpan* span, int64_t start, int64_t e
     """Returns part of a span as a value of its type."""
     if unlikely(span.kind == BYTE_ARRAY):
         return bytearray_from_data(vm, span.data + start, end - start)
-    return subtext(vm, span.source, start, end)
+    return unflattened(vm, span.source) if end - start == span.length else subtext(vm, span.source, start, end)
 
 cdef inline Value span_copy(Machine* vm, const TextSpan* span) noexcept nogil:
     return span_part(vm, span, 0, span.length)
@@ -129,22 +133,6 @@ cdef Value start_result(Machine* vm, Kind kind, int64_t length, bint wide) noexc
 
 cdef inline Value finish_result(Machine* vm, Kind kind, Value made) noexcept nogil:
     return bytearray_from_data(vm, narrow_data(made), text_bytes(made)) if unlikely(kind == BYTE_ARRAY) else made
-
-cdef inline Value narrowest(Machine* vm, Value made) noexcept nogil:
-    """Returns a result that was allocated wide, and may have no wide character, in its proper width."""
-    return text_from_chars(vm, wide_data(made), text_length(made)) if is_wide(made) else made
-
-cdef int64_t copy_span(Value made, int64_t at, const TextSpan* span, int64_t start, int64_t end) noexcept nogil:
-    """Copies into a result that is at least as wide as the span, and returns where the next part goes."""
-    cdef int64_t index, count = end - start
-    cdef int shift = WIDE * span.wide
-    cdef Char* codes = wide_data(made) + at
-    if is_wide(made) == span.wide:
-        memcpy(narrow_data(made) + (at << shift), span.data + (start << shift), count << shift)
-    else:
-        for index in range(count):
-            codes[index] = span.data[start + index]
-    return at + count
 
 cdef inline void set_result_char(Value made, int64_t index, Char code) noexcept nogil:
     if is_wide(made):

@@ -133,7 +133,7 @@ cdef Value join_parts(Machine* vm, const TextSpan* separator, Value* parts, int6
         size = min(size + any_length(vm, part), UNLIMITED)
         wide |= separator.kind == TEXT and is_wide(part)
     if count == 1 and is_text(part):
-        return part
+        return unflattened(vm, part)
     cdef Value made = start_result(vm, separator.kind, size, wide)
     for index in range(count):
         if index and separator.length:
@@ -154,6 +154,8 @@ cdef Value str_join(Machine* vm, Value* args, int64_t count) noexcept nogil:
 
 cdef Value concatenate_texts(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef TextSpan nothing = text_span(empty_text)
+    if count > 1 and is_str(args[0]) and unlikely(is_worth_sharing(vm, args[0])):
+        return added_strs(vm, args[0], join_parts(vm, &nothing, args + 1, count - 1))
     return join_parts(vm, &nothing, args, count)
 
 
