@@ -16,12 +16,12 @@ def groups() -> list[str]:
 
 
 def write_group(label: str, figures: list[report.Figure], *paragraphs: str) -> None:
-    _replace(PERFORMANCE, f"figures: {label}", "\n\n".join([report.table(figures), *paragraphs]))
+    _replace(PERFORMANCE, f"figures: {label}", "\n\n".join([report.table_for_docs(figures), *paragraphs]))
     if charted := [figure for figure in figures if figure.seconds]:
         from bench import chart
 
         chart.draw(charted, CHART)
-    if headlines := {figure.name: figure.cells()[1] for figure in figures if figure.headline}:
+    if headlines := {figure.name: figure.result for figure in figures if figure.headline}:
         lines = _block(README, "figures").group().splitlines()[2:]
         rows = dict(map(str.strip, line.strip("|").split("|")) for line in lines) | headlines
         _replace(README, "figures", report.grid([["Measure", "Result"], *map(list, rows.items())]))

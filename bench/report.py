@@ -1,4 +1,4 @@
-"""The figures of one benchmark run, each beside its target, as a table for the terminal or for the docs."""
+"""The figures of one benchmark run, as a table for the terminal, which shows their targets, or for the docs."""
 
 import os
 import platform
@@ -24,12 +24,16 @@ class Figure:
             self.at_most is None or self.value <= self.at_most
         )
 
+    @property
+    def result(self) -> str:
+        return f"{rounded(self.value)}{self.unit}"
+
     def cells(self) -> list[str]:
         if self.at_least is None and self.at_most is None:
-            return [self.name, f"{rounded(self.value)}{self.unit}", "none", "", self.detail]
+            return [self.name, self.result, "none", "", self.detail]
         target = f"≥ {self.at_least:,g}" if self.at_least is not None else f"≤ {self.at_most:,g}"
         verdict = "met" if self.met else "missed"
-        return [self.name, f"{rounded(self.value)}{self.unit}", f"{target}{self.unit}", verdict, self.detail]
+        return [self.name, self.result, f"{target}{self.unit}", verdict, self.detail]
 
 
 def rounded(number: float) -> str:
@@ -57,6 +61,10 @@ def grid(rows: list[list[str]]) -> str:
 
 def table(figures: list[Figure]) -> str:
     return grid([["Measure", "Result", "Target", "", "From"], *(figure.cells() for figure in figures)])
+
+
+def table_for_docs(figures: list[Figure]) -> str:
+    return grid([["Measure", "Result", "From"], *([each.name, each.result, each.detail] for each in figures)])
 
 
 def processor() -> str:

@@ -77,4 +77,4 @@ def test_a_small_caller_beside_a_large_conversation(figure, full, tmp_path, tool
         f"median {duration(statistics.median(beside))} of {len(beside)}, alone {duration(statistics.median(alone))}"
     )
     name = f"Slowest small call beside {tool} of {megabytes} MB, after a restart"
-    figure(name, 1000 * max(beside), "ms", f"{medians}; the large call {duration(large)}")
+    figure(name, 1000 * max(beside), " ms", f"{medians}; the large call {duration(large)}")

@@ -104,7 +104,7 @@ def speed(name: str, seconds: dict[str, float]) -> report.Figure:
     return report.Figure(f"{name}, speed over CPython's", ratio, "×", report.durations(seconds), at_least=0.5)
 
 
-def mean_speed(name: str, programs: list[dict[str, float]], at_least: float) -> report.Figure:
+def mean_speed(name: str, programs: list[dict[str, float]], at_least: float, headline: bool = False) -> report.Figure:
     def ratios(side: str) -> list[float]:
         return [seconds[CPYTHON] / seconds[side] for seconds in programs if side in seconds]
 
@@ -114,4 +114,6 @@ def mean_speed(name: str, programs: list[dict[str, float]], at_least: float) -> 
             part = f" on the {len(theirs)} that it runs" if len(theirs) < len(programs) else ""
             details.append(f"{side} {geometric_mean(theirs):.3g}×{part}")
     mean = geometric_mean(ratios(STROBE))
-    return report.Figure(f"{name}, speed over CPython's", mean, "×", "; ".join(details), at_least=at_least)
+    return report.Figure(
+        f"{name}, speed over CPython's", mean, "×", "; ".join(details), at_least=at_least, headline=headline
+    )

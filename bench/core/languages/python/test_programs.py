@@ -86,7 +86,7 @@ def test_program(with_programs, compare, figure, results, call):
     results[programs].append(seconds := compare(with_programs, call, PROGRAMS[call]))
     figure(**vars(pythons.speed(f"`{call}`", seconds)))
     if len(results[programs]) == len(PROGRAMS):
-        figure(**vars(pythons.mean_speed("Five programs in Python", results[programs], at_least=4)))
+        figure(**vars(pythons.mean_speed("Five programs in Python", results[programs], at_least=4, headline=True)))
 
 
 @pytest.mark.parametrize("job", records.JOBS)
@@ -94,4 +94,5 @@ def test_job(with_orders, rows, compare, figure, results, job):
     results[records].append(seconds := compare(with_orders, f"{job.__name__}(rows)", job(rows)))
     figure(**vars(pythons.speed(f"`{job.__name__}`", seconds)))
     if len(results[records]) == len(records.JOBS):
-        figure(**vars(pythons.mean_speed(f"Seven jobs on {len(rows):,} orders", results[records], at_least=1)))
+        name = f"Seven jobs on {len(rows):,} orders"
+        figure(**vars(pythons.mean_speed(name, results[records], at_least=1, headline=True)))

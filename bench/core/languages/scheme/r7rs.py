@@ -195,7 +195,8 @@ def main() -> int:
         print(f"Failed, and so not counted: {', '.join(failed)}. Nothing was written.", file=sys.stderr)
         return 1
     if options.update_docs:
-        pages.write_group("core/languages/scheme/r7rs.py", figures, listing(runs), setting)
+        # The listing already shows which programs are slow.
+        pages.write_group("core/languages/scheme/r7rs.py", figures[:1], listing(runs), setting)
     return 0
 
 
