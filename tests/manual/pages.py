@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+INDEX = "docs/README.md"
+PAGES = {path.name: path for path in sorted(ROOT.glob("docs/*.md"))}
+PAGES |= {"README.md": ROOT / "README.md", INDEX: ROOT / INDEX}
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -17,9 +19,9 @@ def blocks_of(page, language):
 
 
 def file_name(block):
-    """A block of Scheme is a file if it opens with that file's name."""
-    return (found := re.match(r";; (\S+\.scm)\n", block)) and found[1]
+    """A block of Scheme or Python is a file if it opens with that file's name in a comment."""
+    return (found := re.match(r"(?:;;|#) (\S+\.(?:scm|py))\n", block)) and found[1]
 
 
 def files_of(page):
-    return {name: block for block in blocks_of(page, "scheme") if (name := file_name(block))}
+    return {name: block for _, block in BLOCK.findall(text_of(page)) if (name := file_name(block))}

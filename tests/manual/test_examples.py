@@ -36,6 +36,7 @@ OTHER_BLOCKS = {
     ("planning.md", "toml"): "run below",
     ("postgres.md", "python"): "run below",
     ("stores.md", "console"): "run below",
+    ("tutorial.md", "sh"): "run below",
 }
 
 
@@ -225,6 +226,17 @@ def test_a_server_is_operated(request):
     assert command("strobe inspect shop.db") == ""
 
 
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
+def test_the_tutorial_is_served(request):
+    pytest.importorskip("mcp", reason="needs the mcp extra")
+    Path("app.py").write_text(files_of("tutorial.md")["app.py"], encoding="utf-8")
+    script = "".join(blocks_of("tutorial.md", "sh")).replace("7778", str(request.getfixturevalue("free_port")))
+    output = shell(f"trap 'kill $SERVER 2> /dev/null || true' EXIT\n{script}")
+    answers = re.findall(r'"text":"(.*?)"', output)
+    assert answers == re.findall(r"# answers (.*)", script) != []
+    assert "basket = ['tea', 'cake']" in output
+
+
 def test_a_store_on_postgres_is_dumped_and_restored(postgres_server, postgres_url, monkeypatch):
     (script,) = [block for block in blocks_of("operating.md", "sh") if "pg_dump" in block]
     order = strobe.Message("order", sender="ann", receiver="shop", content="(set! total (+ total 5)) total")
@@ -254,6 +266,6 @@ def test_no_block_is_forgotten():
         (page, language)
         for page in PAGES
         for language, block in BLOCK.findall(text_of(page))
-        if not (block.startswith(">>> ") or (language == "scheme" and (EXPECTATION.search(block) or file_name(block))))
+        if not (block.startswith(">>> ") or file_name(block) or (language == "scheme" and EXPECTATION.search(block)))
     }
     assert others == set(OTHER_BLOCKS)

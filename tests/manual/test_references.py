@@ -7,7 +7,7 @@ import pytest
 
 from strobe.cli import main
 from strobe.cli.demos import DEMOS
-from tests.manual.pages import BLOCK, PAGES, ROOT, text_of
+from tests.manual.pages import BLOCK, INDEX, PAGES, ROOT, text_of
 
 
 def prose_of(path):
@@ -26,7 +26,7 @@ def anchors_of(path):
 
 def resolves(page, link):
     file, _, anchor = link.partition("#")
-    target = PAGES[page].parent / (file or page)
+    target = PAGES[page].parent / file if file else PAGES[page]
     return target.exists() and (not anchor or anchor in anchors_of(target))
 
 
@@ -37,8 +37,18 @@ def test_links_and_paths_resolve(page):
     assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
-def test_the_readme_lists_every_page():
-    assert {f"docs/{page}" for page in PAGES if page != "README.md"} - set(links_of("README.md")) == set()
+def test_the_index_lists_every_page():
+    assert set(PAGES) - {"README.md", INDEX} - set(links_of(INDEX)) == set()
+    assert INDEX in links_of("README.md")
+
+
+def test_the_readme_has_the_figures_of_the_performance_page():
+    def rows_of(page):
+        blocks = "".join(re.findall(r"<!-- figures.*?<!-- /figures -->", text_of(page), re.DOTALL))
+        return set(re.findall(r"^\| (.+?) +\| (\d.*?) +\|", blocks, re.MULTILINE))
+
+    assert rows_of("README.md")
+    assert rows_of("README.md") - rows_of("performance.md") == set()
 
 
 @pytest.mark.parametrize("name", main.commands)
