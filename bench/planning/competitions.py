@@ -92,7 +92,7 @@ def _read(domain: str, problem: str):
 
     get_environment().error_used_name = False
     # TAMER refuses most metrics, the reader some, and neither a plan's count nor its validity depends on one.
-    text = re.sub(r"(?is)\(:metric.*", ")", Path(problem).read_text(encoding="latin-1"))
+    text = re.sub(r"(?is)\(:metric.*", ")", re.sub(";.*", "", Path(problem).read_text(encoding="latin-1")))
     model = PDDLReader().parse_problem_string(Path(domain).read_text(encoding="latin-1"), text)
     if model.has_fluent("total-cost") and model.fluent("total-cost")() not in model.explicit_initial_values:
         model.set_initial_value(model.fluent("total-cost")(), 0)

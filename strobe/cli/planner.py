@@ -4,7 +4,7 @@ import atexit
 import gc
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -112,6 +112,6 @@ def _read_tables(path: Path, problem: Problem) -> dict[str, Any]:
 def _scheduled(plan: Plan, tables: dict[str, Any], budget: Budget) -> Plan:
     from strobe.planning.scheduling.scheduler import schedule
 
-    if not isinstance(plan, PartialOrderPlan):
-        raise ModelError(f"only a partial-order plan can be scheduled, and this one is {plan.kind}")
-    return schedule(plan, tables.get("durations", {}), tables.get("uses"), tables.get("capacities"), budget)
+    return schedule(
+        cast(PartialOrderPlan, plan), tables.get("durations", {}), tables.get("uses"), tables.get("capacities"), budget
+    )

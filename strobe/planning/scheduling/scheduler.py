@@ -29,6 +29,8 @@ def schedule(
     budget: Budget | None = None,
 ) -> Schedule:
     """Starts each step as early as the orderings and the resources allow. A step gives back what it uses."""
+    if not isinstance(plan, PartialOrderPlan):
+        raise ModelError(f"only a partial-order plan can be scheduled, and this one is {plan.kind}")
     capacities = dict(capacities or {})
     lengths = [
         _exact(f"the duration of {step}", found)

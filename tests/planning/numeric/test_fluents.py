@@ -21,6 +21,7 @@ from strobe.planning import (
     Update,
     parse,
     read_plan,
+    schedule,
     solve,
     validate,
 )
@@ -178,6 +179,11 @@ def test_repeated_squaring_is_checked_in_bounded_space():
 def test_other_planners_refuse_numbers_by_name(options):
     with pytest.raises(ModelError, match="this one has numeric fluents"):
         solve(parse(VAN, TRIP), **options)
+
+
+def test_a_sequence_cannot_be_scheduled():
+    with pytest.raises(ModelError, match="this one is sequential"):
+        schedule(solve(parse(VAN, TRIP)), {"drive": 1})
 
 
 def test_a_model_built_in_python():
