@@ -131,6 +131,8 @@ cdef struct Prover:
     Value ball                  # on its way to a catcher, or UNBOUND
     Value cleanups              # those that cuts have made due since the last pause, latest first
     bint watches_cuts           # once a goal with a cleanup has left choices
+    bint watches_clock          # once a goal has been given a time limit
+    int64_t fuel_at_clock       # what was left when the clock was last read for that
     bint assigns                # whether the query may change terms
     Value woken                 # the goals that bindings have woken and that have yet to start, latest first
     bint keeps_barrier          # since woken goals ran, the clause's cut barrier is in its register

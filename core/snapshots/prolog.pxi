@@ -105,7 +105,7 @@ cdef void fill_logic_object(Archive* archive, Value made, Value* fields) noexcep
         cell[CHOICE_STAMP] = loaded_stamp(archive, cell[CHOICE_STAMP])
     elif kind == PROOF:
         cell[PROOF_CLOCK] = loaded_stamp(archive, cell[PROOF_CLOCK])
-        insist(archive, 0 <= integer_of(cell[PROOF_RESUMPTION]) & ~(WATCHES_CUTS | ASSIGNS) <= AT_YIELD,
+        insist(archive, 0 <= integer_of(cell[PROOF_RESUMPTION]) & ~(WATCHES_CUTS | ASSIGNS | WATCHES_CLOCK) <= AT_YIELD,
                "a query has stopped nowhere")
     elif kind == CLAUSE:
         insist(archive, not integer_of(cell[CLAUSE_FLAGS]) & ~(IN_LIBRARY | TRANSIENT), "a clause has unknown flags")

@@ -83,8 +83,11 @@ def main() -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False))
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 @click.option("-g", "--goal", metavar="GOAL", multiple=True, help="For FILE.pl: a goal to prove once it is consulted.")
+@click.option("-k", "--keep-going", is_flag=True, help="For FILE.pl: report and skip each clause that has an error.")
 @click.pass_context
-def run(context: click.Context, /, file: str, arguments: tuple[str, ...], goal: tuple[str, ...]) -> None:
+def run(
+    context: click.Context, /, file: str, arguments: tuple[str, ...], goal: tuple[str, ...], keep_going: bool
+) -> None:
     """Run a trusted program: Scheme, FILE.py or FILE.pl.
 
     It has no limits, and may use the standard streams and the clock; Scheme and Prolog may also use files. Scheme sees
@@ -95,13 +98,13 @@ def run(context: click.Context, /, file: str, arguments: tuple[str, ...], goal: 
     from strobe.cli.program import run_program, run_prolog
 
     if not is_prolog(Path(file)):
-        if goal:
-            raise click.UsageError("-g is for a Prolog program, whose name ends in .pl.")
+        if goal or keep_going:
+            raise click.UsageError(f"{'-g' if goal else '-k'} is for a Prolog program, whose name ends in .pl.")
         sys.exit(run_program(Path(file), [file, *arguments]))
     # What follows FILE was left as it is, for a program in Scheme or Python.
     parameters = [click.Option(["-g", "--goal"], multiple=True), click.Argument(["argv"], nargs=-1)]
     rest = click.Command("run", params=parameters).make_context("run", list(arguments), context.parent)
-    sys.exit(run_prolog(Path(file), goal + rest.params["goal"], rest.params["argv"]))
+    sys.exit(run_prolog(Path(file), goal + rest.params["goal"], rest.params["argv"], keep_going=keep_going))
 
 
 @main.command()
@@ -143,7 +146,9 @@ def demo(name: str, language: Literal["scheme", "python"] | None, console: bool)
 @main.command(context_settings={"show_default": True})
 @click.argument("domain", type=FILE)
 @click.argument("problem", type=FILE)
-@click.option("--format", "form", type=click.Choice(["text", "json", "dot", "gantt"]), default="text", help="Of a plan.")
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json", "dot", "gantt"]), default="text", help="Of a plan."
+)
 @click.option("--validate", metavar="PLAN", type=FILE, help="Check this plan, in text or JSON, and search for none.")
 @click.option("--seconds", type=SECONDS, help="Give up after this long.")
 @click.option("--memory", metavar="MB", type=click.IntRange(1, 1 << 40), default=2048, help="Give up at this size.")

@@ -23,21 +23,22 @@ def run_program(path: Path, command_line: list[str]) -> int:
     return _run(path, command_line, evaluate)
 
 
-def run_prolog(path: Path, goals: tuple[str, ...], argv: tuple[str, ...]) -> int:
+def run_prolog(path: Path, goals: tuple[str, ...], argv: tuple[str, ...], *, keep_going: bool = False) -> int:
     from strobe.logic import Knowledge, Term
 
     def consult(environment: Environment, source: str) -> int:
-        # Given a count of failed directives, the loader reports each and goes on.
+        # Given a count of faults, the loader reports a directive that fails and goes on.
         for key, value in {
             Term("flag", Symbol("argv")): [Symbol(argument) for argument in argv],
-            Symbol("failed_directives"): 0,
+            Symbol("faults"): 0,
+            Symbol("keep_going"): keep_going,
             Symbol("quotes_for_files"): Symbol("string"),
         }.items():
             call_library(environment, "%run-goal", Term("$set", key, value))
         Knowledge(environment).consult(source, file=path)
         proved = all(_prove(environment, goal) for goal in goals)
-        none_failed = call_library(environment, "%run-goal", Term("$get", Symbol("failed_directives"), 0))
-        return DONE if proved and none_failed else FAILED
+        is_faultless = call_library(environment, "%run-goal", Term("$get", Symbol("faults"), 0))
+        return DONE if proved and is_faultless else FAILED
 
     return _run(path, [str(path), *argv], consult)
 

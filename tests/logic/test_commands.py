@@ -71,6 +71,13 @@ def test_a_directive_that_fails_is_reported_and_the_rest_runs(run):
     assert found == (1, "one\nX = 1\n", "warning: the directive failed: 1>2 (drinks.pl:2)\n")
 
 
+def test_keeping_going_past_errors(run):
+    program = ":- initialization(b).\na(1).\na(2 3).\natom(x).\n:- X is 1 / 0.\na(4).\na('"
+    status, printed, errors = run("-k", "drinks.pl", "-g", "findall(_X, a(_X), L)", program=program)
+    assert (status, printed) == (1, "L = [1,4]\n")
+    assert [line.rpartition(" ")[2] for line in errors.splitlines()] == [f"(drinks.pl:{n})" for n in (3, 4, 5, 7, 1)]
+
+
 def test_the_files_double_quotes_last_for_the_goals_but_not_for_what_they_load(run, tmp_path):
     (tmp_path / "more.pl").write_text('b("b").')
     found = run("drinks.pl", "-g", 'consult(more), A = "a", b(B)', program=":- set_prolog_flag(double_quotes, chars).")

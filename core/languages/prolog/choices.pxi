@@ -174,6 +174,10 @@ cdef bint watch_cuts(Machine* vm, Value* _) noexcept nogil:
     vm.prover.watches_cuts = True
     return True
 
+cdef bint watch_clock(Machine* vm, Value* _) noexcept nogil:
+    vm.prover.watches_clock = True
+    return True
+
 cdef bint query_variable(Machine* vm, Value* args) noexcept nogil:
     return unify(vm, args[0], vm.prover.own_variable)
 
@@ -186,3 +190,4 @@ cdef void install_choices(Machine* vm) noexcept nogil:
     builtin(vm, "$choice", 1, newest_choice, SEES_CHOICES)
     builtin(vm, "$cut", 1, cut_back, SEES_CHOICES)
     builtin(vm, "$watch_cuts", 0, watch_cuts, 0)
+    builtin(vm, "$watch_clock", 0, watch_clock, 0)

@@ -125,10 +125,10 @@ cdef Value begin_arguments(Parser* parser, Value name) noexcept nogil:
     return end_term(parser, atom_of(name)) if pass_mark(&parser.scanner, c')') else UNBOUND
 
 cdef inline bint is_tag(Parser* parser) noexcept nogil:
-    """Says whether the scanner's token is a variable, or a word that is no operator, that a brace follows at once."""
+    """Says whether the scanner's token is a variable, or a name that is no operator, that a brace follows at once."""
     cdef Scanner* scanner = &parser.scanner
-    return ahead(scanner, 0) == c'{' and (scanner.token == VARIABLE_TOKEN or scanner.token == NAME_TOKEN and in_word(
-        scanner.text[scanner.start]) and not meanings_of(&parser.operators, scanner.value))
+    return ahead(scanner, 0) == c'{' and (scanner.token == VARIABLE_TOKEN or scanner.token == NAME_TOKEN
+                                          and not meanings_of(&parser.operators, scanner.value))
 
 cdef Value begin_entries(Parser* parser, Value tag) noexcept nogil:
     """Opens a dict at its brace. Returns UNBOUND, or the dict if it is empty."""

@@ -14,7 +14,9 @@ cdef enum:
     # Flags on the resumption.
     WATCHES_CUTS = 8
     ASSIGNS = 16
+    WATCHES_CLOCK = 32
     RESUMPTION_BITS = 7
+    CLOCK_INTERVAL = 100_000    # of fuel
 
 
 cdef inline void need_logic_library(Machine* vm) noexcept nogil:
@@ -30,14 +32,14 @@ cdef Value stopped_proof(Machine* vm) noexcept nogil:
     cdef Value* cell = new_object(vm, PROOF, PROOF_RESUMPTION)
     copy_words(cell + PROOF_GOALS, &vm.prover.goals, PROOF_CLOCK)
     cell[PROOF_RESUMPTION] = fixnum(vm.prover.resumption | WATCHES_CUTS * vm.prover.watches_cuts
-                                    | ASSIGNS * vm.prover.assigns)
+                                    | ASSIGNS * vm.prover.assigns | WATCHES_CLOCK * vm.prover.watches_clock)
     return object_at(cell)
 
 cdef Value make_query(Machine* vm, Value* args, int64_t _) noexcept nogil:
     need_logic_library(vm)
     vm.prover.goals = vm.prover.choice = vm.prover.trail = NIL
     vm.prover.clock, vm.prover.watches_cuts, vm.prover.assigns = FIRST_STAMP, False, False
-    vm.prover.own_variable = new_var(vm)
+    vm.prover.own_variable, vm.prover.watches_clock = new_var(vm), False
     pause_at(vm, AT_LIBRARY_CALL, copy_term(vm, args[0], IMPORTING))
     return make1(vm, BOX, stopped_proof(vm))
 
@@ -48,7 +50,7 @@ cdef void take_up(Machine* vm, Value query, Value answer) noexcept nogil:
     copy_words(&vm.prover.goals, slots(proof) + PROOF_GOALS, PROOF_CLOCK)
     cdef int64_t resumption = integer_of(slots(proof)[PROOF_RESUMPTION])
     vm.prover.resumption, vm.prover.watches_cuts = resumption & RESUMPTION_BITS, resumption & WATCHES_CUTS != 0
-    vm.prover.assigns = resumption & ASSIGNS != 0
+    vm.prover.assigns, vm.prover.watches_clock = resumption & ASSIGNS != 0, resumption & WATCHES_CLOCK != 0
     if unlikely(is_interrupted(vm)):    # as a new machine seems to be
         end_interruption(vm)
     vm.prover.ball, vm.prover.builtin, vm.prover.cleanups = UNBOUND, NULL, NIL
@@ -112,6 +114,12 @@ cdef void run_woken_first(Machine* vm) noexcept nogil:
     else:
         pause_at(vm, AT_LIBRARY_CALL, term2(vm, atoms.run_woken, in_order, next_goal(vm)))
 
+cdef void read_clock_first(Machine* vm) noexcept nogil:
+    """Now and then, puts a check of call_with_time_limit/2's deadline before what the proof was about to do."""
+    if not 0 <= vm.prover.fuel_at_clock - fuel_left(vm) < CLOCK_INTERVAL:
+        vm.prover.fuel_at_clock = fuel_left(vm)
+        pause_at(vm, AT_LIBRARY_CALL, term1(vm, atom(vm, "$in_time"), next_goal(vm)))
+
 cdef int run_proof(Machine* vm) noexcept nogil:
     """Catches what the proof throws. Returns 0, with the ball in `vm.prover`, if it does not catch that itself."""
     cdef jmp_buf escape
@@ -149,6 +157,8 @@ cdef int run_proof(Machine* vm) noexcept nogil:
 
 cdef Value prove(Machine* vm, Value* args, int64_t count) noexcept nogil:
     take_up(vm, args[0], args[1] if count > 1 else UNBOUND)
+    if unlikely(vm.prover.watches_clock):
+        read_clock_first(vm)
     cdef int outcome = run_proof(vm)
     end_batch(vm)
     store(vm, slots(args[0]), CONTENT, stopped_proof(vm))

@@ -148,7 +148,10 @@ cdef int order_at_top(Machine* vm, Value left, Value right, Hashing hashing) noe
     if has_kind(left, STRING):
         return string_order(vm, left, right)
     if is_var(left):
-        return order_of(identity_of(vm, left), identity_of(vm, right)) if hashing == LASTING else LESS
+        if hashing != LASTING:
+            return LESS
+        left = identity_of(vm, left)    # first, so that variables that are new sort as they are given
+        return order_of(left, identity_of(vm, right))
     order = order_of_contents(vm, left, right, hashing, False)
     if order == SAME:
         return order

@@ -1,5 +1,21 @@
-% Bounds that a program sets on the depth of a proof or on its number of calls, by running it a clause at a time.
-%
+% Bounds that a program sets on a goal: on its time, on the depth of its proof or on its number of calls.
+
+% The query's value `deadline` is the earliest one, or `inf`.
+call_with_time_limit(Seconds, Goal) :-
+    Limit is Seconds, get_time(Now), '$deadline'(Outer), Deadline is min(Outer, Now + Limit),
+    '$set_query_value'(deadline, Deadline), '$watch_clock', '$in_time'(once(Goal)), '$set_query_value'(deadline, Outer).
+
+'$deadline'(Deadline) :- ( '$query_value'(deadline, Found) -> Deadline = Found ; Deadline is inf ).
+
+% The engine calls this now and then, with what it was about to do.
+'$in_time'(Goal) :-
+    ( '$deadline'(Deadline), Deadline < inf, get_time(Now), Now >= Deadline -> throw(time_limit_exceeded) ; '$call'(Goal) ).
+
+sleep(Time) :-
+    get_time(Now), '$deadline'(Deadline), Seconds is max(0.0, float(min(Time, Deadline - Now))),
+    '$scheme'('%sleep', [sleep, Seconds], _), '$in_time'(true).
+
+% The other two run the goal a clause at a time.
 % A bound is depth(Most, Deepest) or calls(Most, Made), where the second is a box. A predicate of the library, of the host or
 % with a table is one call for each of its solutions, besides the goals that it is given.
 

@@ -20,13 +20,26 @@
     '$catch'('$load_from'(0, Dialect, Load), Ball, '$load_failed'(Ball, Load)).
 
 '$load_from'(From, Dialect, Load) :-
+    (   '$get'(keep_going, true)
+    ->  '$catch'('$load_next'(From, Dialect, Load, After), Ball, '$skip_fault'(Ball, Load, Dialect-From, After))
+    ;   '$load_next'(From, Dialect, Load, After)
+    ),
+    ( After = NextDialect-Next -> '$load_from'(Next, NextDialect, Load) ; true ).
+
+'$load_next'(From, Dialect, Load, After) :-
     Load = load(Text, _, Place, _),
     '$read'(Text, From, Dialect, Term, _, Start, End),
-    (   Term == end_of_file -> true
-    ;   '$box_set'(Place, Start),
-        '$load_term'(Term, Load, Dialect-End, NextDialect-Next),
-        '$load_from'(Next, NextDialect, Load)
-    ).
+    ( Term == end_of_file -> After = end ; '$box_set'(Place, Start), '$load_term'(Term, Load, Dialect-End, After) ).
+
+'$skip_fault'(Ball, Load, Dialect-From, After) :-
+    '$catch'('$load_failed'(Ball, Load), Located, '$report_fault'(error, Located)), Load = load(Text, _, _, _),
+    ( '$clause_end'(Text, From, End) -> After = Dialect-End ; After = end ).
+
+% `strobe run` counts the faults of a load. Then a directive that fails is only reported, and with keep_going so is any error.
+'$report_fault'(Kind, '$located'(Ball, File, Text, Offset)) :-
+    '$slice'(Text, 0, Offset, string, Before), '$split'(Before, "\n", "", Lines), length(Lines, Line),
+    '$error_message'(Ball, Message), format(user_error, "~w: ~w (~w:~d)~n", [Kind, Message, File, Line]),
+    '$get'(faults, Count), More is Count + 1, '$set'(faults, More).
 
 '$load_failed'(Ball, Load) :-
     Load = load(_, _, Place, _),
@@ -42,23 +55,18 @@
 '$once_here'(Goal, Load) :- Load = load(_, _, Place, _), '$box_value'(Place, Offset), '$once_at'(Goal, Load, Offset).
 
 '$run_directive'(Goal, Load, Offset) :-
-    Load = load(_, File, _, _), '$prepare_goal'(Goal),
+    Load = load(Text, File, _, _), '$prepare_goal'(Goal),
     (   \+ ( '$set_query_value'(source, File), '$once_at'(Goal, Load, Offset) )
-    ->  (   '$get'(failed_directives, Count) -> '$warn_of_failure'(Goal, Load, Offset, Count)
-        ;   '$throw_at'(error(directive_failed(Goal), _), Load, Offset)
-        )
+    ->  Failure = '$located'(error(directive_failed(Goal), _), File, Text, Offset),
+        ( '$get'(faults, _) -> '$report_fault'(warning, Failure) ; throw(Failure) )
     ;   true
     ).
 
-% `strobe run` goes on past a directive that fails, and asks for that by counting them.
-'$warn_of_failure'(Goal, load(Text, File, _, _), Offset, Count) :-
-    '$slice'(Text, 0, Offset, string, Before), '$split'(Before, "\n", "", Lines), length(Lines, Line),
-    format(user_error, "warning: the directive failed: ~W (~w:~d)~n", [Goal, [quoted(true), max_depth(12)], File, Line]),
-    More is Count + 1, '$set'(failed_directives, More).
-
 '$initialize'([], _).
 '$initialize'([_-goal(Goal, Included, Offset)|Goals], Load) :-
-    ( Included == none -> '$run_directive'(Goal, Load, Offset) ; '$run_directive'(Goal, Included, Offset) ),
+    ( Included == none -> Own = Load ; Own = Included ),
+    '$catch'('$run_directive'(Goal, Own, Offset), Ball,
+             ( '$get'(keep_going, true) -> '$report_fault'(error, Ball) ; throw(Ball) )),
     '$initialize'(Goals, Load).
 
 % Before and After are Dialect-Offset, which a directive can change.

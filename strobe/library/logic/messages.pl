@@ -55,10 +55,7 @@
 '$context_parts'(Context, Formal, Parts) :-
     (   nonvar(Context), Context = context(Culprit, Remark)
     ->  ( var(Remark) -> Parts = Place ; Parts = [": ", plain(Remark)|Place] ),
-        (   Formal-Culprit == instantiation_error-arg/3 -> Place = [", in arg/3; genarg/3 goes through the places"]
-        ;   nonvar(Culprit), Formal \== existence_error(procedure, Culprit) -> Place = [", in ", quoted(Culprit)]
-        ;   Place = []
-        )
+        ( nonvar(Culprit), Formal \== existence_error(procedure, Culprit) -> Place = [", in ", quoted(Culprit)] ; Place = [] )
     ;   Parts = []
     ).
 

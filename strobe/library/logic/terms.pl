@@ -1,6 +1,6 @@
 % Comparing and taking apart terms, and relations between integers.
 
-:- sealed([subsumes_term/2]).
+:- sealed([subsumes_term/2, arg/3]).
 
 subsumes_term(General, Specific) :-
     \+ \+ ( '$without_attributes'(General-Specific, Pattern-Instance),
@@ -45,8 +45,10 @@ free_of_var(Part, Term) :- \+ contains_var(Part, Term).
 occurrences_of_term(Part, Term, Count) :- '$findall'(one, sub_term(Part, Term), All), length(All, Count).
 occurrences_of_var(Part, Term, Count) :- '$findall'(one, ( sub_term(Found, Term), Found == Part ), All), length(All, Count).
 
-% As arg/3, but it can also go through the places.
-genarg(Place, Term, Argument) :- compound_name_arity(Term, _, Arity), between(1, Arity, Place), arg(Place, Term, Argument).
+arg(Place, Term, Argument) :- ( var(Place) -> genarg(Place, Term, Argument) ; '$arg'(Place, Term, Argument) ).
+
+genarg(Place, Term, Argument) :-
+    '$check'(compound, Term, arg/3), functor(Term, _, Arity), between(1, Arity, Place), '$arg'(Place, Term, Argument).
 
 mapargs(Goal, Term, Mapped) :- Term =.. [Name|Arguments], maplist(Goal, Arguments, Images), Mapped =.. [Name|Images].
 

@@ -57,8 +57,6 @@ message_to_string(Message, Text) :- '$error_message'(Message, Text).
 getenv(Name, Value) :-
     text_to_string(Name, Key), '$scheme'('get-environment-variable', [Key], Found), string(Found), atom_string(Value, Found).
 
-sleep(Time) :- Seconds is max(0.0, float(Time)), '$scheme'('%sleep', [sleep, Seconds], _).
-
 abort :- throw('$aborted').
 
 % There is no debugger to turn off, and memory needs no prompting.

@@ -104,7 +104,7 @@ def in_swipl(path, goal, scratch):
     return None
 
 
-def in_strobe(path, goal, scratch):
+def in_strobe(path, goal, scratch, *options):
     sys.stdout.flush()
     if (child := os.fork()) == 0:
         try:
@@ -112,7 +112,7 @@ def in_strobe(path, goal, scratch):
             sys.stdin, sys.stdout, sys.stderr = (
                 os.fdopen(number, "w" if number else "r", encoding="utf-8") for number in range(3)
             )
-            sys.argv = ["strobe", "run", *arguments(path, goal)]
+            sys.argv = ["strobe", "run", *options, *arguments(path, goal)]
             main()
         finally:
             sys.stdout.flush()
@@ -140,5 +140,6 @@ def expectation(path, scratch):
 
 def differences(path, expected, scratch):
     """Gives the goals for which Strobe prints something else, each with what it prints."""
-    found = in_strobe(path, f"probe_all({listed(expected.goals)})", scratch)
+    options = ["--keep-going"] if expected.has_errors else []
+    found = in_strobe(path, f"probe_all({listed(expected.goals)})", scratch, *options)
     return {goal: found.get(goal) for goal, text in expected.printed.items() if found.get(goal) != text}

@@ -12,6 +12,7 @@ import pytest
 
 from bench.core.languages.prolog.public_files import differences, draw, expectation
 
+FAULTY = "in which SWI-Prolog reports errors, with `--keep-going`"
 FOLDER = os.environ.get("STROBE_PROLOG_FILES")
 
 
@@ -21,11 +22,11 @@ def test_public_files(figure, tmp_path):
     for repository in sorted(Path(FOLDER).iterdir()):
         for path in draw(repository, tmp_path):
             expected = expectation(path, tmp_path)
-            if expected is None or expected.has_errors:
+            if expected is None:
                 continue
             different = differences(path, expected, tmp_path)
             group = "with a main, tests, queries or output" if expected.has_own_goals else "that only define predicates"
-            for each in (group, "in all"):
+            for each in [FAULTY] if expected.has_errors else [group, "in all"]:
                 agreements[each].append(not different)
             if different:
                 print(path.relative_to(tmp_path), *different, sep="\n    ")
@@ -35,4 +36,4 @@ def test_public_files(figure, tmp_path):
             f"Public Prolog files {group}, share with SWI-Prolog's result",
             f"{sum(results)} of {len(results)}",
         )
-        figure(name, 100 * sum(results) / len(results), "%", detail, at_least=95)
+        figure(name, 100 * sum(results) / len(results), "%", detail, at_least=None if group == FAULTY else 95)

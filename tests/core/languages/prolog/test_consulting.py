@@ -102,7 +102,6 @@ def test_conditional_compilation(kb, level, expected):
         (":- use_module(library(clpr)).", "no library(clpr): the one constraint solver is library(clpfd)"),
         (":- use_module(library(http/json)).", "no library(http/json)"),
         (":- tnot(a).", "tnot/1; there is no well-founded negation"),
-        (":- arg(_, f(a), _).", "genarg/3"),
         (":- X = X + 1, _ is X.", "the term is cyclic"),
         (":- table p/1 as subsumptive.", "subsumptive"),
         (":- table p(sum).", "sum"),
@@ -218,6 +217,22 @@ def test_the_host_is_reached_only_by_a_grant(kb, goal):
 
 def test_a_missing_file(trusted):
     assert trusted.holds("catch((consult(absent), fail), error(existence_error(source_sink, absent), _), true)")
+
+
+def test_a_time_limit(trusted):
+    trusted.consult("""
+        loop :- loop.
+        late(Seconds, Goal) :- catch(( call_with_time_limit(Seconds, Goal), fail ), time_limit_exceeded, true).""")
+    for goal in (
+        "loop",
+        "( repeat, fail )",
+        "( repeat, get_time(_), fail )",
+        "sleep(100)",
+        "call_with_time_limit(100, loop)",
+    ):
+        assert trusted.holds(f"late(0.01, {goal})", limits=strobe.Limits(fuel=None, seconds=60))
+    assert values(trusted, "call_with_time_limit(100, member(X, [1, 2]))") == [1]
+    assert trusted.holds("late(0, true), call_with_time_limit(0.2, true), sleep(0.21), numlist(1, 100000, _)")
 
 
 def test_the_clock_and_messages(trusted, capsys):

@@ -26,3 +26,4 @@ moved(p{}, X) ==> X = york.
 value(p{a: 1}, a, X) ==> X = 1.
 catch(term_to_atom(_, 'p{a: 1, a: 2}'), error(_, _), X = refused) ==> X = refused.
 catch(term_to_atom(_, 'p{a}'), error(syntax_error(_), _), X = refused) ==> X = refused.
+is_dict(#{a: 1}, X) ==> X = (#).

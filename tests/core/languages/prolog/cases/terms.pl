@@ -87,3 +87,5 @@ X = X + 1, _ is X ==> error representation_error(acyclic_term).
 X = 1 + X, X > 0 ==> error representation_error(acyclic_term).
 X = X + 1, call((_ is 2 * X, true)) ==> error representation_error(acyclic_term).
 is_of_type(proper_list, [a]), \+ is_of_type(proper_list, [a|_]) ==> true.
+arg(N, f(a, b, a), a) ==> N in [1, 3].
+msort([A, B, C], L), L == [A, B, C] ==> true.
