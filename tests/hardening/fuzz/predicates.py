@@ -86,6 +86,8 @@ outcome(Ball, faulty) :-
 outcome(Ball, thrown) :- subsumes_term(error(_, _), Ball), !.
 outcome(_, faulty).
 
+throws(throw). throws(raise_exception). throws(abort).
+
 exhaust(Name, Kinds) :- goal(Name, Kinds, Goal), repeat, catch(Goal, _, true), fail.
 
 exists(Name, Arity) :-
@@ -124,7 +126,7 @@ class Fuzzer(Sweep):
         kb.consult(":- dynamic(value/2)." + ORDINARY + EXTREME + HUGE + PROGRAM)
         assert kb.holds("forall(huge(Kind, Value), assertz(value(Kind, Value)))")
         self.base = kb.fork(limits=LIMITS)
-        listing = "predicate_property(_Head, built_in), functor(_Head, Name, Arity), Name \\== throw"
+        listing = "predicate_property(_Head, built_in), functor(_Head, Name, Arity), \\+ throws(Name)"
         callees = sorted((str(row["Name"]), row["Arity"]) for row in kb.solutions(listing))
         callees += [(name, arity) for name in private_names() for arity in range(10) if self.exists(name, arity)]
         super().__init__(callees, ["variable"] * 6 + kinds_in(ORDINARY), kinds_in(EXTREME + HUGE))

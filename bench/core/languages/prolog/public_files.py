@@ -47,10 +47,12 @@ def text_of(path):
 
 def draw(repository, scratch, most=FILES_PER_REPOSITORY):
     """Copies a repository without what reaches outside, and picks its repeatable files by the hash of their names."""
-    copy = Path(shutil.copytree(repository, scratch / repository.name, ignore=shutil.ignore_patterns(".git")))
+    copy = Path(
+        shutil.copytree(repository, scratch / repository.name, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    )
     files = []
     for path in sorted(copy.rglob("*")):
-        if path.is_file() and OUTSIDE.search(text := text_of(path)):
+        if path.is_symlink() or (path.is_file() and OUTSIDE.search(text := text_of(path))):
             path.unlink()
         elif path.is_file() and path.suffix.lower() in SUFFIXES and not UNREPEATABLE.search(text):
             files.append(path)
