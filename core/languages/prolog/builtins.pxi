@@ -304,7 +304,7 @@ cdef void install_builtins(Machine* vm) noexcept nogil:
     builtin(vm, "unify_with_occurs_check", 2, unify_arguments, SEALED).variant = True
     builtin(vm, "compare", 3, compare_terms, SEALED)
     builtin(vm, "functor", 3, relate_functor, SEALED)
-    builtin(vm, "$arg", 3, relate_argument, 0)
+    builtin(vm, "$arg", 3, relate_argument, SEALED)
     builtin(vm, "=..", 2, relate_parts, SEALED)
     builtin(vm, "copy_term", 2, relate_copy, SEALED | SHARES_GROUND).variant = RENAMING
     builtin(vm, "copy_term_nat", 2, relate_copy, SHARES_GROUND).variant = STRIPPING

@@ -262,6 +262,21 @@ cdef void plan_condition(Plan* plan, Value condition, bint is_soft, Value then, 
         postpone(plan, SOFT_STEP if is_soft else CUT_STEP, outside, SOFT_SUCCEED)
     postpone_body(plan, condition, inside, 0 if outside else opening)
 
+cdef void plan_argument(Plan* plan, Value goal) noexcept nogil:
+    """Adds the steps of arg/3, which needs a call only to go through the places, when it is given no index."""
+    cdef Value index = arguments_of(goal)[0], direct = make_term(plan.vm, atoms.given_arg, arguments_of(goal), 3)
+    cdef int64_t opening, testing
+    if not is_var(index):
+        add_step(plan, GOAL_STEP, direct, plan.nodes)
+        return
+    opening = add_step(plan, OPEN_TESTS_STEP, 0, plan.nodes)
+    testing = add_step(plan, TEST_STEP, term1(plan.vm, atoms.nonvar, index), plan.nodes)
+    step_at(plan, testing).close = opening
+    add_step(plan, GOAL_STEP, direct, plan.nodes)
+    add_step(plan, ELSE_STEP, opening, 0)
+    add_step(plan, GOAL_STEP, goal, plan.nodes)
+    add_step(plan, CLOSE_STEP, opening, 0)
+
 cdef inline bint is_condition(Value term) noexcept nogil:
     return is_term(term, atoms.arrow, 2) or is_term(term, atoms.soft_arrow, 2)
 
@@ -295,6 +310,8 @@ cdef inline void plan_first_goal(Plan* plan, Value body, int64_t barrier, int64_
     elif tests_of:
         opening = add_step(plan, TEST_STEP, body, plan.nodes)
         step_at(plan, opening).close = tests_of
+    elif is_term(body, atoms.arg, 3):
+        plan_argument(plan, body)
     elif need_callable(plan.vm, body) != atoms.true:
         add_step(plan, GOAL_STEP, body, plan.nodes)
 

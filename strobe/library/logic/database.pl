@@ -36,7 +36,8 @@ retractall(Qualified) :-
     '$unqualified'(Qualified, Head),
     '$check'(callable, Head, retractall/1),
     functor(Head, Name, Arity),
-    (   '$predicate'(Name, Arity, _, _) -> \+ ( retract((Head :- _)), fail ), '$keep_tabled'(Name, Arity)
+    (   '$predicate'(Name, Arity, _, _)
+    ->  \+ ( retract((Head :- _)), fail ), ( '$get'(tabled(Name, Arity), _) -> '$keep_tabled'(Name, Arity) ; true )
     ;   '$declare'(Name, Arity, 1)
     ).
 

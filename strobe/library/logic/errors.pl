@@ -46,6 +46,11 @@ is_of_type(Type, Value) :- '$check'(nonvar, Type, is_of_type/2), '$is_of_type'(T
 '$is_of_type'(between(Low, High), X) :- !, ( integer(Low), integer(High) -> integer(X) ; number(X) ), X >= Low, X =< High.
 '$is_of_type'(boolean, X) :- !, ( X == true -> true ; X == false ).
 '$is_of_type'(oneof(Choices), X) :- !, nonvar(X), \+ \+ memberchk(X, Choices).
+'$is_of_type'(bool, X) :- !, '$is_of_type'(boolean, X).
+'$is_of_type'(dict, X) :- !, is_dict(X).
+'$is_of_type'(acyclic, X) :- !, acyclic_term(X).
+'$is_of_type'(stream, X) :- !, is_stream(X).
+'$is_of_type'(code, X) :- !, integer(X), '$is_code'(X).
 '$is_of_type'(pair, X) :- !, nonvar(X), X = _-_.
 '$is_of_type'(char, X) :- !, atom(X), atom_length(X, 1).
 '$is_of_type'(chars, X) :- !, '$is_of_type'(list(char), X).

@@ -36,7 +36,8 @@ probe_choose(File, Queries) :-
            ( numbervars(Head, 0, _), format(atom(Text), '~q', [Head]), probe_within(Text, 30000) )).
 
 probe_defines(File, Head) :-
-    absolute_file_name(File, Path), source_file(Module:Head, Path), Module \== system, functor(Head, Name, _), \+ sub_atom(Name, 0, _, _, $),
+    absolute_file_name(File, Path), source_file(Module:Head, Path), functor(Head, Name, _),
+    \+ sub_atom(Name, 0, _, _, $), \+ sub_atom(Name, 0, _, _, '__aux_'),        % which SWI-Prolog has added
     ( Module == user -> true ; predicate_property(user:Head, imported_from(Module)) ).
 
 probe_within(Text, Inferences) :-

@@ -27,3 +27,4 @@ value(p{a: 1}, a, X) ==> X = 1.
 catch(term_to_atom(_, 'p{a: 1, a: 2}'), error(_, _), X = refused) ==> X = refused.
 catch(term_to_atom(_, 'p{a}'), error(syntax_error(_), _), X = refused) ==> X = refused.
 is_dict(#{a: 1}, X) ==> X = (#).
+is_of_type(dict, _{}), must_be(dict, []) ==> error type_error(dict, []).

@@ -89,3 +89,13 @@ X = X + 1, call((_ is 2 * X, true)) ==> error representation_error(acyclic_term)
 is_of_type(proper_list, [a]), \+ is_of_type(proper_list, [a|_]) ==> true.
 arg(N, f(a, b, a), a) ==> N in [1, 3].
 msort([A, B, C], L), L == [A, B, C] ==> true.
+X = '[|]'(a, []), Y =.. ['[|]', b, X] ==> Y = [b, a].
+
+place(N, Term, X) :- arg(N, Term, X), X \== skip, !.
+place(none, _, _).
+waking(N, Y) :- freeze(X, member(Y, [1, 2])), arg(N, f(a), X), Y > 0.
+
+place(N, f(skip, b, c), X) ==> N-X in [2-b].
+place(1, f(skip), _) ==> false.
+waking(1, Y) ==> Y in [1, 2].
+waking(N, Y) ==> N-Y in [1-1, 1-2].
