@@ -57,7 +57,7 @@ swritef(Text, Format, Arguments) :-
 '$writef_directive'([0'r|Rest], [Term, Count|Arguments], Rest, Arguments, Text) :-
     format(string(Text), "~@", [forall(between(1, Count, _), write(Term))]).
 '$writef_directive'([Letter|Rest], [Term|Arguments], Rest, Arguments, Text) :-
-    memberchk(Letter-Format, [0'w-"~w", 0'd-"~w", 0'p-"~p", 0'q-"~q", 0's-"~s"]), format(string(Text), Format, [Term]).
+    memberchk(Letter-Format, [0'w-"~w", 0'd-"~w", 0'p-"~p", 0't-"~p", 0'q-"~q", 0's-"~s"]), format(string(Text), Format, [Term]).
 '$writef_directive'(Codes, [Term|Arguments], Rest, Arguments, Text) :-
     digits([Digit|Digits], Codes, [Letter|Rest]), number_codes(Width, [Digit|Digits]), Lower is Letter \/ 32,
     memberchk(Lower-Format, [0'l-"~w~t~*|", 0'r-"~t~w~*|", 0'c-"~t~w~t~*|"]), format(string(Text), Format, [Term, Width]).

@@ -14,12 +14,13 @@
 '$standard_flag'(double_quotes, string, [codes, chars, atom, string]).
 '$standard_flag'(occurs_check, false, [false]).
 '$standard_flag'(optimise, true, [true, false]).
+'$standard_flag'(gc, true, [true, false]).
 '$standard_flag'(dialect, strobe, []).
 '$standard_flag'(argv, [], []).
 
 % Other systems' flags for tuning and for their top levels, which a program may set to no effect.
 '$foreign_flag'(Name) :-
-    memberchk(Name, [answer_write_options, autoload, encoding, gc, generate_debug_info, last_call_optimisation,
+    memberchk(Name, [answer_write_options, autoload, encoding, generate_debug_info, last_call_optimisation,
                      optimise_unify, stack_limit, table_space, toplevel_print_anon, verbose, verbose_load, color_term,
                      debug_on_error, debugger_write_options, report_error, singleton_warning, toplevel_print_options,
                      toplevel_prompt, tty_control, verbose_autoload]).

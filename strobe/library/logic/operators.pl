@@ -11,8 +11,8 @@
 '$operator_type'(xf, 26, 0).
 '$operator_type'(yf, 26, 2048).
 
-op(Priority, Type, Names) :-
-    '$check'(nonvar, Priority, op/3), '$check'(nonvar, Type, op/3),
+op(Priority, Type, Qualified) :-
+    '$unqualified'(Qualified, Names), '$check'(nonvar, Priority, op/3), '$check'(nonvar, Type, op/3),
     ( atom(Names), Names \== [] -> List = [Names] ; List = Names ),
     '$check'(list(atom), List, op/3), '$check'(integer, Priority, op/3), '$check'(atom, Type, op/3),
     ( between(0, 1200, Priority) -> true ; '$raise'(domain_error(operator_priority, Priority), op/3) ),

@@ -69,3 +69,4 @@ foldsubterms([N, A, B]>>( integer(N), B is A + N ), f(1, g(2), [3]), 0, X) ==> X
 scanl([A, B, C, D]>>( D is C + A * B ), [1, 2], [3, 4], 0, X) ==> X = [0, 3, 11].
 phrase(foreach(member(X, [1, 2]), [X], [+]), L) ==> L = [1, +, 2].
 set_flag(f, 3), get_flag(f, X), merge([1, 3], [2, 3], Y) ==> X-Y = 3-[1, 2, 3, 3].
+printed(writef('%t', [a]), X), current_prolog_flag(gc, G), op(200, xfy, user:(**>)), current_op(P, _, **>) ==> X-G-P = "a"-true-200.
