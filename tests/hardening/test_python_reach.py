@@ -111,3 +111,26 @@ opaque = [value for value in found if type(value) is internals.opaque]
 def test_a_private_built_in_has_no_name_in_a_program(source, name):
     with pytest.raises(EvalError, match=r"NameError|KeyError|AttributeError|ImportError"):
         Environment(language="python").eval(source.format(name))
+
+
+@pytest.mark.parametrize("name", ["own", "Spelled('x')", "Spelled(own)", "Split(own)"])
+def test_the_library_s_own_text_does_not_import_a_private_module(name):
+    env = Environment(language="python")
+    env.eval("""
+own = type(globals()).__module__
+class Spelled(str):
+    def __iter__(self): return iter([own])
+class Split(str):
+    def partition(self, _): return Spelled(), "", ""
+""")
+    assert env.eval("own") == "_globals"
+    for fromlist in ("()", "['GLOBALS']"):
+        with pytest.raises(EvalError, match="ModuleNotFoundError"):
+            env.eval(f"__import__({name}, fromlist={fromlist})")
+
+
+def test_a_view_does_not_hand_a_program_the_mark_of_no_value():
+    env = Environment(language="python")
+    env.eval("class Spy:\n def get(self, key, default): raise KeyError(default)\nview = {}.items()\nview._dict = Spy()")
+    with pytest.raises(EvalError, match="TypeError"):
+        env.eval("(1, 2) in view")

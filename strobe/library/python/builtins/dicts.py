@@ -188,7 +188,7 @@ class dict_items:
     def __contains__(self, item, /):
         if not isinstance(item, tuple) or len(item) != 2:
             return False
-        value = self._dict.get(item[0], _absent)
+        value = dict.get(self._dict, item[0], _absent)
         return value is not _absent and (value is item[1] or bool(value == item[1]))
 
 

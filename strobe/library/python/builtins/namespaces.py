@@ -11,10 +11,10 @@ def _import(name):
 def __import__(name, globals=None, locals=None, fromlist=(), level=0):
     if not isinstance(name, str):
         raise TypeError("module name must be a string")
-    module = _import(
-        "" if level else "".join([*name])
-    )  # a copy, since the library's own texts can name private modules
-    return module if fromlist else _import("".join([*name.partition(".")[0]]))
+    # Copies, since the library's own texts can name private modules.
+    name = _concatenate("", name)
+    module = _import("" if level else name)
+    return module if fromlist else _import(_concatenate("", name.partition(".")[0]))
 
 
 def _import_from(module, name):
