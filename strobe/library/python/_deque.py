@@ -133,8 +133,11 @@ class deque:
             if self.__changes != changes:
                 break
             yield cells[cell]
-        if self.__changes != changes:
-            raise RuntimeError("deque mutated during iteration")
+        else:
+            # As in CPython, only going forward notices a change that follows the last item.
+            if positions.step < 0 or self.__changes == changes:
+                return
+        raise RuntimeError("deque mutated during iteration")
 
     def __iter__(self):
         return self.__walk(range(self.__head, len(self.__cells)), self.__changes)

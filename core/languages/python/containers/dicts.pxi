@@ -44,7 +44,7 @@ cdef Value update_giving(Machine* vm, Value table, Value source, Value result) n
         if merge_entries(vm, table, plain):
             return result
     elif not has_kind(source, INSTANCE) or class_is(instance_class(vm, source), IS_BUILT_IN):
-        plain = take_keys(vm, source)
+        plain = take_keys(vm, source, table)
         if plain != ABSENT and merge_pairs(vm, table, plain):
             return result
     else:

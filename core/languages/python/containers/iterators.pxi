@@ -353,9 +353,32 @@ cdef inline Value take_items(Machine* vm, Value iterable) noexcept nogil:
     """Like `quick_list`, but it also uses up a quick iterator."""
     return drain_iterator(vm, iterable, 0) if is_quick(vm, iterable, 0) else quick_list(vm, iterable)
 
-cdef inline Value take_keys(Machine* vm, Value iterable) noexcept nogil:
-    """Like `take_items`, but leaves alone an iterator that may give far more items than a table will keep."""
-    return ABSENT if has_kind(iterable, ITERATOR) and iterator_class(iterable) > CHAIN_CLASS else take_items(vm, iterable)
+cdef bint reads_container(Machine* vm, Value source, Value container, int depth) noexcept nogil:
+    """Says whether a quick iterator, or a source of one, takes its items from the container."""
+    cdef Known part
+    cdef int64_t index
+    charge(vm, 1)
+    if not has_kind(source, ITERATOR) or depth > MAX_QUICK_NESTING + 1:
+        return source == container or viewed_dict(vm, source, &part) == container
+    part, source = iterator_class(source), iterator_slot(vm, source, ITERATOR_SOURCE)
+    if part != ZIP_CLASS and part != CHAIN_CLASS or not has_kind(source, TUPLE):
+        return reads_container(vm, source, container, depth + 1)
+    for index in range(length_of(source)):
+        if reads_container(vm, items(source)[index], container, depth + 1):
+            return True
+    return False
+
+cdef inline Value take_items_for(Machine* vm, Value iterable, Value target) noexcept nogil:
+    """Like `take_items`, but leaves alone an iterator over the target, whose steps must see each item that is added."""
+    if has_kind(iterable, ITERATOR) and reads_container(vm, iterable, target, 0):
+        return ABSENT
+    return take_items(vm, iterable)
+
+cdef inline Value take_keys(Machine* vm, Value iterable, Value table) noexcept nogil:
+    """Like `take_items_for`, but also leaves alone an iterator that may give far more items than the table will keep."""
+    if has_kind(iterable, ITERATOR) and iterator_class(iterable) > CHAIN_CLASS:
+        return ABSENT
+    return take_items_for(vm, iterable, table)
 
 
 cdef Value py_iterate(Machine* vm, Value* args, int64_t _) noexcept nogil:

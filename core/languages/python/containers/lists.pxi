@@ -111,7 +111,7 @@ cdef Value py_list_append(Machine* vm, Value* args, int64_t _) noexcept nogil:
 
 cdef inline Value extend_giving(Machine* vm, Value array, Value iterable, Value result, const char* helper) noexcept nogil:
     cdef Value call[3]
-    cdef Value source = array if payload_of(vm, iterable) == array else take_items(vm, iterable)
+    cdef Value source = array if payload_of(vm, iterable) == array else take_items_for(vm, iterable, array)
     if source == ABSENT:
         call[0], call[1], call[2] = array, iterable, result
         return hand_over(vm, helper, call, 3)

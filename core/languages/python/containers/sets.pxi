@@ -59,7 +59,7 @@ cdef Value run_set_pass(Machine* vm, SetPass* work, Value source) noexcept nogil
         reserve_members(vm, work.target, integer_of(load(vm, slots(source), LENGTH)))
     if is_any_set(source):
         return run_over_members(vm, work, source)
-    cdef Value key, keys = take_keys(vm, source)
+    cdef Value key, keys = take_keys(vm, source, work.target)
     if keys == ABSENT:
         return source
     for index in range(sequence_size(vm, keys)):

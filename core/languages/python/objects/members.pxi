@@ -63,6 +63,7 @@ cdef Value set_class(Machine* vm, Value* args, int64_t _) noexcept nogil:
     if not fits:
         raise_as(vm, TYPE_ERROR, "__class__ assignment: '%t' object layout differs from '%t'", class_name(vm, new),
                  class_name(vm, old))
+    charge(vm, 8 + integer_of(slots(old)[CLASS_FIXED]))
     attribute_dict(vm, args[0])
     store(vm, slots(args[0]), INSTANCE_CLASS, new)
     forget_attributes(vm)       # it may be a member, and have become a descriptor
@@ -119,9 +120,9 @@ cdef Value class_slot(Machine* vm, Value* args, int64_t count) noexcept nogil:
         store(vm, slots(owner), variant(vm), attribute_name(vm, args[1]))
     return load(vm, slots(owner), variant(vm))
 
-cdef Value look_up_member(Machine* vm, Value* args, int64_t _) noexcept nogil:
+cdef Value look_up_member(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value found = line_for(vm, expect_class(vm, args[0]), attribute_name(vm, args[1])).found
-    return NONE if found == ABSENT else found
+    return found if found != ABSENT else args[2] if count > 2 else NONE
 
 cdef Value extend_class(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """A decorator that adds a class's members to the known class of the same name, and gives that."""
@@ -278,7 +279,7 @@ cdef void install_objects(Machine* vm) noexcept nogil:
     native_function(vm, "_class_qualified_name(cls, new=, /)", class_slot, CLASS_QUALIFIED_NAME)
     native_function(vm, "_class_members(cls, /)", class_slot, CLASS_DICT)
     native_function(vm, "_class_heirs(cls, /)", class_slot, CLASS_SUBCLASSES)
-    native_function(vm, "_lookup(cls, name, /)", look_up_member, 0)
+    native_function(vm, "_lookup(cls, name, default=, /)", look_up_member, 0)
     native_function(vm, "_extend(cls, /)", extend_class, 0)
     native_function(vm, "_fill_cell(cell, value, /)", fill_cell, 0)
     native_function(vm, "_is_shared(obj, /)", test_shared, 0)

@@ -44,11 +44,13 @@ cdef Value try_native(Machine* vm, const char* name, Value first, Value second) 
     """Returns the result of a special method, NOT_IMPLEMENTED if there is none, or NEEDS_CALL if it is not compiled."""
     cdef Value call[2]
     cdef Value method = special(vm, first, name)
-    if not is_native(method):
+    # Another method in this one's place could give a comparison no truth, or give NotImplemented after a hand-over.
+    if not is_compiled_for(vm, first, method, name):
         return NOT_IMPLEMENTED if method == ABSENT else NEEDS_CALL
     if method == object_unequal and special(vm, first, "__eq__") != object_equal:
         return NEEDS_CALL       # it could not know whether it takes the operand until after a hand-over
     call[0], call[1] = first, second
+    vm.fuel -= 4 * has_kind(first, INSTANCE)
     return call_method(vm, method, call, 2)
 
 cdef Value operate_in_library(Machine* vm, const char* helper, Operator sign, Value* args, bint is_in_place) noexcept nogil:

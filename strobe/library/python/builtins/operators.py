@@ -2,10 +2,10 @@
 
 
 def _try_method(name, value, other):
-    method = _lookup(type(value), name)
+    method = _lookup(type(value), name, _absent)
     if type(method) is _function:
         return method(value, other)
-    return NotImplemented if method is None else _call_with(method, value, other)
+    return NotImplemented if method is _absent else _call_with(method, value, other)
 
 
 def _try_both(left, right, forward, reflected):
@@ -78,8 +78,8 @@ def _call_alone(member, instance):
 
 
 def _truth_by_methods(value):
-    method = _lookup(type(value), "__bool__")
-    if method is None:
+    method = _lookup(type(value), "__bool__", _absent)
+    if method is _absent:
         return len(value) != 0
     truth = _call_alone(method, value)
     if truth is not True and truth is not False:
@@ -98,8 +98,10 @@ def _length_by_method(value):
 
 
 def _contains_by_methods(item, container):
-    method = _lookup(type(container), "__contains__")
-    if method is not None:
+    method = _lookup(type(container), "__contains__", _absent)
+    if method is None:
+        raise TypeError(f"'{type(container).__name__}' object is not a container")
+    if method is not _absent:
         return _truth(_call_with(method, container, item))
     if not _is_iterable(container):
         raise TypeError(f"argument of type '{type(container).__name__}' is not iterable")
