@@ -24,6 +24,7 @@ cdef object keyed_to_host(Turn turn, Value table, int depth):
     cdef int64_t at
     cdef list found = []
     for at in range(dict_used(vm, table) if has_kind(table, DICT) else 0):
+        charge(vm, 1)
         if entry_part(vm, table, at, DICT_KEY) != ABSENT:
             found.append((to_python(turn, entry_part(vm, table, at, DICT_KEY), depth),
                           to_python(turn, entry_part(vm, table, at, DICT_VALUE), depth)))

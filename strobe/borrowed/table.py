@@ -15,6 +15,11 @@ def flat(fuel: int) -> Callable[..., float]:
     return lambda *_: fuel
 
 
+def zone_cost(key: str, *_: object) -> float:
+    """A key that names no zone is looked for among the files each time."""
+    return 1500 if zones.is_zone(key) else 40_000
+
+
 OPERATIONS = {
     "calculate": Operation(decimals.calculate, decimals.calculation_cost),
     "read_date": Operation(dates.read_date, flat(200)),
@@ -22,8 +27,8 @@ OPERATIONS = {
     "read_datetime": Operation(dates.read_datetime, flat(400)),
     "is_zone": Operation(zones.is_zone, flat(20_000)),
     "zone_keys": Operation(zones.zone_keys, flat(10_000_000)),
-    "zone_rule": Operation(zones.zone_rule, flat(1500)),
-    "zone_shift": Operation(zones.zone_shift, flat(1500)),
+    "zone_rule": Operation(zones.zone_rule, zone_cost),
+    "zone_shift": Operation(zones.zone_shift, zone_cost),
 }
 # What an operation raises for values that it cannot take. The guest gets the nearest exception of its own.
 REFUSALS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)

@@ -2,17 +2,20 @@
 
 import re
 from datetime import datetime, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 MICROSECOND = timedelta(microseconds=1)
 # With no dot and no leading slash, a key stays inside the database.
 KEY = re.compile(r"[A-Z][\w+-]{0,30}(/[\w+-]{1,30}){0,2}", re.ASCII)
+# CPython keeps only the last eight zones, and to read one again takes a hundred times as long as to use it.
+kept_zone = lru_cache(maxsize=1024)(ZoneInfo)
 
 
 def zone_named(key: str) -> ZoneInfo | None:
     """Returns a zone of the IANA database, or None. A file such as `localtime`, which tells of the host, is none."""
     try:
-        return ZoneInfo(key) if KEY.fullmatch(key) else None
+        return kept_zone(key) if KEY.fullmatch(key) else None
     except (ZoneInfoNotFoundError, ValueError, OSError):
         return None
 

@@ -1,6 +1,7 @@
 """Work that a guest could once get for no fuel. bench/core/test_fuel.py looks for more."""
 
 import sys
+import weakref
 from itertools import product
 from time import process_time
 
@@ -8,6 +9,7 @@ import pytest
 
 import strobe
 from strobe import Limits
+from strobe.borrowed import zones
 
 # Pairs that leave the hash of names in the same state, so that any one choice from each pair gives the same hash.
 COLLISIONS = [
@@ -84,3 +86,41 @@ def test_endless_work_in_python_meets_a_limit_that_no_handler_sees(source, form,
 def test_endless_work_on_text_in_scheme_meets_a_limit_that_no_handler_sees(source):
     with pytest.raises(strobe.LimitError):
         strobe.Environment().eval(f"(guard (e (#t 'caught)) {source})", limits=Limits(fuel=200_000))
+
+
+@pytest.mark.parametrize(
+    ("setup", "source", "fuel"),
+    [
+        ("row = [object() for _ in range(10_000)]", "None in row", 20_000),
+        ("class Number(int): pass\nrow = [Number(1)] * 10_000", "max(row)", 50_000),
+        ("row = [lambda: 0 for _ in range(300)]", "len(set(row))", 100_000),
+        ("holes = dict.fromkeys(range(30_000))\nfor n in range(29_999): del holes[n]", "host(holes)", 20_000),
+        ("for n in range(20): globals()['x' * 5000 + str(n)] = 1", "len(globals())", 80_000),
+        (
+            "import zoneinfo\nzone = zoneinfo.ZoneInfo('UTC')\nzone._key = 'No/Where'",
+            "try: zone.utcoffset(None)\nexcept ValueError: pass",
+            20_000,
+        ),
+    ],
+    ids=["objects", "subclasses", "collisions", "removed entries", "long names", "missing zone"],
+)
+def test_slow_steps_of_python_s_built_ins_are_charged(setup, source, fuel):
+    env = strobe.Environment(language="python")
+    env["host"] = len
+    env.eval(setup)
+    env.eval(source, limits=Limits(fuel=5 * fuel))
+    with pytest.raises(strobe.OutOfFuel):
+        env.eval(source, limits=Limits(fuel=fuel))
+
+
+def test_a_zone_is_read_once_however_many_others_are_used():
+    first = weakref.ref(zones.zone_named("Europe/Paris"))
+    for hours in range(1, 13):
+        assert zones.is_zone(f"Etc/GMT+{hours}")
+    assert first() is not None
+
+
+def test_the_name_of_an_uncaught_exception_is_cut_like_its_message():
+    with pytest.raises(strobe.EvalError) as raised:
+        strobe.Environment(language="python").eval("raise type('x' * 10**6, (Exception,), {})")
+    assert raised.value.message == "x" * 2000 + "..."

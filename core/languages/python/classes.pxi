@@ -35,7 +35,7 @@ cdef inline Value look_up(Machine* vm, Value owner, Value name) noexcept nogil:
 cdef int64_t index_of_name(Machine* vm, Value* names, int64_t count, Value name) noexcept nogil:
     """Returns where the text is among some values, or -1."""
     cdef int64_t index
-    vm.fuel -= count >> 2
+    vm.fuel -= count >> 1
     for index in range(count):
         if is_text(names[index]) and texts_equal(vm, names[index], name):
             return index

@@ -23,7 +23,7 @@ def field(error, name):
 
 def summary(error):
     cls, message = type(error), text_of(error)
-    name = _class_qualified_name(cls)
+    name = text_of(_class_qualified_name(cls))
     if _is_shared(cls) and cls.__module__ != "builtins":
         name = f"{cls.__module__}.{name}"
     return f"{name}: {message}" if message else name

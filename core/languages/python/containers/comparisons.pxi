@@ -17,6 +17,7 @@ cdef inline bint has_plain_equality(Machine* vm, Value value) noexcept nogil:
         return True
     if has_kind(value, BYTES) or has_kind(value, DICT) or is_any_set(value):
         return True
+    vm.fuel -= 1
     return special(vm, value, "__eq__") == object_equal and payload_of(vm, value) == value
 
 cdef int sequences_equal(Machine* vm, Value left, Value right, int depth) noexcept nogil:
@@ -57,6 +58,7 @@ cdef int others_equal(Machine* vm, Value left, Value right, int depth) noexcept 
         return sequences_equal(vm, left, right, depth + 1)
     if unlikely(is_rope(left) or is_rope(right)) and (is_str(left) and is_str(right) or not is_pointer(left & right)):
         return is_pointer(left & right) and strs_equal(vm, left, right)
+    vm.fuel -= 2
     left, right = inherited_value(vm, left, "__eq__"), inherited_value(vm, right, "__eq__")
     if is_plain_number(left) and is_plain_number(right):
         return number_order(vm, left, right) == SAME

@@ -20,6 +20,7 @@ cdef inline Value inherited_value(Machine* vm, Value value, const char* name) no
     """Returns the built-in value in an instance whose class inherits that member from its type, or else the value."""
     if likely(not has_kind(value, INSTANCE)):
         return flattened(vm, value)
+    vm.fuel -= 1
     cdef Value owner = instance_class(vm, value), base = slots(owner)[CLASS_PAYLOAD]
     if base == fixnum(OBJECT_CLASS) or class_member(vm, owner, name) != class_member(vm, known[integer_of(base)], name):
         return value

@@ -59,7 +59,7 @@ cdef Value py_sum(Machine* vm, Value* args, int64_t count) noexcept nogil:
         slots(iterator)[ITERATOR_POSITION] = fixnum(add_leading_items(vm, &total, args[0]))
     item = step_quickly(vm, iterator)
     while item != ABSENT and add_to_sum(&total, item):
-        charge(vm, 1)
+        charge(vm, 2)
         item = step_quickly(vm, iterator)
     call[0], call[1], call[2] = iterator, finish_sum(vm, &total), item
     return call[1] if item == ABSENT else hand_over(vm, "_sum_from", call, 3)

@@ -53,6 +53,7 @@ cdef Value list_globals(Machine* vm, Value* _, int64_t __) noexcept nogil:
     charge(vm, 16 * (vm.work.count - first))
     for index in range(first, vm.work.count):
         vm.work.data[index] = slots(vm.work.data[index])[BINDING_NAME]
+        charge(vm, symbol_of(vm.work.data[index]).length)      # each comparison of the sort may read it all
     if vm.work.count > first:
         qsort(vm.work.data + first, vm.work.count - first, sizeof(Value), by_name)
     for index in range(first, vm.work.count):

@@ -179,6 +179,7 @@ cdef Value locals_form(Unit* unit) noexcept nogil:
         while rest != NIL:
             name, rest = slots(car(unit.vm, rest))[LOCAL_NAME], cdr(unit.vm, rest)
             local = find_local(unit, name, &found)
+            charge(unit.vm, 8)
             if local != NIL:
                 add_item(unit.vm, &pairs, name_text(unit, name))
                 add_item(unit.vm, &pairs, slots(local)[LOCAL_VARIABLE])

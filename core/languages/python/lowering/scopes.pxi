@@ -94,6 +94,7 @@ cdef Value mangled(Unit* unit, Value name) noexcept nogil:
             or symbol.name[last] == symbol.name[last - 1] == c'_'):
         return name
     cdef Symbol* owner = symbol_of(unit.scope.private_to)
+    charge(unit.vm, owner.length >> 2)
     while start < owner.length and owner.name[start] == c'_':
         start += 1
     if start == owner.length:

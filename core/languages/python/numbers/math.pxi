@@ -32,7 +32,7 @@ cdef Value math_of_one(Machine* vm, Value* args, int64_t count) noexcept nogil:
     if not as_double(vm, args[0], &x):
         return retry_with_reals(vm, args, count)
     result = function.of_one(x)
-    vm.fuel -= 3
+    vm.fuel -= 3 if fabs(x) < 100 else 12     # a large angle must first be reduced, and a large gamma is a product
     if unlikely(not isfinite(result)) and (not isnan(x) if isnan(result) else isfinite(x)):
         at_pole = (function.of_one == tgamma or function.of_one == lgamma) and x <= 0 and x == floor(x)
         return math_range_error(vm) if isinf(result) and function.overflows and not at_pole else math_domain_error(vm)

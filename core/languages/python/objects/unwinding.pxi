@@ -52,7 +52,7 @@ cdef void note_context(Machine* vm, Value error, int64_t frames) noexcept nogil:
     if handled == NONE or handled == error:
         return
     for _ in range(CONTEXT_SEARCH):
-        following = fixed_field(vm, link, name)
+        following, vm.fuel = fixed_field(vm, link, name), vm.fuel - 1
         if following == error:
             set_fixed_field(vm, link, name, NONE)
         if following == error or not is_exception(vm, following):
