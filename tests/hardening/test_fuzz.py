@@ -35,6 +35,13 @@ def test_damaged_input(fuzzer, target, pytestconfig):
     assert min(found[True], found[False]) > count / 50
 
 
+@pytest.mark.heavy("already runs each program with a collection at every allocation")
+@pytest.mark.parametrize("target", ["python_mutations"])
+def test_changes_to_containers_and_classes_in_use(fuzzer):
+    found = outcomes(fuzzer, 1000, seed=0)
+    assert min(found[True], found[False]) > 200
+
+
 @pytest.mark.parametrize(("target", "private"), [("procedures", "%evaluate-text"), ("predicates", "$box_set")])
 def test_every_name_with_hostile_operands(fuzzer, private, pytestconfig):
     names = {name for name, _ in fuzzer.callees}

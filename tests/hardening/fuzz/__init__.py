@@ -6,7 +6,7 @@ input was accepted, and raises only on a fault of Strobe.
 from importlib import import_module
 
 TARGETS = ["scheme", "prolog", "acl", "pddl", "snapshots", "chains", "python_snapshots", "procedures", "predicates"]
-TARGETS += ["python_builtins"]
+TARGETS += ["python_builtins", "python_mutations"]
 
 
 def fuzzer_of(target):
