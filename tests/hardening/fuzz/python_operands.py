@@ -309,6 +309,9 @@ empty_texts = [""] * size
 empty_lists = [[]] * size
 huge_text = "a" * 10 * size
 large_text = "a" * 4000 + "b"
+appended_text = large_text + "c"
+appended_accents = appended_text + "€" * 500 + "d"
+answering(lambda: appended_text)()
 huge_accents = "ßΣ" * 5 * size
 huge_marks = "a" + "\u0315\u0300" * size
 huge_blanks = " " * 10 * size

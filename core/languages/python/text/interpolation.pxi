@@ -124,7 +124,7 @@ cdef Value interpolate_directive(Machine* vm, Interpolation* state) noexcept nog
     elif is_text(key) and has_kind(state.values, DICT):
         entry = find_simple(vm, state.values, key)
         value = ABSENT if entry < 0 else entry_part(vm, state.values, entry, DICT_VALUE)
-    value = value if state.ready == ABSENT else state.ready
+    value = value if state.ready == ABSENT else flattened(vm, state.ready)
     if value != ABSENT and put_directive(vm, state, &spec, value):
         state.ready = ABSENT
         return ABSENT

@@ -119,7 +119,7 @@ cdef Value str_partition(Machine* vm, Value* args, int64_t _) noexcept nogil:
 
 
 cdef Value join_parts(Machine* vm, const TextSpan* separator, Value* parts, int64_t count) noexcept nogil:
-    """Joins any values, and raises for one that does not suit the separator's type."""
+    """Joins any values, never into a rope, and raises for one that does not suit the separator's type."""
     cdef int64_t index, filled = 0, size = total_size(max(count - 1, 0), separator.length)
     cdef bint wide = separator.wide and count > 1
     cdef Value part = ABSENT
@@ -133,7 +133,7 @@ cdef Value join_parts(Machine* vm, const TextSpan* separator, Value* parts, int6
         size = min(size + any_length(vm, part), UNLIMITED)
         wide |= separator.kind == TEXT and is_wide(part)
     if count == 1 and is_text(part):
-        return unflattened(vm, part)
+        return part
     cdef Value made = start_result(vm, separator.kind, size, wide)
     for index in range(count):
         if index and separator.length:
@@ -150,13 +150,13 @@ cdef Value str_join(Machine* vm, Value* args, int64_t count) noexcept nogil:
         return retry_with_list(vm, args, count, 1)
     cdef TextSpan separator = any_span(vm, receiver)
     cdef int64_t size = sequence_size(vm, parts)
-    return join_parts(vm, &separator, sequence_items(vm, parts, 0, size), size)
+    return unflattened(vm, join_parts(vm, &separator, sequence_items(vm, parts, 0, size), size))
 
 cdef Value concatenate_texts(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef TextSpan nothing = text_span(empty_text)
     if count > 1 and is_str(args[0]) and unlikely(is_worth_sharing(vm, args[0])):
         return added_strs(vm, args[0], join_parts(vm, &nothing, args + 1, count - 1))
-    return join_parts(vm, &nothing, args, count)
+    return unflattened(vm, join_parts(vm, &nothing, args, count))
 
 
 cdef inline bint is_stripped(Machine* vm, const TextSpan* span, int64_t at, const TextSpan* chars) noexcept nogil:

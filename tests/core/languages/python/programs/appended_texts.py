@@ -108,3 +108,18 @@ print(getattr(holder, slot))
 match slot:
     case str(found):
         print(found is slot, slot[-5:])
+
+
+class Shown:
+    def __init__(self, text):
+        self.text = text
+
+    def __repr__(self):
+        return self.text
+
+
+left, right = "a" * 5000, "b" * 2000
+right += "c"
+for joined in (f"{left}{right}", f"{right}{right}", f"{right}{left}", f"{left}{right[:5]}{right}"):
+    print(len(joined), joined.count("b"), joined.count("c"), repr(joined[-2003:-1998]))
+print("%.3s|%.3r|%d" % (Shown(right), Shown(right), len("%s" % Shown(right))))  # noqa: UP031
