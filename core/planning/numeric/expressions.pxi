@@ -29,13 +29,18 @@ cdef inline void write_real(int32_t* words, double value) noexcept:
     memcpy(words, &value, sizeof(double))
 
 cdef inline double snapped(double value, double scale) noexcept:
-    """Returns the nearest multiple of 1e-9 if that differs only by the rounding error of operands of size `scale`."""
-    if not fabs(value) < 1e9:
+    """Returns the nearest short decimal if that differs only by the rounding error of operands of size `scale`."""
+    if not fabs(value) < 1e15:
         return value if isfinite(value) else NAN
     if value == <double><int64_t>value:
         return value
-    cdef double decimal = <double><int64_t>(value * 1e9 + (0.5 if value > 0 else -0.5)) / 1e9
-    return decimal if fabs(decimal - value) <= 1e-14 * scale else value
+    # A short decimal has 13 digits, and at most 9 after the point. One with more could itself be rounding error.
+    cdef double unit = 1e9
+    while unit > 1 and scale * unit > 1e13:
+        unit /= 10
+    cdef double decimal = <double><int64_t>(value * unit + (0.5 if value > 0 else -0.5)) / unit
+    # Zero decides comparisons, so it also allows for the error that fractions such as thirds have gathered.
+    return decimal if fabs(decimal - value) <= (1e-14 if decimal else 1e-11) * scale else value
 
 cdef inline double calculate(int32_t operation, double left, double right) noexcept:
     cdef double result
