@@ -28,8 +28,13 @@ class StepFailed(StrobeError):
     """Raised by whatever performs a step, to say that it could not."""
 
 
+def printable(text: str) -> str:
+    """Returns `text` with an escape sequence for each character that cannot be printed."""
+    return "".join([each if each.isprintable() else repr(each)[1:-1] for each in text])
+
+
 def shown(item: object) -> str:
     """Returns the start of `item` as printable text, for quoting in an error message."""
     text = str(item)
-    start = "".join([each if each.isprintable() else repr(each)[1:-1] for each in text[:SHOWN_LENGTH]])
+    start = printable(text[:SHOWN_LENGTH])
     return start if len(text) <= SHOWN_LENGTH else f"{start}..."

@@ -24,7 +24,8 @@ def solve(
     priorities: Mapping[str, int] | None = None,
 ) -> Plan:
     """
-    Returns a plan of the kind that the problem calls for. Without a budget the only limit is 2 GB of memory.
+    Returns a plan of the kind that the problem calls for. Without a budget the limit is 2 GB of memory, and a minute
+    for a search in which numbers change.
 
     Raises `NoPlan` only if there is none, a `strobe.LimitError` if the budget runs out first, and `Undecided` if the
     search ends with neither a plan nor a proof.

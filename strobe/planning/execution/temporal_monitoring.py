@@ -24,7 +24,7 @@ from strobe.planning.model.worlds import Exact, World, exact, plain
 from strobe.planning.plans.plan import Plan
 from strobe.planning.temporal import planner
 from strobe.planning.temporal.checker import Running, check_temporal, started
-from strobe.planning.temporal.plan import SEPARATION, TemporalPlan, TimedStep
+from strobe.planning.temporal.plan import SEPARATION, SEPARATIONS, TemporalPlan, TimedStep
 
 RESUMING = Atom("running steps may resume")
 
@@ -209,8 +209,10 @@ class TemporalMonitor(NumericMonitor):
         moment = self._moment.quiet()
         problem, resumed = self._posed(moment, keeps_clock=False)
         old = (*(timed.step for timed in resumed), *self.steps)
+        # Only the usual separation from the end of RESUMING makes the running steps resume at once.
+        separations = (SEPARATION,) if resumed else SEPARATIONS
         try:
-            plan = planner.solve(problem, self._budget, old, self._one_at_a_time)
+            plan = planner.solve(problem, self._budget, old, self._one_at_a_time, separations)
         except NoPlan:
             raise self._no_plan() from None
         names = {timed.step for timed in resumed}

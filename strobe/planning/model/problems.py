@@ -97,6 +97,12 @@ class DurativeAction(_Schema):
         return (Comparison("=", DURATION, self.duration),)  # type: ignore[arg-type]
 
     @property
+    def late_bounds(self) -> tuple[Comparison, ...]:
+        """The conditions at the end that compare `DURATION`, on the left, with a value that does not depend on it."""
+        comparisons = (part for part in conjuncts(self.at_end) if isinstance(part, Comparison))
+        return tuple(each for each in comparisons if each.left == DURATION and DURATION not in terms_of(each.right))
+
+    @property
     def formulas(self) -> tuple[Formula, ...]:
         """The conditions and the effects."""
         return self.at_start, self.over_all, self.at_end, self.start_effect, self.end_effect

@@ -65,6 +65,6 @@ def best(
         except InvalidPlan as fault:
             reason = fault.message
     if not valid:
-        raise Undecided(f"the model needs more than the search's 14 digits, whose plan fails exactly: {reason}")
+        raise Undecided(f"the model needs more than the search's 11 digits, whose plan fails exactly: {reason}")
     sign = -1 if metric is not None and metric.maximize else 1
     return min(valid, key=lambda scored: (scored[1] is None, sign * (scored[1] or 0)))

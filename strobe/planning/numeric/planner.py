@@ -19,6 +19,7 @@ from strobe.planning.model.formulas import (
 )
 from strobe.planning.model.problems import Problem
 from strobe.planning.numeric.checker import check_numeric
+from strobe.planning.numeric.endless import sure_to_end
 from strobe.planning.numeric.improvement import best, improvements, patched
 from strobe.planning.plans.sequential import SequentialPlan
 
@@ -32,7 +33,8 @@ def solve(problem: Problem, budget: Budget, old: Sequence[Atom] = ()) -> Sequent
         plans = [plan]
     else:
         try:
-            plan = find_sequence(grounding, space, grounding.task.init, grounding.goal)
+            with sure_to_end(problem, budget):
+                plan = find_sequence(grounding, space, grounding.task.init, grounding.goal)
         except NoPlan:
             raise no_plan(problem, budget) from None
         plans = [plan, *improvements(grounding, space, plan)]

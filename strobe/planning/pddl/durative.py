@@ -38,25 +38,26 @@ class DurativeReader(Reader):
         self, name: str, parameters: tuple[Parameter, ...], ties: And, fields: dict[str, Form]
     ) -> DurativeAction:
         functions, self.functions = self.functions, {*self.functions, DURATION.name}
-        duration = And(tuple(self._bounds(fields[":duration"])))
+        bounds = list(self._bounds(fields[":duration"], START))
         conditions = list(self._timed(fields.get(":condition", Form()), is_effect=False))
+        conditions += [(time, bound) for time, bound in bounds if time == END]
+        duration = _at(START, bounds)
         effects = list(self._timed(fields.get(":effect", Form()), is_effect=True))
         self.functions = functions
         needs = _at(START, conditions) & ties, _at(THROUGHOUT, conditions), _at(END, conditions)
         return DurativeAction(name, parameters, duration, *needs, _at(START, effects), _at(END, effects))
 
-    def _bounds(self, duration: Form) -> Iterator[Formula]:
+    def _bounds(self, duration: Form, time: str) -> Iterator[tuple[str, Formula]]:
+        """Yields the bounds on a duration, each with the time at which it is tested."""
         for item in members(duration):
             form = self.form(item, duration, "(= ?duration VALUE)")
-            if (time := _time_of(form)) == START and len(form) == 3:
-                yield from self._bounds(self.form(form[2], form, "(= ?duration VALUE)"))
-            elif time == END:
-                raise self.unsupported("constraints on a duration at its end", form)
+            if (own := _time_of(form)) in (START, END) and len(form) == 3:
+                yield from self._bounds(self.form(form[2], form, "(= ?duration VALUE)"), str(own))
             elif len(form) != 3 or form.head not in COMPARISONS or DURATION.name not in form[1:]:
                 raise self.error(f"expected (= ?duration VALUE), or <= or >=, not {shown(form)}", form)
             else:
                 operator, value = (form.head, form[2]) if form[1] == DURATION.name else (MIRRORED[form.head], form[1])
-                yield self.placed(Comparison(operator, DURATION, self.expression(value, form)), form)
+                yield time, self.placed(Comparison(operator, DURATION, self.expression(value, form)), form)
 
     def _timed(self, whole: Form, is_effect: bool) -> Iterator[tuple[str, Formula]]:
         """Yields the parts of a condition or an effect, each with its time."""

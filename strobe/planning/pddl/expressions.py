@@ -32,6 +32,8 @@ from strobe.planning.pddl.syntax import Form, Source
 Node = TypeVar("Node")
 
 MAX_TYPES = 32
+# Text pasted from slides has these. Read as names, they would leave the objects before them without a type.
+TYPESET_DASHES = tuple("\u2010\u2011\u2012\u2013\u2014\u2212")
 UNSUPPORTED = {
     **dict.fromkeys(["preference", "is-violated"], "preferences"),
     ":axiom": "axioms in another form than :derived",
@@ -128,7 +130,9 @@ class Reader(Source):
         names: list[str] = []
         remaining = iter(items)
         for item in remaining:
-            if not (word := self.word(item, form)).startswith("-"):
+            if (word := self.word(item, form)).startswith(TYPESET_DASHES):
+                raise self.error(f"expected a plain - before a type, not {word[0]}", form, word)
+            if not word.startswith("-"):
                 names.append(word)
                 continue
             if not (kind := word[1:] or next(remaining, "")):

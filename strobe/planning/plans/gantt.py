@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
+from strobe.planning.errors import printable
+
 COLUMNS, POINTS = 60, 600
 
 
@@ -20,11 +22,17 @@ def _spans(bars: Sequence[Bar], width: int) -> list[tuple[int, int]]:
     return [(offset, max(round(bar.end * scale) - offset, 1)) for offset, bar in zip(offsets, bars, strict=True)]
 
 
+def _printable(bars: Sequence[Bar]) -> list[Bar]:
+    """Spells out control characters, which would move a terminal's cursor and which Graphviz refuses."""
+    return [bar._replace(label=printable(bar.label)) for bar in bars]
+
+
 def _times(bar: Bar) -> str:
     return f"{bar.start:.12g} to {bar.end:.12g}" if bar.end > bar.start else f"at {bar.start:.12g}"
 
 
 def gantt_text(bars: Sequence[Bar]) -> str:
+    bars = _printable(bars)
     margin = max((len(bar.label) for bar in bars), default=0)
     return "\n".join(
         f"{bar.label:<{margin}} |{' ' * offset + '#' * length:<{COLUMNS}}| {_times(bar)}"
@@ -45,7 +53,7 @@ def gantt_dot(bars: Sequence[Bar]) -> str:
         + cell(length, ' bgcolor="steelblue"')
         + cell(POINTS - offset - length)
         + f'</tr></table></td><td align="left">{_times(bar)}</td></tr>'
-        for bar, (offset, length) in zip(bars, _spans(bars, POINTS), strict=True)
+        for bar, (offset, length) in zip(_printable(bars), _spans(bars, POINTS), strict=True)
     ]
     table = [
         '  chart [shape=plain, label=<<table border="0">',

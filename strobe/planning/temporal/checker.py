@@ -60,6 +60,12 @@ class _Event:
     reads: set[Item] = field(default_factory=set)
 
 
+def _unrounded(duration: Exact, limit: Comparison, value: Exact) -> Exact:
+    """Returns the `value` of a bound if the duration is that value rounded, or else the duration."""
+    tolerance = FINE_ROUNDING if RELATIONS[limit.operator](duration, value) else ROUNDING
+    return value if "=" in limit.operator and -tolerance <= duration - value <= tolerance else duration
+
+
 def started(world: World, timed: TimedStep, action: DurativeAction) -> Running:
     """Returns a step as it starts in `world`. Raises `InvalidPlan` if its duration is not allowed there."""
     if timed.duration is None:
@@ -71,9 +77,10 @@ def started(world: World, timed: TimedStep, action: DurativeAction) -> Running:
         if (value := world.value(limit.right, binding)) is None:
             raise InvalidPlan(f"the duration of {timed.step} has no value: {substitute(limit, binding)}")
         values.append(value)
-        tolerance = FINE_ROUNDING if RELATIONS[limit.operator](duration, value) else ROUNDING
-        if "=" in limit.operator and -tolerance <= duration - value <= tolerance:
-            duration = value
+        duration = _unrounded(duration, limit, value)
+    for limit in action.late_bounds:
+        if (value := world.value(limit.right, binding)) is not None:
+            duration = _unrounded(duration, limit, value)
     for limit, value in zip(action.bounds, values, strict=True):
         if not RELATIONS[limit.operator](duration, value):
             wanted = f"{limit.operator} {plain(value):.12g}".removeprefix("= ")

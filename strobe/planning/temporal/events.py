@@ -41,6 +41,7 @@ from strobe.planning.model.stratification import signed_atoms
 from strobe.planning.temporal.plan import SEPARATION
 
 STRICTNESS = 1e-6  # how far a duration keeps from a bound that it may not equal
+ROUND_DURATIONS = (100, 10, 1)
 OVERLAPPED, JUST_ENDED = Atom("an action overlaps itself"), Atom("an end may just have broken an invariant")
 # What a condition may rely on: a predicate, and whether negated. One on numbers or derived facts relies on anything.
 Reliance = tuple[str, bool]
@@ -72,6 +73,14 @@ def names_in(formulas: Iterable[Formula]) -> set[str]:
 
 def _changed_names(effects: Iterable[Formula]) -> set[str]:
     return {(part.term if isinstance(part, Update) else part).name for effect in effects for part in changed_by(effect)}
+
+
+def _read_names(formulas: Iterable[Formula]) -> set[str]:
+    """Returns the functions whose values a comparison or an update's amount reads."""
+    parts = [part for formula in formulas for part in walk(formula)]
+    compared = (term for part in parts if isinstance(part, Comparison) for term in terms_in(part))
+    amounts = (term for part in parts if isinstance(part, Update) for term in terms_of(part.amount))
+    return {term.name for term in (*compared, *amounts)}
 
 
 class Events:
@@ -168,13 +177,27 @@ class Events:
         shortest = Arithmetic("min", (Arithmetic("max", (SEPARATION, *lowers)), *uppers))
         return shortest, Arithmetic("min", tuple(uppers)) if uppers else None, needs
 
+    def _reads_duration(self, action: DurativeAction) -> bool:
+        """Returns whether `?duration` bears on anything but the metric."""
+        read = _read_names(self._original.formulas())
+        for part in (part for formula in action.formulas for part in walk(formula)):
+            matters = isinstance(part, Comparison) or (isinstance(part, Update) and part.term.name in read)
+            if matters and DURATION in terms_in(part):
+                return True
+        return False
+
     def _add_durative(self, number: int, action: DurativeAction) -> None:
         shortest, longest, needs = self._range(action)
         ranges = [(shortest, longest)]
         if shortest is not longest and DURATION.name in names_in(action.formulas):
-            # What the action does depends on how long it lasts, so the search chooses between the two extremes.
-            ranges = [(extreme, extreme) for extreme in (shortest, longest) if extreme is not None]
-            self.exhaustive = False
+            self.exhaustive, limits = False, () if longest is None else (longest,)
+            if self._reads_duration(action):
+                # What can follow depends on how long the action lasts, so the search chooses among a few durations.
+                wanted = (*(limit.right for limit in action.late_bounds), *ROUND_DURATIONS)
+                between = (Arithmetic("min", (Arithmetic("max", (each, shortest)), *limits)) for each in wanted)
+                ranges = [(duration, duration) for duration in (*limits, *between, shortest)]
+            elif self._metric.maximize:
+                ranges += [(limit, limit) for limit in limits]
         for variant, (shortest, longest) in enumerate(ranges):
             self._add_ends(f"{number} {variant}", action, shortest, longest, needs)
 
@@ -185,7 +208,10 @@ class Events:
         variables = [parameter.name for parameter in action.parameters]
         start, end, running = f"start {label}", f"end {label}", Atom(f"running {label}", *variables)
         self.running.add(running.name)
-        begins: list[Formula] = [running, Update("increase", self._original.clock, shortest)]
+        begins: list[Formula] = [
+            running,
+            Update("increase", self._original.clock, Arithmetic("+", (shortest, SEPARATION))),
+        ]
         ends: list[Formula] = [~running]
         duration = shortest
         late = action.over_all, action.at_end, action.end_effect

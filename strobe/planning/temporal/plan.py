@@ -16,6 +16,7 @@ from strobe.planning.plans.plan import Plan, read_atom
 from strobe.planning.plans.sequential import count_steps, metric_remark
 
 SEPARATION = 0.01  # between two events of which one depends on the other, or could disturb it
+SEPARATIONS = (SEPARATION, 0.001)  # the second where deadlines or durations leave no room for the first
 NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
 # What stands between two steps: the duration of the one, and the start of the next.
 BETWEEN_STEPS = re.compile(rf"(?:\[ ?({NUMBER}) ?])? ?(?:({NUMBER}) ?:)?")

@@ -17,12 +17,13 @@ from strobe.planning.grounding.grounder import Grounding
 from strobe.planning.model.formulas import Atom
 from strobe.planning.model.ground import Condition, conjunction
 from strobe.planning.model.problems import Metric, Problem
+from strobe.planning.numeric.endless import sure_to_end
 from strobe.planning.numeric.improvement import best, improvements, patched
 from strobe.planning.numeric.planner import no_plan
 from strobe.planning.temporal.checker import check_temporal
 from strobe.planning.temporal.events import OVERLAPPED, Events
 from strobe.planning.temporal.footprints import Footprints
-from strobe.planning.temporal.plan import SEPARATION, TemporalPlan, TimedStep
+from strobe.planning.temporal.plan import SEPARATIONS, TemporalPlan, TimedStep
 
 STATES_PER_TURN = 200
 # The first search has this much fuel to itself, and after that four units for each that the second gets.
@@ -31,20 +32,30 @@ PROOF_STATES = 100_000
 Steps = tuple[TimedStep, ...]
 
 
-def solve(problem: Problem, budget: Budget, old: Sequence[Atom] = (), one_at_a_time: bool = False) -> TemporalPlan:
+def solve(
+    problem: Problem,
+    budget: Budget,
+    old: Sequence[Atom] = (),
+    one_at_a_time: bool = False,
+    separations: Sequence[float] = SEPARATIONS,
+) -> TemporalPlan:
     """
-    Returns a plan, which keeps what it can of the `old` steps.
+    Returns a plan, which keeps what it can of the `old` steps. It uses the first of `separations` that gives one.
 
     With `one_at_a_time`, its steps overlap only if the sequence that is found cannot be timed otherwise.
     """
-    with budget.scope():
-        candidates = _Planner(problem, budget, one_at_a_time).candidates(old)
-    if not candidates:
-        if _has_no_plan(problem, budget):
-            raise no_plan(problem, budget)
+    for separation in separations:
+        with budget.scope():
+            if candidates := _Planner(problem, budget, one_at_a_time, separation).candidates(old):
+                break
+            if separation == separations[0] and _has_no_plan(problem, budget):
+                raise no_plan(problem, budget)
+    else:
+        tight = "a deadline or a duration" if problem.timed_literals else "a duration"
         raise Undecided(
-            "no plan was found, but one may exist: the model may need a concurrency that the search cannot find, such "
-            "as a step that overlaps itself, events at one instant, or a duration between its bounds"
+            f"no plan was found, but one may exist: {tight} may be too tight, or the model may need a concurrency that "
+            "the search cannot find, such as a step that overlaps itself, events at one instant, or a duration between "
+            "its bounds"
         )
 
     def check(steps: Steps) -> float | None:
@@ -76,8 +87,8 @@ def _has_no_plan(problem: Problem, budget: Budget) -> bool:
 
 
 class _Planner:
-    def __init__(self, problem: Problem, budget: Budget, one_at_a_time: bool) -> None:
-        self._budget, self._one_at_a_time = budget, one_at_a_time
+    def __init__(self, problem: Problem, budget: Budget, one_at_a_time: bool, separation: float) -> None:
+        self._problem, self._budget, self._one_at_a_time, self._separation = problem, budget, one_at_a_time, separation
         self._events = events = Events(problem)
         self._grounding = grounding = Grounding(events.problem, budget)
         self._start = grounding.task.init
@@ -92,14 +103,16 @@ class _Planner:
         )
 
     def _timeline(self, space: StateSpace, one_at_a_time: bool = False) -> Timeline:
-        return Timeline(space, Footprints(self._events, self._grounding, one_at_a_time), self._timed, SEPARATION)
+        return Timeline(space, Footprints(self._events, self._grounding, one_at_a_time), self._timed, self._separation)
 
     def candidates(self, old: Sequence[Atom]) -> list[Steps]:
         """Returns plans to choose among, or none if both searches end without one."""
         plan = patched(self._grounding, self._whole, self._operators(old)) if old else None
         if plan is not None and (kept := self._scheduled(self._whole, [plan])):
             return kept
-        if (found := self._search()) is None:
+        with sure_to_end(self._problem, self._budget):
+            found = self._search()
+        if found is None:
             return []
         space, plan = found
         plans = [space.trim(self._start, plan)]
@@ -114,7 +127,7 @@ class _Planner:
             names.setdefault(event.name, []).extend([name] if event.role != Role.END else [])
         for step in steps:
             indexes = (self._grounding.find(Atom(name, *step.arguments)) for name in names.get(step.name, ()))
-            yield from [index for index in indexes if index is not None][-1:]
+            yield from [index for index in indexes if index is not None][:1]
 
     def _searching(self, split: bool) -> Generator[None, None, tuple[StateSpace, list[int]] | None]:
         """Searches, and yields after every few states."""

@@ -25,6 +25,7 @@ from strobe.planning import (
     solve,
     validate,
 )
+from strobe.planning.numeric import endless
 from tests.planning.numeric_models import TRIP, VAN
 from tests.planning.outside import accepted_by_unified_planning
 
@@ -168,6 +169,33 @@ def test_an_endless_search_meets_its_limits(limit, error):
     with pytest.raises(error):
         solve(problem, budget := Budget(**limit))
     assert budget.held == 0
+
+
+def test_an_endless_search_with_no_limit_gives_up(monkeypatch):
+    monkeypatch.setattr(endless, "DEFAULT_SECONDS", 0.05)
+    problem = model(["up :effect (increase (x) 2)", "down :effect (decrease (x) 2)"], "(= (x) 0)", "(= (x) 1)")
+    for budget in (None, reused := Budget()):
+        with pytest.raises(Undecided, match=r"one may exist.*set a limit in seconds"):
+            solve(problem, budget)
+    assert reused.seconds is None
+    with pytest.raises(OutOfTime):
+        solve(problem, Budget(seconds=0.1))
+
+
+@pytest.mark.parametrize(
+    ("start", "amount", "goal", "steps"),
+    [
+        ("25000059.97", "19.99", "(= (x) 25000000)", 3),
+        ("36000000.4", "12000000.1", "(= (x) 0.1)", 3),
+        ("3000000000.3", "1000000000.1", "(= (x) 0)", 3),
+        ("1000", "(/ 1 3)", "(= (- 1000 (x)) (/ 1 3))", 1),
+        ("100001", "(/ 1 3)", "(= (x) 100000)", 3),
+        ("1", "(/ 1 97)", "(= (x) 0)", 97),
+    ],
+)
+def test_rounding_hides_no_plan(start, amount, goal, steps):
+    pay = f"pay :precondition (>= (x) {amount}) :effect (decrease (x) {amount})"
+    assert names(model([pay], f"(= (x) {start})", goal)) == ["pay"] * steps
 
 
 def test_repeated_squaring_is_checked_in_bounded_space():

@@ -239,7 +239,6 @@ def test_files_in_the_wrong_order():
     ("old", "new", "feature"),
     [
         (SECTIONS[0], "(:durative-action a :duration (= ?duration 1) :effect (increase (f) (* #t 2)))", "continuous"),
-        (SECTIONS[0], "(:durative-action a :duration (at end (<= ?duration 1)))", "constraints on a duration"),
         ("(:domain house)", "(:metric minimize (is-violated nice))", "preferences"),
         (SECTIONS[0], "(:process fade)", "processes and events"),
         (SECTIONS[0], "(:functions (owner ?x) - room)", "object fluents"),

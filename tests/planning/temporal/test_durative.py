@@ -26,6 +26,7 @@ from strobe.planning import (
     solve,
     validate,
 )
+from strobe.planning.numeric import endless
 from tests.planning.numeric_models import CELLAR, FUSES, POST, ROUND
 from tests.planning.outside import accepted_by_unified_planning
 
@@ -166,6 +167,58 @@ def test_a_plan_that_the_search_cannot_find_is_not_denied(actions, init, goal, p
         solve(problem)
 
 
+FIRST = "a :duration (= ?duration 5) :effect (at end (half))"
+SECOND = "b :duration (= ?duration 5) :condition (and (at start (half)) (at end (early))) :effect (at end (done))"
+
+
+def test_a_tight_deadline_gets_a_finer_separation():
+    problem = model([FIRST, SECOND], "(early) (at 10.01 (not (early)))", "(done)")
+    assert lines(problem) == ["0: (a) [5]", "5.001: (b) [5]"]
+
+
+def test_a_deadline_that_is_missed_is_named_as_a_cause():
+    with pytest.raises(Undecided, match="a deadline or a duration may be too tight"):
+        solve(model([FIRST, SECOND], "(early) (at 9 (not (early)))", "(done)"))
+
+
+def test_an_endless_search_with_no_limit_gives_up(monkeypatch):
+    monkeypatch.setattr(endless, "DEFAULT_SECONDS", 0.05)
+    steps = [f"{name} :duration (= ?duration 1) :effect (at end ({name} (x) 2))" for name in ("increase", "decrease")]
+    with pytest.raises(Undecided, match="set a limit in seconds"):
+        solve(model(steps, "(= (x) 0)", "(= (x) 1)"))
+
+
+@pytest.mark.parametrize(
+    ("bounds", "goal", "plan"),
+    [("(<= ?duration (- 10 (x)))", "(>= (x) 9)", "0: (a) [8]"), ("(>= ?duration 0)", "(= (x) 12)", "0: (a) [10]")],
+)
+def test_a_battery_is_not_charged_in_hundreds_of_slivers(bounds, goal, plan):
+    charge = f"a :duration {bounds} :effect (at end (increase (x) ?duration))"
+    assert lines(model([charge], "(= (x) 2)", goal)) == [plan]
+
+
+@pytest.mark.parametrize(("aim", "gas"), [("minimize", 300.02), ("maximize", 500)])
+def test_a_duration_that_only_the_metric_reads_is_as_long_as_the_plan_needs(aim, gas):
+    heat = """heat :duration (<= ?duration 500) :condition (at start (new))
+      :effect (and (at start (and (not (new)) (hot))) (at end (and (not (hot)) (increase (gas) ?duration))))"""
+    bake = "bake :duration (= ?duration 300) :condition (over all (hot)) :effect (at end (done))"
+    problem = model([heat, bake], "(new) (= (gas) 0)", "(done)", f"(:metric {aim} (gas))")
+    validate(problem, plan := solve(problem))
+    assert plan.metric == gas
+
+
+def test_a_duration_is_bounded_at_its_end():
+    third = model(["a :duration (at end (= ?duration (/ (x) 3))) :effect (at end (done))"], "(= (x) 10)", "(done)")
+    assert lines(third) == ["0: (a) [3.333333333]"]
+    growing = """a :duration (and (<= ?duration 20) (at end (>= ?duration (x))))
+      :effect (and (at start (increase (x) 5)) (at end (done)))"""
+    problem = model([growing], "(= (x) 12)", "(done)")
+    assert lines(problem) == ["0: (a) [20]"]
+    validate(problem, read_plan(problem, "0: (a) [17]"))
+    with pytest.raises(InvalidPlan, match=r"the end of \(a\) needs .*\(x\) is 17"):
+        validate(problem, read_plan(problem, "0: (a) [16]"))
+
+
 def test_an_action_that_others_need_is_started_again_when_it_runs_out():
     lamp = "lamp :duration (= ?duration 3) :effect (and (at start (on)) (at end (not (on))))"
     read = "read :duration (= ?duration 1) :condition (over all (on)) :effect (at end (increase (pages) 1))"
@@ -238,6 +291,18 @@ def test_the_gantt_chart_for_graphviz_keeps_names_as_text():
         pytest.skip("Graphviz is not installed")
     drawn = subprocess.run(["dot", "-Tsvg"], input=PLAN.to_dot(), capture_output=True, text=True, check=True)
     assert (drawn.stderr, "(a &lt;b&gt;&amp;\\n)" in drawn.stdout) == ("", True)
+
+
+def test_a_gantt_chart_spells_out_control_characters():
+    plan = TemporalPlan((TimedStep(0, Atom("a", "x\x01\x1by"), 3),))
+    assert plan.to_gantt().startswith(r"(a x\x01\x1by) |")
+    assert all(line.isprintable() for line in plan.to_dot().split("\n"))
+
+
+@pytest.mark.parametrize("dash", "\u2013\u2014\u2212")
+def test_a_typeset_dash_before_a_type_is_named(dash):
+    with pytest.raises(ModelError, match=f"expected a plain - before a type, not {dash}"):
+        parse(CELLAR, FUSES.replace("- fuse", f"{dash} fuse"))
 
 
 def test_a_model_built_in_python():
