@@ -83,7 +83,7 @@ cdef bint find_nearest_facts(Machine* vm, Value* args) noexcept nogil:
     if not (has_kind(indexes, VECTOR) and count and 1 <= column <= length_of(indexes) and is_similar_value(args[3])):
         return False
     # A copy, since looking for keys writes to the arguments.
-    memcpy(given, arguments_of(goal), plain_columns(relation) * sizeof(Value))
+    memcpy(given, arguments_of(up_to_date(vm, goal)), plain_columns(relation) * sizeof(Value))
     start_cursor(vm, &cursor, relation, given)
     if not push_eligible_rows(vm, &cursor, given, column):
         vm.work.count = base

@@ -44,17 +44,6 @@ fd_dom(Variable, Range) :-
 '$fd_union'([], Range, Range).
 '$fd_union'([Low-High|Others], Before, Range) :- '$fd_piece'(Low, High, Piece), '$fd_union'(Others, Before \/ Piece, Range).
 
-% What SICStus Prolog calls an FD set is here simply a range, and the empty one is 1..0.
-in_set(Variable, Set) :- in(Variable, Set).
-fd_set(Variable, Set) :- fd_dom(Variable, Set).
-fdset_to_range(Set, Range) :- range_to_fdset(Set, Range).
-range_to_fdset(Range, Set) :- ( in(Variable, Range) -> fd_dom(Variable, Set) ; Set = ..(1, 0) ).
-fdset_to_list(Set, List) :- findall(Value, ( in(Value, Set), indomain(Value) ), List).
-
-list_to_fdset(List, Set) :-
-    '$check'(list(integer), List, list_to_fdset/2),
-    pairs_keys_values(Pieces, List, List), '$fd_union'(Pieces, ..(1, 0), Range), range_to_fdset(Range, Set).
-
 
 % The residual goals are the constraints as they were posted, and the domains of the variables that those name.
 '$fd_qualified'([], Goals, Goals).

@@ -3,12 +3,16 @@
 % Source is always the goal that the program posted, which a propagator keeps for the residual goals. A truth is 0, 1, or a
 % variable that will be one of them.
 
+% Programs also use these for plain arithmetic, which needs no propagator.
+#=(Left, Right) :- '$fd_known'(Right, Y), ( var(Left) -> X = Left ; '$fd_known'(Left, X) ), !, X = Y.
+#=(Left, Right) :- var(Right), '$fd_known'(Left, X), !, Right = X.
 #=(Left, Right) :- '$fd_compare'(=, Left - Right, 1, #=(Left, Right)).
-#=<(Left, Right) :- '$fd_compare'(=<, Left - Right, 1, #=<(Left, Right)).
-#>=(Left, Right) :- '$fd_compare'(=<, Right - Left, 1, #>=(Left, Right)).
-#<(Left, Right) :- '$fd_compare'(=<, Left - Right + 1, 1, #<(Left, Right)).
-#>(Left, Right) :- '$fd_compare'(=<, Right - Left + 1, 1, #>(Left, Right)).
+#=<(Left, Right) :- ( '$fd_known'(Left, Right, X, Y) -> X =< Y ; '$fd_compare'(=<, Left - Right, 1, #=<(Left, Right)) ).
+#>=(Left, Right) :- ( '$fd_known'(Left, Right, X, Y) -> X >= Y ; '$fd_compare'(=<, Right - Left, 1, #>=(Left, Right)) ).
+#<(Left, Right) :- ( '$fd_known'(Left, Right, X, Y) -> X < Y ; '$fd_compare'(=<, Left - Right + 1, 1, #<(Left, Right)) ).
+#>(Left, Right) :- ( '$fd_known'(Left, Right, X, Y) -> X > Y ; '$fd_compare'(=<, Right - Left + 1, 1, #>(Left, Right)) ).
 
+#\=(Left, Right) :- '$fd_known'(Left, Right, X, Y), !, X =\= Y.
 % A magnitude that is not a constant rules out two values, which needs no variable for the magnitude.
 #\=(Left, Right) :-
     Source = #\=(Left, Right),
@@ -22,11 +26,27 @@
 
 #\(Formula) :- '$fd_holds'(#\(Formula)).
 #/\(Left, Right) :- '$fd_holds'(#/\(Left, Right)).
-#\/(Left, Right) :- '$fd_holds'(#\/(Left, Right)).
 #\(Left, Right) :- '$fd_holds'(#\(Left, Right)).
 #==>(Left, Right) :- '$fd_holds'(#==>(Left, Right)).
 #<==(Left, Right) :- '$fd_holds'(#<==(Left, Right)).
 #<==>(Left, Right) :- '$fd_holds'(#<==>(Left, Right)).
+
+% Alternatives for one variable are a domain, so that it can be labeled.
+#\/(Left, Right) :-
+    Formula = #\/(Left, Right),
+    ( '$fd_as_range'(Formula, Variable, Range) -> in(Variable, Range) ; '$fd_holds'(Formula) ).
+
+'$fd_as_range'(Formula, Variable, Range) :-
+    nonvar(Formula),
+    (   Formula = #\/(Left, Right)
+    ->  '$fd_as_range'(Left, Variable, First), '$fd_as_range'(Right, Other, Second), Other == Variable, Range = First \/ Second
+    ;   Formula = in(Variable, Range) -> var(Variable), ground(Range)
+    ;   '$fd_relation'(Formula, _, _), Formula =.. [Relation, Left, Right],
+        (   var(Left), integer(Right) -> Variable = Left, Plain =.. [Relation, Value, Right]
+        ;   integer(Left), var(Right), Variable = Right, Plain =.. [Relation, Left, Value]
+        ),
+        '$fd_holds'(Plain), fd_dom(Value, Range)
+    ).
 
 sum(Variables, Relation, Expression) :-
     '$fd_integers'(Variables, sum/3),
@@ -124,6 +144,27 @@ scalar_product(Factors, Variables, Relation, Expression) :-
 % Expressions. Where a value is `optional`, each condition for there to be one adds its truth to a list, and a harmless operand
 % stands in when it is false.
 
+% Gives the value of an expression of integers and the commonest functions, and fails for any other.
+'$fd_known'(Expression, Value) :-
+    ( integer(Expression) -> Value = Expression ; compound(Expression), '$fd_calculate'(Expression, Value) ).
+
+'$fd_known'(Left, Right, X, Y) :-
+    ( integer(Right) -> Y = Right ; compound(Right), '$fd_calculate'(Right, Y) ),
+    ( integer(Left) -> X = Left ; compound(Left), '$fd_calculate'(Left, X) ).
+
+'$fd_calculate'(Left + Right, Value) :- '$fd_known'(Left, Right, X, Y), Value is X + Y.
+'$fd_calculate'(Left - Right, Value) :- '$fd_known'(Left, Right, X, Y), Value is X - Y.
+'$fd_calculate'(Left * Right, Value) :- '$fd_known'(Left, Right, X, Y), Value is X * Y.
+'$fd_calculate'(Left // Right, Value) :- '$fd_known'(Left, Right, X, Y), Y =\= 0, Value is X // Y.
+'$fd_calculate'(Left div Right, Value) :- '$fd_known'(Left, Right, X, Y), Y =\= 0, Value is X div Y.
+'$fd_calculate'(Left mod Right, Value) :- '$fd_known'(Left, Right, X, Y), Y =\= 0, Value is X mod Y.
+'$fd_calculate'(Left rem Right, Value) :- '$fd_known'(Left, Right, X, Y), Y =\= 0, Value is X rem Y.
+'$fd_calculate'(Left ^ Right, Value) :- '$fd_known'(Left, Right, X, Y), Y >= 0, Value is X ^ Y.
+'$fd_calculate'(min(Left, Right), Value) :- '$fd_known'(Left, Right, X, Y), Value is min(X, Y).
+'$fd_calculate'(max(Left, Right), Value) :- '$fd_known'(Left, Right, X, Y), Value is max(X, Y).
+'$fd_calculate'(abs(Inner), Value) :- '$fd_known'(Inner, X), Value is abs(X).
+'$fd_calculate'(-Inner, Value) :- '$fd_known'(Inner, X), Value is -X.
+
 '$fd_value'(Expression, Value, Mode, Source, Conditions, Rest) :-
     (   ( var(Expression) ; integer(Expression) ) -> Value = Expression, Conditions = Rest
     ;   '$fd_sum'(Expression, Terms, Parts), '$fd_parts'(Parts, Mode, Source, Conditions, Rest),
@@ -207,9 +248,21 @@ scalar_product(Factors, Variables, Relation, Expression) :-
 zcompare(Order, Left, Right) :-
     '$check_if_bound'(oneof([<, =, >]), Order, zcompare/3),
     Source = zcompare(Order, Left, Right),
-    '$fd_integers'([Left, Right], zcompare/3),
-    (   Left == Right -> Order = (=)
-    ;   '$fd_value'(sign(Left - Right), Sign, Source),
-        '$fd_post'(ground(Sign, 0, compare(Order, Sign, 0)), value, [Sign], Source),
-        ( var(Order) -> freeze(Order, zcompare(Order, Left, Right)) ; nth1(Place, [<, =, >], Order), !, Sign is Place - 2 )
+    (   integer(Left), integer(Right) -> compare(Order, Left, Right)
+    ;   '$fd_integers'([Left, Right], zcompare/3),
+        (   nonvar(Order) -> '$fd_order'(Order, Left, Right, Formula), '$fd_holds'(Formula, Source)
+        ;   '$fd_watch_orders'([<, =, >], Source), ( var(Order) -> freeze(Order, Source) ; true )
+        )
     ).
+
+'$fd_order'(<, Left, Right, #<(Left, Right)).
+'$fd_order'(=, Left, Right, #=(Left, Right)).
+'$fd_order'(>, Left, Right, #>(Left, Right)).
+
+'$fd_watch_orders'([], _).
+'$fd_watch_orders'([Each|Others], Source) :-
+    Source = zcompare(Order, Left, Right), '$fd_order'(Each, Left, Right, Formula), '$fd_truth'(Formula, Truth, Source),
+    '$fd_post'(ground(Truth, 0, '$fd_order_if'(Truth, Each, Order)), value, [Truth], Source), '$fd_watch_orders'(Others, Source).
+
+'$fd_order_if'(0, _, _).
+'$fd_order_if'(1, Order, Order).

@@ -12,6 +12,16 @@ labeling(Options, Variables) :-
     ignore(Selection = 0), ignore(Order = up), ignore(Branching = step),
     '$fd_optimise'(Costs, Variables, Search).
 
+% Takes away each value that propagation alone refutes, until there is none.
+contracting(Variables) :-
+    '$check'(list, Variables, contracting/1), '$fd_need_finite'(Variables),
+    '$fd_contract'(Variables, Narrowed), ( Narrowed == true -> contracting(Variables) ; true ).
+
+'$fd_contract'([], _).
+'$fd_contract'([Variable|Variables], Narrowed) :-
+    fd_dom(Variable, Before), '$findall'(Variable, indomain(Variable), Values), list_to_fdset(Values, After), in(Variable, After),
+    ( Before == After -> true ; Narrowed = true ), '$fd_contract'(Variables, Narrowed).
+
 '$fd_need_finite'([]).
 '$fd_need_finite'([Variable|Variables]) :-
     '$fd_size'(Variable, Size),

@@ -8,9 +8,9 @@ cdef bint propagate_different(Solver* solver, Value* args) noexcept nogil:
     while is_pair(rest):
         charge(solver.vm, 3)
         place += ONE
-        if place != args[1] and not exclude_value(solver, arguments_of(rest)[0], args[0]):
+        if place != args[1] and not exclude_value(solver, argument(solver.vm, rest, 0), args[0]):
             return False
-        rest = deref(solver.vm, arguments_of(rest)[1])
+        rest = argument(solver.vm, rest, 1)
     return entailed(solver)
 
 cdef bint propagate_occurrences(Solver* solver, Value* args) noexcept nogil:

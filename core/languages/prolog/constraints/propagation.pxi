@@ -7,7 +7,7 @@
 
 cdef enum:
     PROPAGATOR_KIND = 0         # among its arguments
-    PROPAGATOR_ENTAILED = 1
+    PROPAGATOR_ENTAILED = 1     # a variable until then, whose stamp keeps a new propagator off the trail
     PROPAGATOR_SOURCE = 2
     PROPAGATOR_CONSTRAINT = 3
     PROPAGATOR_PARTS = 4
@@ -22,8 +22,9 @@ cdef enum:
 cdef enum:
     MAX_PROPAGATOR_KINDS = 24
     MAX_CONSTRAINT_ARITY = 5
-    # An infinite domain can narrow for ever, as under X #< Y, Y #< X, X #> 0. A run follows only so many such steps.
-    PATIENCE = 10_000
+    # An infinite domain can narrow for ever, as under X #< Y, Y #< X, X #> 0. A run follows only so many such steps,
+    # and few, or a recursion that counts with N #> 0, N #= M + 1 would take quadratic time.
+    PATIENCE = 100
 
 cdef struct Solver:
     Machine* vm
@@ -55,18 +56,23 @@ cdef void declare_propagator(Machine* vm, const char* name, int arity, Propagate
 cdef inline Value propagator_part(Machine* vm, Value propagator, int part) noexcept nogil:
     return load(vm, slots(propagator), FUNCTOR + 1 + part)
 
+cdef inline Value entailment_of(Machine* vm, Value propagator) noexcept nogil:
+    return deref(vm, propagator_part(vm, propagator, PROPAGATOR_ENTAILED))
+
 cdef inline PropagatorKind* kind_if_alive(Machine* vm, Value propagator) noexcept nogil:
     """Returns the propagator's kind, or NULL if its constraint is entailed."""
     if unlikely(not is_term(propagator, constraint_atoms.propagator, PROPAGATOR_PARTS)):
         type_error(vm, "propagator", propagator)
     cdef uint64_t kind = integer_of(propagator_part(vm, propagator, PROPAGATOR_KIND))
-    if propagator_part(vm, propagator, PROPAGATOR_ENTAILED) or kind >= <uint64_t>propagator_kind_count:
+    if not is_var(entailment_of(vm, propagator)) or kind >= <uint64_t>propagator_kind_count:
         return NULL
     return propagator_kinds + kind
 
 cdef inline bint entailed(Solver* solver) noexcept nogil:
     """Notes that the running propagator's constraint now holds whatever its variables become. Returns True."""
-    set_argument(solver.vm, solver.running, PROPAGATOR_ENTAILED, ONE)
+    cdef Value entailment = entailment_of(solver.vm, solver.running)
+    if is_var(entailment):
+        bind_quietly(solver.vm, entailment, ONE)
     return True
 
 
@@ -86,6 +92,10 @@ cdef void add_watcher(Machine* vm, Value var, int event, Value propagator) noexc
     var = constrained(vm, var)
     for index in range(EVENT_COUNT):
         lists[index] = watchers_for(vm, attribute_slot(vm, var, VAR_WATCHERS), index)
+    # A loop that constrains one variable again and again would otherwise keep every constraint that it has settled.
+    while is_pair(lists[event]) and kind_if_alive(vm, arguments_of(lists[event])[0]) == NULL:
+        charge(vm, 1)
+        lists[event] = arguments_of(lists[event])[1]
     lists[event] = cons(vm, propagator, lists[event])
     charge(vm, 6)
     set_attribute_slot(vm, var, VAR_WATCHERS, make_term(vm, constraint_atoms.watchers, lists, EVENT_COUNT))
@@ -118,7 +128,7 @@ cdef bint has_patience(Solver* solver, Interval old, Interval new) noexcept nogi
         return True
     # Bounds that are squared again and again soon fill the memory.
     cdef Value bound = new.high if is_unbounded(new.low) else new.low
-    solver.patience -= 1 + (16 * length_of(bound) if has_kind(bound, BIGNUM) else 0)
+    solver.patience -= 1 + (length_of(bound) if has_kind(bound, BIGNUM) else 0)
     return solver.patience > 0
 
 cdef bint replace_domain(Solver* solver, Value var, Value old, Value domain) noexcept nogil:
@@ -248,7 +258,7 @@ cdef bint post_constraint(Machine* vm, Value constraint, Value source, int event
         kind += 1
         if kind == propagator_kind_count:
             type_error(vm, "constraint", constraint)
-    parts[0], parts[1], parts[2], parts[3] = fixnum(kind), 0, source, constraint
+    parts[0], parts[1], parts[2], parts[3] = fixnum(kind), new_var(vm), source, constraint
     propagator = make_term(vm, constraint_atoms.propagator, parts, PROPAGATOR_PARTS)
     if not propagator_kinds[kind].is_costly and not run_propagator(&solver, propagator):
         return reach_fixpoint(&solver, False)

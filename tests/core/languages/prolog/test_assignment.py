@@ -34,6 +34,12 @@ def test_every_reader_sees_a_change_that_was_made_in_a_later_turn(kb):
     assert [set(solution.values()) for solution in kb.solutions(goal)] == [{1}, {1}, {2}, {2}, {3}, {3}]
 
 
+def test_a_constraint_sees_a_change_to_a_list_of_an_earlier_turn(kb):
+    kb.consult(":- use_module(library(clpfd)). :- nb_setval(list, [1, 2, 3]).")
+    goal = "nb_getval(list, _L), setarg(1, _L, 5), setarg(2, _L, [X]), all_different(_L), X in 1..5, indomain(X)"
+    assert [solution["X"] for solution in kb.solutions(goal)] == [1, 2, 3, 4]
+
+
 def test_a_query_that_shares_the_programs_terms_may_not_change_one(kb):
     kb.consult("counter(count(0)).")
     with pytest.raises(EvalError, match="permission"):

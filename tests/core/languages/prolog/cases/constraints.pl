@@ -101,3 +101,24 @@ X #< Y, X = 1, residuals(Y, R) ==> R = V-[V in 2..sup].
 findall(X-Y, ( X #= Y + 1, member(Y, [_]) ), [A-B]), B = 1 ==> A = 2.
 constrain(p, X-Y, [X, Y] ins 1..3), constrain(p, A-B, A #< B), \+ constrain(p, C-_, C #> 2), constrained(p, P-Q), label([P, Q]) ==> P-Q in [1-2, 1-3, 2-3].
 constrain(p, _, true), unconstrain(p), constrained(p, _) ==> error existence_error(problem, p).
+
+X #= 1 #\/ 5 #= X #\/ X in 7..8, indomain(X) ==> X in [1, 5, 7, 8].
+X #< 3 #\/ X #>= 6, fd_dom(X, D) ==> D = inf..2 \/ 6..sup.
+X #= 1 #\/ Y #= 5, X = 2 ==> Y = 5.
+zcompare(O, X, Y), X = Y ==> O = (=).
+zcompare(=, X, Y), X == Y ==> true.
+zcompare(O, X, Y), [X, Y] ins 1..2, label([X, Y]) ==> O in [=, <, >, =].
+[X, Y] ins 0..9, X + Y #= 10, X - Y #= 2, contracting([X, Y]) ==> X-Y = 6-4.
+[X, Y, Z] ins 1..2, all_different([X, Y, Z]), contracting([X]) ==> false.
+
+empty_fdset(E), fdset_size(E, N), fdset_add_element(E, 3, S), fdset_singleton(S, V) ==> N-V = 0-3.
+is_fdset(1..3 \/ 5), \+ is_fdset(_), \+ is_fdset(a), \+ empty_fdset(1..1), empty_interval(2, 1), \+ empty_interval(inf, 1) ==> true.
+fdset_min(2..3 \/ 7..sup, L), fdset_max(2..3 \/ 7..sup, H), fdset_size(2..3 \/ 7, N) ==> [L, H, N] = [2, sup, 3].
+fdset_member(X, 1..2 \/ 5) ==> X in [1, 2, 5].
+fdset_parts(1..2 \/ 5 \/ 7..9, L, H, R), fdset_parts(S, L, H, R) ==> [L, H, R, S] = [1, 2, 5 \/ 7..9, 1..2 \/ 5 \/ 7..9].
+fdset_parts(_, 1, 4, 5..6) ==> false.
+fdset_interval(S, 1, 3), fdset_interval(S, L, H), \+ fdset_interval(1 \/ 3, _, _) ==> L-H = 1-3.
+fdset_union(1..2, 3..4, A), fdset_union([7, 1..2], B), fdset_intersection(1..5, 4..9, C) ==> [A, B, C] = [1..4, 1..2 \/ 7, 4..5].
+fdset_subtract(1..5, 2..4, A), fdset_complement(0..sup, B), fdset_del_element(1..3, 3, C) ==> [A, B, C] = [1 \/ 5, inf.. -1, 1..2].
+fdset_disjoint(1..2, 3..4), fdset_intersect(1..3, 3..4), fdset_subset(2..3, 1..4), fdset_eq(1 \/ 2, 1..2) ==> true.
+( fdset_disjoint(1..3, 3..4) ; fdset_subset(0..3, 1..4) ; fdset_eq(1..3, 1..2) ) ==> false.
