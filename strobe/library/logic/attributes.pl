@@ -6,7 +6,7 @@
 
 '$unified'([], _).
 '$unified'([Module-Attribute|Attributes], Value) :-
-    (   Module == delayed -> '$retry'(Attribute)
+    (   Module == '$delayed' -> '$retry'(Attribute)
     ;   call(Module:attr_unify_hook(Attribute, Value))
     ),
     '$unified'(Attributes, Value).
@@ -25,8 +25,9 @@ del_attrs(Variable) :- ( '$attributes'(Variable, [Module-_|_]) -> del_attr(Varia
 
 % The term itself, or a copy if binding its variables could wake a goal.
 '$without_attributes'(Term, Plain) :-
-    term_variables(Term, Variables),
-    ( member(Variable, Variables), attvar(Variable) -> copy_term_nat(Term, Plain) ; Plain = Term ).
+    term_variables(Term, Variables), ( '$any_attributed'(Variables) -> copy_term_nat(Term, Plain) ; Plain = Term ).
+
+'$any_attributed'([Variable|Variables]) :- ( attvar(Variable) -> true ; '$any_attributed'(Variables) ).
 
 
 % A hook may bind or take away attributes as it describes them, which the findall undoes.
@@ -51,7 +52,7 @@ copy_term(Term, Copy, Goals) :-
 
 '$attributes_goals'([], _, Goals, Goals).
 '$attributes_goals'([Module-Value|Pairs], Variable, Goals, Rest) :-
-    (   Module == delayed -> '$delayed_goals'(Value, Middle, Goals)
+    (   Module == '$delayed' -> '$delayed_goals'(Value, Middle, Goals)
     ;   current_predicate(Module:attribute_goals/3), call(Module:attribute_goals(Variable, Goals, Middle)) -> true
     ;   Goals = [put_attr(Variable, Module, Value)|Middle]
     ),

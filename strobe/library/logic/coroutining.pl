@@ -1,16 +1,23 @@
 % Goals that wait for variables: freeze/2, when/2 and dif/2.
 %
-% The attribute `delayed` is a list of Taken-Goal, latest first. Any binding of the variable calls each goal again, and the
+% The attribute '$delayed' is a list of Taken-Goal, latest first. Any binding of the variable calls each goal again, and the
 % goal itself decides whether to wait on. Taken is bound by the first of a goal's variables to wake it.
 
 '$delay'([], _).
 '$delay'([Variable|Variables], Entry) :-
-    ( get_attr(Variable, delayed, Earlier) -> true ; Earlier = [] ),
-    put_attr(Variable, delayed, [Entry|Earlier]),
+    ( get_attr(Variable, '$delayed', Entries) -> '$skip_taken'(Entries, Earlier) ; Earlier = [] ),
+    put_attr(Variable, '$delayed', [Entry|Earlier]),
     '$delay'(Variables, Entry).
 
+'$skip_taken'(Entries, Rest) :- ( Entries = [Taken-_|Earlier], nonvar(Taken) -> '$skip_taken'(Earlier, Rest) ; Rest = Entries ).
+
 '$retry'([]).
-'$retry'([Taken-Goal|Earlier]) :- '$retry'(Earlier), ( var(Taken) -> Taken = true, '$call'(Goal) ; true ).
+'$retry'([Taken-Goal|Earlier]) :- '$retry'(Earlier), ( var(Taken) -> Taken = true, '$try_again'(Goal) ; true ).
+
+% A program can write this attribute too, so its goals are not simply called with the library's rights.
+'$try_again'(freeze(Variable, Goal)) :- freeze(Variable, Goal).
+'$try_again'(when(Condition, Goal)) :- when(Condition, Goal).
+'$try_again'(dif(Left, Right)) :- dif(Left, Right).
 
 % Puts the goals that still matter before Goals, oldest first.
 '$delayed_goals'([], Goals, Goals).

@@ -81,7 +81,8 @@ write_canonical(Term) :- write_canonical(current_output, Term).
 write_canonical(Stream, Term) :- '$canonical_text'(Term, Text), '$put'(Stream, Text, write_canonical/2).
 
 '$canonical_text'(Term, Text) :-
-    '$findall'(Made, ( '$letter_variables'(Term), '$styled_text'(Term, [quoted, ignore_ops, names], 1200, 0, Made) ), [Text]).
+    '$without_attributes'(Term, Plain),
+    '$findall'(Made, ( '$letter_variables'(Plain), '$styled_text'(Plain, [quoted, ignore_ops, names], 1200, 0, Made) ), [Text]).
 
 % core/languages/prolog/writer.pxi has the same numbers.
 '$style_bit'(quoted, 1).
@@ -109,7 +110,8 @@ write_term(Stream, Term, Options) :-
     append(Reversed, [priority(1200), max_depth(0), variable_names([]), fullstop(false), nl(false)], Options),
     memberchk(priority(Priority), Options), memberchk(max_depth(Depth), Options), memberchk(variable_names(Names), Options),
     '$findall'(Style, '$chosen_style'(Options, Style), Styles),
-    '$findall'(Made, ( '$apply_names'(Names), '$styled_text'(Term, Styles, Priority, Depth, Made) ), [Bare]),
+    ( term_attvars(Names, []) -> Named-Plain = Names-Term ; copy_term_nat(Names-Term, Named-Plain) ),
+    '$findall'(Made, ( '$apply_names'(Named), '$styled_text'(Plain, Styles, Priority, Depth, Made) ), [Bare]),
     memberchk(fullstop(Stops), Options), memberchk(nl(Breaks), Options),
     ( Stops == true -> '$full_stop_after'(Bare, Stop) ; Stop = "" ),
     ( Breaks == true -> End = "\n" ; Stops == true -> End = " " ; End = "" ),

@@ -139,10 +139,11 @@ distinct(Witness, Goal) :-
 '$variant_key'(Table, Term, Key) :-
     ( '$first_alike'(Table, Term, Key) -> true ; '$variant_key'(Term, Ground), '$first_alike'(Table, Ground, Key) ).
 
-% A ground term that only variants have in common.
+% A ground term that only variants have in common, and only if their variables are constrained alike.
 '$variant_key'(Term, Key) :-
     (   ground(Term) -> Key = Term
-    ;   copy_term_nat(Term, Key), term_variables(Key, Variables), '$name_variables'(Variables, 0)
+    ;   copy_term(Term, Plain, Goals), ( Goals == [] -> Key = Plain ; Key = '$constrained'(Plain, Goals) ),
+        term_variables(Key, Variables), '$name_variables'(Variables, 0)
     ).
 
 '$name_variables'([], _).

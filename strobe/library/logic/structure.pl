@@ -31,8 +31,20 @@ term_hash(Term, Hash) :-
 
 numbervars(Term, Start, End, Options) :-
     '$check'(list, Options, numbervars/4),
-    ( memberchk(singletons(true), Options) -> '$single_variables'(Term, Singles), maplist(=('$VAR'('_')), Singles) ; true ),
-    numbervars(Term, Start, End).
+    option(attvar(Action), Options, error), '$check'(oneof([bind, skip, error]), Action, numbervars/4),
+    term_variables(Term, Variables), '$variables_to_number'(Variables, Action, Chosen),
+    ( memberchk(singletons(true), Options) -> '$single_variables'(Term, Singles), '$number_singles'(Singles) ; true ),
+    numbervars(Chosen, Start, End).
+
+'$variables_to_number'([], _, []).
+'$variables_to_number'([Variable|Variables], Action, Chosen) :-
+    (   attvar(Variable), Action == skip -> Chosen = Others
+    ;   ( Action == bind -> del_attrs(Variable) ; true ), Chosen = [Variable|Others]
+    ),
+    '$variables_to_number'(Variables, Action, Others).
+
+'$number_singles'([]).
+'$number_singles'([Variable|Variables]) :- ( attvar(Variable) -> true ; Variable = '$VAR'('_') ), '$number_singles'(Variables).
 
 varnumbers(Term, Copy) :- '$unnumbered'(Term, Copy, _).
 

@@ -26,6 +26,7 @@ table(Specs) :- '$declare_tables'(Specs).
 '$table_modes'([Written|More], [Mode|Modes]) :-
     (   ( var(Written) ; Written == index ; Written == (+) ) -> Mode = index
     ;   memberchk(Written, [min, max, first]) -> Mode = Written
+    ;   Written == (-) -> Mode = first
     ;   memberchk(Written, [lattice(Name/3), lattice(Name)]), atom(Name) -> Mode = lattice(Name)
     ;   '$raise'(domain_error(tabling_mode, Written), (table)/1)
     ),
@@ -70,9 +71,10 @@ abolish_all_tables :- flag('$abolished', Times, Times + 1), '$query_table'(Kept)
 
 '$increment'(Tables, Key, Count) :- ( '$get'(Tables, Key, Last) -> Count is Last + 1 ; Count = 1 ), '$set'(Tables, Key, Count).
 
+% A table serves every variant of its call, so the caller's constraints apply only as it takes the answers.
 '$table_for'(Goal, Tables, Id) :-
     functor(Goal, Name, Arity), '$get'(tabled(Name, Arity), Modes),
-    '$without_aggregates'(Modes, Goal, Call), '$variant_key'(Tables, Call, Key),
+    '$without_attributes'(Goal, Plain), '$without_aggregates'(Modes, Plain, Call), '$variant_key'(Tables, Call, Key),
     (   '$get'(Tables, call(Key), Id), '$get'(Tables, status(Id), Status), Status \== abandoned
     ->  '$revisit'(Status, Call, Modes, Tables, Id)
     ;   '$increment'(Tables, calls, Id), '$set'(Tables, call(Key), Id),

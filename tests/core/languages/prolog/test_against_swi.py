@@ -15,7 +15,7 @@ SHARED = """
 outcome(Template, Goal, Solutions-Facts) :-
     retractall(d(_, _)), forall(member(Fact, [d(a, 1), d(b, 2), d(f(_), 0), d(a, [])]), assertz(Fact)),
     findall(Template-Ball, limit(40, catch(Goal, Ball, true)), Found),
-    maplist(without_context, Found, Solutions),
+    copy_term_nat(Found, Plain), maplist(without_context, Plain, Solutions),
     findall(X-Y, d(X, Y), Facts).
 without_context(Template-Ball, Template-Plain) :-
     ( nonvar(Ball), Ball = error(Formal, _) -> Plain = Formal ; Plain = Ball ).
@@ -24,6 +24,7 @@ without_context(Template-Ball, Template-Plain) :-
 # Queries that make a cyclic term or take long are left out.
 ORACLE = """
 :- use_module([library(apply), library(lists), library(occurs), library(solution_sequences), library(yall)]).
+:- use_module([library(dif), library(when)]).
 :- set_prolog_flag(occurs_check, error).
 :- set_prolog_flag(optimise_unify, false).
 main :-
@@ -53,6 +54,9 @@ class Writer:
             return self.random.choice(["a", "b", "0", "1", "2", "[]", "1.5", '"s"', "12345678901234567890"])
         shape = self.random.choice(["f({})", "g({}, {})", "[{}|{}]", "[{}]"])
         return shape.format(self.term(depth - 1), self.term(depth - 1))
+
+    def catcher(self, term):
+        return term
 
     def head(self, number):
         arguments = ", ".join(self.term() for _ in range(self.arities[number]))
@@ -85,7 +89,7 @@ class Writer:
                 *[f"({a} ; {b})"] * 3,
                 *[f"({a} -> {b} ; {c})"] * 3,
                 *[f"(({a} -> {b}), true)", f"({a} *-> {b} ; {c})", f"\\+ {a}", f"\\+ \\+ {a}", f"call({a})"],
-                *[f"once({a})", f"ignore({a})", f"forall({a}, {b})", f"catch({a}, ball({s}), {b})"],
+                *[f"once({a})", f"ignore({a})", f"forall({a}, {b})", f"catch({a}, ball({self.catcher(s)}), {b})"],
                 *[f"findall({s}, {a}, {fresh}), {x} = {fresh}", f"{fresh} = {a}, {fresh}"],
             ]
         )
@@ -109,10 +113,36 @@ class Writer:
         return SHARED + "\n".join(lines) + "\n"
 
 
+class CoroutiningWriter(Writer):
+    """Its programs also have goals that wait, and terms that change."""
+
+    def catcher(self, term):
+        """SWI-Prolog matches a ball before it undoes the goal's bindings, and without waking anything."""
+        return "_"
+
+    def simple_goal(self, callable_below):
+        if self.random.random() < 0.6:
+            return super().simple_goal(callable_below)
+        x, y, s, t, number = self.variable(), self.variable(), self.term(), self.term(), self.random.randrange(3)
+        woken = self.random.choice(
+            [f"member({y}, [0, 1, {s}])", f"{y} = {s}", "fail", f"{x} \\== {s}", "assertz(d(w, 0))"]
+        )
+        return self.random.choice(
+            [
+                *[f"freeze({x}, {woken})"] * 3,
+                *[f"dif({x}, {s})", f"dif({s}, {t})", f"when(ground({x}-{y}), {x} \\== {y})"],
+                *[f"when((nonvar({x}) ; ?=({y}, {s})), true)", f"{x} = cell(0)"],
+                f"(nonvar({x}), {x} = cell(_) -> setarg(1, {x}, {number}) ; true)",
+            ]
+        )
+
+
 @pytest.mark.skipif(not shutil.which("swipl"), reason="SWI-Prolog is not installed")
-@pytest.mark.parametrize("seed", range(12))
-def test_a_random_program_run_directly_and_for_its_proofs(kb, tmp_path, seed):
-    program = Writer(seed).program()
+@pytest.mark.parametrize(
+    ("writer", "seed"), [*((Writer, n) for n in range(12)), *((CoroutiningWriter, n) for n in range(4))]
+)
+def test_a_random_program_run_directly_and_for_its_proofs(kb, tmp_path, writer, seed):
+    program = writer(seed).program()
     (tmp_path / "program.pl").write_text(ORACLE + program)
     command = ["swipl", "-q", "-g", "main", "-g", "halt(0)", "program.pl"]
     expected = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60, check=True).stdout

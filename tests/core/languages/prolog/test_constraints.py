@@ -211,6 +211,16 @@ def test_a_copy_and_the_residual_goals_have_the_same_solutions(solver, seed):
             assert solver(goal) == expected, goal
 
 
+def test_constraints_on_known_values_agree_with_those_that_wait(solver):
+    model = Model(150)
+    for _ in range(60):
+        goal, holds = model.formula(0)
+        rows = [[model.random.randint(-3, 4) for _ in NAMES] for _ in range(12)]
+        expected = [row for row in rows if holds(dict(zip(NAMES, row, strict=True)))]
+        assert solver(f"member([A, B, C, D], {rows}), {goal}") == expected, goal
+        assert solver(f"{goal}, member([A, B, C, D], {rows})") == expected, goal
+
+
 def test_optimisation_gives_every_solution_from_best_to_worst(solver):
     model = Model(200)
     for _ in range(20):
@@ -270,6 +280,21 @@ def test_a_long_propagation_takes_no_memory_and_obeys_the_limit_on_fuel(fd):
     assert not fd.holds(circle, N=200_000, limits=Limits(memory=256 << 10))
     with pytest.raises(OutOfFuel):
         fd.holds(circle, N=10**15, limits=Limits(fuel=1_000_000))
+
+
+@pytest.mark.parametrize(
+    "step",
+    ["N #= _ + 1", "_ #= Y * Y + Z, Y = 2, Z = N", "X #> Y, Y = 0", "when((nonvar(X) ; nonvar(Y)), true), Y = 1"],
+)
+def test_a_loop_keeps_none_of_the_constraints_that_it_has_settled(fd, step):
+    fd.consult(f"loop(0, _) :- !. loop(N, X) :- {step}, M is N - 1, loop(M, X).")
+    assert fd.holds("loop(4000, _)", limits=Limits(memory=256 << 10))
+
+
+@pytest.mark.heavy("thousands of constraints")
+def test_counting_with_constraints_takes_linear_fuel(fd):
+    fd.consult("size([], 0). size([_|Items], N) :- N #> 0, N #= M + 1, size(Items, M).")
+    assert fd.first("length(_L, 2000), size(_L, N)", limits=Limits(fuel=40_000_000)) == {"N": 2000}
 
 
 def test_goals_wake_in_the_same_order_whenever_the_machine_polls(fd, output):

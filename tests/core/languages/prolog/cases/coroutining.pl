@@ -98,3 +98,19 @@ put_attr(X, a, f(X)), copy_term(X, Y), get_attr(Y, a, f(Z)), Z == Y, Z \== X ==>
 put_attr(X, a, 1), copy_term(X, Y, Goals) ==> Y-Goals = V-[put_attr(V, a, 1)].
 put_attr(a, m, 1) ==> error uninstantiation_error(a).
 get_attr(a, m, _) ==> false.
+put_attr(X, delayed, [red]), freeze(X, true), X = red ==> true.
+put_attr(X, '$delayed', [_-'$set'(secret, 1)]), X = 1 ==> false.
+
+% What names variables wakes nothing.
+freeze(X, fail), with_output_to(string(S), write_canonical(f(X, X))) ==> S = "f(A,A)".
+freeze(X, fail), format(string(S), "~k ~W", [X, X, [variable_names(['Y' = X])]]) ==> S = "_ Y".
+dif(X, a), numbervars(f(X, Y), 0, End, [attvar(skip), singletons(false)]), var(X) ==> Y-End = '$VAR'(0)-1.
+freeze(X, fail), numbervars(X, 0, _, [attvar(bind)]) ==> X = '$VAR'(0).
+freeze(X, fail), numbervars(X, 0, _, [singletons(true)]) ==> error type_error(free_of_attvar, _).
+
+:- table digit/1, other/1.
+digit(X) :- member(X, [1, 2, 3]).
+other(X) :- dif(X, a) ; dif(X, b) ; dif(X, a).
+dif(X, 1), findall(X, digit(X), Some), findall(Y, digit(Y), All) ==> Some-All = [2, 3]-[1, 2, 3].
+other(X), member(X, [a, b]) ==> X in [b, a].
+distinct(X, ( dif(X, a) ; dif(X, b) ; dif(X, a) )), member(X, [a, b]) ==> X in [b, a].

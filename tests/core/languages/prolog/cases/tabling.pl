@@ -50,3 +50,7 @@ catch(flaky(_), oops, true), flaky(X) ==> X in [1, 2].
 path(a, d), retract(edge(c, d)), \+ path(a, d) ==> true.
 path(a, d), retract(edge(c, d)), assertz(edge(c, e)), \+ path(a, d) ==> true.
 path(a, d), abolish(edge/2), forall(between(1, 4, N), assertz(edge(N, N))), \+ path(a, d) ==> true.
+
+:- table first_found(+, -).
+first_found(key, X) :- member(X, [b, a]).
+first_found(key, X) ==> X in [b].
