@@ -72,13 +72,13 @@ def _prove(environment: Environment, goal: str) -> bool:
     grant(environment, "%write-output", write)
     question = (Symbol("written"), goal, Symbol("auto"))
     try:
-        bindings = call_library(environment, "%query-answer", *question, finish=refuse_suspension)
+        lines = call_library(environment, "%query-answer", *question, finish=refuse_suspension)
     except ReadError as error:
         error.locate([(procedure, file or GOAL_FILE, text, at) for procedure, file, text, at in error.frames])
         raise
-    if bindings is False:
+    if lines is False:
         complain(f"no solution: {goal}")
         return False
-    for name, value in () if has_printed else bindings:
-        print(f"{name} = {value}")
+    for line in () if has_printed else lines:
+        print(line)
     return True

@@ -148,10 +148,8 @@
 (define (%query-for-model goal limit)
   (define (written solution)
     (let* ((texts (logic-variable 'Texts))
-           (pairs (%run-goal (term '|,| (term '$written solution texts) (term '$give texts)))))
-      (if (null? pairs)
-          "true"
-          (string-join (map (lambda (pair) (string-append (symbol->string (car pair)) " = " (cadr pair))) pairs) ", "))))
+           (parts (%run-goal (term '|,| (term '$written solution texts) (term '$give texts)))))
+      (if (null? parts) "true" (string-join parts ", "))))
   (let ((query (%open-query 'each goal 'auto '())))
     (let next ((lines '()) (count 0))
       (cond ((= count limit) (string-join (reverse (cons "% the limit is reached; there may be more" lines)) "\n"))

@@ -84,6 +84,11 @@ def test_the_files_double_quotes_last_for_the_goals_but_not_for_what_they_load(r
     assert found == (0, 'A = [a]\nB = "b"\n', "")
 
 
+def test_a_goals_residual_goals_follow_its_values_and_use_its_names(run):
+    found = run("drinks.pl", "-g", "X #> 3, Y = X, dif(Z, f(X)), N = 1", program=":- use_module(library(clpfd)).")
+    assert found == (0, "Y = X\nN = 1\nX in 4..sup\ndif(Z,f(X))\n", "")
+
+
 def test_a_goal_for_scheme_is_bad_usage(run, tmp_path):
     (tmp_path / "one.scm").write_text("1")
     assert run("-g", "true", "one.scm")[0] == 2

@@ -71,10 +71,29 @@
 
 '$give'(Answer) :- '$yield'([answer|Answer], _).
 
-'$written'([], []).
-'$written'([[Name|Value]|Shown], [[Name, Text]|Texts]) :-
-    '$written_with'(Value, [quoted(true), numbervars(true), priority(699)], write_term/2, Text),
-    '$written'(Shown, Texts).
+% A solution as lines of text. One that has residual goals ends with those, and calls its variables by the query's names.
+'$written'(Solution, Lines) :-
+    (   append(Shown, [['_residuals'|Goals]], Solution)
+    ->  '$name_unbound'(Shown, [], Names, Bound), '$written_goals'(Goals, Names, Last), '$written'(Bound, Names, Lines, Last)
+    ;   '$written'(Solution, [], Lines, [])
+    ).
+
+'$written'([], _, Lines, Lines).
+'$written'([[Name|Value]|Shown], Names, [Line|Lines], Last) :-
+    '$written_with'(Value, [quoted(true), numbervars(true), priority(699), variable_names(Names)], write_term/2, Text),
+    '$join'([Name, Text], " = ", string, Line), '$written'(Shown, Names, Lines, Last).
+
+'$name_unbound'([], Names, Names, []).
+'$name_unbound'([[Name|Value]|Shown], Earlier, Names, Bound) :-
+    (   var(Value), \+ ( member(_ = Named, Earlier), Named == Value ) -> '$name_unbound'(Shown, [Name = Value|Earlier], Names, Bound)
+    ;   Bound = [[Name|Value]|Others], '$name_unbound'(Shown, Earlier, Names, Others)
+    ).
+
+'$written_goals'([], _, []).
+'$written_goals'([Goal|Goals], Names, [Line|Lines]) :-
+    ( subsumes_term(clpfd:_, Goal) -> Goal = _:Plain ; Plain = Goal ),
+    '$written_with'(Plain, [quoted(true), numbervars(true), priority(999), variable_names(Names)], write_term/2, Line),
+    '$written_goals'(Goals, Names, Lines).
 
 % For `strobe inspect`. Unlike listing/1, it calls no portray/1 of the program's.
 '$clause_texts'(Name, Arity, Texts) :- functor(Head, Name, Arity), '$findall'(Text, '$clause_text'(Head, Text), Texts).
