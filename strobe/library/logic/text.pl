@@ -52,6 +52,7 @@ char_code(Char, Code) :-
 
 atom_string(Atom, String) :-
     (   var(Atom) -> '$text_as'(String, codes, atom, Atom)
+    ;   Atom = [_|_] -> text_to_string(Atom, Made), '$same_text'(Made, String)
     ;   '$check_atomic'(Atom, atom_string/2), '$atomic_as'(Atom, string, Made), '$same_text'(Made, String)
     ).
 

@@ -92,3 +92,4 @@ char_type('A', upper(X)) ==> X = a.
 char_type(X, to_upper(a)) ==> X in ['A'].
 code_type(X, to_lower(0'A)) ==> X in [0'a].
 char_type(a, shiny) ==> error domain_error(char_type, shiny).
+atom_string([a, b], S) ==> S = "ab".
