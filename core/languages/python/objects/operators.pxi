@@ -79,6 +79,8 @@ cdef Value operate(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Value result = NOT_IMPLEMENTED
     if is_plain_number(args[0]) and is_plain_number(args[1]):
         result = number_operation(vm, sign, args[0], args[1])
+    elif sign == PLUS_OPERATOR and is_text(args[1]) and is_str(args[0]):
+        return added_strs(vm, args[0], args[1])
     elif in_place:
         result = try_native(vm, operator_names[<int>sign].in_place, args[0], args[1])
     if result == NOT_IMPLEMENTED:
@@ -107,6 +109,8 @@ cdef inline Value compare_with(Machine* vm, Value* args, const char* helper) noe
         return boolean(orders == SAME)
     if is_plain_number(args[0]) and is_plain_number(args[1]):
         return number_operation(vm, sign, args[0], args[1])
+    if is_text(args[0]) and is_text(args[1]):
+        return compare_texts(vm, args[0], args[1], orders)
     cdef Value result = try_natives(vm, sign, args[0], args[1])
     if result == NOT_IMPLEMENTED and sign in (EQUAL_OPERATOR, UNEQUAL_OPERATOR):
         return boolean((args[0] == args[1]) == (orders == SAME))

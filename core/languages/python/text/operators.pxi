@@ -20,6 +20,11 @@ cdef int binary_order(Machine* vm, Value left, Value right) noexcept nogil:
     cdef int difference = memcmp(first.data, second.data, common)
     return order_of(difference, 0) if difference else order_of(first.length, second.length)
 
+cdef Value compare_texts(Machine* vm, Value left, Value right, int orders) noexcept nogil:
+    if orders == SAME or orders == LESS | MORE:
+        return boolean(texts_equal(vm, left, right) == (orders == SAME))
+    return boolean(text_order(vm, left, right) & orders)
+
 cdef Value compare_ropes(Machine* vm, Value left, Value right, int orders) noexcept nogil:
     right = right if is_rope(right) else operand_for(vm, TEXT, right)
     if right == ABSENT or not is_str(left):
@@ -37,11 +42,7 @@ cdef Value str_compare(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Value right = operand_for(vm, kind_of(left), args[1])
     if right == ABSENT:
         return NOT_IMPLEMENTED
-    if not is_text(left):
-        return boolean(binary_order(vm, left, right) & orders)
-    if orders == SAME or orders == LESS | MORE:
-        return boolean(texts_equal(vm, left, right) == (orders == SAME))
-    return boolean(text_order(vm, left, right) & orders)
+    return compare_texts(vm, left, right, orders) if is_text(left) else boolean(binary_order(vm, left, right) & orders)
 
 cdef inline bint is_worth_sharing(Machine* vm, Value text) noexcept nogil:
     """Says whether to append to a text or a rope without copying it. Under stress short ones are too, to test ropes."""
@@ -56,7 +57,7 @@ cdef inline Value added_strs(Machine* vm, Value left, Value right) noexcept nogi
     return joined_texts(vm, flattened(vm, left), right)
 
 cdef Value str_add(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    cdef Value operand = args[1] if likely(is_text(args[1])) else operand_for(vm, TEXT, args[1])
+    cdef Value operand = operand_for(vm, TEXT, args[1])
     cdef Value receiver = unflattened_receiver(vm, args)
     return NOT_IMPLEMENTED if operand == ABSENT else added_strs(vm, receiver, operand)
 

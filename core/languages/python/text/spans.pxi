@@ -73,6 +73,8 @@ cdef inline Value unflattened_receiver(Machine* vm, Value* args) noexcept nogil:
 
 cdef inline Value operand_for(Machine* vm, Kind kind, Value value) noexcept nogil:
     """Returns the plain value if it is text and `kind` is TEXT, or if both are binary; and otherwise ABSENT."""
+    if likely(has_kind(value, kind)):
+        return value
     value = payload_of(vm, value)
     return value if (is_text(value) if kind == TEXT else is_binary(value)) else ABSENT
 
@@ -86,6 +88,8 @@ cdef TextSpan operand_span(Machine* vm, Kind kind, Value value, const char* comp
     """Returns the span of an argument that must suit `kind`. The complaint is for text, and has one `%T`."""
     if kind != TEXT:
         return binary_span(vm, value)
+    if likely(is_text(value)):
+        return text_span(value)
     if not is_text(payload_of(vm, value)):
         raise_as(vm, TYPE_ERROR, complaint, value)
     return text_span(payload_of(vm, value))

@@ -138,7 +138,7 @@ cdef Value join_parts(Machine* vm, const TextSpan* separator, Value* parts, int6
     for index in range(count):
         if index and separator.length:
             filled = copy_span(made, filled, separator, 0, separator.length)
-        span = any_span(vm, payload_of(vm, parts[index]))
+        span = text_span(parts[index]) if likely(is_text(parts[index])) else any_span(vm, payload_of(vm, parts[index]))
         filled = copy_span(made, filled, &span, 0, span.length)
     return finish_result(vm, separator.kind, made)
 
