@@ -131,7 +131,7 @@ def test_conversations_are_apart_and_numbers_exact(ann):
 @pytest.mark.parametrize("source", ["null", "[]", "12"])
 def test_source_that_looks_like_json_stays_text(ann, source):
     assert ann.eval("12", f"(define null 12) '{source}") == {"[]": "()"}.get(source, source)
-    assert ann.result("eval", conversation="12", source=source).is_error == (source == "[]")
+    assert ann.eval("12", source) == ("()" if source == "[]" else "12")
 
 
 def test_output_reaches_the_caller_and_not_the_stream(ann):
