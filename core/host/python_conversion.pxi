@@ -195,6 +195,7 @@ cdef Value translate_step(Machine* vm, Value* value, int to_guest) except -1:
 
 cdef Value translate_value(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """Takes data between Python and Scheme's library, by way of the host's values."""
+    charge(vm, 20)
     return in_python(vm, translate_step, args, variant(vm))
 
 cdef Value library_text_step(Machine* vm, Value* module, int _) except -1:

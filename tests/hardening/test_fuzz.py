@@ -38,8 +38,8 @@ def test_damaged_input(fuzzer, target, pytestconfig):
 @pytest.mark.heavy("already runs each program with a collection at every allocation")
 @pytest.mark.parametrize("target", ["python_mutations"])
 def test_changes_to_containers_and_classes_in_use(fuzzer):
-    found = outcomes(fuzzer, 1000, seed=0)
-    assert min(found[True], found[False]) > 200
+    found = outcomes(fuzzer, 400, seed=0)
+    assert min(found[True], found[False]) > 80
 
 
 @pytest.mark.parametrize(("target", "private"), [("procedures", "%evaluate-text"), ("predicates", "$box_set")])

@@ -155,6 +155,7 @@ OPERATIONS = {
     "large floats as text": ("", "repr(1e300); f'{1e300:f}'; f'{1e-300:.20e}'; float('1e300'); round(1e300, -5)"),
     "empty replacements": ("text = 'a' * 30000", "text.replace('', 'b'); text.replace('a', '')"),
     "wide text": ("", "wide.isprintable(); repr(wide); wide.encode(); wide[::-1]; wide.split()"),
+    "walk of a bytearray": ("row = bytearray(N)", "dict.fromkeys(row)"),
     "front of a long list": ("row = list(range(10**6))", "row.insert(0, plain); row.pop(0)"),
     "front of a bytearray": ("row = bytearray(10**6)", "row.append(1); del row[0]"),
     "dict with holes for the host": (

@@ -217,6 +217,7 @@ cdef inline bint is_quick(Machine* vm, Value iterator, int depth) noexcept nogil
 
 cdef Value step_by_class(Machine* vm, Value iterator) noexcept nogil:
     cdef Known which = iterator_class(iterator)
+    vm.fuel -= 1
     if which == ENUMERATE_CLASS:
         return number_item(vm, iterator, step_quickly(vm, iterator_slot(vm, iterator, ITERATOR_SOURCE)))
     if which == ZIP_CLASS:
