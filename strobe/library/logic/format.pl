@@ -18,6 +18,9 @@ ansi_format(_, Format, Arguments) :- format(Format, Arguments).
 
 '$format_error'(Parts) :- '$join'(Parts, '', atom, Message), '$raise'(format(Message), format/3).
 
+'$format_type'(Directive, Type, Given) :-
+    ( '$is_of_type'(Type, Given) -> true ; '$raise'(format_argument_type(Directive, Given), format/3) ).
+
 '$format_pieces'(Format, From, Arguments, [Literal|Pieces]) :-
     (   '$search'(Format, ~, From, At)
     ->  Length is At - From, '$slice'(Format, From, Length, string, Literal),
@@ -36,7 +39,7 @@ ansi_format(_, Format, Arguments) :- format(Format, Arguments).
     ( Next < Size -> '$slice'(Format, Next, 1, atom, Char) ; '$format_error'(['the format ends inside a directive']) ).
 
 '$format_argument'(Arguments, Argument, Rest) :-
-    ( Arguments = [Argument|Rest] -> true ; '$format_error'(['too few arguments']) ).
+    ( Arguments = [Argument|Rest] -> true ; '$format_error'(['not enough arguments']) ).
 
 % Count stays unbound if the directive has none.
 '$format_count'(Char, Format, At, Last, Arguments, Rest, Count, Directive) :-
@@ -66,7 +69,7 @@ ansi_format(_, Format, Arguments) :- format(Format, Arguments).
     ;   Directive == 'W'
     ->  '$format_argument'(Arguments, Term, Others), '$format_argument'(Others, Options, Rest),
         '$written_with'(Term, Options, format/3, Piece)
-    ;   '$format_error'(['unknown directive ~', Directive])
+    ;   '$raise'(existence_error(format_character, Directive), format/3)
     ).
 
 '$format_layout'(n, Count, Text) :- ( var(Count) -> Text = "\n" ; '$repeated'(0'\n, Count, Text) ).
@@ -77,17 +80,17 @@ ansi_format(_, Format, Arguments) :- format(Format, Arguments).
 '$format_layout'(+, Width, column(after(Width))) :- '$by_default'(Width, 8).
 
 '$format_value'(w, _, Term, Text) :- '$term_text'(Term, false, Text).
-'$format_value'(a, _, Given, Text) :- '$check'(atomic, Given, format/3), '$atomic_as'(Given, string, Text).
+'$format_value'(a, _, Given, Text) :- '$format_type'(a, atomic, Given), '$atomic_as'(Given, string, Text).
 '$format_value'(p, _, Term, Text) :- '$printed'(Term, Text).
 '$format_value'(q, _, Term, Text) :- '$term_text'(Term, true, Text).
 '$format_value'(k, _, Term, Text) :- '$canonical_text'(Term, Text).
 '$format_value'(i, _, _, "").
-'$format_value'(s, _, Given, Text) :- '$text_as'(Given, codes, string, Text).
+'$format_value'(s, _, Given, Text) :- '$format_type'(s, text, Given), '$text_as'(Given, codes, string, Text).
 '$format_value'(d, Places, Integer, Text) :- '$format_integer'(Integer, Places, 0, '', Text).
 '$format_value'('D', Places, Integer, Text) :- '$format_integer'(Integer, Places, 3, ',', Text).
 '$format_value'('I', Size, Integer, Text) :- '$by_default'(Size, 3), '$format_integer'(Integer, 0, Size, '_', Text).
 '$format_value'(c, Count, Code, Text) :-
-    '$check'(integer, Code, format/3), '$by_default'(Count, 1), '$repeated'(Code, Count, Text).
+    '$format_type'(c, integer, Code), '$by_default'(Count, 1), '$repeated'(Code, Count, Text).
 '$format_value'(r, Radix, Integer, Text) :-
     '$check'(integer, Integer, format/3),
     (   nonvar(Radix), between(2, 36, Radix) -> '$integer_text'(Integer, Radix, Text)
@@ -109,8 +112,12 @@ ansi_format(_, Format, Arguments) :- format(Format, Arguments).
 
 % The last Places digits go after a point, and those before it in groups of Size.
 '$format_integer'(Given, Places, Size, Separator, Text) :-
-    ( compound(Given), '$only_arithmetic'(Given) -> Integer is Given ; Integer = Given ),
-    '$check'(integer, Integer, format/3), '$by_default'(Places, 0),
+    (   var(Given) -> '$raise'(instantiation_error, format/3)
+    ;   \+ callable(Given) -> Integer = Given
+    ;   '$only_arithmetic'(Given) -> Integer is Given
+    ;   functor(Given, Name, Arity), '$raise'(type_error(evaluable, Name/Arity), format/3)
+    ),
+    '$format_type'(d, integer, Integer), '$by_default'(Places, 0),
     (   Places + Size =:= 0 -> '$integer_text'(Integer, 10, Text)
     ;   Magnitude is abs(Integer), '$integer_text'(Magnitude, 10, Bare), '$text_length'(Bare, Length),
         Missing is Places + 1 - Length, '$repeated'(0'0, Missing, Zeros), '$join'([Zeros, Bare], '', string, Digits),

@@ -1,5 +1,8 @@
 % Lists.
 
+% A predicate that only takes a list apart does not make one up. Goal is the step that met something else.
+'$no_rule'(Goal) :- functor(Goal, Name, Arity), '$raise'(existence_error(matching_rule, lists:Goal), Name/Arity).
+
 append([], List, List).
 append([Item|Front], Back, [Item|Whole]) :- append(Front, Back, Whole).
 
@@ -16,7 +19,10 @@ member(Item, [First|Rest]) :- '$member'(Rest, First, Item).
 '$member'(_, Item, Item).
 '$member'([Next|Rest], _, Item) :- '$member'(Rest, Next, Item).
 
-memberchk(Item, [First|Rest]) :- ( Item = First -> true ; memberchk(Item, Rest) ).
+memberchk(Item, List) :-
+    (   List = [First|Rest] -> ( Item = First -> true ; memberchk(Item, Rest) )
+    ;   List \== [], '$raise'(type_error(list, List), memberchk/2)
+    ).
 
 select(Item, [First|More], Rest) :- '$select'(More, First, Item, Rest).
 
@@ -107,29 +113,44 @@ numlist(Low, High, List) :-
 sum_list(Numbers, Sum) :- '$sum_list'(Numbers, 0, Sum).
 sumlist(Numbers, Sum) :- '$sum_list'(Numbers, 0, Sum).
 
-'$sum_list'([], Sum, Sum).
-'$sum_list'([Number|Numbers], Before, Sum) :- After is Before + Number, '$sum_list'(Numbers, After, Sum).
+'$sum_list'(List, Before, Sum) :-
+    (   nonvar(List), List = [Number|Numbers] -> After is Before + Number, '$sum_list'(Numbers, After, Sum)
+    ;   List == [] -> Sum = Before
+    ;   '$no_rule'(sum_list(List, Before, Sum))
+    ).
 
-max_list([First|Numbers], Most) :- '$max_list'([First|Numbers], First, Most).
+max_list(List, Most) :- '$first_item'(List, First, Numbers, max_list(List, Most)), '$max_list'(Numbers, First, Most).
 
-'$max_list'([], Most, Most).
-'$max_list'([Number|Numbers], Before, Most) :- After is max(Before, Number), '$max_list'(Numbers, After, Most).
+'$max_list'(List, Before, Most) :-
+    (   nonvar(List), List = [Number|Numbers] -> After is max(Before, Number), '$max_list'(Numbers, After, Most)
+    ;   List == [] -> Most = Before
+    ;   '$no_rule'(max_list(List, Before, Most))
+    ).
 
-min_list([First|Numbers], Least) :- '$min_list'([First|Numbers], First, Least).
+min_list(List, Least) :- '$first_item'(List, First, Numbers, min_list(List, Least)), '$min_list'(Numbers, First, Least).
 
-'$min_list'([], Least, Least).
-'$min_list'([Number|Numbers], Before, Least) :- After is min(Before, Number), '$min_list'(Numbers, After, Least).
+'$min_list'(List, Before, Least) :-
+    (   nonvar(List), List = [Number|Numbers] -> After is min(Before, Number), '$min_list'(Numbers, After, Least)
+    ;   List == [] -> Least = Before
+    ;   '$no_rule'(min_list(List, Before, Least))
+    ).
 
-max_member(Most, List) :- max_member(@=<, Most, List).
-min_member(Least, List) :- min_member(@=<, Least, List).
+'$first_item'(List, First, Rest, Goal) :- ( nonvar(List), List = [Item|Items] -> First = Item, Rest = Items ; List \== [], '$no_rule'(Goal) ).
 
-max_member(AtMost, Most, [First|Items]) :- '$max_member'(Items, AtMost, First, Most).
+'$whole_list'(List, Goal) :- ( is_list(List) -> true ; '$no_rule'(Goal) ).
+
+max_member(Most, List) :- '$whole_list'(List, max_member(Most, List)), max_member(@=<, Most, List).
+min_member(Least, List) :- '$whole_list'(List, min_member(Least, List)), min_member(@=<, Least, List).
+
+max_member(AtMost, Most, List) :-
+    '$whole_list'(List, max_member(AtMost, Most, List)), List = [First|Items], '$max_member'(Items, AtMost, First, Most).
 
 '$max_member'([], _, Most, Most).
 '$max_member'([Item|Items], AtMost, Before, Most) :-
     ( call(AtMost, Item, Before) -> After = Before ; After = Item ), '$max_member'(Items, AtMost, After, Most).
 
-min_member(AtMost, Least, [First|Items]) :- '$min_member'(Items, AtMost, First, Least).
+min_member(AtMost, Least, List) :-
+    '$whole_list'(List, min_member(AtMost, Least, List)), List = [First|Items], '$min_member'(Items, AtMost, First, Least).
 
 '$min_member'([], _, Least, Least).
 '$min_member'([Item|Items], AtMost, Before, Least) :-

@@ -21,6 +21,7 @@
 '$error_parts'(domain_error(Domain, Culprit), ["domain error: expected ", words(Domain), ", got ", quoted(Culprit)]).
 '$error_parts'(existence_error(Kind, Culprit), Parts) :-
     (   Kind == goal_variable -> Parts = ["the goal has no variable named ", plain(Culprit)]
+    ;   Kind == matching_rule -> Parts = ["no rule matches ", quoted(Culprit)]
     ;   Kind == procedure -> Parts = ["unknown procedure ", quoted(Culprit)|Hint], '$procedure_hint'(Culprit, Hint)
     ;   Kind == source_sink, ground(Culprit), Culprit = library(Name)
     ->  Parts = ["Strobe has no ", quoted(Culprit)|Hint], ( '$lacking'(library(Name), Reason) -> Hint = [": ", Reason] ; Hint = [] )
@@ -36,6 +37,7 @@
 '$error_parts'(resource_error(Resource), ["not enough ", words(Resource)]).
 '$error_parts'(syntax_error(Problem), ["syntax error: ", words(Problem)]).
 '$error_parts'(directive_failed(Goal), ["the directive failed: ", quoted(Goal)]).
+'$error_parts'(format_argument_type(Directive, Culprit), ["format: ~", plain(Directive), " cannot take ", quoted(Culprit)]).
 '$error_parts'(format(Problem), ["format: ", plain(Problem)]).
 '$error_parts'(host_error(Message), [plain(Message)]).
 

@@ -10,17 +10,32 @@ list_to_set(List, Set) :-
 '$with_places'([], _, []).
 '$with_places'([Item|Items], Place, [Item-Place|Pairs]) :- Next is Place + 1, '$with_places'(Items, Next, Pairs).
 
-subtract([], _, []).
-subtract([Item|Items], Other, Set) :- ( memberchk(Item, Other) -> Set = Rest ; Set = [Item|Rest] ), subtract(Items, Other, Rest).
+subtract(List, Other, Set) :-
+    (   nonvar(List), List = [Item|Items]
+    ->  ( memberchk(Item, Other) -> Set = Rest ; Set = [Item|Rest] ), subtract(Items, Other, Rest)
+    ;   List == [] -> Set = []
+    ;   '$no_rule'(subtract(List, Other, Set))
+    ).
 
-intersection([], _, []).
-intersection([Item|Items], Other, Set) :-
-    ( memberchk(Item, Other) -> Set = [Item|Rest] ; Set = Rest ), intersection(Items, Other, Rest).
+intersection(List, Other, Set) :-
+    (   nonvar(List), List = [Item|Items]
+    ->  ( memberchk(Item, Other) -> Set = [Item|Rest] ; Set = Rest ), intersection(Items, Other, Rest)
+    ;   List == [] -> Set = []
+    ;   '$no_rule'(intersection(List, Other, Set))
+    ).
 
-union(Left, Right, Set) :- subtract(Left, Right, OnlyLeft), append(OnlyLeft, Right, Set).
+union(List, Other, Set) :-
+    (   nonvar(List), List = [Item|Items]
+    ->  ( memberchk(Item, Other) -> Set = Rest ; Set = [Item|Rest] ), union(Items, Other, Rest)
+    ;   List == [] -> Set = Other
+    ;   '$no_rule'(union(List, Other, Set))
+    ).
 
-subset([], _).
-subset([Item|Items], Set) :- memberchk(Item, Set), subset(Items, Set).
+subset(List, Set) :-
+    (   nonvar(List), List = [Item|Items] -> memberchk(Item, Set), subset(Items, Set)
+    ;   List == [] -> true
+    ;   '$no_rule'(subset(List, Set))
+    ).
 
 
 list_to_ord_set(List, Set) :- sort(List, Set).
@@ -31,7 +46,10 @@ ord_empty([]).
 
 ord_seteq(Left, Right) :- Left == Right.
 
-ord_memberchk(Item, [First|Rest]) :- ( Item @> First -> ord_memberchk(Item, Rest) ; Item == First ).
+ord_memberchk(Item, Set) :-
+    (   var(Set) -> '$raise'(instantiation_error, ord_memberchk/2)
+    ;   Set = [First|Rest], ( Item @> First -> ord_memberchk(Item, Rest) ; Item == First )
+    ).
 
 ord_add_element(Set, Item, Larger) :- ord_union(Set, [Item], Larger).
 ord_insert(Set, Item, Larger) :- ord_union(Set, [Item], Larger).

@@ -61,6 +61,7 @@ string_to_atom(String, Atom) :-
 
 text_to_string(Text, String) :- '$text_as'(Text, codes, string, String).
 
+string_code(Index, Text, Code) :- var(Index), !, string_codes(Text, Codes), nth1(Index, Codes, Code).
 string_code(Index, Text, Code) :-
     '$check'(integer, Index, string_code/3), '$unlisted'(Text, Atomic), '$text_length'(Atomic, Length),
     Index >= 1, Index =< Length, Before is Index - 1,

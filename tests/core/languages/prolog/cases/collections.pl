@@ -17,3 +17,4 @@ ord_intersection([[a, b], [b, c]], X) ==> X = [b].
 list_to_assoc([a-1], A), get_assoc(a, A, Old, B, 2), assoc_to_list(B, X) ==> Old-X = 1-[a-2].
 randset(4, 4, X) ==> X = [1, 2, 3, 4].
 randset(5, 4, _) ==> false.
+ord_memberchk(a, _) ==> error instantiation_error.

@@ -38,12 +38,11 @@ printed((\+ printed((write(a), fail), _), write(b)), X) ==> X = "b".
 printed((catch(printed(throw(a), _), a, true), write(b)), X) ==> X = "b".
 
 % Faults
-text("~w ~w", [a], _) ==> error format('too few arguments').
+text("~w ~w", [a], _) ==> error format('not enough arguments').
 text("~w", [a, b], _) ==> error format('too many arguments').
-text("~z", [a], _) ==> error format('unknown directive ~z').
+text("~z", [a], _) ==> error existence_error(format_character, z).
 text("a~", [], _) ==> error format('the format ends inside a directive').
-text("~d", [1.0], _) ==> error type_error(integer, 1.0).
-text("~a", [_], _) ==> error instantiation_error.
+text("~a", [_], _) ==> error format_argument_type(a, _).
 text("~1r", [1], _) ==> error format('~r needs a radix from 2 to 36').
 text(_, [], _) ==> error instantiation_error.
 format(nowhere, "a", []) ==> error existence_error(stream, nowhere).

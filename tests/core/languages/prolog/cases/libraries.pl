@@ -70,3 +70,23 @@ scanl([A, B, C, D]>>( D is C + A * B ), [1, 2], [3, 4], 0, X) ==> X = [0, 3, 11]
 phrase(foreach(member(X, [1, 2]), [X], [+]), L) ==> L = [1, +, 2].
 set_flag(f, 3), get_flag(f, X), merge([1, 3], [2, 3], Y) ==> X-Y = 3-[1, 2, 3, 3].
 printed(writef('%t', [a]), X), current_prolog_flag(gc, G), op(200, xfy, user:(**>)), current_op(P, _, **>) ==> X-G-P = "a"-true-200.
+
+subtract([a|_], [a], _) ==> error existence_error(matching_rule, lists:subtract(_, [a], _)).
+intersection(_, [a], _) ==> error existence_error(matching_rule, lists:intersection(_, [a], _)).
+union(a, [], _) ==> error existence_error(matching_rule, lists:union(a, [], _)).
+subset(_, [a]) ==> error existence_error(matching_rule, lists:subset(_, [a])).
+sum_list([1|_], _) ==> error existence_error(matching_rule, lists:sum_list(_, 1, _)).
+max_list([1, 2|_], _) ==> error existence_error(matching_rule, lists:max_list(_, 2, _)).
+min_list(_, _) ==> error existence_error(matching_rule, lists:min_list(_, _)).
+max_member(_, _) ==> error existence_error(matching_rule, lists:max_member(_, _)).
+min_member(_, a) ==> error existence_error(matching_rule, lists:min_member(_, a)).
+max_list([], _) ==> false.
+max_list([a], X) ==> X = a.
+memberchk(a, [b|c]) ==> error type_error(list, c).
+string_code(I, "aba", 0'a) ==> I in [1, 3].
+format(atom(_), "~w", []) ==> error format('not enough arguments').
+format(atom(_), "~d", [1.0]) ==> error format_argument_type(d, 1.0).
+format(atom(_), "~d", [a]) ==> error type_error(evaluable, a/0).
+format(atom(_), "~a", [f(x)]) ==> error format_argument_type(a, f(x)).
+format(atom(_), "~s", [1]) ==> error format_argument_type(s, 1).
+format(atom(_), "~c", [a]) ==> error format_argument_type(c, a).
