@@ -163,11 +163,26 @@ cdef Value declared_relation(Machine* vm, Value name, int64_t arity, int flags) 
 
 
 cdef inline Value unqualified(Machine* vm, Value term) noexcept nogil:
-    """Returns a clause or a head without any `module:` before it, since there are no modules."""
-    while unlikely(is_term(term, atoms.colon, 2)):
-        term = argument(vm, term, 1)
+    """Returns a clause or a head without any `module:` before it, under the name that the module's predicate has."""
+    return in_named_module(vm, term) if unlikely(is_term(term, atoms.colon, 2)) else term
+
+cdef Value in_named_module(Machine* vm, Value term) noexcept nogil:
+    cdef Value key[3]
+    cdef Value name, head
+    while is_term(term, atoms.colon, 2):
+        key[0], term = argument(vm, term, 0), argument(vm, term, 1)
         charge(vm, 1)
-    return term
+    if not is_symbol(key[0]):
+        return term
+    if is_term(term, atoms.neck, 2):
+        return term2(vm, atoms.neck, term2(vm, atoms.colon, key[0], argument(vm, term, 0)), argument(vm, term, 1))
+    key[1], key[2] = functor_of(need_callable(vm, term)), fixnum(arity_of(term))
+    name = setting(vm, make_term(vm, atoms.renamed, key, 3))        # see renaming.pl
+    if not is_symbol(name) or not arity_of(term):
+        return name if is_symbol(name) else term
+    head = new_compound(vm, name, arity_of(term))
+    copy_arguments(vm, arguments_of(head), term)
+    return head
 
 cdef Value make_clause(Machine* vm, Value term, int flags) noexcept nogil:
     """Returns a clause made from a copy of the term, or only its head if it is a ground fact."""

@@ -6,7 +6,7 @@
 
 cdef struct Atoms:
     Value comma, semicolon, arrow, soft_arrow, negation, cut, true, fail, false, call, neck, equals, is_
-    Value less, more, minus, value, bar, colon, list_cell, arg, given_arg, nonvar, cleanup_point
+    Value less, more, minus, value, bar, colon, list_cell, arg, given_arg, nonvar, cleanup_point, renamed
     Value unified, domain_unified, run_woken, setarg, nb_setarg, nb_linkarg, consult, ensure_loaded
 
 cdef Atoms atoms
@@ -139,6 +139,7 @@ cdef void intern_atoms(Machine* vm) noexcept nogil:
     atoms.equals, atoms.is_ = lasting_atom(vm, "="), lasting_atom(vm, "is")
     atoms.less, atoms.more, atoms.minus = lasting_atom(vm, "<"), lasting_atom(vm, ">"), lasting_atom(vm, "-")
     atoms.value, atoms.bar, atoms.colon = lasting_atom(vm, "$value"), lasting_atom(vm, "|"), lasting_atom(vm, ":")
+    atoms.renamed = lasting_atom(vm, "renamed")
     atoms.list_cell = lasting_atom(vm, "[|]")       # SWI-Prolog's name for '.'/2
     atoms.arg, atoms.given_arg, atoms.nonvar = lasting_atom(vm, "arg"), lasting_atom(vm, "$arg"), lasting_atom(vm, "nonvar")
     atoms.cleanup_point, atoms.run_woken = lasting_atom(vm, "$cleanup_point"), lasting_atom(vm, "$run_woken")

@@ -6,6 +6,10 @@
 '$consult'(Text, File, Chosen) :-
     ( Chosen == auto -> '$detect_dialect'(Text, Dialect) ; Dialect = Chosen ),
     ( string(File), '$normal_path'(File, Path), \+ '$get'(loaded(Path), _) -> '$note_source'(Path) ; true ),
+    (   '$query_value'(file, File-_) -> true
+    ;   string(File), '$get'(faults, _) -> '$normal_path'(File, Main), '$begin_file'(Main)
+    ;   '$set_query_value'(file, none)
+    ),
     '$box'([], Deferred), '$leave_module',
     '$load_text'(Text, File, Dialect, Deferred),
     '$box_empty'(Deferred, Goals, []), keysort(Goals, InOrder),
@@ -87,12 +91,17 @@
     ).
 
 '$load_clause'((Head --> Body)) :- !, dcg_translate_rule((Head --> Body), Clause), '$load_clause'(Clause).
-'$load_clause'(Module:Clause) :- nonvar(Clause), !, \+ \+ ( '$visit_module'(Module), '$load_clause'(Clause) ).
-'$load_clause'((Head => Body)) :- !, '$add_matching_rule'(Head, Body).
-'$load_clause'(Clause) :- '$expanded'(Clause, Expanded), '$add_clause'(Expanded).
+'$load_clause'(Module:Clause) :-
+    nonvar(Clause), !, \+ \+ ( '$visit_module'(Module), '$set_query_value'(file, none), '$load_clause'(Clause) ).
+'$load_clause'((Head => Body)) :-
+    !, ( nonvar(Head), Head = (Plain, _) -> '$supersede'(Plain) ; '$supersede'(Head) ), '$add_matching_rule'(Head, Body).
+'$load_clause'(Clause) :- '$expanded'(Clause, Expanded), '$supersede'(Expanded), '$add_clause'(Expanded).
 
 % See expansion.pl, which most programs never load.
-'$expanded'(Clause, Expanded) :-
+'$expanded'(Written, Expanded) :-
+    (   '$get'(local_parameters, true), Written = (Head :- Body) -> '$local_parameters'(Body, Own), Clause = (Head :- Own)
+    ;   Clause = Written
+    ),
     (   ( '$has_dots'(Clause) ; ( Clause = (_ :- _) ; Clause = (:- _) ), '$predicate'(goal_expansion, 2, _, _) )
     ->  '$expand_clause'(Clause, Expanded)
     ;   Expanded = Clause

@@ -33,7 +33,8 @@ multifile(Predicates) :- '$declare_all'(Predicates, 0, (multifile)/1).
 '$unqualified'(Term, Plain) :- ( nonvar(Term), Term = _:Inner -> '$unqualified'(Inner, Plain) ; Plain = Term ).
 
 retractall(Qualified) :-
-    '$unqualified'(Qualified, Head),
+    ( nonvar(Qualified), Qualified = Module:_, '$renames'(Module) -> '$renamed_head'(user, Qualified, Named) ; Named = Qualified ),
+    '$unqualified'(Named, Head),
     '$check'(callable, Head, retractall/1),
     functor(Head, Name, Arity),
     (   '$predicate'(Name, Arity, _, _)

@@ -114,3 +114,16 @@ expand_goal(Goal, Expanded) :- '$expand_goal'([], 0, Goal, Expanded).
 '$each_without_dots'([], [], Rest, Rest).
 '$each_without_dots'([Term|Terms], [Plain|More], Goals, Rest) :-
     '$without_dots'(Term, Plain, Goals, Later), '$each_without_dots'(Terms, More, Later, Rest).
+
+% Once library(yall) has been asked for, a lambda's parameters are its own, even where the clause uses their names too.
+'$local_parameters'(Term, New) :-
+    (   \+ compound(Term) -> New = Term
+    ;   Term = (Parameters>>Body), nonvar(Parameters), ( Parameters = Shared/List -> true ; Parameters = List ), is_list(List)
+    ->  '$local_parameters'(Body, Inner),
+        term_variables(List, Own), term_variables(Own-Inner, All), append(Own, Others, All),
+        copy_term(Shared-Others-(Parameters>>Inner), Shared-Others-New)
+    ;   Term =.. [Name|Arguments], '$all_local_parameters'(Arguments, Parts), New =.. [Name|Parts]
+    ).
+
+'$all_local_parameters'([], []).
+'$all_local_parameters'([Term|Terms], [New|News]) :- '$local_parameters'(Term, New), '$all_local_parameters'(Terms, News).

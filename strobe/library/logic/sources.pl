@@ -19,6 +19,7 @@ use_module(Source, Imports) :-
 
 '$load_source'(Spec, _) :- \+ ground(Spec), !, '$raise'(instantiation_error, consult/1).
 '$load_source'(library(Name), _) :- memberchk(Name, [clpfd, clp/clpfd, clpz]), !, '$fd_operators'.
+'$load_source'(library(yall), _) :- !, '$set'(local_parameters, true).
 '$load_source'(library(Name), _) :- !, ( '$standard_library'(Name) -> true ; existence_error(source_sink, library(Name)) ).
 '$load_source'(Spec, Often) :-
     ( '$query_value'(source, Beside) -> true ; Beside = false ),
@@ -32,12 +33,37 @@ use_module(Source, Imports) :-
     \+ ( '$get'(loaded(Path), Old), member(Indicator, Old), '$unset'(defined_by_file(Indicator)), \+ abolish(Indicator) ),
     '$predicates'(Before), '$flag'(double_quotes, Quotes),
     ( '$get'(quotes_for_files, Own), \+ '$query_value'(source, _) -> '$set'(flag(double_quotes), Own) ; true ),
-    '$catch'('$consult'(Text, Path, auto), Ball, true),
+    '$begin_file'(Path), '$catch'('$consult'(Text, Path, auto), Ball, true),
     '$set'(flag(double_quotes), Quotes),
     '$predicates'(After), sort(Before, Known), sort(After, All), ord_subtract(All, Known, New),
     '$findall'(Own, ( member(Own, New), \+ '$get'(defined_by_file(Own), _), '$set'(defined_by_file(Own), true) ), Defined),
     '$set'(loaded(Path), Defined),
     ( var(Ball) -> true ; throw(Ball) ).
+
+% The query's value `file` is Path-Serial while a file loads, and the setting file_of(Name, Arity) is that of the load that
+% last defined a predicate. Text from the host is no file, and only ever adds.
+'$begin_file'(Path) :-
+    ( '$get'(loads, Earlier) -> Serial is Earlier + 1 ; Serial = 1 ), '$set'(loads, Serial), '$set_query_value'(file, Path-Serial).
+
+% Before a file's first clause of a static predicate, those from another load are removed.
+'$supersede'(Clause) :-
+    (   '$query_value'(file, Path-Serial), ( Clause = (Head :- _) -> true ; Head = Clause ), callable(Head),
+        functor(Head, Name, Arity), \+ '$get'(file_of(Name, Arity), _-Serial), Head \= _:_, '$this_module'(user)
+    ->  (   '$get'(file_of(Name, Arity), Other-_), '$belongs_to_one_file'(Name, Arity)
+        ->  functor(Any, Name, Arity), retractall(Any),
+            (   Other == Path -> true
+            ;   '$tell_user'("warning: ~w redefines ~q from ~w; declare it multifile to keep both~n", [Path, Name/Arity, Other])
+            )
+        ;   true
+        ),
+        '$set'(file_of(Name, Arity), Path-Serial)
+    ;   true
+    ).
+
+'$belongs_to_one_file'(Name, Arity) :-
+    '$predicate'(Name, Arity, Flags, _), Flags /\ 1 =:= 0,
+    \+ '$get'(multifile(Name, Arity), true), \+ '$get'(private(Name, Arity), _),
+    \+ memberchk(Name/Arity, [term_expansion/2, goal_expansion/2, portray/1, message_hook/3, file_search_path/2]).
 
 '$source_text'(Path, Text) :- '$scheme'('%read-source-file', [consult, Path], Text).
 

@@ -43,6 +43,10 @@ print_message(Kind, Message) :-
         format(user_error, "~w: ~w~n", [Kind, Text])
     ).
 
+% An environment has a standard error only if the host has granted one.
+'$tell_user'(Format, Arguments) :-
+    '$catch'(format(user_error, Format, Arguments), error(host_error(_), _), format(user_output, Format, Arguments)).
+
 debug(Topic) :- '$set'(debugging(Topic), true).
 nodebug(Topic) :- '$unset'(debugging(Topic)).
 debugging(Topic) :- ground(Topic), '$get'(debugging(Topic), true).

@@ -59,12 +59,8 @@ run_tests(Selection) :-
     msort(Outcomes, Sorted), clumped(Sorted, Counts),
     '$findall'(Part, ( member(Kind-Count, Counts), format(atom(Part), "~d ~w", [Count, Kind]) ), Parts),
     ( Parts == [] -> Summary = 'none to run' ; atomic_list_concat(Parts, ', ', Summary) ),
-    '$report_test'("% tests: ~w~n", [Summary]),
+    '$tell_user'("% tests: ~w~n", [Summary]),
     \+ memberchk(failed, Outcomes).
-
-% An environment has a standard error only if the host has granted one.
-'$report_test'(Format, Arguments) :-
-    '$catch'(format(user_error, Format, Arguments), error(host_error(_), _), format(user_output, Format, Arguments)).
 
 % Gives passed, failed, blocked or fixme for each run of a test.
 '$unit_outcome'(Item, Outcome) :-
@@ -84,7 +80,7 @@ run_tests(Selection) :-
 
 % A unit and a test both run between their setup and their cleanup, if their condition holds.
 '$prepared_outcome'(Label, Module, Options, Run, Outcome) :-
-    (   memberchk(blocked(Reason), Options) -> '$report_test'("% ~q is blocked: ~w~n", [Label, Reason]), Outcome = blocked
+    (   memberchk(blocked(Reason), Options) -> '$tell_user'("% ~q is blocked: ~w~n", [Label, Reason]), Outcome = blocked
     ;   '$option_result'(condition(_), Options, Module, Condition), Condition \== failed,
         ( Condition == true -> '$option_result'(setup(_), Options, Module, Setup) ; Setup = Condition ),
         (   Setup == true
@@ -130,7 +126,7 @@ run_tests(Selection) :-
     ( Option = true(Check) -> '$goal_result'(Module:Check, Result) ; Result = true ),
     ( Result == true -> '$failed_check'(Options, Module, Fault) ; Result == failed -> Fault = wrong(Check) ; Fault = Result ).
 
-'$test_failed'(Label, Fault, failed) :- '$fault_text'(Fault, Text), '$report_test'("error: test ~q: ~w~n", [Label, Text]).
+'$test_failed'(Label, Fault, failed) :- '$fault_text'(Fault, Text), '$tell_user'("error: test ~q: ~w~n", [Label, Text]).
 
 '$fault_text'(true, "succeeded").
 '$fault_text'(failed, "failed").

@@ -134,7 +134,7 @@ def test_files_are_found_beside_the_one_that_names_them_and_loaded_once(trusted,
     (tmp_path / "rules" / "main.pl").write_text(
         ":- use_module(part), ensure_loaded('./part.pl').\n:- include('../text').\nn(3)."
     )
-    (tmp_path / "rules" / "part.pl").write_text(":- ensure_loaded(main).\nn(1).")
+    (tmp_path / "rules" / "part.pl").write_text(":- ensure_loaded(main).\n:- multifile n/1.\nn(1).")
     (tmp_path / "text.pl").write_bytes("\ufeff:- initialization(assertz(n(4))).\r\nn(2).\r\n".encode())
     assert trusted.holds("consult(rules/main)")
     assert values(trusted, "n(X)") == [1, 2, 3, 4]

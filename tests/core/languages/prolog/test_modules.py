@@ -62,3 +62,28 @@ def test_functions_on_dicts(trusted, tmp_path):
         P.size() := Size :- Size is abs(P.x).""")
     trusted.consult(":- use_module(point). go(X) :- P = point{x: -2}, X = P.scaled(3).size().")
     assert trusted.first("go(X)") == {"X": 6}
+
+
+def test_a_renamed_predicate_is_changed_from_outside(trusted, tmp_path):
+    (tmp_path / "m.pl").write_text(":- module(m, [all/1]). :- dynamic p/1, on/0. all(L) :- findall(X, p(X), L).")
+    trusted.consult(":- use_module(m). p(mine). on :- fail.")
+    assert trusted.holds("assertz(m:p(1)), asserta(m:(p(X) :- X = 0)), assertz((m:p(2) :- true)), all([0, 1, 2])")
+    assert trusted.holds("clause(m:p(2), true), retract(m:p(1)), all([0, 2]), retractall(m:p(_)), all([])")
+    assert trusted.holds("assertz(m:on), m:on, \\+ on, findall(X, p(X), [mine])")
+
+
+@pytest.mark.parametrize(
+    ("declaration", "kept"), [("", "[3]"), (":- multifile p/1.", "[1, 2, 3]"), (":- dynamic p/1.", "[1, 2, 3]")]
+)
+def test_the_later_of_two_files_defines_a_predicate(trusted, tmp_path, declaration, kept):
+    (tmp_path / "a.pl").write_text(f"{declaration} p(1). q. p(2).")
+    (tmp_path / "b.pl").write_text(":- consult(a). p(3).")
+    assert trusted.holds(f"consult(b), q, findall(X, p(X), {kept})")
+    trusted.consult("p(4).", file="c.pl")
+    assert trusted.holds(f"append({kept}, [4], L), findall(X, p(X), L)")
+
+
+def test_with_yall_a_lambda_has_its_own_parameters(kb):
+    kb.consult(""":- use_module(library(yall)).
+        go(X, N, L, Last) :- maplist([X, Y]>>(Y is X + N), X, L), call(Last/[Last]>>true, 7).""")
+    assert kb.first("go([1, 2], 10, L, Last)") == {"L": [11, 12], "Last": 7}
