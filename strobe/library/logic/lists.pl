@@ -19,10 +19,7 @@ member(Item, [First|Rest]) :- '$member'(Rest, First, Item).
 '$member'(_, Item, Item).
 '$member'([Next|Rest], _, Item) :- '$member'(Rest, Next, Item).
 
-memberchk(Item, List) :-
-    (   List = [First|Rest] -> ( Item = First -> true ; memberchk(Item, Rest) )
-    ;   List \== [], '$raise'(type_error(list, List), memberchk/2)
-    ).
+memberchk(Item, [First|Rest]) :- ( Item = First -> true ; memberchk(Item, Rest) ).
 
 select(Item, [First|More], Rest) :- '$select'(More, First, Item, Rest).
 
@@ -110,32 +107,33 @@ numlist(Low, High, List) :-
 
 '$numlist'(Low, High, [Low|Rest]) :- ( Low =:= High -> Rest = [] ; Next is Low + 1, '$numlist'(Next, High, Rest) ).
 
-sum_list(Numbers, Sum) :- '$sum_list'(Numbers, 0, Sum).
-sumlist(Numbers, Sum) :- '$sum_list'(Numbers, 0, Sum).
+sum_list(Numbers, Sum) :- '$fold_numbers'(sum_list, Numbers, 0, Sum).
+sumlist(Numbers, Sum) :- '$fold_numbers'(sum_list, Numbers, 0, Sum).
+max_list(List, Most) :- '$first_item'(List, First, Numbers, max_list(List, Most)), '$fold_numbers'(max_list, Numbers, First, Most).
+min_list(List, Least) :- '$first_item'(List, First, Numbers, min_list(List, Least)), '$fold_numbers'(min_list, Numbers, First, Least).
 
-'$sum_list'(List, Before, Sum) :-
-    (   nonvar(List), List = [Number|Numbers] -> After is Before + Number, '$sum_list'(Numbers, After, Sum)
-    ;   List == [] -> Sum = Before
-    ;   '$no_rule'(sum_list(List, Before, Sum))
+% The list's end is checked first, so that the loops need no test of their own.
+'$fold_numbers'(Name, List, Start, Result) :-
+    '$skip_list'(List, Count, End),
+    (   End == [] -> '$number_loop'(Name, List, Start, Result)
+    ;   length(Front, Count), append(Front, _, List), '$number_loop'(Name, Front, Start, SoFar),
+        Goal =.. [Name, End, SoFar, Result], '$no_rule'(Goal)
     ).
 
-max_list(List, Most) :- '$first_item'(List, First, Numbers, max_list(List, Most)), '$max_list'(Numbers, First, Most).
+'$number_loop'(sum_list, Numbers, Start, Sum) :- '$sum_list'(Numbers, Start, Sum).
+'$number_loop'(max_list, Numbers, Start, Most) :- '$max_list'(Numbers, Start, Most).
+'$number_loop'(min_list, Numbers, Start, Least) :- '$min_list'(Numbers, Start, Least).
 
-'$max_list'(List, Before, Most) :-
-    (   nonvar(List), List = [Number|Numbers] -> After is max(Before, Number), '$max_list'(Numbers, After, Most)
-    ;   List == [] -> Most = Before
-    ;   '$no_rule'(max_list(List, Before, Most))
-    ).
+'$sum_list'([], Sum, Sum).
+'$sum_list'([Number|Numbers], Before, Sum) :- After is Before + Number, '$sum_list'(Numbers, After, Sum).
 
-min_list(List, Least) :- '$first_item'(List, First, Numbers, min_list(List, Least)), '$min_list'(Numbers, First, Least).
+'$max_list'([], Most, Most).
+'$max_list'([Number|Numbers], Before, Most) :- After is max(Before, Number), '$max_list'(Numbers, After, Most).
 
-'$min_list'(List, Before, Least) :-
-    (   nonvar(List), List = [Number|Numbers] -> After is min(Before, Number), '$min_list'(Numbers, After, Least)
-    ;   List == [] -> Least = Before
-    ;   '$no_rule'(min_list(List, Before, Least))
-    ).
+'$min_list'([], Least, Least).
+'$min_list'([Number|Numbers], Before, Least) :- After is min(Before, Number), '$min_list'(Numbers, After, Least).
 
-'$first_item'(List, First, Rest, Goal) :- ( nonvar(List), List = [Item|Items] -> First = Item, Rest = Items ; List \== [], '$no_rule'(Goal) ).
+'$first_item'(List, First, Rest, Goal) :- ( nonvar(List), List = [First|Rest] -> true ; List \== [], '$no_rule'(Goal) ).
 
 '$whole_list'(List, Goal) :- ( is_list(List) -> true ; '$no_rule'(Goal) ).
 

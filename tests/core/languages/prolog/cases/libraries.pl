@@ -82,7 +82,6 @@ max_member(_, _) ==> error existence_error(matching_rule, lists:max_member(_, _)
 min_member(_, a) ==> error existence_error(matching_rule, lists:min_member(_, a)).
 max_list([], _) ==> false.
 max_list([a], X) ==> X = a.
-memberchk(a, [b|c]) ==> error type_error(list, c).
 string_code(I, "aba", 0'a) ==> I in [1, 3].
 format(atom(_), "~w", []) ==> error format('not enough arguments').
 format(atom(_), "~d", [1.0]) ==> error format_argument_type(d, 1.0).
