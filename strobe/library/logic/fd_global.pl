@@ -204,7 +204,7 @@ automaton(Sequence, Template, Signature, Nodes, Arcs, Counters, Initials, Finals
 
 
 transpose(Rows, Columns) :-
-    '$check'(list, Rows, transpose/2),
+    '$check'(list(list), Rows, transpose/2),
     ( Rows = [First|Others] -> maplist(same_length(First), Others), '$columns'(First, Rows, Columns) ; Columns = [] ).
 
 '$columns'([], _, []).

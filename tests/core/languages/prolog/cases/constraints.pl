@@ -83,6 +83,8 @@ serialized([2, S], [3, 2]), S in 0..9, fd_dom(S, D) ==> D = 0 \/ 5..9.
 length(Vs, 3), stairs(Vs, 2), label(Vs) ==> Vs in [[1, 0, 1]].
 transpose([[1, 2], [3, 4], [5, 6]], T) ==> T = [[1, 3, 5], [2, 4, 6]].
 transpose([[1], []], _) ==> false.
+transpose([_, [1]], _) ==> error instantiation_error.
+transpose([a], _) ==> error type_error(list, a).
 
 X in 1..3, Y in 1..2, labeling([ff, down], [X, Y]) ==> X-Y in [3-2, 2-2, 1-2, 3-1, 2-1, 1-1].
 [X, Y] ins 1..2, labeling([max(X + Y), min(Y)], [X, Y]) ==> X-Y in [2-2, 2-1, 1-2, 1-1].
