@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, islice
 
 from strobe.places import Frame, describe_place, line_and_column, source_line
 
@@ -32,14 +32,15 @@ def frame_lines(frame: Frame) -> list[str]:
 
 
 def suggestion(unbound: str, known_names: Iterable[str], frames: tuple[Frame, ...]) -> list[str]:
-    from difflib import get_close_matches
+    from strobe.spelling import MOST_KNOWN_NAMES, likely_spelling, searched_text
 
-    sources = " ".join({text for _, _, text, _ in frames})
+    sources = searched_text(frames)
     if unbound in known_names and "define-library" in sources:
         return [f"A library sees only what it imports. Is {unbound} imported?"]
-    # The text supplies local variables, and what the failed turn had defined.
-    candidates = sorted({*re.findall(f"{NAME_CHARACTER}+", sources), *known_names} - {unbound})
-    return [f"Did you mean {name}?" for name in get_close_matches(unbound, candidates, n=1, cutoff=0.7)]
+    close = likely_spelling(
+        unbound, [*re.findall(f"{NAME_CHARACTER}+", sources), *islice(known_names, MOST_KNOWN_NAMES)]
+    )
+    return [f"Did you mean {close}?"] if close else []
 
 
 def backtrace(frames: tuple[Frame, ...]) -> list[str]:

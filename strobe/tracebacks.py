@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
-from itertools import groupby
+from itertools import groupby, islice
 
-from strobe.places import Frame, GuestException, line_and_column, source_line
+from strobe.places import Frame, GuestException, source_line
+from strobe.spelling import MOST_KNOWN_NAMES, likely_spelling, searched_text
 
 WIDTH = 200
 REPEATS_SHOWN = 3
+# A guest chooses its texts and frames, and no fuel pays for a report, so each part of the work has a bound.
+FRAMES_SHOWN = 1000
+PATH_WIDTH = 1000
 LINKS = {
     "cause": "The above exception was the direct cause of the following exception:",
     "context": "During handling of the above exception, another exception occurred:",
@@ -39,28 +42,44 @@ def outline(chain: Sequence[GuestException], most: int) -> list[str]:
 
 
 def frame_lines(frames: list[Frame]) -> list[str]:
-    lines = []
-    for (function, file, text, offset), run in groupby(reversed(frames)):
-        count, line = len(list(run)), line_and_column(text, offset)[0]
-        source = source_line(text, line).strip()
-        place = f'  File "{file or "<string>"}", line {line}, in {function or "<module>"}'
-        lines += [place, f"    {source[:WIDTH]}"] * min(count, REPEATS_SHOWN)
+    lines = [f"  [{len(frames) - FRAMES_SHOWN} earlier frames are not shown]"] * (len(frames) > FRAMES_SHOWN)
+    frames = frames[:FRAMES_SHOWN]
+    places = lines_of(frames)
+    for (function, file, text_id, offset), run in groupby(
+        ((function or "<module>")[:WIDTH], (file or "<string>")[:PATH_WIDTH], id(text), offset)
+        for function, file, text, offset in reversed(frames)
+    ):
+        count, (line, source) = len(list(run)), places[text_id, offset]
+        lines += [f'  File "{file}", line {line}, in {function}', f"    {source}"] * min(count, REPEATS_SHOWN)
         if count > REPEATS_SHOWN:
             more = count - REPEATS_SHOWN
             lines.append(f"  [Previous line repeated {more} more time{'s' * (more > 1)}]")
     return lines
 
 
+def lines_of(frames: list[Frame]) -> dict[tuple[int, int], tuple[int, str]]:
+    """Returns the number and the start of each frame's line, by its text's id and its offset, in one pass."""
+    texts, found = {id(text): text for _, _, text, _ in frames}, {}
+    for text_id, places in groupby(sorted({(id(text), offset) for _, _, text, offset in frames}), lambda each: each[0]):
+        text, line, done, source = texts[text_id], 1, 0, None
+        for _, offset in places:
+            passed = text[done:offset]
+            line += passed.count("\n") + passed.count("\r") - passed.count("\r\n")
+            start = max(passed.rfind("\n"), passed.rfind("\r")) + 1
+            if start or source is None:
+                source = source_line(text[done + start : done + start + 10 * WIDTH], 1).strip()[:WIDTH]
+            found[text_id, offset], done = (line, source), offset
+    return found
+
+
 def suggestion(summary: str, details: str, frames: list[Frame], known_names: Iterable[str]) -> str:
     """Gives a likely spelling of a name or an attribute that was not found, as the end of a sentence."""
-    # The text supplies local variables and attributes, and what the failed turn had defined.
-    words = {word for text in {text for _, _, text, _ in frames} for word in re.findall(r"[^\W\d]\w{0,99}", text)}
+    words = set(re.findall(r"[^\W\d]\w*", searched_text(frames)))
     if found := re.fullmatch(r"NameError: name '(\w+)' is not defined", summary):
-        name, candidates = found[1], words.union(known_names)
+        name, candidates = found[1], words.union(islice(known_names, MOST_KNOWN_NAMES))
     elif found := re.fullmatch(NO_ATTRIBUTE, summary):
         kind = BUILT_IN_TYPES.get(found[1])
         name, candidates = found[2], set(dir(kind)) if kind else set(re.findall(r"\w+", details)) or words
     else:
         return ""
-    close = get_close_matches(name, sorted(candidates - {name}), n=1, cutoff=0.7)
-    return f". Did you mean: '{close[0]}'?" if close else ""
+    return f". Did you mean: '{close}'?" if (close := likely_spelling(name, candidates)) else ""

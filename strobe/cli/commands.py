@@ -285,7 +285,7 @@ def serve(context: click.Context, /, target: Path | str, **options: Any) -> None
     """Serve an agent to partners in other processes.
 
     On HTTP it prints its address. It runs until Ctrl-C or SIGTERM, and sends only to the URLs of --partner and --allow.
-    AGENT_FILE is Scheme, or Python if it ends in .py, which --mcp does not serve. An AGENT.pl has only knowledge.
+    AGENT_FILE is Scheme, or Python if it ends in .py. An AGENT.pl has only knowledge.
     MODULE:SOCIETY, such as app:society, imports trusted Python and serves that society's only agent, or that of --name.
     """
     given = {name for name in options if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT}
