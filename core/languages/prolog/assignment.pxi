@@ -70,6 +70,8 @@ cdef bint change_argument(Machine* vm, Value* args) noexcept nogil:
     cdef int64_t index = integer_of(args[0]) - 1
     if how == WITH_COPY and is_pointer(value):
         value = copy_term(vm, value, PERSISTING)
+    elif how != UNDOABLY and is_pointer(value):
+        note_choice(vm)
     if how == UNDOABLY and not was_just_assigned(vm, args[1], index):
         set_argument(vm, args[1], index, value)
     else:

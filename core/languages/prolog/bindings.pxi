@@ -123,9 +123,18 @@ cdef inline void set_attribute_slot(Machine* vm, Value var, int slot, Value valu
         store(vm, slots(var), slot + 1, vm.prover.clock)
     store(vm, slots(var), slot, value)
 
+cdef inline bint is_lost_on_backtracking(Machine* vm, Value compound) noexcept nogil:
+    """
+    Says whether a term is surely newer than the newest choice point. It has no stamp, but the nursery is filled in order.
+    Whatever makes a term outlast backtracking calls `note_choice`, after which that term counts as old.
+    """
+    cdef Value choice = vm.prover.choice
+    if choice == NIL or vm.prover.threshold != slots(choice)[CHOICE_STAMP]:     # or one has been put off
+        return vm.prover.threshold == FIRST_STAMP
+    return vm.since_choice <= cells(compound) < vm.free and not cells(compound) < slots(choice) < vm.free
+
 cdef inline void set_argument(Machine* vm, Value compound, int64_t index, Value value) noexcept nogil:
-    # A term has no stamp, so it counts as old.
-    if FIRST_STAMP < vm.prover.threshold:
+    if not is_lost_on_backtracking(vm, compound):
         trail_assignment(vm, compound, argument_slot(compound, index), FIRST_STAMP)
     store(vm, cells(compound), argument_slot(compound, index), value)
 

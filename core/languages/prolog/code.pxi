@@ -296,10 +296,7 @@ cdef int64_t put_goal(Plan* plan, Value goal, int64_t step) noexcept nogil:
     """Returns where the instruction is that decides a test."""
     cdef Builtin* known = inline_builtin(plan, goal)
     cdef int64_t built
-    if is_call(plan, goal):
-        put_call(plan, goal, step)
-        plan.may_have_woken = False
-    elif goal == atoms.fail or goal == atoms.false:
+    if goal == atoms.fail or goal == atoms.false:
         put_instruction(plan, L_FAIL, 0, 0)
     elif is_term(goal, atoms.equals, 2):
         put_unification(plan, arguments_of(goal)[0], arguments_of(goal)[1], step)
@@ -308,6 +305,9 @@ cdef int64_t put_goal(Plan* plan, Value goal, int64_t step) noexcept nogil:
     elif comparison_in(goal):
         put_on_values(plan, instruction(L_COMPARE, comparison_in(goal), 0), goal, step)
         return plan.vm.code.count - 3
+    elif known == NULL:
+        put_call(plan, goal, step)
+        plan.may_have_woken = False
     else:
         if known.flags & SEES_CHOICES:
             keep_barrier(plan, step)

@@ -105,6 +105,8 @@ cdef Value copy_term(Machine* vm, Value term, Copying how) noexcept nogil:
     if vm.seen.count:
         copy_attributes(vm, &copy)
         clear_map(&vm.seen)
+    if how == PERSISTING:
+        note_choice(vm)
     return result
 
 

@@ -34,3 +34,6 @@ C = count(0), maplist([_]>>bump(C), [a, b]) ==> C = count(2).
 C = count(0), duplicate_term(C, D), bump(D) ==> C = count(0).
 C = count(0), copy_term(f(_, C), f(_, D)), bump(D) ==> C = count(1).
 functor(A, array, 2), nb_setval(a, A), nb_getval(a, B), nb_setarg(1, B, x), nb_getval(a, C) ==> C = array(x, _).
+( nb_setval(k, f(a)), nb_getval(k, T), setarg(1, T, b), fail ; nb_getval(k, X) ) ==> X = f(a).
+T = f(a), ( nb_setarg(1, T, g(a)), arg(1, T, U), setarg(1, U, b), fail ; true ) ==> T = f(g(a)).
+T = f(a), ( functor(U, g, 1), nb_setarg(1, U, a), nb_linkarg(1, T, U), setarg(1, U, b), fail ; true ) ==> T = f(g(a)).
