@@ -507,19 +507,6 @@ def test_bad_arguments_are_refused(address, arguments, error):
         sharded(**{"address": address, **arguments})
 
 
-def test_ray_is_never_started_by_strobe(society, address):
-    """Last, as it stops Ray."""
-    import ray
-
-    ray.shutdown()
-    with pytest.raises(strobe.StrobeError, match=r"call ray.init\(\) first"):
-        sharded(address)
-    with pytest.raises(strobe.StrobeError, match=r"call ray.init\(\) first"):
-        society.ask(order("count", "ann"))
-    society.close()
-    assert not ray.is_initialized()
-
-
 def test_a_callers_trace_reaches_every_shard(postgres_url, tmp_path):
     pytest.importorskip("opentelemetry.sdk", reason="needs OpenTelemetry's SDK")
     from tests.spans import Spans
@@ -536,3 +523,16 @@ def test_a_callers_trace_reaches_every_shard(postgres_url, tmp_path):
     traces, found = zip(*(line.split(" ", 1) for line in (tmp_path / "spans").read_text().splitlines()), strict=True)
     assert set(traces) == {str(span.get_span_context().trace_id)}
     assert Counter(found) == {"invoke_agent clerk": 9, "execute_tool pid": 6, "invoke_agent office": 1}
+
+
+def test_ray_is_never_started_by_strobe(society, address):
+    """Last, as it stops Ray."""
+    import ray
+
+    ray.shutdown()
+    with pytest.raises(strobe.StrobeError, match=r"call ray.init\(\) first"):
+        sharded(address)
+    with pytest.raises(strobe.StrobeError, match=r"call ray.init\(\) first"):
+        society.ask(order("count", "ann"))
+    society.close()
+    assert not ray.is_initialized()
