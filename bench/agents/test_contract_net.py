@@ -64,7 +64,7 @@ def seconds_on_spade(count, peer, tmp_path):
     try:
         subprocess.run([*ISOLATED, "true"], check=True, capture_output=True)
     except (OSError, subprocess.CalledProcessError):
-        pytest.skip("SPADE runs only in a network namespace of its own, and `unshare -n` or `ip` fails here")
+        pytest.skip("does not apply where `unshare -n` or `ip` fails, as SPADE runs only in a namespace of its own")
     peer("spade", version("spade"))
 
     def run():

@@ -23,7 +23,7 @@ def test_shards_on_ray(tmp_path):
         pytest.skip("the ray extra is not installed")
     require_programs()
     if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"], capture_output=True).returncode:
-        pytest.skip("Ray runs only in a network namespace, which needs unshare, ip and the right to make one")
+        pytest.skip("does not apply where `unshare -n` or `ip` fails, as Ray runs only in a namespace of its own")
     # With this file in its home, Ray does not ask which cloud it is on.
     (tmp_path / "ray_bootstrap_config.yaml").write_text("cluster_name: tests\nprovider: {type: local}\n")
     root = Path(__file__).parents[2]
