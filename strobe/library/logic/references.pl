@@ -48,7 +48,7 @@ nth_clause(Head, Place, Reference) :-
     '$findall'(Found, clause(Any, _, Found), All), nth1(Place, All, Reference).
 
 erase(Reference) :-
-    (   (   '$is_record'(Reference) -> retract('recorded term'(_, _, Reference))
+    (   (   '$is_record'(Reference) -> retract('recorded term'(_, _, Reference)), '$unset'(attributed(Reference))
         ;   '$referenced'(Reference, erase/1, Head, _, Place), '$erase'(Head, Place)
         )
     ->  true
@@ -60,7 +60,8 @@ instance(Reference, Term) :-
     ;   '$referenced'(Reference, instance/2, Head, Body, _), Term = (Head :- Body)
     ).
 
-% Records are the program's facts 'recorded term'(Key, Term, Reference), which listing/0 leaves out.
+% Records are the program's facts 'recorded term'(Key, Term, Reference), which listing/0 leaves out. A fact has no
+% attributes, so a term that has some is also kept whole, as the setting attributed(Reference).
 
 '$is_record'(Reference) :- ground(Reference), Reference = '$record'(_).
 
@@ -73,9 +74,12 @@ recordz(Key, Term, Reference) :- '$new_record'(Key, Term, Reference, recordz/3, 
 % Of a compound key only the name and the arity count.
 '$new_record'(Key, Term, Reference, Caller, 'recorded term'(General, Term, Reference)) :-
     '$check'(nonvar, Key, Caller), '$check'(var, Reference, Caller), functor(Key, Name, Arity), functor(General, Name, Arity),
-    flag('$records', Number, Number + 1), Reference = '$record'(Number).
+    flag('$records', Number, Number + 1), Reference = '$record'(Number),
+    ( term_attvars(Term, []) -> true ; '$set'(attributed(Reference), Term) ).
 
 recorded(Key, Term) :- recorded(Key, Term, _).
-recorded(Key, Term, Reference) :- clause('recorded term'(Key, Term, Reference), true).
+recorded(Key, Term, Reference) :-
+    clause('recorded term'(Key, Term, Reference), true),
+    ( '$get'(attributed(Reference), Whole) -> Term = Whole ; true ).
 
 current_key(Key) :- distinct(Key, clause('recorded term'(Key, _, _), true)).

@@ -69,6 +69,7 @@ dif(X, Y), copy_term(X-Y, A-B), A = B ==> false.
 dif(X, Y), copy_term(X-Y, A-_), A = Y ==> true.
 findall(X, dif(X, a), [Y]), Y = a ==> false.
 dif(X, a), nb_setval(v, X), nb_getval(v, Y), Y = a ==> false.
+dif(X, a), recordz(k, f(X)), member(Y, [a, b]), recorded(k, f(Y)) ==> Y in [b].
 dif(X, a), assertz(heard(X)), heard(a) ==> true.
 dif(X, a), catch(throw(ball(X)), ball(Y), true), Y = a ==> false.
 
