@@ -49,16 +49,31 @@ cdef bint test_assigns(Machine* vm, Value* _) noexcept nogil:
     return vm.prover.assigns
 
 
-cdef bint was_just_assigned(Machine* vm, Value compound, int64_t index) noexcept nogil:
-    """Says whether the top of the trail would undo the assignment anyway, as in a loop that keeps a counter."""
-    cdef Value entry = vm.prover.trail, mark = NIL if vm.prover.choice == NIL else slots(vm.prover.choice)[CHOICE_TRAIL]
+cdef inline Value newest_mark(Machine* vm) noexcept nogil:
+    return NIL if vm.prover.choice == NIL else slots(vm.prover.choice)[CHOICE_TRAIL]
+
+cdef bint is_soon_undone(Machine* vm, Value entry, Value compound, Value slot) noexcept nogil:
+    """Says whether the trail, from an entry down, would undo the assignment anyway, as in a loop that keeps a counter."""
     for _ in range(RECENT_ASSIGNMENTS):
-        if entry == mark or entry == NIL:
+        if entry == newest_mark(vm) or entry == NIL:
             break
-        if slots(entry)[BOUND_VAR] == compound and slots(entry)[BOUND_SLOT] == fixnum(argument_slot(compound, index)):
+        if has_flag(entry, ASSIGNMENT) and slots(entry)[BOUND_VAR] == compound and slots(entry)[BOUND_SLOT] == slot:
             return True
         entry = slots(entry)[BOUND_EARLIER]
     return False
+
+cdef void drop_needless_assignments(Machine* vm) noexcept nogil:
+    """After a cut, takes from the top of the trail the assignments that only the choice points that have gone needed."""
+    cdef Value* entry
+    while vm.prover.trail != newest_mark(vm) and vm.prover.trail != NIL:
+        entry = slots(vm.prover.trail)
+        charge(vm, 2)
+        if entry[BOUND_STAMP] < vm.prover.threshold and (is_var(entry[BOUND_VAR]) or not (
+            is_lost_on_backtracking(vm, entry[BOUND_VAR])
+            or is_soon_undone(vm, entry[BOUND_EARLIER], entry[BOUND_VAR], entry[BOUND_SLOT])
+        )):
+            return
+        vm.prover.trail = entry[BOUND_EARLIER]
 
 cdef bint change_argument(Machine* vm, Value* args) noexcept nogil:
     cdef int how = builtin_variant(vm)
@@ -72,7 +87,7 @@ cdef bint change_argument(Machine* vm, Value* args) noexcept nogil:
         value = copy_term(vm, value, PERSISTING)
     elif how != UNDOABLY and is_pointer(value):
         note_choice(vm)
-    if how == UNDOABLY and not was_just_assigned(vm, args[1], index):
+    if how == UNDOABLY and not is_soon_undone(vm, vm.prover.trail, args[1], fixnum(argument_slot(args[1], index))):
         set_argument(vm, args[1], index, value)
     else:
         store(vm, cells(args[1]), argument_slot(args[1], index), value)

@@ -132,6 +132,8 @@ cdef inline void cut_and_clean(Machine* vm, Value choice) noexcept nogil:
     if unlikely(vm.prover.watches_cuts):
         note_cleanups(vm, vm.prover.choice, choice)
     cut_to(vm, choice)
+    if unlikely(vm.prover.assigns):
+        drop_needless_assignments(vm)
 
 
 cdef Builtin* leaving_catch

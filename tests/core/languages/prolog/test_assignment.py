@@ -51,6 +51,7 @@ def test_a_query_that_shares_the_programs_terms_may_not_change_one(kb):
 @pytest.mark.parametrize(
     "change", ["setarg(1, T, N)", "nb_setarg(1, T, g(N))", "arg(2, T, V), put_attr(V, a, N)", "setarg(1, g(N), T)"]
 )
-def test_a_loop_that_changes_one_place_runs_in_constant_space(kb, change):
-    kb.consult(f"loop(0, _) :- !. loop(N, T) :- {change}, M is N - 1, loop(M, T).")
+@pytest.mark.parametrize("context", ["{}", "( {} -> true ; true )"])
+def test_a_loop_that_changes_one_place_runs_in_constant_space(kb, change, context):
+    kb.consult(f"loop(0, _) :- !. loop(N, T) :- {context.format(change)}, M is N - 1, loop(M, T).")
     assert kb.holds("loop(100000, f(0, _))", limits=Limits(memory=256 << 10))

@@ -37,3 +37,5 @@ functor(A, array, 2), nb_setval(a, A), nb_getval(a, B), nb_setarg(1, B, x), nb_g
 ( nb_setval(k, f(a)), nb_getval(k, T), setarg(1, T, b), fail ; nb_getval(k, X) ) ==> X = f(a).
 T = f(a), ( nb_setarg(1, T, g(a)), arg(1, T, U), setarg(1, U, b), fail ; true ) ==> T = f(g(a)).
 T = f(a), ( functor(U, g, 1), nb_setarg(1, U, a), nb_linkarg(1, T, U), setarg(1, U, b), fail ; true ) ==> T = f(g(a)).
+T = f(0), ( ( setarg(1, T, 1) -> true ), ( setarg(1, T, 2) -> true ), fail ; true ) ==> T = f(0).
+T = f(0), setarg(1, T, 1), ( ( setarg(1, T, 2) -> true ), fail ; true ) ==> T = f(1).
