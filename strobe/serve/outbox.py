@@ -25,6 +25,7 @@ from strobe.serve.undelivered import Undelivered
 # In characters, for the messages of all conversations that have no request under way.
 MAX_BACKLOG = 16 << 20
 MAX_RECENT = 10_000
+INTERRUPTED = "(failure interrupted "
 
 _request_numbers = count()  # of all servers
 
@@ -65,6 +66,8 @@ class Outbox:
             self.undelivered.report(message, f"{self._protocol} does not carry FIPA's protocols")
         elif key in self._under_way:
             self._under_way[key].append(message)
+        elif self._only_tells_of_closing(key, message):
+            self._host.release(message)
         else:
             self._waiting.setdefault(key, []).append(message)
             self._backlog += weight_of(message)
@@ -136,8 +139,19 @@ class Outbox:
         self._backlog -= sum(map(weight_of, messages))
         return messages
 
+    def _is_open(self, key: Key) -> bool:
+        return self._host.has(self._agent, key) or self._host.has(self._agent, key[0])
+
+    def _only_tells_of_closing(self, key: Key, message: Message) -> bool:
+        """Tells whether it is the failure of a program that was waiting when its conversation closed or expired.
+
+        No request of that conversation will collect it, and it would mislead a new one with the same name.
+        """
+        is_interruption = message.performative == "failure" and (message.content or "").startswith(INTERRUPTED)
+        return is_interruption and not self._host.is_closed and not self._is_open(key)
+
     def _give_up(self, key: Key) -> None:
-        is_open = self._host.has(self._agent, key) or self._host.has(self._agent, key[0])
+        is_open = self._is_open(key)
         for message in self._take(key):
             if is_open:
                 self.undelivered.report(message, "too many messages are waiting for their callers")

@@ -14,6 +14,8 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.types import ElicitResult
 
 import strobe
+from strobe.agents.society import host_of
+from tests.agents.internals import leftovers_of
 from tests.serve.conftest import bearer
 from tests.serve.test_mounting import run
 from tests.serve.till import URL, till  # noqa: F401
@@ -245,6 +247,23 @@ def test_undoing_or_closing_ends_the_wait(till, tool):
 
     run(main())
     assert till.calls == ["ticket x"]
+
+
+@pytest.mark.parametrize("closer", ["caller", "application", "expiry"])
+def test_a_conversation_that_ends_while_it_waits_leaves_no_message(till, closer):
+    async def main():
+        async with till.running("mcp"), model_of(till) as ann:
+            await ann.eval(PAY)
+            if closer == "caller":
+                await ann.call("close")
+            elif closer == "application":
+                till.agent.close("ann", "main")
+            else:
+                host_of(till.society).drop(till.agent, ("ann", "main"))
+            await host_of(till.society).hand_over()
+            assert leftovers_of(till.society) == {}
+
+    run(main())
 
 
 def test_another_agents_program_that_waits_takes_nothing_of_the_callers(till):
