@@ -93,7 +93,7 @@ class Timers:
 
 def _written_for_receiver(kernel: Kernel, message: Message) -> Message:
     """A store keeps only the text of a `Message.call`, so its language is chosen now."""
-    return message if message.call_of is None else call_for(message, kernel.agents.get(message.receiver or ""))
+    return call_for(message, kernel.agents.get(message.receiver or ""))
 
 
 def _first_tick(
