@@ -1,7 +1,9 @@
-# Calls of host functions that do not simply return: those that run in parallel, and those that wait for approval.
-# strobe/calls.py keeps them for the turn, and the guest's library schedules its own tasks around them.
+# A turn's calls of host functions. Most simply return. Others run in parallel, or wait for approval: strobe/calls.py
+# keeps those for the turn, and the guest's library schedules its own tasks around them.
 
 cdef enum:
+    HOST_CALL_COST = 100
+    HOST_FAILURE_COST = 500
     BYTES_A_CALL = 1024     # about what the host holds for a coroutine and its task
 
 cdef object call_watcher = None     # a context variable, once anything has watched: see `watch_calls`
@@ -45,6 +47,100 @@ cdef object calls_of(Turn turn):
     return turn.calls
 
 
+cdef object call_host(Turn turn):
+    """Makes the call that the machine has stopped at. Returns None, or an awaitable for which the turn has been parked."""
+    global hosting_turn, host_calls
+    cdef Machine* vm = turn.vm
+    cdef void* outer = hosting_turn
+    cdef int64_t index
+    cdef bint failed = False
+    cdef bint in_parallel = unlikely(vm.registers.parameters != NIL) and is_in_parallel_map(turn)
+    cdef dict keywords = None
+    turn.copied_words, vm.registers.value = 0, vm.frame[CALLEE]
+    turn.answers_python = answers_python(vm)
+    function = <object>host_of(data_of(vm.frame[CALLEE])[HOST_FUNCTION])
+    if unlikely(call_watcher is not None or turn.span is not None):
+        function = call_watched(turn, function)
+    vm.fuel -= HOST_CALL_COST
+    host_calls += 1
+    turn.host_call = host_calls
+    if turn.environment.handles.released:
+        drop_released(turn)
+    if vm.argc and unlikely(has_kind(vm.frame[CALLEE + vm.argc], VALUES)):
+        if has_kind(slots(vm.frame[CALLEE + vm.argc])[CONTENT], DICT):
+            keywords, vm.argc = to_python(turn, slots(vm.frame[CALLEE + vm.argc])[CONTENT], 0), vm.argc - 1
+    arguments = PyTuple_New(vm.argc)
+    for index in range(vm.argc):
+        argument = to_python(turn, vm.frame[ARGUMENTS + index], 0)
+        Py_INCREF(argument)
+        PyTuple_SET_ITEM(arguments, index, argument)
+    check_limits(vm)
+    hosting_turn, turn.arguments_of_call, turn.keywords_of_call = <void*>turn, arguments, keywords
+    try:
+        result = PyObject_Call(function, arguments, NULL if keywords is None else <void*>keywords)
+        # Strobe's own awaitables can also be waited for in place.
+        if is_awaitable(result) and not turn.asynchronous and hasattr(result, "wait_in_place"):
+            result = result.wait_in_place(turn.deadline - monotonic() if turn.deadline else None)
+    except Exception as error:
+        result, failed = error, True
+    finally:
+        hosting_turn = outer
+    if not failed and is_awaitable(result):
+        if may_defer(turn, result, in_parallel):
+            defer_call(turn, result)
+            return None
+        if turn.asynchronous:
+            turn.park()
+            return result
+        getattr(result, "close", bool)()
+        advice = ("a forked environment cannot do that" if type(turn.environment) is Subenvironment
+                  else "use eval_async or ask_async")
+        result, failed = face.EvalError(f"this host function must be awaited: {advice}"), True
+    return_from_host(turn, result, failed)
+    return None
+
+cdef inline int end_host_call(Turn turn) except -1:
+    """Readies the machine to go on after a host function, unless a limit has been passed meanwhile."""
+    dismiss_callbacks(turn)
+    wake_listeners()
+    turn.arguments_of_call = turn.keywords_of_call = None
+    if turn.vm == NULL:
+        if turn.pool is not None:
+            turn.fit_pool(SLIGHT_SCRATCH, LEAST_SCRATCH)
+        turn.unpark()
+    if turn.deadline and monotonic() > turn.deadline:
+        raise limit_error(turn.vm, OUT_OF_TIME)
+    if fuel_left(turn.vm) < 0:
+        raise limit_error(turn.vm, OUT_OF_FUEL)
+    turn.copied_words = 0
+    return 0
+
+cdef int return_from_host(Turn turn, result, bint failed) except -1:
+    cdef Value message, name
+    if failed and isinstance(result, face.LimitError):
+        dismiss_callbacks(turn)
+        wake_listeners()
+        raise result
+    if failed and await_approval(turn, result):
+        return 0
+    end_host_call(turn)
+    cdef Machine* vm = turn.vm
+    if not failed:
+        call_with_one(vm, values_primitive, from_host(turn, result, turn.answers_python))
+        return 0
+    charge(vm, HOST_FAILURE_COST)
+    # What Python's exceptions say is not for guests. Strobe's own messages are.
+    text = result.message if isinstance(result, face.StrobeError) else "the host function failed"
+    name = name_in_errors(vm.registers.value)
+    if is_symbol(name) and not is_internal_grant(name):
+        text = f"{name_to_python(name)}: {text}"
+    message = string_from_python(vm, text)
+    message = make_condition(vm, PLAIN_ERROR, message, NIL, current_place(vm))
+    slots(message)[CONDITION_CAUSE] = hold_object(vm, result)
+    call_with_one(vm, raise_primitive, message)
+    return 0
+
+
 cdef object call_watched(Turn turn, function):
     """Returns the function, or one that calls it through the watcher of the present context and the turn's span."""
     cdef Value callee = turn.vm.frame[CALLEE]
@@ -71,7 +167,7 @@ cdef int hand_to_library(Turn turn, bint is_deferred, name, detail) except -1:
     """Ends the host call with a call of the library on the name, the detail, and all that it needs to call again."""
     cdef bint for_python = turn.answers_python
     arguments, keywords = turn.arguments_of_call, turn.keywords_of_call
-    turn.end_host_call()
+    end_host_call(turn)
     cdef Machine* vm = turn.vm
     cdef Value callee = vm.registers.value
     cdef Place place

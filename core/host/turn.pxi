@@ -9,8 +9,6 @@
 # before `publish`, so a caller can record the turn elsewhere between the two.
 
 cdef enum:
-    HOST_CALL_COST = 100
-    HOST_FAILURE_COST = 500
     PARKING_COST = 200
     MAX_CALLBACK_DEPTH = 32
     PARKED_EARLIER = 1
@@ -132,7 +130,7 @@ cdef class Turn(Version):
         if self.runner is not None:
             self.thread = 0
         if self.host_call:
-            self.return_from_host(result, failed)
+            return_from_host(self, result, failed)
         elif failed:
             raise result
 
@@ -552,7 +550,7 @@ cdef class Turn(Version):
                     self.calls.finish(self.vm.suspended)
                 return None
             if status == HOST_CALL:
-                awaitable = self.call_host()
+                awaitable = call_host(self)
                 if awaitable is not None:
                     return awaitable
             elif status == MEMORY_PRESSURE:
@@ -561,101 +559,6 @@ cdef class Turn(Version):
                 return ...
             else:
                 raise uncaught_error(self) if status == RAISED else limit_error(self.vm, status)
-
-    @cython.final
-    cdef object call_host(self):
-        global hosting_turn, host_calls
-        cdef Machine* vm = self.vm
-        cdef void* outer = hosting_turn
-        cdef int64_t index
-        cdef bint failed = False
-        cdef bint in_parallel = unlikely(vm.registers.parameters != NIL) and is_in_parallel_map(self)
-        cdef dict keywords = None
-        self.copied_words, vm.registers.value = 0, vm.frame[CALLEE]
-        self.answers_python = answers_python(vm)
-        function = <object>host_of(data_of(vm.frame[CALLEE])[HOST_FUNCTION])
-        if unlikely(call_watcher is not None or self.span is not None):
-            function = call_watched(self, function)
-        vm.fuel -= HOST_CALL_COST
-        host_calls += 1
-        self.host_call = host_calls
-        if self.environment.handles.released:
-            drop_released(self)
-        if vm.argc and unlikely(has_kind(vm.frame[CALLEE + vm.argc], VALUES)):
-            if has_kind(slots(vm.frame[CALLEE + vm.argc])[CONTENT], DICT):
-                keywords, vm.argc = to_python(self, slots(vm.frame[CALLEE + vm.argc])[CONTENT], 0), vm.argc - 1
-        arguments = PyTuple_New(vm.argc)
-        for index in range(vm.argc):
-            argument = to_python(self, vm.frame[ARGUMENTS + index], 0)
-            Py_INCREF(argument)
-            PyTuple_SET_ITEM(arguments, index, argument)
-        check_limits(vm)
-        hosting_turn, self.arguments_of_call, self.keywords_of_call = <void*>self, arguments, keywords
-        try:
-            result = PyObject_Call(function, arguments, NULL if keywords is None else <void*>keywords)
-            # Strobe's own awaitables can also be waited for in place.
-            if is_awaitable(result) and not self.asynchronous and hasattr(result, "wait_in_place"):
-                result = result.wait_in_place(self.deadline - monotonic() if self.deadline else None)
-        except Exception as error:
-            result, failed = error, True
-        finally:
-            hosting_turn = outer
-        if not failed and is_awaitable(result):
-            if may_defer(self, result, in_parallel):
-                defer_call(self, result)
-                return None
-            if self.asynchronous:
-                self.park()
-                return result
-            getattr(result, "close", bool)()
-            advice = ("a forked environment cannot do that" if type(self.environment) is Subenvironment
-                      else "use eval_async or ask_async")
-            result, failed = face.EvalError(f"this host function must be awaited: {advice}"), True
-        self.return_from_host(result, failed)
-        return None
-
-    @cython.final
-    cdef inline int end_host_call(self) except -1:
-        """Readies the machine to go on after a host function, unless a limit has been passed meanwhile."""
-        dismiss_callbacks(self)
-        wake_listeners()
-        self.arguments_of_call = self.keywords_of_call = None
-        if self.vm == NULL:
-            if self.pool is not None:
-                self.fit_pool(SLIGHT_SCRATCH, LEAST_SCRATCH)
-            self.unpark()
-        if self.deadline and monotonic() > self.deadline:
-            raise limit_error(self.vm, OUT_OF_TIME)
-        if fuel_left(self.vm) < 0:
-            raise limit_error(self.vm, OUT_OF_FUEL)
-        self.copied_words = 0
-        return 0
-
-    @cython.final
-    cdef int return_from_host(self, result, bint failed) except -1:
-        cdef Value message, name
-        if failed and isinstance(result, face.LimitError):
-            dismiss_callbacks(self)
-            wake_listeners()
-            raise result
-        if failed and await_approval(self, result):
-            return 0
-        self.end_host_call()
-        cdef Machine* vm = self.vm
-        if not failed:
-            call_with_one(vm, values_primitive, from_host(self, result, self.answers_python))
-            return 0
-        charge(vm, HOST_FAILURE_COST)
-        # What Python's exceptions say is not for guests. Strobe's own messages are.
-        text = result.message if isinstance(result, face.StrobeError) else "the host function failed"
-        name = name_in_errors(vm.registers.value)
-        if is_symbol(name) and not is_internal_grant(name):
-            text = f"{name_to_python(name)}: {text}"
-        message = string_from_python(vm, text)
-        message = make_condition(vm, PLAIN_ERROR, message, NIL, current_place(vm))
-        slots(message)[CONDITION_CAUSE] = hold_object(vm, result)
-        call_with_one(vm, raise_primitive, message)
-        return 0
 
     cpdef result(self):
         """The value of the finished turn. It is gone once the turn is prepared."""
