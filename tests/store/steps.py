@@ -1,5 +1,6 @@
 """Stops a call to a store at a chosen step."""
 
+import gc
 import itertools
 import os
 import sys
@@ -22,8 +23,10 @@ def at_step(number, act):
             act()
 
     previous = sys.getprofile()
+    gc.disable()  # or the step could be one of a finalizer's, or of pytest's report on that
     sys.setprofile(watch)
     try:
         yield reached
     finally:
         sys.setprofile(previous)
+        gc.enable()
