@@ -110,6 +110,8 @@ def revert(Environment environment not None, Environment version not None, error
 
 def memory_of(Environment environment not None, others=()):
     """The bytes that the environment is charged for, and those that other versions of it keep alive beyond that."""
+    if not others:
+        return charged_words(environment) * sizeof(Value)
     cdef set seen = set()
     cdef Environment version
     cdef Segment segment

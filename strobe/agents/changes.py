@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from strobe._core import Change, Consume, Envelope, Outcome
+from strobe._core import Change, Consume, Envelope, Outcome, compiled_init
 from strobe.agents.definition import Key
 from strobe.agents.entries import Properties
 from strobe.agents.message import Message
@@ -23,6 +23,7 @@ __all__ = ["Change", "Consume", "Envelope", "Outcome"]
 # Mail
 
 
+@compiled_init
 @dataclass(slots=True)
 class Admit(Change):
     """Notes that the message's protocol has moved on by it, so that it gets its turn if it is delivered again."""
@@ -48,6 +49,7 @@ class Forward(Change):
 # Conversations
 
 
+@compiled_init
 @dataclass(slots=True)
 class OpenConversation(Change):
     agent: str
@@ -57,6 +59,7 @@ class OpenConversation(Change):
     appending: Any = None  # the start of its log, if a store keeps it in place of its agent's table
 
 
+@compiled_init
 @dataclass(slots=True)
 class SaveConversation(Change):
     """Adds a turn to a stored conversation or, if `appending` is None, only notes that it has been used."""
@@ -67,6 +70,7 @@ class SaveConversation(Change):
     is_use: bool = True  # whether it puts off the conversation's expiry
 
 
+@compiled_init
 @dataclass(slots=True)
 class KeepTurn(Change):
     """Adds a turn to those that are kept in memory."""
@@ -152,6 +156,7 @@ class BeginRound(Change):
     content: str
 
 
+@compiled_init
 @dataclass(slots=True)
 class Move(Change):
     """Puts participants in a state. `reply` is the message by which one of them got there."""
@@ -170,6 +175,7 @@ class SetCancelling(Change):
     names: tuple[str, ...]
 
 
+@compiled_init
 @dataclass(slots=True)
 class SetDeadline(Change):
     """Sets a run's deadline or, if `due` is None, removes it."""
@@ -178,17 +184,20 @@ class SetDeadline(Change):
     due: datetime | None
 
 
+@compiled_init
 @dataclass(slots=True)
 class SetPhase(Change):
     run: Run
     phase: Phase
 
 
+@compiled_init
 @dataclass(slots=True)
 class PutPart(Change):
     part: Part
 
 
+@compiled_init
 @dataclass(slots=True)
 class DropPart(Change):
     part: Part

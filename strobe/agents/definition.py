@@ -95,7 +95,9 @@ class Definition:
 
     def key(self, partner: str, message: Message) -> Key:
         """The conversation in which the partner's message is taken."""
-        if self.by_conversation_id or (message.parameters is not None and self._has_own_environment(message)):
+        if self.by_conversation_id or (
+            "user_parameters" in (message.parameters or ()) and self._has_own_environment(message)
+        ):
             return key_of(partner, message.conversation_id)
         return partner
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from strobe._core import compiled_init
 from strobe.environment import Environment, Turn
 from strobe.errors import StrobeError
 
@@ -29,7 +30,9 @@ class PastTurn(NamedTuple):
     traceback: str | None = None
 
 
-class Summary(NamedTuple):
+@compiled_init
+@dataclass(slots=True)
+class Summary:
     """What a turn says about itself, before it has a number and a time."""
 
     performative: str | None
@@ -38,6 +41,10 @@ class Summary(NamedTuple):
     fuel: int = 0
     seconds: float = 0
     traceback: str | None = None
+
+    def as_past(self, number: int, time: datetime) -> PastTurn:
+        said = self.performative, self.content
+        return PastTurn(number, time, *said, self.error, self.fuel, self.seconds, self.traceback)
 
 
 class Past(NamedTuple):
@@ -54,9 +61,10 @@ def summary_of(turn: Turn, performative: str | None, content: str, error: Except
         content = _cut(content, LONGEST_CONTENT)
     if performative is not None and len(performative) > LONGEST_PERFORMATIVE:
         performative = _cut(performative, LONGEST_PERFORMATIVE)
+    fuel, seconds = turn.usage()
     if error is None:
-        return Summary(performative, content, None, *turn.usage())
-    return Summary(performative, content, _text_of(error), *turn.usage(), _traceback_of(error))
+        return Summary(performative, content, None, fuel, seconds)
+    return Summary(performative, content, _text_of(error), fuel, seconds, _traceback_of(error))
 
 
 def _traceback_of(error: Exception) -> str | None:

@@ -66,7 +66,7 @@ class MemoryArchive(RecordingArchive):
         size += len(summary.traceback or "")
         if version is not None:
             size += memory_of(version, (last.version,)) - memory_of(version)
-        turn = PastTurn(last.number + 1, self.kernel.state.clock.now(), *summary)
+        turn = summary.as_past(last.number + 1, self.kernel.state.clock.now())
         return KeepTurn(
             partial(self._keep, keeper, Kept(turn.number, turn, last.version if version is None else version, size))
         )

@@ -10,12 +10,12 @@ is refused, and the next call loads the state again as after a crash.
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import partial
-from threading import RLock, get_ident
+from threading import get_ident
 from types import TracebackType
 from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 from weakref import WeakValueDictionary
 
-from strobe._core import KernelCore, Mutex
+from strobe._core import KernelCore, Mutex, SocietyLock
 from strobe.agents.changes import KeepTurn, OpenConversation, Outcome, PutReceipt, Recall, SaveConversation, SetService
 from strobe.agents.erasure import Erasure
 from strobe.agents.journal import Archive, Flush, Journal
@@ -55,7 +55,7 @@ class Kernel(KernelCore):
     def __init__(self, state: State, pool: MemoryPool | None) -> None:
         super().__init__(state, follow, QUIET)
         self.set_journal(Journal(Archive(pool)))
-        self.state, self.pool, self.lock = state, pool, RLock()
+        self.state, self.pool, self.lock = state, pool, SocietyLock(state.audience)
         self.is_closed = False
         self.observers = Observers(state.audience, state.clock.now)
         self.erasure = Erasure()
@@ -135,7 +135,8 @@ class Kernel(KernelCore):
         """Settles the state. Raises the store's error if work that began in that epoch is void."""
         if epoch != self.epoch:
             raise type(self._failure)(self._failure.message) from self._failure.__cause__
-        self.settle()
+        if self.is_unsettled:
+            self.settle()
 
     def require_fit(self, outcome: Outcome) -> None:
         """Gets ready to commit the outcome when the state is unsettled or its epoch has passed, or raises."""
@@ -201,10 +202,9 @@ class Kernel(KernelCore):
 
     def after_fork(self) -> None:
         """In a child process. A thread that is gone may have held the lock, in the middle of a commit."""
-        self.lock, self.alarm, self.is_working, self.is_unsettled = RLock(), None, False, True
+        self.lock, self.alarm, self.is_working, self.is_unsettled = SocietyLock(self.audience), None, False, True
         self._is_loaded = not self.journal.is_durable  # the store is the parent's, so nothing is flushed here
         self.audience.pending = []
-        self.observers.arrange(self)
         self._unsynced &= {get_ident()}
         self.journal.after_fork()
 

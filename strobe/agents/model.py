@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from strobe._core import Mutex
+from strobe._core import Mutex, compiled_init
 from strobe.agents.definition import Key
 from strobe.agents.message import Message
 from strobe.agents.signals import Signal
@@ -206,6 +206,7 @@ class Run:
         return [name for name, state in self.states.items() if state in table]
 
 
+@compiled_init
 @dataclass(slots=True, eq=False)
 class Part:
     """A participant's side of one exchange. It is replaced, and never changed."""

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from strobe._core import Audience, KernelCore, MessageTurn, TellingLock
+from strobe._core import Audience, KernelCore, MessageTurn
 from strobe.agents.events import Span, Tracer, TurnEvent
 from strobe.agents.message import Message
 from strobe.agents.replies import Interrupted, failure_kind, logger
@@ -66,11 +66,11 @@ class Observers:
         def stop() -> None:
             with kernel.lock:
                 self._all.pop(key, None)
-                self.arrange(kernel)
+                self._arrange()
 
         with kernel.lock:
             self._all[key := object()] = listeners
-            self.arrange(kernel)
+            self._arrange()
         return stop
 
     def trace(self, kernel: KernelCore, tracer: Tracer) -> Callable[[], None]:
@@ -80,24 +80,22 @@ class Observers:
             with kernel.lock:
                 if self.tracer is tracer:
                     self.tracer = None
-                    self.arrange(kernel)
+                    self._arrange()
 
         with kernel.lock:
             self.tracer = tracer
-            self.arrange(kernel)
+            self._arrange()
         return stop
 
-    def arrange(self, kernel: KernelCore) -> None:
-        """Fits the kernel to the present observers."""
+    def _arrange(self) -> None:
+        """Fits the audience to the present observers."""
         audience, tracer, everyone = self._audience, self.tracer, self._all.values()
-        is_listening, lock = bool(everyone or tracer), _plain(kernel.lock)
-        kernel.lock = TellingLock(lock, audience) if is_listening else lock
         self._of_turns = tuple(each.turn for each in everyone if each.turn is not None)
         self._of_commits = tuple(each.commit for each in everyone if each.commit is not None)
         audience.listeners = tuple(each.message for each in everyone if each.message is not None)
         audience.attend = self._attend if self._of_turns or tracer else None
         audience.trace = None if tracer is None else tracer.trace_for
-        audience.is_listening = is_listening
+        audience.is_listening = bool(everyone or tracer)
 
     def note_flush(self, kernel: KernelCore, seconds: float) -> None:
         for listener in self._of_commits:
@@ -136,11 +134,7 @@ class Observers:
         return TurnEvent(*where, arrived or serving, turn.number, self._now(), seconds, fuel, error, outcome)
 
     def _when_free(self, kernel: KernelCore, news: Callable[[], object]) -> None:
-        if _plain(kernel.lock)._is_owned():
+        if kernel.lock.is_owned():
             self._audience.pending.append(news)
         else:
             news()
-
-
-def _plain(lock: Any) -> Any:
-    return lock.plain if type(lock) is TellingLock else lock

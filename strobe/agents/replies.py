@@ -65,10 +65,11 @@ FAILURE_KINDS = (
 )
 
 
-def log_message(number: int, message: Message) -> None:
-    """Logs a message at the DEBUG level, without its content."""
-    if logger.isEnabledFor(logging.DEBUG):
+def log_message(number: int, message: Message) -> bool:
+    """Logs a message at the DEBUG level, without its content. Returns whether that level is on."""
+    if is_enabled := logger.isEnabledFor(logging.DEBUG):
         logger.debug("%d: %r -> %r: %r", number, message.sender, message.receiver, message.performative)
+    return is_enabled
 
 
 def objection(

@@ -6,8 +6,10 @@ After Ctrl-C it can be used again, and an interrupted commit has happened whole 
 """
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
+from strobe._core import compiled_init
 from strobe.errors import Conflict
 
 Result = TypeVar("Result")
@@ -62,7 +64,9 @@ class Excerpt(NamedTuple):
     start: bytes
 
 
-class Change(NamedTuple):
+@compiled_init
+@dataclass(slots=True)
+class Change:
     key: Key
     expected: int  # the revision that it replaces, ABSENT or ANYTHING
     data: bytes | None  # None deletes

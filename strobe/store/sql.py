@@ -32,6 +32,7 @@ Result = TypeVar("Result")
 
 # So that a name may hold a lone surrogate.
 ERRORS = "surrogatepass"
+NO_NAME = bytearray()
 # How long `check` waits for another process. Meanwhile it holds up this one's commits, and `close`.
 SECONDS_TO_CHECK = 3
 # What `check` writes after a commit has failed. If it is left behind, it goes like any base that no record names.
@@ -359,12 +360,13 @@ def _add_bases(session: Session, changes: Sequence[Change]) -> None:
 
 
 def _statement(change: Change, revision: int) -> tuple[str, tuple[object, ...]]:
-    key, expected, data, time, base = change
+    expected, data, time, columns = change.expected, change.data, change.time, _columns(change.key)
     if data is None:
-        return (DISCARD, _columns(key)) if expected == ANYTHING else (DELETE, (*_columns(key), expected))
+        return (DISCARD, columns) if expected == ANYTHING else (DELETE, (*columns, expected))
+    (kind, agent, partner, name), base = columns, None if change.base is None else _common(change.base.digest)
     if base is not None and expected > ABSENT:
-        return UPDATE_ON_SAME_BASE, (revision, time, bytearray(data), *_columns(key), expected, bytearray(base.digest))
-    row = (None if base is None else bytearray(base.digest), revision, time, bytearray(data), *_columns(key))
+        return UPDATE_ON_SAME_BASE, (revision, time, bytearray(data), kind, agent, partner, name, expected, base)
+    row = base, revision, time, bytearray(data), kind, agent, partner, name
     if expected == ANYTHING:
         return OVERWRITE, row
     return (INSERT, row) if expected == ABSENT else (UPDATE, (*row, expected))
@@ -375,15 +377,20 @@ def _bytes(name: str) -> bytes:
 
 
 @lru_cache(maxsize=256)
-def _common(name: str) -> bytearray:
-    """A name that many keys have, such as an agent's. Nobody changes the result."""
-    return bytearray(name, "utf-8", ERRORS)
+def _common(name: str | bytes) -> bytearray:
+    """A name that many records have, such as an agent's or a base's. Nobody changes the result."""
+    return bytearray(name if isinstance(name, bytes) else _bytes(name))
 
 
 def _columns(key: Key) -> tuple[str, bytearray, bytearray, bytearray]:
     # sqlite3 looks for an adapter for each `bytes`, which takes as long as the rest of an update, but not for these.
     kind, agent, partner, name = key
-    return kind, _common(agent), bytearray(partner, "utf-8", ERRORS), bytearray(name, "utf-8", ERRORS)
+    return (
+        kind,
+        _common(agent),
+        bytearray(partner, "utf-8", ERRORS),
+        bytearray(name, "utf-8", ERRORS) if name else NO_NAME,
+    )
 
 
 def _key(kind: str, row: Sequence[bytes]) -> Key:

@@ -46,7 +46,7 @@ def frozen(server, url):
 
 def test_calls_read_on_other_threads_and_without_the_lock(society, monkeypatch):
     def spy(store, work, **options):
-        if threading.current_thread() is threading.main_thread() or lock._is_owned():
+        if threading.current_thread() is threading.main_thread() or lock.is_owned():
             blocking.append(work)
         return original(store, work, **options)
 

@@ -27,20 +27,23 @@ cdef class Audience:
     cdef tuple line_for(self, Message message, cause):
         """For a message that passes the queue by, which only observers need a number for."""
         self.count += 1
-        cdef tuple line = (self.count, cause, self.moment(), message)
-        self.log(line[0], message)
-        return line
+        return self.count, cause, self.moment(), message
 
-    cdef object note_asked(self, Message message):
-        cdef tuple line = self.line_for(message, None)
+    cdef int note_asked(self, MessageTurn turn) except -1:
+        cdef tuple line = self.line_for(turn.message, None)
+        turn.number, turn.is_logged = line[0], self.log(line[0], turn.message)
         for listener in self.listeners:
             listener(line)
-        return line[0]
+        return 0
 
     cpdef note_reply(self, Message reply, MessageTurn turn):
-        """For the reply that the caller of an asked turn gets."""
+        """For the reply that the caller of an asked turn gets. It is logged if its question was."""
+        cdef tuple line
         if self.is_listening is not False:
-            turn.hold_back([self.line_for(reply, turn.number)])
+            line = self.line_for(reply, turn.number)
+            if turn.is_logged:
+                self.log(line[0], reply)
+            turn.hold_back([line])
 
     cdef list take_pending(self):
         cdef list news = self.pending
@@ -57,30 +60,6 @@ cdef class Audience:
             if type(item) is not tuple:
                 item()
         return 0
-
-
-@cython.final
-cdef class TellingLock:
-    """Stands for the society's reentrant lock while there are observers, and tells them the news once that is free."""
-
-    cdef readonly object plain, acquire
-    cdef object free, is_owned
-    cdef Audience audience
-
-    def __init__(self, plain, Audience audience not None):
-        self.plain, self.audience = plain, audience
-        self.acquire, self.free, self.is_owned = plain.acquire, plain.release, plain._is_owned
-
-    cpdef release(self):
-        self.free()
-        if self.audience.pending and not self.is_owned():
-            self.audience.tell(self.audience.take_pending())
-
-    def __enter__(self):
-        return self.acquire()
-
-    def __exit__(self, kind, error, traceback):
-        self.release()
 
 
 turn_into_members(Audience, "cause is_listening attend trace", 0)

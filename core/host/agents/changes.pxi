@@ -12,9 +12,16 @@ cdef class Envelope(Change):
 
     cdef public object number, message, lane, payer, size, record, is_admitted, is_taken, is_stalled
 
-    def __init__(self, number, Message message not None, lane, payer):
-        self.number, self.message, self.lane, self.payer, self.size = number, message, lane, payer, message_size(message)
-        self.is_admitted = self.is_taken = self.is_stalled = False
+    def __init__(self):
+        raise TypeError("use new_envelope")
+
+
+cpdef Envelope new_envelope(number, Message message, lane, payer):
+    cdef Envelope envelope = Envelope.__new__(Envelope)
+    envelope.number, envelope.message, envelope.lane, envelope.payer = number, message, lane, payer
+    envelope.size = message_size(message)
+    envelope.is_admitted = envelope.is_taken = envelope.is_stalled = False
+    return envelope
 
 
 @cython.final

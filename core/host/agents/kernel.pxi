@@ -11,10 +11,10 @@ cdef class KernelCore:
     cdef object span                # of the turn whose commit is under way
     cdef dict appliers, recorders
     cdef frozenset quiet
-    cdef object state, envelope, follow
+    cdef object state, lane_of, follow
 
     def __init__(self, state, follow, frozenset quiet not None):
-        self.state, self.follow, self.envelope, self.appliers = state, follow, state.envelope, state.appliers
+        self.state, self.follow, self.lane_of, self.appliers = state, follow, state.lane_of, state.appliers
         self.agents, self.audience, self.quiet = state.agents, <Audience?>state.audience, quiet
         self.epoch, self.steps, self.is_unsettled, self.is_working = 0, [], False, False
 
@@ -23,7 +23,7 @@ cdef class KernelCore:
 
     def commit(self, Outcome outcome not None):
         """Does all of it, or raises and does none. It is durable after `sync`."""
-        lock = self.lock
+        cdef SocietyLock lock = <SocietyLock?>self.lock
         lock.acquire()
         try:
             if self.is_unsettled is not False or outcome.epoch != self.epoch:
@@ -81,16 +81,19 @@ cdef class KernelCore:
         if isinstance(step, Message):
             if (<Message>step).call_of is not None:
                 step = call_for(step, (<dict?>self.agents).get((<Message>step).receiver))
-            if (<Message>step).parameter("protocol") is not None:
+            if (<Message>step).protocol is not None:
                 further = self.follow(step, self.state)
             if unlikely(self.audience.trace is not None):
                 step = with_trace(step, self.audience.trace(step, self.audience.cause, self.span))
-            step = self.envelope(step, self.payer)
+            lane = self.lane_of(step)
+            step = new_envelope(self.audience.note(step), step, lane, self.payer or (<Message>step).sender or "")
             steps[len(steps) - 1] = self.journal.file(step) if self.recorders else step
         elif isinstance(step, Change):
             if self.recorders:
                 self.recorders[type(step)](step)
-            self.appliers[type(step)](step)
+            applier = self.appliers[type(step)]
+            if applier is not None:
+                applier(step)
             steps.pop()
         else:
             further = step(self.state)
@@ -125,7 +128,7 @@ cdef class KernelCore:
             asked = call_for(asked, agent)
         cdef MessageTurn turn = begin_message_turn(self, self.epoch, agent, asked, asynchronous)
         if self.audience.is_listening is not False:
-            turn.number = self.audience.note_asked(asked)
+            self.audience.note_asked(turn)
             attend_turn(turn)
         return turn
 
@@ -140,7 +143,7 @@ cdef class KernelCore:
         if len(<list?>outcome.changes) or len(<list?>outcome.sent) != 1:
             return None
         cdef Message reply = <Message?>(<list>outcome.sent)[0]
-        if reply.receiver != turn.partner or reply.parameter("protocol") is not None:
+        if reply.receiver != turn.partner or reply.protocol is not None:
             return None
         if self.is_unsettled is not False or outcome.epoch != self.epoch or turn.is_overtaken():
             return None

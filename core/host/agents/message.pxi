@@ -20,6 +20,7 @@ cdef class Message:
     cdef public object performative, sender, content
     cdef public object receiver     # None if there is none, or there are several
     cdef public object parameters   # a dict, or None
+    cdef public object protocol, conversation_id    # copied from those, since a protocol reads them at every step
     cdef public object trace        # the headers of W3C Trace Context for the span that sent it, or None
     cdef tuple others               # the receivers, if there is not exactly one
     cdef tuple call_of              # the procedure and the arguments, if `call` chose Scheme before the agent was known
@@ -39,13 +40,20 @@ cdef class Message:
             self.address(checked_receivers(receiver, receivers))
         elif receiver is not None:
             self.receiver = checked_name("receiver", receiver)
-        self.parameters = checked_parameters(parameters) if parameters else None
+        if parameters:
+            self.set_parameters(checked_parameters(parameters))
         self.performative = performative
         return 0
 
     @cython.final
     cdef inline void address(self, tuple receivers) noexcept:
         self.receiver, self.others = (receivers[0], None) if len(receivers) == 1 else (None, receivers)
+
+    @cython.final
+    cdef inline int set_parameters(self, dict parameters) except -1:
+        self.parameters = parameters
+        self.protocol, self.conversation_id = self.parameter("protocol"), self.parameter("conversation_id")
+        return 0
 
     @cython.final
     cdef inline object parameter(self, str name):
@@ -80,10 +88,6 @@ cdef class Message:
         return self.parameter("id")
 
     @property
-    def conversation_id(self):
-        return self.parameter("conversation_id")
-
-    @property
     def reply_with(self):
         return self.parameter("reply_with")
 
@@ -98,10 +102,6 @@ cdef class Message:
     @property
     def ontology(self):
         return self.parameter("ontology")
-
-    @property
-    def protocol(self):
-        return self.parameter("protocol")
 
     @property
     def reply_by(self):
@@ -132,7 +132,7 @@ cdef class Message:
         cdef Message reply = assemble(lowered(checked_name("performative", performative)), self.receiver, self.sender,
                                       None if content is None else checked_text("content", content), None)
         if self.parameters is not None:
-            reply.parameters = reply_parameters(self)
+            reply.set_parameters(reply_parameters(self))
             if "reply_to" in <dict>self.parameters:
                 reply.address(self.parameter("reply_to"))
         return reply
@@ -154,7 +154,7 @@ cdef class Message:
                                   self.trace)
 
 
-turn_into_members(Message, "performative sender content receiver parameters trace", READONLY)
+turn_into_members(Message, "performative sender content receiver parameters protocol conversation_id trace", READONLY)
 
 
 def unpickle_message(kind, performative, dict fields, bint foreign, tuple call_of=None, dict trace=None):
@@ -162,7 +162,7 @@ def unpickle_message(kind, performative, dict fields, bint foreign, tuple call_o
     Message.__init__(message, performative, **fields)
     message.call_of, message.trace = call_of, trace
     if foreign:
-        message.parameters = as_foreign(message).parameters
+        message.set_parameters(as_foreign(message).parameters)
     return message
 
 
@@ -170,7 +170,9 @@ cpdef Message assemble(performative, sender, receiver, content, dict parameters)
     """A message from parts that are known to be valid."""
     cdef Message message = Message.__new__(Message)
     message.performative, message.sender, message.receiver = performative, sender, receiver
-    message.content, message.parameters = content, parameters
+    message.content = content
+    if parameters is not None:
+        message.set_parameters(parameters)
     return message
 
 

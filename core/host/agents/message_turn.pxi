@@ -33,6 +33,7 @@ cdef class MessageTurn(Turn):
     cdef public object erasure
     cdef public bint is_in_line, is_unprompted
     cdef readonly bint is_refused, is_concluded
+    cdef bint is_logged
     cdef list news                  # see audience.pxi
     cdef object report
     cdef LiveConversations conversations
@@ -57,8 +58,8 @@ cdef class MessageTurn(Turn):
     def run(self, Route route not None, tuple arguments, Environment environment=None):
         """
         Starts the route's procedure, by default on the performative, the sender and the content, and in the conversation
-        that is at hand. Returns the outcome if the turn has ended with nothing to check or to store, False if no
-        conversation is at hand, or else what `step` does. An error ends the turn, and is left in `failure`.
+        that is at hand. Returns the outcome if the turn has ended with nothing to check, False if no conversation is
+        at hand, or else what `step` does. An error ends the turn, and is left in `failure`.
         """
         self.route, self.arguments = route, arguments
         try:
@@ -81,7 +82,7 @@ cdef class MessageTurn(Turn):
             wake_listeners()
         self.environment = environment
         pause = self.step()
-        if pause is not None or route.reply is None or self.keeper is not None or self.question is not None:
+        if pause is not None or route.reply is None or self.question is not None:
             return pause
         cdef Value value = self.vm.registers.value
         if self.vm.suspended or not (has_kind(value, STRING) or is_text(value)):
@@ -98,7 +99,7 @@ cdef class MessageTurn(Turn):
             return [assemble((<Route?>self.route).reply, message.receiver, message.sender, text, parameters)]
         cdef Message reply = message.reply((<Route?>self.route).reply, text)
         if parameters is not None and reply.parameter("language") is None:
-            reply.parameters = {**(reply.parameters or {}), **parameters}
+            reply.set_parameters({**(reply.parameters or {}), **parameters})
         return copies_of(reply)
 
     cdef int begin(self) except -1:

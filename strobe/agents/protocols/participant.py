@@ -4,6 +4,7 @@ What that turn sends is followed and never withheld: a reply out of turn is for 
 """
 
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from typing import TypeAlias
 
 from strobe.agents.changes import DropPart, PutPart
@@ -35,7 +36,7 @@ def arrive(message: Message, protocol: str, part: Part | None, is_accepted: bool
         return _open(message, protocol, is_accepted, state)
     if performative in INITIATOR_ACTS and (after := TABLES[part.protocol][part.state].get(performative)):
         due = message.reply_by if after == "called" else part.due
-        return [_move(part.moved(after, due, part.cancel))], None
+        return [_move(part, after, due)], None
     if performative == "cancel":
         # It needs no room, since its own turn answers it, and it is how a partner with none left makes some.
         return [PutPart(part.moved(part.state, part.due, message))], None
@@ -72,7 +73,7 @@ def follow(message: Message, state: State) -> list[Step]:
         outcome = CANCEL["cancelling"][performative]
         return [PutPart(part.moved(part.state, part.due, None)) if outcome in CANCEL else DropPart(part)]
     if (after := TABLES[part.protocol][part.state].get(performative)) is not None:
-        return [] if after == part.state else [_move(part.moved(after, part.due, part.cancel))]
+        return [] if after == part.state else [_move(part, after, part.due)]
     is_over = performative == "not-understood" and not unexpected.lets_exchange_go_on(message)
     return [DropPart(part)] if is_over else []
 
@@ -147,5 +148,5 @@ def _size(opening: Message, kept: Message | None) -> int:
     return PART_OVERHEAD + names + (0 if kept is None else message_size(kept))
 
 
-def _move(part: Part) -> PutPart | DropPart:
-    return PutPart(part) if part.state in TABLES[part.protocol] else DropPart(part)
+def _move(part: Part, state: str, due: datetime | None) -> PutPart | DropPart:
+    return PutPart(part.moved(state, due, part.cancel)) if state in TABLES[part.protocol] else DropPart(part)

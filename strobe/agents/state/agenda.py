@@ -6,11 +6,13 @@ from datetime import datetime
 from math import inf
 from typing import TypeAlias
 
+from strobe._core import compiled_init
 from strobe.agents.model import Question, Run, Timer
 
 Subject: TypeAlias = Question | Run | Timer
 
 
+@compiled_init
 @dataclass(slots=True, eq=False)
 class Due:
     """The deadline of a question or of a protocol, or a timer's next tick."""

@@ -111,20 +111,18 @@ class State:
         if self._seed is not None:
             self._random.seed(f"{self.new_id()} {stored}")
 
-    def envelope(self, message: Message, payer: str | None) -> Envelope:
-        """The change that queues a message with one receiver, in the lane of the conversation that will take it."""
+    def lane_of(self, message: Message) -> Hashable | None:
+        """Names the conversation that will take a message with one receiver. It is None if the message is to leave."""
         receiver, sender = message.receiver, message.sender or ""
-        lane: Hashable | None = None
         if message.parameters is None:
-            if receiver in self.agents:
-                lane = receiver, sender
-        elif message.protocol is not None:
-            if receiver in self.agents or self.ledger.claims(message):
-                lane = receiver, sender, message.conversation_id
-        elif (agent := self.agents.get(receiver or "")) is not None:
-            question = agent.questions.answered_by(message)
-            lane = receiver, agent.definition.key(sender, message) if question is None else question.conversation
-        return Envelope(self.audience.note(message), message, lane, payer or sender)
+            return (receiver, sender) if receiver in self.agents else None
+        if message.protocol is not None:
+            is_local = receiver in self.agents or self.ledger.claims(message)
+            return (receiver, sender, message.conversation_id) if is_local else None
+        if (agent := self.agents.get(receiver or "")) is None:
+            return None
+        question = agent.questions.answered_by(message)
+        return receiver, agent.definition.key(sender, message) if question is None else question.conversation
 
     def put_back_work(self) -> None:
         """Makes every message, deadline and job that was taken wait again, as of the next `rebuild`."""
@@ -155,11 +153,11 @@ class State:
             asker.set()
         self.askers.clear()
 
-    def _appliers(self) -> dict[type, Callable[[Any], object]]:
+    def _appliers(self) -> dict[type, Callable[[Any], object] | None]:
         mailbox, ledger = self.mailbox, self.ledger
         return {
             AddAgent: self._add_agent,
-            changes.Recall: lambda recall: self.appliers[type(recall.change)](recall.change),
+            changes.Recall: self._recall,
             Envelope: mailbox.add,
             changes.Admit: mailbox.admit,
             changes.Consume: mailbox.consume,
@@ -193,8 +191,12 @@ class State:
             changes.Answer: self._answer,
             changes.Wake: lambda change: change.signal.set(),
             # Only a store has a table for these.
-            **dict.fromkeys([changes.SaveConversation, changes.Forward, changes.SetRoute], lambda change: None),
+            **dict.fromkeys([changes.SaveConversation, changes.Forward, changes.SetRoute]),
         }
+
+    def _recall(self, recall: changes.Recall) -> None:
+        if (apply := self.appliers[type(recall.change)]) is not None:
+            apply(recall.change)
 
     def _add_agent(self, change: AddAgent) -> None:
         agent = self.agents[change.agent.name] = change.agent

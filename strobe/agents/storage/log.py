@@ -8,13 +8,13 @@ ends, moves to a *chunk*, which never changes. A large body is in *pieces*, writ
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import starmap
 from struct import Struct
 from struct import error as StructError
 from typing import NamedTuple
 from zlib import crc32
 
 from strobe import snapshots
+from strobe._core import compiled_init
 from strobe.agents.history import PastTurn, Summary
 from strobe.agents.storage.encoding import CHUNK, PIECE
 from strobe.errors import SnapshotError
@@ -52,6 +52,7 @@ class Run(NamedTuple):
     size: int = 0  # the bytes of its chunks and pieces
 
 
+@compiled_init
 @dataclass(slots=True)
 class Head:
     """What a conversation's own record holds."""
@@ -101,7 +102,7 @@ class Entry(NamedTuple):
 
 
 def encode_head(head: Head) -> bytes:
-    fixed = HEAD.pack(
+    data = HEAD.pack(
         MAGIC,
         head.seed,
         head.last,
@@ -113,7 +114,9 @@ def encode_head(head: Head) -> bytes:
         head.failures,
         len(head.runs),
     )
-    data = b"".join((fixed, *starmap(RUN.pack, head.runs), head.tail))
+    for run in head.runs:
+        data += RUN.pack(*run)
+    data += head.tail
     return data + CHECKSUM.pack(crc32(data))
 
 
@@ -146,14 +149,12 @@ def totals_of(record: Excerpt) -> Totals:
 def encode_entry(flags: int, turns: int, body: bytes, summary: Summary | None, time: float) -> bytes:
     if summary is None:
         return ENTRY.pack(flags, 0, 0, 0, len(body), turns, 0, 0, 0) + body
-    performative, content, error, fuel, seconds, traceback = summary
+    performative, error = summary.performative, summary.error
     act = b"" if performative is None else performative.encode("utf-8", "surrogatepass")
-    text = content.encode("utf-8", "surrogatepass")
-    cause = b"" if error is None else error.encode("utf-8", "surrogatepass")
-    if error is not None:
-        cause = ERROR.pack(len(cause)) + cause + (traceback or "").encode("utf-8", "surrogatepass")
+    text = summary.content.encode("utf-8", "surrogatepass")
+    cause = b"" if error is None else _encode_error(error, summary.traceback or "")
     flags |= IS_LISTED if error is None else IS_LISTED | HAS_FAILED
-    fixed = ENTRY.pack(flags, len(act), len(text), len(cause), len(body), turns, time, fuel, seconds)
+    fixed = ENTRY.pack(flags, len(act), len(text), len(cause), len(body), turns, time, summary.fuel, summary.seconds)
     return b"".join((fixed, act, text, cause, body))
 
 
@@ -180,6 +181,11 @@ def decode_entries(data: bytes, first: int, *, with_turns: bool) -> Iterator[Ent
             number += 1
     except (StructError, ValueError, OverflowError, OSError):
         raise SnapshotError("an entry of its log is malformed") from None
+
+
+def _encode_error(error: str, traceback: str) -> bytes:
+    text = error.encode("utf-8", "surrogatepass")
+    return ERROR.pack(len(text)) + text + traceback.encode("utf-8", "surrogatepass")
 
 
 def _decode_error(data: bytes) -> tuple[str, str | None]:

@@ -85,7 +85,9 @@ class Pager:
         size = OVERHEAD + memory_of(environment) + len(position.head.tail) + position.chain.size
         earlier = self._recent.get(key)
         self._total += size - (0 if earlier is None else earlier[0].size)
-        self._recent[key], page.size = (page, environment), size
+        page.size = size
+        if earlier is None or earlier[0] is not page:
+            self._recent[key] = page, environment
         self._recent.move_to_end(key)
         while self._total > self._budget:
             oldest, _ = next(iter(self._recent.values()))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from strobe._core import new_envelope
 from strobe.agents.changes import Change, PutPart, PutQuestion, PutRun, PutTimer, Recall, SetService, SetShared
 from strobe.agents.definition import parts_of
 from strobe.agents.message import Message
@@ -87,6 +88,6 @@ def _recall(change: Change, record: Record) -> Recall:
 
 
 def _requeue(record: Record, message: Message, is_admitted: bool, state: State) -> list[Step]:
-    envelope = state.envelope(message, record.key.partner)
+    envelope = new_envelope(state.audience.note(message), message, state.lane_of(message), record.key.partner)
     envelope.record, envelope.is_admitted = record.key, is_admitted
     return [_recall(envelope, record)]

@@ -26,7 +26,7 @@ from strobe.environment import (
     version_of,
 )
 from strobe.errors import OutOfTotalMemory, StoreError
-from strobe.store.records import Key, Record
+from strobe.store.records import ABSENT, Key, Record
 
 ANY = Freshness.ANY  # to look up a member of an enum takes a call
 
@@ -38,6 +38,7 @@ class Residents:
         self._loading: WeakValueDictionary[Key, Mutex] = WeakValueDictionary()
         self._has_loaded = False  # whether `_loading` has ever been used
         self._changes = 0  # how often a conversation has been written or closed
+        self._absent: tuple[Key, int, int] | None = None  # the last that the store lacked, at what epoch and change
 
     def find(self, agent: AgentState, stored: Key, freshness: Freshness, is_patient: bool) -> Environment | None:
         """Takes the lock itself, and lets go of it to read."""
@@ -78,7 +79,7 @@ class Residents:
         """The conversation's environment or, if memory lacks it, its record."""
         buffer, epoch = self._buffer, self._kernel.epoch
         if (found := self._pager.get(stored)) is None:
-            return buffer.read(stored)
+            return self._read(stored)
         page, environment = found
         is_sure = page.checked == epoch
         if is_sure and freshness is not ANY and not buffer.defers_check(stored, page.revision) and buffer.has_rivals():
@@ -94,6 +95,15 @@ class Residents:
             page.checked = epoch
             return environment
         self._retire(page, environment)
+        return record
+
+    def _read(self, stored: Key) -> Record | None:
+        """A new conversation is looked for again as it opens. The store is asked again only if it may have changed."""
+        buffer, now = self._buffer, (stored, self._kernel.epoch, self._changes)
+        if now == self._absent and (buffer.defers_check(stored, ABSENT) or not buffer.has_rivals()):
+            return None
+        record = buffer.read(stored)
+        self._absent = now if record is None else None
         return record
 
     def _take_in(self, agent: AgentState, loaded: Loaded) -> Environment:

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from strobe import snapshots
+from strobe._core import compiled_init
 from strobe.agents.history import Summary
 from strobe.agents.journal import Lengthy
 from strobe.agents.storage import log
@@ -34,6 +35,7 @@ ENTRIES_PER_TRIAL = 16
 TRIAL_FUEL_PER_ENTRY = 256
 
 
+@compiled_init
 @dataclass(slots=True)
 class Position:
     """Where a conversation's log has got to, and what its next entry is a difference from. It never changes."""
@@ -44,6 +46,7 @@ class Position:
     state: Environment  # a copy of the conversation as the log has it
 
 
+@compiled_init
 @dataclass(slots=True)
 class Appending:
     """All that one more entry changes."""
@@ -167,17 +170,13 @@ class LogWriter:
             _spill(key, position.version, appending)
         # The state before the oldest kept turn stays too, so that it can be undone.
         while len(head.runs) > 1 and head.runs[1].first <= head.last - self._keep_turns:
-            first, _, chunks, size = head.runs[0]
-            appending.chunks += tuple((log.chunk_key(key, first, index), None, None) for index in range(chunks))
-            head.runs, appending.drops_runs = head.runs[1:], True
-            head.outside -= size
+            _drop_oldest_run(key, appending)
         if summary is not None and summary.error is not None:
             head.failures += 1
         # The rank lags a little, or every turn would write it.
-        if (
-            drift := abs(head.outside + len(head.tail) - head.ranked_size)
-        ) > SIZE_STEP and 8 * drift > head.ranked_size:
-            head.ranked_size = head.outside + len(head.tail)
+        size = head.outside + len(head.tail)
+        if (drift := abs(size - head.ranked_size)) > SIZE_STEP and 8 * drift > head.ranked_size:
+            head.ranked_size = size
         return appending
 
 
@@ -189,6 +188,14 @@ def _spill(key: Key, version: Version, appending: Appending) -> None:
     appending.chunks += ((log.chunk_key(key, first, chunks), data, None if chunks else version.base),)
     head.tail = b""
     _grow_run(head, 1, len(data))
+
+
+def _drop_oldest_run(key: Key, appending: Appending) -> None:
+    head = appending.position.head
+    first, _, chunks, size = head.runs[0]
+    appending.chunks += tuple((log.chunk_key(key, first, index), None, None) for index in range(chunks))
+    head.runs, appending.drops_runs = head.runs[1:], True
+    head.outside -= size
 
 
 def _grow_run(head: Head, chunks: int, size: int) -> None:

@@ -73,7 +73,7 @@ def run_program(turn: MessageTurn, program: Program) -> Work:
     step = turn.run(_route(program.procedure, program.keeps), program.arguments, program.environment)
     if not program.keeps:
         turn.keeper = None  # There is nothing to record, and the environment may be no conversation's.
-    return step if type(step) is Outcome else carry_on(turn, step, program.arguments, _conclude)
+    return carry_on(turn, step, program.arguments, _conclude)
 
 
 def _conclude(turn: MessageTurn, result: Any) -> list[Message]:

@@ -37,7 +37,7 @@ def find(
     """Unless `is_patient`, raises Lengthy in place of reading a large one from the store."""
     table = agent.conversations
     may_have_expired = table.lifetime is not None and kernel.state.clock.timestamp() > table.next_sweep
-    if may_have_expired or kernel.is_unsettled or _is_short_of_memory(kernel, agent):
+    if may_have_expired or kernel.is_unsettled or (table.eviction is not None and _is_short_of_memory(kernel, agent)):
         sweep(kernel, agent, key)
     environment = table.live.get(key)
     return kernel.journal.archive.find(agent, key, freshness, is_patient) if environment is None else environment
@@ -108,7 +108,7 @@ def add(
     with kernel.lock:
         if kernel.is_unsettled or kernel.epoch != epoch:
             kernel.require_current(epoch)
-        if turn is not None:
+        if turn is not None and turn.erasure is not kernel.erasure:
             turn.erasure.require_spared(turn)
         if (earlier := find(kernel, agent, key)) is not None:
             return earlier

@@ -39,7 +39,7 @@ def deliver(turn: MessageTurn) -> Work:
         if language_of(message, definition.language) != definition.language:
             return take_other_language(turn)
     step = turn.run(ROUTES.get(message.performative, OTHER_ROUTE), None)
-    return step if type(step) is Outcome else carry_on(turn, step)
+    return step if type(step) is Outcome and turn.keeper is None else carry_on(turn, step)
 
 
 def _by_parameters(turn: MessageTurn) -> Work | None:

@@ -41,7 +41,8 @@ def take_part(turn: MessageTurn, protocol: str) -> Work | None:
         with kernel.lock:
             if kernel.is_unsettled or kernel.epoch != turn.epoch:
                 kernel.require_current(turn.epoch)
-            turn.erasure.require_spared(turn)
+            if turn.erasure is not kernel.erasure:
+                turn.erasure.require_spared(turn)
             part = kernel.state.ledger.part(agent.name, turn.partner, message.conversation_id)
             if part is None and performative not in INITIATOR_ACTS and definition.handler is not None:
                 return None  # a handler may play the initiator by hand, and this is then an answer to it

@@ -59,13 +59,15 @@ def carry_on(
         if step is False:
             step = turn.run(turn.route, arguments, environment_for(turn, may_open=not arguments))
         if step is None and turn.failure is None:
-            return _ended(turn, conclude(turn, turn.result()), turn.route.keeps)
+            step = turn.outcome(conclude(turn, turn.result()), turn.route.keeps)
+        if type(step) is Outcome:
+            return step if turn.keeper is None else _recorded(turn, step)
     except Lengthy:
         return _load_and_go_on(turn, arguments, conclude)
     except Exception as error:
         turn.failure = error
     if turn.failure is None:
-        return step if type(step) is Outcome else _go_on(turn, step, arguments, conclude)
+        return _go_on(turn, step, arguments, conclude)
     if not isinstance(turn.failure, Retired):
         return failed(turn, turn.failure)
     turn.failure = None
@@ -99,8 +101,8 @@ def failed(turn: MessageTurn, error: Exception) -> Work:
     turn.failure, turn.question = error, None
     if turn.agent.callers and (caller := turn.agent.caller_of(turn.message)) is not None and caller.error is None:
         caller.error, caller.has_asked = error, turn.resumed is not None
-    sent = failure(turn.message, error)
-    return _ended(turn, sent, False) if turn.has_run else turn.outcome(sent, False)
+    outcome = turn.outcome(failure(turn.message, error), False)
+    return _recorded(turn, outcome) if turn.has_run else outcome
 
 
 def serve(turn: MessageTurn, message: Message) -> None:
@@ -164,11 +166,12 @@ def _go_on(turn: MessageTurn, pause: Any, arguments: tuple[Any, ...] | None, con
     return (yield from as_job(carry_on(turn, None, arguments, conclude)))
 
 
-def _ended(turn: MessageTurn, sent: list[Message], keeps: bool) -> Work:
-    outcome, archive = turn.outcome(sent, keeps), turn.kernel.journal.archive
+def _recorded(turn: MessageTurn, outcome: Outcome) -> Work:
+    """Adds to the outcome of a turn that has run whatever the conversation's keeper is to record of it."""
+    archive = turn.kernel.journal.archive
     if (keeper := turn.keeper) is None or not archive.is_recording:
         return outcome
-    message, version = turn.message, turn.version() if keeps and turn.changed else None
+    message, version = turn.message, turn.version() if outcome.version is not None and turn.changed else None
     if version is None and (turn.failure is None or not archive.keep_turns):
         if message.performative not in QUESTIONS:
             archive.rely_on(keeper)
