@@ -122,6 +122,13 @@ def test_setting_again_replaces_but_keeps_an_unchanged_rhythm(society, clock):
     assert [due(at=start, every=60), due(at=start + timedelta(0, 30), every=60)] == [[60], [30]]
 
 
+@only("plain")
+def test_source_for_a_python_agent(society):
+    society.agent("meter", language="python")
+    society.timers.set("once", Message("order", sender="ann", receiver="meter", content="6 * 7"), after=0)
+    assert [reply.value for reply in society.run()] == [42]
+
+
 def test_a_call_for_a_python_agent_and_ticks_for_an_outsider(society):
     society.agent("shop", "def f(n): return n", language="python")
     society.timers.set("call", Message.call("f", 1, sender="ann", receiver="shop"), after=1)

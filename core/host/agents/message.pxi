@@ -191,8 +191,10 @@ cpdef Message forwarded(Message message, sender, receiver, dict parameters):
 
 
 cpdef Message call_for(Message message, agent):
-    """Takes a message of `Message.call`, and writes it again if the agent, which may be None, speaks Python."""
-    if agent is None or agent.definition.language != "python" or message.parameter("language") is not None:
+    """Writes a message of `Message.call` again if the agent, which may be None, speaks Python. Leaves any other."""
+    if message.call_of is None or agent is None:
+        return message
+    if agent.definition.language != "python" or message.parameter("language") is not None:
         return message
     cdef Message copy = revised(message, language="python")
     try:
