@@ -1,4 +1,4 @@
-"""What format 1 stored must always open. Run this file to write the fixtures of a format that is not yet released."""
+"""What each format stored of Scheme and Prolog must always open. format_2.py has `write_fixtures` make the newest's."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from strobe.logic import Knowledge, Term
 from strobe.semantic import Embedding
 
 ROOT = Path(__file__).parents[3]
-FIXTURES = Path(__file__).parent / "fixtures" / "format-1"
+FIXTURES = Path(__file__).parent / "fixtures"
 
 BASE = """
 (define-record-type item (item name price) item? (name item-name) (price item-price set-price!))
@@ -65,18 +65,23 @@ ANSWERS = {
 }
 
 
+@pytest.fixture(params=["format-1", "format-2"])
+def folder(request):
+    return FIXTURES / request.param
+
+
 @pytest.mark.parametrize("name", ["whole", "difference"])
-def test_format_1_opens_whole(name):
+def test_a_conversation_opens_whole(folder, name):
     grants = {"host": lambda answer: 100 * answer}
-    base = Environment.restore((FIXTURES / "base.snapshot").read_bytes(), grants=grants)
-    restored = Environment.restore((FIXTURES / f"{name}.snapshot").read_bytes(), base=base, grants=grants)
+    base = Environment.restore((folder / "base.snapshot").read_bytes(), grants=grants)
+    restored = Environment.restore((folder / f"{name}.snapshot").read_bytes(), base=base, grants=grants)
     assert {source: restored.fork().eval(source) for source in ANSWERS} == ANSWERS
     assert restored.resume(2) == [215]
 
 
-def test_format_1_keeps_clauses_and_a_proof_under_way():
-    base = Environment.restore((FIXTURES / "base.snapshot").read_bytes())
-    restored = Environment.restore((FIXTURES / "logic.snapshot").read_bytes(), base=base)
+def test_clauses_and_a_proof_under_way_are_kept(folder):
+    base = Environment.restore((folder / "base.snapshot").read_bytes())
+    restored = Environment.restore((folder / "logic.snapshot").read_bytes(), base=base)
     found = Knowledge(restored.fork()).first("findall(X, ann likes X, L), nb_getval(till, T), setof(B, path(a, B), S)")
     assert (found["L"], found["T"], len(found["S"])) == (["tea", Symbol("jam"), Symbol("pie")], 5, 2)
     near = Embedding("tea", [1, 0.1], model="plane", threshold=0.9)
@@ -94,8 +99,8 @@ def is_in_library(name):
     return True
 
 
-def test_the_library_has_every_name_that_format_1_may_mention():
-    names = (FIXTURES / "library-names.txt").read_text(encoding="utf-8").split()
+def test_the_library_has_every_name_that_a_snapshot_may_mention(folder):
+    names = (folder / "library-names.txt").read_text(encoding="utf-8").split()
     assert [name for name in [*names, "%absent-name"] if not is_in_library(name)] == ["%absent-name"]
 
 
@@ -109,8 +114,8 @@ def is_library_predicate(indicator):
     return True
 
 
-def test_the_library_has_every_private_predicate_that_format_1_may_mention():
-    indicators = [*(FIXTURES / "library-predicates.txt").read_text(encoding="utf-8").split(), "$absent/2"]
+def test_the_library_has_every_private_predicate_that_a_snapshot_may_mention(folder):
+    indicators = [*(folder / "library-predicates.txt").read_text(encoding="utf-8").split(), "$absent/2"]
     assert [each for each in indicators if not is_library_predicate(each)] == ["$absent/2"]
 
 
@@ -124,7 +129,7 @@ def test_the_approval_example_survives_a_restart(tmp_path, word, printed):
     assert run("answer", tmp_path / "pending", word) == printed
 
 
-def write_fixtures():
+def write_fixtures(folder):
     base = Environment()
     base["host"] = print
     base.eval(BASE)
@@ -135,20 +140,15 @@ def write_fixtures():
     reasoning.first(QUERY)
     for source in TURNS:
         conversation.eval(source)
-    FIXTURES.mkdir(parents=True, exist_ok=True)
-    (FIXTURES / "base.snapshot").write_bytes(base.snapshot())
-    (FIXTURES / "whole.snapshot").write_bytes(conversation.snapshot())
-    (FIXTURES / "difference.snapshot").write_bytes(conversation.snapshot(base=base))
-    (FIXTURES / "logic.snapshot").write_bytes(reasoning.environment.snapshot(base=base))
+    (folder / "base.snapshot").write_bytes(base.snapshot())
+    (folder / "whole.snapshot").write_bytes(conversation.snapshot())
+    (folder / "difference.snapshot").write_bytes(conversation.snapshot(base=base))
+    (folder / "logic.snapshot").write_bytes(reasoning.environment.snapshot(base=base))
     sources = [*ROOT.glob("strobe/library/*.scm"), *ROOT.glob("core/**/*.pxi")]
     private = {name for path in sources for name in re.findall(r"%[^\s()\"]+", path.read_text(encoding="utf-8"))}
     names = [name for name in sorted(private | set(Environment().names())) if is_in_library(name)]
-    (FIXTURES / "library-names.txt").write_text("\n".join(names) + "\n", encoding="utf-8")
-    sources = [*ROOT.glob("strobe/library/logic/*.pl"), *ROOT.glob("core/languages/prolog/*.pxi")]
+    (folder / "library-names.txt").write_text("\n".join(names) + "\n", encoding="utf-8")
+    sources = [*ROOT.glob("strobe/library/logic/*.pl"), *ROOT.glob("core/languages/prolog/**/*.pxi")]
     private = {name for path in sources for name in re.findall(r"\$\w+", path.read_text(encoding="utf-8"))}
     indicators = filter(is_library_predicate, [f"{name}/{arity}" for name in sorted(private) for arity in range(16)])
-    (FIXTURES / "library-predicates.txt").write_text("\n".join(indicators) + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    write_fixtures()
+    (folder / "library-predicates.txt").write_text("\n".join(indicators) + "\n", encoding="utf-8")

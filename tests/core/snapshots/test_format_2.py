@@ -1,21 +1,17 @@
-"""What format 2 stores of Python and of waiting programs must always open.
-
-`python -m tests.core.snapshots.test_format_2` writes the fixtures again: do that only before the format's release.
-"""
+"""What format 2 stores of Python, of constraints and of waiting programs must always open. See format_2.py."""
 
 import asyncio
 import json
-import random
 import re
-from base64 import b64decode, b64encode
-from contextlib import suppress
+from base64 import b64decode
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 
-from strobe import Environment, EvalError, Suspended, needs_approval
-from tests.core.snapshots import python_programs
-from tests.core.snapshots.test_python_state import PAUSES
+from strobe import Environment, Suspended, Symbol, needs_approval
+from strobe.logic import Knowledge
+from tests.hardening.fuzz.forgery import body_of, entries_of
 from tests.hardening.fuzz.python_internals import load_internals
 
 ROOT = Path(__file__).parents[3]
@@ -92,50 +88,64 @@ def test_an_approval_keeps_its_id_and_its_program(language):
     assert asyncio.run(restored(snapshot).decide_async({name: True})) == [-1, -2, -3]
 
 
+def difference(name):
+    base, snapshot = stored("rarities")[name]
+    return Environment.restore(b64decode(snapshot), base=restored(base))
+
+
+def test_rare_values_of_scheme():
+    env = difference("scheme")
+    assert env.eval("(list (call-with-values (lambda () (car several)) +) (error-object-irritants fault))") == [3, [7]]
+    assert env.eval("(quoted)") == (Symbol("a"), (Symbol("b"),))
+    assert env.eval("(set-car! key 1) (hash-table-ref/default table key #f)") == Symbol("found")
+
+
+def test_a_rope_and_a_list_that_outgrew_its_room():
+    found = difference("python").eval("letter += '.'; letter, numbers, list(evens)")
+    assert found == ("a" * 2000 + "b" * 9 + "é.", [*range(200), *range(50)], [0, 2, 4, 6, 8])
+
+
+def tours():
+    for a, b, c, d in permutations(range(1, 5)):
+        after = dict(enumerate([a, b, c, d], 1))
+        is_circuit = len({1, a, after[a], after[after[a]]}) == 4
+        if is_circuit and a + b <= 6 and (a, c) in [(2, 1), (2, 4), (3, 2), (3, 4), (4, 2)]:
+            figures = [
+                a * b,
+                a * b // c,
+                a**d,
+                abs(a - d),
+                max(b, c),
+                a & b,
+                [b, c, d, b][a - 1],
+                int(a < 4),
+                [a, b].count(3),
+            ]
+            yield [a, b, c, d, *figures]
+
+
+def test_a_kept_problem_has_its_constraints():
+    kb = Knowledge(difference("prolog"))
+    solved = "findall(_All, (constrained(tour, _Stops-_Figures), label(_Stops), append(_Stops, _Figures, _All)), Tours)"
+    assert kb.first(solved)["Tours"] == [*tours()] != []
+    assert kb.holds("constrain(tour, [A|_]-_, A #> 2)")
+    assert kb.first(solved)["Tours"] == [tour for tour in tours() if tour[0] > 2]
+    assert kb.first("findall(_N, price(_N), Prices)")["Prices"] == [*range(1, 7), *range(8, 102)]
+
+
+def test_a_proof_goes_on_with_its_attributed_variables():
+    assert difference("prolog").resume(0) == {"X": 6, "Y": 4, "Z": Symbol("woken")}
+
+
+def test_every_tag_is_in_some_fixture():
+    source = (ROOT / "core/snapshots/format.pxi").read_text(encoding="utf-8")
+    tags = {int(number): name for name, number in re.findall(r"SAVED_(?!TAGS)(\w+) = (\d+)", source)}
+    texts = [text for path in FIXTURES.glob("*.json") for text in re.findall(r'"(iVN0[^"]+)"', path.read_text("utf-8"))]
+    snapshots = [*map(b64decode, texts), *(path.read_bytes() for path in FIXTURES.glob("*.snapshot"))]
+    found = {tag for snapshot in snapshots for tag, _, _ in entries_of(body_of(snapshot))}
+    assert found <= tags.keys() and [name for tag, name in tags.items() if tag not in found] == []
+
+
 @pytest.mark.heavy("reads the whole library")
 def test_the_library_has_every_name_that_format_2_may_mention():
     assert set((FIXTURES / "python-names.txt").read_text(encoding="utf-8").split()) - library_names() == set()
-
-
-def text_of(snapshot):
-    return b64encode(snapshot).decode()
-
-
-def conversations():
-    base, differences = Environment(language="python"), []
-    base.eval(python_programs.BASE)
-    for seed in range(4):
-        chance, env, readings = random.Random(seed), base.fork(), {}
-        for _ in range(120):
-            with suppress(EvalError):
-                env.eval(python_programs.filled(chance.choice(python_programs.STATEMENTS), chance))
-        for source in [python_programs.filled(each, chance) for each in python_programs.READINGS]:
-            with suppress(EvalError):
-                readings[source] = reading(env, source)
-        differences.append([text_of(env.snapshot(base=base)), readings])
-    return {"base": text_of(base.snapshot()), "differences": differences}
-
-
-def paused():
-    found = {}
-    for name, (source, _) in PAUSES.items():
-        env = granted("python")
-        env.eval(f"from strobe import suspend\n{source}")
-        found[name] = [text_of(env.snapshot()), to_its_end(env)]
-    return found
-
-
-def waiting():
-    found = {}
-    for language, source in WAITING.items():
-        env = granted(language)
-        (approval,) = asyncio.run(env.eval_async(source)).value
-        found[language] = [text_of(env.snapshot()), approval.id]
-    return found
-
-
-if __name__ == "__main__":
-    FIXTURES.mkdir(exist_ok=True)
-    for make in conversations, paused, waiting:
-        (FIXTURES / f"{make.__name__}.json").write_text(json.dumps(make(), indent=1) + "\n", encoding="utf-8")
-    (FIXTURES / "python-names.txt").write_text("\n".join(sorted(library_names())) + "\n", encoding="utf-8")
