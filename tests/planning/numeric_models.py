@@ -1,5 +1,7 @@
 """Small models with numbers, axioms and time."""
 
+from strobe.planning import parse
+
 VAN = """(define (domain van) (:predicates (at ?p) (road ?a ?b) (pump ?p)) (:functions (fuel) (length ?a ?b) (driven))
   (:action drive :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b) (>= (fuel) (length ?a ?b)))
     :effect (and (not (at ?a)) (at ?b) (decrease (fuel) (length ?a ?b)) (increase (driven) (length ?a ?b))))
@@ -42,3 +44,9 @@ ROUND = """(define (problem round) (:domain post) (:objects red blue - van a b c
          (road a b) (road b c) (road a c) (road d e)
          (= (length a b) 2) (= (length b c) 3) (= (length a c) 25) (= (length d e) 4))
   (:goal (and (served c) (served e))))"""
+
+
+def model(actions, init, goal, metric=""):
+    """Each action is a name and its fields. One that has a duration is durative."""
+    actions = " ".join(f"({':durative-action' if ':duration' in each else ':action'} {each})" for each in actions)
+    return parse(f"(define (domain d) {actions})", f"(define (problem p) (:init {init}) (:goal {goal}) {metric})")

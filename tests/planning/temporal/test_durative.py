@@ -27,13 +27,8 @@ from strobe.planning import (
     validate,
 )
 from strobe.planning.numeric import endless
-from tests.planning.numeric_models import CELLAR, FUSES, POST, ROUND
+from tests.planning.numeric_models import CELLAR, FUSES, POST, ROUND, model
 from tests.planning.outside import accepted_by_unified_planning
-
-
-def model(actions, init, goal, metric=""):
-    actions = " ".join(f"(:durative-action {action})" for action in actions)
-    return parse(f"(define (domain d) {actions})", f"(define (problem p) (:init {init}) (:goal {goal}) {metric})")
 
 
 def lines(problem):
