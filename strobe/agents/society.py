@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
-from typing import Literal, Self
+from typing import Literal, Self, TextIO
 
 from strobe.agents.agent import Agent
 from strobe.agents.arguments import checked_bound, checked_count, checked_duration
@@ -28,7 +28,7 @@ from strobe.agents.state.society import AgentState, State
 from strobe.agents.timers import Timers
 from strobe.agents.transcript import Transcript
 from strobe.agents.turns.delivery import deliver
-from strobe.agents.turns.grants import python_grants
+from strobe.agents.turns.grants import output_grants, python_grants
 from strobe.agents.turns.handlers import Handler
 from strobe.environment import Environment, Limits, MemoryPool
 from strobe.errors import UnknownAgent
@@ -121,6 +121,7 @@ class Society(ProtocolCalls):
         max_queued: int | None = None,
         max_conversations: int | None = None,
         expire_after: float | timedelta | None = None,
+        output: TextIO | None = None,
     ) -> Agent:
         """Adds an agent, made of source text, of an environment, which is forked, or of a Python handler.
 
@@ -135,6 +136,8 @@ class Society(ProtocolCalls):
 
         With `environments="conversation"` each conversation-id of a partner has its own environment. `max_queued`
         bounds the agent's mailbox, and a conversation that is idle for `expire_after` seconds is closed.
+
+        What guest code prints is written to `output`, such as `sys.stdout`. By default only a server's caller gets it.
         """
         kernel, name = self._kernel, checked_name("an agent's name", name)
         kernel.require_free(name)
@@ -144,7 +147,7 @@ class Society(ProtocolCalls):
         definition = Definition(
             name,
             source,
-            self._host.library_grants,
+            self._host.library_grants | output_grants(output),
             python_grants(kernel.state.clock),
             language=language,
             knowledge=knowledge,

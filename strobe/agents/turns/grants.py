@@ -1,6 +1,7 @@
 """The host functions through which the library reaches the society. Each finds the turn that called it."""
 
 from functools import partial
+from typing import TextIO
 
 from strobe._core import running_turn
 from strobe.agents.clock import Clock
@@ -36,6 +37,15 @@ def _time_for_guest(clock: Clock) -> float:
 def python_grants(clock: Clock) -> dict[str, object]:
     """What an agent that speaks Python gets besides LIBRARY_GRANTS."""
     return {"%agent-language": _language_for, **clock_grants(partial(_time_for_guest, clock))}
+
+
+def output_grants(output: TextIO | None) -> dict[str, object]:
+    """The grants that copy what an agent prints to `output`. They add no name, so its stored base stays the same."""
+    if output is None:
+        return {}
+    if not callable(getattr(output, "write", None)):
+        raise TypeError(f"output must be a text stream such as sys.stdout, not {output!r}")
+    return {"%protocol-host": partial(protocol_grants.serve_guest, output=output)}
 
 
 # Stored conversations refer to these by name.

@@ -6,7 +6,7 @@ Each is checked when the code asks for it, and happens when the turn commits.
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TextIO
 
 from strobe._core import QUESTIONS, MessageTurn, running_turn
 from strobe.agents import management, transitions
@@ -28,9 +28,11 @@ MAX_RUNS = 100
 MAX_PARTICIPANTS = 1_000
 
 
-def serve_guest(operation: str, *arguments: Any) -> object:
+def serve_guest(operation: str, *arguments: Any, output: TextIO | None = None) -> object:
     """A complaint goes back in a tuple, and the library raises it as an ordinary error."""
     if operation == "write-output":
+        if output is not None:
+            output.write(*arguments)
         write_output(*arguments)
         return False
     try:
