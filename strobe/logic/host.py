@@ -12,12 +12,14 @@ from collections.abc import Awaitable, Callable, Generator
 from types import AsyncGeneratorType, GeneratorType
 from typing import Any
 
-from strobe._core import Procedure
+from strobe._core import Procedure, host_charge
 from strobe.errors import EvalError, LimitError
 from strobe.values import Pair, Symbol, Term, Variable
 
 Step = list[Any]
 ANYTHING = Variable("_")
+# Beyond what the core charges for converting each.
+VARIABLE_FUEL, PART_FUEL = 150, 30
 
 
 class Unbound(Variable):
@@ -53,6 +55,8 @@ class Call:
         self, function: Callable[..., Any], name: str, is_goal: bool, arguments: list[Any], variables: list[Variable]
     ) -> None:
         self.function, self.__name__, self.is_goal = function, name, is_goal
+        if variables:
+            host_charge(VARIABLE_FUEL * len(variables))
         self.unbound = {variable.name: Unbound(variable.name) for variable in variables}
         self.arguments = self._with_unbound(arguments) if variables else arguments
 
@@ -91,6 +95,7 @@ class Call:
         return list(result)
 
     def _with_unbound(self, value: Any) -> Any:
+        host_charge(PART_FUEL)
         if isinstance(value, Variable):
             return self.unbound.get(value.name, value)
         if isinstance(value, list):

@@ -1,8 +1,9 @@
 """The limits on a search. Every loop of every planner reports to a `Budget`, which also shows progress."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from math import inf
 from time import monotonic
 
 from strobe.errors import OutOfFuel, OutOfMemory, OutOfTime
@@ -10,8 +11,10 @@ from strobe.planning.errors import ModelError
 
 DEFAULT_MEMORY = 2 << 30
 PROGRESS_INTERVAL = 1.0
+FUEL_BETWEEN_CHECKS = 5_000  # since reading the clock takes longer than the work of a small charge
 # Set for a search that shares its time with an event loop: see time_slicing.py.
 PAUSE: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
+_IN_FORCE: ContextVar["Budget | None"] = ContextVar("budget", default=None)
 
 
 class Budget:
@@ -42,6 +45,7 @@ class Budget:
     def renew(self) -> None:
         """Starts the time and the fuel again. Memory that is held stays counted."""
         self.spent = 0
+        self._next_check: float = 0
         self._started = monotonic()
         self._next_report = PROGRESS_INTERVAL
 
@@ -52,6 +56,12 @@ class Budget:
     def spend(self, fuel: int) -> None:
         """Counts work, and raises if the fuel or the time has run out."""
         self.spent += fuel
+        if self.spent >= self._next_check:
+            self.check()
+
+    def check(self) -> None:
+        """Raises if the fuel or the time has run out."""
+        self._next_check = min(self.spent + FUEL_BETWEEN_CHECKS, (self.fuel or inf) + 1)
         if self.fuel is not None and self.spent > self.fuel:
             raise OutOfFuel("ran out of fuel before a plan was found or ruled out")
         if (pause := PAUSE.get()) is not None:
@@ -80,6 +90,22 @@ class Budget:
             yield
         finally:
             self.held = held
+
+    @contextmanager
+    def in_force(self) -> Iterator[None]:
+        """Makes this the budget that `charge` spends, for the length of the block."""
+        token = _IN_FORCE.set(self)
+        try:
+            yield
+        finally:
+            with suppress(ValueError):  # A coroutine that was abandoned is closed in another context.
+                _IN_FORCE.reset(token)
+
+
+def charge(fuel: int) -> None:
+    """Spends from the budget in force, if any. It is for work on formulas, which every part of every planner does."""
+    if (budget := _IN_FORCE.get()) is not None:
+        budget.spend(fuel)
 
 
 def or_default(budget: Budget | None) -> Budget:

@@ -9,7 +9,7 @@ from typing import Any
 
 from strobe._core import host_allowance, host_charge
 from strobe.errors import OutOfFuel, OutOfTime
-from strobe.planning.budget import DEFAULT_MEMORY, PAUSE, Budget, within_python_limits
+from strobe.planning.budget import DEFAULT_MEMORY, FUEL_BETWEEN_CHECKS, PAUSE, Budget, within_python_limits
 from strobe.planning.errors import ModelError, NoPlan, Undecided
 from strobe.planning.execution.executor import call_async, execute, execute_async
 from strobe.planning.execution.monitoring import Monitor
@@ -28,12 +28,22 @@ class _TurnBudget(Budget):
     """A budget that charges the calling turn. It reads what is left each time, since callbacks use that up too."""
 
     def __init__(self) -> None:
-        allowance = host_allowance()
+        allowance, self.spent, self._paid = host_allowance(), 0, 0
         super().__init__(memory=min(max(allowance[1], 1), DEFAULT_MEMORY) if allowance else DEFAULT_MEMORY)
 
-    def spend(self, fuel: int) -> None:
-        self.spent += fuel
-        host_charge(fuel)
+    def renew(self) -> None:
+        self.settle()
+        super().renew()
+        self._paid = 0
+
+    def settle(self) -> None:
+        """Charges the turn for what has been spent since the last check."""
+        host_charge(self.spent - self._paid)
+        self._paid = self.spent
+
+    def check(self) -> None:
+        self.settle()
+        self._next_check = self.spent + FUEL_BETWEEN_CHECKS
         if (pause := PAUSE.get()) is not None:
             pause()
         if (allowance := host_allowance()) is not None:
@@ -51,7 +61,7 @@ def _text(datum: object, budget: Budget, depth: int = 0) -> str:
     if isinstance(datum, list) and depth <= MAX_DEPTH:
         return f"({' '.join([_text(part, budget, depth + 1) for part in datum])})"
     if isinstance(datum, Symbol | str | int | float) and not isinstance(datum, bool):
-        word = str(datum)
+        budget.spend(len(word := str(datum)))
         if TOKEN.fullmatch(word) and word[0] not in ";()":
             return word
         raise ModelError(f"a name is one word, unlike {word!r:.70}")
@@ -94,7 +104,7 @@ def _datum(data: object, budget: Budget) -> Any:
         case list() | tuple():
             return [_datum(part, budget) for part in data]
         case str() if data.startswith("("):
-            return _symbols(Source(data).top[0])
+            return _symbols(_form_in(data, budget), budget)
         case str():
             return Symbol(data)
     return False if data is None else data
@@ -104,8 +114,14 @@ def _entry(key: object, value: object) -> object:
     return [key, *value] if isinstance(value, list) else Pair(key, value)
 
 
-def _symbols(form: Form | Atom | str) -> Any:
-    return Symbol(form) if isinstance(form, str) else [_symbols(part) for part in form]
+def _form_in(text: str, budget: Budget) -> Form | str:
+    budget.spend(DATUM_FUEL + 20 * len(text))
+    return Source(text).top[0]
+
+
+def _symbols(form: Form | Atom | str, budget: Budget) -> Any:
+    budget.spend(50)
+    return Symbol(form) if isinstance(form, str) else [_symbols(part, budget) for part in form]
 
 
 def _plain(data: object, budget: Budget) -> Any:
@@ -117,7 +133,7 @@ def _plain(data: object, budget: Budget) -> Any:
         case list() | tuple():
             return [_plain(part, budget) for part in data]
         case str() if data.startswith("("):
-            return _words(Source(data).top[0])
+            return _words(_form_in(data, budget))
     return data
 
 
@@ -149,7 +165,7 @@ def repair_plan(budget: Budget, domain: object, problem: object, steps: object, 
     for step in _atoms(list(avoided), budget):
         monitor.avoid(step)
     monitor.mend()
-    return [_symbols(step) for step in monitor.steps]
+    return [_symbols(step, budget) for step in monitor.steps]
 
 
 def _actor(perform: object, perceive: object, model: Problem, budget: Budget) -> Callable[[Atom], object]:
@@ -158,7 +174,7 @@ def _actor(perform: object, perceive: object, model: Problem, budget: Budget) ->
 
     def act(step: Atom) -> object:
         budget.spend(CALL_FUEL + DATUM_FUEL * len(model.init))
-        return perform(_symbols(step))
+        return perform(_symbols(step, budget))
 
     return act
 
@@ -167,7 +183,7 @@ def execute_plan(budget: Budget, domain: object, problem: object, perform: objec
     model = _read(domain, problem, budget)
     act = _actor(perform, perceive, model, budget)
     record = execute(model, act, None if perceive is None else lambda: _facts(perceive(), budget), budget=budget)
-    return [_symbols(step) for step in record.done]
+    return [_symbols(step, budget) for step in record.done]
 
 
 async def _execute_plan_async(budget: Budget, domain: object, problem: object, perform: Any, perceive: Any) -> Any:
@@ -179,7 +195,7 @@ async def _execute_plan_async(budget: Budget, domain: object, problem: object, p
     model = await in_slices(_read, domain, problem, budget)
     act = _actor(partial(call_async, perform) if callable(perform) else perform, perceive, model, budget)
     record = await execute_async(model, act, None if perceive is None else see, budget=budget)
-    return [_symbols(step) for step in record.done]
+    return [_symbols(step, budget) for step in record.done]
 
 
 PROCEDURES: dict[str, Callable[..., Any]] = {
@@ -194,11 +210,14 @@ PROCEDURES: dict[str, Callable[..., Any]] = {
 def _serving(name: object) -> Iterator[Budget]:
     """Yields the budget for one call of a procedure. It swallows `NoPlan`, and puts `name` before other errors."""
     host_charge(CALL_FUEL)
+    budget = _TurnBudget()
     try:
-        with within_python_limits(), suppress(NoPlan):
-            yield _TurnBudget()
+        with budget.in_force(), within_python_limits(), suppress(NoPlan):
+            yield budget
     except (ModelError, Undecided) as error:
         raise type(error)(f"{name}: {error}") from error
+    finally:
+        budget.settle()
 
 
 class _Awaited:

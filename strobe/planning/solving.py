@@ -54,7 +54,7 @@ def solve_checked(
     if priorities and problem.kind not in ("classical", "hierarchical"):
         raise ModelError(f"priorities are for classical and hierarchical problems, and this one {nature(problem)}")
     budget.spend(SETUP_FUEL)
-    with budget.scope(), within_python_limits():
+    with budget.scope(), budget.in_force(), within_python_limits():
         if priorities:
             from strobe.planning.hierarchical.priorities import by_levels
 
@@ -98,22 +98,23 @@ def _planner_for(kind: Kind, search: str) -> Callable[[Problem, Budget], Plan]:
 
 def validate(problem: Problem, plan: Plan, budget: Budget | None = None, *, sharing: bool = False) -> None:
     """Raises `InvalidPlan`, with the reason, unless the plan solves the problem."""
-    with within_python_limits():
+    budget = or_default(budget)
+    with budget.in_force(), within_python_limits():
         check_problem(problem)
         if sharing and problem.kind != "hierarchical":
             raise ModelError(f"sharing is for hierarchical problems, and this one is {problem.kind}")
         if problem.kind == "classical":
             _check_classical(problem, plan, budget)
         elif problem.features:
-            _check_exactly(problem, plan, or_default(budget))
+            _check_exactly(problem, plan, budget)
         elif problem.kind == "hierarchical":
             from strobe.planning.hierarchical.checker import check_hierarchical
 
-            check_hierarchical(problem, plan, or_default(budget), sharing)
+            check_hierarchical(problem, plan, budget, sharing)
         else:
             from strobe.planning.uncertain.checker import check_uncertain
 
-            check_uncertain(problem, plan, or_default(budget))
+            check_uncertain(problem, plan, budget)
 
 
 def _check_classical(problem: Problem, plan: Plan, budget: Budget | None) -> None:

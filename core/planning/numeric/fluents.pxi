@@ -4,6 +4,10 @@
 # its fluents changes, so conditions, landmarks and novelty need nothing of their own for numbers.
 # A tally, such as (total-cost), is a fluent that is only ever added to. States leave it out, and only the metric sees it.
 
+cdef enum:
+    NOTED = 3                   # in `touched`, once the fluent's comparisons have been marked
+
+
 @cython.final
 @cython.internal
 cdef class Fluents:
@@ -17,6 +21,7 @@ cdef class Fluents:
     cdef int32_t metric         # an expression to minimise
     cdef Ints prices            # a real by fluent: what a unit of a tally adds to the metric
     cdef Ints touched           # by fluent, during `update`: 1 if it was added to, and 2 if it was assigned
+    cdef Ints stale             # by comparison, during `update`: whether it has yet to be worked out again
     cdef double spent           # what moves have added to the metric through tallies, since this was last reset
 
     def __cinit__(self, Meter meter):
@@ -45,7 +50,7 @@ cdef class Fluents:
             if changes[at].assigns or self.starts_undefined(changes[at].fluent):
                 needed.push(changes[at].fluent)
         self.watchers, self.touched = grouped(pairs, count), Ints(self.meter, count)
-        self.prices = Ints(self.meter, 2 * count)
+        self.prices, self.stale = Ints(self.meter, 2 * count), Ints(self.meter, self.comparisons.count)
         cdef dict prices = self.expressions.linear(self.metric)
         if prices is None:
             self.expressions.list_fluents(self.metric, needed)
@@ -82,12 +87,21 @@ cdef class Fluents:
         for at in range(count):
             if changes[at].condition == operators.always or operators.holds(changes[at].condition, state):
                 sound &= self.change(changes + at, self.expressions.value(changes[at].amount, state), result)
+        # A comparison may read many of these fluents, or one many times, and is worked out only once.
+        for at in range(count):
+            fluent = changes[at].fluent
+            if 0 < self.touched.data[fluent] < NOTED:
+                self.touched.data[fluent] = NOTED
+                for comparison in self.watchers.first(fluent)[:self.watchers.length(fluent)]:
+                    self.stale.data[comparison] = True
         for at in range(count):
             fluent = changes[at].fluent
             if self.touched.data[fluent]:
                 self.touched.data[fluent] = 0
                 for comparison in self.watchers.first(fluent)[:self.watchers.length(fluent)]:
-                    self.compare(comparison, result)
+                    if self.stale.data[comparison]:
+                        self.stale.data[comparison] = False
+                        self.compare(comparison, result)
         return sound
 
     cdef inline bint change(self, Change* change, double amount, int32_t* result) noexcept:

@@ -108,6 +108,7 @@ def assemble(
     conditions = [(action.precondition, action.binding(step.step)) for action, step in zip(actions, steps, strict=True)]
     for consumer, (condition, binding) in enumerate([*conditions, (goal, {})], 1):
         for part in conjuncts(condition):
+            grounding.budget.spend(200)
             atom = part.operand if isinstance(part, Not) else part
             if isinstance(atom, Atom) and atom.name != "=" and atom.name not in grounding.changing:
                 found.append(Link(0, atom.bind(binding) if atom is part else Not(atom.bind(binding)), consumer))

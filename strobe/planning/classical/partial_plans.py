@@ -123,6 +123,7 @@ class Refiner:
     def distance(self, wanted: Wanted) -> float:
         if isinstance(wanted, int):
             return self.distances[wanted]
+        self.budget.spend(100 * len(wanted))
         parts: Iterator[list[Wanted]] = ([*each.literals(), *each.choices] for each in wanted)
         return min((sum(self.distance(part) for part in each) for each in parts), default=inf)
 

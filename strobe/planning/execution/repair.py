@@ -52,6 +52,7 @@ class Repairer:
 
     def facts(self, state: State) -> list[int]:
         """Returns the numbers of the state's changing facts. Grounds again if no action could have led to the state."""
+        self.budget.spend(20 * len(state))
         changing = state - self._static
         if len(changing) + len(self._static) == len(state):
             with suppress(KeyError):

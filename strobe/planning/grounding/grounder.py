@@ -132,6 +132,7 @@ class Grounding(Sequence[Operator]):
             return 1
         step = self.step(index)
         action = self.problem.domain.action_for(step)
+        self.budget.spend(40 * len(action.costs))
         binding, values = action.binding(step), self.problem.values
         return sum(values[term.bind(binding)] if isinstance(term, Atom) else term for term in action.costs)  # type: ignore[misc]
 
@@ -149,12 +150,13 @@ class Grounding(Sequence[Operator]):
             precondition, effects = self.packed.operator(index)
             action = self.problem.domain.action_for(step)
             observes = tuple(self.numbers[atom.bind(action.binding(step))] for atom in action.observes)
+            self.budget.spend(NODE_FUEL * (2 + sum(map(len, effects))))
             self.budget.hold(500 + 400 * sum(map(len, effects)))
             operator = self._unpacked[index] = Operator(step, precondition, effects, self.cost(index), observes)
         return operator
 
     def _atom(self, symbols: list[int]) -> Atom:
-        self.budget.spend(FACT_FUEL)
+        self.budget.spend(FACT_FUEL + 3 * len(symbols))
         return tuple.__new__(Atom, [self._names[symbol] for symbol in symbols])
 
     def _objects_of(self, types: tuple[str, ...]) -> tuple[str, ...]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import chain, product
 from math import prod
 
-from strobe.planning.budget import Budget
+from strobe.planning.budget import Budget, charge
 from strobe.planning.model.formulas import (
+    PART_FUEL,
     And,
     Atom,
     Comparison,
@@ -34,6 +35,7 @@ def negation_normal_form(condition: Formula, negated: bool = False) -> Formula:
 
     Each of its comparisons is an inequality.
     """
+    charge(PART_FUEL)
     match condition:
         case Atom():
             return Not(condition) if negated else condition
@@ -98,6 +100,7 @@ def _parts(formula: Formula, junction: type[And] | type[Or]) -> tuple[Formula, .
 def _split(parts: tuple[Formula, ...], variable: str) -> tuple[tuple[Formula, ...], tuple[Formula, ...]]:
     """Returns the parts that do not mention the variable, and the parts that do."""
     sides: tuple[list[Formula], list[Formula]] = ([], [])
+    charge(PART_FUEL * len(parts))
     for part in parts:
         sides[any(variable in atom for atom in chain(atoms_in(part), terms_in(part)))].append(part)
     return tuple(sides[0]), tuple(sides[1])
@@ -126,7 +129,7 @@ def outcomes(problem: Problem, effect: Formula, budget: Budget) -> list[Formula]
             budget.hold(prod(map(len, choices)) * (100 + 8 * len(choices)))
             combined: list[Formula] = []
             for chosen in product(*choices):
-                budget.spend(100)
+                budget.spend(100 + len(chosen))
                 combined.append(And(chosen))
             return combined
     raise TypeError(f"not an effect: {effect}")

@@ -30,6 +30,7 @@ from strobe.planning.hierarchical.task_analysis import (
     recurring_early,
 )
 from strobe.planning.model.formulas import (
+    PART_FUEL,
     And,
     Atom,
     Exists,
@@ -176,6 +177,7 @@ class Encoding:
         return {**scope, **{parameter.name: ~added[at] for at, parameter in enumerate(parameters)}}, added
 
     def _formula(self, part: Formula, positive: bool, scope: Scope, sorts: list[Sort]) -> Literal | Junction:
+        self.hierarchy.budget.spend(PART_FUEL)
         match part:
             case Atom():
                 return self._literal(positive, part, scope)
@@ -198,6 +200,7 @@ class Encoding:
         variables: list[int],
         conditions: list[Literal | Junction],
     ) -> Iterator[Effect]:
+        self.hierarchy.budget.spend(PART_FUEL + 5 * len(conditions))
         if (literal := as_literal(effect)) is not None:
             if literal[1].name in self.hierarchy.consulted:  # the others would only keep equal states apart
                 yield Effect(variables, Junction(False, conditions), self._literal(*literal, scope))

@@ -6,6 +6,7 @@ from heapq import heappop, heappush
 
 from strobe.planning.budget import Budget
 from strobe.planning.model.formulas import (
+    PART_FUEL,
     TRUE,
     And,
     Atom,
@@ -92,6 +93,7 @@ class Hierarchy:
 
     def changes(self, effect: Formula, quantified: dict[str, Sort]) -> Iterator[tuple[bool, Atom, dict[str, Sort]]]:
         """Yields each atom that an effect may change, with whether it is added and the `forall` variables around it."""
+        self.budget.spend(PART_FUEL)
         match effect:
             case Atom():
                 yield True, effect, quantified

@@ -32,7 +32,7 @@ def heuristic_attempts(hierarchy: Hierarchy, interleavings: Sequence[Interleavin
         try:
             relaxation = Relaxation(hierarchy.problem, hierarchy.budget, wait * TURN)
         except LimitError:
-            hierarchy.budget.spend(0)  # raises again if more than the allowance ran out
+            hierarchy.budget.check()  # raises again if more than the allowance ran out
             wait *= 4
     if relaxation.reaches_goal:
         yield from attempts(

@@ -6,10 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from strobe.planning.budget import charge
+
 if TYPE_CHECKING:
     from fractions import Fraction
 
 Binding = Mapping[str, str]
+# For each part of a formula: to come to it, and to make something of it. A formula pays for its own parts.
+VISIT_FUEL, PART_FUEL = 50, 150
 
 
 class _Connectives:
@@ -65,6 +69,7 @@ class Parameter(NamedTuple):
 
 
 def _form(*parts: object) -> str:
+    charge(PART_FUEL * len(parts))
     return f"({' '.join(map(str, parts))})"
 
 
@@ -189,33 +194,38 @@ UPDATES = ("assign", "increase", "decrease", "scale-up", "scale-down")
 
 
 def conjuncts(formula: Formula) -> Iterator[Formula]:
-    if isinstance(formula, And):
-        for part in formula.parts:
-            yield from conjuncts(part)
-    else:
-        yield formula
+    pending = [formula]
+    while pending:
+        if isinstance(part := pending.pop(), And):
+            pending += reversed(children(part))
+        else:
+            yield part
 
 
 def children(formula: Formula) -> tuple[Formula, ...]:
-    match formula:
-        case Atom() | Comparison() | Update():
-            return ()
-        case AtStart():
-            return (formula.condition,)
-        case Not():
-            return (formula.operand,)
-        case Exists() | Forall():
-            return (formula.body,)
-        case When():
-            return formula.condition, formula.effect
-    return formula.parts
+    """Returns the formulas just inside one, and charges for a visit to each."""
+    parts: tuple[Formula, ...]
+    if isinstance(formula, (Atom, Comparison, Update)):
+        return ()
+    if isinstance(formula, Not):
+        parts = (formula.operand,)
+    elif isinstance(formula, _Junction):
+        parts = formula.parts
+    elif isinstance(formula, When):
+        parts = formula.condition, formula.effect
+    else:
+        parts = (formula.condition if isinstance(formula, AtStart) else formula.body,)
+    if parts:
+        charge(VISIT_FUEL * len(parts))
+    return parts
 
 
 def walk(formula: Formula) -> Iterator[Formula]:
     """Yields the formula and every formula inside it."""
-    yield formula
-    for child in children(formula):
-        yield from walk(child)
+    pending = [formula]
+    while pending:
+        yield (part := pending.pop())
+        pending += reversed(children(part))
 
 
 def atoms_in(formula: Formula) -> Iterator[Atom]:
@@ -224,24 +234,28 @@ def atoms_in(formula: Formula) -> Iterator[Atom]:
 
 def changed_by(effect: Formula) -> Iterator[Atom | Update]:
     """Yields the atoms that an effect may add or delete, and its updates."""
-    if isinstance(effect, Atom | Update):
-        yield effect
-    for part in (effect.effect,) if isinstance(effect, When) else children(effect):
-        yield from changed_by(part)
+    pending = [effect]
+    while pending:
+        if isinstance(part := pending.pop(), (Atom, Update)):
+            yield part
+        else:
+            pending += children(part)[1:] if isinstance(part, When) else reversed(children(part))
 
 
 def terms_of(expression: Expression) -> Iterator[Atom]:
-    if isinstance(expression, Atom):
-        yield expression
-    elif isinstance(expression, Arithmetic):
-        for operand in expression.operands:
-            yield from terms_of(operand)
+    pending = [expression]
+    while pending:
+        if isinstance(part := pending.pop(), Atom):
+            yield part
+        elif isinstance(part, Arithmetic):
+            charge(VISIT_FUEL * len(part.operands))
+            pending += reversed(part.operands)
 
 
 def terms_in(formula: Formula) -> Iterator[Atom]:
     """Yields the terms that the comparisons and the updates in a formula mention."""
     for part in walk(formula):
-        if isinstance(part, Comparison | Update):
+        if isinstance(part, (Comparison, Update)):
             for side in (part.left, part.right) if isinstance(part, Comparison) else (part.term, part.amount):
                 yield from terms_of(side)
 
@@ -249,6 +263,7 @@ def terms_in(formula: Formula) -> Iterator[Atom]:
 def bound(expression: Expression, binding: Binding, duration: Expression = DURATION) -> Expression:
     """Returns the expression with its variables filled in, and with `duration` in the place of `?duration`."""
     if isinstance(expression, Arithmetic):
+        charge(PART_FUEL * len(expression.operands))
         return Arithmetic(expression.operator, tuple(bound(each, binding, duration) for each in expression.operands))
     if isinstance(expression, Atom):
         return duration if expression == DURATION else expression.bind(binding)
@@ -257,6 +272,7 @@ def bound(expression: Expression, binding: Binding, duration: Expression = DURAT
 
 def substitute(formula: Formula, binding: Binding, duration: Expression = DURATION) -> Formula:
     """Returns the formula with its free variables filled in, and with `duration` in the place of `?duration`."""
+    charge(PART_FUEL)
     match formula:
         case Atom():
             return formula.bind(binding)

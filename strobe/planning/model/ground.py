@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from strobe.planning.budget import charge
 from strobe.planning.model.formulas import Atom
 
 
@@ -15,6 +16,7 @@ class Condition(NamedTuple):
     choices: tuple[tuple["Condition", ...], ...] = ()
 
     def negation(self) -> "Condition":
+        charge(100 * (2 + len(self.positive) + len(self.negative)))
         alternatives = (
             *(Condition(negative=(fact,)) for fact in self.positive),
             *(Condition(positive=(fact,)) for fact in self.negative),
@@ -24,6 +26,7 @@ class Condition(NamedTuple):
 
     def literals(self) -> list[int]:
         """Returns the literals outside the choices. A literal is twice its fact, plus 1 if it is negated."""
+        charge(80 + 15 * (len(self.positive) + len(self.negative)))
         return [2 * fact for fact in self.positive] + [2 * fact + 1 for fact in self.negative]
 
     def support(self, is_true: Callable[[int], object]) -> list[int] | None:
@@ -42,6 +45,8 @@ class Condition(NamedTuple):
 
 
 def conjunction(conditions: Iterable[Condition]) -> Condition:
+    conditions = list(conditions)
+    charge(100 + 20 * len(conditions))
     return Condition(*(tuple(chain.from_iterable(parts)) for parts in zip(*conditions, strict=True)))
 
 
@@ -54,6 +59,7 @@ class Effect(NamedTuple):
     deleted: tuple[int, ...]
 
     def literals(self) -> list[int]:
+        charge(50 + 50 * (len(self.added) + len(self.deleted)))
         return [2 * fact for fact in self.added] + [2 * fact + 1 for fact in self.deleted]
 
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from strobe.planning.budget import Budget
+from strobe.planning.budget import Budget, charge
 from strobe.planning.model.formulas import (
     DURATION,
+    PART_FUEL,
     TOTAL_COST,
     TOTAL_TIME,
     TRUE,
@@ -255,6 +256,9 @@ class Problem:
 
     def formulas(self) -> Iterator[Formula]:
         """Yields every condition and effect."""
+        domain = self.domain
+        owners = domain.actions, domain.durative_actions, domain.axioms, domain.methods, self.timed_literals
+        charge(PART_FUEL * sum(map(len, owners)))
         for action in self.domain.actions:
             yield from (action.precondition, action.effect)
         for durative in self.domain.durative_actions:
@@ -318,6 +322,7 @@ class Problem:
     def objects_of(self, types: tuple[str, ...]) -> tuple[str, ...]:
         """Returns the constants and objects that have any of these types, in the order of their declarations."""
         if (found := self._objects_by_types.get(types)) is None:
+            charge(10 * len(self.types_of))
             found = tuple(name for name, own in self.types_of.items() if not own.isdisjoint(types))
             self._objects_by_types[types] = found
         return found

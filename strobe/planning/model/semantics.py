@@ -3,9 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Container, Iterator, Set
 from itertools import product
+from math import prod
 
+from strobe.planning.budget import charge
 from strobe.planning.errors import InvalidPlan
 from strobe.planning.model.formulas import (
+    PART_FUEL,
     And,
     Atom,
     Binding,
@@ -38,11 +41,13 @@ class Valued(Container[Atom]):
 def bindings(problem: Problem, parameters: tuple[Parameter, ...], outer: Binding) -> Iterator[dict[str, str]]:
     names = [parameter.name for parameter in parameters]
     for values in product(*(problem.objects_of(parameter.types) for parameter in parameters)):
+        charge(PART_FUEL + 5 * (len(outer) + len(names)))
         yield {**outer, **dict(zip(names, values, strict=True))}
 
 
 def holds(problem: Problem, formula: Formula, state: Container[Atom], binding: Binding, truth: bool = True) -> bool:
     """Returns whether the formula has the value `truth`. A comparison of a term without a value has neither."""
+    charge(PART_FUEL)
     match formula:
         case Atom():
             atom = formula.bind(binding)
@@ -73,6 +78,7 @@ def unmet(problem: Problem, formula: Formula, state: Container[Atom], binding: B
 
 def changes(problem: Problem, effect: Formula, state: Set[Atom], binding: Binding) -> list[Change]:
     """Returns the atoms that are added and deleted, for each way that the effect can turn out."""
+    charge(PART_FUEL)
     match effect:
         case Atom():
             return [(frozenset([effect.bind(binding)]), NOTHING)]
@@ -90,6 +96,8 @@ def changes(problem: Problem, effect: Formula, state: Set[Atom], binding: Bindin
             parts = [changes(problem, effect.body, state, case) for case in cases]
         case _:
             raise TypeError(f"not an effect: {effect}")
+    size = sum(max(len(added) + len(deleted) for added, deleted in part) + 1 for part in parts)
+    charge(prod(map(len, parts)) * (PART_FUEL + 10 * size))
     return [
         (NOTHING.union(*(added for added, _ in chosen)), NOTHING.union(*(deleted for _, deleted in chosen)))
         for chosen in product(*parts)
@@ -122,7 +130,9 @@ def successors(problem: Problem, step: Atom, state: State) -> list[State]:
     action, binding = resolve(problem, step)
     if (missing := unmet(problem, action.precondition, state, binding)) is not None:
         raise InvalidPlan(f"{step} needs {missing}, which does not hold")
-    return [(state - deleted) | added for added, deleted in changes(problem, action.effect, state, binding)]
+    outcomes = changes(problem, action.effect, state, binding)
+    charge(5 * len(state) * len(outcomes))
+    return [(state - deleted) | added for added, deleted in outcomes]
 
 
 def cost_of(problem: Problem, step: Atom) -> float:

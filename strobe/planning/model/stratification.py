@@ -2,21 +2,28 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from strobe.planning.budget import charge
 from strobe.planning.model.formulas import Atom, Formula, Not, children
 from strobe.planning.model.problems import Domain
 
+RULE_FUEL = 500
 
-def signed_atoms(condition: Formula, negated: bool = False) -> Iterator[tuple[Atom, bool]]:
+
+def signed_atoms(condition: Formula) -> Iterator[tuple[Atom, bool]]:
     """Yields each atom of a condition, with whether it is under an odd number of negations."""
-    if isinstance(condition, Atom):
-        yield condition, negated
-    for child in children(condition):
-        yield from signed_atoms(child, negated != isinstance(condition, Not))
+    pending = [(condition, False)]
+    while pending:
+        part, negated = pending.pop()
+        if isinstance(part, Atom):
+            yield part, negated
+        else:
+            pending += [(child, negated != isinstance(part, Not)) for child in reversed(children(part))]
 
 
 def strata(domain: Domain) -> dict[str, int]:
     """Numbers the derived predicates. Those that depend on each other share a number, above all else that they use."""
     rules = domain.axioms_by_name
+    charge(RULE_FUEL * len(domain.axioms))
     uses = {
         name: [atom.name for axiom in axioms for atom, _ in signed_atoms(axiom.body) if atom.name in rules]
         for name, axioms in rules.items()

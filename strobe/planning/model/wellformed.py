@@ -5,11 +5,12 @@ from graphlib import CycleError, TopologicalSorter
 from numbers import Real
 from sys import float_info
 
-from strobe.planning.budget import Budget
+from strobe.planning.budget import Budget, charge
 from strobe.planning.errors import ModelError, shown
 from strobe.planning.model.formulas import (
     COMPARISONS,
     DURATION,
+    PART_FUEL,
     TOTAL_TIME,
     UPDATES,
     And,
@@ -37,6 +38,9 @@ from strobe.planning.model.problems import Action, Axiom, DurativeAction, Networ
 from strobe.planning.model.stratification import signed_atoms, strata
 
 MAX_VARIABLES = 100
+# Fuel counts atoms, so an atom's size has to be bounded.
+MAX_ARGUMENTS = 100
+MAX_NAME_LENGTH = 1_000
 MAX_TASK_VARIABLES = 2_000  # in the problem's own network, where each task may have a few
 ANCESTOR_FUEL, ANCESTOR_BYTES, FACT_FUEL = 30, 40, 300
 LEAST_OPERANDS = {"+": 1, "-": 1, "*": 1, "/": 2}
@@ -163,6 +167,8 @@ class _Checker:
     def check_name(self, name: str, node: object) -> None:
         if name != name.lower() or name.split() != [name] or not set(name).isdisjoint("();"):
             raise Malformed(f"a name is one word in lower case, unlike {name!r}", node)
+        if len(name) > MAX_NAME_LENGTH:
+            raise Malformed(f"a name has at most {MAX_NAME_LENGTH:,} characters, unlike {shown(name)}", node, name)
 
     def check_types(self, types: Iterable[str], node: object) -> None:
         for name in types:
@@ -272,6 +278,7 @@ class _Checker:
         return scope
 
     def check_formula(self, formula: Formula, scope: Set[str], role: str) -> None:
+        charge(PART_FUEL)
         if isinstance(formula, Atom):
             self.check_atom(formula, scope, "predicate")
             if formula[0] == "=" and role != "a condition":
@@ -303,6 +310,10 @@ class _Checker:
 
     def check_atom(self, atom: Atom, scope: Set[str], kind: str) -> None:
         name, arities = atom[0], self.arities[kind]
+        if len(atom) > MAX_ARGUMENTS + 1:
+            raise Malformed(f"an atom has at most {MAX_ARGUMENTS} arguments, unlike {shown(atom)}", atom)
+        if len(name) > MAX_NAME_LENGTH:
+            self.check_name(name, atom)
         if name not in arities:
             if self.declared[kind]:
                 raise Malformed(f"the {kind} {name} is not declared: {atom}", atom, name)

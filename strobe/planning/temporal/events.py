@@ -9,12 +9,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 from strobe.planning._classical import Role
+from strobe.planning.budget import charge
 from strobe.planning.model.formulas import (
     DURATION,
+    PART_FUEL,
     TRUE,
     And,
     Arithmetic,
@@ -165,6 +168,7 @@ class Events:
             lowers += [value] if "<" not in limit.operator else []
             uppers += [value] if ">" not in limit.operator else []
         is_fixed = any(limit.operator == "=" for limit in action.bounds)
+        charge(PART_FUEL * len(lowers) * len(uppers))
         needs: list[Formula] = [Comparison("<=", low, high) for low in lowers for high in uppers if low is not high]
         needs += [] if uppers else [Comparison("<=", low, low) for low in lowers]  # which asks only for a value
         for high in uppers:
@@ -177,9 +181,13 @@ class Events:
         shortest = Arithmetic("min", (Arithmetic("max", (SEPARATION, *lowers)), *uppers))
         return shortest, Arithmetic("min", tuple(uppers)) if uppers else None, needs
 
+    @cached_property
+    def _functions_read(self) -> set[str]:
+        return _read_names(self._original.formulas())
+
     def _reads_duration(self, action: DurativeAction) -> bool:
         """Returns whether `?duration` bears on anything but the metric."""
-        read = _read_names(self._original.formulas())
+        read = self._functions_read
         for part in (part for formula in action.formulas for part in walk(formula)):
             matters = isinstance(part, Comparison) or (isinstance(part, Update) and part.term.name in read)
             if matters and DURATION in terms_in(part):

@@ -109,6 +109,7 @@ class Beliefs:
     def truth(self, condition: Condition, values: Values) -> int:
         """Returns the function that says under which assignments the condition holds."""
         both, result = self.diagrams.both, 1
+        self.budget.spend(30 + 10 * (len(condition.positive) + len(condition.negative)))
         for fact in condition.positive:
             if not (result := both(result, values.get(fact, 0))):
                 return 0
@@ -124,6 +125,7 @@ class Beliefs:
     def knows(self, condition: Condition, belief: Belief) -> bool:
         """Returns whether the condition holds in every state of the belief. This is quicker than `truth`."""
         values = belief.values
+        self.budget.spend(50 + 3 * (len(condition.positive) + len(condition.negative)))
         for fact in condition.positive:
             if values.get(fact) != 1:
                 return False

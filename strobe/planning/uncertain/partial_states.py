@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Set
 from typing import Generic, NamedTuple, TypeVar
 
+from strobe.planning.budget import charge
 from strobe.planning.model.ground import ALWAYS, Condition, Effect
 
 Facts = frozenset[int]
@@ -48,6 +49,7 @@ def reason(condition: Condition, state: Set[int]) -> PartialState | None:
 
 
 def facts_in(condition: Condition) -> Iterator[int]:
+    charge(30 + 10 * (len(condition.positive) + len(condition.negative)))
     yield from condition.positive
     yield from condition.negative
     for choice in condition.choices:
@@ -56,6 +58,7 @@ def facts_in(condition: Condition) -> Iterator[int]:
 
 
 def from_literals(literals: list[int]) -> PartialState:
+    charge(100)
     return PartialState(*(frozenset([literal >> 1 for literal in literals if literal & 1 == sign]) for sign in (0, 1)))
 
 
@@ -72,6 +75,7 @@ class Outcome:
 
     def apply(self, state: Facts) -> Facts:
         added, deleted = self.changes(state)
+        charge(50 + 3 * (len(state) + len(added) + len(deleted)))
         return (state - deleted) | added
 
     def regress(self, wanted: PartialState, state: Facts) -> PartialState:
@@ -81,11 +85,13 @@ class Outcome:
             if any(fact in wanted.true or fact in wanted.false for fact in (*added, *deleted)):
                 decided = reason(condition, state) or reason(condition.negation(), state)
                 assert decided is not None
+                charge(needed.size())
                 needed = needed.union(decided)
         return needed
 
     def progress(self, before: PartialState) -> PartialState:
         """Returns what is sure to hold after the outcome, given that `before` held."""
+        charge(100 + 10 * len(self.conditional) + 3 * (before.size() + self.sure.size()))
         readded = {fact for effect in self.conditional for fact in effect.added}
         true, false = before.true - self.touched, before.false - self.touched
         return PartialState(true | self.sure.true, false | (self.sure.false - readded))

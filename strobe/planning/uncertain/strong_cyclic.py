@@ -167,6 +167,7 @@ class _Builder:
         while cases:
             (target, known), *cases = cases
             test = PartialState()
+            self.budget.spend(len(cases) * (200 + 5 * known.size()))
             for _, other in cases:
                 if test.clash(other) == ANYTHING and not other.implies(target.needs):
                     test = test.union(_first(known.clash(other)) or target.needs.without(other))
