@@ -36,4 +36,4 @@ def test_dearest_fuel(figure, full, target):
     plain = min(seconds(fuzzer, PLAIN[target], FUEL) for _ in range(5)) / FUEL
     cost, (name, _) = dearest(fuzzer, *((200, 100) if full else (10, 10)))[0]
     detail = f"`{name}` {duration(cost)}; `{PLAIN[target][0]}` {duration(plain)}"
-    figure(f"Dearest unit of fuel among the {target}, time over a plain call's", cost / plain, "×", detail)
+    figure(f"Dearest unit of fuel among the {target}, time over a plain call's", cost / plain, "×", detail, at_most=10)
