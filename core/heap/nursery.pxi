@@ -77,10 +77,15 @@ cdef inline void note_choice(Machine* vm) noexcept nogil:
 cdef void empty_nursery(Machine* vm) noexcept nogil:
     cdef Chunk* overflow
     if unlikely(vm.stressed):
+        unpoison(vm.young.cells, (vm.free - vm.young.cells) * sizeof(Value))
         memset(vm.young.cells, 0xDB, (vm.free - vm.young.cells) * sizeof(Value))
+    if REDZONE_WORDS:
+        poison(vm.young.cells, (vm.free - vm.young.cells) * sizeof(Value))
     while vm.young.next != NULL:
         overflow, vm.young = vm.young, vm.young.next
         overflow.next = NULL
+        if REDZONE_WORDS:
+            unpoison(overflow.cells, overflow.capacity * sizeof(Value))
         give_back_chunks(vm, overflow)
     vm.young_retired = vm.remembered.count = vm.alarm = 0
     vm.free = vm.young.cells
@@ -119,16 +124,19 @@ cdef Value* allocate_past_limit(Machine* vm, int64_t words) noexcept nogil:
         reach_limit(vm, OUT_OF_MEMORY)
     if is_large(vm, words):
         return allocate_large(vm, words)
-    if not extend_nursery(vm, words):
+    if not extend_nursery(vm, words + REDZONE_WORDS):
         throw(vm, OUT_OF_MEMORY)
     return bump(vm, words)
 
 cdef inline bint has_room(Machine* vm, int64_t words) noexcept nogil:
-    return words <= vm.limit - vm.free
+    return words + REDZONE_WORDS <= vm.limit - vm.free
 
 cdef inline Value* bump(Machine* vm, int64_t words) noexcept nogil:
     cdef Value* cell = vm.free
-    vm.free = cell + words
+    vm.free = cell + words + REDZONE_WORDS
+    if REDZONE_WORDS:
+        unpoison(cell, words * sizeof(Value))
+        poison(cell + words, REDZONE_WORDS * sizeof(Value))
     return cell
 
 cdef inline Value* allocate(Machine* vm, int64_t words) noexcept nogil:

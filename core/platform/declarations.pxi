@@ -17,6 +17,7 @@ cdef extern from "platform/platform.h" nogil:
     void prefer_huge_pages "strobe_prefer_huge_pages"(void* start, size_t size)
     void poison "strobe_poison"(void* start, size_t size)
     void unpoison "strobe_unpoison"(void* start, size_t size)
+    const int64_t REDZONE_WORDS "STROBE_REDZONE_WORDS"
     void keep_branch "strobe_keep_branch"()
     bint is_awaitable "strobe_is_awaitable"(object)
     void* hosting_turn "strobe_hosting_turn"

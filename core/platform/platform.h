@@ -9,6 +9,13 @@
 #error "Strobe needs a 64-bit platform"
 #endif
 
+/* gcc defines this by itself. */
+#if defined(__has_feature) && !defined(__SANITIZE_ADDRESS__)
+#if __has_feature(address_sanitizer)
+#define __SANITIZE_ADDRESS__ 1
+#endif
+#endif
+
 /* Compilers take the machine's handlers for cold code, and would call what has to be in line.
  * Without optimisation, that would make frames too large for the deepest recursion that is allowed. */
 #if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
@@ -52,6 +59,11 @@ static __thread void *strobe_hosting_turn;
 #else
 #define strobe_poison(start, size)
 #define strobe_unpoison(start, size)
+#endif
+
+/* The build for fuzzing leaves a poisoned gap after each new object. The gaps count as memory in use. */
+#ifndef STROBE_REDZONE_WORDS
+#define STROBE_REDZONE_WORDS 0
 #endif
 
 /* A steady count that is quick to read. Its rate has to be measured. */
