@@ -67,6 +67,8 @@ cdef class Transfer:
     cdef list functions             # for a deep copy: the host function, or None, of each grant in the body
     cdef bytes body                 # that is being loaded
     cdef int64_t room               # that `Archive.room` starts with, for each body
+    cdef int64_t store_words        # in the earlier bodies of a chain, which the next may resize
+    cdef int64_t most_growth        # the room that those can give it
     cdef int depth
     cdef dict children              # subenvironments, shared with inner transfers: by object to save, by number to load
 
@@ -132,8 +134,12 @@ cdef class Transfer:
 
     cdef int read(self, Turn turn, bytes body, bint keeps_objects) except -1:
         self.body, self.archive.data, self.archive.size = body, <uint8_t*><char*>body, len(body)
-        self.room = self.archive.room = self.room + ROOM_PER_BYTE * len(body)
-        return self.run(turn, &load_info, boolean(keeps_objects))
+        self.room += ROOM_PER_BYTE * len(body)
+        cdef int64_t room = self.room + min(ROOM_PER_WORD * self.store_words, self.most_growth)
+        self.archive.room = room
+        self.run(turn, &load_info, boolean(keeps_objects))
+        self.store_words = min(self.store_words + room - self.archive.room, self.most_growth)
+        return 0
 
     cdef int load(self, Environment environment, bytes body, int64_t turn_number, bint keeps_objects) except -1:
         cdef Turn turn = new_turn(environment, self)
@@ -169,11 +175,11 @@ cdef Transfer new_transfer(Catalogue base, dict grants):
     return transfer
 
 cdef Transfer new_load(Catalogue base, dict grants, Limits limits):
-    """Returns a transfer that has room for a difference to resize the base's stores, and its own as far as its limit."""
+    """Returns a transfer that has room for a difference to resize the base's stores, and a chain its own up to its limit."""
     cdef Transfer transfer = new_transfer(base, grants)
     if base is not None:
-        transfer.room = min(limits.memory or UNLIMITED, UNLIMITED) // 4
-        transfer.room += 0 if base.version.segment is None else 4 * base.version.segment.total
+        transfer.most_growth = min(limits.memory or UNLIMITED, UNLIMITED >> 4) // 4
+        transfer.room = 0 if base.version.segment is None else ROOM_PER_WORD * base.version.segment.total
     return transfer
 
 cdef Transfer transfer_inside(Transfer outer):

@@ -285,4 +285,5 @@ cdef struct Archive:
     Buffer starts               # for each earlier body of the chain, the number of its first entry; or a description's roots
     bint has_identities
     bint has_python             # whether Python's library is known to have been loaded
+    int64_t spare_parts         # how many more parts the clauses may repeat
     int64_t room                # the words that stores may still take without a field for each

@@ -339,6 +339,7 @@ cdef void load_body(Machine* vm, Archive* archive) noexcept nogil:
     cdef int64_t number
     cdef int stage, tag
     archive.vm, archive.content_size, archive.content_count = vm, archive.size, UNLIMITED
+    archive.spare_parts = SPARE_CLAUSE_PARTS
     while archive.at < archive.size:
         read_entry(archive)
     archive.content_count = min(archive.content_count, archive.objects.count)

@@ -3,6 +3,10 @@
 # Saved goals are a clause, the node of its body at which they resume, and its variables by number: see steps.pxi. A
 # saved choice point lists the clauses that it has still to try.
 
+cdef enum:
+    SPARE_CLAUSE_PARTS = 1 << 14
+
+
 cdef void add_remaining(Archive* archive, Cursor* cursor) noexcept nogil:
     while cursor.upcoming:
         add_field(archive, clause_at(archive.vm, cursor.clauses, take_row(archive.vm, cursor)))
@@ -119,6 +123,26 @@ cdef Value fitting_clause(Archive* archive, Value clause, int64_t arity) noexcep
            "a clause does not fit its predicate")
     return clause
 
+cdef void check_clause_size(Archive* archive, Value clause) noexcept nogil:
+    """
+    Refuses clauses that take far longer to compile than to read, because their terms are circular or much repeated. A true
+    clause is a copy, which shares nothing. Of a transient one, only the control constructs are copied and compiled.
+    """
+    cdef Machine* vm = archive.vm
+    cdef bint is_transient = integer_of(slots(clause)[CLAUSE_FLAGS]) & TRANSIENT
+    cdef int64_t index, base = vm.work.count
+    cdef Value term
+    push(vm, &vm.work, head_of(clause))
+    push(vm, &vm.work, slots(clause)[CLAUSE_BODY])
+    while vm.work.count > base:
+        term = pop(&vm.work)
+        if is_control(term) if is_transient else is_compound(term):
+            archive.spare_parts += -arity_of(term) if map_get(&archive.numbers, term) else 4 * arity_of(term)
+            insist(archive, archive.spare_parts >= 0, "a clause contains itself, or repeats its parts too often")
+            map_put(vm, &archive.numbers, term, CHECKED)
+            for index in range(arity_of(term)):
+                push(vm, &vm.work, arguments_of(term)[index])
+
 cdef void fill_goals(Archive* archive, Value made, Value* fields, int64_t count) noexcept nogil:
     cdef Value code = slots(fields[1])[CLAUSE_CODE]
     cdef int64_t index, at = GOALS_POINT, offset = integer_of(items(code)[CODE_LAST_POINT])
@@ -166,6 +190,7 @@ cdef void load_logic_entry(Archive* archive, int stage, int tag, Value made, Val
     if stage == FILLING:
         fill_logic_object(archive, made, fields)
     elif stage == COMPILING and tag == SAVED_CLAUSE:
+        check_clause_size(archive, made)
         give_code(archive.vm, made)
     elif stage == FRAMING and tag == SAVED_GOALS:
         fill_goals(archive, made, fields, count)

@@ -9,6 +9,8 @@
 cdef enum:
     SPARSEST_STORE = 16         # at least one item in so many is written
     ROOM_PER_BYTE = 2 * SPARSEST_STORE      # so that a few forged bytes cannot ask for any amount of memory
+    MOST_GROWTH = 4             # of a store that is saved as a resized one
+    ROOM_PER_WORD = 2 * MOST_GROWTH         # that the loader already has. Half is for the look-ups
 
 
 cdef inline bint is_container(Value value) noexcept nogil:
@@ -56,7 +58,7 @@ cdef bint add_resized(Archive* archive, Value vector, const char* data) noexcept
     cdef Value earlier = map_get(&archive.outgrown, vector)
     cdef int64_t index, differing = 0, length = length_of(vector)
     cdef Kind kind = kind_of(vector)
-    if not earlier:
+    if not earlier or length > MOST_GROWTH * length_of(earlier):
         return False
     for index in range(length):
         differing += not is_same(archive, unpack_item(kind, <Value*>data, index), previous_item(archive, earlier, index))

@@ -6,7 +6,7 @@ from strobe import ConversionError, Environment, SnapshotError
 from strobe.logic import Knowledge
 from tests.hardening.fuzz.forgery import body_of, encoded_entry, entries_of, with_body
 
-SAVED_SYMBOL, SAVED_VALUES, SAVED_CLOSURE, SAVED_CLAUSE = 6, 17, 36, 48
+SAVED_SYMBOL, SAVED_VALUES, SAVED_CLOSURE, SAVED_STRUCTURE, SAVED_CLAUSE = 6, 17, 36, 45, 48
 
 
 def with_field(environment, tag, place, referring_to):
@@ -35,3 +35,19 @@ def test_multiple_values_that_are_no_list():
     restored = Environment.restore(with_field(environment, SAVED_VALUES, 0, SAVED_SYMBOL))
     with pytest.raises(ConversionError, match="no list"):
         restored.eval("both")
+
+
+@pytest.mark.parametrize("clause", ["p :- a, b.", "p(f(_, g)).", "p :- q(f(a, b))."])
+def test_a_circular_clause_is_refused_before_it_is_compiled(clause):
+    environment = Environment()
+    Knowledge(environment).consult(clause)
+    with pytest.raises(SnapshotError, match="a clause contains itself"):
+        Environment.restore(with_field(environment, SAVED_STRUCTURE, 1, SAVED_STRUCTURE))
+
+
+@pytest.mark.heavy("large clauses")
+def test_clauses_that_were_made_of_shared_terms_are_loaded():
+    kb = Knowledge(Environment())
+    kb.consult("tree(0, a) :- !. tree(N, (T, T)) :- M is N - 1, tree(M, T). a.")
+    assert kb.holds("tree(12, _T), forall(between(1, 20, N), assertz((p(N, _T, _) :- _T)))")
+    assert Knowledge(Environment.restore(kb.environment.snapshot())).holds("p(20, _, _)")

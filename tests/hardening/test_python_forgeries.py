@@ -7,7 +7,7 @@ from tests.hardening.fuzz.forgery import body_of, encoded_entry, entries_of, wit
 
 VARIABLE, CHANGE, SHARED, TUPLE, LIST, BYTE_ARRAY, DICT, SET, RANGE, ITERATOR = 25, 55, 61, 64, 65, 66, 67, 68, 70, 72
 CLASS, INSTANCE, FUNCTION, SIGNATURE, GENERATOR, PAUSED_FRAME, EXIT, STORE, LOOKUP = 73, 74, 75, 76, 78, 79, 81, 83, 85
-ROPE = 87
+RESIZED, ROPE = 86, 87
 FALSE, NOTHING, NONE = 3, 11, 15
 MUTABLE = 32
 OBJECT = "class C(list):\n    def __init__(self): self.a = 1\nx = C()"
@@ -114,3 +114,22 @@ def test_a_function_is_not_entered_with_fewer_values_than_it_has_parameters():
     parts = [encoded_entry(tag, fields[:1]) if tag == TUPLE else part for tag, fields, part in entries]
     with pytest.raises(EvalError, match="does not fit its signature"):
         Environment.restore(with_body(snapshot, b"".join(parts))).eval("x(1)")
+
+
+def test_a_few_bytes_of_a_difference_cannot_ask_for_a_large_store():
+    environment = (base := holding("x = [1] * 100")).fork()
+    base.snapshot(base=base)
+    environment.eval("x.append(1); y = [1]")
+    for tag in STORE, RESIZED:
+        with pytest.raises(SnapshotError, match="a store is too large"):
+            Environment.restore(forged(environment.snapshot(base=base), tag, 0, integer(1 << 24)), base=base)
+
+
+@pytest.mark.heavy("large lists")
+@pytest.mark.parametrize("growth", ["x += [0] * 1_000_000", "x += [0] * 2000", "x *= 3"])
+def test_a_store_that_has_truly_grown_is_loaded(growth):
+    environment = (base := holding("x = list(range(1000))")).fork()
+    base.snapshot(base=base)
+    environment.eval(growth)
+    restored = Environment.restore(environment.snapshot(base=base), base=base)
+    assert restored.eval("len(x), sum(x)") == environment.eval("len(x), sum(x)")
