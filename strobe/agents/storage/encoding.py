@@ -34,7 +34,16 @@ SERVICE = "service"
 ROUTE = "route"
 TIMER = "timer"
 
-PLAIN_RUN_FIELDS = ("protocol", "content", "parameters", "deadline", "result_deadline", "states", "cancelled", "round")
+PLAIN_RUN_FIELDS = {
+    "protocol": str,
+    "content": str,
+    "parameters": dict,
+    "deadline": int | float,
+    "result_deadline": int | float,
+    "states": dict,
+    "cancelled": bool,
+    "round": int,
+}
 
 
 def name_of(conversation_id: str | None) -> str:
@@ -63,7 +72,7 @@ def decoding(record: Record) -> Iterator[Any]:
     """Gives the record's data. Whatever does not fit, there or in the block, is damage."""
     try:
         yield json.loads(record.data.decode("utf-8", "surrogatepass"))
-    except (ValueError, TypeError, LookupError, AttributeError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
         raise StoreError(f"the store is damaged: a {record.key.kind} of {record.key.agent!r} is unreadable") from error
 
 
@@ -84,7 +93,7 @@ def encode_receipt(receipt: Receipt) -> bytes:
 
 def decode_receipt(record: Record) -> Receipt:
     with decoding(record) as fields:
-        return Receipt(fields["digest"], [_message(reply) for reply in fields["replies"]], record.time)
+        return Receipt(_typed(fields["digest"], str), [_message(reply) for reply in fields["replies"]], record.time)
 
 
 def encode_question(question: Question) -> bytes:
@@ -95,10 +104,11 @@ def encode_question(question: Question) -> bytes:
 
 def decode_question(record: Record) -> Question:
     with decoding(record) as fields:
-        conversation = key_of(fields["partner"], fields["conversation_id"])
-        messages = _message(fields["message"]), _message(fields["serving"])
-        others = fields["ticket"], fields["usual_reply"], fields.get("approved")
-        return Question(record.key.name, record.key.agent, conversation, *messages, *others)
+        conversation = key_of(_typed(fields["partner"], str), _typed(fields["conversation_id"], str | None))
+        message, serving = _message(fields["message"]), _message(fields["serving"])
+        approved = None if fields.get("approved") is None else _texts(fields["approved"])
+        others = _typed(fields["ticket"], str), _typed(fields["usual_reply"], str), approved
+        return Question(record.key.name, record.key.agent, conversation, message, serving, *others)
 
 
 def encode_run(run: Run) -> bytes:
@@ -112,10 +122,18 @@ def decode_run(record: Record) -> Run:
     with decoding(record) as fields:
         if fields["protocol"] not in TABLES:
             raise ValueError("the protocol is unknown")
+        for name, kind in PLAIN_RUN_FIELDS.items():
+            _typed(fields[name], kind)
+        for name in ("deadline", "result_deadline"):
+            checked_duration(name, fields[name])
+        _texts([*fields["states"].values()])
+        if not {*fields["replies"], *fields["bids"], *fields["winners"], *fields["cancelling"]} <= {*fields["states"]}:
+            raise ValueError("a participant is unknown")
+        Message("request", **fields["parameters"])  # which checks them
         return Run(
             conversation_id=record.key.name,
             initiator=record.key.agent,
-            origin=fields["origin"] and _message(fields["origin"]),
+            origin=_message_or_none(fields["origin"]),
             replies={name: _message(each) for name, each in fields["replies"].items()},
             bids={name: _message(each) for name, each in fields["bids"].items()},
             winners=tuple(fields["winners"]),
@@ -141,8 +159,8 @@ def decode_part(record: Record) -> Part:
         if fields["state"] not in TABLES[fields["protocol"]]:
             raise ValueError("the state is unknown")
         where = record.key.agent, record.key.partner, conversation_id_of(record.key.name)
-        cancel, subscribe = (fields[name] and _message(fields[name]) for name in ("cancel", "subscribe"))
-        due, reply_to = _moment(fields["due"]), fields.get("reply_to")
+        cancel, subscribe = (_message_or_none(fields[name]) for name in ("cancel", "subscribe"))
+        due, reply_to = _moment(fields["due"]), _typed(fields.get("reply_to"), str | None)
         return Part(*where, fields["protocol"], fields["state"], due, cancel, reply_to, subscribe, len(record.data))
 
 
@@ -173,8 +191,22 @@ def decode_timer(record: Record) -> Timer:
         return Timer(record.key.name, owner, _message(fields["message"]), due, every)
 
 
+def _typed(value: Any, kind: Any) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError("a field has the wrong type")
+    return value
+
+
+def _texts(values: Any) -> list[str]:
+    return [_typed(each, str) for each in _typed(values, list)]
+
+
 def _moment(text: str | None) -> datetime | None:
-    return None if text is None else datetime.fromisoformat(text)
+    return None if text is None else checked_moment("a time", datetime.fromisoformat(text))
+
+
+def _message_or_none(fields: dict[str, Any] | None) -> Message | None:
+    return None if fields is None else _message(fields)
 
 
 def _message(fields: dict[str, Any]) -> Message:

@@ -1,14 +1,18 @@
 """A second writer, a full disk, a lost connection and a damaged record."""
 
 import asyncio
+import json
 import random
-from contextlib import suppress
+import shutil
+from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
 
 import pytest
 
 import strobe
 from strobe.agents.society import host_of
+from strobe.store import open_store
 from strobe.store.records import Change
 from tests.agents.internals import store_of
 from tests.agents.storage import victim
@@ -253,6 +257,31 @@ def test_a_damaged_message_is_an_error_and_is_kept(start, store):
     with pytest.raises(strobe.StoreError, match="a message of 'shop' is unreadable"):
         start()
     assert store.count("message", "shop") == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "field", "value"),
+    [
+        ("part", "cancel", {}),
+        ("part", "subscribe", []),
+        ("part", "due", "2000-01-01"),
+        ("question", "partner", 1),
+        ("question", "approved", [None]),
+        ("run", "deadline", 1e300),
+        ("run", "round", "x"),
+        ("run", "winners", ["nobody"]),
+        ("run", "parameters", {"language": 1}),
+    ],
+)
+def test_a_field_that_does_not_fit_is_damage(tmp_path, kind, field, value):
+    path = shutil.copy(Path(__file__).with_name("format-1.db"), tmp_path)
+    with closing(open_store(path)) as store:
+        record = store.records(kind)[0]
+        store.commit(
+            [Change(record.key, record.revision, json.dumps({**json.loads(record.data), field: value}).encode())], 9
+        )
+    with pytest.raises(strobe.StoreError, match=f"a {kind} of .* is unreadable"), strobe.Society(store=path) as society:
+        society.agent(record.key.agent, "")
 
 
 def test_a_handle_cannot_be_written_once_its_society_is_closed(start):
