@@ -73,6 +73,10 @@ cdef Value try_natives(Machine* vm, Operator sign, Value left, Value right) noex
     cdef Value result = try_native(vm, operator_names[<int>sign].forward, left, right)
     return try_native(vm, operator_names[<int>sign].reflected, right, left) if result == NOT_IMPLEMENTED else result
 
+cdef inline bint has_own_reflection(Machine* vm, Operator sign, Value value) noexcept nogil:
+    cdef Value method = special(vm, value, operator_names[<int>sign].reflected) if has_kind(value, INSTANCE) else ABSENT
+    return method != ABSENT and not is_native(method)
+
 cdef Value operate(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef Operator sign = <Operator>(variant(vm) & ~IN_PLACE)
     cdef bint in_place = variant(vm) & IN_PLACE
@@ -81,6 +85,8 @@ cdef Value operate(Machine* vm, Value* args, int64_t _) noexcept nogil:
         result = number_operation(vm, sign, args[0], args[1])
     elif sign == PLUS_OPERATOR and is_text(args[1]) and is_str(args[0]):
         return added_strs(vm, args[0], args[1])
+    elif in_place and sign in (PLUS_OPERATOR, TIMES_OPERATOR) and has_own_reflection(vm, sign, args[1]):
+        result = NEEDS_CALL     # which comes before a built-in sequence's method
     elif in_place:
         result = try_native(vm, operator_names[<int>sign].in_place, args[0], args[1])
     if result == NOT_IMPLEMENTED:

@@ -8,11 +8,23 @@ def _try_method(name, value, other):
     return NotImplemented if method is _absent else _call_with(method, value, other)
 
 
+def _gives_way(first, second, forward, reflected):
+    """A built-in sequence concatenates or repeats only after the other operand's own method has declined."""
+    kind = _native_owner(_lookup(first, forward))
+    if kind is not list and kind is not tuple and kind is not str and kind is not bytes and kind is not bytearray:
+        return False
+    theirs = _lookup(second, reflected)
+    return (
+        theirs is not None and _native_owner(theirs) is None and _lookup(first, reflected) is _lookup(kind, reflected)
+    )
+
+
 def _try_both(left, right, forward, reflected):
     first, second = type(left), type(right)
     if first is second:
         return _try_method(forward, left, right)
-    if type.__subclasscheck__(first, second) and _lookup(second, reflected) is not _lookup(first, reflected):
+    overrides = type.__subclasscheck__(first, second) and _lookup(second, reflected) is not _lookup(first, reflected)
+    if overrides or (forward in ("__add__", "__mul__") and _gives_way(first, second, forward, reflected)):
         result = _try_method(reflected, right, left)
         return _try_method(forward, left, right) if result is NotImplemented else result
     result = _try_method(forward, left, right)
@@ -40,9 +52,18 @@ def _operate(left, right, symbol, forward, reflected, method):
 
 
 def _operate_in_place(left, right, symbol, forward, reflected, in_place):
-    result = _try_method(in_place, left, right)
-    if result is NotImplemented:
-        result = _try_both(left, right, forward, reflected)
+    first = type(left)
+    # In CPython `+=` gives way only for the built-in type itself, and `*=` for its subclasses too.
+    kind = _native_owner(_lookup(first, forward)) if forward == "__mul__" else first if forward == "__add__" else None
+    inherits = (kind is list or kind is bytearray) and _lookup(first, in_place) is _lookup(kind, in_place)
+    if inherits and _gives_way(first, type(right), forward, reflected):
+        result = _try_method(reflected, right, left)
+        if result is NotImplemented:
+            result = _try_method(in_place, left, right)
+    else:
+        result = _try_method(in_place, left, right)
+        if result is NotImplemented:
+            result = _try_both(left, right, forward, reflected)
     return _refuse_operands(left, right, symbol + "=") if result is NotImplemented else result
 
 
