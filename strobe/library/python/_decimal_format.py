@@ -26,7 +26,8 @@ def formatted(number, text, context):
     spec = _Specification(text)
     letter = spec.kind or ("G" if context.capitals else "g")
     kind, suffix = letter.lower().replace("n", "g"), "%" if letter == "%" else ""
-    if kind not in ("e", "f", "g", "%") or spec.alternate or spec.grouping == "_" or (spec.zeros and spec.align):
+    is_for_floats = spec.alternate or spec.grouping == "_" or (spec.zeros and spec.align) or spec.has_odd_digits
+    if kind not in ("e", "f", "g", "%") or is_for_floats:
         raise ValueError("invalid format string")
     if not number.is_finite():
         return spec.laid_out(number._sign, "", str(number.copy_abs()) + suffix)

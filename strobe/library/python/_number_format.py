@@ -11,6 +11,7 @@ class Specification:
         "alternate",
         "fill",
         "grouping",
+        "has_odd_digits",
         "kind",
         "no_negative_zero",
         "precision",
@@ -22,14 +23,14 @@ class Specification:
     def __init__(self, text):
         if not isinstance(text, str):
             raise TypeError(f"__format__() argument must be str, not {type(text).__name__}")
-        self.fill = ""
+        self.fill, self.has_odd_digits = "", False
         if len(text) > 1 and text[1] in "<>=^":
             self.fill, text = text[0], text[1:]
         self.kind = text
         self.align, self.sign, self.no_negative_zero = self._mark("<>=^"), self._mark("+- "), self._mark("z")
-        self.alternate, self.zeros, self.width = self._mark("#"), self._mark("0"), self._number() or 0
+        self.alternate, self.zeros, self.width = self._mark("#"), self._mark("0"), self._number(True) or 0
         self.grouping, self.precision = self._mark(",_"), None
-        if self.kind[:1] == "." and self.kind[1:2].isdigit():
+        if self.kind[:1] == "." and self.kind[1:2].isdecimal():
             self._mark(".")
             self.precision = self._number()
 
@@ -40,9 +41,13 @@ class Specification:
         self.kind = self.kind[1:]
         return mark
 
-    def _number(self):
-        rest = self.kind.lstrip("0123456789")
-        digits, self.kind = self.kind[: len(self.kind) - len(rest)], rest
+    def _number(self, is_width=False):
+        count = 0
+        while self.kind[count : count + 1].isdecimal():
+            count += 1
+        digits, self.kind = self.kind[:count], self.kind[count:]
+        # Decimal refuses digits of other scripts, and a width that starts with a further zero.
+        self.has_odd_digits |= not digits.isascii() or (digits[:1] == "0" and is_width)
         return int(digits) if digits else None
 
     def padded(self, sign, body):

@@ -21,12 +21,19 @@ cdef inline bint skip_char(const TextSpan* span, int64_t* at, Char code) noexcep
     at[0] += is_there
     return is_there
 
-cdef int64_t read_decimal_count(Machine* vm, const TextSpan* span, int64_t* at, const char* complaint) noexcept nogil:
-    """Reads a width, a precision or an index. Returns -1 if there are no digits."""
-    cdef int64_t number = -1
-    while c'0' <= char_or_end(span, at[0]) <= c'9':
-        if (multiply_overflows(max(number, 0), 10, &number)
-                or add_overflows(number, span_char(span, at[0]) - c'0', &number)):
+cdef int64_t read_decimal_count(Machine* vm, const TextSpan* span, int64_t* at, const char* complaint,
+                                Char last_digit=0x10FFFF) noexcept nogil:
+    """Reads a width, a precision or an index, in any digits up to `last_digit`. Returns -1 if there are none."""
+    cdef int64_t digit, number = -1
+    cdef Char code
+    while True:
+        code = char_or_end(span, at[0])
+        digit = Py_UNICODE_TODECIMAL(code) if 127 < code <= last_digit else -1
+        if c'0' <= code <= c'9':
+            digit = code - c'0'
+        if digit < 0:
+            break
+        if multiply_overflows(max(number, 0), 10, &number) or add_overflows(number, digit, &number):
             raise_as(vm, VALUE_ERROR, complaint)
         charge(vm, 1)
         at[0] += 1

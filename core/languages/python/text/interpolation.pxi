@@ -62,10 +62,10 @@ cdef FormatSpec read_directive(Machine* vm, Interpolation* state) noexcept nogil
         if spec.width < 0:
             spec.align, spec.width = c'<', -spec.width
     else:
-        spec.width = read_decimal_count(vm, span, &state.at, "width too big")
+        spec.width = read_decimal_count(vm, span, &state.at, "width too big", c'9')
     if skip_char(span, &state.at, c'.'):
         spec.precision = (take_starred_size(vm, state) if skip_char(span, &state.at, c'*')
-                          else read_decimal_count(vm, span, &state.at, "precision too big"))
+                          else read_decimal_count(vm, span, &state.at, "precision too big", c'9'))
         spec.precision = max(spec.precision, 0)
     state.at += char_or_end(span, state.at) in b"hlL"
     if state.at == span.length:

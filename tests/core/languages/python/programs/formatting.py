@@ -114,3 +114,4 @@ print(ascii("%s and %r and %*s" % (Point(), Point(), 7, Point())))
 for template in b"%s", b"%-4b|", b"%.1s", b"%r", b"%c", b"%03d", b"%.1f":
     print([attempt(template.__mod__, (value,)) for value in (b"a", bytearray(b"\xffb"), "é", 65)])
 print(b"%(k)s" % {b"k": b"v"}, bytearray(b"%d") % 1)
+print(format(1.5, "٧.٢f"), format(1j, "٣"), str.format("{٠:٣}", 1))
