@@ -15,7 +15,7 @@ cdef enum:
     CLASS_FIXED = 6             # how many of those are the payload or in `__slots__`
     CLASS_FLAGS = 7
     CLASS_PAYLOAD = 8           # the `Known` built-in type whose value its instances hold, or OBJECT_CLASS
-    CLASS_HASH = 9
+    CLASS_HASH = 9              # of its first name. It is negated if the class is hashed by its identity instead
     CLASS_NAME = 10             # the slots from here on can change
     CLASS_QUALIFIED_NAME = 11
     CLASS_SUBCLASSES = 12       # a tuple

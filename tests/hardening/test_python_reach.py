@@ -131,6 +131,7 @@ class Split(str):
 
 def test_a_view_does_not_hand_a_program_the_mark_of_no_value():
     env = Environment(language="python")
-    env.eval("class Spy:\n def get(self, key, default): raise KeyError(default)\nview = {}.items()\nview._dict = Spy()")
+    env.eval("class Spy:\n def get(self, key, default): raise KeyError(default)\nview = {}.items()")
+    env.eval("class Alike: __slots__ = '_dict',\nAlike._dict.__set__(view, Spy())")
     with pytest.raises(EvalError, match="TypeError"):
         env.eval("(1, 2) in view")

@@ -526,6 +526,8 @@ class Decimal:
     def __hash__(self):
         if self.is_snan():
             raise TypeError("Cannot hash a signaling NaN value")
+        if self.is_nan():
+            return object.__hash__(self)
         if not self.is_finite():
             return hash(float(self))
         # By Fermat's little theorem, a negative exponent can be made positive.

@@ -287,3 +287,17 @@ def test_keys_are_found_after_an_upgrade_has_given_them_other_identities():
         1,
     )
     assert moved.eval("len({*map(id, [first, second, mine, C, len])})") == 5
+
+
+def test_functions_and_classes_are_found_as_keys_after_an_upgrade():
+    source = """
+def f(): pass
+Made = type("Made", (), {})
+class Key:
+    def __hash__(self): return hash(Key)
+    def __eq__(self, other): return type(other) is Key
+"""
+    old, new = built([source, "{f, Made, Key()}"]), built([source, "{object(), Made, Key(), f}"])
+    environment = old.fork()
+    environment.eval("table = {f: 1, (Made, 0): 2, Key(): 3, Key: 4}")
+    assert rebased(environment, old, new)[0].eval("table[f], table[Made, 0], table[Key()], table[Key]") == (1, 2, 3, 4)

@@ -43,15 +43,16 @@ cdef void limit_arguments(Machine* vm, const char* name, int64_t count, int64_t 
 
 cdef int64_t identity_hash(Machine* vm, Value value) noexcept nogil:
     """Returns what `object.__hash__` does. The library's objects are the same in all environments, and have no identity."""
-    if has_kind(value, CLASS):
-        return integer_of(slots(value)[CLASS_HASH])
-    if is_function(value):
+    cdef bint is_shared = not is_pointer(value) or is_frozen(value) or is_loading(vm)
+    if has_kind(value, CLASS) and (is_shared or load(vm, slots(value), CLASS_HASH) >= 0):
+        return integer_of(load(vm, slots(value), CLASS_HASH))
+    if is_shared and is_function(value):
         return text_hash(vm, signature_of(value)[SIGNATURE_QUALIFIED_NAME])
     if is_native(value):
         return text_hash(vm, native_of(value).name)
     if value == NONE:
         return 0xFCA86420LL
-    if not is_pointer(value) or is_frozen(value) or is_loading(vm):
+    if is_shared:
         return integer_of(slots(class_of(vm, value))[CLASS_HASH])
     vm.fuel -= 4
     return identity_of(vm, value)

@@ -145,7 +145,7 @@ cdef uint64_t bignum_residue(Machine* vm, Value big) noexcept nogil:
     return (residue + (flip & 1)) % HASH_MODULUS
 
 cdef int64_t number_hash(Machine* vm, Value value) noexcept nogil:
-    """Returns CPython's hash of a plain int, bool or float. That of a NaN is 0."""
+    """Returns CPython's hash of a plain int, bool or float. A NaN is equal only to itself, and has its identity."""
     cdef int64_t bits
     cdef int exponent
     value = without_bool(value)
@@ -154,7 +154,8 @@ cdef int64_t number_hash(Machine* vm, Value value) noexcept nogil:
     elif not is_float(value):
         bits = integer_sign(value) * <int64_t>bignum_residue(vm, value)
     elif isnan(float_of(value)):
-        return 0
+        vm.fuel -= 4
+        return 0 if is_frozen(value) or is_loading(vm) else identity_of(vm, value)
     else:
         bits = split_double(float_of(value), &exponent)
         bits = INFINITY_HASH if isinf(float_of(value)) else hash_shifted(bits, floor_remainder(exponent, HASH_BITS))

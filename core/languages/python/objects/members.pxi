@@ -120,6 +120,17 @@ cdef Value class_slot(Machine* vm, Value* args, int64_t count) noexcept nogil:
         store(vm, slots(owner), variant(vm), attribute_name(vm, args[1]))
     return load(vm, slots(owner), variant(vm))
 
+cdef Value set_member(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    put_named(vm, slots(expect_class(vm, args[0]))[CLASS_DICT], attribute_name(vm, args[1]), args[2])
+    forget_attributes(vm)
+    return NONE
+
+cdef Value hash_by_identity(Machine* vm, Value* args, int64_t _) noexcept nogil:
+    """Makes a new class one whose hash is not that of its name."""
+    cdef Value* cell = slots(expect_class(vm, args[0]))
+    store(vm, cell, CLASS_HASH, fixnum(-text_hash(vm, class_name(vm, args[0]))))
+    return NONE
+
 cdef Value look_up_member(Machine* vm, Value* args, int64_t count) noexcept nogil:
     cdef Value found = line_for(vm, expect_class(vm, args[0]), attribute_name(vm, args[1])).found
     return found if found != ABSENT else args[2] if count > 2 else NONE
@@ -278,6 +289,8 @@ cdef void install_objects(Machine* vm) noexcept nogil:
     native_function(vm, "_class_name(cls, new=, /)", class_slot, CLASS_NAME)
     native_function(vm, "_class_qualified_name(cls, new=, /)", class_slot, CLASS_QUALIFIED_NAME)
     native_function(vm, "_class_members(cls, /)", class_slot, CLASS_DICT)
+    native_function(vm, "_set_member(cls, name, value, /)", set_member, 0)
+    native_function(vm, "_hash_by_identity(cls, /)", hash_by_identity, 0)
     native_function(vm, "_class_heirs(cls, /)", class_slot, CLASS_SUBCLASSES)
     native_function(vm, "_lookup(cls, name, default=, /)", look_up_member, 0)
     native_function(vm, "_extend(cls, /)", extend_class, 0)

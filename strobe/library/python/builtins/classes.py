@@ -145,6 +145,11 @@ def _wrap_member(members, name, wrapper):
         members[name] = wrapped
 
 
+def _may_have_namesakes(qualified_name):
+    """A class statement that first binds a global has none. So its hash is its name's, which no upgrade changes."""
+    return "<" in qualified_name or _global(qualified_name.partition(".")[0]) is not _absent
+
+
 def _new_class(meta, name, bases, namespace, assigned_names, keywords):
     members = {**namespace}
     cell = members.pop("__classcell__", None)
@@ -164,6 +169,8 @@ def _new_class(meta, name, bases, namespace, assigned_names, keywords):
     fixed = tuple([slot for slot in slots if slot != "__dict__"])
     cls = _make_class(meta, name, bases or (object,), members, fixed, "__dict__" in slots, assigned_names)
     _class_qualified_name(cls, qualified_name)
+    if "__qualname__" not in namespace or _may_have_namesakes(_class_qualified_name(cls)):
+        _hash_by_identity(cls)
     if cell is not None:
         _fill_cell(cell, cls)
     for key, member in named:

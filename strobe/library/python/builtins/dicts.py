@@ -91,6 +91,15 @@ def _has_all(container, items):
     return all(item in container for item in items)
 
 
+# A proxy gives out views, so they hide their dict too.
+_view_field = _dict_keys._dict
+del _dict_keys._dict, _dict_values._dict, _dict_items._dict
+
+
+def _viewed(view):
+    return _bind(_view_field, view, _dict_keys)
+
+
 class _View:
     """The members that all views share."""
 
@@ -101,7 +110,7 @@ class _View:
 
     @property
     def mapping(self):
-        return _MappingProxyType(self._dict)
+        return _MappingProxyType(_viewed(self))
 
 
 class _SetView:
@@ -162,7 +171,7 @@ class _SetView:
 
 def _set_of_view(iterable):
     """A set that is made from a dict has room for all its keys from the start, which affects their order."""
-    return set(iterable._dict if type(iterable) is _dict_keys else iterable)
+    return set(_viewed(iterable) if type(iterable) is _dict_keys else iterable)
 
 
 @_extend
@@ -174,7 +183,7 @@ class dict_keys:
     __lt__, __le__, __gt__, __ge__ = _SetView.__lt__, _SetView.__le__, _SetView.__gt__, _SetView.__ge__
 
     def __contains__(self, key, /):
-        return key in self._dict
+        return key in _viewed(self)
 
 
 @_extend
@@ -188,7 +197,7 @@ class dict_items:
     def __contains__(self, item, /):
         if not isinstance(item, tuple) or len(item) != 2:
             return False
-        value = dict.get(self._dict, item[0], _absent)
+        value = dict.get(_viewed(self), item[0], _absent)
         return value is not _absent and (value is item[1] or bool(value == item[1]))
 
 
@@ -198,65 +207,88 @@ class dict_values:
 
 
 class _MappingProxyType:
-    """A read-only view of a mapping."""
+    """A read-only view of a mapping, or of a class's members."""
 
     __slots__ = ("_mapping",)
 
     def __init__(self, mapping):
         if isinstance(mapping, (list, tuple)) or _lookup(type(mapping), "__getitem__") is None:
             raise TypeError(f"mappingproxy() argument must be a mapping, not {type(mapping).__name__}")
-        self._mapping = mapping
+        _proxy_field.__set__(self, mapping)
 
     def get(self, key, default=None, /):
-        return self._mapping.get(key, default)
+        return _proxied(self).get(key, default)
 
     def keys(self):
-        return self._mapping.keys()
+        return _lent_mapping(self).keys()
 
     def values(self):
-        return self._mapping.values()
+        return _lent_mapping(self).values()
 
     def items(self):
-        return self._mapping.items()
+        return _lent_mapping(self).items()
 
     def copy(self):
-        return self._mapping.copy()
+        return _proxied(self).copy()
 
     def __getitem__(self, key, /):
-        return self._mapping[key]
+        return _proxied(self)[key]
 
     def __contains__(self, key, /):
-        return key in self._mapping
+        return key in _proxied(self)
 
     def __len__(self):
-        return len(self._mapping)
+        return len(_proxied(self))
 
     def __iter__(self):
-        return iter(self._mapping)
+        return iter(_proxied(self))
 
     def __reversed__(self):
-        return reversed(self._mapping)
+        return reversed(_proxied(self))
 
     def __eq__(self, other, /):
-        return self._mapping == other
+        return _lent_mapping(self) == other
 
     def __hash__(self):
-        return hash(self._mapping)
+        return hash(_proxied(self))
 
     def __or__(self, other, /):
-        return self._mapping | other
+        return _lent_mapping(self) | other
 
     def __ror__(self, other, /):
-        return other | self._mapping
+        return other | _lent_mapping(self)
 
     def __ior__(self, other, /):
         raise TypeError("'|=' is not supported by mappingproxy; use '|' instead")
 
+    def __reduce__(self):
+        raise TypeError("cannot pickle 'mappingproxy' object")
+
     def __str__(self):
-        return str(self._mapping)
+        return str(_proxied(self))
 
     def __repr__(self):
-        return f"mappingproxy({self._mapping!r})"
+        return f"mappingproxy({_proxied(self)!r})"
 
 
 _MappingProxyType.__name__ = _MappingProxyType.__qualname__ = "mappingproxy"
+_proxy_field = _MappingProxyType._mapping
+del _MappingProxyType._mapping, _MappingProxyType.__slots__
+
+
+def _proxy_of_class(cls):
+    """The proxy holds the class, in a tuple. A write to the dict of members would get past the cache of attributes."""
+    proxy = object.__new__(_MappingProxyType)
+    _proxy_field.__set__(proxy, (cls,))
+    return proxy
+
+
+def _proxied(proxy):
+    held = _bind(_proxy_field, proxy, _MappingProxyType)
+    return _class_members(held[0]) if type(held) is tuple else held
+
+
+def _lent_mapping(proxy):
+    """Returns the mapping for a use in which the program could get hold of it, so a class's members are copied."""
+    held = _bind(_proxy_field, proxy, _MappingProxyType)
+    return _class_members(held[0]).copy() if type(held) is tuple else held

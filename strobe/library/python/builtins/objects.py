@@ -40,7 +40,7 @@ def _own_annotations(cls):
 
 
 def _set_annotations(cls, annotations):
-    _class_members(cls)["__annotations__"] = annotations
+    _set_member(cls, "__annotations__", annotations)
 
 
 @_extend
@@ -91,7 +91,7 @@ class type:
 
     @property
     def __dict__(cls):
-        return _MappingProxyType(_class_members(cls))
+        return _proxy_of_class(cls)
 
     @property
     def __base__(cls):

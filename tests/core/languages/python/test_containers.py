@@ -92,3 +92,34 @@ def test_endless_work_meets_a_limit(work):
     source = "def doubled(x):\n    for _ in range(80):\n        x = type(x)((x, x))\n    return x"
     with pytest.raises(LimitError):
         guest(source, limits=Limits(fuel=1_000_000)).eval(work)
+
+
+@pytest.mark.parametrize(
+    "making",
+    [
+        "x = lambda: n",
+        "def x(): pass",
+        "x = functools.wraps(len)(functools.cache(len))",
+        "class x: pass",
+        "x = type('A', (), {})",
+        "x = local_class()",
+        "x = float('nan')",
+        "x = complex(1, math.inf - math.inf)",
+        "x = decimal.Decimal('NaN')",
+    ],
+)
+def test_objects_that_are_alike_have_hashes_of_their_own_which_last(making):
+    env = Environment(language="python")
+    env.eval("import decimal, functools, math\ndef local_class():\n class A: pass\n return A")
+    env.eval(f"made = []\nfor n in range(50):\n {making}\n made.append(x)\nmembers = set(made)")
+    hashes = env.eval("[hash(each) for each in made]")
+    assert len(set(hashes)) == 50
+    restored = Environment.restore(env.snapshot())
+    assert restored.eval("[hash(each) for each in made if each in members]") == hashes
+
+
+@pytest.mark.parametrize("use", ["vars(C) == Thief()", "vars(C) | Thief()", "vars(C).keys().mapping == Thief()"])
+def test_an_operand_does_not_get_the_members_of_a_class_to_change(use):
+    env = Environment(language="python")
+    env.eval("class C: x = 1\nclass Thief:\n def __eq__(self, other): other['x'] = 2\n __ror__ = __eq__")
+    assert env.eval(f"c = C(); c.x; {use}; c.x, C.x, vars(C)['x']") == (1, 1, 1)
