@@ -1,20 +1,21 @@
 """A short seeded run of each fuzzer. docs/security.md has the command for a long one."""
 
 from collections import Counter
-from random import Random
 
 import pytest
 
 from tests.hardening.fuzz import fuzzer_of
+from tests.hardening.fuzz.chance import Chance
 
 CASES = {"scheme": 3000, "prolog": 3000, "acl": 1500, "pddl": 1500, "snapshots": 3000, "chains": 2000}
-CASES["python_snapshots"] = 2000
+CASES |= {"python_snapshots": 2000, "python": 600, "store": 60, "constraints": 100, "constraint_goals": 200}
+CASES |= dict.fromkeys(["regexes", "formats", "json", "csv", "dates"], 500)
 
 
 def outcomes(fuzzer, count, seed):
-    chance, found = Random(seed), Counter()
-    for _ in range(count):
-        case = fuzzer.make(chance)
+    chance, found, case = Chance(seed), Counter(), None
+    for number in range(count):
+        case = fuzzer.vary(case, chance) if number % 5 == 4 else fuzzer.make(chance)
         try:
             found[fuzzer.attempt(case)] += 1
         except Exception as error:

@@ -1,59 +1,57 @@
-"""The long mode: python -m tests.hardening.fuzz TARGET..."""
+"""The long mode, which ci/fuzz builds for and starts. It gives each target a process, and another after a crash."""
 
-import faulthandler
-import signal
+import re
+import subprocess
 import sys
-import traceback
-from collections import Counter
 from pathlib import Path
-from random import Random
-from time import process_time
 
 import click
 
-from tests.hardening.fuzz import TARGETS, fuzzer_of
+from tests.hardening.fuzz import TARGETS
+from tests.hardening.fuzz.workspace import Workspace
 
-SLOW, STUCK = 3, 60  # seconds of CPU for one input
+MOST_CRASHES = 5
 
 
-def fuzz(target, seconds, seed, findings):
-    """Keeps the first input of each kind of fault. After a crash, the cause is in TARGET.latest."""
-    fuzzer, chance, outcomes, faults = fuzzer_of(target), Random(seed), Counter(), set()
-    start = process_time()
-    with (findings / f"{target}.latest").open("w") as latest:
-        while process_time() < start + seconds:
-            case = fuzzer.make(chance)
-            latest.seek(0)
-            latest.truncate(latest.write(ascii(case)))
-            signal.setitimer(signal.ITIMER_PROF, STUCK)
-            before = process_time()
-            try:
-                outcomes["accepted" if fuzzer.attempt(case) else "refused"] += 1
-                assert process_time() - before < SLOW, "too slow"
-            except Exception as error:
-                outcomes["faulty"] += 1
-                place = traceback.extract_tb(error.__traceback__)[-1]
-                if (fault := f"{target}-{type(error).__name__}-{place.name}-{place.lineno}") not in faults:
-                    faults.add(fault)
-                    (findings / fault).write_text(ascii(case))
-                    click.echo(f"{findings / fault}\n{traceback.format_exc(limit=-4)}")
-    signal.setitimer(signal.ITIMER_PROF, 0)
-    (findings / f"{target}.latest").unlink()
-    click.echo(f"{target}, seed {seed}, {process_time() - start:.0f} s of CPU: {dict(outcomes)}")
-    return not faults
+def fuzz(target, folder, seconds):
+    """Returns whether the target has no findings."""
+    space = Workspace(folder, target)
+    for _ in range(MOST_CRASHES):
+        if space.totals()["seconds"] >= seconds:
+            break
+        with space.log.open("a") as log:
+            subprocess.run(worker(target, folder, seconds), stdout=log, stderr=log, check=False)
+    totals, findings = space.totals(), list(space.findings.iterdir())
+    edges = max(map(int, re.findall(rb" cov: (\d+)", space.log.read_bytes())), default=0)
+    click.echo(
+        f"{target}: {totals['seconds']:.0f} s of CPU, {totals['accepted']} accepted, {totals['refused']} refused, "
+        f"{totals['faulty']} faulty, {edges} edges, {len(findings)} findings in {space.findings}"
+    )
+    return totals["seconds"] >= seconds and not findings
+
+
+def replay_findings(target, folder):
+    """Deletes the findings that no longer fail, and returns whether none is left."""
+    space = Workspace(folder, target)
+    for path in sorted(space.findings.iterdir()):
+        click.echo(path)
+        if subprocess.run(worker(target, folder, 0, path), check=False).returncode == 0:
+            path.unlink()
+    return not any(space.findings.iterdir())
+
+
+def worker(*arguments):
+    return [sys.executable, "-m", f"{__package__}.guided", *map(str, arguments)]
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("targets", nargs=-1, type=click.Choice(TARGETS))
-@click.option("--seconds", default=600, help="Of CPU, for each target.")
-@click.option("--seed", default=lambda: Random().randrange(1 << 32), type=int)
-@click.option("--findings", default="build/fuzz", type=Path, help="Where inputs go, as Python literals.")
-def main(targets, seconds, seed, findings):
+@click.option("--seconds", default=1200, type=click.IntRange(1), help="Of CPU for each target, earlier runs included.")
+@click.option("--folder", default="build/fuzz", type=Path, help="Where each target keeps its corpus and findings.")
+@click.option("--replay", is_flag=True, help="Only try the findings again, and delete those that pass.")
+def main(targets, seconds, folder, replay):
     """Fuzz the TARGETS, or all of them, one after another."""
-    faulthandler.enable()
-    faulthandler.register(signal.SIGPROF, chain=True)
-    findings.mkdir(parents=True, exist_ok=True)
-    clean = [fuzz(target, seconds, seed, findings) for target in targets or TARGETS]
+    clean = [replay_findings(each, folder) if replay else fuzz(each, folder, seconds) for each in targets or TARGETS]
     sys.exit(not all(clean))
 
 

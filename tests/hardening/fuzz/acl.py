@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from strobe import ReadError, acl
 from tests.acl.conftest import PIECES, random_message
-from tests.hardening.fuzz.mangling import mangled
+from tests.hardening.fuzz.mangling import mangled, varied
 
 FORMS = ["fipa", "kqml", "json"]
 WORDS = r"""
@@ -20,6 +20,10 @@ class Fuzzer:
         form = chance.choice(FORMS)
         text = acl.dumps(random_message(chance), form=form)
         return form, mangled(text, chance, FRAGMENTS, [text], "," if form == "json" else " ")
+
+    def vary(self, case, chance):
+        form, text = case
+        return form, varied(text, chance, FRAGMENTS, [text], "," if form == "json" else " ")
 
     def attempt(self, case):
         form, text = case

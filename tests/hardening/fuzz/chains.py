@@ -6,7 +6,7 @@ from functools import partial
 from strobe import Environment, SnapshotError, StrobeError, snapshots
 from strobe.environment import version_of
 from strobe.logic import Knowledge
-from tests.hardening.fuzz.forgery import forged_body
+from tests.hardening.fuzz.forgery import edited, some_edits, with_another_edit
 from tests.hardening.fuzz.snapshots import (
     CHANGES,
     CLAUSES,
@@ -60,22 +60,31 @@ def scenes():
 
 
 class Fuzzer:
+    """A case is a scene, and a list of the numbers of its bodies, each with edits to it."""
+
     def __init__(self, others=None):
         self.scenes = list(others or scenes())
 
     def make(self, chance):
         scene = chance.randrange(len(self.scenes))
-        bodies = list(self.scenes[scene][1])
-        at = chance.randrange(1, len(bodies))
+        bodies = self.scenes[scene][1]
+        links, at = [(number, {}) for number in range(len(bodies))], chance.randrange(1, len(bodies))
         if chance.random() < 0.05:
-            bodies[at : at + 1] = chance.choice([[], [bodies[at]] * 2, [chance.choice(bodies)]])
+            links[at : at + 1] = chance.choice([[], [links[at]] * 2, [chance.choice(links[1:])]])
         else:
-            bodies[at] = forged_body(bodies[at], chance)
-        return scene, bodies
+            links[at] = at, some_edits(bodies[at], chance)
+        return scene, links
+
+    def vary(self, case, chance):
+        scene, links = case[0], list(case[1])
+        number, edits = links[at := chance.randrange(1, len(links))]
+        links[at] = number, with_another_edit(self.scenes[scene][1][number], edits, chance)
+        return scene, links
 
     def attempt(self, case):
-        scene, bodies = case
-        base, _, uses = self.scenes[scene]
+        scene, links = case
+        base, recorded_bodies, uses = self.scenes[scene]
+        bodies = [edited(recorded_bodies[number], edits) for number, edits in links]
         try:
             restored, chain = snapshots.replay(bodies, base, GRANTS, LIMITS, 9)
         except SnapshotError:

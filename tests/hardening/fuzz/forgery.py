@@ -82,23 +82,29 @@ def with_body(snapshot, body):
     return data + digest(data)
 
 
-def forged(snapshot, chance):
-    if chance.random() < 0.2:
-        data = bytearray(snapshot[:-DIGEST_SIZE])
-        for _ in several(chance):
-            at = chance.randrange(len(data))
-            data[at] = chance.choice([chance.randrange(256), data[at] + chance.choice([-4, -1, 1, 4]) & 255])
-        return bytes(data) + digest(data)
-    return with_body(snapshot, forged_body(body_of(snapshot), chance))
+def edited(body, edits):
+    """Returns the body with other bytes for the entries that `edits` numbers."""
+    return b"".join(edits.get(number, part) for number, (_, _, part) in enumerate(entries_of(body)))
 
 
-def forged_body(body, chance):
-    parts, groups = [part for _, _, part in entries_of(body)], list(numbers_by_tag(body).values())
-    for _ in several(chance):
-        number = chance.choice(chance.choice(groups)) if chance.random() < 0.7 else chance.randrange(len(parts))
-        parts[number] = forged_entry(body, number, chance)
-    return b"".join(parts)
+def with_another_edit(body, edits, chance):
+    entries, groups = entries_of(body), list(numbers_by_tag(body).values())
+    number = chance.choice(chance.choice(groups)) if chance.random() < 0.7 else chance.randrange(len(entries))
+    if edits and chance.random() < 0.4:
+        # An entry follows those that it was first written with, and a forgery may need them to agree with it.
+        number = abs(chance.choice(list(edits)) + chance.choice([0, 0, -2, -1, 1, 2])) % len(entries)
+    (tag, fields, part), roll = entries[number], chance.random()
+    if roll < 0.2:
+        part = chance.scrambled(edits.get(number, part))
+    elif roll < 0.6 and tag in BYTE_TAGS:
+        part = encoded_entry(tag, chance.scrambled(bytes(fields)))
+    else:
+        part = forged_entry(body, number, chance)
+    return {**edits, number: part}
 
 
-def several(chance):
-    return range(chance.choice([1, 1, 1, 2, 4]))
+def some_edits(body, chance):
+    edits = {}
+    for _ in range(chance.choice([1, 1, 1, 2, 4])):
+        edits = with_another_edit(body, edits, chance)
+    return edits

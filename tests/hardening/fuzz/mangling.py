@@ -27,7 +27,7 @@ def damage(text, chance, fragments, donors, separator):
     tokens = TOKEN.findall(text) or [" "]
     start, end = phrase(tokens, chance)
     before, old, after = ("".join(part) for part in (tokens[:start], tokens[start:end], tokens[end:]))
-    donor = tokens if chance.random() < 0.6 else TOKEN.findall(chance.choice(donors))
+    donor = tokens if chance.random() < 0.6 else TOKEN.findall(chance.choice(donors) or " ")
     other = "".join(donor[slice(*phrase(donor, chance))])
     count, at = chance.choice(COUNTS), chance.randrange(len(old) + 1)
     new = chance.choice(
@@ -50,3 +50,18 @@ def mangled(text, chance, fragments, donors, separator=" "):
     for _ in range(chance.choice([1, 1, 1, 2, 2, 3, 6])):
         text = damage(text, chance, fragments, donors, separator)
     return text
+
+
+def scrambled_text(text, chance):
+    return chance.scrambled(text.encode(errors="ignore")).decode(errors="ignore")
+
+
+def varied(text, chance, fragments, donors, separator=" "):
+    """Returns the text with one more piece of damage, to its bytes or to a phrase."""
+    if chance.random() < 0.4:
+        return scrambled_text(text, chance)
+    return damage(text, chance, fragments, donors, separator)
+
+
+def replaced(case, place, part):
+    return (*case[:place], part, *case[place + 1 :])

@@ -3,8 +3,10 @@
 from contextlib import suppress
 
 from strobe import LimitError
-from strobe.planning import Budget, ModelError, NoPlan, parse, solve, validate
-from tests.hardening.fuzz.mangling import mangled
+from strobe.planning import Budget, ModelError, NoPlan, Undecided, parse, solve, validate
+from tests.hardening.fuzz.mangling import mangled, replaced, varied
+from tests.planning.numeric_models import CELLAR, FUSES, GRID, OUTAGE, POST, ROUND, VAN
+from tests.planning.numeric_models import TRIP as DRIVE
 from tests.planning.pddl.test_reader import CHORES, DOMAIN, HIERARCHY, PROBLEM
 
 DOORS = """(define (domain doors) (:types door) (:predicates (open ?d - door) (safe ?d - door) (out))
@@ -22,6 +24,10 @@ MODELS = [
     (DOMAIN, PROBLEM),
     (HIERARCHY, CHORES),
     (TOLLS, TRIP),
+    (VAN, DRIVE),
+    (GRID, OUTAGE),
+    (CELLAR, FUSES),
+    (POST, ROUND),
     (DOORS, ESCAPE.format(DOUBT)),
     (DOORS.replace(":observe (safe ?d)", ""), ESCAPE.format("(safe a)")),
     (DOORS.replace(":observe (safe ?d)", "").replace("oneof", "and"), ESCAPE.format(DOUBT)),
@@ -30,6 +36,7 @@ TEXTS = [text for model in MODELS for text in model]
 WORDS = """
     ( ) () - ? ?x and or not imply when oneof forall exists either = < 1 -1 1e999 nan object :effect :init :observe
     :ordered-subtasks :constraints :derived :task unknown increase (and) (or) (oneof) (not) (either) ;
+    :duration ?duration at start end over all #t assign decrease scale-up * / + 0 0.001 total-time :metric maximize
 """
 
 
@@ -39,12 +46,16 @@ class Fuzzer:
         texts[side] = mangled(texts[side], chance, WORDS.split(), TEXTS)
         return texts
 
+    def vary(self, case, chance):
+        side = chance.random() < 0.35
+        return replaced(case, side, varied(case[side], chance, WORDS.split(), TEXTS))
+
     def attempt(self, case):
         try:
             problem = parse(*case)
         except ModelError as error:
             assert error.line is not None, error
             return False
-        with suppress(NoPlan, LimitError, ModelError):
+        with suppress(NoPlan, Undecided, LimitError, ModelError):
             validate(problem, solve(problem, Budget(fuel=10**7, memory=64 << 20)), Budget(fuel=10**7))
         return True

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from strobe import Environment, EvalError, Limits, ReadError, StrobeError
 from strobe.logic import Knowledge
-from tests.hardening.fuzz.mangling import mangled
+from tests.hardening.fuzz.mangling import mangled, replaced, varied
 
 CASES = Path(__file__).parents[2] / "core/languages/prolog/cases"
 LIMITS = Limits(fuel=200_000, memory=2 << 20)
@@ -20,11 +20,11 @@ FROM_A_STREAM = "open_string(Text, _S), catch(read(_S, _), error(syntax_error(_)
 
 
 class Fuzzer:
-    def __init__(self):
+    def __init__(self, files="*.pl", fragments=FRAGMENTS):
         self.base = Knowledge(Environment(limits=LIMITS))
         self.base.consult(":- op(200, xf, !), op(500, fx, a). witness(1).")
-        self.cases = []
-        for path in sorted(CASES.glob("*.pl")):
+        self.cases, self.fragments = [], fragments
+        for path in sorted(CASES.glob(files)):
             text = re.sub(r"(?m)^%.*\n", "", path.read_text(encoding="utf-8"))
             clauses = [clause.strip() for clause in re.split(r"(?<=\.)\n(?=\S|\n)", text)]
             program = "\n".join(clause for clause in clauses if "==>" not in clause)
@@ -36,8 +36,12 @@ class Fuzzer:
         if chance.random() < 0.2:
             texts = ["", f"X = t({''.join(chance.choices(FRAGMENTS, k=chance.randint(1, 8)))}\n)"]
         else:
-            texts[side] = mangled(texts[side], chance, FRAGMENTS, self.goals, ",")
+            texts[side] = mangled(texts[side], chance, self.fragments, self.goals, ",")
         return chance.choice(["iso", "iso", "auto", "article"]), *texts
+
+    def vary(self, case, chance):
+        place = chance.choice([1, 2, 2, 2])
+        return replaced(case, place, varied(case[place], chance, self.fragments, self.goals, ","))
 
     def attempt(self, case):
         dialect, program, goal = case

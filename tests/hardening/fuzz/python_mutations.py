@@ -6,18 +6,12 @@ allocation. Where CPython's behaviour does not depend on its internals, the log 
 """
 
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from strobe import Environment, Limits, _core
+from tests.hardening.fuzz.chance import Dice, Generated
 from tests.hardening.fuzz.python_changes import FAMILIES, PRELUDE
 
 LIMITS = Limits(fuel=20_000_000)
-
-
-class Program(NamedTuple):
-    setup: str
-    action: str
-    is_defined: bool
 
 
 @contextmanager
@@ -29,18 +23,24 @@ def collecting_always():
         _core.set_stress(False)
 
 
-class Fuzzer:
+class Fuzzer(Generated):
     def __init__(self):
         self.base = Environment(language="python", limits=LIMITS)
         self.base.eval(PRELUDE)
         self.prelude = compile(PRELUDE, "<prelude>", "exec")
 
-    def make(self, chance):
-        return Program(*chance.choice(FAMILIES)(chance))
-
     def attempt(self, case):
         """Says whether the program was compared with CPython."""
-        setup, action, is_defined = case
+        dice = Dice(case)
+        setup, action, is_defined = dice.choice(FAMILIES)(dice)
+        try:
+            self.compare(setup, action, is_defined)
+        except Exception as error:
+            error.add_note(f"{setup}\n{action}")
+            raise
+        return is_defined
+
+    def compare(self, setup, action, is_defined):
         action += "\nlog = repr(log)"
         own = self.base.fork()
         log = own.eval(f"{setup}\n{action}\nlog")
@@ -58,4 +58,3 @@ class Fuzzer:
         with collecting_always():
             assert self.base.fork().eval(f"{setup}\n{action}\nlog") == log
             assert parent.eval(action + "\nlog") == log
-        return is_defined

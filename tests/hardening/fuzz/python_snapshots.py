@@ -113,5 +113,8 @@ class Fuzzer:
         which = chance.randrange(len(self.fuzzers))
         return which, self.fuzzers[which].make(chance)
 
+    def vary(self, case, chance):
+        return case[0], self.fuzzers[case[0]].vary(case[1], chance)
+
     def attempt(self, case):
         return self.fuzzers[case[0]].attempt(case[1])

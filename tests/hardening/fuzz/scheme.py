@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from strobe import Environment, LimitError, Limits, ReadError, StrobeError
-from tests.hardening.fuzz.mangling import mangled
+from tests.hardening.fuzz.mangling import mangled, varied
 
 TESTS = Path(__file__).parents[2]
 LIMITS = Limits(fuel=100_000, memory=2 << 20)
@@ -50,6 +50,9 @@ class Fuzzer:
     def make(self, chance):
         program = chance.choice(self.examples if chance.random() < 0.7 else PROGRAMS)
         return mangled(program, chance, FRAGMENTS, self.examples)
+
+    def vary(self, source, chance):
+        return varied(source, chance, FRAGMENTS, self.examples)
 
     def attempt(self, source):
         environment = self.base.fork()

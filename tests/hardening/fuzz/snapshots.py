@@ -5,8 +5,9 @@ from functools import partial
 
 from strobe import Environment, Limits, SnapshotError, StrobeError, Suspended
 from strobe.logic import Knowledge
+from strobe.snapshots import HEADER, digest
 from tests.core.snapshots import test_fixtures as fixtures
-from tests.hardening.fuzz.forgery import forged
+from tests.hardening.fuzz.forgery import body_of, edited, some_edits, with_another_edit
 
 LIMITS = Limits(fuel=50_000, memory=2 << 20, seconds=None)
 GRANTS = {"host": lambda *arguments: 1}
@@ -92,16 +93,32 @@ def scenes():
 
 
 class Fuzzer:
+    """A case is a scene, whether the snapshot is a difference, another header if it has one, and edits to its body."""
+
     def __init__(self, others=None):
         self.scenes = list(others or scenes())
         self.snapshots = [[fork.snapshot(), fork.snapshot(base=base)] for base, fork, _ in self.scenes]
 
     def make(self, chance):
-        scene = chance.randrange(len(self.scenes))
-        return scene, forged(chance.choice(self.snapshots[scene]), chance)
+        scene, is_difference = chance.randrange(len(self.scenes)), chance.random() < 0.5
+        snapshot = self.snapshots[scene][is_difference]
+        if chance.random() < 0.01:
+            return scene, is_difference, chance.scrambled(snapshot[: HEADER.size]), {}
+        return scene, is_difference, None, some_edits(body_of(snapshot), chance)
+
+    def vary(self, case, chance):
+        scene, is_difference, header, edits = case
+        body = body_of(self.snapshots[scene][is_difference])
+        return scene, is_difference, header and chance.scrambled(header), with_another_edit(body, edits, chance)
+
+    def snapshot_of(self, case):
+        scene, is_difference, header, edits = case
+        snapshot = self.snapshots[scene][is_difference]
+        data = (header or snapshot[: HEADER.size]) + edited(body_of(snapshot), edits)
+        return data + digest(data)
 
     def attempt(self, case):
-        scene, snapshot = case
+        scene, snapshot = case[0], self.snapshot_of(case)
         base, _, uses = self.scenes[scene]
         try:
             restored = Environment.restore(snapshot, base=base, grants=GRANTS, limits=LIMITS)

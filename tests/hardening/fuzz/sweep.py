@@ -22,9 +22,14 @@ class Sweep:
             operands = list(chance.choice(self.worked[callee]))
         else:
             operands = chance.choices(self.ordinary, k=count)
-        if count and chance.random() < (0.9 if self.worked[callee] else 0.3):
+        case = name, tuple(operands)
+        return self.vary(case, chance) if chance.random() < (0.9 if self.worked[callee] else 0.3) else case
+
+    def vary(self, case, chance):
+        name, operands = case[0], list(case[1])
+        if operands:
             operand = chance.choice(self.extreme if chance.random() < 0.8 else self.ordinary)
-            for place in chance.choices(range(count), k=chance.choice([1, 1, 3])):
+            for place in chance.choices(range(len(operands)), k=chance.choice([1, 1, 3])):
                 operands[place] = operand
         return name, tuple(operands)
 

@@ -15,6 +15,8 @@ from strobe import _core
 from tests.core.languages.python.syntax_trees import FOUND_BY_COMPILING, expected_tree, named_tree
 
 ROOT = Path(__file__).parents[4]
+# Versions of CPython differ over f-strings, and over type parameters.
+UNSETTLED = re.compile(r"""(?i)(\bf|\bfr|\brf|[0-9]f)['"]|type\s+\w|(def|class)\s+\w+\s*\[""")
 
 EXPRESSIONS = r"""
 a or b and not c < d | e ^ f & g << h + i * -j ** ~k ** l
@@ -234,8 +236,6 @@ def test_files_of_this_repository() -> None:
 
 @pytest.mark.heavy("parses much text")
 def test_mutations_are_read_or_refused_as_by_ast() -> None:
-    # Versions of CPython differ over f-strings, and over type parameters.
-    unsettled = re.compile(r"""(?i)(\bf|\bfr|\brf|[0-9]f)['"]|type\s+\w|(def|class)\s+\w+\s*\[""")
     samples = [re.findall(r"\w+|\s+|.", text) for text in EXPRESSIONS + STATEMENTS if text]
     pieces = [piece for sample in samples for piece in sample]
     chance, accepted = random.Random(2), 0
@@ -244,7 +244,7 @@ def test_mutations_are_read_or_refused_as_by_ast() -> None:
         at = chance.randrange(len(sample))
         sample[at : at + chance.randrange(3)] = chance.sample(pieces, chance.randrange(3))
         text = "".join(sample)
-        if unsettled.search(text):
+        if UNSETTLED.search(text):
             continue
         try:
             expected = expected_tree(text)
