@@ -10,6 +10,7 @@ cdef int64_t host_calls = 0
 cdef int process_number = 0         # one more in each child of os.fork
 cdef object awaited_call = None     # a context variable with the number of a call, once any has been awaited
 cdef dict awaiting_turns = {}       # by the number of the call that each awaits
+cdef dict waiting_lines = {}        # by a resource's address, a deque of the claims on it, if there are any
 cdef list unwoken = []              # the listeners of claims that have ended
 
 
@@ -62,7 +63,7 @@ cdef class Claim:
     cpdef withdraw(self):
         """Leaves the line, if it is still in it."""
         if self.resource is not None:
-            self.resource.waiters.remove(self)
+            leave_line(self)
             self.resource = self.listener = None
 
     cpdef require(self):
@@ -106,6 +107,18 @@ cdef class Claim:
             else:
                 blocked_threads[thread] = outer
             self.withdraw()
+
+
+cdef inline object claims_on(Resource resource):
+    """The claims on the resource, first come first, or None. Few resources have any, so none has a field for them."""
+    return waiting_lines.get(<size_t><void*>resource) if unlikely(len(waiting_lines)) else None
+
+cdef Claim leave_line(Claim claim):
+    line = claims_on(claim.resource)
+    line.remove(claim)
+    if not line:
+        del waiting_lines[<size_t><void*>claim.resource]
+    return claim
 
 
 cdef inline Turn current_host():
@@ -178,10 +191,8 @@ cdef Claim make_claim(Turn turn, Resource resource, double deadline, double seco
             claim.deadline, claim.seconds = held_up.deadline, held_up.budget.seconds
         held_up = host_of_turn(held_up)
     # The code above may have let other threads run, so the holder is looked at only now.
-    if resource.waiters is None:
-        resource.waiters = line
-    resource.waiters.append(claim)
     claim.resource = resource
+    waiting_lines.setdefault(<size_t><void*>resource, line).append(claim)
     while claim.resource is not None and (resource.holder is None or resource.holder.process != process_number):
         pass_on(resource)
     if claim.resource is not None and may_be_waited_for(turn):
@@ -198,18 +209,18 @@ cdef int end_claim(Claim claim) except -1:
 cdef int pass_on(Resource resource) except -1:
     """Gives the resource to the first in line, if there is one. The caller then calls `wake_listeners`."""
     cdef Claim claim
-    if not resource.waiters:
-        resource.holder = resource.waiters = None
+    line = claims_on(resource)
+    if line is None:
+        resource.holder = None
         return 0
-    claim = resource.waiters.popleft()
+    claim = leave_line(line[0])
     resource.holder = claim.turn
     end_claim(claim)
     if type(resource) is Mutex:
         claim.turn.mutexes += (resource,)
         for claim in resource.holder.claims:    # several tasks of one turn may have asked for it
             if claim.resource is resource and claim.turn is resource.holder:
-                resource.waiters.remove(claim)
-                end_claim(claim)
+                end_claim(leave_line(claim))
     return 0
 
 cdef inline int wake_listeners() except -1:
@@ -250,8 +261,8 @@ cdef inline int dismiss_callbacks(Turn host) except -1:
     if host.marked_call == host.host_call != host.waits:
         awaiting_turns.pop(host.host_call, None)
     host.host_call, host.holder = 0, None
-    while unlikely(host.waiters is not None) and host.waiters:
-        end_claim(host.waiters.popleft())
+    while unlikely(claims_on(host) is not None):
+        end_claim(leave_line(claims_on(host)[0]))
     return 0
 
 

@@ -191,7 +191,7 @@ cdef inline Transfer transfer_of(Machine* vm):
     return (<Turn>vm.turn).context
 
 cdef Environment blank_heir(Catalogue base, kind, Limits limits):
-    cdef Environment heir = blank(kind) if base is None else base.version.fork_as(kind, limits)
+    cdef Environment heir = blank(kind) if base is None else fork_as(base.version, kind, limits)
     heir.limits, heir.catalogue = limits, None
     return heir
 

@@ -9,7 +9,7 @@ def mark_conversation(Environment environment not None, agent):
 
 def branch_from(Environment version not None, origin, uint32_t revision):
     """A fork of the version that counts as taken from that origin at that revision."""
-    cdef Environment child = version.fork_as(type(version), version.limits)
+    cdef Environment child = fork_as(version, type(version), version.limits)
     child.origin, child.revision = origin, revision
     return child
 

@@ -14,7 +14,7 @@ cdef dict blocked_threads = {}      # the claim that each is blocked on, by thre
 
 cdef inline bint may_be_waited_for(Turn turn) except -1:
     """False if nothing depends on the turn, so that a new claim of its own cannot close a circle."""
-    return turn.hosted_by is not None or len(turn.mutexes) or turn.is_started and bool(turn.parent.waiters)
+    return turn.hosted_by is not None or len(turn.mutexes) or turn.is_started and claims_on(turn.parent) is not None
 
 cdef bint is_hosted_by(Turn turn, Turn host):
     """True too if they are the same turn."""
@@ -36,7 +36,7 @@ cdef list claims_holding_up(Turn turn):
 
 cdef list turns_ahead_of(Claim claim):
     cdef list ahead = [claim.resource.holder]
-    for other in claim.resource.waiters:
+    for other in claims_on(claim.resource) or ():
         if other is claim:
             break
         if (<Claim>other).turn is not claim.turn:

@@ -6,6 +6,7 @@ cdef Environment standard = None    # owns the standard library's heap, for good
 
 @cython.no_gc_clear
 cdef class Environment(Version):
+    # Every conversation is one of these, so it is kept small: even a `cdef` method would add a pointer to each.
     cdef readonly Limits limits
     cdef HandleChanges handles
     cdef uint64_t last_usage        # see usage.pxi
@@ -54,21 +55,10 @@ cdef class Environment(Version):
 
     def fork(self, *, Limits limits=None):
         """A copy as of the last commit, made in constant time. Neither side sees the other's later writes."""
-        return self.fork_as(type(self), self.limits.overridden(limits))
-
-    cdef Environment fork_as(self, kind, Limits limits):
-        cdef Environment child = blank(kind)
-        child.limits, child.catalogue = limits, self.catalogue
-        child.roots, child.segment, child.layer = self.roots, self.segment, self.layer
-        child.origin, child.revision = self if self.is_conversation else self.origin, self.revision
-        child.roots.exports = NIL
-        child.inherited = Inheritance(0 if self.segment is None else self.segment.total, self.roots.serial)
-        if self.roots.layers[self.layer] != NIL and self.layer < LAYERS - 1:
-            child.layer += 1
-        return child
+        return fork_as(self, type(self), self.limits.overridden(limits))
 
     def __getitem__(self, name):
-        return self.read(READ_GLOBAL, name)
+        return read_binding(self, READ_GLOBAL, name)
 
     def __setitem__(self, name, value):
         run_turn(self, BIND_GLOBAL, name, (value,), free_of_charge, True, None)
@@ -77,34 +67,33 @@ cdef class Environment(Version):
         run_turn(self, UNBIND_GLOBAL, name, (), free_of_charge, True, None)
 
     def __contains__(self, name):
-        return self.read(IS_BOUND, name)
+        return read_binding(self, IS_BOUND, name)
 
     def __iter__(self):
         return iter(self.names())
 
     def history(self, name):
         """The last 8 values that turns committed to the name, oldest first."""
-        return self.read(READ_HISTORY, name)
+        return read_binding(self, READ_HISTORY, name)
 
     def names(self):
         """Every global name that is bound, the standard ones included, sorted."""
-        return self.read(READ_NAMES, None)
-
-    cdef object read(self, Task task, name):
-        """From the last commit, without waiting; but a host function sees the turn that called it."""
-        cdef Turn turn
-        if self.holder is not None and parent_for(self, current_host()) is not self:
-            return run_turn(self, task, name, (), free_of_charge, True, None)
-        turn = new_turn(self, None)
-        try:
-            turn.start(self, free_of_charge, None)
-            return access_binding(turn, task, name, ())
-        finally:
-            turn.close()
+        return read_binding(self, READ_NAMES, None)
 
 
 cdef inline Environment blank(kind):
     return Subenvironment.__new__(Subenvironment) if kind is Subenvironment else Environment.__new__(kind)
+
+cdef Environment fork_as(Environment parent, kind, Limits limits):
+    cdef Environment child = blank(kind)
+    child.limits, child.catalogue = limits, parent.catalogue
+    child.roots, child.segment, child.layer = parent.roots, parent.segment, parent.layer
+    child.origin, child.revision = parent if parent.is_conversation else parent.origin, parent.revision
+    child.roots.exports = NIL
+    child.inherited = Inheritance(0 if parent.segment is None else parent.segment.total, parent.roots.serial)
+    if parent.roots.layers[parent.layer] != NIL and parent.layer < LAYERS - 1:
+        child.layer += 1
+    return child
 
 cdef Environment copy_version(Version version, Environment owner):
     cdef Environment copy = blank(type(owner))
@@ -131,6 +120,18 @@ cdef list bound_names(Machine* vm):
         if global_value(vm, name) != UNBOUND and written_name(vm, name) == name:
             found.add(name_to_python(name))
     return sorted(found)
+
+cdef object read_binding(Environment environment, Task task, name):
+    """From the last commit, without waiting; but a host function sees the turn that called it."""
+    cdef Turn turn
+    if environment.holder is not None and parent_for(environment, current_host()) is not environment:
+        return run_turn(environment, task, name, (), free_of_charge, True, None)
+    turn = new_turn(environment, None)
+    try:
+        turn.start(environment, free_of_charge, None)
+        return access_binding(turn, task, name, ())
+    finally:
+        turn.close()
 
 cdef object access_binding(Turn turn, Task task, name, tuple arguments):
     cdef Machine* vm = turn.vm

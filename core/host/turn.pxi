@@ -33,8 +33,7 @@ cdef enum Task:
 @cython.internal
 @cython.no_gc_clear
 cdef class Resource:
-    cdef Turn holder
-    cdef object waiters         # a deque of claims, or None
+    cdef Turn holder            # admission.pxi keeps the line behind it
 
 
 @cython.internal
