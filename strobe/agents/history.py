@@ -42,10 +42,6 @@ class Summary:
     seconds: float = 0
     traceback: str | None = None
 
-    def as_past(self, number: int, time: datetime) -> PastTurn:
-        said = self.performative, self.content
-        return PastTurn(number, time, *said, self.error, self.fuel, self.seconds, self.traceback)
-
 
 class Past(NamedTuple):
     """A version that a kept turn left, which is the origin of what `Agent.at` gives."""

@@ -168,9 +168,10 @@ class Host:
         key = caller.message.sender, caller.message.conversation_id
         with self._kernel.lock:
             if (state := self._kernel.agents.get(agent.name)) is not None:
-                state.callers[key] = [each for each in state.callers[key] if each is not caller]
-                if not state.callers[key]:
+                if (callers := state.callers[key]) == [caller]:
                     del state.callers[key]
+                else:
+                    state.callers[key] = [each for each in callers if each is not caller]
 
     def watch_unattended(self, agent: Agent, make_watcher: Callable[[], Watcher]) -> None:
         """Gives a watcher to each turn that goes on with a caller's message once that caller has left."""

@@ -5,11 +5,13 @@ its limit, or when they all hold more than half of what `max_memory` leaves free
 """
 
 from collections import OrderedDict, deque
+from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from math import inf
-from typing import NamedTuple
 from weakref import ref
 
+from strobe._core import compiled_init
 from strobe.agents.changes import Change, KeepTurn, OpenConversation
 from strobe.agents.definition import Key
 from strobe.agents.history import Past, PastTurn, Summary
@@ -22,11 +24,20 @@ from strobe.environment import Environment, Keeper, MemoryPool, keeper_of, memor
 OVERHEAD = 500
 
 
-class Kept(NamedTuple):
+@compiled_init
+@dataclass(slots=True)
+class Kept:
     number: int
-    turn: PastTurn | None  # None for the state in which the conversation was opened
+    summary: Summary | None  # None for the state in which the conversation was opened
+    time: datetime
     version: Environment
     size: int  # the bytes that are freed when the one before it goes
+
+    def turn(self) -> PastTurn | None:
+        if (summary := self.summary) is None:
+            return None
+        said, used = (summary.performative, summary.content), (summary.fuel, summary.seconds)
+        return PastTurn(self.number, self.time, *said, summary.error, *used, summary.traceback)
 
 
 class KeptTurns(Recorder):
@@ -35,7 +46,7 @@ class KeptTurns(Recorder):
     def __init__(self, archive: RecordingArchive, environment: Environment) -> None:
         super().__init__(archive, environment)
         # One more than are listed, so that the oldest that is can be undone.
-        self.kept = deque([Kept(0, None, version_of(environment), 0)])
+        self.kept = deque([Kept(0, None, archive.kernel.state.clock.now(), version_of(environment), 0)])
         self.size = self.failures = 0
         self.name: ref[KeptTurns] | None = None  # by which the archive counts it
 
@@ -61,21 +72,20 @@ class MemoryArchive(RecordingArchive):
         is_patient: bool = True,
     ) -> Change | None:
         assert isinstance(keeper, KeptTurns)
-        self.kernel.settle()
+        if self.kernel.is_unsettled:
+            self.kernel.settle()
         last, size = keeper.kept[-1], OVERHEAD + len(summary.content) + len(summary.error or "")
         size += len(summary.traceback or "")
         if version is not None:
             size += memory_of(version, (last.version,)) - memory_of(version)
-        turn = summary.as_past(last.number + 1, self.kernel.state.clock.now())
-        return KeepTurn(
-            partial(self._keep, keeper, Kept(turn.number, turn, last.version if version is None else version, size))
-        )
+        now, version = self.kernel.state.clock.now(), last.version if version is None else version
+        return KeepTurn(partial(self._keep, keeper, Kept(last.number + 1, summary, now, version, size)))
 
     def turns(self, agent: AgentState, key: Key) -> list[PastTurn] | None:
         with self.kernel.lock:
             if (environment := agent.conversations.live.get(key)) is None:
                 return None
-            return [each.turn for each in _kept(environment) if each.turn is not None][-self.keep_turns :]
+            return [turn for each in _kept(environment) if (turn := each.turn())][-self.keep_turns :]
 
     def size(self, agent: AgentState, key: Key) -> int:
         keeper = None if (environment := agent.conversations.live.get(key)) is None else keeper_of(environment)
@@ -91,7 +101,7 @@ class MemoryArchive(RecordingArchive):
         if kept[-1].number < turn.number:
             keeper.size += turn.size
             kept.append(turn)
-            keeper.failures += turn.turn is not None and turn.turn.error is not None
+            keeper.failures += turn.summary is not None and turn.summary.error is not None
         room = limit - memory_of(turn.version)
         while len(kept) > 1 and (len(kept) > self.keep_turns + 1 or keeper.size > room):
             _drop_oldest(keeper)

@@ -38,6 +38,7 @@ class Program(NamedTuple):
     keeps: bool  # its effects
 
 
+@compiled_init
 @dataclass(slots=True, eq=False)
 class Caller:
     """Someone for whom a server awaits the reply to `message`. `write` gets what that message's turns display."""

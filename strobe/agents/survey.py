@@ -211,9 +211,9 @@ class MemorySurvey:
             if text and not _has(text, names.agent, names.partner, encoding.name_of(names.conversation_id)):
                 continue
             if isinstance(keeper := keeper_of(environment), KeptTurns):
-                number, turn, _, _ = keeper.kept[-1]
-                time = 0 if turn is None else turn.time.timestamp()
-                yield Row(names, time, memory_of(environment) + keeper.size, number, keeper.failures)
+                last = keeper.kept[-1]
+                time = 0 if last.summary is None else last.time.timestamp()
+                yield Row(names, time, memory_of(environment) + keeper.size, last.number, keeper.failures)
             else:
                 yield Row(names, 0, memory_of(environment), 0, 0)
 
@@ -224,7 +224,7 @@ class HeldConversation:
     def __init__(self, environment: Environment, questions: list[Question]) -> None:
         kept = list(keeper.kept) if isinstance(keeper := keeper_of(environment), KeptTurns) else []
         self._versions = {each.number: each.version for each in kept} or {0: version_of(environment)}
-        self._turns, self._questions = [each.turn for each in kept[1:] or kept if each.turn is not None], questions
+        self._turns, self._questions = [turn for each in kept[1:] or kept if (turn := each.turn())], questions
         self.numbers = range(min(self._versions), max(self._versions) + 1)
 
     def turns(self, most: int) -> list[PastTurn]:

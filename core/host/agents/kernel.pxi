@@ -2,6 +2,20 @@
 #
 # What a change does, where a message goes and how either is stored are all decided in Python.
 
+cdef extern from "Python.h":
+    PyObject* PyList_GET_ITEM(object items, Py_ssize_t index)
+    void Py_SET_SIZE(object items, Py_ssize_t size)
+
+
+cdef inline void drop_last(list items) noexcept:
+    """Unlike `pop`, this does not shrink the list's memory, which for a short list costs as much as a small step."""
+    cdef PyObject* last
+    if items:
+        last = PyList_GET_ITEM(items, len(items) - 1)
+        Py_SET_SIZE(items, len(items) - 1)
+        Py_XDECREF(last)
+
+
 cdef class KernelCore:
     """strobe/_core.pyi describes its fields. It calls `settle`, `require_fit` and `ring`, which `Kernel` defines."""
 
@@ -94,10 +108,10 @@ cdef class KernelCore:
             applier = self.appliers[type(step)]
             if applier is not None:
                 applier(step)
-            steps.pop()
+            drop_last(steps)
         else:
             further = step(self.state)
-            steps.pop()
+            drop_last(steps)
         if further:
             steps.extend(further[::-1])
         return 0

@@ -276,7 +276,7 @@ cdef int64_t parameter_size(value) except -1:
     cdef int64_t size = text_size(value)
     if type(value) is dict:
         for name, part in (<dict>value).items():
-            size += text_size(name) + parameter_size(part)
+            size += text_size(name) + (text_size(part) if type(part) is str else parameter_size(part))
     elif type(value) is tuple:
         for part in <tuple>value:
             size += sizeof(PyObject*) + text_size(part)

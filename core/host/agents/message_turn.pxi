@@ -207,9 +207,9 @@ cdef class MessageTurn(Turn):
             outcome.version = self
         if self.is_started and not self.is_unprompted:
             self.conversations.touch(self.key)
-        outcome.changes = self.changes if keeps and self.changes is not None else []
-        if type(self.source) is Envelope:
-            outcome.changes = [*<list>outcome.changes, consumption_of(<Envelope>self.source)]
+        outcome.changes = [consumption_of(<Envelope>self.source)] if type(self.source) is Envelope else []
+        if keeps and self.changes is not None:
+            outcome.changes = <list?>self.changes + <list>outcome.changes
         outcome.sent, outcome.cause, outcome.payer, outcome.epoch = sent, self.number, self.partner, self.epoch
         outcome.turn = self
         return outcome

@@ -26,7 +26,7 @@ def check_sender(kernel: Kernel, message: Message) -> None:
     kernel.require_open()
     if not isinstance(message, Message):
         raise TypeError(f"expected a strobe.Message, not {type(message).__name__}")
-    if message.sender is None or not message.receivers:
+    if message.sender is None or not (message.receiver or message.receivers):
         raise ValueError(f"{message!r} has no {'sender' if message.receivers else 'receiver'}")
     if message.sender in kernel.agents and is_foreign(message):
         raise NotPermitted(f"a message from outside cannot use the name of the local agent {message.sender!r}")
