@@ -5,7 +5,10 @@ from time import process_time
 
 import pytest
 
+from bench.core.dear_goals import GOALS, PROGRAM
 from bench.report import duration
+from strobe import Limits, OutOfFuel
+from strobe.logic import Knowledge
 from tests.hardening.fuzz import fuzzer_of
 
 SCREENING_FUEL, FUEL = 20_000, 2_000_000
@@ -37,3 +40,29 @@ def test_dearest_fuel(figure, full, target):
     cost, (name, _) = dearest(fuzzer, *((200, 100) if full else (10, 10)))[0]
     detail = f"`{name}` {duration(cost)}; `{PLAIN[target][0]}` {duration(plain)}"
     figure(f"Dearest unit of fuel among the {target}, time over a plain call's", cost / plain, "×", detail, at_most=10)
+
+
+def goal_cost(base, setup, goal, fuel):
+    """Seconds for each unit of the set-up and then an endless loop, which the set-up must reach."""
+    kb, reached = base.fork(limits=Limits(fuel=fuel, memory=1 << 30)), []
+    kb.environment["reached"] = lambda: reached.append(True)
+    start = process_time()
+    with pytest.raises(OutOfFuel):
+        kb.holds(f"{setup}, reached, repeat, ({goal}), fail")
+    assert reached
+    return (process_time() - start) / fuel
+
+
+def test_dearest_goal(figure, full):
+    plain = min(seconds(fuzzer, PLAIN["predicates"], FUEL) for fuzzer in [fuzzer_of("predicates")] * 5) / FUEL
+    (base := Knowledge()).consult(PROGRAM)
+    names = GOALS if full else Random(0).sample([*GOALS], 4)
+    cost, name = max((goal_cost(base, *GOALS[name], 20 * FUEL), name) for name in names)
+    detail = f"{name} {duration(cost)}; `atom` {duration(plain)}"
+    figure(
+        "Dearest unit of fuel among goals on large problems, time over a plain call's",
+        cost / plain,
+        "×",
+        detail,
+        at_most=10,
+    )
