@@ -32,7 +32,7 @@ def peaks(soak, size):
 
 def test_soak(figure, full):
     """A short run ends while the caches and the receipts are still filling, so it has no target."""
-    soak = served("soak", *((60_000, 20) if full else (800, 2)))
+    soak = served("soak", 48_000 if full else 1_000)
     last = soak["samples"][-1]
     assert all(soak[each] for each in ("sales", "entries", "failures", "refunded", "closed", "left"))
     assert all(sample["compacted"] for sample in soak["samples"][10:]) or not full
@@ -52,7 +52,7 @@ def test_soak(figure, full):
 def test_a_soak_sees_growth(full):
     if not full:
         pytest.skip("does not apply to a short run, which grows in any case")
-    leaking, hoarding = (served("soak", 1600, 20, fault) for fault in ("leak", "no compaction"))
+    leaking, hoarding = (served("soak", 1600, fault) for fault in ("leak", "no compaction"))
     for soak, size in (leaking, "resident"), (leaking, "blocks"), (hoarding, "disk"):
         late, early = peaks(soak, size)
         assert late / early > 1.25

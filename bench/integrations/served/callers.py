@@ -9,9 +9,8 @@ from ast import literal_eval
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from http.client import HTTPConnection
-from itertools import count
+from itertools import count, cycle
 from random import Random
-from time import time
 from typing import Any, NamedTuple
 
 from bench.integrations.served.basket import Basket
@@ -73,7 +72,6 @@ class Conversation:
     caller: str
     name: str
     basket: Basket = field(default_factory=Basket)
-    last_use: float = field(default_factory=time)
     ids: Iterator[int] = field(default_factory=count)
 
     def run(self, source: str, **fields: str) -> Steps:
@@ -132,26 +130,19 @@ class Books:
 
 
 class Caller:
-    """Has several conversations at a time, each of which it closes or leaves after about sixty turns.
+    """Has several conversations at a time, of the classes `kinds`. It closes or leaves each after about sixty turns."""
 
-    `kinds` are their classes. It also leaves one that may have been idle for `expire_after` seconds.
-    """
-
-    def __init__(
-        self, name: str, seed: int, books: Books, kinds: list[type[Conversation]], expire_after: float | None = None
-    ) -> None:
-        self.name, self.books, self.kinds, self.expire_after = name, books, kinds, expire_after
+    def __init__(self, name: str, seed: int, books: Books, kinds: list[type[Conversation]]) -> None:
+        self.name, self.books, self.kinds = name, books, kinds
         self.chance, self.numbers, self.should_stop = Random(seed), count(10_000_000 * (seed + 1)), False
         self.conversations = [self._new() for _ in range(8)]
+        self.places = cycle(sorted([*range(8)] * 5))  # in turn, so that none is idle for long enough to expire
 
     def steps(self) -> Steps:
         while not self.should_stop:
-            conversation = self.conversations[place := self.chance.randrange(len(self.conversations))]
-            # Half the limit, since time passes before the turn arrives.
-            is_stale = self.expire_after is not None and time() - conversation.last_use > self.expire_after / 2
-            conversation.last_use = time()
-            if is_stale or self.chance.random() < 1 / 60:
-                yield from self._leave(conversation, is_stale)
+            conversation = self.conversations[place := next(self.places)]
+            if self.chance.random() < 1 / 60:
+                yield from self._leave(conversation)
                 self.conversations[place] = self._new()
             else:
                 acts = self._sell, self._fail, self._give_back, self._book, self._attach
@@ -207,10 +198,10 @@ class Caller:
         conversation.basket.note(number)
         return reply.approval
 
-    def _leave(self, conversation: Conversation, is_stale: bool) -> Steps:
-        if not is_stale and self.chance.random() < 0.3:  # Nobody will answer this.
+    def _leave(self, conversation: Conversation) -> Steps:
+        if self.chance.random() < 0.3:  # Nobody will answer this.
             yield from self._propose(conversation, next(self.numbers))
-        if not is_stale and self.chance.random() < 0.5:
+        if self.chance.random() < 0.5:
             yield from conversation.audit()
             yield from conversation.tool("close")
             self.books.closed.append(conversation)

@@ -142,6 +142,8 @@ def run(folder: Path, kills: int, fault: str) -> dict[str, Any]:
     try:
         for _ in range(kills):
             trial.kill_one()
+            if trial.kills % 50 == 0:
+                print(trial.report(), file=sys.stderr, flush=True)
         trial.finish()
     except Violation as violation:
         return {**trial.report(), "violation": violation.args}

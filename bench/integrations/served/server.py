@@ -62,7 +62,10 @@ PHASES = ("start-up", "a commit", "a checkpoint", "an approved call")
 
 @dataclass
 class Shop:
-    """`keep_turns` and `hoards` are for showing that a soak notices growth."""
+    """With `expire_after`, the clock is virtual and a request takes a second of it, however fast the machine is.
+
+    `keep_turns` and `hoards` are for showing that a soak notices growth.
+    """
 
     folder: Path
     expire_after: float | None = None
@@ -72,6 +75,7 @@ class Shop:
     def __post_init__(self) -> None:
         self.store, self.ledger = self.folder / "shop.db", self.folder / "refunds"
         self.ledger.touch()
+        self._clock = None if self.expire_after is None else strobe.VirtualClock()
         self._under_way = RawArray("i", len(PHASES))  # shared with the server, and so readable after its death
 
     def phases(self) -> list[str]:
@@ -123,7 +127,7 @@ class Shop:
             return number
 
         # The budget is well under what the open conversations hold, so they are paged out and in.
-        society = strobe.Society(store=self.store, memory_budget=2 << 20, keep_turns=self.keep_turns)
+        society = strobe.Society(store=self.store, clock=self._clock, memory_budget=2 << 20, keep_turns=self.keep_turns)
         shop = society.agent(
             "shop",
             SHOP,
@@ -144,7 +148,13 @@ class Shop:
         application.mount("/a2a", a2a)
         application.mount("/tools", mcp)
         application.add_route("/size", _size, ["POST"])
-        config = uvicorn.Config(application, log_config=None, lifespan="off", ws="none", timeout_keep_alive=600)
+
+        async def timed(scope: Any, receive: Any, send: Any) -> None:
+            if self._clock is not None:
+                self._clock.advance(1)
+            await application(scope, receive, send)
+
+        config = uvicorn.Config(timed, log_config=None, lifespan="off", ws="none", timeout_keep_alive=600)
         async with a2a, mcp:
             self._under_way[PHASES.index("start-up")] = 0
             await uvicorn.Server(config).serve([listener])

@@ -1,4 +1,4 @@
-"""Prints the server's sizes along a soak: `python -m bench.integrations.served.soak REQUESTS SECONDS_IDLE [FAULT]`."""
+"""Prints the server's sizes along a soak: `python -m bench.integrations.served.soak REQUESTS [FAULT]`."""
 
 import json
 import sys
@@ -15,7 +15,7 @@ from strobe.agents.storage.log import decode_head
 from strobe.store import open_store
 from tests.agents.storage.logs import survey
 
-CONNECTIONS, SAMPLES = 8, 20
+CONNECTIONS, SAMPLES, SECONDS_IDLE = 8, 20, 2000
 FAULTS: dict[str, Any] = {"none": {}, "leak": {"hoards": True}, "no compaction": {"keep_turns": 10**6}}
 
 
@@ -40,14 +40,15 @@ def census(shop: Shop, link: HTTPConnection) -> dict[str, Any]:
     return sizes
 
 
-def soak(folder: Path, requests: int, seconds_idle: float, fault: str) -> dict[str, Any]:
-    shop, books, samples, made = Shop(folder, seconds_idle, **FAULTS[fault]), Books(), [], 0
+def soak(folder: Path, requests: int, fault: str) -> dict[str, Any]:
+    shop, books, samples, made = Shop(folder, SECONDS_IDLE, **FAULTS[fault]), Books(), [], 0
     kinds = [Conversation, McpConversation]
-    callers = [Caller(CALLERS[seed % len(CALLERS)], seed, books, kinds, seconds_idle) for seed in range(CONNECTIONS)]
+    callers = [Caller(CALLERS[seed % len(CALLERS)], seed, books, kinds) for seed in range(CONNECTIONS)]
     with shop.running(CONNECTIONS) as (_, links), ThreadPoolExecutor(CONNECTIONS) as threads:
         for _ in range(SAMPLES):
             made += sum(threads.map(talk, callers, links, [requests // SAMPLES // CONNECTIONS] * CONNECTIONS))
             samples.append(census(shop, links[0]))
+            print(made, samples[-1], file=sys.stderr, flush=True)
     check_refunds(shop.refunds(), books)
     return {"samples": samples, "requests": made, **{name: len(each) for name, each in vars(books).items()}}
 
@@ -55,4 +56,4 @@ def soak(folder: Path, requests: int, seconds_idle: float, fault: str) -> dict[s
 if __name__ == "__main__":
     prepare_to_fork()
     with TemporaryDirectory() as name:
-        print(json.dumps(soak(Path(name), int(sys.argv[1]), float(sys.argv[2]), [*sys.argv, "none"][3])))
+        print(json.dumps(soak(Path(name), int(sys.argv[1]), [*sys.argv, "none"][2])))
