@@ -20,6 +20,8 @@ from strobe.store import open_store
 from strobe.store.records import Store
 
 LINES_AT_ONCE = 1000
+# Deeper than any other line, so that no line of a partner's text can pass for one.
+BLOCK_INDENT = " " * 8
 
 
 def inspect_store(
@@ -70,26 +72,28 @@ def _overview(store: Store, names: Names, stored: StoredConversation, most_turns
     yield f"; {size:,} bytes on base {digest.hex()}, written {_moment(stored.time)}"
     yield f"; {on_disk:,} bytes on disk with its kept turns, {memory_of(live):,} in memory"
     yield from (line for turn in turns for line in _turn(turn))
-    yield from (_question(each.message) for each in questions)
+    yield from (line for each in questions for line in _question(each.message))
     standard = Environment(LIMITS, language=live.language)
     for name in live.names():
         values = history_texts(live, name)
         if name not in standard or values != history_texts(standard, name):
-            yield f"{name} = {cut(values[-1])}"
-            yield from (f"    was {cut(earlier)}" for earlier in reversed(values[:-1]))
+            yield from _labelled(f"{name} =", cut(values[-1]))
+            for earlier in reversed(values[:-1]):
+                yield from _labelled("    was", cut(earlier))
 
 
 def _turn(turn: PastTurn) -> Iterator[str]:
     cost = f"{turn.fuel:,} fuel, {1000 * turn.seconds:.2f} ms"
-    request = turn.content if turn.performative is None else f"{turn.performative} {turn.content}"
-    yield f"; turn {turn.number} at {_moment(turn.time.timestamp())}, {cost}: {request}"
+    label = f"; turn {turn.number} at {_moment(turn.time.timestamp())}, {cost}:"
+    yield from _labelled(label if turn.performative is None else f"{label} {turn.performative}", turn.content, ";")
     if turn.error is not None:
-        yield f";     failed: {turn.error}"
+        yield from _labelled(";     failed:", turn.error, ";")
 
 
-def _question(message: Message) -> str:
+def _question(message: Message) -> list[str]:
     due = "" if message.reply_by is None else f", until {_moment(message.reply_by.timestamp())}"
-    return f"; open question to {message.receiver}{due}: {message.performative} {cut(message.content or '')}"
+    label = f"; open question to {message.receiver}{due}: {message.performative}"
+    return _labelled(label, cut(message.content or ""), ";")
 
 
 def _diff(stored: StoredConversation, first: int, second: int) -> Iterator[str]:
@@ -102,17 +106,25 @@ def _diff(stored: StoredConversation, first: int, second: int) -> Iterator[str]:
     if not difference:
         yield "; nothing differs"
     for name in added:
-        yield f"+ {name} = {cut(value_text(new, name))}"
+        yield from _labelled(f"+ {name} =", cut(value_text(new, name)))
     for name in changed:
         before, after = value_text(old, name), value_text(new, name)
         if before == after:
-            yield f"~ {name} = {cut(after)} ; something that it holds has changed"
+            yield from _labelled(f"~ {name} =", f"{cut(after)} ; something that it holds has changed")
         else:
             before, after = cut_both(before, after)
-            yield f"~ {name} = {after}"
-            yield f"    was {before}"
+            yield from _labelled(f"~ {name} =", after)
+            yield from _labelled("    was", before)
     for name in removed:
-        yield f"- {name} = {cut(value_text(old, name))}"
+        yield from _labelled(f"- {name} =", cut(value_text(old, name)))
+
+
+def _labelled(label: str, text: str, margin: str = "") -> list[str]:
+    """Puts a text of one line after its label, and a longer one in a block below it, each line after `margin`."""
+    lines = text.replace("\r\n", "\n").strip("\n").split("\n")
+    if len(lines) == 1:
+        return [f"{label} {lines[0]}"]
+    return [label, *(f"{margin}{BLOCK_INDENT}{line.expandtabs(4)}".rstrip(" ") for line in lines)]
 
 
 def _printable(text: str) -> str:

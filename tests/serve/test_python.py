@@ -112,7 +112,11 @@ def test_inspect_shows_reprs_and_sources(command, tmp_path):
     assert lines == [
         "Endless = <class '__main__.Endless'>",
         "Odd = <class '__main__.Odd'>",
-        'add = def add(item):\\n    basket.append(item)\\n    print("added")\\n    return basket',
+        "add =",
+        "        def add(item):",
+        "            basket.append(item)",
+        '            print("added")',
+        "            return basket",
         "basket = ['tea']",
         "endless = #<too large to print>",
         "n = {2: None}",

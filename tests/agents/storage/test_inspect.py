@@ -71,9 +71,13 @@ def test_it_shows_recent_turns_and_open_questions_as_text(start, location):
         assert all(line.isprintable() for line in lines)
         return [re.sub(r", [\d,]+ fuel, [\d.]+ ms", "", line) for line in lines if line.startswith(";")]
 
-    first, second, error, third, question = notes()
+    first, *second, error, third, question = notes()
     assert first == "; turn 1 at 2000-01-01T00:00:00+00:00: order (add! 1)"
-    assert second == '; turn 2 at 2000-01-01T00:00:00+00:00: order (add! 2)\\n(error "\\x1b[2Jno")'
+    assert second == [
+        "; turn 2 at 2000-01-01T00:00:00+00:00: order",
+        ";        (add! 2)",
+        ';        (error "\\x1b[2Jno")',
+    ]
     assert error.startswith(";     failed: \\x1b[2Jno")
     assert question.startswith("; open question to ann, until 2000-01-01T00:01:00+00:00: query-ref ")
     assert notes("--turns", "1") == [third, question]
