@@ -4,6 +4,7 @@ import importlib
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from math import isnan
 from pathlib import Path
 from typing import Any, Literal
@@ -30,6 +31,16 @@ class FileOrImport(click.Path):
         return value if is_import else super().convert(value, param, ctx)
 
 
+class Option(click.Option):
+    """An option whose help leaves out its range, which is mostly astronomical. The error for a bad value gives it."""
+
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        extra = super().get_help_extra(ctx)
+        extra.pop("range", None)
+        return extra
+
+
+option = partial(click.option, cls=Option)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 COUNT = click.IntRange(1, 1 << 60)
 PORT = click.IntRange(0, 65535)
@@ -52,14 +63,15 @@ FOR_A_FILE = {
 
 def agent_options(command: Callable[..., None]) -> Callable[..., None]:
     """The options that say what agent is made of a file."""
-    for option in (
-        click.option("--memory", type=COUNT, help="Bytes in a conversation."),
-        click.option("--seconds", type=SECONDS, default=10, help="Time for a turn."),
-        click.option("--fuel", type=COUNT, help="Steps in a turn."),
-        click.option("--knowledge", metavar="FILE.pl", type=FILE, help="Prolog for query-if and query-ref."),
-        click.option("--name", help="The agent's name; by default the file's, without its suffix."),
+    fuel = "The work that one turn may do, at about one unit for each call.  [default: 100,000,000]"
+    for add in (
+        option("--memory", metavar="BYTES", type=COUNT, help="The memory of one conversation.  [default: 128 MiB]"),
+        option("--seconds", metavar="S", type=SECONDS, default=10, help="The time that one turn may take."),
+        option("--fuel", metavar="N", type=COUNT, help=fuel),
+        option("--knowledge", metavar="FILE.pl", type=FILE, help="Prolog clauses from which it answers queries."),
+        option("--name", metavar="NAME", help="The agent's name.  [default: the file's, without its suffix]"),
     ):
-        command = option(command)
+        command = add(command)
     return command
 
 
@@ -73,7 +85,7 @@ def _require_console() -> None:
         sys.exit(UNREADABLE)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="strobe-agents", message="strobe %(version)s")
 def main() -> None:
     """Agents that give every conversation its own Scheme or Python interpreter."""
@@ -82,17 +94,19 @@ def main() -> None:
 @main.command(context_settings={"allow_interspersed_args": False})
 @click.argument("file", type=click.Path(exists=True, dir_okay=False))
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
-@click.option("-g", "--goal", metavar="GOAL", multiple=True, help="For FILE.pl: a goal to prove once it is consulted.")
-@click.option("-k", "--keep-going", is_flag=True, help="For FILE.pl: report and skip each clause that has an error.")
+@option("-g", "--goal", metavar="GOAL", multiple=True, help="Prolog: prove this after loading. Can be repeated.")
+@option("-k", "--keep-going", is_flag=True, help="Prolog: report and skip each clause that has an error.")
 @click.pass_context
 def run(
     context: click.Context, /, file: str, arguments: tuple[str, ...], goal: tuple[str, ...], keep_going: bool
 ) -> None:
-    """Run a trusted program: Scheme, FILE.py or FILE.pl.
+    """Run a trusted program in Scheme, Python or Prolog.
 
-    It has no limits, and may use the standard streams and the clock; Scheme and Prolog may also use files. Scheme sees
-    FILE and ARGUMENTS as (command-line), and Python as sys.argv. Prolog sees ARGUMENTS as the flag argv, and there -g
-    may follow FILE.
+    FILE is Python if its name ends in .py, Prolog if it ends in .pl, and otherwise Scheme. The program has no limits,
+    and may use the standard streams and the clock. Scheme and Prolog may also use files.
+
+    ARGUMENTS go to the program, as (command-line), sys.argv or Prolog's flag argv. Put options before FILE; only a
+    Prolog program's -g may also follow it.
     """
     from strobe.cli.files import is_prolog
     from strobe.cli.program import run_program, run_prolog
@@ -108,7 +122,7 @@ def run(
 
 
 @main.command()
-@click.option("--language", type=click.Choice(["scheme", "python"]), default="scheme", show_default=True)
+@option("--language", type=click.Choice(["scheme", "python"]), default="scheme", help="The language of the entries.")
 def repl(language: str) -> None:
     """Evaluate Scheme or Python interactively, with forks and undo."""
     from strobe.cli.repl import run_repl
@@ -118,14 +132,16 @@ def repl(language: str) -> None:
 
 @main.command(epilog="\n  ".join(["\b\nThe demos:", *DEMOS]))
 @click.argument("name", metavar="[NAME]", type=click.Choice(DEMOS), default=DEMOS[0])
-@click.option(
-    "--language", type=click.Choice(["scheme", "python"]), help="Of teacher-student's agents, or support's programs."
+@option(
+    "--language",
+    type=click.Choice(["scheme", "python"]),
+    help="The guest language, for the demos teacher-student and support.",
 )
-@click.option("--console", is_flag=True, help="With support, play a longer morning and show it in the web console.")
+@option("--console", is_flag=True, help="For the demo support: play a longer version, and show it in the web console.")
 def demo(name: str, language: Literal["scheme", "python"] | None, console: bool) -> None:
     """Play a dialogue and print every message of it.
 
-    With no name, it is teacher-student.
+    NAME is one of the demos below, by default teacher-student.
     """
     from strobe.cli.demos.stage import Stage
 
@@ -143,23 +159,46 @@ def demo(name: str, language: Literal["scheme", "python"] | None, console: bool)
         importlib.import_module(f"strobe.cli.demos.{name.replace('-', '_')}").play(Stage(click.echo, language))
 
 
-@main.command(context_settings={"show_default": True})
+@main.command()
 @click.argument("domain", type=FILE)
 @click.argument("problem", type=FILE)
-@click.option(
-    "--format", "form", type=click.Choice(["text", "json", "dot", "gantt"]), default="text", help="Of a plan."
+@option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "dot", "gantt"]),
+    default="text",
+    help="How to print the plan. dot is for Graphviz, and gantt charts a temporal plan or a schedule.",
 )
-@click.option("--validate", metavar="PLAN", type=FILE, help="Check this plan, in text or JSON, and search for none.")
-@click.option("--seconds", type=SECONDS, help="Give up after this long.")
-@click.option("--memory", metavar="MB", type=click.IntRange(1, 1 << 40), default=2048, help="Give up at this size.")
-@click.option("--search", type=click.Choice(["forward", "plan-space"]), default="forward", help="If it is classical.")
-@click.option("--sharing", type=click.Choice(["choice", "critic"]), help="Let decompositions share an action.")
-@click.option("--priority", metavar="PREDICATE=LEVEL", multiple=True, help="Plan coarsely first, from level 1.")
-@click.option("--schedule", metavar="TOML", type=FILE, help="Schedule with these durations, uses and capacities.")
+@option("--validate", metavar="PLAN", type=FILE, help="Check the plan in this file, text or JSON, instead of solving.")
+@option("--seconds", metavar="S", type=SECONDS, help="Give up after this long.  [default: no limit]")
+@option("--memory", metavar="MB", type=click.IntRange(1, 1 << 40), default=2048, help="Give up at this much memory.")
+@option(
+    "--search",
+    type=click.Choice(["forward", "plan-space"]),
+    default="forward",
+    help="How to solve a classical problem: by searching states, or partial plans, which suits only short plans.",
+)
+@option(
+    "--sharing",
+    type=click.Choice(["choice", "critic"]),
+    help="Let one step serve several tasks of a hierarchy: as a choice in the search, or by merging steps.",
+)
+@option(
+    "--priority",
+    metavar="PREDICATE=LEVEL",
+    multiple=True,
+    help="Plan for level 1, the default, and then refine the plan for each later level. Can be repeated.",
+)
+@option(
+    "--schedule",
+    metavar="TOML",
+    type=FILE,
+    help="Give a classical plan times, from this file's tables of durations, uses and capacities.",
+)
 def plan(**options: Any) -> None:
-    """Solve a planning problem in PDDL or HDDL.
+    """Solve a planning problem in PDDL or HDDL, or check a plan.
 
-    The files say whether the plan is partially ordered, hierarchical, sensorless or conditional.
+    The two files decide the kind of planning: classical, numeric, temporal, hierarchical, sensorless or conditional.
     """
     from strobe.cli.planner import run_planner
 
@@ -171,7 +210,7 @@ def plan(**options: Any) -> None:
 def c_library(directory: Path) -> None:
     """Build the library through which a C program embeds Strobe.
 
-    It is written to DIRECTORY with strobe.h, and runs this installation of Python and of Strobe.
+    The library and its header, strobe.h, are written to DIRECTORY. It runs this installation of Python and of Strobe.
     """
     from strobe.cli.c_library import build_c_library
 
@@ -183,13 +222,14 @@ def c_library(directory: Path) -> None:
 @click.argument("agent", required=False)
 @click.argument("partner", required=False)
 @click.argument("conversation_id", required=False)
-@click.option("--turns", metavar="N", type=click.IntRange(0), default=20, help="Show the last N turns; by default 20.")
-@click.option("--diff", metavar="OLD NEW", type=int, nargs=2, help="Show only what differs between these two turns.")
+@option("--turns", metavar="N", type=click.IntRange(0), default=20, help="Show the last N turns.")
+@option("--diff", metavar="OLD NEW", type=int, nargs=2, help="Show only what differs between these two turns.")
 def inspect(store: str, **options: Any) -> None:
     """List a store's conversations, or show one.
 
-    STORE is a file or a postgresql:// address. With AGENT it lists only that agent's, and with PARTNER it shows one's
-    sizes, recent turns, open questions, and bindings with their history.
+    STORE is a file or a postgresql:// address. AGENT limits the list to one agent. With PARTNER, the command shows one
+    conversation: its size, recent turns, open questions, and variables with their earlier values. Give CONVERSATION_ID
+    too if the list shows one.
     """
     if options["diff"] is not None and options["partner"] is None:
         raise click.UsageError("--diff needs one conversation: give AGENT and PARTNER.")
@@ -200,7 +240,7 @@ def inspect(store: str, **options: Any) -> None:
 
 @main.command()
 @click.argument("store")
-@click.option("--port", type=PORT, default=0, help="The port on 127.0.0.1; by default a free one.")
+@option("--port", metavar="N", type=PORT, default=0, help="The port on 127.0.0.1, or 0 for a free one.")
 def console(store: str, port: int) -> None:
     """Show a store's conversations in a browser.
 
@@ -213,19 +253,19 @@ def console(store: str, port: int) -> None:
     sys.exit(run_console(store, port))
 
 
-@main.command(context_settings={"show_default": True})
+@main.command()
 @click.argument("store")
 @click.argument("path", metavar="AGENT_FILE", type=FILE)
-@click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
-@click.option("--fipa", is_flag=True, help="It will be served with --fipa.")
-@click.option("--a2a", is_flag=True, help="It will be served with --a2a.")
-@click.option("--mcp", is_flag=True, help="It will be served with --mcp.")
+@option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+@option("--fipa", is_flag=True, help="The agent will be served with --fipa.")
+@option("--a2a", is_flag=True, help="The agent will be served with --a2a.")
+@option("--mcp", is_flag=True, help="The agent will be served with --mcp.")
 @agent_options
 def upgrade(store: str, path: Path, **options: Any) -> None:
     """Move a store's conversations to an agent's new source.
 
-    STORE is a file or a postgresql:// address. Give the options that serve has, though the protocol only if it is to
-    change. What a conversation has changed or made is kept, and all else follows AGENT_FILE.
+    STORE is a file or a postgresql:// address. Give the same options as to `strobe serve`; the protocol is needed only
+    if it changes. A conversation keeps what it has changed or made, and gets everything else from AGENT_FILE.
     """
     if len(protocols := [name for name in UNUSED_BY if options.pop(name)]) > 1:
         raise click.UsageError("Give at most one of --fipa, --a2a and --mcp.")
@@ -251,42 +291,63 @@ def erase(store: str, agent: str, partner: str) -> None:
     sys.exit(erase_partner(store, agent, partner))
 
 
-@main.command(context_settings={"show_default": True})
+@main.command()
 @click.argument(
     "target", metavar="AGENT_FILE|MODULE:SOCIETY", type=FileOrImport(exists=True, dir_okay=False, path_type=Path)
 )
-@click.option("--fipa", is_flag=True, help="Speak FIPA's HTTP transport.")
-@click.option("--a2a", is_flag=True, help="Speak the Agent2Agent protocol.")
-@click.option("--mcp", is_flag=True, help="Offer tools by the Model Context Protocol, on standard input and output.")
-@click.option("--http", is_flag=True, help="With --mcp, use streamable HTTP. --host, --port and --tokens imply it.")
+@option("--fipa", is_flag=True, help="Speak FIPA's HTTP transport.")
+@option("--a2a", is_flag=True, help="Speak the Agent2Agent protocol.")
+@option("--mcp", is_flag=True, help="Offer tools by the Model Context Protocol, on standard input and output.")
+@option("--http", is_flag=True, help="With --mcp, use streamable HTTP. --host, --port and --tokens imply it.")
 @agent_options
-@click.option("--host", default="127.0.0.1", help="Where to listen. Any address but loopback needs --tokens.")
-@click.option("--port", type=PORT, default=7778, help="0 takes a free one.")
-@click.option("--tokens", type=FILE, help="Lines of PARTNER TOKEN. Only these partners are heard.")
-@click.option("--address", metavar="URL", help="Where partners should reply, if not at the host and port.")
-@click.option("--partner", metavar="NAME=URL", multiple=True, help="Send NAME's messages to URL.")
-@click.option("--allow", metavar="URL", multiple=True, help="Send to URL when a partner gives it as its own.")
-@click.option("--reach", metavar="NAME", multiple=True, help="Let any conversation address NAME.")
-@click.option("--accept", metavar="PERFORMATIVE", multiple=True, help="Refuse performatives that are not given.")
-@click.option("--max-size", type=click.IntRange(1, 16 << 20), default=1 << 20, help="Bytes in a request.")
-@click.option(
-    "--max-conversations", type=COUNT, default=10_000, help="Conversations open at once; no default with --store."
+@option("--host", metavar="IP", default="127.0.0.1", help="Where to listen. Any address but loopback needs --tokens.")
+@option("--port", metavar="N", type=PORT, default=7778, help="The port to listen on, or 0 for a free one.")
+@option("--tokens", type=FILE, help="Accept only the partners in this file, whose lines are PARTNER TOKEN.")
+@option("--address", metavar="URL", help="Tell partners to reply here.  [default: the host and port]")
+@option("--partner", metavar="NAME=URL", multiple=True, help="With --fipa, send NAME's messages to URL.")
+@option("--allow", metavar="URL", multiple=True, help="With --fipa, send to URL when a partner gives it as its own.")
+@option("--reach", metavar="NAME", multiple=True, help="With --fipa, let every conversation send to NAME.")
+@option("--accept", metavar="PERFORMATIVE", multiple=True, help="Accept only these performatives.  [default: all]")
+@option("--max-size", metavar="BYTES", type=click.IntRange(1, 16 << 20), default=1 << 20, help="The largest request.")
+@option(
+    "--max-conversations",
+    metavar="N",
+    type=COUNT,
+    default=10_000,
+    help="The most conversations at once. With --store, the default is no limit.",
 )
-@click.option("--max-memory", type=click.IntRange(1 << 20, 1 << 60), default=1 << 30, help="Bytes for all callers.")
-@click.option("--idle-seconds", type=SECONDS, help="Close a conversation after this long without a message.")
-@click.option("--store", metavar="STORE", help="Keep conversations in this file or postgresql:// database.")
-@click.option("--keep-turns", type=click.IntRange(0, 1 << 20), help="Turns that each conversation keeps.")
-@click.option("--console", is_flag=True, help="Also open the web console, on loopback.")
-@click.option("--console-port", type=PORT, help="Its port; by default a free one. This implies --console.")
-@click.option("--verbose", is_flag=True, help="Log each message and each turn's outcome, without content.")
-@click.option("--log-content", is_flag=True, help="Like --verbose, and with the start of what partners write.")
+@option(
+    "--max-memory",
+    metavar="BYTES",
+    type=click.IntRange(1 << 20, 1 << 60),
+    default=1 << 30,
+    help="The memory for all callers together. The default grows to twice --memory.",
+)
+@option("--idle-seconds", metavar="S", type=SECONDS, help="Close a conversation after this long without a message.")
+@option("--store", metavar="STORE", help="Keep conversations in this file or postgresql:// database.")
+@option(
+    "--keep-turns",
+    metavar="N",
+    type=click.IntRange(0, 1 << 20),
+    help="The past turns that each conversation keeps.  [default: 100 with --mcp; 20 with --store or --console; or 0]",
+)
+@option("--console", is_flag=True, help="Also open the web console, on 127.0.0.1.")
+@option("--console-port", metavar="N", type=PORT, help="The console's port. Implies --console.  [default: a free one]")
+@option("--verbose", is_flag=True, help="Log each message and each turn's outcome, without content.")
+@option("--log-content", is_flag=True, help="Like --verbose, and also log the start of each message's content.")
 @click.pass_context
 def serve(context: click.Context, /, target: Path | str, **options: Any) -> None:
     """Serve an agent to partners in other processes.
 
-    On HTTP it prints its address. It runs until Ctrl-C or SIGTERM, and sends only to the URLs of --partner and --allow.
-    AGENT_FILE is Scheme, or Python if it ends in .py. An AGENT.pl has only knowledge.
-    MODULE:SOCIETY, such as app:society, imports trusted Python and serves that society's only agent, or that of --name.
+    Give one of --fipa, --a2a and --mcp. The server runs until Ctrl-C or SIGTERM, and on HTTP it prints its address.
+
+    AGENT_FILE is guest code, which runs under limits and has no grants: Python if its name ends in .py, Prolog clauses
+    if it ends in .pl, and otherwise Scheme.
+
+    MODULE:SOCIETY, such as app:society, imports your own application as trusted Python, and serves an agent of that
+    strobe.Society. If it has several, --name picks one.
+
+    --partner, --allow, --reach and --accept can be repeated.
     """
     given = {name for name in options if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT}
     if len(protocols := [name for name in UNUSED_BY if options.pop(name)]) != 1:
@@ -294,8 +355,8 @@ def serve(context: click.Context, /, target: Path | str, **options: Any) -> None
     if unused := sorted(given & UNUSED_BY[protocols[0]]):
         raise click.UsageError(f"--{unused[0]} does not go with --{protocols[0]}.")
     if isinstance(target, str) and (misplaced := sorted(given & FOR_A_FILE.keys())):
-        option, where = misplaced[0].replace("_", "-"), FOR_A_FILE[misplaced[0]]
-        complain(f"--{option} is only for an agent file: {target} says that itself, with {where}")
+        name, where = misplaced[0].replace("_", "-"), FOR_A_FILE[misplaced[0]]
+        complain(f"--{name} is only for an agent file: {target} says that itself, with {where}")
         sys.exit(UNREADABLE)
     options["http"] |= bool(given & {"host", "port", "tokens"})
     if options.pop("console") or "console_port" in given:

@@ -54,7 +54,10 @@ def _run(path: Path, command_line: list[str], action: Callable[[Environment, str
     try:
         return action(environment, source)
     except StrobeError as error:
+        from strobe.cli.mistaken_files import advise_if_application
+
         complain(error.report())
+        advise_if_application(path, "Run it with: python {path}")
         return UNREADABLE if isinstance(error, ReadError) and error.file in (str(path), GOAL_FILE) else FAILED
     finally:
         close_files()

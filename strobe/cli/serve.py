@@ -17,6 +17,7 @@ from strobe.cli.agent_file import AgentFile
 from strobe.cli.application import import_society
 from strobe.cli.console import beside
 from strobe.cli.files import Unreadable
+from strobe.cli.mistaken_files import advise_if_application
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.errors import ReadError, StoreError, StrobeError
 from strobe.extras import MissingExtra
@@ -100,6 +101,8 @@ def run_server(target: Path | str, *, name: str | None, **given: Any) -> int:
         return UNREADABLE
     except StrobeError as error:
         complain(error.report())
+        if isinstance(target, Path):
+            advise_if_application(target, f"To serve it, run: strobe serve {{target}} --{options.protocol}")
         return UNREADABLE if isinstance(error, ReadError) else FAILED
     return DONE
 

@@ -11,6 +11,7 @@ from strobe.agents.society import Society, host_of
 from strobe.agents.stored import Provided, provided_in_bases, stored_agents
 from strobe.cli.agent_file import AgentFile
 from strobe.cli.files import Unreadable
+from strobe.cli.mistaken_files import advise_if_application
 from strobe.cli.status import DONE, FAILED, UNREADABLE, complain
 from strobe.errors import ReadError, StoreError, StrobeError
 from strobe.serve.access import BadSetting
@@ -21,6 +22,7 @@ from strobe.store.rehearsal import Rehearsal
 OUTPUT = "%write-output"
 # How many turns to keep is for whoever serves the store to say.
 ALL_TURNS = 1 << 40
+FOR_AN_APPLICATION = "To move its conversations, call upgrade() on the agent in that application"
 
 
 def upgrade_store(
@@ -35,9 +37,11 @@ def upgrade_store(
         report = _upgrade(location, file, agents - {name}, dry_run)
     except (BadSetting, Unreadable) as error:
         complain(str(error))
+        advise_if_application(path, FOR_AN_APPLICATION)
         return UNREADABLE
     except StrobeError as error:
         complain(error.report())
+        advise_if_application(path, FOR_AN_APPLICATION)
         return UNREADABLE if isinstance(error, ReadError) else FAILED
     click.echo(report)
     return FAILED if report.failed else DONE
