@@ -3,6 +3,7 @@
 import datetime
 import math
 import pickle
+import re
 import time
 from decimal import Decimal
 from fractions import Fraction
@@ -168,8 +169,31 @@ def test_a_call_never_makes_code_of_its_name_or_arguments(society, shop):
      "[x for x in ()]", "{**{}}"],
 )  # fmt: skip
 def test_value_runs_nothing(text):
-    with pytest.raises(strobe.ReadError):
+    with pytest.raises(strobe.ReadError, match="the text is not plain data"):
         python_value(text)
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "cause"),
+    [
+        ("python", "def f(): pass\nf", "it has <function f at 0x"),
+        ("python", "object()", "it has <object object at 0x"),
+        ("python", "{'<é>': [1 < 2, int]}", "it has <class 'int'>$"),
+        ("python", "[*range(10000), lambda: 0]", "it has <function <lambda> at 0x[0-9a-f]+>$"),
+        (
+            "python",
+            "class P:\n def __repr__(self): return 'P 1'\nP()",
+            r"it is no Python literal \(invalid syntax\)$",
+        ),
+        ("scheme", "(list 1 car)", r"#<\.\.\.> stands for a value with no readable form$"),
+    ],
+)
+def test_a_reply_that_is_no_data_does_not_blame_the_program(society, language, code, cause):
+    society.agent("a", language=language)
+    reply = society.ask(Message("order", sender="ann", receiver="a", content=code))
+    with pytest.raises(strobe.ReadError) as caught:
+        _ = reply.value
+    assert re.search(f"the text is not plain data: {cause}", caught.value.message)
 
 
 @pytest.mark.parametrize(

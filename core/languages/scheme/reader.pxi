@@ -296,6 +296,8 @@ cdef Value read_sharp(Reader* reader) noexcept nogil:
     if text_is(vm, "#!fold-case") or text_is(vm, "#!no-fold-case"):
         reader.folds_case = vm.text.data[2] == c'f'
         return UNBOUND
+    if count > 1 and vm.text.data[1] == c'<':
+        return unreadable(reader, start, "the text is not plain data: #<...> stands for a value with no readable form")
     number = parse_number(vm, reader.text + start, count, 10)
     return number if number != FALSE else unreadable(reader, start, "unknown syntax after #")
 

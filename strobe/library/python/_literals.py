@@ -20,16 +20,28 @@ CLASSES = {
 BUILT_IN = {kind.__name__: kind for kind in (bytearray, frozenset, range, set, slice)}
 BUILT_IN |= {"Counter": dict, "OrderedDict": dict, "deque": lambda items, maxlen=None: list(items)}
 DEEPEST_ARGUMENT = 50
+STRING_OR_OBJECT = r"""'(?:[^'\\]++|\\.)*+'?|"(?:[^"\\]++|\\.)*+"?|<\w(?:<\w+>|[^>\n]){,200}+>"""
 
 
 def read(text):
     if not text or text.isspace():
         return None
-    tree = _parse_literal(text)
+    try:
+        tree = _parse_literal(text)
+    except SyntaxError as error:
+        raise ValueError(f"the text is not plain data: {describe_unparsed(text, error)}") from None
     try:
         return build(tree)
     except (ArithmeticError, LookupError, TypeError) as error:
         raise ValueError(f"the text is not plain data: {error}") from None
+
+
+def describe_unparsed(text, error):
+    """Says why a text could not be parsed. Most often it holds a `repr` such as `<function f at 0x10>`."""
+    for match in _import("re").finditer(STRING_OR_OBJECT, text):
+        if match[0].startswith("<"):
+            return f"it has {match[0]}"
+    return f"it is no Python literal ({error.msg})"
 
 
 def refuse(what):
