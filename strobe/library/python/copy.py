@@ -140,6 +140,8 @@ def _recipe(x):
         arguments = x.__getnewargs__(), {}
     elif base in _VALUE_TYPES:
         arguments = (_plain_value(x, base),), {}
+    elif type(_lookup(cls, "__next__")) is _BuiltinType and cls.__name__ != "generator":
+        raise TypeError(f"cannot copy '{cls.__name__}' object, which is a built-in iterator: use itertools.tee")
     elif cls.__module__ == "builtins" and cls is not object:
         raise TypeError(f"cannot pickle '{cls.__name__}' object")
     else:

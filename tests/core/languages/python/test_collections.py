@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from strobe import Environment, Limits
+from strobe import Environment, EvalError, Limits
 
 SIZE = 20_000
 
@@ -84,3 +84,13 @@ def test_a_half_read_iterator_is_saved(iterator):
     environment.eval(f"half_read = {iterator}\nnext(half_read)")
     for copy in Environment.restore(environment.snapshot()), environment.fork(), environment:
         assert copy.eval("repr(list(half_read))") == expected
+
+
+@pytest.mark.parametrize("function", ["copy", "deepcopy"])
+@pytest.mark.parametrize(
+    ("iterator", "name"),
+    [("chain([1])", "chain"), ("islice([1], 1)", "islice"), ("product([1])", "product"), ("map(abs, [1])", "map")],
+)
+def test_copying_a_built_in_iterator_names_the_cause(function, iterator, name):
+    with pytest.raises(EvalError, match=f"TypeError: cannot copy '{name}' object, which is a built-in iterator"):
+        Environment(language="python").eval(f"import copy\nfrom itertools import *\ncopy.{function}({iterator})")
