@@ -19,10 +19,12 @@ __all__ = [
 _ABSENT = object()
 
 
-def _has_methods(cls, names):
-    """The answer of a `__subclasshook__` that asks only for methods. One that is set to None counts as absent."""
-    for name in names:
-        if _lookup(cls, name) is None:
+def _has_methods(cls, other):
+    """The `__subclasshook__` of the classes in `_METHODS`. A method that is set to None counts as absent."""
+    if cls not in _METHODS:
+        return NotImplemented
+    for name in _METHODS[cls]:
+        if _lookup(other, name) is None:
             return NotImplemented
     return True
 
@@ -35,26 +37,20 @@ def _exception_to_throw(typ, val, tb):
 
 class Hashable(metaclass=_ABCMeta):
     __slots__ = ()
+    __subclasshook__ = classmethod(_has_methods)
 
     @_abstractmethod
     def __hash__(self):
         return 0
 
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__hash__",)) if cls is Hashable else NotImplemented
-
 
 class Callable(metaclass=_ABCMeta):
     __slots__ = ()
+    __subclasshook__ = classmethod(_has_methods)
 
     @_abstractmethod
     def __call__(self, *args, **kwds):
         return False
-
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__call__",)) if cls is Callable else NotImplemented
 
     def __class_getitem__(cls, arguments):
         from _callable_alias import subscript_callable
@@ -64,27 +60,21 @@ class Callable(metaclass=_ABCMeta):
 
 class Buffer(metaclass=_ABCMeta):
     __slots__ = ()
+    __subclasshook__ = classmethod(_has_methods)
 
     @_abstractmethod
     def __buffer__(self, flags, /):
         raise NotImplementedError
 
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__buffer__",)) if cls is Buffer else NotImplemented
-
 
 class Awaitable(metaclass=_ABCMeta):
     __slots__ = ()
+    __subclasshook__ = classmethod(_has_methods)
     __class_getitem__ = classmethod(_GenericAlias)
 
     @_abstractmethod
     def __await__(self):
         yield
-
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__await__",)) if cls is Awaitable else NotImplemented
 
 
 class Coroutine(Awaitable):
@@ -105,22 +95,15 @@ class Coroutine(Awaitable):
             return
         raise RuntimeError("coroutine ignored GeneratorExit")
 
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__await__", "send", "throw", "close")) if cls is Coroutine else NotImplemented
-
 
 class AsyncIterable(metaclass=_ABCMeta):
     __slots__ = ()
+    __subclasshook__ = classmethod(_has_methods)
     __class_getitem__ = classmethod(_GenericAlias)
 
     @_abstractmethod
     def __aiter__(self):
         return AsyncIterator()
-
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__aiter__",)) if cls is AsyncIterable else NotImplemented
 
 
 class AsyncIterator(AsyncIterable):
@@ -132,10 +115,6 @@ class AsyncIterator(AsyncIterable):
 
     def __aiter__(self):
         return self
-
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__aiter__", "__anext__")) if cls is AsyncIterator else NotImplemented
 
 
 class AsyncGenerator(AsyncIterator):
@@ -159,23 +138,15 @@ class AsyncGenerator(AsyncIterator):
             return
         raise RuntimeError("asynchronous generator ignored GeneratorExit")
 
-    @classmethod
-    def __subclasshook__(cls, other):
-        names = ("__aiter__", "__anext__", "asend", "athrow", "aclose")
-        return _has_methods(other, names) if cls is AsyncGenerator else NotImplemented
-
 
 class Iterable(metaclass=_ABCMeta):
     __slots__ = ()
+    __subclasshook__ = classmethod(_has_methods)
     __class_getitem__ = classmethod(_GenericAlias)
 
     @_abstractmethod
     def __iter__(self):
         yield from ()
-
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__iter__",)) if cls is Iterable else NotImplemented
 
 
 class Iterator(Iterable):
@@ -188,10 +159,6 @@ class Iterator(Iterable):
     def __iter__(self):
         return self
 
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__iter__", "__next__")) if cls is Iterator else NotImplemented
-
 
 class Reversible(Iterable):
     __slots__ = ()
@@ -199,10 +166,6 @@ class Reversible(Iterable):
     @_abstractmethod
     def __reversed__(self):
         yield from ()
-
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__iter__", "__reversed__")) if cls is Reversible else NotImplemented
 
 
 class Generator(Iterator):
@@ -226,43 +189,48 @@ class Generator(Iterator):
             return
         raise RuntimeError("generator ignored GeneratorExit")
 
-    @classmethod
-    def __subclasshook__(cls, other):
-        names = ("__iter__", "__next__", "send", "throw", "close")
-        return _has_methods(other, names) if cls is Generator else NotImplemented
-
 
 class Sized(metaclass=_ABCMeta):
     __slots__ = ()
+    __subclasshook__ = classmethod(_has_methods)
 
     @_abstractmethod
     def __len__(self):
         return 0
 
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__len__",)) if cls is Sized else NotImplemented
-
 
 class Container(metaclass=_ABCMeta):
     __slots__ = ()
+    __subclasshook__ = classmethod(_has_methods)
     __class_getitem__ = classmethod(_GenericAlias)
 
     @_abstractmethod
     def __contains__(self, x):
         return False
 
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__contains__",)) if cls is Container else NotImplemented
-
 
 class Collection(Sized, Iterable, Container):
     __slots__ = ()
 
-    @classmethod
-    def __subclasshook__(cls, other):
-        return _has_methods(other, ("__len__", "__iter__", "__contains__")) if cls is Collection else NotImplemented
+
+# Any class with these methods counts as a subclass.
+_METHODS = {
+    Hashable: ("__hash__",),
+    Callable: ("__call__",),
+    Buffer: ("__buffer__",),
+    Awaitable: ("__await__",),
+    Coroutine: ("__await__", "send", "throw", "close"),
+    AsyncIterable: ("__aiter__",),
+    AsyncIterator: ("__aiter__", "__anext__"),
+    AsyncGenerator: ("__aiter__", "__anext__", "asend", "athrow", "aclose"),
+    Iterable: ("__iter__",),
+    Iterator: ("__iter__", "__next__"),
+    Reversible: ("__iter__", "__reversed__"),
+    Generator: ("__iter__", "__next__", "send", "throw", "close"),
+    Sized: ("__len__",),
+    Container: ("__contains__",),
+    Collection: ("__len__", "__iter__", "__contains__"),
+}
 
 
 class Set(Collection):
@@ -644,7 +612,7 @@ class MutableSequence(Sequence):
         return self
 
 
-# `register` counts its calls in a global of `abc`, which this module may not rebind while it loads.
+# These do not use `register`, which rebinds a global of `abc`: one module may not do that to another while it loads.
 for _abstract, _classes in [
     (Buffer, [bytes, bytearray]),
     (ByteString, [bytes, bytearray]),

@@ -14,8 +14,9 @@ _MINUTE = 60 * _SECOND
 _HOUR = 60 * _MINUTE
 _DAY = 24 * _HOUR
 _MOST_DAYS = 999_999_999
-_LAST_DAY = 3_652_059
-_EPOCH = 719_163 * _DAY
+_DAYS_IN_400_YEARS = 146_097
+_LAST_DAY = 3_652_059  # the ordinal of 9999-12-31
+_EPOCH = 719_163 * _DAY  # the start of 1970-01-01
 _SAME = object()  # the default of an argument that replaces a field
 _UNITS = {
     "days": _DAY,
@@ -42,7 +43,11 @@ def _nearest(numerator, denominator):
 
 
 class _Ordered:
-    """An immutable value that is ordered by `_excess`: a number with the sign of the difference, or None."""
+    """An immutable value with an order.
+
+    A subclass defines `_excess(other)`, which returns a number with the sign of `self - other`, or None if the two
+    cannot be compared.
+    """
 
     __slots__ = ()
 
@@ -209,7 +214,7 @@ def _offset_text(offset):
 
 
 def _day(cls, days):
-    """Returns the date with an ordinal. A subclass is called, as it may have more to do."""
+    """Returns the instance of `cls` that has an ordinal. A subclass's own constructor is called, as in CPython."""
     if not 1 <= days <= _LAST_DAY:
         raise OverflowError("date value out of range")
     if cls is not date:
@@ -221,7 +226,8 @@ def _day(cls, days):
 
 def _checked_ordinal(days):
     if days > _LAST_DAY or days < 1:
-        raise ValueError(f"year {(days - 1) * 400 // 146_097 + 1} is out of range")
+        cycles, day = divmod(days - 1, _DAYS_IN_400_YEARS)
+        raise ValueError(f"year {400 * cycles + _date_civil(day + 1)[0]} is out of range")
     return days
 
 
@@ -259,7 +265,7 @@ def _formatted(value, format_spec):
 
 
 def _strftime(pattern, days, micros, timed):
-    """`timed` is the time or the datetime that knows the zone, or None for a date."""
+    """Formats a day and a time. `timed` is the time or the datetime that knows the zone, or None for a date."""
     from _strftime import strftime
 
     def zone_field(letter):
@@ -463,6 +469,9 @@ class timezone(tzinfo):
             raise ValueError(f"{_OFFSET_RANGE}, not {offset!r}.")
         return UTC if name is _absent and not offset else _fixed_zone(+offset, None if name is _absent else name)
 
+    def __init_subclass__(cls):
+        raise TypeError("type 'datetime.timezone' is not an acceptable base type")
+
     def utcoffset(self, dt):
         _check_optional_datetime(dt, "utcoffset")
         return self._offset
@@ -580,7 +589,7 @@ class _Timed(_Ordered):
         return self._local() if offset is None else self._local() - offset._micros
 
     def _gap(self, other):
-        """Returns the microseconds since another, or None if only one of them has an offset."""
+        """Returns `self - other` in microseconds, or None if only one of them has an offset."""
         if _is_same_zone(self._tzinfo, other._tzinfo):
             return self._local() - other._local()
         if (self.utcoffset() is None) != (other.utcoffset() is None):

@@ -2,48 +2,20 @@
 Decimal arithmetic, with a context that belongs to the conversation.
 
 A decimal is a sign, a coefficient and an exponent, which is "F" for an infinity, "n" for a NaN and "N" for a signalling
-one. Exact sums and products of everyday size are compiled, quotients and rounding are here, and the rest is borrowed.
+one. For numbers of everyday size, exact sums and products are compiled, and quotients and rounding are done here. The
+host's own `decimal` does the rest, through `_borrow`.
 """
 
+from _namedtuple import namedtuple as _namedtuple
+
 __all__ = [
-    "HAVE_CONTEXTVAR",
-    "HAVE_THREADS",
-    "MAX_EMAX",
-    "MAX_PREC",
-    "MIN_EMIN",
-    "MIN_ETINY",
-    "ROUND_05UP",
-    "ROUND_CEILING",
-    "ROUND_DOWN",
-    "ROUND_FLOOR",
-    "ROUND_HALF_DOWN",
-    "ROUND_HALF_EVEN",
-    "ROUND_HALF_UP",
-    "ROUND_UP",
-    "BasicContext",
-    "Clamped",
-    "Context",
-    "ConversionSyntax",
-    "Decimal",
-    "DecimalException",
-    "DecimalTuple",
-    "DefaultContext",
-    "DivisionByZero",
-    "DivisionImpossible",
-    "DivisionUndefined",
-    "ExtendedContext",
-    "FloatOperation",
-    "Inexact",
-    "InvalidContext",
-    "InvalidOperation",
-    "Overflow",
-    "Rounded",
-    "Subnormal",
-    "Underflow",
-    "getcontext",
-    "localcontext",
+    "HAVE_CONTEXTVAR", "HAVE_THREADS", "MAX_EMAX", "MAX_PREC", "MIN_EMIN", "MIN_ETINY", "ROUND_05UP", "ROUND_CEILING",
+    "ROUND_DOWN", "ROUND_FLOOR", "ROUND_HALF_DOWN", "ROUND_HALF_EVEN", "ROUND_HALF_UP", "ROUND_UP", "BasicContext",
+    "Clamped", "Context", "ConversionSyntax", "Decimal", "DecimalException", "DecimalTuple", "DefaultContext",
+    "DivisionByZero", "DivisionImpossible", "DivisionUndefined", "ExtendedContext", "FloatOperation", "Inexact",
+    "InvalidContext", "InvalidOperation", "Overflow", "Rounded", "Subnormal", "Underflow", "getcontext", "localcontext",
     "setcontext",
-]
+]  # fmt: skip
 
 HAVE_CONTEXTVAR = HAVE_THREADS = False
 MAX_PREC = MAX_EMAX = 999_999_999_999_999_999
@@ -69,7 +41,8 @@ _ROUNDINGS = (
     ROUND_HALF_EVEN,
     ROUND_05UP,
 )
-_MODULUS = (1 << 61) - 1
+_MODULUS = (1 << 61) - 1  # the prime by which numbers are hashed
+# Within these bounds a number is of everyday size, and can be worked on without the host.
 _QUICK_EXPONENT = 400
 _QUICK_PRECISION = 100
 
@@ -130,7 +103,7 @@ class Underflow(Inexact, Rounded, Subnormal):
     pass
 
 
-# In the order of their bits, which is also that of precedence.
+# In the order of their bits in what the host returns. Of several that are trapped, the first is raised.
 _SIGNALS = (InvalidOperation, FloatOperation, DivisionByZero, Overflow, Underflow, Subnormal, Inexact, Rounded, Clamped)
 _SIGNALS_AS_SHOWN = (
     Clamped,
@@ -145,24 +118,7 @@ _SIGNALS_AS_SHOWN = (
 )
 
 
-class DecimalTuple(tuple):
-    """What `Decimal.as_tuple` returns."""
-
-    __slots__ = ()
-    _fields = __match_args__ = ("sign", "digits", "exponent")
-
-    def __new__(cls, sign, digits, exponent):
-        return tuple.__new__(cls, (sign, digits, exponent))
-
-    sign = property(lambda self: self[0])
-    digits = property(lambda self: self[1])
-    exponent = property(lambda self: self[2])
-
-    def __getnewargs__(self):
-        return tuple(self)
-
-    def __repr__(self):
-        return f"DecimalTuple(sign={self[0]!r}, digits={self[1]!r}, exponent={self[2]!r})"
+DecimalTuple = _namedtuple("DecimalTuple", ["sign", "digits", "exponent"], module="decimal")
 
 
 def _decimal(sign, coefficient, exponent):
@@ -207,6 +163,10 @@ def _checked_rounding(rounding):
     return rounding
 
 
+def _optional_rounding(rounding):
+    return None if rounding is None else _checked_rounding(rounding)
+
+
 def _signal(context, signals, condition=InvalidOperation):
     """Sets flags, and raises if any is trapped. `condition` says what kind of InvalidOperation it is."""
     if context is _initial_context:
@@ -220,13 +180,14 @@ def _signal(context, signals, condition=InvalidOperation):
 
 
 def _condition(name, operands):
+    """Returns the kind of InvalidOperation that the operation stands for, if it signals one."""
     if name not in ("divide", "divide_int", "remainder", "remainder_near") or not all(map(Decimal.is_finite, operands)):
         return InvalidOperation
     return DivisionImpossible if operands[1] else InvalidOperation if operands[0] else DivisionUndefined
 
 
 def _calculate(context, name, *operands, rounding=None):
-    """Has one of the borrowed operations done, and gives the context its signals."""
+    """Has the host's `decimal` do the operation called `name`, and records its signals in the context."""
     operands = [_required(operand) for operand in operands]
     settings = context._prec, rounding or context._rounding, context._Emin, context._Emax, context._clamp
     parts, bits = _borrow("calculate", name, settings, *[_parts(operand) for operand in operands])
@@ -240,7 +201,7 @@ def _is_everyday(number):
 
 
 def _rounded_quotient(sign, numerator, denominator, rounding):
-    """Divides two natural numbers, which are the size of a number with that sign."""
+    """Divides two natural numbers, and rounds the quotient as the magnitude of a number with that sign."""
     quotient, rest = divmod(numerator, denominator)
     if not rest or rounding == ROUND_DOWN:
         return quotient
@@ -272,9 +233,9 @@ def _quantize(context, number, model, rounding):
 
 
 def _quantize_as_asked(number, exp, rounding, context):
+    """Does `Decimal.quantize` where its compiled form cannot."""
     context = _given(context)
-    rounding = context._rounding if rounding is None else _checked_rounding(rounding)
-    return _quantize(context, number, _required(exp), rounding)
+    return _quantize(context, number, _required(exp), _optional_rounding(rounding) or context._rounding)
 
 
 def _divide(context, left, right):
@@ -341,11 +302,8 @@ def _parsed(string):
         return sign, 0, "F"
     kind, marker, payload = text.partition("nan")
     if marker:
-        return (
-            (sign, int(payload or "0"), "N" if kind else "n")
-            if kind in ("", "s") and (payload + "0").isdecimal()
-            else None
-        )
+        is_nan = kind in ("", "s") and (payload + "0").isdecimal()
+        return (sign, int(payload or "0"), "N" if kind else "n") if is_nan else None
     mantissa, marker, power = text.partition("e")
     whole, _, places = mantissa.partition(".")
     if not (whole + places).isdecimal() or (
@@ -614,16 +572,10 @@ class Decimal:
     def number_class(self, context=None):
         if self.is_nan():
             return "sNaN" if self.is_snan() else "NaN"
-        size = (
-            "Infinity"
-            if self.is_infinite()
-            else "Normal"
-            if self.is_normal(context)
-            else "Subnormal"
-            if self
-            else "Zero"
-        )
-        return "+-"[self._sign] + size
+        sign = "+-"[self._sign]
+        if self.is_infinite():
+            return sign + "Infinity"
+        return sign + ("Normal" if self.is_normal(context) else "Subnormal" if self else "Zero")
 
     def same_quantum(self, other, context=None):
         other = _required(other)
@@ -641,12 +593,12 @@ class Decimal:
     quantize = _decimal_quantize
 
     def to_integral_value(self, rounding=None, context=None):
-        return _calculate(_given(context), "to_integral_value", self, rounding=rounding and _checked_rounding(rounding))
+        return _calculate(_given(context), "to_integral_value", self, rounding=_optional_rounding(rounding))
 
     to_integral = to_integral_value
 
     def to_integral_exact(self, rounding=None, context=None):
-        return _calculate(_given(context), "to_integral_exact", self, rounding=rounding and _checked_rounding(rounding))
+        return _calculate(_given(context), "to_integral_exact", self, rounding=_optional_rounding(rounding))
 
     def fma(self, other, third, context=None):
         return _calculate(_given(context), "fma", self, other, third)
@@ -758,13 +710,24 @@ _CHECKS = {
 
 
 def _configure(context, settings):
-    """Changes settings by name. `_quick_digits` is the length up to which exact results are left alone."""
+    """Changes settings by name.
+
+    It keeps `_quick_digits` true after each, since the next may be refused. That is the most digits that an exact
+    result can have and need no rounding by the context, or 0 if every result must go to the host.
+    """
     for name, value in settings.items():
         setattr(context, "_" + name, _CHECKS[name](value))
         # With ROUND_FLOOR, the sum of opposites is a negative zero.
         is_plain = context._rounding != ROUND_FLOOR and not context._clamp
         is_wide = min(-context._Emin, context._Emax) >= 3 * _QUICK_EXPONENT
         context._quick_digits = min(context._prec, _QUICK_PRECISION) if is_plain and is_wide else 0
+
+
+def _clear(signals):
+    """Clears flags or traps in place, as a program may hold them. The library's contexts have no flags to write."""
+    for signal in _SIGNALS:
+        if signals[signal]:
+            signals[signal] = False
 
 
 class _Setting:
@@ -793,8 +756,7 @@ class Context:
     ):
         self._prec, self._rounding, self._Emin, self._Emax = 28, ROUND_HALF_EVEN, -999_999, 999_999
         self._capitals, self._clamp, self._quick_digits = 1, 0, 28
-        self.clear_flags()
-        self.clear_traps()
+        self._flags, self._traps = dict.fromkeys(_SIGNALS, False), dict.fromkeys(_SIGNALS, False)
         self._traps[InvalidOperation] = self._traps[DivisionByZero] = self._traps[Overflow] = True
         values = prec, rounding, Emin, Emax, capitals, clamp, flags, traps
         _configure(self, {name: value for name, value in zip(_CHECKS, values, strict=True) if value is not None})
@@ -819,10 +781,10 @@ class Context:
     __copy__ = copy
 
     def clear_flags(self):
-        self._flags = dict.fromkeys(_SIGNALS, False)
+        _clear(self._flags)
 
     def clear_traps(self):
-        self._traps = dict.fromkeys(_SIGNALS, False)
+        _clear(self._traps)
 
     def Etiny(self):
         return self._Emin - self._prec + 1
@@ -836,7 +798,7 @@ class Context:
     def create_decimal(self, num="0", /):
         """Makes a decimal, rounded as the context says."""
         if isinstance(num, str) and ("_" in num or num != num.strip()):
-            num = "not a number"
+            num = "?"  # Unlike the constructor, this takes no underscores or spaces, so make it fail to parse.
         return _calculate(self, "create_decimal", Decimal(num, self))
 
     def create_decimal_from_float(self, f, /):

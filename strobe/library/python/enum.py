@@ -13,8 +13,12 @@ _property = _builtin("property")
 class auto:
     """Stands for the next value of an enumeration."""
 
+    def __init__(self, value=_absent):
+        if value is not _absent:
+            self.value = value
+
     def __repr__(self):
-        return "auto(_auto_null)"
+        return f"auto({self.value!r})" if hasattr(self, "value") else "auto(_auto_null)"
 
 
 class member:
@@ -119,6 +123,7 @@ class _Body(dict):
                 raise ValueError(f"_ignore_ cannot specify already set names: {taken!r}")
 
     def _filled(self, name, value):
+        """Returns a member's value, with each `auto()` in it replaced."""
         if isinstance(value, auto):
             self.has_auto = True
             if not hasattr(value, "value"):
@@ -207,7 +212,7 @@ def _add_member(cls, name, value):
 
 
 def _choose_text_methods(cls, parent, body):
-    """Makes members print as members, or as their values in a ReprEnum, whichever base comes first."""
+    """Makes members print as members even if a data type is an earlier base, or as their values in a ReprEnum."""
     kind = cls._member_type_
     shows_value = any(base.__dict__.get("_shows_value_") for base in cls.__bases__)
     if shows_value and kind is object:
@@ -249,7 +254,7 @@ class EnumType(type):
         namespace.update(_member_names_=[], _member_map_={}, _value2member_map_={})
         namespace["_member_type_"] = _data_type(name, bases)
         if "__new__" in namespace:
-            # Only the making of members runs it. Calling the class looks a member up.
+            # The body's `__new__` runs only to make the members. Calling the class looks one up instead.
             new = namespace.pop("__new__")
             namespace["_new_member_"] = new if isinstance(new, staticmethod) else staticmethod(new)
         if "_generate_next_value_" in namespace:
@@ -610,8 +615,8 @@ def _aliases(enumeration):
 
 def unique(enumeration):
     """Refuses an enumeration in which two names have one value."""
-    if _aliases(enumeration):
-        raise ValueError(f"duplicate values found in {enumeration!r}: {_aliases(enumeration)}")
+    if aliases := _aliases(enumeration):
+        raise ValueError(f"duplicate values found in {enumeration!r}: {aliases}")
     return enumeration
 
 
@@ -664,8 +669,8 @@ def verify(*checks):
                 _check_named(enumeration)
             elif check is not UNIQUE:
                 raise ValueError(f"unknown check {check!r}")
-            elif _aliases(enumeration):
-                raise ValueError(f"aliases found in {enumeration!r}: {_aliases(enumeration)}")
+            elif aliases := _aliases(enumeration):
+                raise ValueError(f"aliases found in {enumeration!r}: {aliases}")
         return enumeration
 
     return decorate

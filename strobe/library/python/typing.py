@@ -61,7 +61,7 @@ def _hints(values):
 
 
 def _single(value, complaint):
-    """Returns the hint that `value` stands for, which must not be several."""
+    """Returns the hint that `value` stands for. A tuple of several raises TypeError with `complaint`."""
     if type(value) is tuple:
         raise TypeError(f"{complaint} Got {value!r}.")
     return _hint(value)
@@ -93,7 +93,7 @@ class _Variable(_Hint):
 class TypeVar(_Variable):
     """A variable that stands for one type."""
 
-    # A bound, a tuple of constraints or None. A parameter in brackets has instead a function that gives one of these.
+    # The limit is a bound, a tuple of constraints or None. In `def f[T: int]` it is evaluated lazily, by the thunk.
     _limit = None
     _limit_thunk = None
 
@@ -484,18 +484,6 @@ class _BareCallable(_BareAlias):
         return _Alias(self._origin, _hints(arguments), "Callable")
 
 
-def _re():
-    import re
-
-    return re
-
-
-def _contextlib():
-    import contextlib
-
-    return contextlib
-
-
 List = _BareAlias("List", list, 1)
 Dict = _BareAlias("Dict", dict, 2)
 Set = _BareAlias("Set", set, 1)
@@ -531,10 +519,10 @@ Reversible = _BareAlias("Reversible", _abcs.Reversible, 1)
 Sequence = _BareAlias("Sequence", _abcs.Sequence, 1)
 Sized = _BareAlias("Sized", _abcs.Sized, 0)
 ValuesView = _BareAlias("ValuesView", _abcs.ValuesView, 1)
-AsyncContextManager = _LazyAlias("AsyncContextManager", lambda: _contextlib().AbstractAsyncContextManager, 1)
-ContextManager = _LazyAlias("ContextManager", lambda: _contextlib().AbstractContextManager, 1)
-Match = _LazyAlias("Match", lambda: _re().Match, 1)
-Pattern = _LazyAlias("Pattern", lambda: _re().Pattern, 1)
+AsyncContextManager = _LazyAlias("AsyncContextManager", lambda: _import("contextlib").AbstractAsyncContextManager, 1)
+ContextManager = _LazyAlias("ContextManager", lambda: _import("contextlib").AbstractContextManager, 1)
+Match = _LazyAlias("Match", lambda: _import("re").Match, 1)
+Pattern = _LazyAlias("Pattern", lambda: _import("re").Pattern, 1)
 
 
 # Special forms
@@ -603,6 +591,7 @@ class _OptionalForm(_SpecialForm):
     __slots__ = ()
 
     def __getitem__(self, argument):
+        # The commonest hints need none of Union's flattening.
         if type(argument) is _Alias or (type(argument) is type and argument is not _NoneType):
             return _UnionAlias(Union, (argument, _NoneType), "Optional")
         return Union[_single(argument, "typing.Optional requires a single type."), _NoneType]
@@ -1089,7 +1078,7 @@ def is_typeddict(tp):
 
 
 def get_origin(tp):
-    """Returns the hint `tp` without its arguments, or None if it is not a generic's."""
+    """Returns the hint `tp` without its arguments, or None if it is not generic."""
     if type(tp) is _AnnotatedAlias:
         return Annotated
     if isinstance(tp, (_BaseAlias, _GenericAlias, _ParamSpecPart)):
@@ -1112,7 +1101,7 @@ def get_args(tp):
 
 
 def _resolve(hint, evaluate, keeps_extras, pending=()):
-    """Returns `hint` with its forward references evaluated, but for those of `pending`, which enclose it."""
+    """Returns `hint` with its forward references evaluated. Those in `pending` are recursive, and are left alone."""
     if type(hint) is str:
         hint = ForwardRef(hint)
     if type(hint) is ForwardRef:

@@ -138,3 +138,21 @@ refused(
     lambda: timezone(timedelta(1)),
 )
 print(calendar.month(2024, 2), calendar.calendar(2025))
+
+
+def refusals_at_the_edges():
+    from datetime import date, timezone
+
+    for attempt in (
+        lambda: date.fromordinal(date.max.toordinal() + 1),
+        lambda: date.fromordinal(date.max.toordinal() + 366),
+        lambda: date.fromordinal(date.max.toordinal() + 367),
+        lambda: type("Zone", (timezone,), {}),
+    ):
+        try:
+            print(attempt())
+        except (TypeError, ValueError) as error:
+            print(error)
+
+
+refusals_at_the_edges()

@@ -186,3 +186,24 @@ for rounding in sorted(name for name in dir(decimal) if name.startswith("ROUND_"
 decimal.getcontext().prec = 6
 print(D(1) / 7, D("1.234567") * 1, decimal.getcontext().flags[decimal.Inexact])
 decimal.getcontext().prec = 28
+
+
+def held_signals_and_named_parts():
+    import decimal
+
+    context = decimal.Context()
+    flags, traps = context.flags, context.traps
+    context.divide(1, 3)
+    context.clear_flags()
+    context.clear_traps()
+    traps[decimal.Rounded] = True
+    print(flags[decimal.Inexact], context, decimal.ExtendedContext.clear_flags())
+    parts = decimal.Decimal("1.5").as_tuple()
+    print(parts._asdict(), decimal.Decimal(parts._replace(sign=1)))
+    try:
+        decimal.Decimal("1.5").to_integral_value(rounding="")
+    except TypeError as error:
+        print(error)
+
+
+held_signals_and_named_parts()

@@ -168,3 +168,16 @@ print(repr(~Bits.A), repr(Access(-1)))
 attempt(Access, 8)
 attempt(lambda: Access.R | 1)
 print(re.I | re.M == re.M | re.I, re.M in re.I | re.M, isinstance(re.I | re.S, IntFlag), int((re.I | re.M) & ~re.M))
+
+
+def auto_with_a_value():
+    from enum import Enum, auto
+
+    class Level(Enum):
+        LOW = auto(5)
+        HIGH = auto()
+
+    print(list(Level), auto(5), auto())
+
+
+auto_with_a_value()
