@@ -6,7 +6,6 @@ import sqlite3
 from contextlib import closing
 from importlib.metadata import version
 from operator import add
-from pathlib import Path
 from time import perf_counter
 from typing import Annotated, TypedDict
 
@@ -15,6 +14,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph
 
 from bench.agents import strobe_shop
+from bench.disk import bytes_written
 from bench.report import rounded
 from bench.workloads import shop
 from strobe import Message, Society
@@ -60,12 +60,6 @@ class Ledger:
         with closing(open_store(self.file, create=False)) as store:
             record = store.read(Key(CONVERSATION, "ledger", "big", name_of(None)))
             return StoredLog(record, store.read).head.runs[-1].first
-
-
-def bytes_written():
-    if not (counters := Path("/proc/self/io")).exists():
-        pytest.skip("the bytes written are read from /proc")
-    return int(counters.read_text().partition("wchar:")[2].split()[0])
 
 
 @pytest.fixture

@@ -80,9 +80,9 @@ cdef enum:
     ATTRIBUTE_CACHE = 4096
     IN_PYTHON = 62              # a bit of `redefined`, in an environment whose guest language is Python
     RELATION_CACHE = 512
-    KEY_CACHE = 8
-    LOGIC_HANDLERS = 44
-    BANK_REGISTERS = 4096
+    SELECTION_CACHE = 1024
+    LOGIC_HANDLERS = 34
+    BANK_REGISTERS = 8064
 
 # An environment's state. With the segments that these point into, it is a complete, immutable version.
 cdef struct Roots:
@@ -110,14 +110,26 @@ cdef struct Registers:
     Value origin                # of the current top-level form: (file . text), FALSE, or TRUE in the library
     Value flat_copies           # a tuple of the ropes that were last read whole, each before its copy; or FALSE
 
+# These two are for languages/prolog/selection.pxi.
 cdef struct CachedRelation:
     Value signature
     int64_t last_epoch          # of the overlay's cache, in which it holds
     Value relation
-    Value code                  # of the one clause that can match, or 0
-    int64_t column              # for that, this argument must be a pair; from 1, or 0 if none need be
-    uint32_t keys[KEY_CACHE]    # that calls have had in the best column of a small relation, or 0
-    uint32_t rows[KEY_CACHE]    # a mask of those that match each
+    Value code                  # of its only clause, or 0
+    Value pair_code             # of the only clause that can match a pair in the column, or 0
+    Value clauses
+    int64_t version             # no other entry, nor this one before its relation changed, has had the same
+    uint16_t arity
+    uint16_t column             # the best one to select by, from 1, or 0
+    uint16_t rows               # a mask of them all
+    uint16_t pair_rows          # of those for a pair in the column, if no other column tells them apart, or 0
+
+cdef struct Selection:
+    int64_t version             # of the relation's entry, plus the column
+    uint32_t key
+    uint32_t rows               # a mask of those that may match the key
+    Value code                  # if that is one clause with code, or else 0
+    uint64_t columns            # those that can tell these rows apart, as in RELATION_COLUMNS
 
 # Prolog's engine, while it runs. None of it is a root: it stops, into a PROOF, before each collection.
 cdef struct Prover:
@@ -142,7 +154,11 @@ cdef struct Prover:
     bint copied_ground
     Value batched               # the relation whose rows from `batch_start` on are not yet in their buckets, or 0
     int64_t batch_start
+    Value code                  # of the running clause
+    Value* start                # of the instructions that have run in it and are not yet charged for
+    int64_t last_version
     CachedRelation relations[RELATION_CACHE]
+    Selection selections[SELECTION_CACHE]
     Value banks[2][BANK_REGISTERS]
 
 cdef enum Status:

@@ -97,19 +97,16 @@ cdef inline Value next_stamp(Value stamp) noexcept nogil:
     return stamp + (1 << 8)
 
 cdef inline Value register_operand(int64_t number) noexcept nogil:
-    return number << 8 | REGISTER_TAG
+    return number << 16 | REGISTER_TAG
 
 cdef inline Value fresh_operand(int64_t number) noexcept nogil:
-    return number << 8 | FRESH_REGISTER_TAG
+    return number << 16 | FRESH_REGISTER_TAG
 
 cdef inline bint is_register_operand(Value word) noexcept nogil:
     return word & 0xFF == REGISTER_TAG
 
 cdef inline bint is_fresh_operand(Value word) noexcept nogil:
     return word & 0xFF == FRESH_REGISTER_TAG
-
-cdef inline int64_t register_in(Value word) noexcept nogil:
-    return word >> 8
 
 cdef inline bint is_signal(Value value) noexcept nogil:
     return value & 0xFF == CALL_AGAIN

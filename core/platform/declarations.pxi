@@ -24,6 +24,7 @@ cdef extern from "platform/platform.h" nogil:
     void HANDLER(int opcode, void** table)
     void NEXT(void* target, int selector)
     void GO_TO(int opcode)
+    void STATE(int opcode)
 
 
 cdef extern from "platform/longs.h":

@@ -97,6 +97,8 @@ static inline int64_t strobe_read_ticks(void) {
  * The switch is entered once for each opcode at start-up, where HANDLER enters the case in
  * `table`; so the opcodes are listed in one place only. */
 #define GO_TO(opcode) goto handle_##opcode
+/* A case that only GO_TO reaches. No dispatch can, so what it reads need not hold a register in all the others. */
+#define STATE(opcode) return 0; handle_##opcode:
 #ifdef STROBE_SWITCH_DISPATCH
 #define HANDLER(opcode, table) \
     if (table) { (table)[opcode] = (void *)(intptr_t)(opcode); return 0; } handle_##opcode:

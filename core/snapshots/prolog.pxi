@@ -18,7 +18,7 @@ cdef void add_goals(Archive* archive, Value goals) noexcept nogil:
     add_field(archive, items(slots(goals)[GOALS_CODE])[CODE_CLAUSE])
     add_field(archive, point[POINT_NODE])
     for index in range(integer_of(point[POINT_COUNT])):
-        add_field(archive, fixnum(field_b(point[POINT_VARIABLES + index])))
+        add_field(archive, fixnum(field_b(point + POINT_VARIABLES + index)))
         add_field(archive, slots(goals)[GOALS_VALUES + index])
 
 cdef void add_choice(Archive* archive, Value choice) noexcept nogil:
@@ -154,7 +154,7 @@ cdef void fill_goals(Archive* archive, Value made, Value* fields, int64_t count)
     insist(archive, GOALS_VALUES + integer_of(point[POINT_COUNT]) <= size_of(slots(made)), "goals lack a variable")
     for index in range(integer_of(point[POINT_COUNT])):
         for _ in range(count):
-            if fields[at] == fixnum(field_b(point[POINT_VARIABLES + index])):
+            if fields[at] == fixnum(field_b(point + POINT_VARIABLES + index)):
                 break
             at = at + 2 if at + 2 < count else GOALS_POINT
         else:

@@ -24,6 +24,7 @@ cdef enum:
 cdef enum:
     ATTRIBUTED = 8 << SIZE_SHIFT
     ASSIGNMENT = 2 << SIZE_SHIFT
+    NEEDS_CARE = COMMITTED | MATURE | ATTRIBUTED    # a variable with none of these is bound by `bind_new`
 
 cdef int64_t INTERRUPTED = 1LL << 59    # in the machine's alarm, where it asks for a poll but no collection
 
@@ -74,8 +75,11 @@ cdef inline Value as_attributed(Machine* vm, Value var) noexcept nogil:
     return made
 
 
+cdef inline bint needs_care(Value var, Value term) noexcept nogil:
+    return unlikely(slots(var)[0] & NEEDS_CARE) and (is_pointer(term) or slots(var)[0] & (COMMITTED | ATTRIBUTED))
+
 cdef inline void bind_var(Machine* vm, Value var, Value term) noexcept nogil:
-    if unlikely(has_flag(var, COMMITTED | ATTRIBUTED | MATURE * is_pointer(term))):
+    if needs_care(var, term):
         bind_with_care(vm, var, term)
     else:
         bind_new(vm, var, term)
@@ -138,20 +142,28 @@ cdef inline void set_argument(Machine* vm, Value compound, int64_t index, Value 
         trail_assignment(vm, compound, argument_slot(compound, index), FIRST_STAMP)
     store(vm, cells(compound), argument_slot(compound, index), value)
 
-cdef void undo_assignment(Machine* vm, Value* entry) noexcept nogil:
+cdef inline void undo_assignment(Machine* vm, Value* entry) noexcept nogil:
     store(vm, cells(entry[BOUND_VAR]), integer_of(entry[BOUND_SLOT]), entry[BOUND_OLD])
     if is_var(entry[BOUND_VAR]):
         store(vm, slots(entry[BOUND_VAR]), integer_of(entry[BOUND_SLOT]) + 1, entry[BOUND_STAMP])
 
+cdef void undo_entry(Machine* vm, Value* entry) noexcept nogil:
+    if entry[0] & ASSIGNMENT:
+        undo_assignment(vm, entry)
+    else:
+        store(vm, slots(entry[BOUND_VAR]), CONTENT, entry[BOUND_STAMP])
+
 cdef inline void unbind_to(Machine* vm, Value mark) noexcept nogil:
     cdef Value entry = vm.prover.trail
-    while entry != mark and entry != NIL:
-        if unlikely(has_flag(entry, ASSIGNMENT)):
-            undo_assignment(vm, slots(entry))
+    cdef Value* var
+    while entry != mark and likely(entry != NIL):
+        var = slots(slots(entry)[BOUND_VAR])
+        if unlikely(slots(entry)[0] & ASSIGNMENT) or unlikely(var[0] & COMMITTED):
+            undo_entry(vm, slots(entry))
         else:
-            store(vm, slots(slots(entry)[BOUND_VAR]), CONTENT, slots(entry)[BOUND_STAMP])
+            var[CONTENT] = slots(entry)[BOUND_STAMP]
         entry = slots(entry)[BOUND_EARLIER]
-        charge(vm, 1)
+        vm.fuel -= 1
     vm.prover.trail = entry
 
 cdef inline Value start_attempt(Machine* vm) noexcept nogil:

@@ -1,28 +1,32 @@
 # The built-in predicates that test, take apart, copy and sort terms, and the boxes that outlast backtracking.
 
+# The types of terms, as bits.
 cdef enum:
-    IS_VAR
-    IS_NONVAR
-    IS_ATOM
-    IS_NUMBER
-    IS_INTEGER
-    IS_FLOAT
-    IS_ATOMIC
-    IS_COMPOUND
-    IS_CALLABLE
-    IS_STRING
+    IS_VAR = 1
+    IS_ATOM = 2
+    IS_INTEGER = 4
+    IS_FLOAT = 8
+    IS_RATIO = 16
+    IS_STRING = 32
+    IS_OPAQUE = 64
+    IS_COMPOUND = 128
+    IS_NUMBER = IS_INTEGER | IS_FLOAT | IS_RATIO
+    IS_ATOMIC = IS_ATOM | IS_NUMBER | IS_STRING | IS_OPAQUE
+    IS_NONVAR = IS_ATOMIC | IS_COMPOUND
+    IS_CALLABLE = IS_ATOM | IS_COMPOUND
 
+
+cdef inline int term_type(Value term) noexcept nogil:
+    if is_object(term):
+        return IS_COMPOUND if has_kind(term, STRUCTURE) else IS_VAR if is_var(term) else type_of_constant(term)
+    return IS_INTEGER if is_fixnum(term) else IS_COMPOUND if is_pair(term) else IS_ATOM if is_atom(term) else IS_OPAQUE
+
+cdef int type_of_constant(Value term) noexcept nogil:
+    return (IS_INTEGER if is_exact_integer(term) else IS_FLOAT if is_float(term) else IS_RATIO if is_real(term)
+            else IS_STRING if has_kind(term, STRING) else IS_OPAQUE)
 
 cdef bint test_term(Machine* vm, Value* args) noexcept nogil:
-    return has_term_type(args[0], builtin_variant(vm))
-
-cdef inline bint has_term_type(Value term, int kind) noexcept nogil:
-    if kind == IS_VAR or kind == IS_NONVAR:
-        return is_var(term) == (kind == IS_VAR)
-    return (is_atom(term) if kind == IS_ATOM else is_real(term) if kind == IS_NUMBER
-            else is_exact_integer(term) if kind == IS_INTEGER else is_float(term) if kind == IS_FLOAT
-            else is_compound(term) if kind == IS_COMPOUND else is_callable(term) if kind == IS_CALLABLE
-            else has_kind(term, STRING) if kind == IS_STRING else not is_compound(term) and not is_var(term))
+    return term_type(args[0]) & builtin_variant(vm) != 0
 
 cdef bint test_list(Machine* vm, Value* args) noexcept nogil:
     cdef int64_t count
@@ -94,10 +98,12 @@ cdef bint test_acyclic(Machine* vm, Value* args) noexcept nogil:
 
 cdef bint test_order(Machine* vm, Value* args) noexcept nogil:
     cdef int accepted = builtin_variant(vm)
+    if args[0] == args[1] or accepted in (SAME, LESS | MORE) and is_atom(args[0]):
+        return (SAME if args[0] == args[1] else LESS) & accepted != 0
     return term_order(vm, args[0], args[1], INTERNAL if accepted in (SAME, LESS | MORE) else LASTING) & accepted != 0
 
 cdef bint unify_arguments(Machine* vm, Value* args) noexcept nogil:
-    return unify_terms(vm, args[0], args[1], builtin_variant(vm))
+    return unify_terms(vm, args[0], args[1], True) if builtin_variant(vm) else unify(vm, args[0], args[1])
 
 cdef bint do_not_unify(Machine* vm, Value* args) noexcept nogil:
     cdef Value mark = vm.prover.trail, threshold = start_attempt(vm)

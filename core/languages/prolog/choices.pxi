@@ -26,32 +26,40 @@ cdef enum:
     INSPECT_CLAUSE
     RETRACT_CLAUSE
 
-# A call, from when its clauses are found until it has made its choice point or has no other clause.
+# A call, from when its clauses are found until it has made its choice point or has no other clause. It is *pending* while
+# its cursor has rows left.
 cdef struct Attempt:
     Cursor cursor
-    Value trail                 # as it was at the call
+    Value trail                 # these two as they were at the call
+    Value threshold
     uint32_t purpose
     uint32_t width              # of its arguments
 
 
-cdef inline Value save_goals(Machine* vm, Value code, Value* point, Value* r) noexcept nogil:
-    cdef int64_t index, count = integer_of(point[POINT_COUNT])
+cdef inline Value save_goals(Machine* vm, Value* point, Value* r) noexcept nogil:
+    """Returns the goals that go on at a point of the running clause."""
+    cdef int64_t count = integer_of(point[POINT_COUNT])
     cdef Value* cell = new_object(vm, GOALS, GOALS_POINT + count)
-    cell[GOALS_NEXT], cell[GOALS_CODE], cell[GOALS_POINT] = vm.prover.goals, code, fixnum(point - items(code))
-    for index in range(count):
-        cell[GOALS_VALUES + index] = r[field_a(point[POINT_VARIABLES + index])]
+    cell[GOALS_NEXT], cell[GOALS_CODE] = vm.prover.goals, vm.prover.code
+    cell[GOALS_POINT] = fixnum(point - items(vm.prover.code))
+    while count:
+        count -= 1
+        cell[GOALS_VALUES + count] = r[field_a(point + POINT_VARIABLES + count)]
     return object_at(cell)
 
 cdef inline Value* point_of(Value goals) noexcept nogil:
     return items(slots(goals)[GOALS_CODE]) + integer_of(slots(goals)[GOALS_POINT])
 
-cdef inline Value* restore_goals(Value goals, Value* r) noexcept nogil:
-    """Returns the instruction at which they go on."""
+cdef inline Value* restore_goals(Machine* vm, Value goals, Value* r) noexcept nogil:
+    """Makes theirs the running clause, and returns the instruction at which it goes on."""
     cdef Value* point = point_of(goals)
-    cdef int64_t index, count = integer_of(point[POINT_COUNT])
-    for index in range(count):
-        r[field_a(point[POINT_VARIABLES + index])] = slots(goals)[GOALS_VALUES + index]
-    return point + POINT_VARIABLES + count
+    cdef int64_t count = integer_of(point[POINT_COUNT])
+    cdef Value* pc = point + POINT_VARIABLES + count
+    vm.prover.goals, vm.prover.code, vm.prover.start = slots(goals)[GOALS_NEXT], slots(goals)[GOALS_CODE], point
+    while count:
+        count -= 1
+        r[field_a(point + POINT_VARIABLES + count)] = slots(goals)[GOALS_VALUES + count]
+    return pc
 
 
 cdef inline Value* push_choice(Machine* vm, int64_t count, Value trail, Value goals) noexcept nogil:
@@ -95,22 +103,36 @@ cdef inline void load_attempt(Value* cell, Attempt* attempt) noexcept nogil:
 cdef inline bint has_clauses(Value choice) noexcept nogil:
     return not has_shape(choice, CHOICE, CHOICE_GOALS + 1)
 
-cdef void keep_attempt(Machine* vm, Attempt* attempt, Value* args) noexcept nogil:
+cdef inline bint is_pending(Attempt* attempt) noexcept nogil:
+    return attempt.cursor.upcoming != 0
+
+cdef inline void put_off_choice(Machine* vm, Attempt* attempt) noexcept nogil:
+    attempt.trail, attempt.threshold = vm.prover.trail, start_attempt(vm)
+
+cdef void make_choice_point(Machine* vm, Attempt* attempt, Value* args) noexcept nogil:
     vm.fuel -= 2 + (attempt.width >> 2)
     store_attempt(push_choice(vm, attempt_words(attempt) - 1, attempt.trail, vm.prover.goals), attempt, args)
+    attempt.cursor.upcoming = 0
+
+cdef inline void keep_attempt(Machine* vm, Attempt* attempt, Value* args) noexcept nogil:
+    if unlikely(is_pending(attempt)):
+        make_choice_point(vm, attempt, args)
 
 cdef inline void return_to(Machine* vm, Value choice) noexcept nogil:
     vm.prover.choice, vm.prover.threshold = choice, FIRST_STAMP if choice == NIL else slots(choice)[CHOICE_STAMP]
 
-cdef inline void cut_to(Machine* vm, Value choice) noexcept nogil:
+cdef inline void trim_trail(Machine* vm) noexcept nogil:
+    """Drops what no choice point will undo, or a loop that cuts would keep all that it has ever bound."""
     cdef Value trail = vm.prover.trail
-    if likely(choice == NIL or has_kind(choice, CHOICE)):
-        return_to(vm, choice)
-    # What no choice point will undo is dropped, or a loop that cuts would keep all that it has ever bound.
     while trail != NIL and slots(trail)[BOUND_STAMP] >= vm.prover.threshold:
         trail = slots(trail)[BOUND_EARLIER]
-        charge(vm, 1)
+        vm.fuel -= 1
     vm.prover.trail = trail
+
+cdef inline void cut_to(Machine* vm, Value choice) noexcept nogil:
+    if likely(choice == NIL or has_kind(choice, CHOICE)):
+        return_to(vm, choice)
+    trim_trail(vm)
 
 cdef void note_cleanups(Machine* vm, Value choice, Value kept) noexcept nogil:
     """Makes due the cleanups of the choice points from `choice` back to `kept`, which are going. See apply.pl."""

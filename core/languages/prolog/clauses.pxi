@@ -122,37 +122,6 @@ cdef inline int64_t bucket_cell(Value clauses, int64_t stride, int64_t column, u
     return capacity * (stride + 2 * (column - 1)) + 2 * (1 + (key >> 1) % (capacity - 1) if key else 0)
 
 
-cdef inline bint has_mask(Value* state) noexcept nogil:
-    return state[RELATION_MASK] != 0 and not has_flag(state[RELATION_INDEX], OVERLAID)
-
-cdef inline uint32_t rows_with_key(Value* state, uint32_t stride, uint32_t rows, uint64_t column,
-                                   uint32_t key) noexcept nogil:
-    cdef uint32_t* keys = <uint32_t*>items(state[RELATION_INDEX]) + 2 * column
-    cdef uint32_t rest = rows if key else 0
-    while rest:
-        if keys[lowest_bit(rest) * stride] not in (key, 0):
-            rows -= rest & -rest
-        rest &= rest - 1
-    return rows
-
-cdef inline uint32_t matching_rows(Machine* vm, CachedRelation* cached, Value* state, Value* args) noexcept nogil:
-    """Returns a mask of the rows that may match. It tries one argument after another while more than one row is left."""
-    cdef uint32_t key, place, rows = integer_of(state[RELATION_MASK]), stride = stride_of(state)
-    cdef uint64_t column, columns = integer_of(state[RELATION_COLUMNS])
-    if columns and rows & (rows - 1):
-        column, columns = columns & 15, columns >> 4
-        args[column - 1] = deref(vm, args[column - 1])
-        key = key_of(vm, args[column - 1])
-        place = key >> 1 & (KEY_CACHE - 1)
-        if key and unlikely(cached.keys[place] != key):
-            cached.keys[place], cached.rows[place] = key, rows_with_key(state, stride, rows, column, key)
-        rows = cached.rows[place] if key else rows
-    while columns and rows & (rows - 1):
-        column, columns = columns & 15, columns >> 4
-        args[column - 1] = deref(vm, args[column - 1])
-        rows = rows_with_key(state, stride, rows, column, key_of(vm, args[column - 1]))
-    return rows
-
 cdef inline void start_masked(Cursor* cursor, Value relation, Value clauses, uint32_t rows) noexcept nogil:
     cursor.relation, cursor.clauses, cursor.upcoming, cursor.link_cell, cursor.waste = relation, clauses, rows, 0, 0
 

@@ -1,81 +1,4 @@
 # The second half of compiling a clause: from its steps to the engine's instructions.
-#
-# Code is a vector. An instruction is a fixnum of an opcode and two fields, `a` and `b`, and its operands follow it:
-# each is a register, a register that gets a new variable or its first value, or else a constant, which may be any
-# ground term. A call's arguments are the callee's first registers and are never overwritten, so the next clause can be
-# tried with no choice point.
-#
-# A call, or an alternative, saves the variables that are still needed in a frame. It resumes at a *point*: their
-# count, a link for snapshots, their registers and numbers, and then the code that follows.
-#
-# Goals that a binding wakes run at the next call or return. Where other instructions come first, the first of them is
-# marked WAKES, and has a *wake point* at the end of the code, which leads back to it. Only an interrupted engine looks.
-
-cdef enum:
-    L_MATCH                     # a with an operand
-    L_MATCH_PAIR                # a with two operands
-    L_MATCH_STRUCTURE           # a with a functor and b operands
-    L_SPLIT_PAIR                # L_MATCH_PAIR, if both operands are new
-    L_EXTEND_LIST               # L_MATCH_PAIR, if the first is a register and the second is new
-    L_MOVE                      # to a from an operand
-    L_MAKE_PAIR
-    L_MAKE_STRUCTURE
-    L_ADD                       # to a from two operands
-    L_SUBTRACT
-    L_MULTIPLY
-    L_FUNCTION                  # number b
-    L_COMPARE                   # two operands, accepting the orders a, or else jumping by b, or failing if b is 0
-    L_BUILTIN                   # number a with its operands, or else the same
-    L_ARGUMENT                  # L_BUILTIN for arg/3, whose result needs no variable
-    L_TEST                      # L_BUILTIN for a test of a term's type
-    L_CALL                      # a name and operands; a is the arity and scope, b the place in the cache; then a point
-    L_EXECUTE
-    L_PROCEED
-    L_TRY                       # the alternative's point is b further on
-    L_JUMP
-    L_NECK                      # makes the clause's choice point, if it has been put off
-    L_NECK_CUT
-    L_MARK
-    L_CUT
-    L_SOFT                      # phase b, with a box in a
-    L_FAIL
-    L_RESUME                    # after a wake point: b further on, with the cut barrier in register a - 1 if a is not 0
-    # The rest are the engine's own states.
-    L_WAKE
-    L_START
-    L_ENTER
-    L_LOOK_UP
-    L_TRY_ROW
-    L_RUN_CLAUSE
-    L_RETURN
-    L_BACKTRACK
-    L_META
-    L_YIELD
-    L_INSPECT
-    LOGIC_OPCODES
-
-cdef enum:
-    CODE_CLAUSE = 0             # among the items of the code
-    CODE_LAST_POINT = 1
-    CODE_START = 2
-    POINT_COUNT = 0
-    POINT_NODE = 1
-    POINT_EARLIER = 2
-    POINT_VARIABLES = 3
-    WAKES = 1 << 23             # the top bit of the field a
-
-
-cdef inline Value instruction(int opcode, int64_t a, int64_t b) noexcept nogil:
-    return fixnum(opcode | a << 6 | b * (1 << 22))
-
-cdef inline int opcode_in(Value word) noexcept nogil:
-    return integer_of(word) & 63
-
-cdef inline int64_t field_a(Value word) noexcept nogil:
-    return integer_of(word) >> 6 & 0x7FFF
-
-cdef inline int64_t field_b(Value word) noexcept nogil:
-    return integer_of(word) >> 22
 
 cdef inline void put_word(Plan* plan, Value word) noexcept nogil:
     push(plan.vm, &plan.vm.code, word)
@@ -101,7 +24,7 @@ cdef void put_shape(Plan* plan, int pair_opcode, int64_t register, Value term) n
 
 cdef inline void specialise_pair(Value* words) noexcept nogil:
     if is_fresh_operand(words[2]) and (is_fresh_operand(words[1]) or is_register_operand(words[1])):
-        words[0] = instruction(L_SPLIT_PAIR if is_fresh_operand(words[1]) else L_EXTEND_LIST, field_a(words[0]), 0)
+        words[0] = instruction(L_SPLIT_PAIR if is_fresh_operand(words[1]) else L_EXTEND_LIST, field_a(words), 0)
 
 cdef void match_term(Plan* plan, int64_t register, Value term, int64_t step) noexcept nogil:
     """Emits code that unifies a register with the term. It goes from the outside in, so any depth will do."""
@@ -110,8 +33,10 @@ cdef void match_term(Plan* plan, int64_t register, Value term, int64_t step) noe
     cdef Value part
     plan.may_have_woken = True
     if not is_open(plan, term):
-        put_instruction(plan, L_MATCH, register, 0)
-        put_word(plan, simple_operand(plan, term, step))
+        part = simple_operand(plan, term, step)
+        put_instruction(plan, L_MATCH_REGISTER if is_register_operand(part)
+                        else L_MATCH_SIMPLE if is_fixnum(part) or is_atom(part) else L_MATCH, register, 0)
+        put_word(plan, part)
         return
     while True:
         put_shape(plan, L_MATCH_PAIR, register, term)
@@ -156,8 +81,7 @@ cdef void build_term(Plan* plan, int64_t register, Value term, int64_t step, int
         put_shape(plan, L_MAKE_PAIR, register, term)
         put_operands(plan, term, step, built)
     else:
-        put_instruction(plan, L_MOVE, register, 0)
-        put_word(plan, fresh_operand(register))
+        put_instruction(plan, L_MAKE_VAR, register, 0)
         match_term(plan, register, term, step)
 
 
@@ -253,17 +177,6 @@ cdef void append_wake_points(Plan* plan, int64_t base) noexcept nogil:
         vm.code.data[index] += instruction(0, 0, at - index)
         vm.code.data[point + POINT_EARLIER], plan.last_point, point = fixnum(plan.last_point), point, index + 1
 
-cdef inline Value* after_point(Value* point) noexcept nogil:
-    return point + POINT_VARIABLES + integer_of(point[POINT_COUNT])
-
-cdef Value* wake_point_for(Machine* vm, Value code, Value* pc) noexcept nogil:
-    """Returns the wake point of an instruction that is marked WAKES. The chain of points starts with them."""
-    cdef Value* point = items(code) + integer_of(items(code)[CODE_LAST_POINT])
-    while after_point(point) + field_b(after_point(point)[0]) != pc:
-        point = items(code) + integer_of(point[POINT_EARLIER])
-        charge(vm, 1)
-    return point
-
 cdef void keep_barrier(Plan* plan, int64_t step) noexcept nogil:
     """Emits the saving of the clause's cut barrier, if a cut comes later. Call it before what may make a choice point."""
     cdef Local* barrier = local_at(plan, CLAUSE_BARRIER)
@@ -271,13 +184,47 @@ cdef void keep_barrier(Plan* plan, int64_t step) noexcept nogil:
         put_instruction(plan, L_MARK, barrier.place, 0)
         barrier.ready = 1
 
+cdef inline int64_t argument_register(Plan* plan, Value goal, int64_t index) noexcept nogil:
+    """Returns the register that a call takes an argument from, if that is not open."""
+    cdef Local* local = local_for(plan, arguments_of(goal)[index])
+    return OUTGOING_REGISTERS + index if local == NULL or local.place == SCRATCH_REGISTER else local.place
+
+cdef void load_arguments(Plan* plan, Value goal, int64_t step) noexcept nogil:
+    """Emits code that puts a goal's constants and new variables in registers."""
+    cdef int64_t index
+    cdef Value part
+    for index in range(arity_of(goal)):
+        part = arguments_of(goal)[index]
+        if is_unset(plan, part):
+            put_instruction(plan, L_MAKE_VAR, argument_register(plan, goal, index), 0)
+            local_for(plan, part).ready = step
+        elif local_for(plan, part) == NULL and not is_open(plan, part):
+            build_term(plan, argument_register(plan, goal, index), part, step, 0)
+
+cdef void put_packed_registers(Plan* plan, Value goal, int64_t built) noexcept nogil:
+    cdef int64_t index, register
+    cdef uint64_t word = 0
+    plan.temporary = built
+    for index in range(arity_of(goal)):
+        if index and not index & 3:
+            put_word(plan, word)
+            word = 0
+        if is_open(plan, arguments_of(goal)[index]):
+            register, built = built, built + 1
+        else:
+            register = argument_register(plan, goal, index)
+        word |= <uint64_t>register * sizeof(Value) << 16 * (index & 3)
+    put_word(plan, word)
+
 cdef void put_call(Plan* plan, Value goal, int64_t step) noexcept nogil:
     cdef int64_t built = build_parts(plan, goal, step, 0), scoped_arity = arity_of(goal) | plan.flags & IN_LIBRARY
     cdef bint is_last = step_at(plan, step).is_last
+    load_arguments(plan, goal, step)
     keep_barrier(plan, step)
-    put_instruction(plan, L_EXECUTE if is_last else L_CALL, scoped_arity, cache_place(symbol_of_term(goal), scoped_arity))
+    put_instruction(plan, L_EXECUTE if is_last else L_CALL, arity_of(goal),
+                    cache_place(symbol_of_term(goal), scoped_arity) | scoped_arity << 16)
     put_word(plan, symbol_of_term(goal))
-    put_operands(plan, goal, step, built)
+    put_packed_registers(plan, goal, built)
     if not is_last:
         put_point(plan, step_at(plan, step).node, step)
 
@@ -313,8 +260,11 @@ cdef int64_t put_goal(Plan* plan, Value goal, int64_t step) noexcept nogil:
             keep_barrier(plan, step)
             put_instruction(plan, L_NECK, 0, 0)
         built = build_parts(plan, goal, step, 0)
-        put_instruction(plan, L_TEST if known.function == test_term else L_ARGUMENT if known.function == relate_argument
-                        else L_BUILTIN, known - builtins, 0)
+        if known.function == test_term:
+            put_instruction(plan, L_TEST, known.variant, 0)
+        else:
+            put_instruction(plan, L_ARGUMENT if known.function == relate_argument
+                            else L_FUNCTOR if known.function == relate_functor else L_BUILTIN, known - builtins, 0)
         put_operands(plan, goal, step, built)
         plan.may_have_woken = not known.flags & PURE_TEST
         return plan.vm.code.count - 1 - known.arity
@@ -327,11 +277,10 @@ cdef void await_target(Plan* plan, int64_t opening, int64_t at) noexcept nogil:
     step_at(plan, opening).jumps = at
 
 cdef void land_jumps(Plan* plan, int64_t at) noexcept nogil:
-    cdef Value word
+    cdef Value* word
     while at:
-        word = plan.vm.code.data[at]
-        plan.vm.code.data[at] = instruction(opcode_in(word), field_a(word), plan.vm.code.count - at)
-        at = field_b(word)
+        word = plan.vm.code.data + at
+        word[0], at = instruction(opcode_at(word), field_a(word), plan.vm.code.count - at), field_b(word)
 
 cdef void open_branches(Plan* plan, int64_t step) noexcept nogil:
     """
@@ -344,8 +293,7 @@ cdef void open_branches(Plan* plan, int64_t step) noexcept nogil:
     charge(plan.vm, 3 * plan.live_count)
     while local != NULL:
         if not local.ready and local.first < closing < local.last:
-            put_instruction(plan, L_MOVE, local.place, 0)
-            put_word(plan, fresh_operand(local.place))
+            put_instruction(plan, L_MAKE_VAR, local.place, 0)
             local.ready = step
         local = next_live(plan, local)
     if step_at(plan, step).kind == OPEN_STEP:

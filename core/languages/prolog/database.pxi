@@ -84,13 +84,6 @@ cdef inline bint is_cached(Machine* vm, CachedRelation* cached, Value name, int6
     """A program's entries lapse with the overlay's cache."""
     return cached.signature == signature(name, scoped_arity) and cached.last_epoch >= vm.page_epoch
 
-cdef inline CachedRelation* cached_relation(Machine* vm, Value name, int64_t scoped_arity, int64_t place) noexcept nogil:
-    """Returns the cache's entry for the predicate that a call means, filled if need be."""
-    cdef CachedRelation* cached = vm.prover.relations + place
-    if unlikely(not is_cached(vm, cached, name, scoped_arity)):
-        cache_callee(vm, cached, name, scoped_arity)
-    return cached
-
 cdef inline Value find_relation(Machine* vm, Value name, int64_t arity) noexcept nogil:
     """Returns the program's relation of that name, or else the library's if it is not autoloaded, or else FALSE."""
     cdef CachedRelation* cached = vm.prover.relations + cache_place(name, arity)
@@ -100,20 +93,8 @@ cdef inline Value find_relation(Machine* vm, Value name, int64_t arity) noexcept
 
 cdef inline void forget_clauses(Machine* vm, Value relation) noexcept nogil:
     """Drops what the cache knows of a program's relation that is about to change."""
-    cdef CachedRelation* cached = vm.prover.relations + cache_place(slots(relation)[RELATION_NAME],
-                                                                    integer_of(slots(relation)[RELATION_ARITY]))
-    cached.code = 0
-    memset(cached.keys, 0, sizeof(cached.keys))
-
-cdef inline void foresee_clause(Machine* vm, CachedRelation* cached) noexcept nogil:
-    """Caches the code of a relation's only clause, or its only one for a pair, so that a call need not use the index."""
-    cdef Value* state = relation_state(vm, cached.relation)
-    cdef uint32_t rows = integer_of(state[RELATION_MASK]) if has_mask(state) else 0
-    if rows & (rows - 1) and state[RELATION_COLUMNS]:
-        cached.column = integer_of(state[RELATION_COLUMNS]) & 15
-        rows = rows_with_key(state, stride_of(state), rows, cached.column, PAIR_KEY)
-    if rows and not rows & (rows - 1) and has_kind(clause_at(vm, state[RELATION_CLAUSES], lowest_bit(rows)), CLAUSE):
-        cached.code = slots(clause_at(vm, state[RELATION_CLAUSES], lowest_bit(rows)))[CLAUSE_CODE]
+    forget_selections(vm.prover.relations + cache_place(slots(relation)[RELATION_NAME],
+                                                        integer_of(slots(relation)[RELATION_ARITY])))
 
 cdef Value in_whole_library(Machine* vm, Value name, int64_t arity) noexcept nogil:
     cdef Value found = relation_in(vm, library_relations, name, arity)
@@ -127,19 +108,26 @@ cdef void cache_relation(Machine* vm, CachedRelation* cached, Value name, int64_
         found = relation_in(vm, program_relations(vm), name, scoped_arity)
         found = visible_in_library(vm, name, scoped_arity) if found == FALSE else found
     # A missing one is not cached: nothing would keep its name from being swept and its address used again.
-    memset(cached, 0, sizeof(CachedRelation))
+    forget_selections(cached)
     cached.signature, cached.relation = 0 if found == FALSE else signature(name, scoped_arity), found
     cached.last_epoch = UNLIMITED if scoped_arity & IN_LIBRARY else vm.page_epoch
     if found != FALSE:
-        foresee_clause(vm, cached)
+        prepare_selections(vm, cached)
 
 cdef void cache_callee(Machine* vm, CachedRelation* cached, Value name, int64_t scoped_arity) noexcept nogil:
-    """A function hides an autoloaded predicate, and may be defined at any time. So that entry serves for one call only."""
-    cdef Value found
+    """
+    A function hides an autoloaded predicate, and may be defined at any time. So that entry has its signature spoilt, which
+    brings each call here to ask again.
+    """
+    cdef Value found, spoilt = ~signature(name, scoped_arity)
+    if cached.signature == spoilt and cached.last_epoch >= vm.page_epoch and not names_function(vm, name):
+        return
     cache_relation(vm, cached, name, scoped_arity)
     if cached.relation == FALSE and not scoped_arity & IN_LIBRARY and not names_function(vm, name):
         found = relation_in(vm, autoloaded(vm), name, scoped_arity)
-        cached.relation = FALSE if found == FALSE or relation_flags(vm, found) & HIDDEN else found
+        if found != FALSE and not relation_flags(vm, found) & HIDDEN:
+            cached.signature, cached.relation = spoilt, found
+            prepare_selections(vm, cached)
 
 cdef Value own_relation(Machine* vm, Value name, int64_t arity) noexcept nogil:
     """Returns the program's own relation, or FALSE if it has none. It throws if a program may not define it."""
@@ -198,7 +186,17 @@ cdef Value make_clause(Machine* vm, Value term, int flags) noexcept nogil:
 cdef enum:
     AT_FRONT = 2                # with DYNAMIC, a variant of `assert_clause`
 
+cdef bint needs_renaming(Machine* vm, Value clause) noexcept nogil:
+    """Says whether a `module:` clause is a rule whose body could call a predicate that renaming.pl has renamed."""
+    cdef Value module = argument(vm, clause, 0)
+    return (is_symbol(module) and is_term(argument(vm, clause, 1), atoms.neck, 2)
+            and setting(vm, term1(vm, atom(vm, "renames"), module)) != UNBOUND)
+
 cdef bint assert_clause(Machine* vm, Value* args) noexcept nogil:
+    if unlikely(is_term(args[0], atoms.colon, 2)) and builtin_variant(vm) & DYNAMIC and needs_renaming(vm, args[0]):
+        goal = term1(vm, vm.prover.builtin.name, argument(vm, args[0], 1))
+        wake(vm, term2(vm, atoms.colon, argument(vm, args[0], 0), goal))
+        return True
     cdef Value clause = make_clause(vm, args[0], 0), head = head_of(clause)
     cdef Value relation = declared_relation(vm, symbol_of_term(head), arity_of(head), builtin_variant(vm) & DYNAMIC)
     insert_clause(vm, relation, clause, FIRST_PLACE if builtin_variant(vm) & AT_FRONT else LAST_PLACE_IN_BATCH)

@@ -13,13 +13,13 @@ cdef enum:
 cdef inline uint32_t key_of(Machine* vm, Value term) noexcept nogil:
     if is_pair(term):
         return PAIR_KEY
-    if is_immediate(term):
-        return <uint32_t>(term >> 1 ^ term >> 32) | 1
+    if has_kind(term, STRUCTURE):
+        return <uint32_t>(symbol_of(slots(term)[FUNCTOR]).hash + 2 * short_size(slots(term))) | 1
+    if is_var(term):
+        return 0
     if is_symbol(term):
         return <uint32_t>symbol_of(term).hash | 1
-    if has_kind(term, STRUCTURE):
-        return <uint32_t>(symbol_of(slots(term)[FUNCTOR]).hash + 2 * size_of(slots(term))) | 1
-    return 0 if is_var(term) else key_of_other(vm, term)
+    return <uint32_t>(term >> 1 ^ term >> 32) | 1 if is_immediate(term) else key_of_other(vm, term)
 
 cdef uint32_t key_of_other(Machine* vm, Value term) noexcept nogil:
     if is_host(term):

@@ -55,6 +55,8 @@ cdef void take_up(Machine* vm, Value query, Value answer) noexcept nogil:
         end_interruption(vm)
     vm.prover.ball, vm.prover.builtin, vm.prover.cleanups = UNBOUND, NULL, NIL
     return_to(vm, vm.prover.choice)
+    if vm.prover.resumption == AT_YIELD and unlikely(is_term(vm.prover.goal, atoms.taken_back, 2)):
+        vm.prover.goal = redo_changes(vm, vm.prover.goal)
     if vm.prover.resumption == AT_YIELD and answer == UNBOUND:
         pause_at(vm, AT_RETURN, NIL)
     elif vm.prover.resumption == AT_YIELD:

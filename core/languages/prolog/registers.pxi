@@ -4,6 +4,7 @@
 
 cdef enum:
     SCRATCH_REGISTER = MAX_SLOTS
+    OUTGOING_REGISTERS = MAX_SLOTS + 32     # from here on, one for each argument of a call that has no other
     FEW_VARIABLES = 32          # which may stay live after their last step, so that most clauses never look
     OUTLASTING = -1             # as a variable's `within`: it is on the chain of an OPEN step
 

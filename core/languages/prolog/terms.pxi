@@ -7,7 +7,7 @@
 cdef struct Atoms:
     Value comma, semicolon, arrow, soft_arrow, negation, cut, true, fail, false, call, neck, equals, is_
     Value less, more, minus, value, bar, colon, list_cell, arg, given_arg, nonvar, cleanup_point, renamed
-    Value unified, domain_unified, run_woken, setarg, nb_setarg, nb_linkarg, consult, ensure_loaded
+    Value unified, domain_unified, run_woken, setarg, nb_setarg, nb_linkarg, consult, ensure_loaded, taken_back
 
 cdef Atoms atoms
 
@@ -17,11 +17,23 @@ cdef inline Value deref(Machine* vm, Value term) noexcept nogil:
     if not has_kind(term, LOGIC_VAR):
         return term
     bound = slots(term)[CONTENT]
-    if unlikely(has_flag(term, OVERLAID) or has_kind(bound, LOGIC_VAR)):
-        return follow_chain(vm, term)
-    return term if is_stamp(bound) else bound
+    if likely(not slots(term)[0] & OVERLAID):
+        if is_stamp(bound):
+            return term
+        if likely(not has_kind(bound, LOGIC_VAR)):
+            return bound
+    return follow_chain(vm, term)
 
 cdef Value follow_chain(Machine* vm, Value term) noexcept nogil:
+    cdef Value bound
+    while is_plain(term, LOGIC_VAR, OVERLAID) and vm.fuel > 0:
+        bound = slots(term)[CONTENT]
+        if is_stamp(bound):
+            return term
+        term, vm.fuel = bound, vm.fuel - 1
+    return follow_with_care(vm, term) if is_var(term) else term
+
+cdef Value follow_with_care(Machine* vm, Value term) noexcept nogil:
     while has_kind(term, LOGIC_VAR) and not is_stamp(load(vm, slots(term), CONTENT)):
         term = load(vm, slots(term), CONTENT)
         charge(vm, 1)
@@ -29,6 +41,10 @@ cdef Value follow_chain(Machine* vm, Value term) noexcept nogil:
 
 cdef inline Value new_var(Machine* vm) noexcept nogil:
     return make1(vm, LOGIC_VAR, vm.prover.clock)
+
+cdef inline bint is_free_var(Value term, int flags) noexcept nogil:
+    """Says whether a term is itself an unbound variable with none of the flags, which include OVERLAID or COMMITTED."""
+    return is_plain(term, LOGIC_VAR, flags) and is_stamp(slots(term)[CONTENT])
 
 # These take a term that has been through `deref`.
 cdef inline bint is_var(Value term) noexcept nogil:
@@ -146,7 +162,7 @@ cdef void intern_atoms(Machine* vm) noexcept nogil:
     atoms.unified, atoms.domain_unified = lasting_atom(vm, "$unified"), lasting_atom(vm, "$fd_unified")
     atoms.setarg, atoms.nb_setarg = lasting_atom(vm, "setarg"), lasting_atom(vm, "nb_setarg")
     atoms.nb_linkarg, atoms.consult = lasting_atom(vm, "nb_linkarg"), lasting_atom(vm, "consult")
-    atoms.ensure_loaded = lasting_atom(vm, "ensure_loaded")
+    atoms.ensure_loaded, atoms.taken_back = lasting_atom(vm, "ensure_loaded"), lasting_atom(vm, "$taken_back")
 
 
 # None of the rest returns.

@@ -58,6 +58,26 @@ cdef bint occurs_in(Machine* vm, Value var, Value term) noexcept nogil:
     vm.work.count = base
     return term == var
 
+cdef inline bint bind_either(Machine* vm, Value left, Value right) noexcept nogil:
+    """Takes two terms after `deref`. Says whether they are now the same, having bound one if it is a variable."""
+    if left == right:
+        return True
+    # The younger variable is bound, since it is less likely to need the trail.
+    if is_var(left) and (not is_var(right) or slots(left)[CONTENT] > slots(right)[CONTENT]):
+        bind_var(vm, left, right)
+    elif is_var(right):
+        bind_var(vm, right, left)
+    else:
+        return False
+    return True
+
+cdef inline bint may_be_alike(Value left, Value right) noexcept nogil:
+    """Says whether two different words, of which neither is a variable, could still unify."""
+    return is_pointer(left & right) or is_host(left)
+
+cdef bint would_be_cyclic(Machine* vm, Value left, Value right) noexcept nogil:
+    return is_var(left) != is_var(right) and (occurs_in(vm, left, right) if is_var(left) else occurs_in(vm, right, left))
+
 cdef bint unify_terms(Machine* vm, Value left, Value right, bint checks_occurrence) noexcept nogil:
     """`vm.work` holds, for each pair of terms that is half done, where their next arguments are and how many are left."""
     cdef int64_t base = vm.work.count, steps = 0, remaining = 0
@@ -65,15 +85,10 @@ cdef bint unify_terms(Machine* vm, Value left, Value right, bint checks_occurren
     cdef Value* rights = NULL
     while True:
         left, right = deref(vm, left), deref(vm, right)
-        if left == right:
+        if unlikely(checks_occurrence) and would_be_cyclic(vm, left, right):
+            break
+        if bind_either(vm, left, right):
             pass
-        elif is_var(left) or is_var(right):
-            # The younger variable is bound, since it is less likely to need the trail.
-            if is_var(right) and not (is_var(left) and slots(left)[CONTENT] > slots(right)[CONTENT]):
-                left, right = right, left
-            if unlikely(checks_occurrence) and occurs_in(vm, left, right):
-                break
-            bind_var(vm, left, right)
         elif is_compound(left):
             if not same_functor(left, right):
                 break
@@ -84,7 +99,7 @@ cdef bint unify_terms(Machine* vm, Value left, Value right, bint checks_occurren
                 lefts, rights = arguments_of(up_to_date(vm, left)), arguments_of(up_to_date(vm, right))
                 remaining = 2 if is_pair(left) else short_size(slots(left)) - FUNCTOR - 1
                 charge(vm, remaining)
-        elif is_immediate(left) or is_symbol(left) or not same_atomic(vm, left, right):
+        elif not may_be_alike(left, right) or not same_atomic(vm, left, right):
             break
         if not remaining:
             if vm.work.count == base:
@@ -97,14 +112,70 @@ cdef bint unify_terms(Machine* vm, Value left, Value right, bint checks_occurren
     end_comparison(vm, base, steps)
     return False
 
+
+# Most unifications meet only constants and ordinary variables, side by side or as the arguments of two structures. Those are
+# decided without a call, so that the C compiler saves no registers. `unify_terms` takes over from any point.
+cdef enum Verdict:
+    CLASHES
+    UNIFIES
+    UNSETTLED
+
+cdef inline Verdict bind_quickly(Machine* vm, Value var, Value term) noexcept nogil:
+    cdef Value* entry
+    if unlikely(slots(var)[0] & MATURE) and is_pointer(term):
+        return UNSETTLED
+    if slots(var)[CONTENT] < vm.prover.threshold:
+        if unlikely(not has_room(vm, BOUND_STAMP + 1)):
+            return UNSETTLED
+        entry = bump(vm, BOUND_STAMP + 1)
+        entry[0], entry[BOUND_EARLIER], entry[BOUND_VAR] = make_header(BOUND, BOUND_STAMP + 1), vm.prover.trail, var
+        entry[BOUND_STAMP], vm.prover.trail = slots(var)[CONTENT], object_at(entry)
+    slots(var)[CONTENT] = term
+    return UNIFIES
+
+cdef inline Value follow_once(Value term) noexcept nogil:
+    """Follows one binding, if the term is an ordinary variable that has one."""
+    if is_plain(term, LOGIC_VAR, COMMITTED) and not is_stamp(slots(term)[CONTENT]):
+        return slots(term)[CONTENT]
+    return term
+
+cdef inline Verdict unify_quickly(Machine* vm, Value left, Value right) noexcept nogil:
+    """Takes two terms after `follow_once`."""
+    if is_var(right):
+        if unlikely(not is_free_var(right, COMMITTED | ATTRIBUTED)):
+            return UNSETTLED
+        if not is_var(left):
+            return bind_quickly(vm, right, left)
+        if unlikely(not is_free_var(left, COMMITTED | ATTRIBUTED)):
+            return UNSETTLED
+        if slots(left)[CONTENT] <= slots(right)[CONTENT]:
+            return UNIFIES if left == right else bind_quickly(vm, right, left)
+        return bind_quickly(vm, left, right)
+    if is_var(left):
+        return bind_quickly(vm, left, right) if likely(is_free_var(left, COMMITTED | ATTRIBUTED)) else UNSETTLED
+    return UNIFIES if left == right else UNSETTLED if may_be_alike(left, right) else CLASHES
+
 cdef bint unify(Machine* vm, Value left, Value right) noexcept nogil:
-    left, right = deref(vm, left), deref(vm, right)
-    if left == right:
-        return True
-    if is_var(left) != is_var(right):
-        bind_var(vm, left if is_var(left) else right, right if is_var(left) else left)
-        return True
-    return (is_pointer(left & right) or is_host(left)) and unify_terms(vm, left, right, False)
+    cdef Verdict verdict
+    cdef int64_t slot = FUNCTOR
+    left, right = follow_once(left), follow_once(right)
+    if not (is_plain(left, STRUCTURE, OVERLAID) and is_plain(right, STRUCTURE, OVERLAID)):
+        verdict = unify_quickly(vm, left, right)
+        return unify_terms(vm, left, right, False) if verdict == UNSETTLED else verdict == UNIFIES
+    cdef int64_t last = short_size(slots(left)) - 1
+    if slots(left)[FUNCTOR] != slots(right)[FUNCTOR] or short_size(slots(right)) - 1 != last:
+        return False
+    vm.fuel -= last >> 1
+    while slot < last:
+        slot += 1
+        verdict = unify_quickly(vm, follow_once(slots(left)[slot]), follow_once(slots(right)[slot]))
+        if verdict != UNIFIES:
+            return verdict == UNSETTLED and unify_terms(vm, left, right, False)
+    return True
+
+cdef inline bint unify_in_line(Machine* vm, Value left, Value right) noexcept nogil:
+    cdef Verdict verdict = unify_quickly(vm, follow_once(left), follow_once(right))
+    return unify(vm, left, right) if verdict == UNSETTLED else verdict == UNIFIES
 
 
 cdef Value next_var(Machine* vm, int64_t base) noexcept nogil:

@@ -2,7 +2,9 @@
 % logic.scm makes the calls.
 
 '$scheme'(Name, Arguments, Result) :-
-    '$yield'([call, Name|Arguments], [Outcome|Value]),
+    (   '$query_value'(narrowing, Open) -> '$yield_while_narrowing'(Open, [call, Name|Arguments], [Outcome|Value])
+    ;   '$yield'([call, Name|Arguments], [Outcome|Value])
+    ),
     ( Outcome == value -> Result = Value ; throw(Value) ).
 
 scheme_call(Procedure, Arguments, Result) :-

@@ -2,11 +2,26 @@
 
 import shutil
 import subprocess
+from statistics import geometric_mean
 
 import pytest
 
 from strobe import Environment, Limits
 from strobe.logic import Knowledge
+
+
+def mean_of(count, subject, at_least):
+    """Returns a fixture that collects speeds over SWI-Prolog's, and reports their mean once it has them all."""
+
+    @pytest.fixture(scope="module")
+    def speed_ups(figure):
+        found = []
+        yield found
+        if len(found) == count:
+            name = f"{subject}, speed over SWI-Prolog's"
+            figure(name, geometric_mean(found), "×", "geometric mean", at_least=at_least, headline=True)
+
+    return speed_ups
 
 
 @pytest.fixture(scope="module")

@@ -1,24 +1,17 @@
 """CLP(FD) against SWI-Prolog's library(clpfd), on the same text. Both must find the same first solution."""
 
 from pathlib import Path
-from statistics import geometric_mean
 
 import pytest
 
+from bench.core.languages.prolog.conftest import mean_of
 from bench.report import duration
 
 PROGRAM = Path(__file__).parent / "constraints.pl"
 # How often to solve each in a full run.
 PROBLEMS = {"sudoku": 3, "money": 300, "queens": 10, "magic": 2, "jobs": 1}
 
-
-@pytest.fixture(scope="module")
-def speed_ups(figure):
-    found = []
-    yield found
-    if len(found) == len(PROBLEMS):
-        name = "Five CLP(FD) problems, speed over SWI-Prolog's"
-        figure(name, geometric_mean(found), "×", "geometric mean", at_least=5, headline=True)
+speed_ups = mean_of(len(PROBLEMS), "Five CLP(FD) problems", at_least=5)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
