@@ -69,7 +69,7 @@ def test_a_renamed_predicate_is_changed_from_outside(trusted, tmp_path):
     trusted.consult(":- use_module(m). p(mine). on :- fail.")
     assert trusted.holds("assertz(m:p(1)), asserta(m:(p(X) :- X = 0)), assertz((m:p(2) :- true)), all([0, 1, 2])")
     assert trusted.holds("clause(m:p(2), true), retract(m:p(1)), all([0, 2]), retractall(m:p(_)), all([])")
-    assert trusted.holds("assertz(m:(first(X) :- p(X), !)), findall(Y, first(Y), [0])")
+    assert trusted.holds("assertz(m:p(7)), assertz(m:(first(X) :- p(X), !)), findall(Y, first(Y), [7])")
     assert trusted.holds("assertz(m:on), m:on, \\+ on, findall(X, p(X), [mine])")
 
 
