@@ -160,7 +160,8 @@ class Society(ProtocolCalls):
             shared_access=shared_access,
             environments=environments,
         )
-        state = AgentState(definition, Conversations(capacity, lifetime, kernel.state.clock.timestamp), max_queued)
+        table = Conversations(capacity, lifetime, kernel.state.clock.timestamp, kernel.journal.is_durable)
+        state = AgentState(definition, table, max_queued)
         agent = state.facade = Agent(kernel, state)
         kernel.add_agent(state)
         return agent

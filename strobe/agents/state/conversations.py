@@ -16,8 +16,11 @@ MOST_NOTICES = 200_000
 
 
 class Conversations(LiveConversations):
-    def __init__(self, capacity: int | None, lifetime: float | None, timestamp: Callable[[], float]) -> None:
+    def __init__(
+        self, capacity: int | None, lifetime: float | None, timestamp: Callable[[], float], has_store: bool
+    ) -> None:
         super().__init__(timestamp)
+        self._has_store = has_store  # which then keeps the notices
         self.capacity, self.lifetime = capacity, lifetime
         self.eviction: Eviction | None = None
         self.leaves_notices = False
@@ -56,7 +59,7 @@ class Conversations(LiveConversations):
         if self.used is not None:
             self.used.pop(key, None)
         self.clear_notice(key)
-        if leaves_notice:
+        if leaves_notice and not self._has_store:
             self._dropped[hash(key)] = hash(parts_of(key)[0])
             if len(self._dropped) > MOST_NOTICES:
                 self._dropped.popitem(last=False)
