@@ -76,7 +76,8 @@ cdef int number_readings(TimeParser* parser, Char letter, int64_t at, TimeReadin
         12 if letter in b"mI" else 31 if letter == c'd' else 366 if letter == c'j' else 6 if letter == c'w'
         else 7 if letter == c'u' else 53 if letter in b"UWV" else 23 if letter == c'H' else 59 if letter == c'M'
         else 61 if letter == c'S' else 999_999)
-    at += letter == c'd' and time_char(parser, at) == c' '
+    if letter == c'd' and time_char(parser, at) == c' ':    # which stands for a zero
+        at, most = at + 1, 1
     for width in range(fewest, most + 1):
         number = time_digits(parser, at, width)
         if (1 if letter in b"mdjuI" else 0) <= number <= greatest:
@@ -122,8 +123,16 @@ cdef int offset_readings(TimeParser* parser, int64_t at, TimeReading* found) noe
         found[index].value = found[1].value + sign * found[index].value
     return count
 
+cdef bint has_time_field(TimeParser* parser, Char letter) noexcept nogil:
+    """Says whether that directive has been noted, or another that gives the same field."""
+    cdef const char* rivals = ("Yy" if letter in b"Yy" else "mBb" if letter in b"mBb" else "HI" if letter in b"HI"
+                               else "Aawu" if letter in b"Aawu" else "UW" if letter in b"UW" else "")
+    while rivals[0] and not parser.has[<int>rivals[0]]:
+        rivals += 1
+    return parser.has[letter] or rivals[0] != 0
+
 cdef bint match_time(Machine* vm, TimeParser* parser, int64_t step, int64_t at) noexcept nogil:
-    """Says whether the steps from that one on can be read, and notes the last value for each letter."""
+    """Says whether the steps from that one on can be read, and notes the last value for each field."""
     cdef TimeReading readings[MOST_TIME_READINGS]
     cdef int64_t start
     cdef Char letter
@@ -148,7 +157,7 @@ cdef bint match_time(Machine* vm, TimeParser* parser, int64_t step, int64_t at) 
     while count and not match_time(vm, parser, step + 1, readings[count - 1].end):
         count -= 1
     vm.depth -= 1
-    if count and not parser.has[letter]:
+    if count and not has_time_field(parser, letter):
         parser.has[letter], parser.values[letter] = True, readings[count - 1].value
     return count > 0
 

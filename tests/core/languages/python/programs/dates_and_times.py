@@ -156,3 +156,17 @@ def refusals_at_the_edges():
 
 
 refusals_at_the_edges()
+
+# Of two directives for one field, the later counts. A space may stand for a day's zero, but not come before it.
+for pair in [
+    ("01 03", "%I %H"),
+    ("99 2024", "%y %Y"),
+    ("3 May", "%m %b"),
+    ("2024 10 11 3 Sun", "%Y %U %W %u %a"),
+    ("2/ 5", "%m/%d"),
+    ("2/ 05", "%m/%d"),
+]:
+    try:
+        print(datetime.strptime(*pair))
+    except ValueError:
+        print("refused")
