@@ -27,7 +27,7 @@ def formatted(number, text, context):
     letter = spec.kind or ("G" if context.capitals else "g")
     kind, suffix = letter.lower().replace("n", "g"), "%" if letter == "%" else ""
     is_for_floats = spec.alternate or spec.grouping == "_" or (spec.zeros and spec.align) or spec.has_odd_digits
-    if kind not in ("e", "f", "g", "%") or is_for_floats:
+    if kind not in ("e", "f", "g", "%") or is_for_floats or (letter in "nN" and spec.grouping):
         raise ValueError("invalid format string")
     if not number.is_finite():
         return spec.laid_out(number._sign, "", str(number.copy_abs()) + suffix)

@@ -46,6 +46,8 @@ class Specification:
         while self.kind[count : count + 1].isdecimal():
             count += 1
         digits, self.kind = self.kind[:count], self.kind[count:]
+        if digits and int(digits) >> 63:
+            raise ValueError("Too many decimal digits in format string")
         # Decimal refuses digits of other scripts, and a width that starts with a further zero.
         self.has_odd_digits |= not digits.isascii() or (digits[:1] == "0" and is_width)
         return int(digits) if digits else None

@@ -207,3 +207,15 @@ def held_signals_and_named_parts():
 
 
 held_signals_and_named_parts()
+
+for number, spec in [
+    (D(5), ",n"),
+    (D(5), "007"),
+    (D(5), "٧"),
+    (D(5), "9" * 20),
+    (1j, "9" * 20),
+]:
+    try:
+        print(format(number, spec))
+    except ValueError:
+        print("refused")
