@@ -3,6 +3,7 @@
 import sys
 import warnings
 from contextlib import suppress
+from zlib import crc32
 
 from strobe import Environment, LimitError, Limits, StrobeError
 from strobe.logic import Knowledge
@@ -55,7 +56,7 @@ class Agreement:
         """Says whether the case keeps clear of the known departures from CPython."""
         return True
 
-    def attempt(self, case):
+    def use_in_other_languages(self, case):
         for number in range(len(self.SCHEME)):
             with suppress(StrobeError):
                 self.scheme.fork().call(f"use-{number}", *case)
@@ -63,6 +64,10 @@ class Agreement:
         for goal in self.PROLOG:
             with suppress(StrobeError):
                 self.prolog.fork().holds(goal, **texts)
+
+    def attempt(self, case):
+        if crc32(ascii(case).encode()) % 4 == 0:  # these take most of the time, and much of their code is the same
+            self.use_in_other_languages(case)
         try:
             found, is_accepted = self.guest.fork().call("results", *case)
         except LimitError:

@@ -5,7 +5,7 @@ from random import Random
 
 
 class Chance(Random):
-    """Can also damage bytes. A guided run has libFuzzer do that, since it knows what they were compared with."""
+    """Can also damage bytes. A guided run has libFuzzer do that, in more ways."""
 
     def scrambled(self, data):
         at = self.randrange(len(data) + 1)

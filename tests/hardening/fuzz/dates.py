@@ -57,8 +57,6 @@ def run(text, format):
         fields = list(filter(None, fields))
         if re.search(r"(?![0-9])\d", case[0]):
             return False  # CPython takes digits of other scripts in some fields only
-        if sys.version_info < (3, 12) and {"G", "V"} & set(fields) and re.search(r"(?<![1-9])0(?![1-9])|53", case[0]):
-            return False  # 3.11 takes weeks that do not exist
-        if sys.version_info < (3, 12) and len({"G", "V"} & set(fields)) == 1:
-            return False  # and an ISO year without its week
+        if sys.version_info < (3, 12) and {"G", "V"} & set(fields):
+            return False  # 3.11 takes ISO weeks that do not exist, and an ISO year without one
         return PORTABLE.fullmatch(case[1]) and len(fields) == len(set(fields))

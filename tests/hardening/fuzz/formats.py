@@ -28,7 +28,9 @@ def run(text, way, first, second):
         return outcome(format, a, text)
     if way == 1:
         forms = [text, text.encode("ascii", "ignore")]
-        return [outcome(form.__mod__, each) for form in forms for each in [a, (a, b), (3, b, a), {{"a": a, "b": b}}]]
+        found = [outcome(form.__mod__, each) for form in forms for each in [a, (a, b), (3, b, a), {{"a": a, "b": b}}]]
+        # Of two faults in one template, the guest may report the other.
+        return [None if type(each) is str and each.startswith("raised ") else each for each in found]
     if way == 2:
         return [outcome(text.format, a, b, {{"a": a}}, 5, a=a, b=b), outcome(text.format_map, {{"a": a}})]
     return outcome(string.Template(text).substitute, a=a, b=b)
@@ -42,5 +44,7 @@ def run(text, way, first, second):
         return chance.choice(FORMATS[way]), way, chance.randrange(30), chance.randrange(30)
 
     def is_defined(self, case):
+        if case[1] != 1 and re.search("[\0\ud800-\udfff]", case[0]):
+            return False  # CPython's Decimal makes a C string of its specification
         # A field may name an attribute, of which a guest's objects have others.
         return not (case[1] == 2 and re.search(r"\.[^\W\d]", case[0]))

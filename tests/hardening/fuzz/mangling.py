@@ -57,9 +57,12 @@ def scrambled_text(text, chance):
 
 
 def varied(text, chance, fragments, donors, separator=" "):
-    """Returns the text with one more piece of damage, to its bytes or to a phrase."""
-    if chance.random() < 0.4:
+    """Returns the text with one more piece of damage, to its bytes, to one place or to a phrase."""
+    roll, at = chance.random(), chance.randrange(len(text) + 1)
+    if roll < 0.3:
         return scrambled_text(text, chance)
+    if roll < (0.4 if separator else 0.8):
+        return text[:at] + chance.choice(fragments) + text[at + chance.randrange(2) :]
     return damage(text, chance, fragments, donors, separator)
 
 
