@@ -1,4 +1,4 @@
-"""The algorithm of generator.scm, for the CPython baseline."""
+"""The algorithm of generator.scm, for CPython and PyPy."""
 
 from collections.abc import Iterator
 

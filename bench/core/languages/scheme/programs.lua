@@ -1,4 +1,5 @@
--- The algorithms of workloads/programs.py. `lua5.4 programs.lua FUNCTION ARGUMENT...` prints the seconds and the answer.
+-- The algorithms of workloads/programs.py and generator.py, for Lua and LuaJIT.
+-- `lua5.4 programs.lua FUNCTION ARGUMENT...` prints the seconds of the better of two runs, and the answer.
 
 local function fib(n)
   if n < 2 then return n end
@@ -55,9 +56,18 @@ local function trees(left, depth)
   return total
 end
 
-local program = ({ fib = fib, tak = tak, sum_to = sum_to, queens = queens, trees = trees })[arg[1]]
-local arguments = {}
+local function sum_generated(count)
+  local total = 0
+  for n in coroutine.wrap(function() for n = 0, count - 1 do coroutine.yield(n) end end) do total = total + n end
+  return total
+end
+
+local programs = { fib = fib, tak = tak, sum_to = sum_to, queens = queens, trees = trees, sum_generated = sum_generated }
+local arguments, best, answer = {}, math.huge, nil
 for i = 2, #arg do arguments[i - 1] = tonumber(arg[i]) end
-local start = os.clock()
-local answer = program(table.unpack(arguments))
-print(os.clock() - start, answer)
+for _ = 1, 2 do
+  local start = os.clock()
+  answer = programs[arg[1]]((table.unpack or unpack)(arguments))
+  best = math.min(best, os.clock() - start)
+end
+print(best, answer)

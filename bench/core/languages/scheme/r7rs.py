@@ -130,7 +130,7 @@ def summary(runs: dict[str, tuple[Run, Run]]) -> list[report.Figure]:
     below = ", ".join(slow) or f"the slowest is {slowest}"
     mean = geometric_mean(ratios.values())
     return [
-        report.Figure("r7rs-benchmarks, speed over Guile's without its JIT", mean, "×", detail, at_least=1.5),
+        report.Figure("r7rs-benchmarks, speed over Guile's without its JIT", mean, "×", detail, at_least=2.8),
         report.Figure("Programs below half of Guile's speed", len(slow), "", below, at_most=0),
     ]
 
