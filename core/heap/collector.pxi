@@ -131,29 +131,53 @@ cdef void detach_folded_pages(Copier* copier) noexcept nogil:
     vm.fuel = fuel
 
 
-cdef inline Value* forward_slots(Copier* copier, Value* cell) noexcept nogil:
+cdef inline Value* forward_slot(Copier* copier, Value* slot, Value* free) noexcept nogil:
+    """Takes and returns the copier's `free`, which so stays in a register while it meets only pairs."""
+    cdef Value value = slot[0], header
+    if is_pair(value):
+        header = pair_cells(value)[0]
+        if is_pointer(header):
+            slot[0] = header
+            return free
+        if likely(not header & copier.stays):
+            free[0], free[CAR], free[CDR] = header | MATURE, pair_cells(value)[CAR], pair_cells(value)[CDR]
+            slot[0] = pair_cells(value)[0] = pair_at(free)
+            return free + 3
+    elif not is_pointer(value):
+        return free
+    copier.free = free
+    slot[0] = forward(copier, value)
+    return copier.free
+
+cdef inline Value* forward_slots(Copier* copier, Value* cell, Value** free) noexcept nogil:
     """Returns the end of the object."""
-    cdef int64_t slot, words = size_of(cell)
+    cdef int64_t slot, words
+    if header_kind(cell[0]) == PAIR:
+        free[0] = forward_slot(copier, cell + CDR, forward_slot(copier, cell + CAR, free[0]))
+        return cell + 3
+    words = size_of(cell)
     for slot in range(1, traced_size(cell, words)):
-        if is_pointer(cell[slot]):
-            cell[slot] = forward(copier, cell[slot])
+        free[0] = forward_slot(copier, cell + slot, free[0])
     return cell + words
 
 cdef void copy_reachable(Copier* copier) noexcept nogil:
     cdef Value* scan = copier.start
+    cdef Value* free
     cdef Chunk* large
     forget_globals(copier.vm)
     forget_attributes(copier.vm)
     forget_pages(copier.vm)
     clear_stack_above(copier.vm, stack_top(copier.vm))
     visit_roots(copier.vm, forward_root, copier)
+    free = copier.free
     while True:
-        while scan < copier.free:
-            scan = forward_slots(copier, scan)
+        while scan < free:
+            scan = forward_slots(copier, scan, &free)
         if copier.unscanned == NULL:
-            return
+            break
         large, copier.unscanned = copier.unscanned, copier.unscanned.unscanned
-        forward_slots(copier, large.cells)
+        forward_slots(copier, large.cells, &free)
+    copier.free = free
 
 cdef bint has_survived(Copier* copier, Value value) noexcept nogil:
     """Says whether a major collection, which has finished copying, reached the object."""
@@ -289,10 +313,11 @@ cdef void sweep_held(Machine* vm) noexcept with gil:
 cdef inline int64_t turn_words(Machine* vm) noexcept nogil:
     return vm.mature_words + vm.held_words + (vm.frame - vm.stack)
 
-cdef void plan_major_collection(Machine* vm) noexcept nogil:
+cdef void plan_major_collection(Machine* vm, bint is_growing=False) noexcept nogil:
+    """A heap that is growing waits longer, since to collect it would free little and take as much memory again."""
     # Near the limit it is overrun by a quarter, or else every minor collection would become a major one.
     cdef int64_t live = turn_words(vm), room = vm.memory_words - vm.committed_words
-    cdef int64_t growth = max(live, min(3 * live, 16 * NURSERY_WORDS)) + 2 * vm.nursery_words
+    cdef int64_t growth = (3 * live if is_growing else max(live, min(3 * live, 16 * NURSERY_WORDS))) + 2 * vm.nursery_words
     vm.next_major = min(live + growth, max(room, live + (vm.memory_words >> 2)))
 
 cdef Status collect(Machine* vm) noexcept nogil:
@@ -306,6 +331,7 @@ cdef Status collect(Machine* vm) noexcept nogil:
         # Under stress, small heaps get both kinds of collection each time.
         major = turn_words(vm) > vm.next_major or vm.stressed and vm.mature_words < 1000
     if major:
+        before = vm.mature_words
         if not collect_all(vm, NULL, 0, False):
             return OUT_OF_MEMORY
         vm.fuel -= 0 if vm.stressed else vm.mature_words >> 1
@@ -316,5 +342,5 @@ cdef Status collect(Machine* vm) noexcept nogil:
             return OUT_OF_MEMORY
         if turn_words(vm) + vm.committed_words > vm.memory_words:
             return MEMORY_PRESSURE
-        plan_major_collection(vm)
+        plan_major_collection(vm, vm.mature_words > before - (before >> 2))
     return RUNNING
