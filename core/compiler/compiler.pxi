@@ -20,7 +20,6 @@ cdef inline int64_t result_register(Function* function, int64_t target) noexcept
 
 cdef inline void deliver_register(Function* function, int64_t register, int64_t target) noexcept nogil:
     if target == TAIL:
-        fuse(function, OP_IMMEDIATE, OP_IMMEDIATE_THEN_RETURN)
         emit(function, OP_RETURN, register, 0, 0)
     elif target != DISCARD:
         emit_move(function, target, register)
@@ -293,9 +292,11 @@ cdef void compile_call(Function* function, Value form, int64_t target) noexcept 
         compile_part(function, form, OPERANDS + index, take_registers(function, 1))
     mark_position(function, items(form)[CALL_POSITION])
     note_site(function, form, here(function), frame, False)
-    if is_symbol(called):
-        emit_call(function, OP_YIELD if called == yield_symbol and operand_count(form) == 2 else OP_CALL_GLOBAL, frame,
-                  operand_count(form), global_id(function.vm, called))
+    if is_symbol(called) and (called == yield_symbol or called == relay_symbol) and operand_count(form) == 2:
+        function.last_yield = here(function)
+        emit_call(function, OP_YIELD, frame, 2, global_id(function.vm, called))
+    elif is_symbol(called):
+        emit_call(function, OP_CALL_GLOBAL, frame, operand_count(form), global_id(function.vm, called))
     else:
         emit_call(function, OP_CALL, frame, operand_count(form), 0)
     deliver_register(function, frame, target)
@@ -304,9 +305,17 @@ cdef void compile_call(Function* function, Value form, int64_t target) noexcept 
 cdef inline bint fits_instruction(Inlined* entry, Value form) noexcept nogil:
     if not entry.immediate_opcode or form != <int16_t>form or entry.is_named:
         return False
-    if entry.opcode == OP_SAME_CHARACTER:
+    if opcodes[entry.opcode].handled_as == OP_SAME_CHARACTER:
         return is_character(form)
-    return is_immediate(form) if entry.opcode == OP_EQ else is_fixnum(form)
+    return is_immediate(form) if opcodes[entry.opcode].handled_as == OP_EQ else is_fixnum(form)
+
+cdef void link_relay(Function* function, Value sent) noexcept nogil:
+    """If what the next instruction sends is just what a relay's yield has received, tells that yield where it is."""
+    cdef Value call = slots(sent)[BLOCK_BODY] if has_kind(sent, TRY_FORM) else FALSE
+    cdef int64_t distance = here(function) - function.last_yield
+    if has_kind(call, CALL_FORM) and items(call)[OPERATOR] == relay_symbol and operand_count(call) == 2:
+        if distance == <int16_t>distance:
+            instruction_numbered(function, function.last_yield).c = distance
 
 cdef void emit_inlined(Function* function, Value form, Inlined* entry, int64_t target, int flags) noexcept nogil:
     cdef Value* operands = items(form) + OPERANDS
@@ -314,7 +323,11 @@ cdef void emit_inlined(Function* function, Value form, Inlined* entry, int64_t t
     cdef int64_t index, count = entry.operands, in_use = function.free_register
     cdef int opcode = entry.opcode
     fields[1], fields[2] = entry.parameter, 0
-    if fits_instruction(entry, operands[count - 1]):
+    if operand_count(form) > count:
+        for index in range(operand_count(form)):
+            compile_part(function, form, OPERANDS + index, take_registers(function, 1))
+        opcode, count, fields[0], fields[1] = entry.run_opcode, 0, in_use, operand_count(form)
+    elif fits_instruction(entry, operands[count - 1]):
         opcode, count, fields[1] = entry.immediate_opcode, 1, operands[1]
     elif opcodes[opcode].handled_as in (OP_ADD, OP_SAME, OP_EQ) and fits_instruction(entry, operands[0]):
         opcode, count, fields[1], flags = entry.immediate_opcode, 1, operands[0], flags | SWAPPED
@@ -324,13 +337,15 @@ cdef void emit_inlined(Function* function, Value form, Inlined* entry, int64_t t
         if (entry.is_named and index == count - 1 and is_text(operands[index])
                 and constant_distance(function) < MAX_REGISTERS):
             push(function.vm, &function.vm.constants, operands[index])
-            opcode, fields[index] = entry.immediate_opcode, constant_distance(function)
+            opcode, fields[index] = entry.immediate_opcode, -constant_distance(function)
             break
         fields[index] = compile_operand(function, operands[index])
         if fields[index] >= in_use:
             note_part(function, form, operands + index - items(form), fields[index])
     note_site(function, form, here(function), in_use, False)
     mark_position(function, items(form)[CALL_POSITION])
+    if unlikely(opcodes[opcode].handled_as == OP_SEND):
+        link_relay(function, operands[1])
     flags |= 0 if symbol_of(items(form)[OPERATOR]).is_twin else GUARDED
     if entry.shape == COMPUTES:
         emit(function, opcode, target, fields[0], fields[1]).flags = flags
@@ -422,6 +437,14 @@ cdef void compile_inlined(Function* function, Value form, Inlined* entry, int64_
         deliver_constant(function, UNSPECIFIED, target)
 
 
+cdef inline bint is_at_hand(Function* function, Value form) noexcept nogil:
+    return is_immediate(form) or has_kind(form, VARIABLE) and not is_boxed(form) and register_of(function, form)
+
+cdef inline bint ends_in_base_case(Function* function, Value form) noexcept nogil:
+    """Says whether an `if` only returns a value when its test fails. That goes first, where it can fuse with the test."""
+    return (is_at_hand(function, slots(form)[OTHERWISE]) and not is_at_hand(function, slots(form)[THEN])
+            and not has_kind(slots(form)[THEN], IF_FORM) and is_inlined_test(function.vm, slots(form)[TEST]))
+
 cdef void compile_form(Function* function, Value form, int64_t target) noexcept nogil:
     cdef Machine* vm = function.vm
     cdef int64_t in_use = function.free_register
@@ -430,7 +453,11 @@ cdef void compile_form(Function* function, Value form, int64_t target) noexcept 
     # What is in tail position is compiled by this loop, so that long chains of clauses do not nest.
     while True:
         skips = NIL
-        if has_kind(form, IF_FORM) and is_constant(slots(form)[OTHERWISE]):
+        if has_kind(form, IF_FORM) and target == TAIL and ends_in_base_case(function, form):
+            compile_test(function, slots(form)[TEST], True, &skips)
+            compile_form(function, slots(form)[OTHERWISE], target)
+            form = slots(form)[THEN]
+        elif has_kind(form, IF_FORM) and is_constant(slots(form)[OTHERWISE]):
             compile_test(function, slots(form)[TEST], False, &skips)
             form = compile_conjunction(function, form, target, &skips, &exits)
         elif has_kind(form, IF_FORM):

@@ -16,6 +16,7 @@ cdef struct Function:
     int64_t first_constant
     int64_t first_position
     int64_t landing             # the latest place that a jump leads to
+    int64_t last_yield          # the index of the latest OP_YIELD
     int64_t position
     int64_t free_register
     int64_t frame_size
@@ -31,7 +32,7 @@ cdef struct Function:
 cdef Function start_function(Machine* vm, Value itself) noexcept nogil:
     vm.roots.serial += 1
     return Function(vm, fixnum(vm.roots.serial), itself, vm.code.count, vm.constants.count, vm.positions.count,
-                    0, 0, ARGUMENTS, ARGUMENTS, ARGUMENTS, start_list(), NIL, FALSE, NIL, NULL, start_list())
+                    0, 0, 0, ARGUMENTS, ARGUMENTS, ARGUMENTS, start_list(), NIL, FALSE, NIL, NULL, start_list())
 
 cdef inline int64_t here(Function* function) noexcept nogil:
     return function.vm.code.count - function.first_instruction
@@ -47,11 +48,6 @@ cdef inline Instruction* emit(Function* function, int opcode, int64_t a, int64_t
     instruction.op, instruction.a, instruction.b, instruction.c = opcode, a, b, c
     return instruction
 
-cdef inline void fuse(Function* function, int first, int pair) noexcept nogil:
-    """Makes the last instruction the superinstruction `pair` if it is a `first`. Call it before emitting the second."""
-    if function.landing < here(function) and instruction_numbered(function, here(function) - 1).op == first:
-        instruction_numbered(function, here(function) - 1).op = pair
-
 cdef inline void emit_wide(Function* function, int opcode, int64_t a, int64_t operand) noexcept nogil:
     set_wide(emit(function, opcode, a, 0, 0), operand)
 
@@ -61,7 +57,7 @@ cdef inline int64_t constant_distance(Function* function) noexcept nogil:
 
 cdef void emit_with_constant(Function* function, int opcode, int64_t a, Value constant) noexcept nogil:
     push(function.vm, &function.vm.constants, constant)
-    emit_wide(function, opcode, a, constant_distance(function))
+    emit_wide(function, opcode, a, -constant_distance(function))
 
 cdef void emit_load(Function* function, int64_t target, Value constant) noexcept nogil:
     if is_immediate(constant) and constant == <int32_t>constant:
@@ -85,8 +81,6 @@ cdef inline void end_instruction(Function* function) noexcept nogil:
     function.landing = here(function)
 
 cdef void emit_call(Function* function, int opcode, int64_t a, int64_t count, uint32_t identifier) noexcept nogil:
-    if opcode == OP_CALL_GLOBAL:
-        fuse(function, OP_MOVE, OP_MOVE_THEN_CALL_GLOBAL)
     emit(function, opcode, a, count, 0)
     emit(function, 0, 0, 0, 0)
     site_of(instruction_numbered(function, here(function) - CALL_WORDS))[0] = Site(identifier, here(function))
@@ -195,6 +189,7 @@ cdef Value finish_function(Function* function, Value form) noexcept nogil:
         cell[traced - 1 - index] = vm.constants.data[function.first_constant + index]
     prologue_of(entry)[0] = Prologue(integer_of(slots(form)[LAMBDA_ARITY]), function.frame_size, 1 + count // 4, offset, 0)
     memcpy(entry, instruction_numbered(function, 0), count * sizeof(Instruction))
+    select_opcodes(entry, entry + count)
     for index in range(positions):
         cell[tables + index] = vm.positions.data[function.first_position + index]
     counts_of(object_at(cell))[0] = TableCounts(positions, handlers)

@@ -25,6 +25,9 @@ cdef struct SharedGlobals:
 cdef SharedGlobals* python_globals = NULL
 
 
+cdef inline void forget_global(CachedGlobal* cached) noexcept nogil:
+    cached.value, cached.binding, cached.arity = UNBOUND, 0, NOT_CALLED
+
 cdef void grow_global_cache(Machine* vm) noexcept nogil:
     cdef int64_t index, capacity = global_count + (global_count >> 1) + 1024
     cdef void* grown = realloc(vm.globals, capacity * sizeof(CachedGlobal))
@@ -32,13 +35,13 @@ cdef void grow_global_cache(Machine* vm) noexcept nogil:
         throw(vm, OUT_OF_MEMORY)
     vm.globals = <CachedGlobal*>grown
     for index in range(vm.globals_capacity, capacity):
-        vm.globals[index] = CachedGlobal(UNBOUND, 0)
+        forget_global(vm.globals + index)
     vm.globals_capacity = capacity
 
 cdef inline void forget_globals(Machine* vm) noexcept nogil:
     cdef int64_t index
     for index in range(vm.cached_ids.count):
-        vm.globals[vm.cached_ids.data[index]] = CachedGlobal(UNBOUND, 0)
+        forget_global(vm.globals + vm.cached_ids.data[index])
     vm.cached_ids.count = 0
 
 cdef inline void forget_attributes(Machine* vm) noexcept nogil:
@@ -141,7 +144,7 @@ cdef inline void set_global(Machine* vm, Value name, Value value) noexcept nogil
         push(vm, &vm.cached_ids, identifier)
         cached.binding = own_binding(vm, name, identifier)
     store_own(vm, slots(cached.binding), BINDING_VALUE, value)
-    cached.value = UNBOUND if unlikely(has_kind(value, ALIAS)) else value
+    cached.value, cached.arity = UNBOUND if unlikely(has_kind(value, ALIAS)) else value, NOT_CALLED
 
 cdef Value history_of(Machine* vm, Value name) noexcept nogil:
     """Returns the name's values as a list of (value turn), oldest first."""

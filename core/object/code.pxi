@@ -8,12 +8,16 @@
 # The word before every entry point and return address gives the distance back to the first
 # instruction. That is how the collector and backtraces get from an address to its code.
 
-cdef struct Instruction:
-    uint8_t op
-    uint8_t flags
-    uint16_t a
-    int16_t b
-    int16_t c
+cdef extern from *:
+    """
+    typedef struct { uint16_t op : 10, flags : 6, a; int16_t b, c; } strobe_instruction;
+    """
+    ctypedef struct Instruction "strobe_instruction":
+        uint16_t op
+        uint16_t flags
+        uint16_t a
+        int16_t b
+        int16_t c
 
 cdef struct Site:
     uint32_t global_id
@@ -66,7 +70,7 @@ cdef inline void set_wide(Instruction* instruction, int64_t operand) noexcept no
     (<int32_t*>instruction)[1] = operand
 
 cdef inline Value constant_at(Instruction* instruction) noexcept nogil:
-    return (<Value*>instruction)[-wide(instruction)]
+    return (<Value*>instruction)[wide(instruction)]
 
 cdef inline Site* site_of(Instruction* call) noexcept nogil:
     return <Site*>(call + 1)

@@ -39,6 +39,11 @@ cdef struct Chunk:
 cdef struct CachedGlobal:
     Value value                 # UNBOUND when not cached
     Value binding               # this turn's own binding, which may be written in place, or 0
+    # Of a closure, from its first call on. Until then the arity is NOT_CALLED, which no call has.
+    Instruction* entry
+    int16_t arity
+    uint16_t frame_size
+    uint32_t cost
 
 cdef struct CachedPage:
     Value* original
@@ -177,6 +182,8 @@ cdef enum Status:
 
 cdef enum:
     AT_INSTRUCTION = -1
+    NOT_CALLED = -1
+    MAX_OPCODES = 1024
 
 cdef struct Machine:
     # What the dispatch loop touches comes first.
@@ -187,6 +194,9 @@ cdef struct Machine:
     Value* entry_limit          # `stack_limit`, or NULL to send every call the slow way
     CachedGlobal* globals
     CachedAttribute* attributes
+    # Guesses at where a generator goes on, and where it yields to: see vm/transfers.pxi.
+    Instruction* last_yield
+    Instruction* last_wait
     # Where the machine has stopped: at a call of frame[1] with argc arguments, or at pc.
     Value* frame
     int64_t argc
@@ -194,7 +204,7 @@ cdef struct Machine:
     Value callee                # the primitive that is running; not a root
     Registers registers
     Roots roots
-    void* dispatch[256]
+    void* dispatch[MAX_OPCODES]
     uint64_t dispatch_redefined
     int dispatch_count          # the opcodes that were in use when `dispatch` was filled
 

@@ -195,11 +195,12 @@ cdef inline Kind kind_of(Value value) noexcept nogil:
 
 cdef inline bint has_kind(Value value, Kind kind) noexcept nogil:
     """Says whether the value is an object of that kind. PAIR and CLOSURE have tags, and tests, of their own."""
-    return is_object(value) and slots(value)[0] & KIND_BITS == <Value>kind << 1
+    # Without the hint, the compiler takes a test for equality to fail, and puts the rest behind a taken branch.
+    return likely(is_object(value)) and slots(value)[0] & KIND_BITS == <Value>kind << 1
 
 cdef inline bint is_plain(Value value, Kind kind, int flags) noexcept nogil:
     """Says whether the value has this kind and none of these flags, in one test of its header."""
-    return is_object(value) and slots(value)[0] & (KIND_BITS | flags) == <Value>kind << 1
+    return likely(is_object(value)) and slots(value)[0] & (KIND_BITS | flags) == <Value>kind << 1
 
 cdef inline bint has_shape(Value value, Kind kind, int64_t words) noexcept nogil:
     """Says whether an object that is not long has that kind and size."""

@@ -19,12 +19,14 @@ cdef extern from "platform/platform.h" nogil:
     void unpoison "strobe_unpoison"(void* start, size_t size)
     const int64_t REDZONE_WORDS "STROBE_REDZONE_WORDS"
     void keep_branch "strobe_keep_branch"()
+    bint opaquely_equal "strobe_opaquely_equal"(const void* left, const void* right)
     bint is_awaitable "strobe_is_awaitable"(object)
     void* hosting_turn "strobe_hosting_turn"
     void HANDLER(int opcode, void** table)
     void NEXT(void* target, int selector)
     void GO_TO(int opcode)
     void STATE(int opcode)
+    void REQUIRE(bint test, int otherwise)
 
 
 cdef extern from "platform/longs.h":

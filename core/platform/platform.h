@@ -37,6 +37,12 @@
 /* A branch can be predicted; the conditional move that a compiler would make of it cannot. */
 #define strobe_keep_branch() __asm__ volatile("")
 
+/* Compares two pointers, and keeps the compiler from then using the left one in place of the right. */
+static inline int strobe_opaquely_equal(const void *left, const void *right) {
+    __asm__("" : "+r"(right));
+    return left == right;
+}
+
 #define strobe_is_awaitable(object) (Py_TYPE(object)->tp_as_async && Py_TYPE(object)->tp_as_async->am_await)
 
 /* The innermost turn on this thread whose host function is running. */
@@ -99,6 +105,8 @@ static inline int64_t strobe_read_ticks(void) {
 #define GO_TO(opcode) goto handle_##opcode
 /* A case that only GO_TO reaches. No dispatch can, so what it reads need not hold a register in all the others. */
 #define STATE(opcode) return 0; handle_##opcode:
+/* Goes to another case unless the test holds. */
+#define REQUIRE(test, otherwise) if (strobe_unlikely(!(test))) goto handle_##otherwise
 #ifdef STROBE_SWITCH_DISPATCH
 #define HANDLER(opcode, table) \
     if (table) { (table)[opcode] = (void *)(intptr_t)(opcode); return 0; } handle_##opcode:

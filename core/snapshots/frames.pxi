@@ -107,7 +107,7 @@ cdef Value rebuild_frame(Archive* archive, Value fields) noexcept nogil:
     if site == NIL:
         invalid(archive, "a frame waits for a call that its procedure does not make")
     instruction, meanings = entry_of(closure) + (integer_of(slots(site)[SITE_INDEX]) >> 1), meanings_at(vm, site)
-    size = prologue_of(entry_of(closure)).frame_size - SAVED_INDEX if is_inlined(instruction.op) else instruction.a
+    size = prologue_of(entry_of(closure)).frame_size + OPENING_WORDS if is_inlined(instruction.op) else instruction.a
     frames = make_long(vm, FRAMES, FRAMES_WORDS + size + 1)
     frame = <Value*>memset(items(frames) + FRAMES_WORDS, 0, size * sizeof(Value))
     frame[RETURN_ADDRESS], frame[CALLEE] = underflow_address, closure

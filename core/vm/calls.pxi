@@ -1,5 +1,9 @@
 # Calls and polls, off the fast path. Each function here starts and ends with the machine stopped.
 
+cdef enum:
+    CALL_COST = 2               # of a primitive, before its arguments and its work
+
+
 cdef Value bound_value(Machine* vm, Value name) noexcept nogil:
     cdef Value value = global_value(vm, name)
     return unbound_variable(vm, name) if value == UNBOUND else value
@@ -58,9 +62,9 @@ cdef inline Value call_primitive(Machine* vm, Value callee, int64_t count) noexc
         start_message(vm, FALSE, "not a procedure:")
         raise_message(vm, PLAIN_ERROR, list1(vm, callee))
     info, vm.callee = primitive_of(callee), callee
-    if unlikely(count < info.least or count > info.most):
+    if unlikely(count < info.least) or unlikely(count > info.most):
         return python_hooks.call(vm) if speaks_python(&vm.roots) else wrong_count(vm, callee, info.least, info.most)
-    vm.fuel -= 2 + (count >> 1)
+    vm.fuel -= CALL_COST + (count >> 1)
     return info.function(vm, vm.frame + ARGUMENTS, count)
 
 cdef void call_handler(Machine* vm) noexcept nogil:

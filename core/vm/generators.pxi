@@ -1,15 +1,13 @@
 # Pausing and resuming a generator. To yield is to copy one frame to the heap and return from it; to resume is to copy it
 # back, in the place of the call that resumes it. That call gives what is yielded next, or ABSENT at the generator's end.
+#
+# A generator that delegates to another *relays*: it yields what that one does, and sends on what it is sent. Its frame is
+# on the stack while the other runs, for tracebacks, handlers and snapshots. But it runs no instruction for that, and so
+# need not be saved again.
 
-cdef Value yield_symbol = 0     # a call of this global is compiled as OP_YIELD
+# Calls of these globals are compiled as OP_YIELD. The second promises that its caller relays.
+cdef Value yield_symbol = 0, relay_symbol = 0
 
-
-cdef inline void copy_frame(Value* target, Value* source, int64_t top) noexcept nogil:
-    """Copies words 1 to `top`, of which there are at least two. A wider load would stall on the stores just made to them."""
-    while top > 2:
-        target[top], target[top - 1] = source[top], source[top - 1]
-        top -= 2
-    target[1], target[2] = source[1], source[2]
 
 cdef Value new_paused_frame(Machine* vm, Value generator, int64_t top) noexcept nogil:
     """Gives the generator a place for its frame, which the caller fills."""
@@ -40,25 +38,43 @@ cdef inline Value* paused_words(Value paused) noexcept nogil:
 cdef inline int64_t paused_top(Value paused) noexcept nogil:
     return length_of(slots(paused)[CONTENT]) - FRAMES_WORDS - 1
 
-cdef inline Value* resume_above(Machine* vm, Value* r, Instruction* pc, Value generator, Value sent) noexcept nogil:
+cdef Value* resume_above(Machine* vm, Value* r, Instruction* pc, Value generator, Value sent) noexcept nogil:
     """
     For an instruction that resumes a generator which is paused and is not committed: puts its frame above this one, and
-    returns the word there that holds its `_yield`'s return address. In any other case it does nothing, and returns NULL.
+    so on for each generator that it relays. Returns the last frame, which has been sent the value and goes on at `vm.pc`.
+    In any other case it does nothing, and returns NULL.
     """
-    if not is_plain(generator, GENERATOR, COMMITTED):
-        return NULL
-    cdef Value paused = slots(generator)[GENERATOR_STATE], result = slots(generator)[GENERATOR_RESULT]
-    if result != NONE and (result != ABSENT or sent != NONE) or not is_object(paused):
-        return NULL
     cdef Instruction* entry = entry_of(r[CALLEE])
-    cdef Value* saved = paused_words(paused)
-    cdef Prologue* prologue = prologue_of(entry_of(saved[CALLEE]))
-    cdef int64_t top = paused_top(paused), size = prologue_of(entry).frame_size - SAVED_INDEX
-    cdef Value* frame = r + size
-    if unlikely(frame + prologue.frame_size > vm.stack_limit or saved[top] == resume_address or must_poll(vm)):
-        return NULL
-    frame[SAVED_INDEX], frame[SAVED_SIZE], frame[RETURN_ADDRESS] = fixnum(2 * (pc - entry)), fixnum(size), resume_address
-    copy_frame(frame, saved, top)
-    slots(generator)[GENERATOR_RESULT] = TRUE
-    vm.fuel -= prologue.cost
-    return frame + top
+    cdef Instruction* call
+    cdef Prologue* prologue
+    cdef Value* saved
+    cdef Value* frame
+    cdef Value* resumed = NULL
+    cdef Value paused, result, relay = 0
+    cdef int64_t top, size
+    while likely(is_plain(generator, GENERATOR, COMMITTED)):
+        paused, result = slots(generator)[GENERATOR_STATE], slots(generator)[GENERATOR_RESULT]
+        if unlikely(result != NONE) and (result != ABSENT or sent != NONE) or unlikely(not is_object(paused)):
+            break
+        saved, top, size = paused_words(paused), paused_top(paused), prologue_of(entry).frame_size + OPENING_WORDS
+        prologue, frame = prologue_of(entry_of(saved[CALLEE])), r + size
+        if unlikely(frame + prologue.frame_size > vm.stack_limit or saved[top] == resume_address or must_poll(vm)):
+            break
+        frame[SAVED_RELAY], frame[SAVED_INDEX], frame[SAVED_SIZE] = relay, fixnum(2 * (pc - entry)), fixnum(size)
+        frame[RETURN_ADDRESS], resumed, call = resume_address, frame, instruction_at(saved[top]) - CALL_WORDS
+        copy_frame(frame, saved, top)
+        frame[top], vm.pc = sent, call + CALL_WORDS
+        slots(generator)[GENERATOR_RESULT] = TRUE
+        vm.fuel -= prologue.cost
+        if likely(call.c == 0):
+            break
+        r, pc, entry, relay = frame, call + call.c, entry_of(saved[CALLEE]), generator
+        generator, r[pc.c] = saved[pc.b], sent
+    return resumed
+
+cdef inline Value* pause_relays(Value* frame) noexcept nogil:
+    """Pauses the generators that relay what the frame has yielded. Returns the last frame that gives the value on."""
+    while frame[RETURN_ADDRESS] == resume_address and is_plain(frame[SAVED_RELAY], GENERATOR, COMMITTED):
+        slots(frame[SAVED_RELAY])[GENERATOR_RESULT] = NONE
+        frame -= integer_of(frame[SAVED_SIZE])
+    return frame

@@ -1,96 +1,12 @@
 # The dispatch loop. `r` is the running frame and `pc` the next instruction.
 #
-# Handlers keep their fast path in line and leave the rest to OP_GENERIC and OP_APPLY. Before anything
+# Handlers keep their fast path in line and leave the rest to OP_GENERIC and TO_APPLY. Before anything
 # that can raise or collect, they record where they are in the machine. Fuel is charged on entering a
 # procedure and on going round a loop, and the same test notices that the nursery is full.
-
-cdef inline Machine* stop_at(Machine* vm, Value* r, Instruction* pc) noexcept nogil:
-    vm.frame, vm.pc, vm.argc = r, pc, AT_INSTRUCTION
-    return vm
-
-cdef inline bint can_enter(Machine* vm, Value* r, Value callee, int64_t count) noexcept nogil:
-    return likely(is_closure(callee)) and can_enter_at(vm, r, entry_of(callee), count)
-
-cdef inline bint can_enter_at(Machine* vm, Value* r, Instruction* entry, int64_t count) noexcept nogil:
-    cdef Prologue* prologue = prologue_of(entry)
-    if unlikely(prologue.arity != count or r + prologue.frame_size > vm.entry_limit):
-        return False
-    vm.fuel -= prologue.cost
-    return not must_poll(vm)
-
-cdef inline Instruction* branch(Instruction* pc, bint truth) noexcept nogil:
-    if truth == pc.flags & JUMP_WHEN_TRUE:
-        keep_branch()
-        return pc + pc.c
-    return pc + 1
-
-cdef inline bint pay_for_round(Machine* vm, Instruction* shortcut) noexcept nogil:
-    cdef int64_t fuel = vm.fuel - shortcut[1].a
-    if unlikely(fuel < vm.alarm):
-        return False
-    vm.fuel = fuel
-    return True
-
-cdef inline int accepted_orders(Instruction* pc) noexcept nogil:
-    return primitive_of(inlined_at(pc).primitive).variant
-
-cdef inline bint can_write_in_place(Machine* vm, Value sequence, Kind kind, Value index) noexcept nogil:
-    return is_plain(sequence, kind, COMMITTED) and is_index_of(index, sequence) and not is_trailing(vm)
-
-cdef inline bint compute_fixnums(Operation operation, Value x, Value y, Value* target) noexcept nogil:
-    cdef Value result
-    if unlikely(add_overflows(x, y, &result) if operation == ADD
-                else subtract_overflows(x, y, &result) if operation == SUBTRACT
-                else operation == DIVIDE or multiply_overflows(x, integer_of(y), &result)):
-        return False
-    target[0] = result
-    return True
-
-cdef inline bint compute_floats(Machine* vm, Operation operation, Value x, double y, Value* target) noexcept nogil:
-    if not has_room(vm, 2):
-        return False
-    if likely(is_float(x)):
-        target[0] = fill_float(bump(vm, 2), float_arithmetic(operation, float_of(x), y))
-        return True
-    if is_fixnum(x):
-        target[0] = fill_float(bump(vm, 2), float_arithmetic(operation, integer_of(x), y))
-    return is_fixnum(x)
-
-cdef inline bint compute(Machine* vm, Operation operation, Value x, Value y, Value* target) noexcept nogil:
-    if likely(are_fixnums(x, y)):
-        return compute_fixnums(operation, x, y, target)
-    if likely(is_float(y)):
-        return compute_floats(vm, operation, x, float_of(y), target)
-    return operation != DIVIDE and is_fixnum(y) and compute_floats(vm, operation, x, integer_of(y), target)
-
-cdef inline bint divide_as_floats(Machine* vm, Value x, Value y, Value* target) noexcept nogil:
-    if is_float(y):
-        return float_of(y) != 0 and compute_floats(vm, DIVIDE, x, float_of(y), target)
-    return (y != 0 and fits_double(y) and (fits_double(x) or is_float(x))
-            and compute_floats(vm, DIVIDE, x, integer_of(y), target))
-
-cdef inline bint compute_immediate(Machine* vm, Operation operation, Value x, Value y, Value* target) noexcept nogil:
-    if likely(is_fixnum(x)):
-        return compute_fixnums(operation, x, y, target)
-    return compute_floats(vm, operation, x, integer_of(y), target)
-
-cdef inline Value shift_left(Value x, Value y) noexcept nogil:
-    return <Value>(<uint64_t>x << integer_of(y))
-
-cdef inline Value make_closure(Machine* vm, Value* r, Instruction* pc) noexcept nogil:
-    cdef int64_t index, count = pc[1].a
-    cdef Value* cell = new_object(vm, CLOSURE, CLOSURE_ENTRY + count)
-    cdef Instruction* source = pc + 2
-    cell[CLOSURE_ENTRY] = closure_cells(constant_at(pc))[CLOSURE_ENTRY]
-    for index in range(count):
-        cell[CLOSURE_SLOTS + index] = r[source.a] if source.a else closure_cells(r[CALLEE])[source.b]
-        source += 1
-    return closure_at(cell)
-
-cdef void used_too_early(Machine* vm, Value name) noexcept nogil:
-    start_message(vm, FALSE, "a variable is used before its definition:")
-    raise_message(vm, PLAIN_ERROR, list1(vm, name))
-
+#
+# All handlers are one function, which Cython cannot take from several files. What more than one of them
+# does is in steps.pxi and transfers.pxi. A loop that needs many registers must not be in line here:
+# the C compiler would make room for it by keeping `pc` in memory in every handler.
 
 cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
     """Returns a Status. Given a table, it only enters the opcode's handler there."""
@@ -99,21 +15,26 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
     cdef Value* resumed = NULL
     cdef Value x = 0, y
     cdef int64_t count = 0
+    cdef Guesses last = Guesses(NULL, NULL)
     cdef Status status
     if table == NULL:
         GO_TO(OP_START)
     while True:
-        if opcode == OP_MOVE:
+        if opcode == OP_START:
+            HANDLER(OP_START, table)
+            r, pc, count = vm.frame, vm.pc, vm.argc
+            if count == AT_INSTRUCTION:
+                NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(TO_APPLY)
+
+        elif opcode == OP_MOVE:
             HANDLER(OP_MOVE, table)
-            r[pc.a] = r[pc.b]
-            pc += 1
+            run_move(r, &pc)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_MOVE_TWO:
             HANDLER(OP_MOVE_TWO, table)
-            r[pc.a] = r[pc.b]
-            r[pc.a + 1] = r[pc.c]
-            pc += 1
+            run_move_two(r, &pc)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_IMMEDIATE:
@@ -124,15 +45,12 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
 
         elif opcode == OP_CONSTANT:
             HANDLER(OP_CONSTANT, table)
-            r[pc.a] = constant_at(pc)
-            pc += 1
+            run_constant(r, &pc)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_GLOBAL:
             HANDLER(OP_GLOBAL, table)
-            x = vm.globals[wide(pc)].value
-            r[pc.a] = x if likely(x != UNBOUND) else fetch_bound(stop_at(vm, r, pc), wide(pc))
-            pc += 1
+            run_global(vm, r, &pc)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SET_GLOBAL:
@@ -148,8 +66,7 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
 
         elif opcode == OP_CAPTURED:
             HANDLER(OP_CAPTURED, table)
-            r[pc.a] = closure_cells(r[CALLEE])[pc.b]
-            pc += 1
+            run_captured(r, &pc)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_BOX:
@@ -191,8 +108,22 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
 
         elif opcode == OP_CLOSURE:
             HANDLER(OP_CLOSURE, table)
-            r[pc.a] = make_closure(vm, r, pc)
-            pc += 2 + pc[1].a
+            run_closure(vm, r, &pc, pc[1].a)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CLOSURE_OF_ONE:
+            HANDLER(OP_CLOSURE_OF_ONE, table)
+            run_closure(vm, r, &pc, 1)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CLOSURE_OF_TWO:
+            HANDLER(OP_CLOSURE_OF_TWO, table)
+            run_closure(vm, r, &pc, 2)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CLOSURE_OF_THREE:
+            HANDLER(OP_CLOSURE_OF_THREE, table)
+            run_closure(vm, r, &pc, 3)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_PATCH:
@@ -222,119 +153,55 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             pc += 1
             NEXT(vm.dispatch[pc.op], opcode)
 
+        elif opcode == OP_LOOP:
+            HANDLER(OP_LOOP, table)
+            REQUIRE(run_loop(vm, &last, &pc), TO_POLL)
+            NEXT(vm.dispatch[pc.op], opcode)
+
         elif opcode == OP_REPEAT:
             HANDLER(OP_REPEAT, table)
-            x, y = r[pc.a], r[pc.b]
-            if likely(are_fixnums(x, y) and pc.flags >> (x > y) + (x >= y) & 1 and pay_for_round(vm, pc)):
-                pc += pc.c
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_SKIP)
+            REQUIRE(run_repeat(vm, &last, r, &pc, r[pc.a]), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
 
-        elif opcode == OP_MOVE_THEN_REPEAT_BEYOND:
-            HANDLER(OP_MOVE_THEN_REPEAT_BEYOND, table)
-            r[pc.a] = r[pc.b]
-            pc += 1
-            GO_TO(OP_REPEAT_BEYOND)
+        elif opcode == OP_REPEAT_ABOVE:
+            HANDLER(OP_REPEAT_ABOVE, table)
+            REQUIRE(run_repeat_above(vm, &last, &pc, r[pc.a]), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
 
-        elif opcode == OP_REPEAT_BEYOND:
-            HANDLER(OP_REPEAT_BEYOND, table)
-            x = r[pc.a]
-            if likely(is_fixnum(x) and x ^ <int8_t>pc.flags > pc.b and pay_for_round(vm, pc)):
-                pc += pc.c
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_SKIP)
-
-        elif opcode == OP_MOVE_THEN_REPEAT_UNTIL:
-            HANDLER(OP_MOVE_THEN_REPEAT_UNTIL, table)
-            r[pc.a] = r[pc.b]
-            pc += 1
-            GO_TO(OP_REPEAT_UNTIL)
+        elif opcode == OP_REPEAT_BELOW:
+            HANDLER(OP_REPEAT_BELOW, table)
+            REQUIRE(run_repeat_below(vm, &last, &pc, r[pc.a]), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_REPEAT_UNTIL:
             HANDLER(OP_REPEAT_UNTIL, table)
-            x = r[pc.a]
-            if likely(not x & pc.flags and x != pc.b and pay_for_round(vm, pc)):
-                pc += pc.c
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_SKIP)
-
-        elif opcode == OP_MOVE_THEN_LOOP:
-            HANDLER(OP_MOVE_THEN_LOOP, table)
-            r[pc.a] = r[pc.b]
-            pc += 1
-            GO_TO(OP_LOOP)
-
-        elif opcode == OP_LOOP:
-            HANDLER(OP_LOOP, table)
-            vm.fuel -= pc.a
-            pc -= wide(pc)
-            if likely(not must_poll(vm)):
-                NEXT(vm.dispatch[pc.op], opcode)
-            status = poll(stop_at(vm, r, pc))
-            if status != RUNNING:
-                return status
-            GO_TO(OP_START)
+            REQUIRE(run_repeat_until(vm, &last, &pc, r[pc.a]), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_CALL:
             HANDLER(OP_CALL, table)
-            count = pc.b
-            r += pc.a
-            r[RETURN_ADDRESS], x = address_value(pc + CALL_WORDS), r[CALLEE]
-            if likely(can_enter(vm, r, x, count)):
-                pc = entry_of(x)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_CALL_OTHER)
-
-        elif opcode == OP_MOVE_THEN_CALL_GLOBAL:
-            HANDLER(OP_MOVE_THEN_CALL_GLOBAL, table)
-            r[pc.a] = r[pc.b]
-            pc += 1
-            GO_TO(OP_CALL_GLOBAL)
+            REQUIRE(run_call(vm, &last, &r, &pc), TO_CALL_OTHER)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_CALL_GLOBAL:
             HANDLER(OP_CALL_GLOBAL, table)
-            x = vm.globals[site_of(pc).global_id].value
-            if unlikely(x == UNBOUND):
-                x = fetch_bound(stop_at(vm, r, pc), site_of(pc).global_id)
-            count, y = pc.b, r[CALLEE]
-            r += pc.a
-            r[RETURN_ADDRESS], r[CALLEE] = address_value(pc + CALL_WORDS), x
-            # A procedure that calls itself finds its entry in one load, and the processor runs ahead of the other three.
-            if x == y:
-                if likely(can_enter_at(vm, r, entry_before(pc + CALL_WORDS), count)):
-                    pc = entry_before(pc + CALL_WORDS)
-                    NEXT(vm.dispatch[pc.op], opcode)
-            elif likely(can_enter(vm, r, x, count)):
-                pc = entry_of(x)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_CALL_OTHER)
+            REQUIRE(run_call_global(vm, &last, &r, &pc), TO_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_TAIL_CALL:
             HANDLER(OP_TAIL_CALL, table)
-            x, count = r[pc.a], pc.b
-            r[CALLEE] = x
-            if likely(can_enter(vm, r, x, count)):
-                pc = entry_of(x)
-                NEXT(vm.dispatch[pc.op], opcode)
-            vm.registers.site = address_value(pc + CALL_WORDS)
-            GO_TO(OP_APPLY)
+            REQUIRE(run_tail_call(vm, &last, r, &pc), TO_CALL_IN_FRAME)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_TAIL_CALL_GLOBAL:
             HANDLER(OP_TAIL_CALL_GLOBAL, table)
-            x = vm.globals[site_of(pc).global_id].value
-            if unlikely(x == UNBOUND):
-                x = fetch_bound(stop_at(vm, r, pc), site_of(pc).global_id)
-            count, y = pc.b, r[CALLEE]
-            r[CALLEE] = x
-            if x == y:
-                if likely(can_enter_at(vm, r, entry_before(pc + CALL_WORDS), count)):
-                    pc = entry_before(pc + CALL_WORDS)
-                    NEXT(vm.dispatch[pc.op], opcode)
-            elif likely(can_enter(vm, r, x, count)):
-                pc = entry_of(x)
-                NEXT(vm.dispatch[pc.op], opcode)
-            vm.registers.site = address_value(pc + CALL_WORDS)
-            GO_TO(OP_APPLY)
+            REQUIRE(run_tail_call_global(vm, &last, r, &pc), TO_TAIL_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_RETURN:
+            HANDLER(OP_RETURN, table)
+            return_value(&r, &pc, r[pc.a])
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_YIELD:
             HANDLER(OP_YIELD, table)
@@ -343,299 +210,271 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
                 GO_TO(OP_CALL_GLOBAL)
             r[pc.a] = address_value(pc + CALL_WORDS)
             pause_generator(vm, y, r, pc.a)
-            pc = instruction_at(r[RETURN_ADDRESS])
-            r[RETURN_ADDRESS] = x
-            r -= pc[-CALL_WORDS].a
-            NEXT(vm.dispatch[pc.op], opcode)
-
-        elif opcode == OP_IMMEDIATE_THEN_RETURN:
-            HANDLER(OP_IMMEDIATE_THEN_RETURN, table)
-            r[pc.a] = wide(pc)
-            pc += 1
-            GO_TO(OP_RETURN)
-
-        elif opcode == OP_RETURN:
-            HANDLER(OP_RETURN, table)
-            x = r[pc.a]
-            pc = instruction_at(r[RETURN_ADDRESS])
-            r[RETURN_ADDRESS] = x
-            r -= pc[-CALL_WORDS].a
+            r = pause_relays(r)
+            if likely(r[RETURN_ADDRESS] == resume_address):
+                GO_TO(TO_RESUME_WITH)
+            return_value(&r, &pc, x)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_ADD:
             HANDLER(OP_ADD, table)
-            if likely(compute(vm, ADD, r[pc.b], r[pc.c], r + pc.a)):
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(run_arithmetic(vm, ADD, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_ADD_IMMEDIATE:
             HANDLER(OP_ADD_IMMEDIATE, table)
-            if likely(compute_immediate(vm, ADD, r[pc.b], pc.c, r + pc.a)):
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(run_immediate(vm, ADD, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SUBTRACT:
             HANDLER(OP_SUBTRACT, table)
-            if likely(compute(vm, SUBTRACT, r[pc.b], r[pc.c], r + pc.a)):
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(run_arithmetic(vm, SUBTRACT, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SUBTRACT_IMMEDIATE:
             HANDLER(OP_SUBTRACT_IMMEDIATE, table)
-            if likely(compute_immediate(vm, SUBTRACT, r[pc.b], pc.c, r + pc.a)):
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(run_immediate(vm, SUBTRACT, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_MULTIPLY:
             HANDLER(OP_MULTIPLY, table)
-            if likely(compute(vm, MULTIPLY, r[pc.b], r[pc.c], r + pc.a)):
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(run_arithmetic(vm, MULTIPLY, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_DIVIDE:
             HANDLER(OP_DIVIDE, table)
-            if likely(compute(vm, DIVIDE, r[pc.b], r[pc.c], r + pc.a)):
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(run_arithmetic(vm, DIVIDE, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_ADD_RUN:
+            HANDLER(OP_ADD_RUN, table)
+            REQUIRE(compute_run(vm, ADD, r + pc.b, pc.c, &x), OP_GENERIC)
+            r[pc.a] = x
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_SUBTRACT_RUN:
+            HANDLER(OP_SUBTRACT_RUN, table)
+            REQUIRE(compute_run(vm, SUBTRACT, r + pc.b, pc.c, &x), OP_GENERIC)
+            r[pc.a] = x
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MULTIPLY_RUN:
+            HANDLER(OP_MULTIPLY_RUN, table)
+            REQUIRE(compute_run(vm, MULTIPLY, r + pc.b, pc.c, &x), OP_GENERIC)
+            r[pc.a] = x
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_QUOTIENT:
             HANDLER(OP_QUOTIENT, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(are_fixnums(x, y) and y > 0):
-                r[pc.a] = fixnum(x // y)
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(are_fixnums(x, y) and y > 0, OP_GENERIC)
+            r[pc.a] = fixnum(x // y)
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_REMAINDER:
             HANDLER(OP_REMAINDER, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(are_fixnums(x, y) and y != 0):
-                r[pc.a] = x % y
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(are_fixnums(x, y) and y != 0, OP_GENERIC)
+            r[pc.a] = x % y
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_MODULO:
             HANDLER(OP_MODULO, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(are_fixnums(x, y) and y != 0):
-                r[pc.a] = floor_remainder(x, y)
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(are_fixnums(x, y) and y != 0, OP_GENERIC)
+            r[pc.a] = floor_remainder(x, y)
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_CONS:
             HANDLER(OP_CONS, table)
-            r[pc.a] = cons(vm, r[pc.b], r[pc.c])
-            pc += 1
+            run_cons(vm, r, &pc)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_CAR:
             HANDLER(OP_CAR, table)
-            if likely(is_pair(r[pc.b])):
-                r[pc.a] = car(vm, r[pc.b])
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(run_part(vm, CAR, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_CDR:
             HANDLER(OP_CDR, table)
-            if likely(is_pair(r[pc.b])):
-                r[pc.a] = cdr(vm, r[pc.b])
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(run_part(vm, CDR, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_CADR:
             HANDLER(OP_CADR, table)
             x = cdr(vm, r[pc.b]) if is_pair(r[pc.b]) else NIL
-            if likely(is_pair(x)):
-                r[pc.a] = car(vm, x)
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_pair(x), OP_GENERIC)
+            r[pc.a] = car(vm, x)
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_CDDR:
             HANDLER(OP_CDDR, table)
             x = cdr(vm, r[pc.b]) if is_pair(r[pc.b]) else NIL
-            if likely(is_pair(x)):
-                r[pc.a] = cdr(vm, x)
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_pair(x), OP_GENERIC)
+            r[pc.a] = cdr(vm, x)
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_PATH:
             HANDLER(OP_PATH, table)
             x = follow_path(vm, r[pc.b], pc.c)
-            if likely(x != UNBOUND):
-                r[pc.a] = x
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(x != UNBOUND, OP_GENERIC)
+            r[pc.a] = x
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_LENGTH:
             HANDLER(OP_LENGTH, table)
-            if likely(has_kind(r[pc.b], <Kind>pc.c)):
-                r[pc.a] = slots(r[pc.b])[LENGTH]
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(has_kind(r[pc.b], <Kind>pc.c), OP_GENERIC)
+            r[pc.a] = slots(r[pc.b])[LENGTH]
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_VECTOR_REF:
             HANDLER(OP_VECTOR_REF, table)
-            x, y = r[pc.b], r[pc.c]
-            if likely(has_kind(x, VECTOR) and is_index_of(y, x)):
-                r[pc.a] = item_at(vm, x, integer_of(y))
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(run_vector_ref(vm, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_VECTOR_REF_IMMEDIATE:
             HANDLER(OP_VECTOR_REF_IMMEDIATE, table)
             x = r[pc.b]
-            if likely(has_kind(x, VECTOR) and <uint64_t>pc.c < <uint64_t>slots(x)[LENGTH]):
-                r[pc.a] = item_at(vm, x, integer_of(pc.c))
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(has_item(x, pc.c), OP_GENERIC)
+            r[pc.a] = item_at(vm, x, integer_of(pc.c))
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_STRING_REF:
             HANDLER(OP_STRING_REF, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(is_plain(x, STRING, OVERLAID) and is_index_of(y, x)):
-                r[pc.a] = character((<Char*>items(x))[integer_of(y)])
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_plain(x, STRING, OVERLAID) and is_index_of(y, x), OP_GENERIC)
+            r[pc.a] = character((<Char*>items(x))[integer_of(y)])
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_BYTE_REF:
             HANDLER(OP_BYTE_REF, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(is_plain(x, BYTEVECTOR, OVERLAID) and is_index_of(y, x)):
-                r[pc.a] = fixnum((<uint8_t*>items(x))[integer_of(y)])
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_plain(x, BYTEVECTOR, OVERLAID) and is_index_of(y, x), OP_GENERIC)
+            r[pc.a] = fixnum((<uint8_t*>items(x))[integer_of(y)])
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_CODE_POINT:
             HANDLER(OP_CODE_POINT, table)
-            if likely(is_character(r[pc.b])):
-                r[pc.a] = fixnum(code_point(r[pc.b]))
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_character(r[pc.b]), OP_GENERIC)
+            r[pc.a] = fixnum(code_point(r[pc.b]))
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_LESS:
             HANDLER(OP_LESS, table)
-            x, y = r[pc.a], r[pc.b]
-            if likely(are_fixnums(x, y)):
-                pc = branch(pc, x < y)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_COMPARE_FLOATS)
+            REQUIRE(are_fixnums(r[pc.a], r[pc.b]), TO_COMPARE_FLOATS)
+            pc = go_on_if(pc, r[pc.a] < r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_LESS_IMMEDIATE:
             HANDLER(OP_LESS_IMMEDIATE, table)
-            if likely(is_fixnum(r[pc.a])):
-                pc = branch(pc, r[pc.a] < pc.b)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_COMPARE_FLOAT_IMMEDIATE)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            pc = go_on_if(pc, r[pc.a] < pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_MORE:
             HANDLER(OP_MORE, table)
-            x, y = r[pc.a], r[pc.b]
-            if likely(are_fixnums(x, y)):
-                pc = branch(pc, x > y)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_COMPARE_FLOATS)
+            REQUIRE(are_fixnums(r[pc.a], r[pc.b]), TO_COMPARE_FLOATS)
+            pc = go_on_if(pc, r[pc.a] > r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_MORE_IMMEDIATE:
             HANDLER(OP_MORE_IMMEDIATE, table)
-            if likely(is_fixnum(r[pc.a])):
-                pc = branch(pc, r[pc.a] > pc.b)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_COMPARE_FLOAT_IMMEDIATE)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            pc = go_on_if(pc, r[pc.a] > pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_AT_MOST:
             HANDLER(OP_AT_MOST, table)
-            x, y = r[pc.a], r[pc.b]
-            if likely(are_fixnums(x, y)):
-                pc = branch(pc, x <= y)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_COMPARE_FLOATS)
+            REQUIRE(are_fixnums(r[pc.a], r[pc.b]), TO_COMPARE_FLOATS)
+            pc = go_on_if(pc, r[pc.a] <= r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_AT_MOST_IMMEDIATE:
             HANDLER(OP_AT_MOST_IMMEDIATE, table)
-            if likely(is_fixnum(r[pc.a])):
-                pc = branch(pc, r[pc.a] <= pc.b)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_COMPARE_FLOAT_IMMEDIATE)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            pc = go_on_if(pc, r[pc.a] <= pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_AT_LEAST:
             HANDLER(OP_AT_LEAST, table)
-            x, y = r[pc.a], r[pc.b]
-            if likely(are_fixnums(x, y)):
-                pc = branch(pc, x >= y)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_COMPARE_FLOATS)
+            REQUIRE(are_fixnums(r[pc.a], r[pc.b]), TO_COMPARE_FLOATS)
+            pc = go_on_if(pc, r[pc.a] >= r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_AT_LEAST_IMMEDIATE:
             HANDLER(OP_AT_LEAST_IMMEDIATE, table)
-            if likely(is_fixnum(r[pc.a])):
-                pc = branch(pc, r[pc.a] >= pc.b)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_COMPARE_FLOAT_IMMEDIATE)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            pc = go_on_if(pc, r[pc.a] >= pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SAME:
             HANDLER(OP_SAME, table)
-            x, y = r[pc.a], r[pc.b]
-            if likely(are_fixnums(x, y)):
-                pc = branch(pc, x == y)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_COMPARE_FLOATS)
+            REQUIRE(are_fixnums(r[pc.a], r[pc.b]), TO_COMPARE_FLOATS)
+            pc = go_on_if(pc, r[pc.a] == r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SAME_IMMEDIATE:
             HANDLER(OP_SAME_IMMEDIATE, table)
-            if likely(is_fixnum(r[pc.a])):
-                pc = branch(pc, r[pc.a] == pc.b)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_COMPARE_FLOAT_IMMEDIATE)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            pc = go_on_if(pc, r[pc.a] == pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_DIFFERENT:
+            HANDLER(OP_DIFFERENT, table)
+            REQUIRE(are_fixnums(r[pc.a], r[pc.b]), TO_COMPARE_FLOATS)
+            pc = go_on_if(pc, r[pc.a] != r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_PARITY:
             HANDLER(OP_PARITY, table)
-            if likely(is_fixnum(r[pc.a])):
-                pc = branch(pc, integer_of(r[pc.a]) & 1 == pc.b)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_fixnum(r[pc.a]), OP_GENERIC)
+            pc = branch(pc, integer_of(r[pc.a]) & 1 == pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SAME_CHARACTER:
             HANDLER(OP_SAME_CHARACTER, table)
-            if likely(is_character(r[pc.a]) and is_character(r[pc.b])):
-                pc = branch(pc, r[pc.a] == r[pc.b])
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_character(r[pc.a]) and is_character(r[pc.b]), OP_GENERIC)
+            pc = branch(pc, r[pc.a] == r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SAME_CHARACTER_IMMEDIATE:
             HANDLER(OP_SAME_CHARACTER_IMMEDIATE, table)
-            if likely(is_character(r[pc.a])):
-                pc = branch(pc, r[pc.a] == pc.b)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_character(r[pc.a]), OP_GENERIC)
+            pc = branch(pc, r[pc.a] == pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_EQ:
             HANDLER(OP_EQ, table)
-            pc = branch(pc, r[pc.a] == r[pc.b])
+            pc = go_on_if(pc, r[pc.a] == r[pc.b])
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_EQ_IMMEDIATE:
             HANDLER(OP_EQ_IMMEDIATE, table)
-            pc = branch(pc, r[pc.a] == pc.b)
+            pc = go_on_if(pc, r[pc.a] == pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_NOT_EQ:
+            HANDLER(OP_NOT_EQ, table)
+            pc = go_on_if(pc, r[pc.a] != r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_NOT_EQ_IMMEDIATE:
+            HANDLER(OP_NOT_EQ_IMMEDIATE, table)
+            pc = go_on_if(pc, r[pc.a] != pc.b)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_EQV:
@@ -646,14 +485,18 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
         elif opcode == OP_EQUAL:
             HANDLER(OP_EQUAL, table)
             x, y = r[pc.a], r[pc.b]
-            if likely(x == y or not is_pointer(x & y)):
-                pc = branch(pc, x == y)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(x == y or not is_pointer(x & y), OP_GENERIC)
+            pc = branch(pc, x == y)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_IS_PAIR:
             HANDLER(OP_IS_PAIR, table)
-            pc = branch(pc, is_pair(r[pc.a]))
+            pc = go_on_if(pc, is_pair(r[pc.a]))
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_NOT_PAIR:
+            HANDLER(OP_NOT_PAIR, table)
+            pc = go_on_if(pc, not is_pair(r[pc.a]))
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_IS_SYMBOL:
@@ -673,160 +516,142 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
 
         elif opcode == OP_SET_CAR:
             HANDLER(OP_SET_CAR, table)
-            if likely(is_pair(r[pc.a])):
-                assign(vm, r[pc.a], CAR, r[pc.b])
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_pair(r[pc.a]), OP_GENERIC)
+            assign(vm, r[pc.a], CAR, r[pc.b])
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SET_CDR:
             HANDLER(OP_SET_CDR, table)
-            if likely(is_pair(r[pc.a])):
-                assign(vm, r[pc.a], CDR, r[pc.b])
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_pair(r[pc.a]), OP_GENERIC)
+            assign(vm, r[pc.a], CDR, r[pc.b])
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_VECTOR_SET:
             HANDLER(OP_VECTOR_SET, table)
             x, y = r[pc.a], r[pc.b]
-            if likely(has_kind(x, VECTOR) and is_index_of(y, x)):
-                assign(vm, x, ITEMS + integer_of(y), r[pc.c])
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(has_kind(x, VECTOR) and is_index_of(y, x), OP_GENERIC)
+            assign(vm, x, ITEMS + integer_of(y), r[pc.c])
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_STRING_SET:
             HANDLER(OP_STRING_SET, table)
             x, y = r[pc.a], r[pc.b]
-            if likely(can_write_in_place(vm, x, STRING, y) and is_character(r[pc.c])):
-                (<Char*>items(x))[integer_of(y)] = code_point(r[pc.c])
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(can_write_in_place(vm, x, STRING, y) and is_character(r[pc.c]), OP_GENERIC)
+            (<Char*>items(x))[integer_of(y)] = code_point(r[pc.c])
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_BYTE_SET:
             HANDLER(OP_BYTE_SET, table)
             x, y = r[pc.a], r[pc.b]
-            if likely(can_write_in_place(vm, x, BYTEVECTOR, y) and is_byte(r[pc.c])):
-                (<uint8_t*>items(x))[integer_of(y)] = integer_of(r[pc.c])
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(can_write_in_place(vm, x, BYTEVECTOR, y) and is_byte(r[pc.c]), OP_GENERIC)
+            (<uint8_t*>items(x))[integer_of(y)] = integer_of(r[pc.c])
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_TRUE_DIVIDE:
             HANDLER(OP_TRUE_DIVIDE, table)
-            if likely(divide_as_floats(vm, r[pc.b], r[pc.c], r + pc.a)):
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(divide_as_floats(vm, r[pc.b], r[pc.c], r + pc.a), OP_GENERIC)
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_FLOOR_DIVIDE:
             HANDLER(OP_FLOOR_DIVIDE, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(are_fixnums(x, y) and y > 0):
-                r[pc.a] = fixnum(x // y - (x % y < 0))
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(are_fixnums(x, y) and y > 0, OP_GENERIC)
+            r[pc.a] = fixnum(x // y - (x % y < 0))
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_BIT_AND:
             HANDLER(OP_BIT_AND, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(are_fixnums(x, y)):
-                r[pc.a] = x & y
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(are_fixnums(x, y), OP_GENERIC)
+            r[pc.a] = x & y
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_BIT_OR:
             HANDLER(OP_BIT_OR, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(are_fixnums(x, y)):
-                r[pc.a] = x | y
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(are_fixnums(x, y), OP_GENERIC)
+            r[pc.a] = x | y
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_BIT_XOR:
             HANDLER(OP_BIT_XOR, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(are_fixnums(x, y)):
-                r[pc.a] = x ^ y
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(are_fixnums(x, y), OP_GENERIC)
+            r[pc.a] = x ^ y
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SHIFT_LEFT:
             HANDLER(OP_SHIFT_LEFT, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(are_fixnums(x, y) and 0 <= y < fixnum(62) and shift_left(x, y) >> integer_of(y) == x):
-                r[pc.a] = shift_left(x, y)
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(are_fixnums(x, y) and 0 <= y < fixnum(62) and shift_left(x, y) >> integer_of(y) == x, OP_GENERIC)
+            r[pc.a] = shift_left(x, y)
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SHIFT_RIGHT:
             HANDLER(OP_SHIFT_RIGHT, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(are_fixnums(x, y) and 0 <= y < fixnum(62)):
-                r[pc.a] = fixnum(integer_of(x) >> integer_of(y))
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(are_fixnums(x, y) and 0 <= y < fixnum(62), OP_GENERIC)
+            r[pc.a] = fixnum(integer_of(x) >> integer_of(y))
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_NEGATE:
             HANDLER(OP_NEGATE, table)
-            if likely(compute(vm, MULTIPLY, r[pc.b], -ONE, r + pc.a)):
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(compute(vm, MULTIPLY, r[pc.b], -ONE, r + pc.a), OP_GENERIC)
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_COMPARE:
             HANDLER(OP_COMPARE, table)
             x, y = r[pc.b], r[pc.c]
-            if likely(are_fixnums(x, y)):
-                r[pc.a] = boolean(order_of(x, y) & accepted_orders(pc) != 0)
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(are_fixnums(x, y), OP_GENERIC)
+            r[pc.a] = boolean(order_of(x, y) & opcodes[pc.op].orders != 0)
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SAME_VALUE:
             HANDLER(OP_SAME_VALUE, table)
             x, y = r[pc.a], r[pc.b]
             if likely(are_fixnums(x, y)):
-                pc = branch(pc, x == y)
+                pc = go_on_if(pc, x == y)
                 NEXT(vm.dispatch[pc.op], opcode)
-            if is_text(x) and is_text(y):
-                pc = branch(pc, texts_equal(vm, x, y))
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_COMPARE_FLOATS)
+            REQUIRE(is_text(x) and is_text(y), TO_COMPARE_FLOATS)
+            pc = go_on_if(pc, texts_equal(vm, x, y))
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_DIFFERENT_VALUE:
             HANDLER(OP_DIFFERENT_VALUE, table)
             x, y = r[pc.a], r[pc.b]
             if likely(are_fixnums(x, y)):
-                pc = branch(pc, x != y)
+                pc = go_on_if(pc, x != y)
                 NEXT(vm.dispatch[pc.op], opcode)
-            if is_text(x) and is_text(y):
-                pc = branch(pc, not texts_equal(vm, x, y))
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_text(x) and is_text(y), TO_COMPARE_FLOATS)
+            pc = go_on_if(pc, not texts_equal(vm, x, y))
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_DIFFERENT_IMMEDIATE:
             HANDLER(OP_DIFFERENT_IMMEDIATE, table)
-            if likely(is_fixnum(r[pc.a])):
-                pc = branch(pc, r[pc.a] != pc.b)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            pc = go_on_if(pc, r[pc.a] != pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_TRUTH:
             HANDLER(OP_TRUTH, table)
             count = plain_truth(vm, r[pc.a])
-            if likely(count != UNDECIDED):
-                pc = branch(pc, count)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(count != UNDECIDED, OP_GENERIC)
+            pc = branch(pc, count)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_CLASS_OF:
             HANDLER(OP_CLASS_OF, table)
@@ -843,65 +668,53 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
         elif opcode == OP_ITEM:
             HANDLER(OP_ITEM, table)
             x = quick_item(vm, r[pc.b], r[pc.c])
-            if likely(x != ABSENT):
-                r[pc.a] = x
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(x != ABSENT, OP_GENERIC)
+            r[pc.a] = x
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_ITEM_IMMEDIATE:
             HANDLER(OP_ITEM_IMMEDIATE, table)
             x = quick_item(vm, r[pc.b], pc.c)
-            if likely(x != ABSENT):
-                r[pc.a] = x
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(x != ABSENT, OP_GENERIC)
+            r[pc.a] = x
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SET_ITEM:
             HANDLER(OP_SET_ITEM, table)
-            if likely(set_item_quickly(vm, r[pc.a], r[pc.b], r[pc.c])):
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(set_item_quickly(vm, r[pc.a], r[pc.b], r[pc.c]), OP_GENERIC)
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_APPEND:
             HANDLER(OP_APPEND, table)
-            if likely(has_kind(r[pc.a], LIST)):
-                append_item(vm, r[pc.a], r[pc.b])
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(has_kind(r[pc.a], LIST), OP_GENERIC)
+            append_item(vm, r[pc.a], r[pc.b])
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_UNPACK:
             HANDLER(OP_UNPACK, table)
             x = r[pc.b]
-            if likely((has_kind(x, TUPLE) or has_kind(x, LIST)) and load(vm, slots(x), LENGTH) == pc.c):
-                r[pc.a] = x
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE((has_kind(x, TUPLE) or has_kind(x, LIST)) and load(vm, slots(x), LENGTH) == pc.c, OP_GENERIC)
+            r[pc.a] = x
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_ADVANCE:
             HANDLER(OP_ADVANCE, table)
             x = step_in_place(vm, r[pc.a])
             if unlikely(x == UNBOUND):
-                resumed, x = resume_above(vm, r, pc, r[pc.a], NONE), NONE
+                resumed = resume_above(vm, r, pc, r[pc.a], NONE)
                 if resumed != NULL:
-                    GO_TO(OP_SENT)
+                    GO_TO(TO_SENT)
                 if unlikely(must_poll(vm)):
                     GO_TO(OP_GENERIC)
                 x = primitive_of(inlined_at(pc).primitive).function(stop_at(vm, r, pc), r + pc.a, 1)
                 if is_signal(x):
-                    GO_TO(OP_GO_ON)
-            GO_TO(OP_ADVANCED)
-
-        elif opcode == OP_ADVANCED:
-            HANDLER(OP_ADVANCED, table)
-            if likely(x != ABSENT):
-                r[pc.b] = x
-            pc = branch(pc, x != ABSENT)
-            NEXT(vm.dispatch[pc.op], opcode)
+                    GO_TO(TO_GO_ON)
+            GO_TO(TO_ADVANCED)
 
         elif opcode == OP_NEXT:
             HANDLER(OP_NEXT, table)
@@ -910,10 +723,10 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
                 r[pc.a] = x
                 pc += 1
                 NEXT(vm.dispatch[pc.op], opcode)
-            resumed, x = resume_above(vm, r, pc, r[pc.b], NONE), NONE
+            resumed = resume_above(vm, r, pc, r[pc.b], NONE)
             if resumed == NULL:
                 GO_TO(OP_GENERIC)
-            GO_TO(OP_SENT)
+            GO_TO(TO_SENT)
 
         elif opcode == OP_SEND:
             HANDLER(OP_SEND, table)
@@ -921,73 +734,422 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             resumed = NULL if has_kind(x, VALUES) else resume_above(vm, r, pc, r[pc.b], x)
             if unlikely(resumed == NULL):
                 GO_TO(OP_GENERIC)
-            GO_TO(OP_SENT)
-
-        elif opcode == OP_SENT:
-            HANDLER(OP_SENT, table)
-            pc = instruction_at(resumed[RETURN_ADDRESS])
-            resumed[RETURN_ADDRESS] = x
-            r = resumed - pc[-CALL_WORDS].a
-            NEXT(vm.dispatch[pc.op], opcode)
+            GO_TO(TO_SENT)
 
         elif opcode == OP_ATTRIBUTE:
             HANDLER(OP_ATTRIBUTE, table)
             x = cached_field(vm, r[pc.b], name_at(pc))
             x = x if likely(x != ABSENT) else cached_attribute(vm, r[pc.b], name_at(pc))
-            if likely(x != ABSENT):
-                r[pc.a] = x
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(x != ABSENT, OP_GENERIC)
+            r[pc.a] = x
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_METHOD:
             HANDLER(OP_METHOD, table)
             x = cached_method(vm, r[pc.b], name_at(pc))
-            if likely(x != ABSENT):
-                r[pc.a] = x
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(x != ABSENT, OP_GENERIC)
+            r[pc.a] = x
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_SET_ATTRIBUTE:
             HANDLER(OP_SET_ATTRIBUTE, table)
-            if likely(set_cached_field(vm, r[pc.a], name_at(pc), r[pc.b])):
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+            REQUIRE(set_cached_field(vm, r[pc.a], name_at(pc), r[pc.b]), OP_GENERIC)
+            pc += 1
+            NEXT(vm.dispatch[pc.op], opcode)
 
-        elif opcode == OP_COMPARE_FLOATS:
-            HANDLER(OP_COMPARE_FLOATS, table)
-            x, y = r[pc.a], r[pc.b]
-            if likely(is_float(x) and is_float(y)):
-                pc = branch(pc, float_order(float_of(x), float_of(y)) & accepted_orders(pc) != 0)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+        elif opcode == OP_MOVE_THEN_MOVE:
+            HANDLER(OP_MOVE_THEN_MOVE, table)
+            run_move(r, &pc)
+            run_move(r, &pc)
+            NEXT(vm.dispatch[pc.op], opcode)
 
-        elif opcode == OP_COMPARE_FLOAT_IMMEDIATE:
-            HANDLER(OP_COMPARE_FLOAT_IMMEDIATE, table)
-            if likely(is_float(r[pc.a])):
-                pc = branch(pc, float_order(float_of(r[pc.a]), integer_of(pc.b)) & accepted_orders(pc) != 0)
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_GENERIC)
+        elif opcode == OP_MOVE_THEN_CALL:
+            HANDLER(OP_MOVE_THEN_CALL, table)
+            run_move(r, &pc)
+            REQUIRE(run_call(vm, &last, &r, &pc), TO_CALL_OTHER)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_THEN_CALL_GLOBAL:
+            HANDLER(OP_MOVE_THEN_CALL_GLOBAL, table)
+            run_move(r, &pc)
+            REQUIRE(run_call_global(vm, &last, &r, &pc), TO_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_THEN_TAIL_CALL:
+            HANDLER(OP_MOVE_THEN_TAIL_CALL, table)
+            run_move(r, &pc)
+            REQUIRE(run_tail_call(vm, &last, r, &pc), TO_CALL_IN_FRAME)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_THEN_TAIL_CALL_GLOBAL:
+            HANDLER(OP_MOVE_THEN_TAIL_CALL_GLOBAL, table)
+            run_move(r, &pc)
+            REQUIRE(run_tail_call_global(vm, &last, r, &pc), TO_TAIL_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_THEN_LOOP:
+            HANDLER(OP_MOVE_THEN_LOOP, table)
+            run_move(r, &pc)
+            REQUIRE(run_loop(vm, &last, &pc), TO_POLL)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_THEN_REPEAT:
+            HANDLER(OP_MOVE_THEN_REPEAT, table)
+            x = r[pc.b]
+            finish_with(r, &pc, x)
+            REQUIRE(run_repeat(vm, &last, r, &pc, x), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_THEN_REPEAT_ABOVE:
+            HANDLER(OP_MOVE_THEN_REPEAT_ABOVE, table)
+            x = r[pc.b]
+            finish_with(r, &pc, x)
+            REQUIRE(run_repeat_above(vm, &last, &pc, x), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_THEN_REPEAT_BELOW:
+            HANDLER(OP_MOVE_THEN_REPEAT_BELOW, table)
+            x = r[pc.b]
+            finish_with(r, &pc, x)
+            REQUIRE(run_repeat_below(vm, &last, &pc, x), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_THEN_REPEAT_UNTIL:
+            HANDLER(OP_MOVE_THEN_REPEAT_UNTIL, table)
+            x = r[pc.b]
+            finish_with(r, &pc, x)
+            REQUIRE(run_repeat_until(vm, &last, &pc, x), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_TWO_THEN_CALL:
+            HANDLER(OP_MOVE_TWO_THEN_CALL, table)
+            run_move_two(r, &pc)
+            REQUIRE(run_call(vm, &last, &r, &pc), TO_CALL_OTHER)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_TWO_THEN_CALL_GLOBAL:
+            HANDLER(OP_MOVE_TWO_THEN_CALL_GLOBAL, table)
+            run_move_two(r, &pc)
+            REQUIRE(run_call_global(vm, &last, &r, &pc), TO_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_TWO_THEN_TAIL_CALL:
+            HANDLER(OP_MOVE_TWO_THEN_TAIL_CALL, table)
+            run_move_two(r, &pc)
+            REQUIRE(run_tail_call(vm, &last, r, &pc), TO_CALL_IN_FRAME)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MOVE_TWO_THEN_TAIL_CALL_GLOBAL:
+            HANDLER(OP_MOVE_TWO_THEN_TAIL_CALL_GLOBAL, table)
+            run_move_two(r, &pc)
+            REQUIRE(run_tail_call_global(vm, &last, r, &pc), TO_TAIL_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_IMMEDIATE_THEN_RETURN, table)
+            return_value(&r, &pc, wide(pc))
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CONSTANT_THEN_EQ:
+            HANDLER(OP_CONSTANT_THEN_EQ, table)
+            run_constant(r, &pc)
+            pc = go_on_if(pc, r[pc.a] == r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CONSTANT_THEN_NOT_EQ:
+            HANDLER(OP_CONSTANT_THEN_NOT_EQ, table)
+            run_constant(r, &pc)
+            pc = go_on_if(pc, r[pc.a] != r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CONSTANT_THEN_MULTIPLY:
+            HANDLER(OP_CONSTANT_THEN_MULTIPLY, table)
+            run_constant(r, &pc)
+            REQUIRE(run_arithmetic(vm, MULTIPLY, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_GLOBAL_THEN_VECTOR_REF:
+            HANDLER(OP_GLOBAL_THEN_VECTOR_REF, table)
+            run_global(vm, r, &pc)
+            REQUIRE(run_vector_ref(vm, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CAPTURED_THEN_CAPTURED:
+            HANDLER(OP_CAPTURED_THEN_CAPTURED, table)
+            run_captured(r, &pc)
+            run_captured(r, &pc)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CAPTURED_THEN_MOVE:
+            HANDLER(OP_CAPTURED_THEN_MOVE, table)
+            run_captured(r, &pc)
+            run_move(r, &pc)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CAPTURED_THEN_CALL_GLOBAL:
+            HANDLER(OP_CAPTURED_THEN_CALL_GLOBAL, table)
+            run_captured(r, &pc)
+            REQUIRE(run_call_global(vm, &last, &r, &pc), TO_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_ADD_THEN_RETURN:
+            HANDLER(OP_ADD_THEN_RETURN, table)
+            REQUIRE(compute(vm, ADD, r[pc.b], r[pc.c], &x), OP_GENERIC)
+            return_value(&r, &pc, x)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_ADD_RUN_THEN_RETURN:
+            HANDLER(OP_ADD_RUN_THEN_RETURN, table)
+            REQUIRE(compute_run(vm, ADD, r + pc.b, pc.c, &x), OP_GENERIC)
+            return_value(&r, &pc, x)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_ADD_THEN_MOVE_THEN_REPEAT_ABOVE:
+            HANDLER(OP_ADD_THEN_MOVE_THEN_REPEAT_ABOVE, table)
+            REQUIRE(run_arithmetic(vm, ADD, r, &pc), OP_GENERIC)
+            x = r[pc.b]
+            finish_with(r, &pc, x)
+            REQUIRE(run_repeat_above(vm, &last, &pc, x), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_ADD_THEN_MOVE_THEN_REPEAT_BELOW:
+            HANDLER(OP_ADD_THEN_MOVE_THEN_REPEAT_BELOW, table)
+            REQUIRE(run_arithmetic(vm, ADD, r, &pc), OP_GENERIC)
+            x = r[pc.b]
+            finish_with(r, &pc, x)
+            REQUIRE(run_repeat_below(vm, &last, &pc, x), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_ADD_IMMEDIATE_THEN_CALL_GLOBAL:
+            HANDLER(OP_ADD_IMMEDIATE_THEN_CALL_GLOBAL, table)
+            REQUIRE(run_immediate(vm, ADD, r, &pc), OP_GENERIC)
+            REQUIRE(run_call_global(vm, &last, &r, &pc), TO_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_ADD_IMMEDIATE_THEN_LOOP:
+            HANDLER(OP_ADD_IMMEDIATE_THEN_LOOP, table)
+            REQUIRE(run_immediate(vm, ADD, r, &pc), OP_GENERIC)
+            REQUIRE(run_loop(vm, &last, &pc), TO_POLL)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_ADD_IMMEDIATE_THEN_REPEAT:
+            HANDLER(OP_ADD_IMMEDIATE_THEN_REPEAT, table)
+            REQUIRE(compute_immediate(vm, ADD, r[pc.b], pc.c, &x), OP_GENERIC)
+            finish_with(r, &pc, x)
+            REQUIRE(run_repeat(vm, &last, r, &pc, x), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_ADD_IMMEDIATE_THEN_REPEAT_BELOW:
+            HANDLER(OP_ADD_IMMEDIATE_THEN_REPEAT_BELOW, table)
+            REQUIRE(compute_immediate(vm, ADD, r[pc.b], pc.c, &x), OP_GENERIC)
+            finish_with(r, &pc, x)
+            REQUIRE(run_repeat_below(vm, &last, &pc, x), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_SUBTRACT_THEN_CALL_GLOBAL:
+            HANDLER(OP_SUBTRACT_THEN_CALL_GLOBAL, table)
+            REQUIRE(run_arithmetic(vm, SUBTRACT, r, &pc), OP_GENERIC)
+            REQUIRE(run_call_global(vm, &last, &r, &pc), TO_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_SUBTRACT_IMMEDIATE_THEN_CALL_GLOBAL:
+            HANDLER(OP_SUBTRACT_IMMEDIATE_THEN_CALL_GLOBAL, table)
+            REQUIRE(run_immediate(vm, SUBTRACT, r, &pc), OP_GENERIC)
+            REQUIRE(run_call_global(vm, &last, &r, &pc), TO_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_SUBTRACT_IMMEDIATE_THEN_TAIL_CALL_GLOBAL:
+            HANDLER(OP_SUBTRACT_IMMEDIATE_THEN_TAIL_CALL_GLOBAL, table)
+            REQUIRE(run_immediate(vm, SUBTRACT, r, &pc), OP_GENERIC)
+            REQUIRE(run_tail_call_global(vm, &last, r, &pc), TO_TAIL_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_SUBTRACT_IMMEDIATE_THEN_REPEAT_ABOVE:
+            HANDLER(OP_SUBTRACT_IMMEDIATE_THEN_REPEAT_ABOVE, table)
+            REQUIRE(compute_immediate(vm, SUBTRACT, r[pc.b], pc.c, &x), OP_GENERIC)
+            finish_with(r, &pc, x)
+            REQUIRE(run_repeat_above(vm, &last, &pc, x), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MULTIPLY_THEN_ADD:
+            HANDLER(OP_MULTIPLY_THEN_ADD, table)
+            REQUIRE(run_arithmetic(vm, MULTIPLY, r, &pc), OP_GENERIC)
+            REQUIRE(run_arithmetic(vm, ADD, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MULTIPLY_THEN_MULTIPLY:
+            HANDLER(OP_MULTIPLY_THEN_MULTIPLY, table)
+            REQUIRE(run_arithmetic(vm, MULTIPLY, r, &pc), OP_GENERIC)
+            REQUIRE(run_arithmetic(vm, MULTIPLY, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CONS_THEN_RETURN:
+            HANDLER(OP_CONS_THEN_RETURN, table)
+            return_value(&r, &pc, cons(vm, r[pc.b], r[pc.c]))
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CAR_THEN_CALL:
+            HANDLER(OP_CAR_THEN_CALL, table)
+            REQUIRE(run_part(vm, CAR, r, &pc), OP_GENERIC)
+            REQUIRE(run_call(vm, &last, &r, &pc), TO_CALL_OTHER)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CAR_THEN_CALL_GLOBAL:
+            HANDLER(OP_CAR_THEN_CALL_GLOBAL, table)
+            REQUIRE(run_part(vm, CAR, r, &pc), OP_GENERIC)
+            REQUIRE(run_call_global(vm, &last, &r, &pc), TO_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CAR_THEN_CONS:
+            HANDLER(OP_CAR_THEN_CONS, table)
+            REQUIRE(run_part(vm, CAR, r, &pc), OP_GENERIC)
+            run_cons(vm, r, &pc)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CDR_THEN_CDR:
+            HANDLER(OP_CDR_THEN_CDR, table)
+            REQUIRE(run_part(vm, CDR, r, &pc), OP_GENERIC)
+            REQUIRE(run_part(vm, CDR, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CDR_THEN_CALL:
+            HANDLER(OP_CDR_THEN_CALL, table)
+            REQUIRE(run_part(vm, CDR, r, &pc), OP_GENERIC)
+            REQUIRE(run_call(vm, &last, &r, &pc), TO_CALL_OTHER)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CDR_THEN_CALL_GLOBAL:
+            HANDLER(OP_CDR_THEN_CALL_GLOBAL, table)
+            REQUIRE(run_part(vm, CDR, r, &pc), OP_GENERIC)
+            REQUIRE(run_call_global(vm, &last, &r, &pc), TO_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CDR_THEN_TAIL_CALL:
+            HANDLER(OP_CDR_THEN_TAIL_CALL, table)
+            REQUIRE(run_part(vm, CDR, r, &pc), OP_GENERIC)
+            REQUIRE(run_tail_call(vm, &last, r, &pc), TO_CALL_IN_FRAME)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CDR_THEN_TAIL_CALL_GLOBAL:
+            HANDLER(OP_CDR_THEN_TAIL_CALL_GLOBAL, table)
+            REQUIRE(run_part(vm, CDR, r, &pc), OP_GENERIC)
+            REQUIRE(run_tail_call_global(vm, &last, r, &pc), TO_TAIL_CALL_UNCACHED)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_CDR_THEN_REPEAT_UNTIL:
+            HANDLER(OP_CDR_THEN_REPEAT_UNTIL, table)
+            REQUIRE(is_pair(r[pc.b]), OP_GENERIC)
+            x = cdr(vm, r[pc.b])
+            finish_with(r, &pc, x)
+            REQUIRE(run_repeat_until(vm, &last, &pc, x), OP_SKIP)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_VECTOR_REF_THEN_VECTOR_REF:
+            HANDLER(OP_VECTOR_REF_THEN_VECTOR_REF, table)
+            REQUIRE(run_vector_ref(vm, r, &pc), OP_GENERIC)
+            REQUIRE(run_vector_ref(vm, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_VECTOR_REF_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_VECTOR_REF_IMMEDIATE_THEN_RETURN, table)
+            x = r[pc.b]
+            REQUIRE(has_item(x, pc.c), OP_GENERIC)
+            return_value(&r, &pc, item_at(vm, x, integer_of(pc.c)))
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_LESS_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_LESS_IMMEDIATE_THEN_RETURN, table)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            return_if(&r, &pc, r[pc.a] < pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_LESS_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_LESS_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN, table)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            return_immediate_if(&r, &pc, r[pc.a] < pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_AT_MOST_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_AT_MOST_IMMEDIATE_THEN_RETURN, table)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            return_if(&r, &pc, r[pc.a] <= pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_AT_MOST_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_AT_MOST_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN, table)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            return_immediate_if(&r, &pc, r[pc.a] <= pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_AT_LEAST_THEN_RETURN:
+            HANDLER(OP_AT_LEAST_THEN_RETURN, table)
+            REQUIRE(are_fixnums(r[pc.a], r[pc.b]), TO_COMPARE_FLOATS)
+            return_if(&r, &pc, r[pc.a] >= r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_SAME_THEN_RETURN:
+            HANDLER(OP_SAME_THEN_RETURN, table)
+            REQUIRE(are_fixnums(r[pc.a], r[pc.b]), TO_COMPARE_FLOATS)
+            return_if(&r, &pc, r[pc.a] == r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_SAME_THEN_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_SAME_THEN_IMMEDIATE_THEN_RETURN, table)
+            REQUIRE(are_fixnums(r[pc.a], r[pc.b]), TO_COMPARE_FLOATS)
+            return_immediate_if(&r, &pc, r[pc.a] == r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_SAME_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_SAME_IMMEDIATE_THEN_RETURN, table)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            return_if(&r, &pc, r[pc.a] == pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_SAME_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_SAME_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN, table)
+            REQUIRE(is_fixnum(r[pc.a]), TO_COMPARE_FLOAT_IMMEDIATE)
+            return_immediate_if(&r, &pc, r[pc.a] == pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_EQ_THEN_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_EQ_THEN_IMMEDIATE_THEN_RETURN, table)
+            return_immediate_if(&r, &pc, r[pc.a] == r[pc.b])
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_EQ_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_EQ_IMMEDIATE_THEN_RETURN, table)
+            return_if(&r, &pc, r[pc.a] == pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_EQ_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_EQ_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN, table)
+            return_immediate_if(&r, &pc, r[pc.a] == pc.b)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_NOT_PAIR_THEN_RETURN:
+            HANDLER(OP_NOT_PAIR_THEN_RETURN, table)
+            return_if(&r, &pc, not is_pair(r[pc.a]))
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_NOT_PAIR_THEN_IMMEDIATE_THEN_RETURN:
+            HANDLER(OP_NOT_PAIR_THEN_IMMEDIATE_THEN_RETURN, table)
+            return_immediate_if(&r, &pc, not is_pair(r[pc.a]))
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_GENERIC:
             HANDLER(OP_GENERIC, table)
-            if likely(not must_poll(stop_at(vm, r, pc))):
-                x = run_generically(vm, pc, r)
-                if unlikely(is_signal(x)):
-                    GO_TO(OP_GO_ON)
-                pc = finish_inlined(pc, r, x, False)
-                NEXT(vm.dispatch[pc.op], opcode)
-            status = poll(vm)
-            if status != RUNNING:
-                return status
-            GO_TO(OP_START)
+            REQUIRE(not must_poll(stop_at(vm, r, pc)), TO_POLL)
+            x = run_generically(vm, pc, r)
+            REQUIRE(not is_signal(x), TO_GO_ON)
+            pc = finish_inlined(pc, r, x, False)
+            NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_GUARD:
             HANDLER(OP_GUARD, table)
             if not is_overridden(vm, pc):
-                NEXT(handlers[pc.op], opcode)
+                NEXT(handlers[opcodes[pc.op].handled_as], opcode)
             call_override(stop_at(vm, r, pc), pc)
             GO_TO(OP_START)
 
@@ -998,35 +1160,116 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
 
         elif opcode == OP_RESUME:
             HANDLER(OP_RESUME, table)
-            x, count = r[RETURN_ADDRESS], integer_of(r[SAVED_INDEX])
+            x = r[RETURN_ADDRESS]
+            GO_TO(TO_RESUME_WITH)
+
+        elif opcode == TO_RESUME_WITH:
+            STATE(TO_RESUME_WITH)
+            count = integer_of(r[SAVED_INDEX])
             r -= integer_of(r[SAVED_SIZE])
-            pc = entry_of(r[CALLEE]) + (count >> 1)
-            # The opcode of a generator's caller says as much as its row does, and two loads sooner.
-            if pc.op == OP_ADVANCE and not pc.flags & VALUE_FOLLOWS:
-                GO_TO(OP_ADVANCED)
-            if pc.op == OP_SEND or inlined_at(pc).shape == COMPUTES:
-                r[pc.a] = x
-                pc += 1
-                NEXT(vm.dispatch[pc.op], opcode)
+            pc = guessed(entry_of(r[CALLEE]) + (count >> 1), &vm.last_wait)
+            if opcodes[pc.op].handled_as == OP_ADVANCE and not pc.flags & VALUE_FOLLOWS:
+                GO_TO(TO_ADVANCED)
             pc = finish_inlined(pc, r, x, count & 1)
             NEXT(vm.dispatch[pc.op], opcode)
 
-        elif opcode == OP_CALL_OTHER:
-            HANDLER(OP_CALL_OTHER, table)
-            y = use_record(vm, x, r + ARGUMENTS, count)
-            if y != UNBOUND:
-                r[RETURN_ADDRESS] = y
-                r -= pc.a
-                pc += CALL_WORDS
-                NEXT(vm.dispatch[pc.op], opcode)
-            vm.registers.site = address_value(pc + CALL_WORDS)
-            if not has_kind(x, PRIMITIVE) or unlikely(must_poll(vm)):
-                GO_TO(OP_APPLY)
-            vm.frame, vm.argc = r, count
-            GO_TO(OP_APPLY_PRIMITIVE)
+        elif opcode == OP_UNDERFLOW:
+            HANDLER(OP_UNDERFLOW, table)
+            x = r[RETURN_ADDRESS]
+            if vm.registers.below == NIL:
+                r[RETURN_ADDRESS] = underflow_address
+                if unlikely(vm.registers.answer != FALSE):
+                    r[CALLEE], r[ARGUMENTS], count, vm.registers.answer = vm.registers.answer, x, 1, FALSE
+                    GO_TO(TO_APPLY)
+                vm.frame, vm.argc, vm.registers.value = r, 0, x
+                return FINISHED
+            r = refill(vm, UNDERFLOW_WORDS)
+            if unlikely(must_poll(vm)):
+                r[CALLEE], r[ARGUMENTS], count = values_primitive, x, 1
+                GO_TO(TO_APPLY)
+            return_value(&r, &pc, x)
+            NEXT(vm.dispatch[pc.op], opcode)
 
-        elif opcode == OP_APPLY:
-            HANDLER(OP_APPLY, table)
+        elif opcode == TO_COMPARE_FLOATS:
+            STATE(TO_COMPARE_FLOATS)
+            REQUIRE(are_floats(r[pc.a], r[pc.b]), OP_GENERIC)
+            pc = go_on_if(pc, not floats_jump(pc, float_of(r[pc.a]), float_of(r[pc.b])))
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == TO_COMPARE_FLOAT_IMMEDIATE:
+            STATE(TO_COMPARE_FLOAT_IMMEDIATE)
+            REQUIRE(is_float(r[pc.a]), OP_GENERIC)
+            pc = go_on_if(pc, not floats_jump(pc, float_of(r[pc.a]), integer_of(pc.b)))
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == TO_CALL_UNCACHED:
+            STATE(TO_CALL_UNCACHED)
+            x = global_callee(vm, r, pc)
+            r[pc.a + RETURN_ADDRESS], r[pc.a + CALLEE] = address_value(pc + CALL_WORDS), x
+            REQUIRE(not is_closure(x), OP_CALL)
+            GO_TO(TO_CALL_VALUE)
+
+        elif opcode == TO_TAIL_CALL_UNCACHED:
+            STATE(TO_TAIL_CALL_UNCACHED)
+            x = global_callee(vm, r, pc)
+            r[CALLEE] = x
+            if unlikely(enter(vm, &last, r, &pc, x, pc.b)):
+                NEXT(vm.dispatch[pc.op], opcode)
+            count = pc.b
+            GO_TO(TO_CALL_ANY)
+
+        elif opcode == TO_CALL_OTHER:
+            STATE(TO_CALL_OTHER)
+            x = r[pc.a + CALLEE]
+            GO_TO(TO_CALL_VALUE)
+
+        elif opcode == TO_CALL_VALUE:
+            STATE(TO_CALL_VALUE)
+            r, count = r + pc.a, pc.b
+            REQUIRE(has_kind(x, PRIMITIVE), TO_CALL_ANY)
+            if primitive_of(x).variant < 0:
+                REQUIRE(primitive_of(x).variant == ON_ONE_RECORD, TO_CALL_ANY)
+                x = use_record(vm, x, r + ARGUMENTS, count)
+                REQUIRE(x != UNBOUND, TO_CALL_IN_FRAME)
+            else:
+                REQUIRE(not must_poll(vm), TO_CALL_ANY)
+                vm.frame, vm.argc, vm.registers.site = r, count, address_value(pc + CALL_WORDS)
+                x = call_primitive(vm, x, count)
+                # Most leave the frame alone, and then the machine need not wait to read where it goes on.
+                REQUIRE(not is_signal(x) and opaquely_equal(vm.frame, r), TO_APPLIED)
+                REQUIRE(opaquely_equal(instruction_at(r[RETURN_ADDRESS]), pc + CALL_WORDS), TO_APPLIED)
+            r[RETURN_ADDRESS] = x
+            r -= pc.a
+            pc += CALL_WORDS
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == TO_CALL_IN_FRAME:
+            STATE(TO_CALL_IN_FRAME)
+            x, count = r[CALLEE], pc.b
+            GO_TO(TO_CALL_ANY)
+
+        elif opcode == TO_CALL_ANY:
+            STATE(TO_CALL_ANY)
+            vm.registers.site = address_value(pc + CALL_WORDS)
+            REQUIRE(likely(has_kind(x, PRIMITIVE)) and not must_poll(vm), TO_APPLY)
+            vm.frame, vm.argc = r, count
+            REQUIRE(primitive_of(x).variant < 0, TO_APPLY_PRIMITIVE)
+            if primitive_of(x) == &continuation_info:
+                REQUIRE(count == 1 and run_resumption(vm, x, &r, &pc), TO_APPLY_PRIMITIVE)
+                NEXT(vm.dispatch[pc.op], opcode)
+            if primitive_of(x).variant == CAPTURES:
+                x = r[ARGUMENTS]
+                REQUIRE(count == 1 and is_closure(x), TO_APPLY_PRIMITIVE)
+                run_capture(vm, &r)
+                REQUIRE(enter(vm, &last, r, &pc, x, 1), TO_APPLY)
+                NEXT(vm.dispatch[pc.op], opcode)
+            x = use_record(vm, x, r + ARGUMENTS, count)
+            REQUIRE(x != UNBOUND, TO_APPLY_PRIMITIVE)
+            return_value(&r, &pc, x)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == TO_APPLY:
+            STATE(TO_APPLY)
             vm.frame, vm.argc = r, count
             if unlikely(must_poll(vm)):
                 status = poll(vm)
@@ -1038,56 +1281,47 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
                 r = vm.frame
                 pc = entry_of(r[CALLEE])
                 NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_APPLY_PRIMITIVE)
+            GO_TO(TO_APPLY_PRIMITIVE)
 
-        elif opcode == OP_APPLY_PRIMITIVE:
-            HANDLER(OP_APPLY_PRIMITIVE, table)
+        elif opcode == TO_APPLY_PRIMITIVE:
+            STATE(TO_APPLY_PRIMITIVE)
             x = call_primitive(vm, r[CALLEE], count)
+            GO_TO(TO_APPLIED)
+
+        elif opcode == TO_APPLIED:
+            STATE(TO_APPLIED)
             if unlikely(is_signal(x)):
                 if x == CALL_HOST:
                     return HOST_CALL
-                GO_TO(OP_GO_ON)
+                GO_TO(TO_GO_ON)
             r = vm.frame
-            pc = instruction_at(r[RETURN_ADDRESS])
-            r[RETURN_ADDRESS] = x
-            r -= pc[-CALL_WORDS].a
+            return_value(&r, &pc, x)
             NEXT(vm.dispatch[pc.op], opcode)
 
-        elif opcode == OP_GO_ON:
-            HANDLER(OP_GO_ON, table)
-            r, pc, count = vm.frame, vm.pc, vm.argc
-            if count == AT_INSTRUCTION:
-                NEXT(vm.dispatch[pc.op], opcode)
-            if can_enter(vm, r, r[CALLEE], count):
-                pc = entry_of(r[CALLEE])
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_APPLY)
-
-        elif opcode == OP_UNDERFLOW:
-            HANDLER(OP_UNDERFLOW, table)
-            x = r[RETURN_ADDRESS]
-            if vm.registers.below == NIL:
-                r[RETURN_ADDRESS] = underflow_address
-                if unlikely(vm.registers.answer != FALSE):
-                    r[CALLEE], r[ARGUMENTS], count, vm.registers.answer = vm.registers.answer, x, 1, FALSE
-                    GO_TO(OP_APPLY)
-                vm.frame, vm.argc, vm.registers.value = r, 0, x
-                return FINISHED
-            r = refill(vm, UNDERFLOW_WORDS)
-            if unlikely(must_poll(vm)):
-                r[CALLEE], r[ARGUMENTS], count = values_primitive, x, 1
-                GO_TO(OP_APPLY)
-            pc = instruction_at(r[RETURN_ADDRESS])
-            r[RETURN_ADDRESS] = x
-            r -= pc[-CALL_WORDS].a
+        elif opcode == TO_ADVANCED:
+            STATE(TO_ADVANCED)
+            if likely(x != ABSENT):
+                r[pc.b] = x
+            pc = branch(pc, x != ABSENT)
             NEXT(vm.dispatch[pc.op], opcode)
 
-        elif opcode == OP_START:
-            HANDLER(OP_START, table)
+        elif opcode == TO_SENT:
+            STATE(TO_SENT)
+            r, pc = resumed, guessed(vm.pc, &vm.last_yield)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == TO_POLL:
+            STATE(TO_POLL)
+            status = poll(stop_at(vm, r, pc))
+            if status != RUNNING:
+                return status
+            GO_TO(OP_START)
+
+        elif opcode == TO_GO_ON:
+            STATE(TO_GO_ON)
             r, pc, count = vm.frame, vm.pc, vm.argc
-            if count == AT_INSTRUCTION:
-                NEXT(vm.dispatch[pc.op], opcode)
-            GO_TO(OP_APPLY)
+            REQUIRE(count == AT_INSTRUCTION or enter(vm, &last, r, &pc, r[CALLEE], count), TO_APPLY)
+            NEXT(vm.dispatch[pc.op], opcode)
 
 
 # Called through a pointer, so that the C compiler makes no second copy, with other labels.

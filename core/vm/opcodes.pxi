@@ -1,11 +1,12 @@
-# The machine's opcodes, and what is known of each. Their numbers are not stored, and their order means nothing.
+# The machine's opcodes, and what is known of each. Their numbers are not stored, and their order means little.
 # object/code.pxi has the layout of an instruction.
 
 cdef enum:
+    OP_START                    # first, so that 0 can stand for no opcode
     OP_MOVE                     # a = b
     OP_MOVE_TWO                 # a = b, then a + 1 = c
     OP_IMMEDIATE                # a = wide
-    OP_CONSTANT                 # a = the word `wide` before this one
+    OP_CONSTANT                 # a = the constant at the distance `wide` from this word
     OP_GLOBAL                   # a = the global with id `wide`
     OP_SET_GLOBAL               # the global that the constant names = a
     OP_DEFINE
@@ -17,26 +18,24 @@ cdef enum:
     OP_SET_CAPTURED             # the content of slot b = a
     OP_CHECK_READY              # fails, naming the constant, if a has no value yet
     OP_CLOSURE                  # a = a closure of the constant's code; a count follows, then a register or slot for each
+    OP_CLOSURE_OF_ONE           # the same, where the count is known
+    OP_CLOSURE_OF_TWO
+    OP_CLOSURE_OF_THREE
     OP_PATCH                    # slot b of the closure a = c
     OP_JUMP
     OP_JUMP_IF_FALSE
     OP_JUMP_IF_TRUE
     OP_LOOP                     # jumps back, and costs a
-    OP_REPEAT                   # three shortcuts for that: see compiler/loops.pxi
-    OP_REPEAT_BEYOND
+    OP_REPEAT                   # four shortcuts for that: see compiler/loops.pxi
+    OP_REPEAT_ABOVE
+    OP_REPEAT_BELOW
     OP_REPEAT_UNTIL
     OP_CALL                     # a + 1 with b arguments; the frame starts at a, where the result goes
     OP_CALL_GLOBAL
     OP_TAIL_CALL                # a, with b arguments that are already in place
     OP_TAIL_CALL_GLOBAL
     OP_RETURN
-    OP_YIELD                    # OP_CALL_GLOBAL, of the function that pauses a generator
-    # Each of these stands for the first of a pair, and goes straight on to the second, which stays as it is.
-    OP_MOVE_THEN_LOOP
-    OP_MOVE_THEN_REPEAT_BEYOND
-    OP_MOVE_THEN_REPEAT_UNTIL
-    OP_MOVE_THEN_CALL_GLOBAL
-    OP_IMMEDIATE_THEN_RETURN
+    OP_YIELD                    # OP_CALL_GLOBAL of what pauses a generator; c leads to the OP_SEND of a relay
 
     # Inlined primitives; a language gives their operands to `inline_as`.
     OP_ADD
@@ -45,6 +44,9 @@ cdef enum:
     OP_SUBTRACT_IMMEDIATE
     OP_MULTIPLY
     OP_DIVIDE
+    OP_ADD_RUN                  # a = the sum of c registers from b on
+    OP_SUBTRACT_RUN
+    OP_MULTIPLY_RUN
     OP_QUOTIENT
     OP_REMAINDER
     OP_MODULO
@@ -70,14 +72,18 @@ cdef enum:
     OP_AT_LEAST_IMMEDIATE
     OP_SAME
     OP_SAME_IMMEDIATE
+    OP_DIFFERENT
     OP_PARITY
     OP_SAME_CHARACTER
     OP_SAME_CHARACTER_IMMEDIATE
     OP_EQ
     OP_EQ_IMMEDIATE
+    OP_NOT_EQ
+    OP_NOT_EQ_IMMEDIATE
     OP_EQV
     OP_EQUAL
     OP_IS_PAIR
+    OP_NOT_PAIR
     OP_IS_SYMBOL
     OP_HAS_KIND
     OP_HAS_TYPE
@@ -109,27 +115,101 @@ cdef enum:
     OP_ADVANCE                  # b = the next item of the iterator a, and tests whether there was one
     OP_NEXT                     # a = the next item of the iterator b, or ABSENT
     OP_SEND                     # a = what the generator b yields next, once it is sent c
-    OP_ATTRIBUTE                # the name of each of these three is the constant c words before it
+    OP_ATTRIBUTE                # the name of each of these three is the constant at the distance c
     OP_METHOD
     OP_SET_ATTRIBUTE
 
+    # Superinstructions. Each stands for the first of the instructions that it names, and does the others too. Those stay
+    # as they are, so a jump or a slow path can still lead to them.
+    OP_MOVE_THEN_MOVE
+    OP_MOVE_THEN_CALL
+    OP_MOVE_THEN_CALL_GLOBAL
+    OP_MOVE_THEN_TAIL_CALL
+    OP_MOVE_THEN_TAIL_CALL_GLOBAL
+    OP_MOVE_THEN_LOOP
+    OP_MOVE_THEN_REPEAT
+    OP_MOVE_THEN_REPEAT_ABOVE
+    OP_MOVE_THEN_REPEAT_BELOW
+    OP_MOVE_THEN_REPEAT_UNTIL
+    OP_MOVE_TWO_THEN_CALL
+    OP_MOVE_TWO_THEN_CALL_GLOBAL
+    OP_MOVE_TWO_THEN_TAIL_CALL
+    OP_MOVE_TWO_THEN_TAIL_CALL_GLOBAL
+    OP_IMMEDIATE_THEN_RETURN
+    OP_CONSTANT_THEN_EQ
+    OP_CONSTANT_THEN_NOT_EQ
+    OP_CONSTANT_THEN_MULTIPLY
+    OP_GLOBAL_THEN_VECTOR_REF
+    OP_CAPTURED_THEN_CAPTURED
+    OP_CAPTURED_THEN_MOVE
+    OP_CAPTURED_THEN_CALL_GLOBAL
+    OP_ADD_THEN_RETURN
+    OP_ADD_RUN_THEN_RETURN
+    OP_ADD_THEN_MOVE_THEN_REPEAT_ABOVE
+    OP_ADD_THEN_MOVE_THEN_REPEAT_BELOW
+    OP_ADD_IMMEDIATE_THEN_CALL_GLOBAL
+    OP_ADD_IMMEDIATE_THEN_LOOP
+    OP_ADD_IMMEDIATE_THEN_REPEAT
+    OP_ADD_IMMEDIATE_THEN_REPEAT_BELOW
+    OP_SUBTRACT_THEN_CALL_GLOBAL
+    OP_SUBTRACT_IMMEDIATE_THEN_CALL_GLOBAL
+    OP_SUBTRACT_IMMEDIATE_THEN_TAIL_CALL_GLOBAL
+    OP_SUBTRACT_IMMEDIATE_THEN_REPEAT_ABOVE
+    OP_MULTIPLY_THEN_ADD
+    OP_MULTIPLY_THEN_MULTIPLY
+    OP_CONS_THEN_RETURN
+    OP_CAR_THEN_CALL
+    OP_CAR_THEN_CALL_GLOBAL
+    OP_CAR_THEN_CONS
+    OP_CDR_THEN_CDR
+    OP_CDR_THEN_CALL
+    OP_CDR_THEN_CALL_GLOBAL
+    OP_CDR_THEN_TAIL_CALL
+    OP_CDR_THEN_TAIL_CALL_GLOBAL
+    OP_CDR_THEN_REPEAT_UNTIL
+    OP_VECTOR_REF_THEN_VECTOR_REF
+    OP_VECTOR_REF_IMMEDIATE_THEN_RETURN
+    OP_LESS_IMMEDIATE_THEN_RETURN
+    OP_LESS_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN
+    OP_AT_MOST_IMMEDIATE_THEN_RETURN
+    OP_AT_MOST_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN
+    OP_AT_LEAST_THEN_RETURN
+    OP_SAME_THEN_RETURN
+    OP_SAME_THEN_IMMEDIATE_THEN_RETURN
+    OP_SAME_IMMEDIATE_THEN_RETURN
+    OP_SAME_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN
+    OP_EQ_THEN_IMMEDIATE_THEN_RETURN
+    OP_EQ_IMMEDIATE_THEN_RETURN
+    OP_EQ_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN
+    OP_NOT_PAIR_THEN_RETURN
+    OP_NOT_PAIR_THEN_IMMEDIATE_THEN_RETURN
+
     # The compiler emits none of these.
-    OP_COMPARE_FLOATS
-    OP_COMPARE_FLOAT_IMMEDIATE
-    OP_CALL_OTHER               # a call that could not enter a closure at once
     OP_GENERIC                  # an inlined primitive, the slow way
     OP_GUARD                    # stands in for an inlined primitive whose name has been rebound
     OP_SKIP                     # stands in for a shortcut once a comparison has been rebound
     OP_RESUME                   # finishes an instruction that made a call
-    OP_APPLY                    # any call
-    OP_APPLY_PRIMITIVE          # or anything else that is not just entered
-    OP_ADVANCED                 # the end of OP_ADVANCE, which has its item
-    OP_SENT                     # goes on in the frame of a generator that has been resumed
-    OP_GO_ON                    # from where a primitive has left the machine
     OP_UNDERFLOW
-    OP_START
     OPCODE_COUNT
-    MAX_OPCODES = 256           # with those that share a handler
+
+# Places in the dispatch loop that only another handler leads to.
+cdef enum:
+    TO_COMPARE_FLOATS = OPCODE_COUNT
+    TO_COMPARE_FLOAT_IMMEDIATE
+    TO_CALL_UNCACHED            # a global that the cache cannot enter
+    TO_TAIL_CALL_UNCACHED
+    TO_CALL_OTHER               # a call that could not enter a closure at once
+    TO_CALL_VALUE               # the same, with its callee at hand
+    TO_CALL_IN_FRAME            # such a call whose frame is made, as that of a tail call is
+    TO_CALL_ANY                 # the same, with its callee and count at hand
+    TO_APPLY                    # any call, from no particular instruction
+    TO_APPLY_PRIMITIVE          # or anything else that is not just entered
+    TO_APPLIED
+    TO_RESUME_WITH              # the rest of OP_RESUME, which has its value
+    TO_ADVANCED                 # the end of OP_ADVANCE, which has its item
+    TO_SENT                     # goes on in the frame of a generator that has been resumed
+    TO_POLL
+    TO_GO_ON                    # from where a primitive has left the machine
 
 # Flags of inlined primitives.
 cdef enum:
@@ -140,12 +220,22 @@ cdef enum:
     VALUE_FOLLOWS = 16          # a test or an effect, whose value the next instruction loads
     SWAPPED = 32                # the immediate operand was written first
 
+cdef enum:
+    IN_REGISTERS
+    WITH_IMMEDIATE              # the last is in the instruction
+    IN_RUN                      # in c registers from b on
+    LONGEST_RUN = 6
+
 cdef struct Opcode:
-    uint8_t handled_as          # itself, or the opcode whose handler it shares
+    uint16_t handled_as         # the opcode above whose handler does its own instruction, and no other
+    uint16_t inverse            # of a test whose handler always jumps when it fails: the one that jumps when it holds
+    uint16_t next_fused         # links an opcode to the superinstructions that start with it
+    uint16_t second             # of a superinstruction
+    uint16_t third              # or 0
     uint8_t primitive           # the index in `inlined` of the primitive that it stands for, or 0
-    bint is_comparison          # a loop that starts with it can end with a shortcut
-    bint is_shortcut            # it makes such a comparison itself
-    uint8_t without_shortcut    # the opcode whose handler it gets once a comparison has been rebound
+    uint8_t orders              # that it accepts, if that is a comparison
+    uint8_t operands            # where they are
+    uint8_t is_comparison       # a loop that starts with it can end with a shortcut
 
 cdef Opcode opcodes[MAX_OPCODES]
 cdef void* handlers[MAX_OPCODES]
@@ -159,10 +249,17 @@ cdef int share_handler(int opcode) noexcept nogil:
     """Returns a new opcode that has the same handler and traits."""
     global opcodes_in_use
     if opcodes_in_use == MAX_OPCODES:
-        Py_FatalError("strobe: there are more than 256 opcodes")
+        Py_FatalError("strobe: there are more than 1,024 opcodes")
     opcodes[opcodes_in_use], handlers[opcodes_in_use] = opcodes[opcode], handlers[opcode]
     opcodes_in_use += 1
     return opcodes_in_use - 1
+
+cdef void describe_inverses(int test, int inverse) noexcept:
+    opcodes[test].inverse, opcodes[inverse].inverse = inverse, test
+
+cdef void describe_fused(int fused, int first, int second, int third=0) noexcept:
+    opcodes[fused] = Opcode(first, 0, opcodes[first].next_fused, second, third, 0, 0, IN_REGISTERS, False)
+    opcodes[first].next_fused = fused
 
 cdef int describe_opcodes() except -1:
     cdef int opcode
@@ -172,10 +269,78 @@ cdef int describe_opcodes() except -1:
                    OP_AT_LEAST_IMMEDIATE, OP_SAME, OP_SAME_IMMEDIATE, OP_EQ_IMMEDIATE, OP_SAME_VALUE, OP_DIFFERENT_VALUE,
                    OP_DIFFERENT_IMMEDIATE):
         opcodes[opcode].is_comparison = True
-    for opcode in (OP_REPEAT, OP_REPEAT_BEYOND, OP_REPEAT_UNTIL):
-        opcodes[opcode].is_shortcut, opcodes[opcode].without_shortcut = True, OP_SKIP
-    for opcode in (OP_MOVE_THEN_REPEAT_BEYOND, OP_MOVE_THEN_REPEAT_UNTIL):
-        opcodes[opcode].is_shortcut, opcodes[opcode].without_shortcut = True, OP_MOVE
+    describe_inverses(OP_LESS, OP_AT_LEAST)
+    describe_inverses(OP_LESS_IMMEDIATE, OP_AT_LEAST_IMMEDIATE)
+    describe_inverses(OP_MORE, OP_AT_MOST)
+    describe_inverses(OP_MORE_IMMEDIATE, OP_AT_MOST_IMMEDIATE)
+    describe_inverses(OP_SAME, OP_DIFFERENT)
+    describe_inverses(OP_SAME_IMMEDIATE, OP_DIFFERENT_IMMEDIATE)
+    describe_inverses(OP_SAME_VALUE, OP_DIFFERENT_VALUE)
+    describe_inverses(OP_EQ, OP_NOT_EQ)
+    describe_inverses(OP_EQ_IMMEDIATE, OP_NOT_EQ_IMMEDIATE)
+    describe_inverses(OP_IS_PAIR, OP_NOT_PAIR)
+    describe_fused(OP_MOVE_THEN_MOVE, OP_MOVE, OP_MOVE)
+    describe_fused(OP_MOVE_THEN_CALL, OP_MOVE, OP_CALL)
+    describe_fused(OP_MOVE_THEN_CALL_GLOBAL, OP_MOVE, OP_CALL_GLOBAL)
+    describe_fused(OP_MOVE_THEN_TAIL_CALL, OP_MOVE, OP_TAIL_CALL)
+    describe_fused(OP_MOVE_THEN_TAIL_CALL_GLOBAL, OP_MOVE, OP_TAIL_CALL_GLOBAL)
+    describe_fused(OP_MOVE_THEN_LOOP, OP_MOVE, OP_LOOP)
+    describe_fused(OP_MOVE_THEN_REPEAT, OP_MOVE, OP_REPEAT)
+    describe_fused(OP_MOVE_THEN_REPEAT_ABOVE, OP_MOVE, OP_REPEAT_ABOVE)
+    describe_fused(OP_MOVE_THEN_REPEAT_BELOW, OP_MOVE, OP_REPEAT_BELOW)
+    describe_fused(OP_MOVE_THEN_REPEAT_UNTIL, OP_MOVE, OP_REPEAT_UNTIL)
+    describe_fused(OP_MOVE_TWO_THEN_CALL, OP_MOVE_TWO, OP_CALL)
+    describe_fused(OP_MOVE_TWO_THEN_CALL_GLOBAL, OP_MOVE_TWO, OP_CALL_GLOBAL)
+    describe_fused(OP_MOVE_TWO_THEN_TAIL_CALL, OP_MOVE_TWO, OP_TAIL_CALL)
+    describe_fused(OP_MOVE_TWO_THEN_TAIL_CALL_GLOBAL, OP_MOVE_TWO, OP_TAIL_CALL_GLOBAL)
+    describe_fused(OP_IMMEDIATE_THEN_RETURN, OP_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_CONSTANT_THEN_EQ, OP_CONSTANT, OP_EQ)
+    describe_fused(OP_CONSTANT_THEN_NOT_EQ, OP_CONSTANT, OP_NOT_EQ)
+    describe_fused(OP_CONSTANT_THEN_MULTIPLY, OP_CONSTANT, OP_MULTIPLY)
+    describe_fused(OP_GLOBAL_THEN_VECTOR_REF, OP_GLOBAL, OP_VECTOR_REF)
+    describe_fused(OP_CAPTURED_THEN_CAPTURED, OP_CAPTURED, OP_CAPTURED)
+    describe_fused(OP_CAPTURED_THEN_MOVE, OP_CAPTURED, OP_MOVE)
+    describe_fused(OP_CAPTURED_THEN_CALL_GLOBAL, OP_CAPTURED, OP_CALL_GLOBAL)
+    describe_fused(OP_ADD_THEN_RETURN, OP_ADD, OP_RETURN)
+    describe_fused(OP_ADD_RUN_THEN_RETURN, OP_ADD_RUN, OP_RETURN)
+    describe_fused(OP_ADD_THEN_MOVE_THEN_REPEAT_ABOVE, OP_ADD, OP_MOVE, OP_REPEAT_ABOVE)
+    describe_fused(OP_ADD_THEN_MOVE_THEN_REPEAT_BELOW, OP_ADD, OP_MOVE, OP_REPEAT_BELOW)
+    describe_fused(OP_ADD_IMMEDIATE_THEN_CALL_GLOBAL, OP_ADD_IMMEDIATE, OP_CALL_GLOBAL)
+    describe_fused(OP_ADD_IMMEDIATE_THEN_LOOP, OP_ADD_IMMEDIATE, OP_LOOP)
+    describe_fused(OP_ADD_IMMEDIATE_THEN_REPEAT, OP_ADD_IMMEDIATE, OP_REPEAT)
+    describe_fused(OP_ADD_IMMEDIATE_THEN_REPEAT_BELOW, OP_ADD_IMMEDIATE, OP_REPEAT_BELOW)
+    describe_fused(OP_SUBTRACT_THEN_CALL_GLOBAL, OP_SUBTRACT, OP_CALL_GLOBAL)
+    describe_fused(OP_SUBTRACT_IMMEDIATE_THEN_CALL_GLOBAL, OP_SUBTRACT_IMMEDIATE, OP_CALL_GLOBAL)
+    describe_fused(OP_SUBTRACT_IMMEDIATE_THEN_TAIL_CALL_GLOBAL, OP_SUBTRACT_IMMEDIATE, OP_TAIL_CALL_GLOBAL)
+    describe_fused(OP_SUBTRACT_IMMEDIATE_THEN_REPEAT_ABOVE, OP_SUBTRACT_IMMEDIATE, OP_REPEAT_ABOVE)
+    describe_fused(OP_MULTIPLY_THEN_ADD, OP_MULTIPLY, OP_ADD)
+    describe_fused(OP_MULTIPLY_THEN_MULTIPLY, OP_MULTIPLY, OP_MULTIPLY)
+    describe_fused(OP_CONS_THEN_RETURN, OP_CONS, OP_RETURN)
+    describe_fused(OP_CAR_THEN_CALL, OP_CAR, OP_CALL)
+    describe_fused(OP_CAR_THEN_CALL_GLOBAL, OP_CAR, OP_CALL_GLOBAL)
+    describe_fused(OP_CAR_THEN_CONS, OP_CAR, OP_CONS)
+    describe_fused(OP_CDR_THEN_CDR, OP_CDR, OP_CDR)
+    describe_fused(OP_CDR_THEN_CALL, OP_CDR, OP_CALL)
+    describe_fused(OP_CDR_THEN_CALL_GLOBAL, OP_CDR, OP_CALL_GLOBAL)
+    describe_fused(OP_CDR_THEN_TAIL_CALL, OP_CDR, OP_TAIL_CALL)
+    describe_fused(OP_CDR_THEN_TAIL_CALL_GLOBAL, OP_CDR, OP_TAIL_CALL_GLOBAL)
+    describe_fused(OP_CDR_THEN_REPEAT_UNTIL, OP_CDR, OP_REPEAT_UNTIL)
+    describe_fused(OP_VECTOR_REF_THEN_VECTOR_REF, OP_VECTOR_REF, OP_VECTOR_REF)
+    describe_fused(OP_VECTOR_REF_IMMEDIATE_THEN_RETURN, OP_VECTOR_REF_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_LESS_IMMEDIATE_THEN_RETURN, OP_LESS_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_LESS_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN, OP_LESS_IMMEDIATE, OP_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_AT_MOST_IMMEDIATE_THEN_RETURN, OP_AT_MOST_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_AT_MOST_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN, OP_AT_MOST_IMMEDIATE, OP_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_AT_LEAST_THEN_RETURN, OP_AT_LEAST, OP_RETURN)
+    describe_fused(OP_SAME_THEN_RETURN, OP_SAME, OP_RETURN)
+    describe_fused(OP_SAME_THEN_IMMEDIATE_THEN_RETURN, OP_SAME, OP_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_SAME_IMMEDIATE_THEN_RETURN, OP_SAME_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_SAME_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN, OP_SAME_IMMEDIATE, OP_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_EQ_THEN_IMMEDIATE_THEN_RETURN, OP_EQ, OP_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_EQ_IMMEDIATE_THEN_RETURN, OP_EQ_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_EQ_IMMEDIATE_THEN_IMMEDIATE_THEN_RETURN, OP_EQ_IMMEDIATE, OP_IMMEDIATE, OP_RETURN)
+    describe_fused(OP_NOT_PAIR_THEN_RETURN, OP_NOT_PAIR, OP_RETURN)
+    describe_fused(OP_NOT_PAIR_THEN_IMMEDIATE_THEN_RETURN, OP_NOT_PAIR, OP_IMMEDIATE, OP_RETURN)
     return 0
 
 describe_opcodes()

@@ -21,6 +21,8 @@ cdef enum:
     # Beneath a frame that was opened in the middle of an instruction.
     SAVED_SIZE = -1
     SAVED_INDEX = -2            # doubled; plus 1 if the value will be that of a `not` around the instruction
+    SAVED_RELAY = -3            # the generator of the frame beneath, if that only passes on what is yielded; or else 0
+    OPENING_WORDS = 3
 
 # What the machine leaves to Python, once that is loaded.
 cdef struct PythonHooks:
@@ -71,30 +73,48 @@ cdef inline Value* caller_frame(Value* frame) noexcept nogil:
 
 cdef void open_frame_above(Machine* vm) noexcept nogil:
     """Starts a call from the instruction at which the machine has stopped. It returns to OP_RESUME."""
-    cdef Value* frame = stack_top(vm) - SAVED_INDEX
+    cdef Value* frame = stack_top(vm) + OPENING_WORDS
     frame[SAVED_INDEX] = fixnum(2 * (vm.pc - entry_of(vm.frame[CALLEE])) + (vm.pc.flags & NEGATED != 0))
-    frame[SAVED_SIZE] = fixnum(frame - vm.frame)
+    frame[SAVED_SIZE], frame[SAVED_RELAY] = fixnum(frame - vm.frame), 0
     frame[RETURN_ADDRESS] = vm.registers.site = resume_address
     vm.frame, vm.argc = frame, 0
 
 
-cdef inline void spill(Machine* vm) noexcept nogil:
-    """Moves all that is beneath the frame of the current call to the heap."""
-    cdef int64_t top = vm.frame - vm.stack
-    cdef Value frames
+cdef inline void copy_frame(Value* target, Value* source, int64_t top) noexcept nogil:
+    """Copies words 1 to `top`, of which there are at least two. A wider load would stall on the stores just made to them."""
+    while top > 2:
+        target[top], target[top - 1] = source[top], source[top - 1]
+        top -= 2
+    target[1], target[2] = source[1], source[2]
+
+cdef inline void copy_frames(Value* target, Value* source, int64_t top) noexcept nogil:
+    if likely(top <= UNDERFLOW_WORDS):
+        copy_frame(target, source, top)
+    else:
+        memcpy(target + 1, source + 1, top * sizeof(Value))
+
+cdef inline int64_t move_to_heap(Machine* vm, Value* frame) noexcept nogil:
+    """Moves all that is beneath the frame to the heap, but not the frame itself. Returns the cost."""
+    cdef Value* stack = vm.stack
+    cdef int64_t top = frame - stack
     if top == 0:
-        return
-    frames = object_at(allocate(vm, ITEMS + FRAMES_WORDS + top + 1))
+        return 0
+    cdef Value frames = object_at(allocate(vm, ITEMS + FRAMES_WORDS + top + 1))
     slots(frames)[0], slots(frames)[LENGTH] = make_header(FRAMES, 0), fixnum(FRAMES_WORDS + top + 1)
-    vm.fuel -= top >> 1
     items(frames)[FRAMES_BELOW], items(frames)[FRAMES_BELOW_TOP] = vm.registers.below, vm.registers.below_top
-    copy_words(items(frames) + FRAMES_WORDS, vm.stack, top + 1)
+    items(frames)[FRAMES_WORDS] = underflow_address
+    copy_frames(items(frames) + FRAMES_WORDS, stack, top)
     vm.registers.below, vm.registers.below_top = frames, fixnum(top)
+    return top >> 1
+
+cdef void spill(Machine* vm) noexcept nogil:
+    """Moves all that is beneath the frame of the current call to the heap, and that frame to the bottom of the stack."""
+    cdef int64_t cost = move_to_heap(vm, vm.frame)
     copy_words(vm.stack + CALLEE, vm.frame + CALLEE, 1 + vm.argc)
-    vm.frame = vm.stack
+    vm.frame, vm.fuel = vm.stack, vm.fuel - cost
 
 cdef inline void raise_stack_limit(Machine* vm, Value* needed) noexcept nogil:
-    if needed > vm.stack_limit:
+    if unlikely(needed > vm.stack_limit):
         set_stack_limit(vm, vm.stack + max(needed - vm.stack, min(2 * (vm.stack_limit - vm.stack), SPILL_WORDS)))
 
 cdef void make_room(Machine* vm, int64_t words) noexcept nogil:
@@ -123,23 +143,28 @@ cdef inline Value* refill(Machine* vm, int64_t words) noexcept nogil:
     cdef Value frames = vm.registers.below
     cdef Value* base = items(frames) + FRAMES_WORDS
     cdef Value* top = base + integer_of(vm.registers.below_top)
-    cdef Value* frame = top
+    cdef Value* frame = caller_frame(top)
     cdef Value* reach = top
+    cdef Value* stack = vm.stack
     cdef Prologue* prologue
-    while frame > base and (frame == top or words and top - caller_frame(frame) <= words):
-        frame = caller_frame(frame)
+    cdef int64_t cost = 0       # a continuation may run this code any number of times
+    while True:
         prologue = prologue_of(entry_of(frame[CALLEE]))
         if frame + prologue.frame_size > reach:
             reach = frame + prologue.frame_size
-        vm.fuel -= prologue.cost    # a continuation may run this code any number of times
-    raise_stack_limit(vm, vm.stack + (reach - frame))
-    copy_words(vm.stack + 1, frame + 1, top - frame)
-    vm.stack[RETURN_ADDRESS] = underflow_address
+        cost += prologue.cost
+        if not words or frame == base or top - caller_frame(frame) > words:
+            break
+        frame = caller_frame(frame)
+    raise_stack_limit(vm, stack + (reach - frame))
+    copy_frames(stack, frame, top - frame)
+    stack[RETURN_ADDRESS] = underflow_address
     if frame == base:
         vm.registers.below, vm.registers.below_top = items(frames)[FRAMES_BELOW], items(frames)[FRAMES_BELOW_TOP]
     else:
         vm.registers.below_top = fixnum(frame - base)
-    return vm.stack + (top - frame)
+    vm.fuel -= cost
+    return stack + (top - frame)
 
 
 # Goes down the continuation, from where the machine has stopped.

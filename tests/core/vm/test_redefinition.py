@@ -12,6 +12,7 @@ INLINED = [
         for name in ["+", "-", "*", "/", "<", ">", "<=", ">=", "=", "eq?", "eqv?"]
         for operands in ["x y", "x 3", "6 y"]
     ],
+    *[(f"({name} {operands})", 6, 3) for name in "+-*" for operands in ["x 2 y", "y x x 1.5 y x"]],
     *[(f"({name} x y)", 6, 3) for name in ["quotient", "remainder", "modulo", "cons"]],
     *[(f"({name} x)", [1, 2, 3], 0) for name in ["car", "cdr", "cadr", "cddr", "null?", "pair?", "symbol?", "not"]],
     *[(f"({name} x)", [[1, 2], 3, 4, 5], 0) for name in ["caar", "cdar", "cadar", "caddr", "cdddr", "cadddr"]],

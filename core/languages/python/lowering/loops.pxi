@@ -12,7 +12,7 @@ cdef Value delegation_form(Unit* unit, Value inner) noexcept nogil:
     cdef Value item = new_variable(unit, MUTABLE), label = new_variable(unit, IS_LABEL), caught = new_variable(unit, 0)
     inner = copied(unit, &steps, inner)
     add_binding(unit.vm, &steps, item, helper(unit, "_resume", inner, NONE))
-    cdef Value received = try_form(unit, caught, helper(unit, "_yield", running_generator(unit), item),
+    cdef Value received = try_form(unit, caught, helper(unit, "_relay", running_generator(unit), item),
                                    helper(unit, "_caught", caught))
     cdef Value again = then_form(unit, set_form(unit, item, helper(unit, "_resume", inner, received)), invoke(unit, label))
     add_effect(unit, &steps,

@@ -99,10 +99,11 @@ cdef Value delegate_to(Machine* vm, Value* args, int64_t count) noexcept nogil:
 
 
 cdef void install_generators(Machine* vm) noexcept nogil:
-    global yield_symbol
+    global yield_symbol, relay_symbol
     native_function(vm, "_new_generator(signature, /)", new_generator, 0)
     native_function(vm, "_yield(generator, value, /)", yield_value, 0)
-    yield_symbol = builtin_symbol(vm, "_yield")
+    native_function(vm, "_relay(generator, value, /)", yield_value, 0)
+    yield_symbol, relay_symbol = builtin_symbol(vm, "_yield"), builtin_symbol(vm, "_relay")
     inline_native(vm, "_resume(generator, sent)", resume_with, 0, COMPUTES, OP_SEND, 0)
     native_function(vm, "_caught(exception, /)", wrap_caught, 0)
     native_function(vm, "_throw(generator, exception, /)", throw_into, False)

@@ -2,10 +2,6 @@
 # `dynamic-wind`, handlers and `parameterize` on the machine's registers, which a continuation saves.
 
 cdef enum:
-    # The data of a continuation: the machine's registers from `below` to `parameters`, and its barrier.
-    SAVED_REGISTERS = 5
-    SAVED_WINDS = 2
-    SAVED_BARRIER = 5
     # Of a parameter.
     PARAMETER_VALUE = 0
     PARAMETER_CONVERTER = 1
@@ -16,7 +12,6 @@ cdef enum:
     PARAMETERS_REGISTER
     ANSWER_REGISTER
 
-cdef Primitive continuation_info = Primitive(resume_continuation, 0, 1LL << 60, 0)
 cdef Primitive parameter_info = Primitive(read_parameter, 0, 0, 0)
 cdef Primitive clauses_info = Primitive(choose_clause, 0, 1LL << 60, 0)
 
@@ -35,51 +30,11 @@ cdef Value apply_procedure(Machine* vm, Value* args, int64_t count) noexcept nog
     copy_words(args, args + 1, count - 2)
     return spread_arguments(vm, procedure, count - 2, rest)
 
-cdef inline Value gather_values(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    return args[0] if count == 1 else make1(vm, VALUES, list_of(vm, args, count, NIL))
-
 cdef Value apply_to_values(Machine* vm, Value* args, int64_t _) noexcept nogil:
     if has_kind(args[1], VALUES):
         return spread_arguments(vm, args[0], 0, slots(args[1])[CONTENT])
     return call_with_one(vm, args[0], args[1])
 
-
-cdef inline Value capture_continuation(Machine* vm) noexcept nogil:
-    cdef Value made
-    spill(vm)
-    made = make_primitive(vm, &continuation_info, FALSE, SAVED_BARRIER + 1)
-    # Word by word: a wider load would stall on the stores that `spill` has just made.
-    copy_words(data_of(made), &vm.registers.below, SAVED_REGISTERS)
-    data_of(made)[SAVED_BARRIER] = vm.registers.barrier
-    return made
-
-cdef Value call_with_continuation(Machine* vm, Value* args, int64_t _) noexcept nogil:
-    cdef Value receiver = expect_procedure(vm, args[0])
-    return call_with_one(vm, receiver, capture_continuation(vm))
-
-cdef inline bint reinstate(Machine* vm, Value continuation) noexcept nogil:
-    """Leaves an empty call on top of it. False, with nothing done, if there is winding to do first."""
-    if unlikely(data_of(continuation)[SAVED_BARRIER] != vm.registers.barrier):
-        start_message(vm, FALSE, "a continuation cannot cross a call from Python")
-        raise_message(vm, PLAIN_ERROR, NIL)
-    if data_of(continuation)[SAVED_WINDS] != vm.registers.winds:
-        return False
-    memcpy(&vm.registers.below, data_of(continuation), SAVED_REGISTERS * sizeof(Value))
-    vm.frame, vm.argc = vm.stack, 0
-    return True
-
-cdef Value wind_toward(Machine* vm, Value continuation, Value procedure, Value argument) noexcept nogil:
-    cdef Value* args = vm.frame + ARGUMENTS
-    args[0], args[1], args[2], args[3] = continuation, data_of(continuation)[SAVED_WINDS], procedure, argument
-    return call_instead(vm, library_value(vm, names.rewind), 4)
-
-cdef Value resume_continuation(Machine* vm, Value* args, int64_t count) noexcept nogil:
-    cdef Value result = gather_values(vm, args, count)
-    if not reinstate(vm, vm.callee):
-        return wind_toward(vm, vm.callee, values_primitive, result)
-    if vm.registers.below != NIL:
-        vm.frame = refill(vm, 0)    # a generator would only capture more frames again
-    return result
 
 cdef Value call_within(Machine* vm, Value* args, int64_t _) noexcept nogil:
     """(%within k procedure argument) makes the call with k as its continuation."""
@@ -161,8 +116,8 @@ cdef void install_control(Machine* vm) noexcept nogil:
     values_primitive = define(vm, "values", gather_values, 0, UNLIMITED)
     apply_primitive = define(vm, "apply", apply_procedure, 2, UNLIMITED)
     define(vm, "%apply-values", apply_to_values, 2, 2)
-    define(vm, "call-with-current-continuation", call_with_continuation, 1, 1)
-    define(vm, "call/cc", call_with_continuation, 1, 1)
+    define_variant(vm, "call-with-current-continuation", call_with_continuation, 1, 1, CAPTURES)
+    define_variant(vm, "call/cc", call_with_continuation, 1, 1, CAPTURES)
     define(vm, "%within", call_within, 3, 3)
     define_variant(vm, "%winds", access_register, 0, 1, WINDS_REGISTER)
     define_variant(vm, "%handlers", access_register, 0, 1, HANDLERS_REGISTER)

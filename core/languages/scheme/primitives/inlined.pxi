@@ -3,9 +3,9 @@
 cdef void install_inlining(Machine* vm) noexcept nogil:
     global not_index
     cdef int none = 0
-    inline_as(vm, "+", COMPUTES, 2, OP_ADD, OP_ADD_IMMEDIATE)
-    inline_as(vm, "-", COMPUTES, 2, OP_SUBTRACT, OP_SUBTRACT_IMMEDIATE)
-    inline_as(vm, "*", COMPUTES, 2, OP_MULTIPLY, none)
+    inline_runs(inline_as(vm, "+", COMPUTES, 2, OP_ADD, OP_ADD_IMMEDIATE), OP_ADD_RUN)
+    inline_runs(inline_as(vm, "-", COMPUTES, 2, OP_SUBTRACT, OP_SUBTRACT_IMMEDIATE), OP_SUBTRACT_RUN)
+    inline_runs(inline_as(vm, "*", COMPUTES, 2, OP_MULTIPLY, none), OP_MULTIPLY_RUN)
     inline_as(vm, "/", COMPUTES, 2, OP_DIVIDE, none)
     inline_as(vm, "quotient", COMPUTES, 2, OP_QUOTIENT, none)
     inline_as(vm, "remainder", COMPUTES, 2, OP_REMAINDER, none)
