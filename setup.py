@@ -22,6 +22,8 @@ if not any(flag.startswith("-O") for flag in os.environ.get("CFLAGS", "").split(
     FLAGS += ["-O2", "-g0"]
 # Without these gcc merges the jumps that end the machine's handlers, and they can no longer be predicted apart.
 GCC_FLAGS = ["-fno-tree-vectorize", "-fno-gcse", "-fno-crossjumping"]
+# Nor does it otherwise give a jump of its own to each way out of a handler.
+GCC_FLAGS += ["--param=max-goto-duplication-insns=32"]
 # gcc takes the address of each handler's label for a pointer to a local variable.
 GCC_FLAGS += ["-Wno-dangling-pointer"]
 

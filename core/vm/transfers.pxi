@@ -13,6 +13,7 @@ cdef inline Instruction* guessed(Instruction* target, Instruction** last) noexce
     cdef Instruction* guess = last[0]
     if likely(opaquely_equal(target, guess)):
         return guess
+    keep_branch()
     last[0] = target
     return target
 
