@@ -2,7 +2,8 @@
 
 import pytest
 
-from strobe import Environment, EvalError, Limits, SnapshotError
+from strobe import Environment, EvalError, Limits, SnapshotError, snapshots
+from strobe.environment import version_of
 from tests.hardening.fuzz.forgery import body_of, encoded_entry, entries_of, with_body
 
 VARIABLE, CHANGE, SHARED, TUPLE, LIST, BYTE_ARRAY, DICT, SET, RANGE, ITERATOR = 25, 55, 61, 64, 65, 66, 67, 68, 70, 72
@@ -132,4 +133,25 @@ def test_a_store_that_has_truly_grown_is_loaded(growth):
     base.snapshot(base=base)
     environment.eval(growth)
     restored = Environment.restore(environment.snapshot(base=base), base=base)
+    assert restored.eval("len(x), sum(x)") == environment.eval("len(x), sum(x)")
+
+
+@pytest.mark.heavy("large containers")
+@pytest.mark.parametrize(
+    ("source", "growth"),
+    [
+        ("x = [1] * 100", "x += [0] * len(x)"),
+        ("x = bytearray(b'a' * 100)", "x += bytes(len(x))"),
+        ("x = dict.fromkeys(range(100))", "x.update(dict.fromkeys(range(len(x) * 6 // 5)))"),
+    ],
+)
+def test_a_chain_may_grow_its_own_store_at_every_step(source, growth):
+    environment = (base := holding("")).fork()
+    body, chain = snapshots.checkpoint(environment, base)
+    bodies = [body]
+    for turn in [source, *[growth] * 13]:
+        environment.eval(turn)
+        chain.advance(delta := chain.delta(version_of(environment)))
+        bodies.append(delta.body)
+    restored, _ = snapshots.replay(bodies, base, {}, Limits(), len(bodies))
     assert restored.eval("len(x), sum(x)") == environment.eval("len(x), sum(x)")
