@@ -2,9 +2,10 @@
 
 import pytest
 
-from strobe import ConversionError, Environment, SnapshotError
+from strobe import ConversionError, Environment, EvalError, SnapshotError
 from strobe.logic import Knowledge
 from tests.hardening.fuzz.forgery import body_of, encoded_entry, entries_of, with_body
+from tests.hardening.fuzz.procedures import binding
 
 SAVED_SYMBOL, SAVED_VALUES, SAVED_CLOSURE, SAVED_STRUCTURE, SAVED_CLAUSE = 6, 17, 36, 45, 48
 
@@ -51,3 +52,9 @@ def test_clauses_that_were_made_of_shared_terms_are_loaded():
     kb.consult("tree(0, a) :- !. tree(N, (T, T)) :- M is N - 1, tree(M, T). a.")
     assert kb.holds("tree(12, _T), forall(between(1, 20, N), assertz((p(N, _T, _) :- _T)))")
     assert Knowledge(Environment.restore(kb.environment.snapshot())).holds("p(20, _, _)")
+
+
+def test_a_constructor_without_fields_needs_a_record_type():
+    environment = Environment.restore(with_body(Environment().snapshot(), binding("%record-constructor", 0)))
+    with pytest.raises(EvalError, match="expected"):
+        environment.eval("(%record-constructor (list 1) 'make '())")

@@ -31,9 +31,9 @@ cdef Value record_procedure(Machine* vm, Primitive* info, Value* args, Value slo
 
 cdef Value make_constructor(Machine* vm, Value* args, int64_t _) noexcept nogil:
     cdef ListBuilder chosen = start_list()
-    cdef Value slot, rest = args[2]
+    cdef Value slot, rest = args[2], record_type = expect(vm, args[0], RECORD_TYPE)
     for _ in range(expect_list(vm, rest)):
-        slot, rest = field_slot(vm, expect(vm, args[0], RECORD_TYPE), car(vm, rest)), cdr(vm, rest)
+        slot, rest = field_slot(vm, record_type, car(vm, rest)), cdr(vm, rest)
         if is_among(vm, slot, chosen.head):
             start_message(vm, args[1], "a field is named twice:")
             raise_message(vm, PLAIN_ERROR, list1(vm, args[2]))
