@@ -63,8 +63,9 @@ class Client:
 
     def _retry(self) -> None:
         self.retries += 1
-        if self.fault == "new ids for retries" and self.request and "message" in self.request.params:
-            self.request.params["message"]["messageId"] += "-again"
+        message = self.request.params.get("message") if self.request else None
+        if self.fault == "new ids for retries" and message and "taskId" not in message:
+            message["messageId"] += "-again"
 
 
 class Trial:
