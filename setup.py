@@ -17,7 +17,8 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 PLANNING = Path("core/planning")
-FLAGS = ["-fno-strict-aliasing", "-fwrapv"]
+# A guest's product is rounded before it is added to, on every processor.
+FLAGS = ["-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off"]
 if not any(flag.startswith("-O") for flag in os.environ.get("CFLAGS", "").split()):
     FLAGS += ["-O2", "-g0"]
 # Without these gcc merges the jumps that end the machine's handlers, and they can no longer be predicted apart.

@@ -120,8 +120,10 @@ cdef void compile_lambda(Function* function, Value form, Value itself, int64_t t
     cdef Machine* vm = function.vm
     cdef Value closure = compile_procedure(vm, form, itself), rest = slots(form)[LAMBDA_CAPTURED]
     cdef int64_t source, register = result_register(function, target)
-    emit_with_constant(function, OP_CONSTANT if rest == NIL else OP_CLOSURE, register, closure)
-    if rest != NIL:
+    if rest == NIL:
+        emit_with_constant(function, OP_CONSTANT, register, closure)
+    else:
+        emit_with_constant(function, OP_CLOSURE, register, closure_cells(closure)[CLOSURE_ENTRY])
         emit(function, OP_CLOSURE, list_length(vm, rest), 0, 0)
     while rest != NIL:
         source = register_of(function, car(vm, rest))
@@ -342,6 +344,8 @@ cdef void emit_inlined(Function* function, Value form, Inlined* entry, int64_t t
         fields[index] = compile_operand(function, operands[index])
         if fields[index] >= in_use:
             note_part(function, form, operands + index - items(form), fields[index])
+    if entry.shape == COMPUTES and count == 2 and max(fields[0], fields[1]) >= in_use:
+        flags |= CONSUMES if instruction_numbered(function, here(function) - 1).a == max(fields[0], fields[1]) else 0
     note_site(function, form, here(function), in_use, False)
     mark_position(function, items(form)[CALL_POSITION])
     if unlikely(opcodes[opcode].handled_as == OP_SEND):

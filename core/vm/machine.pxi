@@ -973,16 +973,24 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             REQUIRE(run_repeat_above(vm, &last, &pc, x), OP_SKIP)
             NEXT(vm.dispatch[pc.op], opcode)
 
+        elif opcode == OP_SUBTRACT_THEN_ADD:
+            HANDLER(OP_SUBTRACT_THEN_ADD, table)
+            REQUIRE(run_two(vm, SUBTRACT, ADD, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
+
         elif opcode == OP_MULTIPLY_THEN_ADD:
             HANDLER(OP_MULTIPLY_THEN_ADD, table)
-            REQUIRE(run_arithmetic(vm, MULTIPLY, r, &pc), OP_GENERIC)
-            REQUIRE(run_arithmetic(vm, ADD, r, &pc), OP_GENERIC)
+            REQUIRE(run_two(vm, MULTIPLY, ADD, r, &pc), OP_GENERIC)
+            NEXT(vm.dispatch[pc.op], opcode)
+
+        elif opcode == OP_MULTIPLY_THEN_SUBTRACT:
+            HANDLER(OP_MULTIPLY_THEN_SUBTRACT, table)
+            REQUIRE(run_two(vm, MULTIPLY, SUBTRACT, r, &pc), OP_GENERIC)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_MULTIPLY_THEN_MULTIPLY:
             HANDLER(OP_MULTIPLY_THEN_MULTIPLY, table)
-            REQUIRE(run_arithmetic(vm, MULTIPLY, r, &pc), OP_GENERIC)
-            REQUIRE(run_arithmetic(vm, MULTIPLY, r, &pc), OP_GENERIC)
+            REQUIRE(run_two(vm, MULTIPLY, MULTIPLY, r, &pc), OP_GENERIC)
             NEXT(vm.dispatch[pc.op], opcode)
 
         elif opcode == OP_CONS_THEN_RETURN:
@@ -1253,10 +1261,10 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
             vm.registers.site = address_value(pc + CALL_WORDS)
             REQUIRE(likely(has_kind(x, PRIMITIVE)) and not must_poll(vm), TO_APPLY)
             vm.frame, vm.argc = r, count
-            REQUIRE(primitive_of(x).variant < 0, TO_APPLY_PRIMITIVE)
             if primitive_of(x) == &continuation_info:
                 REQUIRE(count == 1 and run_resumption(vm, x, &r, &pc), TO_APPLY_PRIMITIVE)
                 NEXT(vm.dispatch[pc.op], opcode)
+            REQUIRE(primitive_of(x).variant < 0, TO_APPLY_PRIMITIVE)
             if primitive_of(x).variant == CAPTURES:
                 x = r[ARGUMENTS]
                 REQUIRE(count == 1 and is_closure(x), TO_APPLY_PRIMITIVE)

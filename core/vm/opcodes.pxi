@@ -17,7 +17,7 @@ cdef enum:
     OP_UNBOX_CAPTURED           # a = the content of slot b
     OP_SET_CAPTURED             # the content of slot b = a
     OP_CHECK_READY              # fails, naming the constant, if a has no value yet
-    OP_CLOSURE                  # a = a closure of the constant's code; a count follows, then a register or slot for each
+    OP_CLOSURE                  # a = a closure that starts at the constant; a count follows, then each register or slot
     OP_CLOSURE_OF_ONE           # the same, where the count is known
     OP_CLOSURE_OF_TWO
     OP_CLOSURE_OF_THREE
@@ -155,7 +155,9 @@ cdef enum:
     OP_SUBTRACT_IMMEDIATE_THEN_CALL_GLOBAL
     OP_SUBTRACT_IMMEDIATE_THEN_TAIL_CALL_GLOBAL
     OP_SUBTRACT_IMMEDIATE_THEN_REPEAT_ABOVE
+    OP_SUBTRACT_THEN_ADD
     OP_MULTIPLY_THEN_ADD
+    OP_MULTIPLY_THEN_SUBTRACT
     OP_MULTIPLY_THEN_MULTIPLY
     OP_CONS_THEN_RETURN
     OP_CAR_THEN_CALL
@@ -214,6 +216,7 @@ cdef enum:
 # Flags of inlined primitives.
 cdef enum:
     JUMP_WHEN_TRUE = 1
+    CONSUMES = 1                # not for a test: an operand is the result of the instruction before, and has no other use
     GUARDED = 2                 # its name can be rebound
     NEGATED = 4                 # it stands for a `not` around it too, and that name can be rebound
     IN_TAIL_POSITION = 8
@@ -313,7 +316,9 @@ cdef int describe_opcodes() except -1:
     describe_fused(OP_SUBTRACT_IMMEDIATE_THEN_CALL_GLOBAL, OP_SUBTRACT_IMMEDIATE, OP_CALL_GLOBAL)
     describe_fused(OP_SUBTRACT_IMMEDIATE_THEN_TAIL_CALL_GLOBAL, OP_SUBTRACT_IMMEDIATE, OP_TAIL_CALL_GLOBAL)
     describe_fused(OP_SUBTRACT_IMMEDIATE_THEN_REPEAT_ABOVE, OP_SUBTRACT_IMMEDIATE, OP_REPEAT_ABOVE)
+    describe_fused(OP_SUBTRACT_THEN_ADD, OP_SUBTRACT, OP_ADD)
     describe_fused(OP_MULTIPLY_THEN_ADD, OP_MULTIPLY, OP_ADD)
+    describe_fused(OP_MULTIPLY_THEN_SUBTRACT, OP_MULTIPLY, OP_SUBTRACT)
     describe_fused(OP_MULTIPLY_THEN_MULTIPLY, OP_MULTIPLY, OP_MULTIPLY)
     describe_fused(OP_CONS_THEN_RETURN, OP_CONS, OP_RETURN)
     describe_fused(OP_CAR_THEN_CALL, OP_CAR, OP_CALL)

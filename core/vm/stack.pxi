@@ -71,6 +71,12 @@ cdef inline Value* caller_frame(Value* frame) noexcept nogil:
         return frame - integer_of(frame[SAVED_SIZE])
     return frame - instruction_at(frame[RETURN_ADDRESS])[-CALL_WORDS].a
 
+cdef inline Instruction* caller_entry(Value* frame) noexcept nogil:
+    """Returns the start of the caller's code. A return address leads there in fewer loads than the caller's closure does."""
+    if unlikely(frame[RETURN_ADDRESS] == resume_address):
+        return entry_of(caller_frame(frame)[CALLEE])
+    return entry_before(instruction_at(frame[RETURN_ADDRESS]))
+
 cdef void open_frame_above(Machine* vm) noexcept nogil:
     """Starts a call from the instruction at which the machine has stopped. It returns to OP_RESUME."""
     cdef Value* frame = stack_top(vm) + OPENING_WORDS
@@ -143,19 +149,18 @@ cdef inline Value* refill(Machine* vm, int64_t words) noexcept nogil:
     cdef Value frames = vm.registers.below
     cdef Value* base = items(frames) + FRAMES_WORDS
     cdef Value* top = base + integer_of(vm.registers.below_top)
-    cdef Value* frame = caller_frame(top)
+    cdef Value* frame = top
     cdef Value* reach = top
     cdef Value* stack = vm.stack
     cdef Prologue* prologue
     cdef int64_t cost = 0       # a continuation may run this code any number of times
     while True:
-        prologue = prologue_of(entry_of(frame[CALLEE]))
+        prologue, frame = prologue_of(caller_entry(frame)), caller_frame(frame)
         if frame + prologue.frame_size > reach:
             reach = frame + prologue.frame_size
         cost += prologue.cost
         if not words or frame == base or top - caller_frame(frame) > words:
             break
-        frame = caller_frame(frame)
     raise_stack_limit(vm, stack + (reach - frame))
     copy_frames(stack, frame, top - frame)
     stack[RETURN_ADDRESS] = underflow_address

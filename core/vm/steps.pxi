@@ -35,7 +35,7 @@ cdef inline void run_closure(Machine* vm, Value* r, Instruction** pc, int64_t co
     cdef Value* cell = new_object(vm, CLOSURE, CLOSURE_ENTRY + count)
     cdef Instruction* source = pc[0] + 2
     cdef int64_t index
-    cell[CLOSURE_ENTRY] = closure_cells(constant_at(pc[0]))[CLOSURE_ENTRY]
+    cell[CLOSURE_ENTRY] = constant_at(pc[0])
     for index in range(count):
         cell[CLOSURE_SLOTS + index] = r[source.a] if source.a else closure_cells(r[CALLEE])[source.b]
         source += 1
@@ -49,6 +49,26 @@ cdef void used_too_early(Machine* vm, Value name) noexcept nogil:
 cdef inline bint run_arithmetic(Machine* vm, Operation operation, Value* r, Instruction** pc) noexcept nogil:
     cdef Value result
     return likely(compute(vm, operation, r[pc[0].b], r[pc[0].c], &result)) and finish_with(r, pc, result)
+
+cdef inline bint run_two(Machine* vm, Operation first, Operation second, Value* r, Instruction** pc) noexcept nogil:
+    """Runs two operations, and may fail at either. A float that only passes between them is never boxed."""
+    cdef Instruction* later = pc[0] + 1
+    cdef Value x = r[pc[0].b], y = r[pc[0].c], other
+    cdef bint is_left
+    cdef double number
+    if likely(are_fixnums(x, y)) or not later.flags & CONSUMES or not are_floats(x, y):
+        return run_arithmetic(vm, first, r, pc) and run_arithmetic(vm, second, r, pc)
+    is_left = later.b == pc[0].a
+    other = r[later.c if is_left else later.b]
+    if unlikely(not is_float(other)):
+        return run_arithmetic(vm, first, r, pc) and run_arithmetic(vm, second, r, pc)
+    number = float_arithmetic(first, float_of(x), float_of(y))
+    number = (float_arithmetic(second, number, float_of(other)) if is_left or second != SUBTRACT
+              else float_of(other) - number)
+    if unlikely(not box_float(vm, number, r + later.a)):
+        return False
+    pc[0] = later + 1
+    return True
 
 cdef inline bint run_immediate(Machine* vm, Operation operation, Value* r, Instruction** pc) noexcept nogil:
     cdef Value result

@@ -17,6 +17,8 @@ BODIES = [
         for shape in ["(if {} y (list x))", "(if {} (list x) y)", "(if {} 5 (list x))", "(if (not {}) (list x) 5)"]
     ],
     *["(list (eq? x 'a))", "(if (not (eq? x 'a)) 1 2)", "(* x 2.5)", "(+ (* x y) y)", "(* (* x y) y)"],
+    *["(+ y (* x y))", "(- (* x y) x)", "(- x (* x y))", "(+ (- x y) x)", "(- 1 (* x y))", "(- (* x x) (* y y))"],
+    *["(let ((z (* x y))) (list (+ z x) z))", "(let* ((z (* x y)) (w (- x z))) (list z w))"],
     *["(cons (car x) y)", "(cdr (cdr x))", "(vector-ref x 1)", "(vector-ref (vector-ref x y) y)"],
     *["(vector-ref table x)", "(begin (+ x y) y)", "(begin (cons x y) x)"],
     *[
