@@ -48,6 +48,7 @@ cdef void install_logic(Machine* vm) noexcept:
         install_attributed_variables(vm)
         install_assignment(vm)
         install_problems(vm)
+        install_determinism(vm)
         install_constraints(vm)
         install_syntax(vm)
         install_nearest(vm)

@@ -166,6 +166,34 @@ cdef inline void unbind_to(Machine* vm, Value mark) noexcept nogil:
         vm.fuel -= 1
     vm.prover.trail = entry
 
+cdef inline int64_t changed_slot(Value entry) noexcept nogil:
+    return integer_of(slots(entry)[BOUND_SLOT]) if has_flag(entry, ASSIGNMENT) else CONTENT
+
+cdef Value take_back(Machine* vm, Value entry, Value mark, Value changes) noexcept nogil:
+    """
+    Undoes the trail from an entry down to the mark, but leaves it on the trail. Returns `changes` with each entry and its
+    new value put in front, oldest first, for `redo`.
+    """
+    cdef Value value
+    while entry != mark and entry != NIL:
+        charge(vm, 4)
+        value = load(vm, cells(slots(entry)[BOUND_VAR]), changed_slot(entry))
+        if not is_stamp(value):
+            changes = cons(vm, cons(vm, entry, value), changes)
+        undo_entry(vm, slots(entry))
+        entry = slots(entry)[BOUND_EARLIER]
+    return changes
+
+cdef void redo(Machine* vm, Value changes) noexcept nogil:
+    """The list may have come from a snapshot, so its shape is checked."""
+    cdef Value change, entry
+    for _ in range(need_list(vm, changes)):
+        charge(vm, 4)
+        change, changes = argument(vm, changes, 0), argument(vm, changes, 1)
+        entry = car(vm, change) if is_pair(change) else NIL
+        if has_kind(entry, BOUND):
+            store(vm, cells(slots(entry)[BOUND_VAR]), changed_slot(entry), cdr(vm, change))
+
 cdef inline Value start_attempt(Machine* vm) noexcept nogil:
     """Makes every binding from here on one that can be undone. Returns the old threshold."""
     cdef Value threshold = vm.prover.threshold

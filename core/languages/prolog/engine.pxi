@@ -27,22 +27,25 @@ cdef bint unify_all(Machine* vm, Value* lefts, Value* rights, int64_t count) noe
             return False
     return True
 
+cdef inline bint has_false_guard(Machine* vm, Value code, Value* args) noexcept nogil:
+    """Says whether the code starts with a comparison of integers that is false for these arguments."""
+    cdef Value* first = items(code) + CODE_START
+    if opcode_at(first) != L_COMPARE or field_b(first):
+        return False
+    cdef Value left = deref(vm, plain_operand(args, first + 1)), right = deref(vm, plain_operand(args, first + 2))
+    return are_fixnums(left, right) and not order_of(left, right) & field_a(first)
+
 cdef void skip_false_guards(Machine* vm, Attempt* attempt, Value* args) noexcept nogil:
     """
-    Skips the next clauses while they start with a comparison of integers that is false. So clauses for `X > 0` and
-    `X =< 0` need no choice point. The call's arguments must be bound just as they were.
+    Skips the next clauses while they have a false guard, so that clauses for `X > 0` and `X =< 0` need no choice point.
+    The call's arguments must be bound just as they were.
     """
     cdef Cursor* cursor = &attempt.cursor
-    cdef Value left, right, code
-    cdef Value* first
+    cdef Value code
     while cursor.upcoming:
         code = code_of_clause(clause_at(vm, cursor.clauses, cursor.upcoming) if cursor.link_cell
                               else masked_clause(cursor.clauses, cursor.upcoming))
-        first = items(code) + CODE_START
-        if not code or opcode_at(first) != L_COMPARE or field_b(first):
-            return
-        left, right = deref(vm, plain_operand(args, first + 1)), deref(vm, plain_operand(args, first + 2))
-        if not are_fixnums(left, right) or order_of(left, right) & field_a(first):
+        if not code or not has_false_guard(vm, code, args):
             return
         vm.fuel -= 1
         next_row(vm, cursor)

@@ -1,7 +1,8 @@
 # What lets library/logic/problems.pl narrow a kept term in place, so that a turn costs only what it changes.
 #
 # The term is kept as problem(Term, Age, Lent). Its variables may come from any query, but no stamp of theirs is above
-# Age. A query that moves its clock past that, and then makes a choice point, trails all that it does to them.
+# Age. A query that moves its clock past that, and then makes a choice point, trails all that it does to them. Its new
+# variables are also the younger, so they are bound to the problem's, and no chain of bindings grows from turn to turn.
 
 cdef int64_t OLDEST_AGE = 1LL << 49
 
@@ -9,7 +10,7 @@ cdef int64_t OLDEST_AGE = 1LL << 49
 cdef bint advance_clock(Machine* vm, Value* args) noexcept nogil:
     if not is_fixnum(args[0]) or not 0 <= integer_of(args[0]) < OLDEST_AGE:
         domain_error(vm, "age", args[0])
-    vm.prover.clock = max(vm.prover.clock, stamp_of(integer_of(args[0])))
+    vm.prover.clock = max(vm.prover.clock, next_stamp(stamp_of(integer_of(args[0]))))
     return True
 
 cdef bint keep_problem(Machine* vm, Value* args) noexcept nogil:
@@ -30,31 +31,14 @@ cdef bint swap_assigning(Machine* vm, Value* args) noexcept nogil:
 # A query that yields may never go on, while its turn commits. So '$yield'(Message, Answer, Choice) undoes all that has
 # changed since the choice point, and the answer does it again.
 
-cdef inline int64_t changed_slot(Value entry) noexcept nogil:
-    return integer_of(slots(entry)[BOUND_SLOT]) if has_flag(entry, ASSIGNMENT) else CONTENT
-
 cdef Value take_back_changes(Machine* vm, Value choice, Value answer) noexcept nogil:
-    """Returns the answer, wrapped with a list of each step of the trail and its new value, oldest first."""
-    cdef Value value, changes = NIL, entry = vm.prover.trail
-    cdef Value mark = slots(choice)[CHOICE_TRAIL] if has_kind(choice, CHOICE) else entry
-    while entry != mark and entry != NIL:
-        charge(vm, 4)
-        value = load(vm, cells(slots(entry)[BOUND_VAR]), changed_slot(entry))
-        if not is_stamp(value):
-            changes = cons(vm, cons(vm, entry, value), changes)
-        undo_entry(vm, slots(entry))
-        entry = slots(entry)[BOUND_EARLIER]
-    return term2(vm, atoms.taken_back, answer, changes)
+    """Returns the answer, wrapped with the changes."""
+    cdef Value mark = slots(choice)[CHOICE_TRAIL] if has_kind(choice, CHOICE) else vm.prover.trail
+    return term2(vm, atoms.taken_back, answer, take_back(vm, vm.prover.trail, mark, NIL))
 
 cdef Value redo_changes(Machine* vm, Value wrapped) noexcept nogil:
     """Returns the answer that `take_back_changes` wrapped."""
-    cdef Value change, entry, rest = argument(vm, wrapped, 1)
-    for _ in range(need_list(vm, rest)):
-        charge(vm, 4)
-        change, rest = argument(vm, rest, 0), argument(vm, rest, 1)
-        entry = car(vm, change) if is_pair(change) else NIL
-        if has_kind(entry, BOUND):
-            store(vm, cells(slots(entry)[BOUND_VAR]), changed_slot(entry), cdr(vm, change))
+    redo(vm, argument(vm, wrapped, 1))
     return argument(vm, wrapped, 0)
 
 

@@ -153,4 +153,4 @@ setup_call_cleanup(Setup, Goal, Cleanup) :-
     '$run_cleanups'(Earlier, First),
     ( '$box_empty'(Due, [_], []), catch(Cleanup, Ball, true) -> ignore(First = Ball) ; true ).
 
-call_det(Goal, Last) :- '$choice'(Before), call(Goal), '$choice'(After), ( Before == After -> Last = true ; Last = false ).
+call_det(Goal, Last) :- '$choice'(Before), call(Goal), '$deterministic'(Before, Last).
