@@ -31,6 +31,8 @@
 '$meta'(limit(?, 0)).                   '$meta'(offset(?, 0)).                  '$meta'(call_nth(0, ?)).
 '$meta'(distinct(0)).                   '$meta'(distinct(?, 0)).                '$meta'(proof(0, ?)).
 '$meta'(freeze(?, 0)).                  '$meta'(when(?, 0)).                    '$meta'(call_with_time_limit(?, 0)).
+'$meta'(constrain(?, ?, 0)).            '$meta'(notrace(0)).                    '$meta'(on_exception(?, 0, 0)).
+'$meta'(with_output_to_chars(0, ?)).    '$meta'(with_output_to_codes(0, ?)).
 '$meta'(call_with_depth_limit(0, ?, ?)).                                        '$meta'(call_with_inference_limit(0, ?, ?)).
 '$meta'(include(1, ?, ?)).              '$meta'(exclude(1, ?, ?)).              '$meta'(convlist(2, ?, ?)).
 '$meta'(partition(1, ?, ?, ?)).         '$meta'(partition(2, ?, ?, ?, ?)).      '$meta'(predsort(3, ?, ?)).

@@ -18,9 +18,12 @@ b_getval(Name, Value) :- '$global'(Name, Value, b_getval/2).
 
 nb_current(Name, Value) :-
     (   '$query_value'(global(Name), Current-Found), '$box_value'(Current, true) -> Value = Found
-    ;   ( '$assigns' ; '$get'(ground(Name), true) ) -> '$get_ground'(global(Name), Value)
+    ;   '$shares_global'(Name) -> '$get_ground'(global(Name), Value)
     ;   '$get'(global(Name), Value)
     ).
+
+% The goal of constrain/3 gets a copy, since its bindings are kept and its terms may become part of a problem.
+'$shares_global'(Name) :- ( '$assigns' -> \+ '$query_value'(narrowing, _) ; '$get'(ground(Name), true) ).
 
 nb_delete(Name) :- nb_setval(Name, []), '$unset'(global(Name)), '$unset'(ground(Name)).
 

@@ -4,21 +4,22 @@
 % values, so no variable of the caller's becomes part of a problem. Meanwhile the query's value `narrowing` is
 % Start-Problems: the choice point of the outermost constrain/3, and Name-Problem for each that is under way.
 
-constrain(Name, Term, Goal) :-
-    '$check'(ground, Name, constrain/3),
-    '$assigns'(Before, true),       % or the problem could share a ground term with the program
-    ( \+ \+ '$constrain'(Name, Term, Goal) -> '$assigns'(_, Before) ; '$assigns'(_, Before), fail ).
+constrain(Name, Term, Goal) :- '$check'(ground, Name, constrain/3), \+ \+ '$constrain'(Name, Term, Goal).
 
 '$constrain'(Name, Term, Goal) :-
     ( '$query_value'(narrowing, Start-Open) -> true ; Open = [] ),
     ( memberchk(Name-_, Open) -> '$refuse_change'(Name) ; true ),
     '$kept_problem'(Name, Found), '$own_problem'(Found, Problem), Problem = problem(Kept, Age, _),
     '$set_query_value'(narrowing, none), '$query_variable'(Entries), '$newest_values'(Entries, Values),
+    '$advance_clock'(Age),
     duplicate_term(Values-Term-Goal, Copies-Pattern-Narrowing),
     '$setarg'(1, Entries, narrowing-[leaf(Start-[Name-Problem|Open])|_]), '$setarg'(2, Entries, Copies),
-    '$advance_clock'(Age),
-    % An error that ends the query would leave the trail as it is.
-    '$catch'('$narrow'(Name, Found, Start, Kept, Pattern, Narrowing), Ball, throw(Ball)).
+    '$assigns'(Before, true),       % or the problem could share a ground term with the program
+    % The catch also undoes the trail, which an error that ends the query would leave as it is.
+    (   '$catch'('$narrow'(Name, Found, Start, Kept, Pattern, Narrowing), Ball, ( '$assigns'(_, Before), throw(Ball) ))
+    ->  '$assigns'(_, Before)
+    ;   '$assigns'(_, Before), fail
+    ).
 
 '$narrow'(Name, Found, Start, Kept, Pattern, Goal) :-
     ( var(Start) -> '$choice'(Start) ; true ),

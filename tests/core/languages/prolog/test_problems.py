@@ -135,6 +135,36 @@ def test_changing_a_problems_term_leaves_the_fact_that_it_came_from(base):
     assert kb.first("constrained(s, f(Kept)), shape(f(Fact))") == {"Kept": Symbol("b"), "Fact": Symbol("a")}
 
 
+def test_a_problem_shares_nothing_with_a_global_variable(base):
+    kb = Knowledge(base)
+    assert kb.holds("nb_setval(open, f(_, a)), constrain(g, _X, nb_getval(open, _X)), constrain(g, f(1, _), true)")
+    assert kb.holds("constrain(h, _, nb_getval(open, f(2, _)))")
+    assert kb.holds("nb_getval(open, _X), _X = f(_Y, _), var(_Y), nb_setarg(2, _X, b)")
+    assert kb.holds("constrained(g, _X), _X == f(1, a)")
+
+
+def test_a_query_goes_on_as_before_when_a_goal_has_thrown(base):
+    kb = Knowledge(base)
+    assert kb.first("nb_setval(open, f(_)), catch(constrain(g, _, throw(no)), no, true), nb_getval(open, f(1))") == {}
+    assert kb.holds("nb_getval(open, f(_X)), var(_X)")
+
+
+def test_a_problem_does_not_grow_with_the_turns_that_narrow_it(base):
+    def size_after(bounds):
+        for bound in bounds:
+            assert Knowledge(base).holds(f"constrain(long, [_A, _Free|_], _A #> {bound})")
+        return len(base.snapshot())
+
+    assert size_after(range(1000, 1005)) + 20 > size_after(range(1005, 1100))
+
+
+def test_a_goal_is_in_its_callers_module_and_within_its_bounds(base):
+    kb = Knowledge(base)
+    kb.consult(":- module(inner, [keep/0]).\nshape(own).\nkeep :- constrain(s, X, shape(X)).")
+    assert kb.holds("keep, constrained(s, _X), _X == own")
+    assert kb.holds("call_with_inference_limit(constrain(p, _, spin(500)), 50, _R), _R == inference_limit_exceeded")
+
+
 def test_a_turn_costs_the_same_in_a_problem_of_any_size(base):
     def cost(size):
         Knowledge(base).holds(f"constrain({size}, _Vs, (length(_Vs, {size}), _Vs ins 0..9999, all_different(_Vs)))")

@@ -32,6 +32,8 @@ call_with_depth_limit(nat(_), 3, X) ==> X in [1, 2, 3, depth_limit_exceeded].
 call_with_depth_limit(loop, 50, X) ==> X = depth_limit_exceeded.
 call_with_depth_limit(nat(a), 5, _) ==> false.
 call_with_inference_limit(loop, 1000, X) ==> X = inference_limit_exceeded.
+call_with_inference_limit(notrace(on_exception(x, throw(x), loop)), 200, R) ==> R = inference_limit_exceeded.
+call_with_inference_limit(with_output_to_chars(with_output_to_codes(loop, _), _), 200, R) ==> R = inference_limit_exceeded.
 call_with_inference_limit(findall(X, nat(X), _), 200, R) ==> R = inference_limit_exceeded.
 call_with_inference_limit(( between(1, inf, _), fail ), 200, R) ==> R = inference_limit_exceeded.
 call_with_inference_limit(maplist([_]>>loop, [1]), 200, R) ==> R = inference_limit_exceeded.
