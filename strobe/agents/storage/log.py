@@ -135,6 +135,14 @@ def decode_head(data: bytes) -> Head:
         raise SnapshotError("its record is cut short") from None
     if not runs or runs[-1].first > last:
         raise SnapshotError("its record has no checkpoint")
+    # Each chunk holds at least one entry of its run.
+    ends = [*(run.first for run in runs[1:]), last + 1]
+    if any(max(run.chunks, 1) > end - run.first for run, end in zip(runs, ends, strict=True)):
+        raise SnapshotError("the runs of its log overlap")
+    if max(last, debt, size, outside, ranked_size, failures, *(run.size for run in runs)) > snapshots.LARGEST:
+        raise SnapshotError("a number in its record is out of range")
+    if outside < sum(run.size for run in runs):
+        raise SnapshotError("its record is smaller than its runs")
     return Head(seed, last, debt, size, has_pieces, runs, data[end:], outside, ranked_size, failures)
 
 

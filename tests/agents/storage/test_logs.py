@@ -3,12 +3,14 @@
 import asyncio
 import gc
 import threading
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 import strobe
 from strobe.agents.offload import LengthyOffload
+from strobe.agents.storage import log
 from strobe.store.records import ANYTHING, Change
 from tests.agents.internals import store_of
 from tests.agents.storage.logs import EVERY_KIND, HOARD, bytes_in, grow, orphans_of, survey
@@ -195,3 +197,20 @@ def test_a_store_stays_within_a_small_multiple_of_what_it_must_hold(unsynced_sto
         tell(society, "(vector-set! slots 0 #f)")
         most_over(300)
         assert (most_over(100) < 30_000, orphans_of(society)) == (True, set())
+
+
+@pytest.mark.parametrize(
+    ("forge", "cause"),
+    [
+        (lambda head: replace(head, runs=(head.runs[0]._replace(first=1 << 40), *head.runs)), "overlap"),
+        (lambda head: replace(head, runs=(head.runs[0]._replace(chunks=1 << 31),)), "overlap"),
+        (lambda head: replace(head, runs=(head.runs[0]._replace(size=9),)), "smaller than its runs"),
+        (lambda head: replace(head, outside=1 << 63), "out of range"),
+    ],
+)
+def test_a_head_that_contradicts_itself_is_damage(start, store, forge, cause):
+    tell(start()[0], "(add! 1)")
+    (record,) = store.records("conversation")
+    store.commit([Change(record.key, ANYTHING, log.encode_head(forge(log.decode_head(record.data))))], 1)
+    with pytest.raises(strobe.StoreError, match=f"with 'ann' is damaged.*{cause}"):
+        tell(start()[0], "total")

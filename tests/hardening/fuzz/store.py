@@ -32,12 +32,17 @@ def open_society(path):
     return society, shop
 
 
+def look_back(shop):
+    with suppress(ValueError):  # if that turn is no longer kept
+        shop.at("ann", 3)
+
+
 def uses_of(society, shop):
     yield partial(society.ask, RETRIED)
     yield partial(society.directory.search, "tea")
     yield partial(society.publish, "shop", "price", "9")
     yield partial(shop.turns, "ann")
-    yield partial(shop.at, "ann", 3)
+    yield partial(look_back, shop)
     yield shop.proposals
     yield partial(society.ask, order("(list (next) (shared-ref 'stock))"))
     yield partial(society.run, max_messages=30)
