@@ -111,7 +111,7 @@ def test_program(env, race, cpython, lua, luajit, pypy, schemes, figure, results
     if len(results) == len(PROGRAMS):
         means = {side: geometric_mean(each["CPython"] / each[side] for each in results) for side in seconds}
         detail = "; ".join(["geometric mean", *(f"{side} {means[side]:.3g}×" for side in rivals if side != "CPython")])
-        figure("Five programs, speed over CPython's", means[STROBE], "×", detail, at_least=7, headline=True)
+        figure("Five programs in Scheme, speed over CPython's", means[STROBE], "×", detail, at_least=7, headline=True)
         speeds = {each: seconds["CPython"] / seconds[STROBE] for each, seconds in zip(PROGRAMS, results, strict=True)}
         slowest = min(speeds, key=speeds.get)
         figure("The slowest of them, speed over CPython's", speeds[slowest], "×", f"`{slowest}`", at_least=4)

@@ -28,7 +28,7 @@ def test_program(schemes, figure, full, results, program):
         ours, jit, chez = (
             geometric_mean(each[GUILE] / each[scheme] for each in results) for scheme in (STROBE, GUILE_JIT, CHEZ)
         )
-        name = f"Wider suite of {len(PROGRAMS)} programs, speed over Guile's without its JIT"
+        name = f"Wider suite of {len(PROGRAMS)} Scheme programs, speed over Guile's without its JIT"
         figure(
             name, ours, "×", f"geometric mean; Guile's JIT {jit:.3g}×; Chez {chez:.3g}×", at_least=1.5, headline=True
         )
