@@ -312,7 +312,7 @@ cdef inline bint fits_instruction(Inlined* entry, Value form) noexcept nogil:
     return is_immediate(form) if opcodes[entry.opcode].handled_as == OP_EQ else is_fixnum(form)
 
 cdef void link_relay(Function* function, Value sent) noexcept nogil:
-    """If what the next instruction sends is just what a relay's yield has received, tells that yield where it is."""
+    """If the OP_SEND about to be emitted sends the result of `_relay`, puts its distance in `c` of that OP_YIELD."""
     cdef Value call = slots(sent)[BLOCK_BODY] if has_kind(sent, TRY_FORM) else FALSE
     cdef int64_t distance = here(function) - function.last_yield
     if has_kind(call, CALL_FORM) and items(call)[OPERATOR] == relay_symbol and operand_count(call) == 2:
@@ -344,6 +344,7 @@ cdef void emit_inlined(Function* function, Value form, Inlined* entry, int64_t t
         fields[index] = compile_operand(function, operands[index])
         if fields[index] >= in_use:
             note_part(function, form, operands + index - items(form), fields[index])
+    # An operand in a register from `in_use` on is a temporary, which nothing reads after this instruction.
     if entry.shape == COMPUTES and count == 2 and max(fields[0], fields[1]) >= in_use:
         flags |= CONSUMES if instruction_numbered(function, here(function) - 1).a == max(fields[0], fields[1]) else 0
     note_site(function, form, here(function), in_use, False)
@@ -445,7 +446,7 @@ cdef inline bint is_at_hand(Function* function, Value form) noexcept nogil:
     return is_immediate(form) or has_kind(form, VARIABLE) and not is_boxed(form) and register_of(function, form)
 
 cdef inline bint ends_in_base_case(Function* function, Value form) noexcept nogil:
-    """Says whether an `if` only returns a value when its test fails. That goes first, where it can fuse with the test."""
+    """Says whether an `if`'s second branch is a bare return. That is then compiled first, so as to fuse with the test."""
     return (is_at_hand(function, slots(form)[OTHERWISE]) and not is_at_hand(function, slots(form)[THEN])
             and not has_kind(slots(form)[THEN], IF_FORM) and is_inlined_test(function.vm, slots(form)[TEST]))
 

@@ -2,6 +2,7 @@
 # Only opcodes change, so every index, jump and register stays as it was emitted.
 
 cdef inline int with_its_sense(Instruction* instruction) noexcept nogil:
+    """Returns the instruction's opcode, or the inverse for a test that has one and jumps when it is true."""
     cdef int inverse = opcodes[instruction.op].inverse
     return inverse if inverse and instruction.flags & JUMP_WHEN_TRUE else instruction.op
 

@@ -132,7 +132,7 @@ cdef void detach_folded_pages(Copier* copier) noexcept nogil:
 
 
 cdef inline Value* forward_slot(Copier* copier, Value* slot, Value* free) noexcept nogil:
-    """Takes and returns the copier's `free`, which so stays in a register while it meets only pairs."""
+    """Returns the new `free`. That is passed apart from the copier so as to stay in a register while pairs are copied."""
     cdef Value value = slot[0], header
     if is_pair(value):
         header = pair_cells(value)[0]
@@ -314,7 +314,7 @@ cdef inline int64_t turn_words(Machine* vm) noexcept nogil:
     return vm.mature_words + vm.held_words + (vm.frame - vm.stack)
 
 cdef void plan_major_collection(Machine* vm, bint is_growing=False) noexcept nogil:
-    """A heap that is growing waits longer, since to collect it would free little and take as much memory again."""
+    """Sets the size that brings on the next major collection: a larger one if the last freed little (`is_growing`)."""
     # Near the limit it is overrun by a quarter, or else every minor collection would become a major one.
     cdef int64_t live = turn_words(vm), room = vm.memory_words - vm.committed_words
     cdef int64_t growth = (3 * live if is_growing else max(live, min(3 * live, 16 * NURSERY_WORDS))) + 2 * vm.nursery_words

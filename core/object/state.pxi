@@ -39,7 +39,7 @@ cdef struct Chunk:
 cdef struct CachedGlobal:
     Value value                 # UNBOUND when not cached
     Value binding               # this turn's own binding, which may be written in place, or 0
-    # Of a closure, from its first call on. Until then the arity is NOT_CALLED, which no call has.
+    # If the value is a closure, its first call fills these in. Until then the arity is NOT_CALLED, which matches no call.
     Instruction* entry
     int16_t arity
     uint16_t frame_size

@@ -7,7 +7,7 @@ cdef enum:
     SAVED_BELOW_TOP = 1
     SAVED_WINDS = 2
     SAVED_BARRIER = 5
-    # Variants that no other primitive has.
+    # The variants of `call/cc` and of a continuation, by which the dispatch loop knows them. No other primitive has these.
     CAPTURES = ON_ONE_RECORD - 1
     RESUMES = ON_ONE_RECORD - 2
 
@@ -37,7 +37,7 @@ cdef Value call_with_continuation(Machine* vm, Value* args, int64_t _) noexcept 
     return call_with_one(vm, receiver, capture_continuation(vm))
 
 cdef inline bint reinstate(Machine* vm, Value continuation) noexcept nogil:
-    """Leaves an empty call on top of it. False, with nothing done, if there is winding to do first."""
+    """Puts the continuation beneath an empty stack. Returns False, with nothing done, if there is winding to do first."""
     if unlikely(data_of(continuation)[SAVED_BARRIER] != vm.registers.barrier):
         start_message(vm, FALSE, "a continuation cannot cross a call from Python")
         raise_message(vm, PLAIN_ERROR, NIL)
@@ -61,7 +61,7 @@ cdef Value resume_continuation(Machine* vm, Value* args, int64_t count) noexcept
     return result
 
 
-# The common calls of those two, from the dispatch loop. `r` is the call's frame, and has one argument.
+# The dispatch loop's quick ways to call `call/cc` and a continuation. `r` is the call's frame, and has one argument.
 
 cdef inline void run_capture(Machine* vm, Value** r) noexcept nogil:
     """Turns a call of `call/cc` into a call of its receiver, at the bottom of the stack."""

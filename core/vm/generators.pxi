@@ -68,6 +68,7 @@ cdef Value* resume_above(Machine* vm, Value* r, Instruction* pc, Value generator
         vm.fuel -= prologue.cost
         if likely(call.c == 0):
             break
+        # This frame relays. It now waits at its OP_SEND, whose operands are the inner generator and the value sent.
         r, pc, entry, relay = frame, call + call.c, entry_of(saved[CALLEE]), generator
         generator, r[pc.c] = saved[pc.b], sent
     return resumed

@@ -42,6 +42,7 @@ cdef int take_inlined_index(bint is_private) noexcept nogil:
     return last_private if is_private else last_public
 
 cdef void dedicate_with_fused(int opcode, int index, int operands) noexcept nogil:
+    """Gives the opcode to a primitive, with a copy of each superinstruction that starts with it."""
     while opcode:
         opcodes[opcode].primitive, opcodes[opcode].operands = index, operands
         opcodes[opcode].orders = primitive_of(inlined[index].primitive).variant

@@ -1243,7 +1243,7 @@ cdef int execute(Machine* vm, int opcode, void** table) noexcept nogil:
                 REQUIRE(not must_poll(vm), TO_CALL_ANY)
                 vm.frame, vm.argc, vm.registers.site = r, count, address_value(pc + CALL_WORDS)
                 x = call_primitive(vm, x, count)
-                # Most leave the frame alone, and then the machine need not wait to read where it goes on.
+                # Most primitives leave the frame and its return address alone, and then `r` and `pc` are still good.
                 REQUIRE(not is_signal(x) and opaquely_equal(vm.frame, r), TO_APPLIED)
                 REQUIRE(opaquely_equal(instruction_at(r[RETURN_ADDRESS]), pc + CALL_WORDS), TO_APPLIED)
             r[RETURN_ADDRESS] = x

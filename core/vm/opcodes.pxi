@@ -230,14 +230,14 @@ cdef enum:
     LONGEST_RUN = 6
 
 cdef struct Opcode:
-    uint16_t handled_as         # the opcode above whose handler does its own instruction, and no other
-    uint16_t inverse            # of a test whose handler always jumps when it fails: the one that jumps when it holds
+    uint16_t handled_as         # the plain opcode whose handler runs this instruction alone, with nothing fused
+    uint16_t inverse            # a test with an inverse jumps when it fails; for JUMP_WHEN_TRUE it becomes the inverse
     uint16_t next_fused         # links an opcode to the superinstructions that start with it
-    uint16_t second             # of a superinstruction
-    uint16_t third              # or 0
+    uint16_t second             # the `handled_as` of a superinstruction's second instruction
+    uint16_t third              # of its third, or 0 if it has only two
     uint8_t primitive           # the index in `inlined` of the primitive that it stands for, or 0
-    uint8_t orders              # that it accepts, if that is a comparison
-    uint8_t operands            # where they are
+    uint8_t orders              # for a comparison, those of LESS, SAME and MORE for which its primitive is true
+    uint8_t operands            # IN_REGISTERS, WITH_IMMEDIATE or IN_RUN
     uint8_t is_comparison       # a loop that starts with it can end with a shortcut
 
 cdef Opcode opcodes[MAX_OPCODES]

@@ -1,5 +1,5 @@
 # The instructions on data that superinstructions share. A `run_` function does the instruction at `pc` and moves `pc` on.
-# If it can fail, it then does nothing and returns False.
+# Where the quick way does not apply, it returns False, and leaves `pc` at the instruction that is still to be done.
 
 cdef inline Machine* stop_at(Machine* vm, Value* r, Instruction* pc) noexcept nogil:
     vm.frame, vm.pc, vm.argc = r, pc, AT_INSTRUCTION
@@ -51,7 +51,7 @@ cdef inline bint run_arithmetic(Machine* vm, Operation operation, Value* r, Inst
     return likely(compute(vm, operation, r[pc[0].b], r[pc[0].c], &result)) and finish_with(r, pc, result)
 
 cdef inline bint run_two(Machine* vm, Operation first, Operation second, Value* r, Instruction** pc) noexcept nogil:
-    """Runs two operations, and may fail at either. A float that only passes between them is never boxed."""
+    """Runs two operations. A float that only passes between them is not boxed, and its register keeps its old value."""
     cdef Instruction* later = pc[0] + 1
     cdef Value x = r[pc[0].b], y = r[pc[0].c], other
     cdef bint is_left

@@ -1,10 +1,11 @@
-# The quick ways of jumping, calling and returning. Those that can fail then leave `r` and `pc` alone, and return False.
+# The quick ways of jumping, calling and returning. One that fails returns False, and leaves `r` and `pc` alone.
 #
 # Every operand is loaded through `pc`, so the machine is as fast as `pc` becomes known. A constant step takes a cycle, and
 # one that is loaded takes six or more. So where a target is likely to be the one before, it is guessed: the processor runs
 # on with the guess while a branch, which it predicts, checks it.
 
-# Where the machine last went. The dispatch loop keeps these in registers. A stale one does no harm, as it is never right.
+# Where the machine last went. The dispatch loop keeps these in registers. A guess is used only if it equals the real target,
+# so it need not be cleared when a collection moves or frees the code.
 cdef struct Guesses:
     Instruction* entry          # on a call
     Instruction* head           # at the end of a loop
@@ -19,23 +20,25 @@ cdef inline Instruction* guessed(Instruction* target, Instruction** last) noexce
 
 
 cdef inline Instruction* go_on_if(Instruction* pc, bint truth) noexcept nogil:
-    """Ends the quick way of a test that has an inverse, whose handler therefore knows the sense of its jump."""
+    """Returns the next instruction if the test holds, and otherwise the target of its jump."""
     if truth:
         return pc + 1
     keep_branch()
     return pc + pc.c
 
 cdef inline Instruction* branch(Instruction* pc, bint truth) noexcept nogil:
+    """Ends a test that has no inverse opcode, and so must read the sense of its jump from its flags."""
     return go_on_if(pc, (truth != 0) != pc.flags & JUMP_WHEN_TRUE)
 
 
 cdef inline bint run_loop(Machine* vm, Guesses* last, Instruction** pc) noexcept nogil:
-    """Goes round even where it returns False, which says that the machine must poll."""
+    """Always jumps to the head of the loop. Returns False if the machine must poll there."""
     vm.fuel -= pc[0].a
     pc[0] = guessed(pc[0] - wide(pc[0]), &last.head)
     return not must_poll(vm)
 
 cdef inline bint go_round(Machine* vm, Guesses* last, Instruction** pc) noexcept nogil:
+    """Takes a shortcut's jump, at the cost of the OP_LOOP that follows it. Fails if the machine would then have to poll."""
     cdef Instruction* shortcut = pc[0]
     cdef int64_t fuel = vm.fuel - shortcut[1].a
     if unlikely(fuel < vm.alarm):
@@ -43,7 +46,7 @@ cdef inline bint go_round(Machine* vm, Guesses* last, Instruction** pc) noexcept
     vm.fuel, pc[0] = fuel, guessed(shortcut + shortcut.c, &last.head)
     return True
 
-# Each of these takes the value of its register `a`, which a superinstruction has at hand.
+# The four shortcuts of compiler/loops.pxi. `x` is the value of register `a`, which a superinstruction need not load again.
 cdef inline bint run_repeat(Machine* vm, Guesses* last, Value* r, Instruction** pc, Value x) noexcept nogil:
     cdef Value y = r[pc[0].b]
     return (likely(are_fixnums(x, y)) and likely(pc[0].flags & (LESS if x < y else MORE if x > y else SAME))
