@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+import strobe
+
 NAMES = ["+", "-", "*", "<", "<=", ">", ">=", "=", "eq?", "null?", "pair?", "not", "car", "cdr", "cons", "vector-ref"]
 STEPS = ["x", "(+ x 1)", "(- x 1)", "(- x y)", "(car x)", "(cdr x)", "(+ x y)", "(+ x y x)", "(cons x y)", "(* x y)"]
 TESTS = ["(< x 1)", "(<= x 1)", "(> x 1)", "(< x y)", "(= x y)", "(= x 0)", "(eq? x y)", "(null? x)", "(pair? x)"]
@@ -63,3 +65,20 @@ def test_a_call_follows_its_global_within_a_turn(env, collector):
         (define (after new) (set! f new) (guard (e (#t 0)) (use)))
         (list (use) (after (lambda (x) 2)) (after (lambda (x y) 3)) (after abs) (after (lambda x 4)) (after 5))
     """) == [[1, 1], [2, 2], 0, [0, 0], [4, 4], 0]
+
+
+@pytest.mark.parametrize(
+    ("body", "rebinding", "expected"),
+    [
+        ("(+ x (wait) y (* x y))", "", 107.75),
+        ("(- (* x y) (wait) x)", "", -97.75),
+        ("(+ (* x y) (* (wait) y))", "", 253.75),
+        ("(- (+ x y x) y)", "(define (+ . operands) (wait))", 97.5),
+        ("(+ (* x y) y)", "(define (* . operands) (wait))", 102.5),
+    ],
+)
+def test_a_frame_that_waits_inside_arithmetic_is_saved_whole(env, collector, body, rebinding, expected):
+    env.eval(f"(define k #f) (define (wait) (call/cc (lambda (c) (set! k c) 7))) (define (f x y) {body})")
+    env.eval(f"{rebinding} (f 1.5 2.5)")
+    for each in (strobe.Environment.restore(env.snapshot()), env):
+        assert each.eval("(k 100)") == expected
