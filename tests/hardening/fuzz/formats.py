@@ -46,5 +46,7 @@ def run(text, way, first, second):
     def is_defined(self, case):
         if case[1] != 1 and re.search("[\0\ud800-\udfff]", case[0]):
             return False  # CPython's Decimal makes a C string of its specification
+        if case[1] == 1 and re.search(r"\.\d{10}", case[0]):
+            return False  # only memory limits a guest's precision
         # A field may name an attribute, of which a guest's objects have others.
         return not (case[1] == 2 and re.search(r"\.[^\W\d]", case[0]))
