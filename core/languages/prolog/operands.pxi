@@ -69,6 +69,10 @@ cdef void bind_to_shape(Machine* vm, Value var, Value* r, Value* pc) noexcept no
     bind_var(vm, var, make_structure_from(vm, r, pc) if opcode_at(pc) == L_MATCH_STRUCTURE else make_pair_from(vm, r, pc))
 
 
+cdef inline Value follow_once(Value term) noexcept nogil:
+    """Returns what the term holds if it is a variable made in this turn, which may be its stamp, and otherwise the term."""
+    return slots(term)[CONTENT] if is_plain(term, LOGIC_VAR, COMMITTED) else term
+
 cdef inline bint read_fixnums(Value* r, Value* pc, Value* left, Value* right) noexcept nogil:
     """Reads the instruction's two operands, and says whether both are fixnums. If not, they must be read again."""
     left[0], right[0] = plain_operand(r, pc + 1), plain_operand(r, pc + 2)

@@ -133,48 +133,60 @@ cdef inline Verdict bind_quickly(Machine* vm, Value var, Value term) noexcept no
     slots(var)[CONTENT] = term
     return UNIFIES
 
-cdef inline Value follow_once(Value term) noexcept nogil:
-    """Follows one binding, if the term is an ordinary variable that has one."""
-    if is_plain(term, LOGIC_VAR, COMMITTED) and not is_stamp(slots(term)[CONTENT]):
-        return slots(term)[CONTENT]
-    return term
+cdef inline bint step_to_value(Machine* vm, Value* var) noexcept nogil:
+    """Replaces a variable by what it is bound to, if it is bound and was made in this turn. Says whether it did."""
+    if is_stamp(slots(var[0])[CONTENT]) or unlikely(slots(var[0])[0] & COMMITTED):
+        return False
+    var[0] = slots(var[0])[CONTENT]
+    vm.fuel -= 1
+    return True
 
-cdef inline Verdict unify_quickly(Machine* vm, Value left, Value right) noexcept nogil:
-    """Takes two terms after `follow_once`."""
-    if is_var(right):
-        if unlikely(not is_free_var(right, COMMITTED | ATTRIBUTED)):
-            return UNSETTLED
-        if not is_var(left):
-            return bind_quickly(vm, right, left)
-        if unlikely(not is_free_var(left, COMMITTED | ATTRIBUTED)):
-            return UNSETTLED
-        if slots(left)[CONTENT] <= slots(right)[CONTENT]:
-            return UNIFIES if left == right else bind_quickly(vm, right, left)
-        return bind_quickly(vm, left, right)
-    if is_var(left):
-        return bind_quickly(vm, left, right) if likely(is_free_var(left, COMMITTED | ATTRIBUTED)) else UNSETTLED
-    return UNIFIES if left == right else UNSETTLED if may_be_alike(left, right) else CLASHES
+cdef inline bint is_special_var(Value var) noexcept nogil:
+    return unlikely(slots(var)[0] & (COMMITTED | ATTRIBUTED))
+
+cdef inline Verdict unify_with_free(Machine* vm, Value var, Value term) noexcept nogil:
+    """Takes a variable that is neither bound nor special."""
+    while is_var(term):
+        if not step_to_value(vm, &term):
+            if is_special_var(term):
+                return UNSETTLED
+            if slots(term)[CONTENT] > slots(var)[CONTENT]:
+                return bind_quickly(vm, term, var)
+            return UNIFIES if term == var else bind_quickly(vm, var, term)
+    return bind_quickly(vm, var, term)
+
+cdef inline Verdict unify_quickly(Machine* vm, Value* left, Value* right) noexcept nogil:
+    """It may replace either term by the value that it is bound to."""
+    while is_var(right[0]):
+        if not step_to_value(vm, right):
+            return UNSETTLED if is_special_var(right[0]) else unify_with_free(vm, right[0], left[0])
+    while is_var(left[0]):
+        if not step_to_value(vm, left):
+            return UNSETTLED if is_special_var(left[0]) else bind_quickly(vm, left[0], right[0])
+    return UNIFIES if left[0] == right[0] else UNSETTLED if may_be_alike(left[0], right[0]) else CLASHES
 
 cdef bint unify(Machine* vm, Value left, Value right) noexcept nogil:
-    cdef Verdict verdict
+    cdef Value own, other
     cdef int64_t slot = FUNCTOR
-    left, right = follow_once(left), follow_once(right)
+    cdef Verdict verdict = unify_quickly(vm, &left, &right)
+    if verdict != UNSETTLED:
+        return verdict == UNIFIES
     if not (is_plain(left, STRUCTURE, OVERLAID) and is_plain(right, STRUCTURE, OVERLAID)):
-        verdict = unify_quickly(vm, left, right)
-        return unify_terms(vm, left, right, False) if verdict == UNSETTLED else verdict == UNIFIES
+        return unify_terms(vm, left, right, False)
     cdef int64_t last = short_size(slots(left)) - 1
     if slots(left)[FUNCTOR] != slots(right)[FUNCTOR] or short_size(slots(right)) - 1 != last:
         return False
     vm.fuel -= last >> 1
     while slot < last:
         slot += 1
-        verdict = unify_quickly(vm, follow_once(slots(left)[slot]), follow_once(slots(right)[slot]))
+        own, other = slots(left)[slot], slots(right)[slot]
+        verdict = unify_quickly(vm, &own, &other)
         if verdict != UNIFIES:
             return verdict == UNSETTLED and unify_terms(vm, left, right, False)
     return True
 
 cdef inline bint unify_in_line(Machine* vm, Value left, Value right) noexcept nogil:
-    cdef Verdict verdict = unify_quickly(vm, follow_once(left), follow_once(right))
+    cdef Verdict verdict = unify_quickly(vm, &left, &right)
     return unify(vm, left, right) if verdict == UNSETTLED else verdict == UNIFIES
 
 
