@@ -1,7 +1,8 @@
 """A served, stored application in guest Python stays the same size, and loses and doubles nothing when it is killed."""
 
+import ctypes
 import sys
-from pathlib import Path
+from statistics import mean
 
 import pytest
 
@@ -9,7 +10,10 @@ from bench.conftest import module_output
 
 pytest.importorskip("a2a", reason="needs the a2a extra")
 pytest.importorskip("mcp", reason="needs the mcp extra")
-pytestmark = pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="resident size is read from /proc")
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux" or not hasattr(ctypes.CDLL(None), "mallinfo2"),
+    reason="sizes are read from /proc and from glibc 2.33 or later",
+)
 
 FLAT = 1.05
 SIZES = {
@@ -17,6 +21,8 @@ SIZES = {
     "blocks": ("Python's blocks of memory", lambda size: f"{size:,}"),
     "disk": ("the store's files", lambda size: f"{size / 1e6:.1f} MB"),
 }
+# Neither malloc nor SQLite gives back all that is freed, so a size is shown with the part of it that is in use.
+IN_USE = {"resident": ("allocated", "Allocated by malloc"), "disk": ("occupied", "Pages in use")}
 FAULTS = {"write-ahead log deleted": "lost", "new ids for retries": "doubled", "old store put back": "ran twice"}
 
 
@@ -30,6 +36,13 @@ def peaks(soak, size):
     return max(sizes[len(sizes) // 2 :]), max(sizes[: len(sizes) // 2])
 
 
+def later_quarters(soak, size):
+    """Returns the mean in each quarter but the first, in which the caches fill."""
+    sizes = [sample[size] for sample in soak["samples"]]
+    length = len(sizes) // 4
+    return [mean(sizes[start : start + length]) for start in range(length, len(sizes), length)]
+
+
 def test_soak(figure, full):
     """A short run ends while the caches and the receipts are still filling, so it has no target."""
     soak = served("soak", 48_000 if full else 1_000)
@@ -40,6 +53,10 @@ def test_soak(figure, full):
     for size, (name, written) in SIZES.items():
         late, early = peaks(soak, size)
         detail = f"{written(late)} at most in the second half; {written(early)} in the first"
+        if size in IN_USE:
+            part, label = IN_USE[size]
+            means = ", ".join(map(written, later_quarters(soak, part)))
+            detail += f". {label}, mean of each later quarter: {means}"
         name = f"{soak['requests']:,} requests to a stored server: {name}, late over early"
         figure(name, late / early, "×", detail, at_most=FLAT if full else None)
     detail = (

@@ -1,6 +1,7 @@
 """A stored shop in guest Python, served on loopback by A2A and MCP, in a fork that need import nothing."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import os
@@ -58,6 +59,7 @@ def enter(number):
 """
 CALLERS = ("ann", "bob")
 PHASES = ("start-up", "a commit", "a checkpoint", "an approved call")
+MALLOC_FIELDS = "arena ordblks smblks hblks hblkhd usmblks fsmblks uordblks fordblks keepcost"
 
 
 @dataclass
@@ -184,7 +186,19 @@ def token_of(caller: str) -> str:
 
 
 async def _size(request: object) -> JSONResponse:
-    return JSONResponse({"result": {"resident": resident(), "blocks": sys.getallocatedblocks()}})
+    return JSONResponse({"result": {"resident": resident(), "blocks": sys.getallocatedblocks(), **_allocated()}})
+
+
+class MallocInfo(ctypes.Structure):
+    _fields_ = tuple((name, ctypes.c_size_t) for name in MALLOC_FIELDS.split())
+
+
+def _allocated() -> dict[str, int]:
+    """Returns the bytes that malloc has handed out and not got back, and the part of them that is mapped apart."""
+    mallinfo = ctypes.CDLL(None).mallinfo2
+    mallinfo.restype = MallocInfo
+    info = mallinfo()
+    return {"allocated": info.uordblks + info.hblkhd, "mapped": info.hblkhd}
 
 
 def prepare_to_fork() -> None:

@@ -1,6 +1,7 @@
 """Prints the server's sizes along a soak: `python -m bench.integrations.served.soak REQUESTS [FAULT]`."""
 
 import json
+import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -16,6 +17,9 @@ from strobe.store import open_store
 from tests.agents.storage.logs import survey
 
 CONNECTIONS, SAMPLES, SECONDS_IDLE = 8, 20, 2000
+BYTES_OCCUPIED = (
+    "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+)
 FAULTS: dict[str, Any] = {"none": {}, "leak": {"hoards": True}, "no compaction": {"keep_turns": 10**6}}
 
 
@@ -33,6 +37,8 @@ def talk(caller: Caller, link: HTTPConnection, requests: int) -> int:
 def census(shop: Shop, link: HTTPConnection) -> dict[str, Any]:
     sizes = Request("/size", CALLERS[0], "", {}).send(link)
     sizes["disk"] = sum(path.stat().st_size for path in shop.folder.glob(f"{shop.store.name}*"))
+    with closing(sqlite3.connect(shop.store)) as database:
+        [sizes["occupied"]] = database.execute(BYTES_OCCUPIED).fetchone()
     with closing(open_store(shop.store, create=False)) as store:
         sizes["records"] = {kind: len(store.headings(kind)) for kind in store.kinds()}
         sizes["compacted"] = sum(decode_head(each.data).runs[0].first > 0 for each in store.records("conversation"))
