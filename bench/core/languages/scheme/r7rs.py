@@ -120,18 +120,17 @@ def summary(runs: dict[str, tuple[Run, Run]]) -> list[report.Figure]:
     if not ratios:
         return []
     capped = [name for name, (ours, _) in runs.items() if ours.capped]
-    slow = [name for name in runs if name in capped or ratios.get(name, 1) < 0.5]
+    slow = [name for name in runs if name not in BIG_INTEGER_PROGRAMS and (name in capped or ratios.get(name, 1) < 1)]
     detail = f"geometric mean of {len(ratios)} programs"
     if left_out := [name for name in runs if name not in ratios]:
         detail += f"; without {', '.join(left_out)}, where Guile reached the cap"
     if capped:
         detail += f"; an upper bound, as Strobe reached the cap in {', '.join(capped)}"
-    slowest = min(ratios, key=ratios.__getitem__)
-    below = ", ".join(slow) or f"the slowest is {slowest}"
+    below = ", ".join(slow) or "none"
     mean = geometric_mean(ratios.values())
     return [
         report.Figure("r7rs-benchmarks, speed over Guile's without its JIT", mean, "×", detail, at_least=2.8),
-        report.Figure("Programs below half of Guile's speed", len(slow), "", below, at_most=0),
+        report.Figure("Programs slower than under Guile, those on big integers aside", len(slow), "", below, at_most=0),
     ]
 
 
