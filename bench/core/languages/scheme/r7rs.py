@@ -22,6 +22,8 @@ from bench.core.languages.scheme.schemes import GUILE, STROBE
 
 # A run is repeated, up to this often, until so many seconds have been measured.
 MOST_RUNS, ENOUGH_SECONDS = 3, 0.7
+# These time CPython's arithmetic against GMP's.
+BIG_INTEGER_PROGRAMS = {"pi", "chudnovsky"}
 
 
 class Failed(Exception):
