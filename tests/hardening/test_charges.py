@@ -93,7 +93,7 @@ def test_endless_work_on_text_in_scheme_meets_a_limit_that_no_handler_sees(sourc
     [
         ("row = [object() for _ in range(10_000)]", "None in row", 20_000),
         ("class Number(int): pass\nrow = [Number(1)] * 10_000", "max(row)", 50_000),
-        ("row = [lambda: 0 for _ in range(300)]", "len(set(row))", 100_000),
+        ("row = [n * (2**61 - 1) for n in range(300)]", "len(set(row))", 100_000),
         ("holes = dict.fromkeys(range(30_000))\nfor n in range(29_999): del holes[n]", "host(holes)", 20_000),
         ("for n in range(20): globals()['x' * 5000 + str(n)] = 1", "len(globals())", 80_000),
         (
