@@ -163,7 +163,7 @@ cdef inline void unbind_to(Machine* vm, Value mark) noexcept nogil:
         else:
             var[CONTENT] = slots(entry)[BOUND_STAMP]
         entry = slots(entry)[BOUND_EARLIER]
-        vm.fuel -= 1
+        charge(vm, 1)       # a forged snapshot's trail may be circular
     vm.prover.trail = entry
 
 cdef inline int64_t changed_slot(Value entry) noexcept nogil:

@@ -126,7 +126,7 @@ cdef inline void trim_trail(Machine* vm) noexcept nogil:
     cdef Value trail = vm.prover.trail
     while trail != NIL and slots(trail)[BOUND_STAMP] >= vm.prover.threshold:
         trail = slots(trail)[BOUND_EARLIER]
-        vm.fuel -= 1
+        charge(vm, 1)
     vm.prover.trail = trail
 
 cdef inline void cut_to(Machine* vm, Value choice) noexcept nogil:
